@@ -1,0 +1,56 @@
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+
+export CGO_ENABLED := 0
+export GOFLAGS := $(sort $(GOFLAGS) -trimpath -buildvcs=false)
+
+RUN ?= .
+K8S_VERSIONS ?= 1.32.3 1.33.4 1.34.3
+
+# The version must parse as a semantic one, also before the first tag and outside a checkout.
+COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
+	echo "v0.0.0-g$$(git describe --always --exclude '*' --dirty 2>/dev/null || echo unknown)")
+LDFLAGS := -s -w $(foreach pkg,k8s.io/component-base/version k8s.io/client-go/pkg/version,\
+	-X $(pkg).gitVersion=$(VERSION) -X $(pkg).gitCommit=$(COMMIT))
+
+# With no package argument, go test also shows what a passing suite prints.
+SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)' $(TESTFLAGS)
+DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
+
+.PHONY: help build lint test test-unit test-integration test-stock test-versions demo cluster
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@echo
+	@echo '  RUN=<regexp> narrows the tests, TESTFLAGS=-v lists them, K8S_VERSION=<x.y.z> picks the control plane.'
+
+build: ## Build the static binary bin/controller-manager
+	@go build -ldflags '$(LDFLAGS)' -o bin/controller-manager ./cmd/controller-manager
+
+lint: ## Check formatting and run the linters
+	"$$(go -C hack/tools tool -n golangci-lint)" run ./...
+
+test: test-unit test-integration ## Run the unit and the integration tests
+
+test-unit: ## Run the unit tests with the race detector
+	@hack/control-plane.sh >/dev/null
+	CGO_ENABLED=1 go test -race -run '$(value RUN)' $(TESTFLAGS) $$(go list ./... | grep -v /test/integration)
+
+test-integration: build ## Run the scenarios against our binary on a real API server
+	$(SCENARIOS)
+
+test-stock: ## Run the same scenarios against kube-controller-manager
+	MANAGER=stock $(SCENARIOS)
+
+test-versions: build ## Run the scenarios on each version in K8S_VERSIONS
+	@for version in $(K8S_VERSIONS); do \
+		echo "Kubernetes $$version"; \
+		KUBEBUILDER_ASSETS= K8S_VERSION=$$version $(SCENARIOS) || exit; \
+	done
+
+demo: ## Watch examples/, or MANIFESTS=<file or folder>, converge on a local cluster
+	@$(DEMO)
+
+cluster: ## Keep that cluster running, for kubectl
+	@$(DEMO) --keep
