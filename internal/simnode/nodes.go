@@ -1,0 +1,119 @@
+package simnode
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/cache"
+)
+
+// Node describes a node to register.
+type Node struct {
+	Name string
+	// Labels are laid over a kubelet's: host name, linux and amd64.
+	Labels map[string]string
+	Taints []corev1.Taint
+}
+
+// Nodes describes count plain nodes, from node-1 on.
+func Nodes(count int) []Node {
+	nodes := make([]Node, count)
+	for i := range nodes {
+		nodes[i].Name = fmt.Sprintf("node-%d", i+1)
+	}
+	return nodes
+}
+
+// AddNodes registers nodes, and returns once they are Ready and take pods.
+func (s *Simulator) AddNodes(ctx context.Context, nodes ...Node) error {
+	var created []*corev1.Node
+	for _, node := range nodes {
+		labels := map[string]string{corev1.LabelHostname: node.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"}
+		maps.Copy(labels, node.Labels)
+		object := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: labels}, Spec: corev1.NodeSpec{Taints: node.Taints}}
+		markReady(object)
+		object, err := s.client.Nodes().Create(ctx, object, metav1.CreateOptions{})
+		if err != nil {
+			return fmt.Errorf("registering node %s: %w", node.Name, err)
+		}
+		created = append(created, object)
+	}
+	for _, node := range created {
+		err := wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) {
+			served := s.scheduler.node(node.Name)
+			return served != nil && served.UID == node.UID, nil
+		})
+		if err != nil {
+			return fmt.Errorf("waiting for node %s: %w", node.Name, err)
+		}
+	}
+	return nil
+}
+
+// syncNode brings up a new node and shows it to the scheduler. Later changes to
+// its conditions and taints are somebody's intention, and stay.
+func (s *Simulator) syncNode(ctx context.Context, name cache.ObjectName) error {
+	node, err := s.nodeLister.Get(name.Name)
+	if err != nil {
+		s.scheduler.removeNode(name.Name)
+		return err
+	}
+	if known := s.scheduler.node(node.Name); known == nil || known.UID != node.UID {
+		if node, err = s.bringUp(ctx, node.DeepCopy()); err != nil {
+			return err
+		}
+		defer s.requeuePods(nodeIndex, node.Name)
+	}
+	s.scheduler.setNode(node)
+	s.requeuePods(nodeIndex, "")
+	return nil
+}
+
+func (s *Simulator) bringUp(ctx context.Context, node *corev1.Node) (_ *corev1.Node, err error) {
+	if readiness(node) == "" {
+		markReady(node)
+		if node, err = s.client.Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{}); err != nil {
+			return nil, err
+		}
+	}
+	// Admission taints every new node, and the controller that would undo it is not running.
+	notReady := func(taint corev1.Taint) bool {
+		return taint.Key == corev1.TaintNodeNotReady && taint.Effect == corev1.TaintEffectNoSchedule
+	}
+	if readiness(node) != corev1.ConditionTrue || !slices.ContainsFunc(node.Spec.Taints, notReady) {
+		return node, nil
+	}
+	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, notReady)
+	return s.client.Nodes().Update(ctx, node, metav1.UpdateOptions{})
+}
+
+func readiness(node *corev1.Node) corev1.ConditionStatus {
+	for _, condition := range node.Status.Conditions {
+		if condition.Type == corev1.NodeReady {
+			return condition.Status
+		}
+	}
+	return ""
+}
+
+func markReady(node *corev1.Node) {
+	now := metav1.Now()
+	node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{
+		Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady",
+		Message: "simulated kubelet is posting ready status", LastHeartbeatTime: now, LastTransitionTime: now,
+	})
+	if node.Status.Capacity == nil {
+		node.Status.Capacity = corev1.ResourceList{
+			corev1.ResourceCPU:    resource.MustParse("32"),
+			corev1.ResourceMemory: resource.MustParse("128Gi"),
+			corev1.ResourcePods:   resource.MustParse("110"),
+		}
+	}
+}
