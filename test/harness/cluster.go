@@ -1,0 +1,158 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+)
+
+const (
+	// commonNodes is the number of untainted nodes, node-1 and on, in every cluster.
+	commonNodes = 3
+	// ownNamespace holds the harness's marker pod and canaries.
+	ownNamespace = "harness"
+	markerPod    = "marker"
+)
+
+// A cluster is a control plane with simulated nodes and a watch on all its pods.
+type cluster struct {
+	*controlplane.ControlPlane
+
+	client        client.Client
+	nodes         *simnode.Simulator
+	sharedManager *controlplane.Manager
+	scenarios     sync.Map // Namespace to *Scenario, for those that are running.
+	checked       sync.Map // The namespaces whose requests a scenario checks.
+	stop          func() error
+
+	markerMu   sync.Mutex
+	markerSent int64
+	markerSeen atomic.Int64
+}
+
+func startCluster(ctx context.Context, programs controlplane.Programs, apiServerFlags map[string]string) (*cluster, error) {
+	plane, err := controlplane.Start(ctx, controlplane.Options{Programs: programs, Audit: true, APIServerFlags: apiServerFlags})
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	c := &cluster{ControlPlane: plane}
+	c.stop = sync.OnceValue(func() error {
+		cancel()
+		return plane.Stop()
+	})
+	if err := c.populate(ctx); err != nil {
+		return nil, errors.Join(err, c.stop())
+	}
+	return c, nil
+}
+
+func (c *cluster) populate(ctx context.Context) (err error) {
+	if c.client, err = client.New(c.Config, client.Options{}); err != nil {
+		return err
+	}
+	if c.nodes, err = simnode.Start(ctx, c.Config, simnode.Options{Nodes: simnode.Nodes(commonNodes), Fate: c.fate}); err != nil {
+		return err
+	}
+	if err := c.EnsureNamespace(ctx, ownNamespace); err != nil {
+		return err
+	}
+	marker := Pod(markerPod, markerPod)
+	marker.Namespace = ownNamespace
+	marker.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "never"}}
+	if err := c.client.Create(ctx, marker); err != nil {
+		return err
+	}
+	_, watcher := cache.NewInformerWithOptions(cache.InformerOptions{
+		ListerWatcher: cache.NewListWatchFromClient(c.Client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, fields.Everything()),
+		ObjectType:    &corev1.Pod{},
+		Handler: cache.ResourceEventHandlerFuncs{
+			AddFunc:    func(pod any) { c.sawPod(pod, false) },
+			UpdateFunc: func(_, pod any) { c.sawPod(pod, false) },
+			DeleteFunc: func(pod any) { c.sawPod(pod, true) },
+		},
+	})
+	go watcher.RunWithContext(ctx)
+	if !cache.WaitForCacheSync(ctx.Done(), watcher.HasSynced) {
+		return ctx.Err()
+	}
+	return nil
+}
+
+// startManager lifts the rate limit, which stock would otherwise spread over all scenarios at 20 requests a second.
+func (c *cluster) startManager(binary controlplane.Binary, flags ...string) (*controlplane.Manager, error) {
+	binary.Flags = append([]string{"--kube-api-qps=1000", "--kube-api-burst=1000"}, binary.Flags...)
+	return c.StartManager(binary, flags...)
+}
+
+func (c *cluster) scenario(namespace string) *Scenario {
+	value, _ := c.scenarios.Load(namespace)
+	s, _ := value.(*Scenario)
+	return s
+}
+
+func (c *cluster) fate(pod *corev1.Pod) simnode.Fate {
+	if s := c.scenario(pod.Namespace); s != nil {
+		return s.fates.of(pod)
+	}
+	return simnode.Fate{}
+}
+
+func (c *cluster) sawPod(object any, gone bool) {
+	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
+		object = tombstone.Obj
+	}
+	pod := object.(*corev1.Pod)
+	if s := c.scenario(pod.Namespace); s != nil {
+		s.recorder.record(pod, gone)
+	} else if mark, err := strconv.ParseInt(pod.Annotations[markerPod], 10, 64); err == nil && pod.Namespace == ownNamespace {
+		c.markerSeen.Store(mark)
+	}
+}
+
+// sendMarker changes the marker pod. The watch is ordered, so once markerSeen
+// reaches the result, every earlier pod event has been recorded.
+func (c *cluster) sendMarker(ctx context.Context) (int64, error) {
+	c.markerMu.Lock()
+	defer c.markerMu.Unlock()
+	c.markerSent++
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"%d"}}}`, markerPod, c.markerSent)
+	_, err := c.Client.CoreV1().Pods(ownNamespace).Patch(ctx, markerPod, types.MergePatchType, patch, metav1.PatchOptions{})
+	return c.markerSent, err
+}
+
+// checkUnclaimedRequests covers the requests that fall in no scenario's namespace.
+func (c *cluster) checkUnclaimedRequests() error {
+	requests, err := c.Requests()
+	for _, request := range requests {
+		if _, claimed := c.checked.Load(request.Namespace); !claimed {
+			err = errors.Join(err, offence(request))
+		}
+	}
+	return err
+}
+
+// offence is non-nil for a request that no manager should ever make.
+func offence(r controlplane.Request) error {
+	switch {
+	case r.Denied:
+		return fmt.Errorf("the manager's roles deny: %s", r)
+	case r.Subresource == "status" && r.Code == http.StatusUnprocessableEntity:
+		return fmt.Errorf("the manager wrote an invalid status: %s", r)
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package harness
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Pods is a list of pods with filters that chain: len(pods.Active().WithImage("v2")).
+type Pods []*corev1.Pod
+
+// Where keeps the pods for which keep is true.
+func (p Pods) Where(keep func(*corev1.Pod) bool) Pods { return filter(p, keep) }
+
+// Unfinished keeps the pods that are not Succeeded or Failed: the active and the terminating.
+func (p Pods) Unfinished() Pods {
+	return p.Where(func(pod *corev1.Pod) bool {
+		return pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+	})
+}
+
+// Active keeps the unfinished pods that have not been deleted.
+func (p Pods) Active() Pods {
+	return p.Unfinished().Where(func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })
+}
+
+// Terminating keeps the unfinished pods that have been deleted.
+func (p Pods) Terminating() Pods {
+	return p.Unfinished().Where(func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+}
+
+// Ready keeps the active pods that are ready.
+func (p Pods) Ready() Pods {
+	return p.Active().Where(func(pod *corev1.Pod) bool {
+		return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		})
+	})
+}
+
+// InPhase keeps the pods in a phase.
+func (p Pods) InPhase(phase corev1.PodPhase) Pods {
+	return p.Where(func(pod *corev1.Pod) bool { return pod.Status.Phase == phase })
+}
+
+// WithImage keeps the pods whose first container has the image.
+func (p Pods) WithImage(image string) Pods {
+	return p.Where(func(pod *corev1.Pod) bool { return ImageOf(pod) == image })
+}
+
+// WithLabel keeps the pods that have the label.
+func (p Pods) WithLabel(key, value string) Pods {
+	return p.Where(func(pod *corev1.Pod) bool { return pod.Labels[key] == value })
+}
+
+// OwnedBy keeps the pods that owner controls.
+func (p Pods) OwnedBy(owner metav1.Object) Pods {
+	return p.Where(func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, owner) })
+}
+
+// OnNode keeps the pods that are bound or, like a new daemon pod, pinned to the node.
+func (p Pods) OnNode(name string) Pods {
+	return p.Where(func(pod *corev1.Pod) bool { return NodeOf(pod) == name })
+}
+
+// Named returns the last pod with the name, or nil.
+func (p Pods) Named(name string) *corev1.Pod {
+	for _, pod := range slices.Backward(p) {
+		if pod.Name == name {
+			return pod
+		}
+	}
+	return nil
+}
+
+// Names returns the pods' names, in the list's order.
+func (p Pods) Names() []string {
+	names := make([]string, len(p))
+	for i, pod := range p {
+		names[i] = pod.Name
+	}
+	return names
+}
+
+// ImageOf is the image of the pod's first container.
+func ImageOf(pod *corev1.Pod) string { return pod.Spec.Containers[0].Image }
+
+// NodeOf is the node that the pod is bound or pinned to, or "".
+func NodeOf(pod *corev1.Pod) string {
+	affinity := pod.Spec.Affinity
+	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil ||
+		affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+		return pod.Spec.NodeName
+	}
+	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
+		for _, field := range term.MatchFields {
+			if field.Key == metav1.ObjectNameField && field.Operator == corev1.NodeSelectorOpIn {
+				return field.Values[0]
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,88 @@
+package harness
+
+import (
+	"testing"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
+)
+
+// Private is a scenario with a cluster to itself. No manager runs until it starts
+// one, and those it starts are killed at its end. The cluster may be handed to a
+// later scenario, so undo changes outside the namespace with t.Cleanup.
+type Private struct {
+	*Scenario
+
+	// ControlPlane can restart the API server, and has the kubeconfigs.
+	ControlPlane *controlplane.ControlPlane
+}
+
+// NewPrivate makes the test parallel and gives it a cluster from a small pool.
+func NewPrivate(t *testing.T) *Private {
+	t.Helper()
+	return NewPrivateWith(t, nil)
+}
+
+// NewPrivateWith is NewPrivate with API server flags, such as "feature-gates".
+// Such a cluster is started for this scenario alone, which takes seconds of CPU.
+func NewPrivateWith(t *testing.T, apiServerFlags map[string]string) *Private {
+	t.Helper()
+	t.Parallel()
+	pooled := <-suite.privateSlots
+	c := pooled
+	t.Cleanup(func() {
+		// A failed scenario may have left its cluster in any state.
+		if c != nil && (t.Failed() || len(apiServerFlags) > 0) {
+			if err := c.stop(); err != nil {
+				t.Error(err)
+			}
+			c = nil
+		}
+		if len(apiServerFlags) == 0 {
+			pooled = c
+		}
+		suite.privateSlots <- pooled
+	})
+	if c == nil || len(apiServerFlags) > 0 {
+		var err error
+		if c, err = suite.startCluster(apiServerFlags); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := newScenario(t, c)
+	s.private = true
+	s.mustRun = func() []*controlplane.Manager { return nil }
+	t.Cleanup(func() {
+		for _, manager := range s.managers {
+			manager.Kill()
+		}
+	})
+	return &Private{Scenario: s, ControlPlane: c.ControlPlane}
+}
+
+// StartManager starts the manager under test, with flags written as --name=value.
+func (p *Private) StartManager(flags ...string) *controlplane.Manager {
+	p.t.Helper()
+	return p.start(suite.underTest, flags)
+}
+
+// StartOurs starts our binary, whichever is under test.
+func (p *Private) StartOurs(flags ...string) *controlplane.Manager {
+	p.t.Helper()
+	return p.start(suite.ours, flags)
+}
+
+// StartStock starts kube-controller-manager, whichever is under test.
+func (p *Private) StartStock(flags ...string) *controlplane.Manager {
+	p.t.Helper()
+	return p.start(func() (controlplane.Binary, error) { return suite.binary("stock") }, flags)
+}
+
+func (p *Private) start(find func() (controlplane.Binary, error), flags []string) *controlplane.Manager {
+	p.t.Helper()
+	binary, err := find()
+	p.Must(err)
+	manager, err := p.cluster.startManager(binary, flags...)
+	p.Must(err)
+	p.managers = append(p.managers, manager)
+	return manager
+}
