@@ -1,0 +1,29 @@
+// Package catalog lists the controllers, for the binary and the libraries alike.
+package catalog
+
+import (
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/replicaset"
+)
+
+// Workloads returns the controllers that replace stock's.
+func Workloads() []manager.Definition {
+	return []manager.Definition{
+		{
+			Name: "deployment-controller", Alias: "deployment", New: deployment.New,
+			ServiceAccount: "deployment-controller", EventSource: "deployment-controller",
+			WorkersFlag: "concurrent-deployment-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "replicaset-controller", Alias: "replicaset", New: replicaset.New,
+			ServiceAccount: "replicaset-controller", EventSource: "replicaset-controller",
+			WorkersFlag: "concurrent-replicaset-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "replicationcontroller-controller", Alias: "replicationcontroller", New: replicaset.NewForReplicationControllers,
+			ServiceAccount: "replication-controller", EventSource: "replication-controller",
+			WorkersFlag: "concurrent-rc-syncs", DefaultWorkers: 5,
+		},
+	}
+}

@@ -1,0 +1,24 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+)
+
+// Select returns the controllers that a --controllers list turns on. An empty list means "*".
+func Select(list []string) ([]manager.Definition, error) {
+	all := Workloads()
+	for _, entry := range list {
+		if entry != "*" && !slices.ContainsFunc(all, func(d manager.Definition) bool { return d.Called(strings.TrimPrefix(entry, "-")) }) {
+			var names []string
+			for _, definition := range all {
+				names = append(names, definition.Alias)
+			}
+			return nil, fmt.Errorf("unknown controller %q: the controllers are %s", entry, strings.Join(names, ", "))
+		}
+	}
+	return slices.DeleteFunc(all, func(d manager.Definition) bool { return len(list) > 0 && !d.EnabledBy(list) }), nil
+}

@@ -1,0 +1,115 @@
+package manager
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes/scheme"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/component-base/version"
+	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/worker"
+)
+
+const connectRetry = time.Second
+
+// Controller is one controller of a Manager.
+type Controller struct {
+	Definition
+	manager *Manager
+	loops   []*reconcile.Loop
+	workers int
+}
+
+// UserAgent names us to the server.
+func UserAgent() string {
+	return fmt.Sprintf("%s/%s (%s/%s)", object.OurManager, version.Get().GitVersion, runtime.GOOS, runtime.GOARCH)
+}
+
+// Work runs one term of the controller, until ctx ends and its writes in flight are answered. Terms must not overlap.
+// since is when the last other writer stopped. The result says whether a write of unknown outcome may still land.
+func (c *Controller) Work(ctx context.Context, since time.Time) (unsure bool) {
+	logger := klog.FromContext(ctx).WithValues("controller", c.Name)
+	ctx = klog.NewContext(ctx, logger)
+	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)))
+	defer broadcaster.Shutdown()
+
+	var runtime *reconcile.Runtime
+	err := wait.PollUntilContextCancel(ctx, connectRetry, true, func(ctx context.Context) (bool, error) {
+		var err error
+		if runtime, err = c.connect(ctx, broadcaster); err != nil && ctx.Err() == nil {
+			logger.Error(err, "Cannot reach the API server; will retry")
+		}
+		return err == nil, nil
+	})
+	if err != nil || c.manager.catchUp(ctx, since) != nil {
+		return false
+	}
+
+	logger.Info("Started controller", "workers", c.workers)
+	defer logger.Info("Stopped controller")
+	var pools sync.WaitGroup
+	var anyUnsure atomic.Bool
+	for _, loop := range c.loops {
+		pools.Go(func() {
+			if (worker.Pool{Loop: loop, Runtime: runtime, Workers: c.workers, Panics: c.manager.panics}).Run(ctx) {
+				anyUnsure.Store(true)
+			}
+		})
+	}
+	pools.Wait()
+	return anyUnsure.Load()
+}
+
+func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadcaster) (*reconcile.Runtime, error) {
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	client, err := apiclient.New(config)
+	if err != nil {
+		return nil, err
+	}
+	minor, err := client.ServerMinor(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Events have a client, and so a rate limit, of their own: they must never hold up a pod.
+	events, err := typedcorev1.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: events.Events(corev1.NamespaceAll)})
+	return &reconcile.Runtime{
+		Client: client, Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
+		Clock: clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: minor,
+	}, nil
+}
+
+func (c *Controller) config() (*rest.Config, error) {
+	options := c.manager.options
+	config := options.Config
+	if options.ConfigFor != nil {
+		var err error
+		if config, err = options.ConfigFor(c.ServiceAccount); err != nil {
+			return nil, fmt.Errorf("getting the credentials of service account %s: %w", c.ServiceAccount, err)
+		}
+	}
+	config = rest.CopyConfig(config)
+	config.UserAgent = UserAgent() + "/" + c.Name
+	return config, nil
+}

@@ -1,0 +1,151 @@
+// Package manager runs a set of controllers against an API server: their shared caches all the time,
+// and each controller for the terms in which it may write.
+package manager
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/component-base/metrics"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+)
+
+// The default rate limit of each controller.
+const (
+	DefaultQPS   = 100
+	DefaultBurst = 150
+)
+
+// Options configure a Manager.
+type Options struct {
+	// Config is the identity that lists and watches. Its QPS and Burst apply to each controller separately.
+	Config *rest.Config
+	// ConfigFor, if set, returns the identity that writes for a controller. It is first called when that controller starts.
+	ConfigFor   func(serviceAccount string) (*rest.Config, error)
+	Controllers []Definition
+	// Workers overrides DefaultWorkers, by the controller's name.
+	Workers map[string]int
+	// Register, if set, publishes metrics.
+	Register func(...metrics.Registerable)
+}
+
+// Manager is a set of controllers and their caches.
+type Manager struct {
+	options     Options
+	caches      *cache.Caches
+	feeds       []*feed.Feed
+	controllers []*Controller
+	panics      *metrics.CounterVec
+	// watchingSince is no later than the first list of any feed.
+	watchingSince atomic.Pointer[time.Time]
+}
+
+// New wires the controllers to their caches. It does not contact the server.
+func New(options Options) (*Manager, error) {
+	if options.Register == nil {
+		options.Register = func(...metrics.Registerable) {}
+	}
+	options.Config = rest.CopyConfig(options.Config)
+	options.Config.UserAgent = UserAgent()
+	options.Config.QPS = cmp.Or(options.Config.QPS, DefaultQPS)
+	options.Config.Burst = cmp.Or(options.Config.Burst, DefaultBurst)
+	client, err := apiclient.New(options.Config)
+	if err != nil {
+		return nil, err
+	}
+	m := &Manager{options: options, caches: &cache.Caches{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
+		Subsystem: "workload_controller_manager", Name: "panics_total", Help: "Passes that panicked, by workqueue.",
+	}, []string{"name"})}
+	options.Register(m.panics)
+	for _, definition := range options.Controllers {
+		workers, set := options.Workers[definition.Name]
+		if !set {
+			workers = definition.DefaultWorkers
+		}
+		if workers < 1 {
+			return nil, fmt.Errorf("%s needs at least one worker, not %d", definition.Name, workers)
+		}
+		loops := definition.New(reconcile.Env{Caches: m.caches, Register: options.Register})
+		m.controllers = append(m.controllers, &Controller{Definition: definition, manager: m, loops: loops, workers: workers})
+	}
+	for _, sink := range m.caches.Sinks() {
+		m.feeds = append(m.feeds, feed.New(client, sink))
+	}
+	return m, nil
+}
+
+// Controllers returns the controllers, in the order of the options.
+func (m *Manager) Controllers() []*Controller { return m.controllers }
+
+// Run runs the caches and every controller until ctx ends. Nobody else may be running the same controllers.
+func (m *Manager) Run(ctx context.Context) {
+	since := time.Now()
+	var running sync.WaitGroup
+	running.Go(func() { m.Watch(ctx) })
+	for _, controller := range m.controllers {
+		running.Go(func() { controller.Work(ctx, since) })
+	}
+	running.Wait()
+}
+
+// Watch keeps the caches warm until ctx ends. It writes nothing.
+func (m *Manager) Watch(ctx context.Context) {
+	m.watchingSince.Store(new(time.Now()))
+	var feeds sync.WaitGroup
+	for _, f := range m.feeds {
+		feeds.Go(func() { f.Run(ctx) })
+	}
+	feeds.Wait()
+}
+
+// Unsynced names the resources that the controllers need and whose first list has not arrived.
+func (m *Manager) Unsynced() (resources []string) {
+	for _, f := range m.essentialFeeds() {
+		if !f.Synced() {
+			resources = append(resources, f.Kind().Resource())
+		}
+	}
+	return resources
+}
+
+// WaitSynced waits until Unsynced is empty. It fails only when ctx ends.
+func (m *Manager) WaitSynced(ctx context.Context) error {
+	for _, f := range m.essentialFeeds() {
+		if err := f.WaitSynced(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// essentialFeeds leaves out those that only hasten retries, so that we work without the right to list them.
+func (m *Manager) essentialFeeds() []*feed.Feed {
+	return slices.DeleteFunc(slices.Clone(m.feeds), func(f *feed.Feed) bool { return slices.Contains(object.AdmissionKinds(), f.Kind()) })
+}
+
+// catchUp waits until the caches show everything that was written before since. It fails only when ctx ends.
+func (m *Manager) catchUp(ctx context.Context, since time.Time) error {
+	if err := m.WaitSynced(ctx); err != nil {
+		return err
+	}
+	if watching := m.watchingSince.Load(); watching == nil || !watching.Before(since) {
+		return nil
+	}
+	var feeds sync.WaitGroup
+	for _, f := range m.essentialFeeds() {
+		feeds.Go(func() { _ = f.CatchUp(ctx) })
+	}
+	feeds.Wait()
+	return ctx.Err()
+}

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+const (
+	// A pod that lasted this long was healthy, whatever ended it.
+	healthyAge = time.Minute
+	// A streak of early deaths is over after this long without one.
+	streakGap = time.Minute
+
+	firstCooldown   = time.Second
+	longestCooldown = 10 * time.Second
+)
+
+// Cooldown slows the replacement of pods that die as soon as they are made, as when a kubelet rejects
+// each one. The first is replaced at once; then the delay doubles, up to a cap. It is a value that a planner
+// keeps in its memory, and the zero Cooldown holds nothing back.
+type Cooldown struct {
+	// Until is when the dead pods in Held may be replaced.
+	Until time.Time
+	Held  []*record.Pod
+
+	streak  int
+	counted map[types.UID]bool
+}
+
+// After returns the cooldown once it has taken note of an owner's pods.
+func (c Cooldown) After(pods []*record.Pod, now time.Time) Cooldown {
+	if !now.Before(c.Until) {
+		c.Held = nil
+	}
+	if now.After(c.Until.Add(streakGap)) {
+		c.streak = 0
+	}
+	var counted map[types.UID]bool
+	var fresh []*record.Pod
+	for _, pod := range pods {
+		if !diedEarly(pod, now) {
+			continue
+		}
+		if counted == nil {
+			counted = map[types.UID]bool{}
+		}
+		counted[pod.UID] = true
+		// A deleted pod also ends in a terminal phase, through no fault of its own.
+		if !c.counted[pod.UID] && !pod.Deleting() {
+			fresh = append(fresh, pod)
+		}
+	}
+	c.counted = counted
+	if len(fresh) > 0 && !now.Before(c.Until) {
+		c.Until = now
+		if c.streak > 0 {
+			c.Until = now.Add(Doubling(firstCooldown, longestCooldown, c.streak))
+		}
+		c.streak++
+	}
+	if now.Before(c.Until) {
+		c.Held = slices.Concat(c.Held, fresh)
+	}
+	return c
+}
+
+// Explain tells p why replacements are held back. Call it only while some are.
+func (c Cooldown) Explain(p *Plan) {
+	pod := c.Held[0]
+	cause := cmp.Or(pod.End.Reason, string(pod.Phase))
+	if pod.End.Message != "" {
+		cause += ": " + pod.End.Message
+	}
+	p.Notice(Warning("ReplacementBackOff", "Pods keep ending right after their creation, so replacements are delayed. Pod %s: %s", pod.Name, cause))
+	p.Await(Wait{What: "the back-off after pods that ended right after their creation", Pods: Blame(c.Held), Until: c.Until})
+}
+
+// A pod that started long ago either was healthy for long, or died long ago. Neither calls for a delay.
+func diedEarly(pod *record.Pod, now time.Time) bool {
+	return pod.Terminal() && now.Sub(cmp.Or(pod.End.Started, pod.Created).Time()) < healthyAge
+}
+
+// Doubling returns the delay after the nth failure in a row: first, then twice as long each time, up to longest.
+func Doubling(first, longest time.Duration, n int) time.Duration {
+	delay := first
+	for ; n > 1 && delay < longest; n-- {
+		delay *= 2
+	}
+	return min(delay, longest)
+}

@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+)
+
+// History tells a planner what became of its earlier plans for this owner. A restart empties it.
+//
+// A planner goes on listing the writes that it wants, failed or not. They are retried under a back-off.
+type History struct {
+	// Continued is false in the owner's first pass, when the absence of failures proves nothing.
+	Continued bool
+	// Failures holds the last error of each write that is still wanted and has not succeeded since.
+	Failures []Failure
+	// Reserved lists the slots of pods that may or may not have been created.
+	Reserved []string
+	// Reads lists the objects that the server was asked about since the previous plan.
+	Reads []Ref
+}
+
+// Ref names an object in the owner's namespace.
+type Ref struct {
+	Kind object.Kind
+	Name string
+}
+
+// Failure is a write that the server refused, or did not answer.
+type Failure struct {
+	Verb Verb
+	Kind object.Kind
+	// Target is the write's name, or else its slot.
+	Target  string
+	Err     error
+	RetryAt time.Time
+}
+
+// Failed returns a failure of a write with that verb and kind, or nil.
+func (h History) Failed(verb Verb, kind object.Kind) *Failure {
+	for i, failure := range h.Failures {
+		if failure.Verb == verb && failure.Kind == kind {
+			return &h.Failures[i]
+		}
+	}
+	return nil
+}
+
+// JustRead reports whether what this pass sees of an object, its absence too, was just confirmed by the server.
+func (h History) JustRead(kind object.Kind, name string) bool {
+	return slices.Contains(h.Reads, Ref{Kind: kind, Name: name})
+}

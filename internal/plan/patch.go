@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Changes is everything that a controller ever patches. Zero fields are left alone.
+type Changes struct {
+	Labels, Annotations map[string]string
+	RemoveAnnotations   []string
+	AddFinalizers       []string
+	RemoveFinalizers    []string
+	AddOwner            *metav1.OwnerReference
+	RemoveOwner         types.UID
+
+	// Replicas and MinReadySeconds are a ReplicaSet's.
+	Replicas, MinReadySeconds *int32
+	// Revision is a ControllerRevision's.
+	Revision *int64
+}
+
+// PatchBody encodes a Patch write as a strategic merge patch. The UID in it makes the server refuse
+// the patch for another object of the same name.
+func (w Write) PatchBody() ([]byte, error) {
+	c := w.Changes
+	body := patchBody{Revision: c.Revision, Metadata: metadataPatch{
+		UID: w.UID, Labels: c.Labels, Annotations: map[string]*string{},
+		Finalizers: c.AddFinalizers, RemoveFinalizers: c.RemoveFinalizers,
+	}}
+	if w.IfUnchanged {
+		body.Metadata.ResourceVersion = w.Version
+	}
+	for key, value := range c.Annotations {
+		body.Metadata.Annotations[key] = &value
+	}
+	for _, key := range c.RemoveAnnotations {
+		body.Metadata.Annotations[key] = nil
+	}
+	if c.AddOwner != nil {
+		body.Metadata.Owners = append(body.Metadata.Owners, ownerPatch{OwnerReference: c.AddOwner, UID: c.AddOwner.UID})
+	}
+	if c.RemoveOwner != "" {
+		body.Metadata.Owners = append(body.Metadata.Owners, ownerPatch{Directive: "delete", UID: c.RemoveOwner})
+	}
+	body.Spec = specPatch{Replicas: c.Replicas, MinReadySeconds: c.MinReadySeconds}
+	return json.Marshal(body)
+}
+
+type patchBody struct {
+	Metadata metadataPatch `json:"metadata"`
+	Spec     specPatch     `json:"spec,omitzero"`
+	Revision *int64        `json:"revision,omitempty"`
+}
+
+type metadataPatch struct {
+	UID              types.UID          `json:"uid"`
+	ResourceVersion  string             `json:"resourceVersion,omitempty"`
+	Labels           map[string]string  `json:"labels,omitempty"`
+	Annotations      map[string]*string `json:"annotations,omitempty"`
+	Finalizers       []string           `json:"finalizers,omitempty"`
+	RemoveFinalizers []string           `json:"$deleteFromPrimitiveList/finalizers,omitempty"`
+	Owners           []ownerPatch       `json:"ownerReferences,omitempty"`
+}
+
+type ownerPatch struct {
+	*metav1.OwnerReference
+	Directive string    `json:"$patch,omitempty"`
+	UID       types.UID `json:"uid"`
+}
+
+type specPatch struct {
+	Replicas        *int32 `json:"replicas,omitempty"`
+	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
+}

@@ -1,0 +1,134 @@
+// Package plantest builds the inputs of planner tests, and prints plans so that a table can state them in a few words.
+package plantest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// Now is the time at which tests plan.
+func Now() time.Time { return time.Date(2030, time.June, 15, 12, 0, 0, 0, time.UTC) }
+
+// Ago is a stored time before Now.
+func Ago(d time.Duration) metav1.Time { return metav1.NewTime(Now().Add(-d)) }
+
+// Meta is the metadata of an object that was created an hour ago, with the labels that Selector matches.
+func Meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Namespace: "test", Name: name, UID: types.UID("uid-" + name), ResourceVersion: "1", Generation: 1,
+		CreationTimestamp: Ago(time.Hour), Labels: Selector().MatchLabels,
+	}
+}
+
+// Selector is the selector of every owner.
+func Selector() *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchLabels: map[string]string{"app": "web"}}
+}
+
+// Template is a pod template that Selector matches.
+func Template(image string) corev1.PodTemplateSpec {
+	return corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: Selector().MatchLabels},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: image}}},
+	}
+}
+
+// PodOption changes one thing about a pod.
+type PodOption func(*corev1.Pod)
+
+// Pod returns a pod of owner that has been ready for an hour, unless options say otherwise. A nil owner makes an orphan.
+func Pod(owner metav1.Object, name string, options ...PodOption) *record.Pod {
+	pod := &corev1.Pod{ObjectMeta: Meta(name), Spec: corev1.PodSpec{NodeName: "node"}, Status: corev1.PodStatus{Phase: corev1.PodRunning}}
+	if owner != nil {
+		pod.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(owner)}
+	}
+	for _, option := range slices.Concat([]PodOption{ReadyFor(time.Hour)}, options) {
+		option(pod)
+	}
+	return record.NewPod(pod)
+}
+
+// ReadyFor makes the pod ready since d ago.
+func ReadyFor(d time.Duration) PodOption {
+	return func(pod *corev1.Pod) {
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: Ago(d)}}
+	}
+}
+
+// Unready makes the pod running but not ready.
+func Unready(pod *corev1.Pod) { pod.Status.Conditions = nil }
+
+// In puts the pod into a phase, and not ready.
+func In(phase corev1.PodPhase) PodOption {
+	return func(pod *corev1.Pod) { pod.Status.Phase, pod.Status.Conditions = phase, nil }
+}
+
+// On binds the pod to a node, or with "" to none.
+func On(node string) PodOption { return func(pod *corev1.Pod) { pod.Spec.NodeName = node } }
+
+// Aged makes the pod d old.
+func Aged(d time.Duration) PodOption { return func(pod *corev1.Pod) { pod.CreationTimestamp = Ago(d) } }
+
+// Deleting gives the pod a deletionTimestamp.
+func Deleting(pod *corev1.Pod) { pod.DeletionTimestamp = new(Ago(0)) }
+
+// Labelled sets a label.
+func Labelled(key, value string) PodOption {
+	return func(pod *corev1.Pod) { metav1.SetMetaDataLabel(&pod.ObjectMeta, key, value) }
+}
+
+// Annotated sets an annotation.
+func Annotated(key, value string) PodOption {
+	return func(pod *corev1.Pod) { metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, value) }
+}
+
+// Writes describes each write of p in one line, such as "delete Pod a" or "patch ReplicaSet b: replicas=3".
+func Writes(p plan.Plan) []string {
+	var lines []string
+	for _, write := range p.Writes {
+		line := write.String()
+		if write.Changes != nil {
+			line += ": " + strings.Join(describe(*write.Changes), " ")
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// describe names annotations only where nothing else changes, as they come with most other changes.
+func describe(c plan.Changes) (words []string) {
+	add := func(set bool, word string) {
+		if set {
+			words = append(words, word)
+		}
+	}
+	add(c.AddOwner != nil, "adopt")
+	add(c.RemoveOwner != "", "release")
+	add(len(c.AddFinalizers) > 0, "+finalizer")
+	add(len(c.RemoveFinalizers) > 0, "-finalizer")
+	for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
+		words = append(words, key+"="+c.Labels[key])
+	}
+	if c.Replicas != nil {
+		words = append(words, fmt.Sprint("replicas=", *c.Replicas))
+	}
+	if c.MinReadySeconds != nil {
+		words = append(words, fmt.Sprint("minReadySeconds=", *c.MinReadySeconds))
+	}
+	if c.Revision != nil {
+		words = append(words, fmt.Sprint("revision=", *c.Revision))
+	}
+	add(len(words) == 0, "annotations")
+	return words
+}

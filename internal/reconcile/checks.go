@@ -1,0 +1,65 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+// errCheckFailed holds a write back whose condition turned out false: the cache was behind.
+var errCheckFailed = errors.New("the server shows something newer than the plan assumed")
+
+// checked returns the writes whose conditions the server confirms, and holds back the others.
+func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Write) []plan.Write {
+	var ownerErr error
+	if slices.ContainsFunc(writes, func(write plan.Write) bool { return write.IfOwnerAlive }) {
+		ownerErr = o.checkAlive(ctx, runtime)
+	}
+	var passed []plan.Write
+	for _, write := range writes {
+		var err error
+		switch {
+		case write.IfOwnerAlive && ownerErr != nil:
+			err = ownerErr
+		case write.IfDrained != nil:
+			err = o.checkDrained(ctx, runtime, write.IfDrained)
+		}
+		if err != nil {
+			o.holds.add(write, err, false, runtime.Clock.Now())
+			logFailure(ctx, write, err, !errors.Is(err, errCheckFailed))
+			continue
+		}
+		passed = append(passed, write)
+	}
+	return passed
+}
+
+func (o *owner) checkAlive(ctx context.Context, runtime *Runtime) error {
+	current, err := runtime.Client.Find(ctx, o.kind, o.key.Namespace, o.key.Name)
+	if err != nil {
+		return err
+	}
+	if current == nil || current.GetUID() != o.key.UID || current.GetDeletionTimestamp() != nil {
+		o.learn(plan.Ref{Kind: o.kind, Name: o.key.Name}, current)
+		return errCheckFailed
+	}
+	return nil
+}
+
+func (o *owner) checkDrained(ctx context.Context, runtime *Runtime, drained *plan.Drained) error {
+	var remaining error
+	matching := metav1.ListOptions{LabelSelector: drained.Selector.String()}
+	_, err := runtime.Client.List(ctx, object.Pod, o.key.Namespace, matching, func(pod object.API) {
+		phase := pod.(*corev1.Pod).Status.Phase
+		if phase != corev1.PodSucceeded && phase != corev1.PodFailed && slices.Contains(drained.Owners, object.OwnerOf(pod).UID) {
+			remaining = errCheckFailed
+		}
+	})
+	return errors.Join(err, remaining)
+}

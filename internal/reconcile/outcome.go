@@ -1,0 +1,131 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+// errNoEffect holds back a write that the server accepted and ignored, which would otherwise be repeated without end.
+var errNoEffect = errors.New("the server stored no change")
+
+// record takes in the outcomes of one batch.
+func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) {
+	now := runtime.Clock.Now()
+	// Successes first, so that they do not lift the back-off that a failure beside them starts.
+	for _, result := range results {
+		if result.Err == nil {
+			o.recordSuccess(ctx, runtime, result)
+		}
+	}
+	for _, result := range results {
+		if result.Err == nil {
+			continue
+		}
+		reported := o.recordFailure(result, now)
+		logFailure(ctx, result.Write, result.Err, reported)
+		if warning := result.Write.Failure; reported && warning.Reason != "" {
+			warning.Message += result.Err.Error()
+			o.send(runtime, warning)
+		}
+	}
+}
+
+func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Result) {
+	write, reply := result.Write, result.reply
+	switch {
+	case reply == nil:
+		o.view.Gone(write.Kind, write.Name, write.UID, write.Version)
+	case removed(reply):
+		o.view.Gone(write.Kind, write.Name, write.UID, reply.GetResourceVersion())
+	case reply.GetResourceVersion() == write.Version:
+		o.holds.add(write, errNoEffect, false, runtime.Clock.Now())
+		return
+	default:
+		o.view.Saw(reply)
+	}
+	o.holds.lift(result.planned())
+	if result.generated {
+		o.doubts.endReservation(write.Name)
+	}
+	if write.Verb == plan.UpdateStatus {
+		o.statusDueSince = time.Time{}
+	}
+	klog.FromContext(ctx).V(3).Info("Wrote", "write", write)
+	for _, event := range write.Success {
+		if result.generated {
+			event.Message += write.Name
+		}
+		o.send(runtime, event)
+	}
+}
+
+// removed reports whether a write's reply is the object's last state. Its version may be an old one.
+func removed(reply object.API) bool {
+	return reply.GetDeletionTimestamp() != nil && len(reply.GetFinalizers()) == 0 && ptr.Deref(reply.GetDeletionGracePeriodSeconds(), 0) == 0
+}
+
+// recordFailure reports whether the failure is one for the user to hear of, and not just a stale cache or a busy server.
+func (o *owner) recordFailure(result Result, now time.Time) (reported bool) {
+	write, err := result.Write, result.Err
+	switch {
+	case apierrors.IsTooManyRequests(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+	case outcomeUnknown(err):
+		o.doubts.readNext(write.Kind, write.Name)
+		o.doubts.noteUnknown(result, now)
+		reported = true
+	case apierrors.IsAlreadyExists(err):
+		o.doubts.readNext(write.Kind, write.Name)
+		reported = !result.generated
+	case write.Verb == plan.Create:
+		reported = true
+	case apierrors.IsConflict(err) && write.IfUnchanged:
+		// The watch is about to bring the newer version.
+	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
+		o.doubts.readNext(write.Kind, write.Name)
+	default:
+		// A patch for another UID is refused as invalid.
+		if write.Verb == plan.Patch && apierrors.IsInvalid(err) {
+			o.doubts.readNext(write.Kind, write.Name)
+		}
+		reported = true
+	}
+	o.holds.add(result.planned(), err, reported, now)
+	// A taken name is for the planner to resolve.
+	return reported && !apierrors.IsAlreadyExists(err)
+}
+
+// outcomeUnknown reports whether the write may have been stored, or may yet be.
+func outcomeUnknown(err error) bool {
+	var status apierrors.APIStatus
+	if !errors.As(err, &status) {
+		return true
+	}
+	code := status.Status().Code
+	return code < http.StatusBadRequest || code >= http.StatusInternalServerError || code == http.StatusRequestTimeout
+}
+
+// planned returns the write as the plan had it.
+func (r Result) planned() plan.Write {
+	if r.generated {
+		r.Write.Name = ""
+	}
+	return r.Write
+}
+
+func logFailure(ctx context.Context, write plan.Write, err error, reported bool) {
+	if logger := klog.FromContext(ctx); reported {
+		logger.Error(err, "Write failed; will retry", "write", write.String())
+	} else {
+		logger.V(3).Info("Write not made", "write", write, "reason", err)
+	}
+}

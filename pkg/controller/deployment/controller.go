@@ -1,0 +1,63 @@
+// Package deployment rolls Deployments out, by creating and resizing their ReplicaSets.
+// To run it, use package controller.
+package deployment
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+type controller struct {
+	deployments *cache.Store[*appsv1.Deployment]
+	sets        *cache.Store[*appsv1.ReplicaSet]
+	pods        *cache.Store[*record.Pod]
+	loop        *reconcile.Loop
+}
+
+// New returns the Deployment controller.
+func New(env reconcile.Env) []*reconcile.Loop {
+	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods()}
+	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, lastWrite]{
+		Queue: "deployment", Owners: c.deployments,
+		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, last lastWrite) (plan.Plan, lastWrite) {
+			return decide(c.observe(pass, d, last), pass.Now)
+		},
+	})
+	reconcile.WakeOnChildren(c.loop, c.sets)
+	reconcile.WakeOnOrphans(c.loop, c.deployments, c.sets, func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector })
+	reconcile.WakeOnAdmission(c.loop)
+	c.pods.OnChange(c.wakeRecreate)
+	return []*reconcile.Loop{c.loop}
+}
+
+func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, last lastWrite) observed {
+	selector, _ := plan.Selector(d.Spec.Selector)
+	o := observed{deployment: d, selector: selector, sets: c.sets.Claimable(pass.View, d.UID, selector), history: pass.History, last: last}
+	if recreates(d) {
+		for _, set := range o.sets {
+			o.pods = append(o.pods, c.pods.Children(pass.View, set.UID)...)
+		}
+	}
+	return o
+}
+
+// wakeRecreate tells a Recreate Deployment that a pod is out of its way. No ReplicaSet status need show that.
+func (c *controller) wakeRecreate(change cache.Change[*record.Pod]) {
+	pod := change.Old
+	if pod == nil || change.New != nil && !change.New.Terminal() && change.New.Owner() == pod.Owner() {
+		return
+	}
+	set, found := c.sets.Lookup(pod.Namespace, pod.Owner().Name)
+	if !found {
+		return
+	}
+	if d, found := c.deployments.Lookup(pod.Namespace, object.OwnerOf(set).Name); found && recreates(d) {
+		c.loop.Wake(object.KeyOf(d))
+	}
+}

@@ -1,0 +1,77 @@
+package deployment
+
+import (
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// observed is all that the planner knows.
+type observed struct {
+	deployment *appsv1.Deployment
+	selector   labels.Selector
+	// sets are the Deployment's, and the orphans that match.
+	sets []*appsv1.ReplicaSet
+	// pods are those of the sets. Only Recreate needs them.
+	pods    []*record.Pod
+	history plan.History
+	last    lastWrite
+}
+
+func decide(o observed, now time.Time) (plan.Plan, lastWrite) {
+	d := o.deployment
+	if _, usable := o.selector.Requirements(); !usable {
+		return refuseSelector(d), lastWrite{}
+	}
+	claims := plan.Claim(d, o.sets, plan.Matching[*appsv1.ReplicaSet](o.selector))
+	if len(claims.Adopt) > 0 {
+		return plan.Plan{Writes: claims.Writes()}, o.last
+	}
+	r := newRollout(o, claims.Owned, now)
+	r.plan.Add(claims.Release...)
+
+	rollingOut := false
+	switch revision, rollBack := rollbackRevision(d); {
+	case d.DeletionTimestamp != nil:
+		r.report(false)
+		return r.plan, lastWrite{}
+	case d.Spec.Paused:
+		r.scale()
+		r.plan.Await(plan.Wait{What: "the rollout to be resumed"})
+	case rollBack:
+		return plan.Plan{Writes: []plan.Write{r.rollBack(revision)}}, o.last
+	case r.replicasChanged():
+		r.scale()
+	case recreates(d):
+		rollingOut = true
+		r.recreate()
+	default:
+		rollingOut = true
+		r.roll()
+	}
+	last := r.writeSets()
+	if d.Spec.Paused || rollingOut && r.complete(r.counts()) {
+		r.trimHistory()
+	}
+	r.report(rollingOut)
+	return r.plan, last
+}
+
+func refuseSelector(d *appsv1.Deployment) plan.Plan {
+	var p plan.Plan
+	p.Notice(plan.Warning("SelectingAll", "This deployment is selecting all pods. A non-empty selector is required."))
+	if d.Status.ObservedGeneration != d.Generation {
+		updated := *d
+		updated.Status.ObservedGeneration = d.Generation
+		p.SetStatus(&updated, true)
+	}
+	return p
+}
+
+func recreates(d *appsv1.Deployment) bool {
+	return d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
+}

@@ -1,0 +1,94 @@
+package deployment
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+const (
+	revisionKey        = "deployment.kubernetes.io/revision"
+	revisionHistoryKey = "deployment.kubernetes.io/revision-history"
+	desiredReplicasKey = "deployment.kubernetes.io/desired-replicas"
+	maxReplicasKey     = "deployment.kubernetes.io/max-replicas"
+
+	longestRevisionHistory = 2000
+)
+
+// shared reports whether an annotation passes between a Deployment and its ReplicaSets.
+func shared(key string) bool {
+	switch key {
+	case revisionKey, revisionHistoryKey, desiredReplicasKey, maxReplicasKey, alteredKey,
+		corev1.LastAppliedConfigAnnotation, appsv1.DeprecatedRollbackTo:
+		return false
+	default:
+		return true
+	}
+}
+
+// number reads an annotation that holds a count or a revision. An unreadable one is 0.
+func number(annotation string) (n int64, readable bool) {
+	n, err := strconv.ParseInt(annotation, 10, 64)
+	if err != nil || n < 0 || n == math.MaxInt64 {
+		return 0, false
+	}
+	return n, true
+}
+
+func (s *replicaSet) revision() int64 {
+	revision, _ := number(s.Annotations[revisionKey])
+	return revision
+}
+
+// replicaAnnotations record what a ReplicaSet's size was chosen for.
+func (r *rollout) replicaAnnotations() map[string]string {
+	return map[string]string{
+		desiredReplicasKey: strconv.FormatInt(r.replicas, 10),
+		maxReplicasKey:     strconv.FormatInt(r.replicas+r.maxSurge, 10),
+	}
+}
+
+// currentAnnotations are those that the current ReplicaSet must have: the Deployment's, and the highest revision.
+func (r *rollout) currentAnnotations(current *replicaSet) map[string]string {
+	annotations := map[string]string{}
+	for key, value := range r.deployment.Annotations {
+		if shared(key) {
+			annotations[key] = value
+		}
+	}
+	next := int64(1)
+	for _, set := range r.old {
+		next = max(next, set.revision()+1)
+	}
+	if former := current.revision(); former < next {
+		annotations[revisionKey] = strconv.FormatInt(next, 10)
+		if former > 0 {
+			annotations[revisionHistoryKey] = appendRevision(current.Annotations[revisionHistoryKey], former)
+		}
+	}
+	return annotations
+}
+
+func appendRevision(history string, revision int64) string {
+	history = strings.TrimPrefix(history+","+strconv.FormatInt(revision, 10), ",")
+	for len(history) > longestRevisionHistory {
+		_, history, _ = strings.Cut(history, ",")
+	}
+	return history
+}
+
+// lacking returns the entries of wanted that have is without.
+func lacking(have map[string]string, wanted ...map[string]string) map[string]string {
+	missing := plan.Merged(wanted...)
+	for key, value := range missing {
+		if present, found := have[key]; found && present == value {
+			delete(missing, key)
+		}
+	}
+	return missing
+}

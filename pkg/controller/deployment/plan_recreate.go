@@ -1,0 +1,39 @@
+package deployment
+
+import (
+	"slices"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// recreate takes one step of a Recreate: every old pod must be gone before the first new one starts.
+func (r *rollout) recreate() {
+	for _, set := range r.old {
+		set.wanted = 0
+	}
+	if drained, free := r.drained(r.old); free {
+		current := r.currentOrNew()
+		current.wanted, current.drained = r.replicas, drained
+	}
+}
+
+// drained reports whether no pod of sets can still be running. The server must confirm that before anything
+// starts: the pod cache may not even show yet a pod that their status already counts as deleted.
+func (r *rollout) drained(sets []*replicaSet) (confirm *plan.Drained, free bool) {
+	if len(sets) == 0 {
+		return nil, true
+	}
+	confirm = &plan.Drained{Selector: r.selector}
+	for _, set := range sets {
+		confirm.Owners = append(confirm.Owners, set.UID)
+	}
+	running := slices.DeleteFunc(slices.Clone(r.pods), func(pod *record.Pod) bool {
+		return pod.Terminal() || !slices.Contains(confirm.Owners, pod.Owner().UID)
+	})
+	if len(running) > 0 || sum(sets, (*replicaSet).occupies) > 0 {
+		r.plan.Await(plan.Wait{What: "the old pods to be gone, as the strategy is Recreate", Pods: plan.Blame(running)})
+		return nil, false
+	}
+	return confirm, !r.awaitReports(sets)
+}

@@ -1,0 +1,95 @@
+package deployment
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"hash/fnv"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+// alteredKey marks a ReplicaSet whose template was changed by admission as we stored it. Its value is
+// the fingerprint of what we asked for. Without it the set would never match, and we would make another, without end.
+const alteredKey = object.AnnotationPrefix + "altered-from"
+
+// lastWrite is the planner's memory: its latest write to the current ReplicaSet. If that set's template
+// differs right afterwards, admission changed it. If it differs later, somebody edited it.
+type lastWrite struct {
+	name       string
+	generation int64
+	template   *corev1.PodTemplateSpec
+}
+
+// holdsTemplate reports whether set was made from the Deployment's present template.
+// Hashes cannot tell: stock's differ from ours, and from one of its releases to the next.
+func (r *rollout) holdsTemplate(set *appsv1.ReplicaSet) bool {
+	template := &r.deployment.Spec.Template
+	if mark, marked := set.Annotations[alteredKey]; marked && mark == fingerprint(template, set.Name) {
+		return true
+	}
+	return sameTemplate(&set.Spec.Template, template) ||
+		set.Name == r.last.name && set.Generation <= r.last.generation+1 && sameTemplate(r.last.template, template)
+}
+
+func sameTemplate(a, b *corev1.PodTemplateSpec) bool {
+	return equality.Semantic.DeepEqual(withoutHash(a), withoutHash(b))
+}
+
+func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	stripped := *template
+	stripped.Labels = plan.Merged(template.Labels)
+	delete(stripped.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+	return &stripped
+}
+
+// fingerprint includes the name because "kubectl rollout undo" and stock copy annotations to other ReplicaSets.
+func fingerprint(template *corev1.PodTemplateSpec, name string) string {
+	digest := sha256.Sum256(append(encode(template), name...))
+	return hex.EncodeToString(digest[:16])
+}
+
+func templateHash(template *corev1.PodTemplateSpec, collisions *int32) string {
+	data := encode(template)
+	if collisions != nil {
+		data = binary.LittleEndian.AppendUint64(data, uint64(*collisions))
+	}
+	hash := fnv.New32a()
+	_, _ = hash.Write(data)
+	return rand.SafeEncodeString(strconv.FormatUint(uint64(hash.Sum32()), 10))
+}
+
+// encode uses JSON, which leaves out unset fields, so that a new field in the API changes no result.
+func encode(template *corev1.PodTemplateSpec) []byte {
+	data, _ := json.Marshal(template) // It was decoded from the same form.
+	return data
+}
+
+// newReplicaSet returns the ReplicaSet for the Deployment's template, as yet without size and annotations.
+func (r *rollout) newReplicaSet() *appsv1.ReplicaSet {
+	d := r.deployment
+	hash := templateHash(&d.Spec.Template, d.Status.CollisionCount)
+	hashLabel := map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: hash}
+	template, selector := d.Spec.Template, *d.Spec.Selector
+	template.Labels = plan.Merged(template.Labels, hashLabel)
+	selector.MatchLabels = plan.Merged(selector.MatchLabels, hashLabel)
+	prefix := d.Name[:min(len(d.Name), validation.DNS1123SubdomainMaxLength-len("-"+hash))]
+	return &appsv1.ReplicaSet{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: d.Namespace, Name: strings.TrimSuffix(prefix, ".") + "-" + hash,
+			Labels: template.Labels, OwnerReferences: []metav1.OwnerReference{object.ControllerRef(d)},
+		},
+		Spec: appsv1.ReplicaSetSpec{MinReadySeconds: d.Spec.MinReadySeconds, Selector: &selector, Template: template},
+	}
+}

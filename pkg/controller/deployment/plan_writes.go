@@ -1,0 +1,88 @@
+package deployment
+
+import (
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+// writeSets plans one write for each ReplicaSet that is not as wanted.
+func (r *rollout) writeSets() (last lastWrite) {
+	for _, set := range r.old {
+		r.patch(set, plan.Changes{})
+	}
+	current := r.current
+	switch {
+	case current != nil && r.patch(current, r.keepInStep(current)):
+	case r.create != nil && r.createSet(r.create):
+		current = r.create
+	default:
+		return lastWrite{}
+	}
+	return lastWrite{name: current.Name, generation: current.Generation, template: &r.deployment.Spec.Template}
+}
+
+// keepInStep returns what the current ReplicaSet takes over from the Deployment.
+func (r *rollout) keepInStep(current *replicaSet) plan.Changes {
+	d := r.deployment
+	changes := plan.Changes{Annotations: r.currentAnnotations(current)}
+	if current.Spec.MinReadySeconds != d.Spec.MinReadySeconds {
+		changes.MinReadySeconds = new(d.Spec.MinReadySeconds)
+	}
+	if (current.Name == r.last.name || current.Annotations[alteredKey] != "") && !sameTemplate(&current.Spec.Template, &d.Spec.Template) {
+		changes.Annotations[alteredKey] = fingerprint(&d.Spec.Template, current.Name)
+		r.plan.Notice(plan.Warning("TemplateAltered",
+			"An admission webhook or policy changes the template of replica set %q but not that of the deployment. It is used as stored.", current.Name))
+	}
+	return changes
+}
+
+// patch adds set's size to changes, and plans them if there are any.
+func (r *rollout) patch(set *replicaSet, changes plan.Changes) (planned bool) {
+	resized := set.wanted != set.size
+	if resized || set.restamp {
+		changes.Annotations = plan.Merged(changes.Annotations, r.replicaAnnotations())
+	}
+	changes.Annotations = lacking(set.Annotations, changes.Annotations)
+	if resized {
+		changes.Replicas = new(plan.Int32(set.wanted))
+	}
+	if !resized && len(changes.Annotations) == 0 && changes.MinReadySeconds == nil {
+		return false
+	}
+	r.plan.Add(scaling(plan.PatchObject(set.ReplicaSet, changes).Unchanged(), set))
+	return true
+}
+
+func (r *rollout) createSet(set *replicaSet) (planned bool) {
+	failure := r.history.Failed(plan.Create, object.ReplicaSet)
+	r.collided = slices.ContainsFunc(r.old, func(old *replicaSet) bool { return old.Name == set.Name }) ||
+		failure != nil && failure.Target == set.Name && apierrors.IsAlreadyExists(failure.Err)
+	if r.collided {
+		return false
+	}
+	set.Annotations = plan.Merged(r.currentAnnotations(set), r.replicaAnnotations())
+	set.Spec.Replicas = new(plan.Int32(set.wanted))
+	r.plan.Add(scaling(plan.CreateObject(set.ReplicaSet), set).OrWarn(reasonCreateError, createErrorPrefix(set.Name)))
+	return true
+}
+
+func createErrorPrefix(name string) string {
+	return fmt.Sprintf("Failed to create new replica set %q: ", name)
+}
+
+// scaling adds to a write what goes with a change of set's size.
+func scaling(write plan.Write, set *replicaSet) plan.Write {
+	direction := "down"
+	switch {
+	case set.wanted == set.size:
+		return write
+	case set.wanted > set.size:
+		direction, write.IfDrained = "up", set.drained
+	}
+	return write.Announce(plan.Normal("ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, set.Name, set.size, set.wanted))
+}

@@ -1,0 +1,96 @@
+package deployment
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+// report plans the status. Progress is judged only while the rollout strategy is in charge.
+func (r *rollout) report(rollingOut bool) {
+	d := r.deployment
+	if r.create != nil && !r.collided && r.history.Failed(plan.Create, object.ReplicaSet) == nil {
+		// "kubectl rollout status" would take the conditions of the last rollout for those of this generation.
+		return
+	}
+	updated := *d
+	updated.Status = r.counts()
+	updated.Status.Conditions = r.conditions(updated.Status, rollingOut)
+	if r.collided {
+		updated.Status.CollisionCount = new(plan.Int32(int64(ptr.Deref(d.Status.CollisionCount, 0)) + 1))
+		updated.Status.ObservedGeneration = d.Status.ObservedGeneration
+	}
+	if r.revisionMoved() {
+		// The status subresource takes annotations too, and does not raise the generation for them.
+		updated.Annotations = plan.Merged(d.Annotations, map[string]string{revisionKey: r.current.Annotations[revisionKey]})
+	}
+	stored := d.Status
+	if plan.SameIfKept(stored.TerminatingReplicas, updated.Status.TerminatingReplicas) {
+		stored.TerminatingReplicas = updated.Status.TerminatingReplicas
+	}
+	if r.revisionMoved() || !equality.Semantic.DeepEqual(stored, updated.Status) {
+		r.plan.SetStatus(&updated, r.revisionMoved() || r.collided || r.urgent(stored, updated.Status))
+	}
+}
+
+// revisionMoved reports whether the Deployment has yet to mirror the revision of its current ReplicaSet.
+func (r *rollout) revisionMoved() bool {
+	return r.current != nil && r.current.revision() > 0 && r.current.Annotations[revisionKey] != r.deployment.Annotations[revisionKey]
+}
+
+func (r *rollout) urgent(old, next appsv1.DeploymentStatus) bool {
+	known := func(c appsv1.DeploymentCondition) bool {
+		before := conditions(old.Conditions).get(c.Type)
+		return before != nil && before.Status == c.Status && before.Reason == c.Reason
+	}
+	return next.ObservedGeneration != old.ObservedGeneration ||
+		next.AvailableReplicas < old.AvailableReplicas ||
+		r.complete(next) && !r.complete(old) ||
+		len(next.Conditions) != len(old.Conditions) ||
+		slices.ContainsFunc(next.Conditions, func(c appsv1.DeploymentCondition) bool { return !known(c) })
+}
+
+// counts returns the status without its conditions.
+func (r *rollout) counts() appsv1.DeploymentStatus {
+	var replicas, ready, available, terminating int64
+	terminatingKnown := true
+	for _, set := range r.all {
+		replicas += int64(set.Status.Replicas)
+		ready += int64(set.Status.ReadyReplicas)
+		available += int64(set.Status.AvailableReplicas)
+		terminating += int64(ptr.Deref(set.Status.TerminatingReplicas, 0))
+		terminatingKnown = terminatingKnown && (set.Status.TerminatingReplicas != nil || set.Status.ObservedGeneration == 0)
+	}
+	status := appsv1.DeploymentStatus{
+		ObservedGeneration:  r.deployment.Generation,
+		Replicas:            plan.Int32(replicas),
+		ReadyReplicas:       plan.Int32(ready),
+		AvailableReplicas:   plan.Int32(available),
+		UnavailableReplicas: plan.Int32(sum(r.all, sizeOf) - available),
+		CollisionCount:      r.deployment.Status.CollisionCount,
+	}
+	if r.current != nil {
+		status.UpdatedReplicas = r.current.Status.Replicas
+	}
+	if terminatingKnown {
+		status.TerminatingReplicas = new(plan.Int32(terminating))
+	}
+	return status
+}
+
+func (r *rollout) complete(status appsv1.DeploymentStatus) bool {
+	replicas := plan.Int32(r.replicas)
+	return status.Replicas == replicas && status.UpdatedReplicas == replicas && status.AvailableReplicas == replicas
+}
+
+func progressed(old, next appsv1.DeploymentStatus) bool {
+	return next.UpdatedReplicas > old.UpdatedReplicas ||
+		next.ReadyReplicas > old.ReadyReplicas ||
+		next.AvailableReplicas > old.AvailableReplicas ||
+		next.Replicas-next.UpdatedReplicas < old.Replicas-old.UpdatedReplicas
+}

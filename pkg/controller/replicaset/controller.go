@@ -1,0 +1,48 @@
+// Package replicaset keeps the number of pods of ReplicaSets and ReplicationControllers.
+// To run it, use package controller.
+package replicaset
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// New returns the ReplicaSet controller.
+func New(env reconcile.Env) []*reconcile.Loop {
+	sets, pods := env.Caches.ReplicaSets(), env.Caches.Pods()
+	loop := reconcile.NewLoop(env, reconcile.Spec[*appsv1.ReplicaSet, plan.Cooldown]{
+		Queue: "replicaset", Owners: sets,
+		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown plan.Cooldown) (plan.Plan, plan.Cooldown) {
+			o := observe(pass, pods, set, set, cooldown)
+			if parent := object.OwnerOf(set).UID; parent != "" && o.mayShrink() {
+				for _, sibling := range sets.Children(pass.View, parent) {
+					o.family = append(o.family, pods.Children(pass.View, sibling.UID)...)
+				}
+			}
+			return decide(o, pass.Now)
+		},
+	})
+	wake(loop, sets, pods, func(set *appsv1.ReplicaSet) *metav1.LabelSelector { return set.Spec.Selector })
+	return []*reconcile.Loop{loop}
+}
+
+func wake[O cache.Item](loop *reconcile.Loop, owners *cache.Store[O], pods *cache.Store[*record.Pod], selectorOf func(O) *metav1.LabelSelector) {
+	reconcile.WakeOnChildren(loop, pods)
+	reconcile.WakeOnOrphans(loop, owners, pods, selectorOf)
+	reconcile.WakeOnAdmission(loop)
+}
+
+func observe(pass reconcile.Pass, pods *cache.Store[*record.Pod], owner object.API, set *appsv1.ReplicaSet, cooldown plan.Cooldown) observed {
+	selector, _ := plan.Selector(set.Spec.Selector)
+	return observed{
+		owner: owner, set: set, selector: selector,
+		pods:    pods.Claimable(pass.View, set.UID, selector),
+		history: pass.History, cooldown: cooldown,
+	}
+}

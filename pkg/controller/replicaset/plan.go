@@ -1,0 +1,90 @@
+package replicaset
+
+import (
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// observed is all that the planner knows.
+type observed struct {
+	// owner is the ReplicaSet, or the ReplicationController that set stands for.
+	owner    object.API
+	set      *appsv1.ReplicaSet
+	selector labels.Selector
+	// pods are the owner's, and the orphans that match.
+	pods []*record.Pod
+	// family are the pods of all ReplicaSets with the same controller. They are needed only for a scale-down.
+	family   []*record.Pod
+	history  plan.History
+	cooldown plan.Cooldown
+}
+
+func (o observed) size() int { return int(ptr.Deref(o.set.Spec.Replicas, 1)) }
+
+func (o observed) mayShrink() bool {
+	active := 0
+	for _, pod := range o.pods {
+		if pod.Active() {
+			active++
+		}
+	}
+	return active > o.size()
+}
+
+// census is the owner's pods, by what they count for.
+type census struct {
+	active, terminating, terminal []*record.Pod
+}
+
+func decide(o observed, now time.Time) (plan.Plan, plan.Cooldown) {
+	var p plan.Plan
+	var pods census
+	var candidates []*record.Pod
+	for _, pod := range o.pods {
+		switch {
+		case pod.Active():
+			candidates = append(candidates, pod)
+		case pod.Owner().UID != o.set.UID || !o.selector.Matches(pod.Labels):
+		case pod.Terminating():
+			pods.terminating = append(pods.terminating, pod)
+		default:
+			pods.terminal = append(pods.terminal, pod)
+		}
+	}
+	if _, usable := o.selector.Requirements(); !usable {
+		return p, o.cooldown
+	}
+	claims := plan.Claim(o.owner, candidates, plan.Matching[*record.Pod](o.selector))
+	pods.active = claims.Owned
+	p.Add(claims.Writes()...)
+
+	cooldown := o.cooldown.After(pods.terminal, now)
+	switch missing := o.size() - len(pods.active); {
+	case o.set.DeletionTimestamp != nil, len(claims.Adopt) > 0:
+	case missing > 0:
+		grow(&p, o, missing, cooldown)
+	case missing < 0:
+		for _, victim := range victims(o, pods.active, min(-missing, plan.MaxWrites), now) {
+			p.Add(plan.DeletePod(victim))
+		}
+	}
+	report(&p, o, pods, now)
+	return p, cooldown
+}
+
+func grow(p *plan.Plan, o observed, missing int, cooldown plan.Cooldown) {
+	if len(cooldown.Held) > 0 {
+		cooldown.Explain(p)
+		missing = max(0, missing-len(cooldown.Held))
+	}
+	create := plan.CreatePod(plan.NewPod(o.owner, &o.set.Spec.Template), "")
+	p.Add(slices.Repeat([]plan.Write{create}, min(missing, plan.MaxWrites))...)
+}

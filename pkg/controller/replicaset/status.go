@@ -1,0 +1,97 @@
+package replicaset
+
+import (
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// report plans the status. It must come after the writes, which decide the ReplicaFailure condition.
+func report(p *plan.Plan, o observed, pods census, now time.Time) {
+	stored := o.set.Status
+	status := appsv1.ReplicaSetStatus{
+		Replicas:            plan.Int32(len(pods.active)),
+		TerminatingReplicas: new(plan.Int32(len(pods.terminating))),
+		ObservedGeneration:  o.set.Generation,
+		Conditions:          conditions(p.Writes, o, now),
+	}
+	templateLabels := labels.ValidatedSetSelector(o.set.Spec.Template.Labels)
+	var unavailable []*record.Pod
+	for _, pod := range pods.active {
+		if templateLabels.Matches(pod.Labels) {
+			status.FullyLabeledReplicas++
+		}
+		if pod.Ready {
+			status.ReadyReplicas++
+		}
+		if pod.Available(o.set.Spec.MinReadySeconds, now) {
+			status.AvailableReplicas++
+		} else {
+			unavailable = append(unavailable, pod)
+			p.Wake(pod.AvailableAt(o.set.Spec.MinReadySeconds))
+		}
+	}
+	if len(unavailable) > 0 {
+		p.Await(plan.Wait{What: "pods to become available", Pods: plan.Blame(unavailable)})
+	}
+	if plan.SameIfKept(stored.TerminatingReplicas, status.TerminatingReplicas) {
+		stored.TerminatingReplicas = status.TerminatingReplicas
+	}
+	if !equality.Semantic.DeepEqual(stored, status) {
+		p.SetStatus(withStatus(o.owner, status), urgent(stored, status, plan.Int32(o.size())))
+	}
+}
+
+// urgent picks out the changes that a Deployment, or a person, acts on.
+func urgent(old, next appsv1.ReplicaSetStatus, size int32) bool {
+	return next.ObservedGeneration != old.ObservedGeneration ||
+		len(next.Conditions) != len(old.Conditions) ||
+		next.AvailableReplicas < old.AvailableReplicas ||
+		next.Replicas != old.Replicas && next.Replicas == size ||
+		next.AvailableReplicas != old.AvailableReplicas && next.AvailableReplicas == size
+}
+
+func conditions(writes []plan.Write, o observed, now time.Time) []appsv1.ReplicaSetCondition {
+	isFailure := func(c appsv1.ReplicaSetCondition) bool { return c.Type == appsv1.ReplicaSetReplicaFailure }
+	stored := o.set.Status.Conditions
+	verb, reason := plan.Create, "FailedCreate"
+	if plans(writes, plan.Delete) {
+		verb, reason = plan.Delete, "FailedDelete"
+	}
+	failure := o.history.Failed(verb, object.Pod)
+	switch {
+	case !plans(writes, verb), failure == nil && o.history.Continued:
+		return slices.DeleteFunc(slices.Clone(stored), isFailure)
+	case failure == nil, slices.ContainsFunc(stored, isFailure):
+		return stored
+	default:
+		return append(slices.Clone(stored), appsv1.ReplicaSetCondition{
+			Type: appsv1.ReplicaSetReplicaFailure, Status: corev1.ConditionTrue,
+			Reason: reason, Message: failure.Err.Error(), LastTransitionTime: metav1.NewTime(now),
+		})
+	}
+}
+
+func plans(writes []plan.Write, verb plan.Verb) bool {
+	return slices.ContainsFunc(writes, func(write plan.Write) bool { return write.Verb == verb })
+}
+
+func withStatus(owner object.API, status appsv1.ReplicaSetStatus) object.API {
+	if rc, ok := owner.(*corev1.ReplicationController); ok {
+		updated := *rc
+		updated.Status = asControllerStatus(status)
+		return &updated
+	}
+	updated := *owner.(*appsv1.ReplicaSet)
+	updated.Status = status
+	return &updated
+}
