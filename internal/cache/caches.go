@@ -24,6 +24,8 @@ type Sink interface {
 	Remove(obj object.API)
 	// Advance notes that nothing else has changed up to version.
 	Advance(version string)
+	// Tap is OnChange for a handler that knows no kind. A state that does not exist is nil.
+	Tap(handle func(old, next object.Object))
 
 	newLayer(namespace string) layer
 }

@@ -56,6 +56,17 @@ func (s *Store[T]) OnChange(handle func(Change[T])) {
 	s.handlers = append(s.handlers, handle)
 }
 
+// Tap implements Sink.
+func (s *Store[T]) Tap(handle func(old, next object.Object)) {
+	orNil := func(state T) object.Object {
+		if state == *new(T) {
+			return nil
+		}
+		return state
+	}
+	s.OnChange(func(change Change[T]) { handle(orNil(change.Old), orNil(change.New)) })
+}
+
 // Version is the resourceVersion that the store has reached, and "" before the first list.
 func (s *Store[T]) Version() string {
 	s.mu.RLock()

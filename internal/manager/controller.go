@@ -15,13 +15,14 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/record"
-	"k8s.io/component-base/version"
+
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/version"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/worker"
 )
 
@@ -33,11 +34,15 @@ type Controller struct {
 	manager *Manager
 	loops   []*reconcile.Loop
 	workers int
+	access  access
 }
+
+// Problem says why the controller cannot write, or is nil.
+func (c *Controller) Problem() error { return c.access.problem() }
 
 // UserAgent names us to the server.
 func UserAgent() string {
-	return fmt.Sprintf("%s/%s (%s/%s)", object.OurManager, version.Get().GitVersion, runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s/%s (%s/%s)", object.OurManager, version.String(), runtime.GOOS, runtime.GOARCH)
 }
 
 // Work runs one term of the controller, until ctx ends and its writes in flight are answered. Terms must not overlap.
@@ -48,12 +53,14 @@ func (c *Controller) Work(ctx context.Context, since time.Time) (unsure bool) {
 	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)))
 	defer broadcaster.Shutdown()
 
+	defer c.access.reset(nil)
 	var runtime *reconcile.Runtime
 	err := wait.PollUntilContextCancel(ctx, connectRetry, true, func(ctx context.Context) (bool, error) {
 		var err error
 		if runtime, err = c.connect(ctx, broadcaster); err != nil && ctx.Err() == nil {
-			logger.Error(err, "Cannot reach the API server; will retry")
+			logger.Error(err, "Cannot connect to the API server; will retry")
 		}
+		c.access.reset(err)
 		return err == nil, nil
 	})
 	if err != nil || c.manager.catchUp(ctx, since) != nil {
@@ -95,8 +102,9 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	}
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: events.Events(corev1.NamespaceAll)})
 	return &reconcile.Runtime{
-		Client: client, Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
-		Clock: clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: minor,
+		Client: watchedClient{Client: client, access: &c.access},
+		Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
+		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: minor,
 	}, nil
 }
 

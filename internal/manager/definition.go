@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 )
 
@@ -11,6 +12,8 @@ import (
 type Definition struct {
 	// Name and Alias select it in --controllers.
 	Name, Alias string
+	// Owns is the kind whose status it writes and whose children it creates, if any.
+	Owns object.Kind
 	// ServiceAccount, in kube-system, has the built-in role for it.
 	ServiceAccount string
 	// EventSource is the component that its events name.

@@ -27,6 +27,9 @@ const (
 	DefaultBurst = 150
 )
 
+// MetricsPrefix begins the name of each metric that stock does not have.
+const MetricsPrefix = "workload_controller_manager"
+
 // Options configure a Manager.
 type Options struct {
 	// Config is the identity that lists and watches. Its QPS and Burst apply to each controller separately.
@@ -65,7 +68,7 @@ func New(options Options) (*Manager, error) {
 		return nil, err
 	}
 	m := &Manager{options: options, caches: &cache.Caches{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
-		Subsystem: "workload_controller_manager", Name: "panics_total", Help: "Passes that panicked, by workqueue.",
+		Subsystem: MetricsPrefix, Name: "panics_total", Help: "Passes that panicked, by workqueue.",
 	}, []string{"name"})}
 	options.Register(m.panics)
 	for _, definition := range options.Controllers {
@@ -87,6 +90,13 @@ func New(options Options) (*Manager, error) {
 
 // Controllers returns the controllers, in the order of the options.
 func (m *Manager) Controllers() []*Controller { return m.controllers }
+
+// Tap has handle called after each change to a cached object, with nil for a state that does not exist. Call it before Watch.
+func (m *Manager) Tap(handle func(old, next object.Object)) {
+	for _, sink := range m.caches.Sinks() {
+		sink.Tap(handle)
+	}
+}
 
 // Run runs the caches and every controller until ctx ends. Nobody else may be running the same controllers.
 func (m *Manager) Run(ctx context.Context) {

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/transport"
+	"k8s.io/component-base/metrics/legacyregistry"
+	controllermetrics "k8s.io/component-base/metrics/prometheus/controllers"
+	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/leading"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/serving"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/version"
+)
+
+// process is the running manager. election and guard are nil when their flags turn them off.
+type process struct {
+	host     string
+	client   kubernetes.Interface
+	manager  *manager.Manager
+	election *leading.Election
+	guard    *stock.Guard
+	server   *serving.Server
+	leading  atomic.Bool
+}
+
+func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
+	if err := errors.Join(o.validate(), o.applyLogging()); err != nil {
+		return err
+	}
+	controllers, ignoredControllers, err := selectControllers(o.controllers)
+	if err != nil {
+		return fmt.Errorf("--controllers: %w", err)
+	}
+	if len(controllers) == 0 {
+		return fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
+	}
+	p, err := newProcess(o, controllers)
+	if err != nil {
+		return err
+	}
+	klog.InfoS("Starting "+object.OurManager, "version", version.String())
+	if ignored := ignoredFlags(flags); len(ignored)+len(ignoredControllers) > 0 {
+		klog.InfoS("Ignoring settings for parts of kube-controller-manager that we do not run", "flags", ignored, "controllers", ignoredControllers)
+	}
+	if err := p.run(ctx); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// newProcess finds every mistake in the flags without contacting the server.
+func newProcess(o *options, controllers []manager.Definition) (*process, error) {
+	config, err := o.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	p := &process{host: config.Host}
+	if p.client, err = kubernetes.NewForConfig(config); err != nil {
+		return nil, fmt.Errorf("kubeconfig %s: %w", o.kubeconfigSource(), err)
+	}
+	var fence transport.WrapperFunc
+	if o.election.LeaderElect {
+		if p.election, err = leading.New(config, o.election); err != nil {
+			return nil, fmt.Errorf("--leader-elect-*: %w", err)
+		}
+		fence = p.election.Fence
+	}
+	o.metrics.Apply()
+	controllermetrics.Register()
+	workers := map[string]int{}
+	for name, count := range o.workers {
+		workers[name] = int(*count)
+	}
+	p.manager, err = manager.New(manager.Options{
+		Config: config, ConfigFor: o.writerConfig(config, p.client, fence),
+		Controllers: controllers, Workers: workers, Register: legacyregistry.MustRegister,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if o.stockGuard {
+		p.guard = stock.NewGuard(klog.Background(), controllers, legacyregistry.MustRegister)
+		p.manager.Tap(p.guard.SawChange)
+	}
+	p.server, err = o.serving.Listen(o.delegationKubeconfig())
+	return p, err
+}
+
+// run lists the caches last. Then they are newer than anything that stock or an earlier leader
+// wrote, and a manager that is free to start at once has nothing to catch up on.
+func (p *process) run(ctx context.Context) error {
+	// The port and the caches stay up until the workers have stopped.
+	background, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	if err := awaitServer(ctx, p.client, p.host); err != nil {
+		return err
+	}
+	if err := p.server.Serve(background, p.readiness); err != nil {
+		return err
+	}
+	if p.guard != nil {
+		if err := p.guard.Watch(ctx, p.client); err != nil {
+			return err
+		}
+	}
+	if p.election == nil {
+		since := time.Now()
+		go p.manager.Watch(background)
+		p.lead(ctx, since)
+		return nil
+	}
+	go func() {
+		<-p.election.Decided()
+		p.manager.Watch(background)
+	}()
+	return p.election.Run(ctx, p.lead)
+}
+
+func (p *process) lead(ctx context.Context, since time.Time) bool {
+	p.leading.Store(true)
+	running := controllermetrics.NewControllerManagerMetrics(object.OurManager)
+	var controllers sync.WaitGroup
+	var unsure atomic.Bool
+	for _, controller := range p.manager.Controllers() {
+		work := func(ctx context.Context, since time.Time) bool {
+			running.ControllerStarted(controller.Name)
+			defer running.ControllerStopped(controller.Name)
+			return controller.Work(ctx, since)
+		}
+		controllers.Go(func() {
+			if p.guard == nil && work(ctx, since) || p.guard != nil && p.guard.Supervise(ctx, controller.Name, since, work) {
+				unsure.Store(true)
+			}
+		})
+	}
+	controllers.Wait()
+	return unsure.Load()
+}
+
+func (p *process) readiness() []serving.Check {
+	checks := []serving.Check{{Name: "caches"}, {Name: "leader-election"}}
+	if unsynced := p.manager.Unsynced(); len(unsynced) > 0 {
+		checks[0].Problem = "not yet listed: " + strings.Join(unsynced, ", ")
+	}
+	if p.election != nil && !p.leading.Load() {
+		checks[1].Note = "standing by"
+	}
+	for _, controller := range p.manager.Controllers() {
+		check := serving.Check{Name: controller.Name}
+		if err := controller.Problem(); err != nil {
+			check.Problem = err.Error()
+		}
+		if p.guard != nil {
+			if cause := p.guard.Hold(controller.Name).Cause; cause != "" {
+				check.Note = "holding back: " + cause
+			}
+		}
+		checks = append(checks, check)
+	}
+	return checks
+}

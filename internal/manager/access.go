@@ -1,0 +1,75 @@
+package manager
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+)
+
+// A write that is still wanted is retried well within this time.
+const denialLasts = 90 * time.Second
+
+// access remembers what keeps a controller from writing at all, as opposed to what admission refuses for one object.
+type access struct {
+	mu         sync.Mutex
+	connectErr error
+	denials    map[permission]denial
+}
+
+type permission struct {
+	verb plan.Verb
+	kind object.Kind
+}
+
+type denial struct {
+	err error
+	at  time.Time
+}
+
+func (a *access) reset(connectErr error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.connectErr, a.denials = connectErr, map[permission]denial{}
+}
+
+func (a *access) problem() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, d := range a.denials {
+		if time.Since(d.at) < denialLasts {
+			return d.err
+		}
+	}
+	return a.connectErr
+}
+
+// watchedClient reports to an access.
+type watchedClient struct {
+	reconcile.Client
+	access *access
+}
+
+func (c watchedClient) Send(ctx context.Context, namespace string, write plan.Write) (object.API, error) {
+	reply, err := c.Client.Send(ctx, namespace, write)
+	c.access.mu.Lock()
+	defer c.access.mu.Unlock()
+	if key := (permission{write.Verb, write.Kind}); deniedToIdentity(err) {
+		c.access.denials[key] = denial{err: err, at: time.Now()}
+	} else if err == nil {
+		delete(c.access.denials, key)
+	}
+	return reply, err
+}
+
+// A quota or a policy answers 403 as well. Only the wording tells the authorizer apart.
+func deniedToIdentity(err error) bool {
+	return apierrors.IsUnauthorized(err) ||
+		apierrors.IsForbidden(err) && strings.Contains(err.Error(), `is forbidden: User "`) && strings.Contains(err.Error(), `" cannot `)
+}
