@@ -4,6 +4,7 @@ package catalog
 import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/replicaset"
 )
 
@@ -24,6 +25,11 @@ func Workloads() []manager.Definition {
 			Name: "replicationcontroller-controller", Alias: "replicationcontroller", New: replicaset.NewForReplicationControllers,
 			ServiceAccount: "replication-controller", EventSource: "replication-controller",
 			WorkersFlag: "concurrent-rc-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "job-controller", Alias: "job", New: job.New,
+			ServiceAccount: "job-controller", EventSource: "job-controller",
+			WorkersFlag: "concurrent-job-syncs", DefaultWorkers: 5,
 		},
 	}
 }

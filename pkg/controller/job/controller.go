@@ -1,0 +1,72 @@
+// Package job runs the pods of Jobs to completion, and counts each of them exactly once.
+// To run it, use package controller.
+package job
+
+import (
+	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// New returns the Job controller: one loop over Jobs, and one over the pods that no Job will count.
+func New(env reconcile.Env) []*reconcile.Loop {
+	return []*reconcile.Loop{newJobLoop(env), newOrphanLoop(env)}
+}
+
+func newJobLoop(env reconcile.Env) *reconcile.Loop {
+	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
+	meters := newMeters(env)
+	loop := reconcile.NewLoop(env, reconcile.Spec[*batchv1.Job, memory]{
+		Queue: "job", Owners: jobs,
+		Wants: func(job *batchv1.Job) bool { return !finished(job) },
+		Plan: func(pass reconcile.Pass, job *batchv1.Job, remembered memory) (plan.Plan, memory) {
+			selector, _ := plan.Selector(job.Spec.Selector)
+			return decide(observed{
+				job: job, selector: selector, pods: pods.Claimable(pass.View, job.UID, selector),
+				history: pass.History, memory: remembered, serverMinor: pass.ServerMinor,
+			}, pass.Now)
+		},
+		Report: meters.countPass,
+	})
+	pods.OnChange(meters.countFinalizer)
+	reconcile.WakeOnChildren(loop, pods)
+	reconcile.WakeOnOrphans(loop, jobs, pods, func(job *batchv1.Job) *metav1.LabelSelector { return job.Spec.Selector })
+	reconcile.WakeOnAdmission(loop)
+	return loop
+}
+
+func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
+	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
+	loop := reconcile.NewLoop(env, reconcile.Spec[*record.Pod, types.UID]{
+		Queue: "job_orphan_pod", Owners: pods,
+		Wants: func(pod *record.Pod) bool {
+			if !pod.Tracked {
+				return false
+			}
+			job, _ := jobs.Lookup(pod.Namespace, pod.Owner().Name)
+			return orphaned(pod, job)
+		},
+		Plan: func(pass reconcile.Pass, pod *record.Pod, goneJob types.UID) (plan.Plan, types.UID) {
+			job, _ := jobs.Get(pass.View, pod.Owner().Name)
+			return sweep(pod, job, pass.History, goneJob)
+		},
+	})
+	jobs.OnChange(func(change cache.Change[*batchv1.Job]) {
+		if change.Old != nil && change.New != nil && finished(change.Old) == finished(change.New) {
+			return
+		}
+		job := change.States()[0]
+		for _, pod := range pods.Children(env.Caches.NewView(job.Namespace), job.UID) {
+			if pod.Tracked {
+				loop.Wake(object.KeyOf(pod))
+			}
+		}
+	})
+	return loop
+}

@@ -1,0 +1,162 @@
+package job
+
+import (
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// observed is all that the planner knows.
+type observed struct {
+	job      *batchv1.Job
+	selector labels.Selector
+	// pods are the Job's, and the orphans that match.
+	pods        []*record.Pod
+	history     plan.History
+	memory      memory
+	serverMinor int
+}
+
+// memory is what one pass leaves for the next. No count depends on it.
+type memory struct {
+	streak streak
+	// startTimeFixed is set while the server refuses a new startTime for the resuming Job.
+	startTimeFixed bool
+	remarks        remarks
+}
+
+// remarks tell the metrics what a plan's writes do not show.
+type remarks struct {
+	firstPass bool
+	// replacing is true if new pods follow failed or terminating ones.
+	replacing bool
+	// handled has the action of the podFailurePolicy for each failed pod that loses its finalizer, by name.
+	handled map[string]batchv1.PodFailurePolicyAction
+}
+
+func decide(o observed, now time.Time) (plan.Plan, memory) {
+	var p plan.Plan
+	job, next := o.job, memory{remarks: remarks{firstPass: !o.history.Continued}}
+	if !oursToRun(&p, job) {
+		return p, next
+	}
+	claims := claim(o)
+	p.Add(claims.Writes()...)
+	next.streak = o.memory.streak.after(job, claims.Owned)
+	next.startTimeFixed = startTimeFixed(o)
+
+	pods := takeTally(job, claims.Owned)
+	status := newDraft(job, now)
+	status.followSuspension(o.serverMinor, next.startTimeFixed)
+	result, decided := outcomeOf(job, pods, status.deadline(), now)
+	if decided || deleting(job) {
+		pods.retries = nil
+	}
+
+	switch _, stored := storedOutcome(job); {
+	case deleting(job), len(claims.Adopt) > 0:
+	case stored:
+		stop(&p, pods, result)
+	case decided:
+		// The pods that prove the outcome must stay as they are until it is stored.
+	default:
+		scale(&p, o, pods, next.streak, now)
+		p.Wake(status.deadline())
+	}
+	next.remarks.handled = free(&p, job, pods)
+	next.remarks.replacing = pods.failed > 0 || len(pods.terminating) > 0 && !replacementWaits(job)
+
+	status.count(pods, o.pods)
+	if decided {
+		status.conclude(result, len(claims.Adopt) == 0 && drained(&p, o, pods))
+	}
+	status.report(&p)
+	return p, next
+}
+
+// oursToRun tells the user of whatever in the spec we do not act on.
+func oursToRun(p *plan.Plan, job *batchv1.Job) bool {
+	if managedElsewhere(job) {
+		p.Await(plan.Wait{What: "the controller " + *job.Spec.ManagedBy + ", which manages this Job"})
+		return false
+	}
+	if mode := completionMode(job); mode != batchv1.NonIndexedCompletion && mode != batchv1.IndexedCompletion {
+		p.Notice(plan.Warning("UnknownCompletionMode", "The Job is left alone, as its completion mode %q is unknown", mode))
+		p.Await(plan.Wait{What: "a controller that knows the completion mode " + string(mode)})
+		return false
+	}
+	if job.Spec.Scheduling != nil {
+		p.Notice(plan.Warning("SchedulingIgnored", "spec.scheduling is not acted on: no Workload or PodGroup is made, and pods are scheduled one by one"))
+	}
+	return true
+}
+
+// claim makes the finalizer come and go with the owner reference.
+func claim(o observed) plan.Claims[*record.Pod] {
+	_, selective := o.selector.Requirements()
+	claims := plan.Claim(o.job, o.pods, func(pod *record.Pod) bool {
+		// A Job that is being deleted releases no pod, so it must free the relabelled ones too.
+		return !selective || deleting(o.job) || o.selector.Matches(pod.Labels)
+	})
+	for i, adopt := range claims.Adopt {
+		adopt.Changes.AddFinalizers = []string{batchv1.JobTrackingFinalizer}
+		// A patch that lands late must not give the finalizer back to a pod that has been counted since.
+		claims.Adopt[i] = adopt.Unchanged()
+	}
+	for _, release := range claims.Release {
+		release.Changes.RemoveFinalizers = []string{batchv1.JobTrackingFinalizer}
+	}
+	return claims
+}
+
+// free removes the finalizers that have done their work.
+func free(p *plan.Plan, job *batchv1.Job, pods tally) (handled map[string]batchv1.PodFailurePolicyAction) {
+	done := pods.settled
+	for _, failed := range pods.failures {
+		if failed.ignored() && !pods.awaitsRetry(failed) {
+			done = append(done, failed.pod)
+		}
+	}
+	for _, pod := range done[:min(len(done), plan.MaxWrites)] {
+		p.Add(untrack(pod))
+		if !hasFailed(job, pod) {
+			continue
+		}
+		if action := judge(job, pod).action; action != "" {
+			if handled == nil {
+				handled = map[string]batchv1.PodFailurePolicyAction{}
+			}
+			handled[pod.Name] = action
+		}
+	}
+	return handled
+}
+
+// drained reports whether a Job with an outcome has nothing left to wait for.
+func drained(p *plan.Plan, o observed, pods tally) bool {
+	switch {
+	case len(pods.active) > 0:
+		p.Await(plan.Wait{What: "the remaining pods to be deleted", Pods: plan.Blame(pods.active)})
+	case len(pods.terminating) > 0:
+		p.Await(plan.Wait{What: "the remaining pods to terminate", Pods: plan.Blame(pods.terminating)})
+	case len(pods.tracked) > 0:
+		p.Await(plan.Wait{What: "finished pods to be counted", Pods: plan.Blame(pods.tracked)})
+	case len(o.history.Reserved) > 0:
+		p.Await(plan.Wait{What: "certainty about a pod whose creation the server did not answer"})
+	default:
+		return true
+	}
+	return false
+}
+
+func track(pod *record.Pod) plan.Write {
+	return plan.PatchObject(pod, plan.Changes{AddFinalizers: []string{batchv1.JobTrackingFinalizer}})
+}
+
+func untrack(pod *record.Pod) plan.Write {
+	return plan.PatchObject(pod, plan.Changes{RemoveFinalizers: []string{batchv1.JobTrackingFinalizer}})
+}

@@ -1,0 +1,120 @@
+package job
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+const (
+	indexVariable = "JOB_COMPLETION_INDEX"
+	// longestPrefix is as much of a generateName as the server keeps.
+	longestPrefix = 58
+)
+
+// startIndexes fills room places with the lowest indexes that need a pod. One in its back-off keeps its place.
+func startIndexes(p *plan.Plan, o observed, pods tally, room int, now time.Time) {
+	job := o.job
+	idle := intervals.Below(completions(job)).Minus(pods.completedIndexes).Minus(pods.failedIndexes).Minus(indexesOf(job, pods.active))
+	if replacementWaits(job) {
+		idle = idle.Minus(indexesOf(job, pods.terminating))
+	}
+	// A create with no answer may yet land, so its index has a place before any other.
+	reserved := intervals.Parse(strings.Join(o.history.Reserved, ","))
+	room -= reserved.Minus(idle).Len()
+	room = min(room, plan.MaxWrites+len(pods.retries))
+
+	var creates []plan.Write
+	var delayed []*record.Pod
+	var soonest time.Time
+	for _, indexes := range []intervals.Set{idle.Intersect(reserved), idle.Minus(reserved)} {
+		for index := range indexes.All() {
+			if len(creates)+len(delayed) >= room || len(creates) == plan.MaxWrites {
+				break
+			}
+			last := pods.retries[index]
+			if until := last.retryAt(); now.Before(until) {
+				delayed, soonest = append(delayed, last.pod), plan.Earliest(soonest, until)
+			} else {
+				creates = append(creates, plan.CreatePod(newIndexedPod(job, index, last), strconv.Itoa(index)))
+			}
+		}
+	}
+	p.Add(creates...)
+	if len(delayed) > 0 {
+		p.Await(plan.Wait{What: "the back-off of indexes whose pods failed", Pods: plan.Blame(delayed), Until: soonest})
+	}
+}
+
+// retryAt is when the index may run again. The zero failure delays nothing.
+func (f failure) retryAt() time.Time {
+	if f.pod == nil {
+		return time.Time{}
+	}
+	return backoffEnd(f.pod, f.attempt())
+}
+
+func newPod(job *batchv1.Job) *corev1.Pod {
+	pod := plan.NewPod(job, &job.Spec.Template)
+	if !slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer) {
+		pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer)
+	}
+	return pod
+}
+
+// newIndexedPod takes the zero failure for an index's first pod.
+func newIndexedPod(job *batchv1.Job, index int, predecessor failure) *corev1.Pod {
+	pod, number := newPod(job), strconv.Itoa(index)
+	suffix := "-" + number + "-"
+	// A name cut right after a dot would be invalid.
+	pod.GenerateName = strings.TrimSuffix(job.Name[:min(len(job.Name), longestPrefix-len(suffix))], ".") + suffix
+	pod.Labels[batchv1.JobCompletionIndexAnnotation] = number
+	pod.Annotations[batchv1.JobCompletionIndexAnnotation] = number
+	pod.Spec.Hostname = job.Name + "-" + number
+	pod.Spec.InitContainers = withIndexVariable(pod.Spec.InitContainers)
+	pod.Spec.Containers = withIndexVariable(pod.Spec.Containers)
+	if limitedPerIndex(job) {
+		inheritFailures(pod, predecessor)
+	}
+	return pod
+}
+
+func withIndexVariable(containers []corev1.Container) []corev1.Container {
+	variable := corev1.EnvVar{Name: indexVariable, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{
+		FieldPath: fmt.Sprintf("metadata.labels['%s']", batchv1.JobCompletionIndexAnnotation),
+	}}}
+	containers = slices.Clone(containers)
+	for i := range containers {
+		env := containers[i].Env
+		if !slices.ContainsFunc(env, func(v corev1.EnvVar) bool { return v.Name == indexVariable }) {
+			containers[i].Env = append(slices.Clip(env), variable)
+		}
+	}
+	return containers
+}
+
+func inheritFailures(pod *corev1.Pod, predecessor failure) {
+	var counted, ignored int64
+	if predecessor.pod != nil {
+		counted, ignored = int64(predecessor.pod.Index.Failures), int64(predecessor.pod.Index.IgnoredFailures)
+		if predecessor.ignored() {
+			ignored++
+		} else {
+			counted++
+		}
+	}
+	pod.Annotations[batchv1.JobIndexFailureCountAnnotation] = fmt.Sprint(plan.Int32(counted))
+	delete(pod.Annotations, batchv1.JobIndexIgnoredFailureCountAnnotation)
+	if ignored > 0 {
+		pod.Annotations[batchv1.JobIndexIgnoredFailureCountAnnotation] = fmt.Sprint(plan.Int32(ignored))
+	}
+}

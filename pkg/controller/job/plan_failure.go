@@ -1,0 +1,71 @@
+package job
+
+import (
+	"fmt"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// failure is a failed pod, and what the podFailurePolicy makes of it.
+type failure struct {
+	pod *record.Pod
+	// action and message are empty if no rule matches.
+	action  batchv1.PodFailurePolicyAction
+	message string
+}
+
+func (f failure) ignored() bool { return f.action == batchv1.PodFailurePolicyActionIgnore }
+
+// index and attempt are for a pod of an Indexed Job. The first attempt is 1.
+func (f failure) index() int { return int(f.pod.Index.Completion) }
+func (f failure) attempt() int {
+	return int(f.pod.Index.Failures) + int(f.pod.Index.IgnoredFailures) + 1
+}
+
+// judge applies the first rule that matches a failed pod.
+func judge(job *batchv1.Job, pod *record.Pod) failure {
+	if job.Spec.PodFailurePolicy == nil {
+		return failure{pod: pod}
+	}
+	for i, rule := range job.Spec.PodFailurePolicy.Rules {
+		if evidence := match(rule, pod); evidence != "" && knownAction(rule.Action) {
+			return failure{pod: pod, action: rule.Action, message: fmt.Sprintf("%s matching %s rule at index %d", evidence, rule.Action, i)}
+		}
+	}
+	return failure{pod: pod}
+}
+
+func knownAction(action batchv1.PodFailurePolicyAction) bool {
+	return slices.Contains([]batchv1.PodFailurePolicyAction{
+		batchv1.PodFailurePolicyActionFailJob, batchv1.PodFailurePolicyActionFailIndex,
+		batchv1.PodFailurePolicyActionIgnore, batchv1.PodFailurePolicyActionCount,
+	}, action)
+}
+
+// match says what about a pod meets a rule, or returns "".
+func match(rule batchv1.PodFailurePolicyRule, pod *record.Pod) string {
+	for _, exit := range pod.End.Exits {
+		if rule.OnExitCodes != nil && meets(exit, rule.OnExitCodes) {
+			return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d", exit.Container, pod.Namespace, pod.Name, exit.Code)
+		}
+	}
+	for _, condition := range pod.End.Conditions {
+		if slices.Contains(rule.OnPodConditions, batchv1.PodFailurePolicyOnPodConditionsPattern(condition)) {
+			return fmt.Sprintf("Pod %s/%s has condition %s", pod.Namespace, pod.Name, condition.Type)
+		}
+	}
+	return ""
+}
+
+func meets(exit record.Exit, requirement *batchv1.PodFailurePolicyOnExitCodesRequirement) bool {
+	if exit.Code == 0 || requirement.ContainerName != nil && *requirement.ContainerName != exit.Container {
+		return false
+	}
+	if slices.Contains(requirement.Values, exit.Code) {
+		return requirement.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn
+	}
+	return requirement.Operator == batchv1.PodFailurePolicyOnExitCodesOpNotIn
+}

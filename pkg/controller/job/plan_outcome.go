@@ -1,0 +1,109 @@
+package job
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// outcome is how a Job ends, and why.
+type outcome struct {
+	success         bool
+	reason, message string
+}
+
+// stages are the condition that fixes the outcome, and the one that follows when the last pod is dealt with.
+func (o outcome) stages() (interim, final batchv1.JobConditionType) {
+	if o.success {
+		return batchv1.JobSuccessCriteriaMet, batchv1.JobComplete
+	}
+	return batchv1.JobFailureTarget, batchv1.JobFailed
+}
+
+func storedOutcome(job *batchv1.Job) (outcome, bool) {
+	for _, interim := range []batchv1.JobConditionType{batchv1.JobSuccessCriteriaMet, batchv1.JobFailureTarget} {
+		if c := conditionOf(&job.Status, interim); c.Status == corev1.ConditionTrue {
+			return outcome{success: interim == batchv1.JobSuccessCriteriaMet, reason: c.Reason, message: c.Message}, true
+		}
+	}
+	return outcome{}, false
+}
+
+// outcomeOf reports false while the Job runs on. A stored outcome is final, and failure beats success.
+func outcomeOf(job *batchv1.Job, pods tally, deadline, now time.Time) (outcome, bool) {
+	if stored, found := storedOutcome(job); found {
+		return stored, true
+	}
+	if reason, message := whyFailed(job, pods, deadline, now); reason != "" {
+		return outcome{reason: reason, message: message}, true
+	}
+	reason, message := whySucceeded(job, pods)
+	return outcome{success: true, reason: reason, message: message}, reason != ""
+}
+
+func whyFailed(job *batchv1.Job, pods tally, deadline, now time.Time) (reason, message string) {
+	fatal := slices.IndexFunc(pods.failures, func(f failure) bool { return f.action == batchv1.PodFailurePolicyActionFailJob })
+	backoffLimit := int64(ptr.Deref(job.Spec.BackoffLimit, math.MaxInt32))
+	failedIndexes := pods.failedIndexes.Len()
+	switch {
+	case fatal >= 0:
+		return batchv1.JobReasonPodFailurePolicy, pods.failures[fatal].message
+	case pods.failed > backoffLimit, restarts(job, pods) >= max(backoffLimit, 1):
+		return batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit"
+	case !deadline.IsZero() && !now.Before(deadline):
+		return batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline"
+	case failedIndexes > int(ptr.Deref(job.Spec.MaxFailedIndexes, math.MaxInt32)):
+		return batchv1.JobReasonMaxFailedIndexesExceeded, "Job has exceeded the specified maximal number of failed indexes"
+	case failedIndexes > 0 && failedIndexes+pods.completedIndexes.Len() >= completions(job):
+		return batchv1.JobReasonFailedIndexes, "Job has failed indexes"
+	default:
+		return "", ""
+	}
+}
+
+// restarts counts the failures that a kubelet retries in place.
+func restarts(job *batchv1.Job, pods tally) (total int64) {
+	if job.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
+		return 0
+	}
+	for _, unfinished := range [][]*record.Pod{pods.active, pods.terminating} {
+		for _, pod := range unfinished {
+			if pod.Phase != corev1.PodUnknown {
+				total += int64(pod.TotalRestarts)
+			}
+		}
+	}
+	return total
+}
+
+func whySucceeded(job *batchv1.Job, pods tally) (reason, message string) {
+	for i, rule := range ptr.Deref(job.Spec.SuccessPolicy, batchv1.SuccessPolicy{}).Rules {
+		if satisfies(job, pods.completedIndexes, rule) {
+			return batchv1.JobReasonSuccessPolicy, fmt.Sprintf("Matched rules at index %d", i)
+		}
+	}
+	if len(pods.active) == 0 && pods.succeeded >= int64(ptr.Deref(job.Spec.Completions, 1)) {
+		return batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods"
+	}
+	return "", ""
+}
+
+func satisfies(job *batchv1.Job, completed intervals.Set, rule batchv1.SuccessPolicyRule) bool {
+	eligible := intervals.Below(completions(job))
+	if rule.SucceededIndexes != nil {
+		eligible = indexesIn(job, *rule.SucceededIndexes)
+	}
+	needed := eligible.Len()
+	if rule.SucceededCount != nil {
+		needed = int(*rule.SucceededCount)
+	}
+	return completed.Intersect(eligible).Len() >= max(needed, 1)
+}

@@ -1,0 +1,78 @@
+package job
+
+import (
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+func completionMode(job *batchv1.Job) batchv1.CompletionMode {
+	return ptr.Deref(job.Spec.CompletionMode, batchv1.NonIndexedCompletion)
+}
+
+func indexed(job *batchv1.Job) bool { return completionMode(job) == batchv1.IndexedCompletion }
+
+func limitedPerIndex(job *batchv1.Job) bool {
+	return indexed(job) && job.Spec.BackoffLimitPerIndex != nil
+}
+
+func suspended(job *batchv1.Job) bool { return ptr.Deref(job.Spec.Suspend, false) }
+
+func deleting(job *batchv1.Job) bool { return job.DeletionTimestamp != nil }
+
+func parallelism(job *batchv1.Job) int { return int(ptr.Deref(job.Spec.Parallelism, 1)) }
+
+// completions is 0 for a Job that leaves them unset.
+func completions(job *batchv1.Job) int { return int(ptr.Deref(job.Spec.Completions, 0)) }
+
+func managedElsewhere(job *batchv1.Job) bool {
+	return ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName
+}
+
+// replacementWaits reports whether a deleted pod keeps its place until it has stopped.
+func replacementWaits(job *batchv1.Job) bool {
+	return job.Spec.PodFailurePolicy != nil || ptr.Deref(job.Spec.PodReplacementPolicy, "") == batchv1.Failed
+}
+
+func hasFailed(job *batchv1.Job, pod *record.Pod) bool {
+	return pod.Phase == corev1.PodFailed || pod.Terminating() && !replacementWaits(job)
+}
+
+// indexOf returns a pod's completion index, and whether it has one that the Job has too.
+func indexOf(job *batchv1.Job, pod *record.Pod) (index int, valid bool) {
+	if pod.Index == nil {
+		return -1, false
+	}
+	index = int(pod.Index.Completion)
+	return index, index >= 0 && index < completions(job)
+}
+
+// indexesIn reads a list of indexes, less those that an elastic Job has dropped.
+func indexesIn(job *batchv1.Job, list string) intervals.Set {
+	return intervals.Parse(list).Intersect(intervals.Below(completions(job)))
+}
+
+func finished(job *batchv1.Job) bool {
+	return holds(&job.Status, batchv1.JobComplete) || holds(&job.Status, batchv1.JobFailed)
+}
+
+func holds(status *batchv1.JobStatus, kind batchv1.JobConditionType) bool {
+	return conditionOf(status, kind).Status == corev1.ConditionTrue
+}
+
+// conditionOf returns the zero condition if there is none of that type.
+func conditionOf(status *batchv1.JobStatus, kind batchv1.JobConditionType) batchv1.JobCondition {
+	if at := conditionIndex(status, kind); at >= 0 {
+		return status.Conditions[at]
+	}
+	return batchv1.JobCondition{}
+}
+
+func conditionIndex(status *batchv1.JobStatus, kind batchv1.JobConditionType) int {
+	return slices.IndexFunc(status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == kind })
+}
