@@ -143,7 +143,7 @@ func Differs[T any](t *testing.T, reason string, ours, stock T) T {
 // under test and cannot pass it. The run lists the reason at its end.
 func NotForStock(t *testing.T, reason string) bool {
 	if underStock() {
-		suite.noteDifference(t, "is left out for stock", reason)
+		suite.noteDifference(t, "leaves out for stock", reason)
 	}
 	return underStock()
 }
