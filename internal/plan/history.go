@@ -19,6 +19,8 @@ type History struct {
 	Reserved []string
 	// Reads lists the objects that the server was asked about since the previous plan.
 	Reads []Ref
+	// Created lists the objects that the previous plan created under names of its own choice. They may be gone already.
+	Created []Ref
 }
 
 // Ref names an object in the owner's namespace.
@@ -50,4 +52,9 @@ func (h History) Failed(verb Verb, kind object.Kind) *Failure {
 // JustRead reports whether what this pass sees of an object, its absence too, was just confirmed by the server.
 func (h History) JustRead(kind object.Kind, name string) bool {
 	return slices.Contains(h.Reads, Ref{Kind: kind, Name: name})
+}
+
+// JustCreated reports whether the server confirmed the previous plan's creation of an object.
+func (h History) JustCreated(kind object.Kind, name string) bool {
+	return slices.Contains(h.Created, Ref{Kind: kind, Name: name})
 }

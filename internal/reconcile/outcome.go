@@ -56,6 +56,8 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 	o.holds.lift(result.planned())
 	if result.generated {
 		o.doubts.endReservation(write.Name)
+	} else if write.Verb == plan.Create {
+		o.created = append(o.created, plan.Ref{Kind: write.Kind, Name: write.Name})
 	}
 	if write.Verb == plan.UpdateStatus {
 		o.statusDueSince = time.Time{}

@@ -33,6 +33,7 @@ type owner struct {
 	admissionChanged atomic.Bool
 
 	continued bool
+	created   []plan.Ref
 	notices   []plan.Event
 	// statusDueSince is when a status that is still unwritten was first planned.
 	statusDueSince time.Time
@@ -56,7 +57,7 @@ func (o *owner) pass(ctx context.Context, runtime *Runtime) (next Next, exists b
 	if !exists {
 		return Next{}, false
 	}
-	o.continued, o.doubts.justRead = true, nil
+	o.continued, o.created, o.doubts.justRead = true, nil, nil
 	for _, notice := range p.Notices {
 		if !slices.Contains(o.notices, notice) {
 			o.send(runtime, notice)
@@ -81,7 +82,10 @@ func (o *owner) pass(ctx context.Context, runtime *Runtime) (next Next, exists b
 }
 
 func (o *owner) history() plan.History {
-	return plan.History{Continued: o.continued, Failures: o.holds.failures(), Reserved: o.doubts.reservedSlots(), Reads: o.doubts.justRead}
+	return plan.History{
+		Continued: o.continued, Failures: o.holds.failures(), Reserved: o.doubts.reservedSlots(),
+		Reads: o.doubts.justRead, Created: o.created,
+	}
 }
 
 // statusToWrite returns the plan's status write if its time has come, or else when to plan it again.
