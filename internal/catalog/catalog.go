@@ -3,9 +3,11 @@ package catalog
 
 import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/replicaset"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ttl"
 )
 
 // Workloads returns the controllers that replace stock's.
@@ -30,6 +32,16 @@ func Workloads() []manager.Definition {
 			Name: "job-controller", Alias: "job", New: job.New,
 			ServiceAccount: "job-controller", EventSource: "job-controller",
 			WorkersFlag: "concurrent-job-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "cronjob-controller", Alias: "cronjob", New: cronjob.New,
+			ServiceAccount: "cronjob-controller", EventSource: "cronjob-controller",
+			WorkersFlag: "concurrent-cron-job-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "ttl-after-finished-controller", Alias: "ttl-after-finished", New: ttl.New,
+			ServiceAccount: "ttl-after-finished-controller", EventSource: "ttl-after-finished-controller",
+			WorkersFlag: "concurrent-ttl-after-finished-syncs", DefaultWorkers: 5,
 		},
 	}
 }

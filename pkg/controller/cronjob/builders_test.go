@@ -1,0 +1,128 @@
+package cronjob
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+)
+
+// clock returns a time such as "09:30" on the day of the tests, whose plans are made at 12:00 unless they say otherwise.
+func clock(text string) time.Time {
+	t, err := time.Parse("2006-01-02 15:04", plantest.Now().Format("2006-01-02 ")+text)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
+// world is a CronJob named c, created at midnight, with what surrounds it.
+type world struct {
+	*batchv1.CronJob
+	jobs      []*batchv1.Job
+	strangers []string
+	history   plan.History
+	memory    memory
+	now       time.Time
+}
+
+func newWorld(schedule string) *world {
+	w := &world{CronJob: &batchv1.CronJob{ObjectMeta: plantest.Meta("c"), Spec: batchv1.CronJobSpec{Schedule: schedule}}, now: plantest.Now()}
+	w.CreationTimestamp = metav1.NewTime(clock("00:00"))
+	return w
+}
+
+func (w *world) lastRan(at string) { w.Status.LastScheduleTime = new(metav1.NewTime(clock(at))) }
+
+// job adds the Job of a run, of which the status knows nothing.
+func (w *world) job(at string) *batchv1.Job {
+	job := &batchv1.Job{ObjectMeta: plantest.Meta(jobfacts.RunName("c", clock(at)))}
+	job.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(w.CronJob)}
+	job.Annotations = map[string]string{batchv1.CronJobScheduledTimestampAnnotation: clock(at).Format(time.RFC3339)}
+	job.Status.StartTime = new(metav1.NewTime(clock(at)))
+	w.jobs = append(w.jobs, job)
+	return job
+}
+
+// active adds the Job of a run that the status shows.
+func (w *world) active(at string) *batchv1.Job {
+	job := w.job(at)
+	w.lastRan(at)
+	w.Status.Active = append(w.Status.Active, corev1.ObjectReference{Name: job.Name, UID: job.UID})
+	return job
+}
+
+func end(job *batchv1.Job, how batchv1.JobConditionType) *batchv1.Job {
+	job.Status.Conditions = []batchv1.JobCondition{{Type: how, Status: corev1.ConditionTrue}}
+	if how == batchv1.JobComplete {
+		job.Status.CompletionTime = job.Status.StartTime
+	}
+	return job
+}
+
+func (w *world) plan() (p plan.Plan) {
+	p, w.memory = decide(observed{
+		cronJob: w.CronJob, timetable: w.memory.timetable.of(w.CronJob, time.UTC), jobs: w.jobs,
+		taken:   func(name string) bool { return slices.Contains(w.strangers, name) },
+		history: w.history, last: w.memory,
+	}, w.now)
+	w.history = plan.History{}
+	return p
+}
+
+// store plans, and keeps the status as the server would.
+func (w *world) store() { w.CronJob = w.plan().Status.Body.(*batchv1.CronJob) }
+
+func (w *world) restart() { w.memory = memory{} }
+
+// summary states a plan in a few words, with Jobs named by the times of their runs.
+func summary(p plan.Plan) string {
+	var words []string
+	for _, write := range p.Writes {
+		words = append(words, fmt.Sprintf("%s %s", write.Verb, runOf(write.Name)))
+	}
+	events := p.Notices
+	if p.Status != nil {
+		words = append(words, describeStatus(p.Status.Body.(*batchv1.CronJob).Status))
+		events = slices.Concat(p.Status.Success, events)
+	}
+	for _, event := range events {
+		words = append(words, event.Reason)
+	}
+	if !p.WakeAt.IsZero() {
+		words = append(words, "wake "+p.WakeAt.Format("15:04"))
+	}
+	return strings.Join(words, "; ")
+}
+
+func describeStatus(status batchv1.CronJobStatus) string {
+	text := "status"
+	if status.LastScheduleTime != nil {
+		text += " last=" + status.LastScheduleTime.Format("15:04")
+	}
+	for _, ref := range status.Active {
+		text += " active=" + runOf(ref.Name)
+	}
+	if status.LastSuccessfulTime != nil {
+		text += " success=" + status.LastSuccessfulTime.Format("15:04")
+	}
+	return text
+}
+
+func runOf(name string) string {
+	minute, err := strconv.ParseInt(strings.TrimPrefix(name, "c-"), 10, 64)
+	if err != nil {
+		return name
+	}
+	return time.Unix(minute*60, 0).UTC().Format("15:04")
+}

@@ -1,0 +1,75 @@
+// Package cronjob starts the Jobs of CronJobs, each run once, and trims their history.
+// To run it, use package controller.
+package cronjob
+
+import (
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/component-base/metrics"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+)
+
+type controller struct {
+	cronJobs *cache.Store[*batchv1.CronJob]
+	jobs     *cache.Store[*batchv1.Job]
+	skew     *metrics.Histogram
+	loop     *reconcile.Loop
+}
+
+// New returns the CronJob controller.
+func New(env reconcile.Env) []*reconcile.Loop {
+	c := &controller{cronJobs: env.Caches.CronJobs(), jobs: env.Caches.Jobs(), skew: metrics.NewHistogram(&metrics.HistogramOpts{
+		Subsystem: "cronjob_controller", Name: "job_creation_skew_duration_seconds",
+		Help:    "Seconds from the scheduled time of a run to the creation of its Job.",
+		Buckets: metrics.ExponentialBuckets(1, 2, 10), StabilityLevel: metrics.STABLE,
+	})}
+	env.Register(c.skew)
+	c.loop = reconcile.NewLoop(env, reconcile.Spec[*batchv1.CronJob, memory]{
+		Queue: "cronjob", Owners: c.cronJobs, Report: c.measure,
+		Plan: func(pass reconcile.Pass, cronJob *batchv1.CronJob, last memory) (plan.Plan, memory) {
+			return decide(c.observe(pass, cronJob, last), pass.Now)
+		},
+	})
+	reconcile.WakeOnChildren(c.loop, c.jobs)
+	reconcile.WakeOnAdmission(c.loop)
+	c.jobs.OnChange(c.wakeOnFreedName)
+	return []*reconcile.Loop{c.loop}
+}
+
+func (c *controller) observe(pass reconcile.Pass, cronJob *batchv1.CronJob, last memory) observed {
+	return observed{
+		cronJob: cronJob, timetable: last.timetable.of(cronJob, time.Local),
+		jobs: c.jobs.Children(pass.View, cronJob.UID),
+		taken: func(name string) bool {
+			_, found := c.jobs.Get(pass.View, name)
+			return found
+		},
+		history: pass.History, last: last,
+	}
+}
+
+// wakeOnFreedName tells a CronJob that a stranger no longer holds what may be the name of its run.
+func (c *controller) wakeOnFreedName(change cache.Change[*batchv1.Job]) {
+	if change.New != nil {
+		return
+	}
+	job := change.Old
+	if cronJob, found := c.cronJobs.Lookup(job.Namespace, job.Name[:max(0, strings.LastIndex(job.Name, "-"))]); found {
+		c.loop.Wake(object.KeyOf(cronJob))
+	}
+}
+
+func (c *controller) measure(_ *batchv1.CronJob, _ memory, report reconcile.Report) {
+	for _, result := range report.Results {
+		if job, created := result.Write.Body.(*batchv1.Job); created && result.Err == nil {
+			c.skew.Observe(report.Ended.Sub(jobfacts.ScheduledTime(job)).Seconds())
+		}
+	}
+}

@@ -1,0 +1,39 @@
+// Package ttl deletes finished Jobs once their ttlSecondsAfterFinished has passed.
+// To run it, use package controller.
+package ttl
+
+import (
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/component-base/metrics"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+)
+
+// New returns the TTL-after-finished controller.
+func New(env reconcile.Env) []*reconcile.Loop {
+	jobs, cronJobs := env.Caches.Jobs(), env.Caches.CronJobs()
+	delay := metrics.NewHistogram(&metrics.HistogramOpts{
+		Subsystem: "ttl_after_finished_controller", Name: "job_deletion_duration_seconds",
+		Help:    "Seconds from the expiry of a Job's TTL to its deletion.",
+		Buckets: metrics.ExponentialBuckets(0.1, 2, 14), StabilityLevel: metrics.ALPHA,
+	})
+	env.Register(delay)
+	return []*reconcile.Loop{reconcile.NewLoop(env, reconcile.Spec[*batchv1.Job, time.Time]{
+		Queue: "ttl_jobs_to_delete", Owners: jobs, Wants: expires,
+		Plan: func(pass reconcile.Pass, job *batchv1.Job, heldSince time.Time) (plan.Plan, time.Time) {
+			cronJob, _ := cronJobs.Get(pass.View, object.OwnerOf(job).Name)
+			return decide(observed{job: job, cronJob: cronJob, heldSince: heldSince}, pass.Now)
+		},
+		Report: func(job *batchv1.Job, _ time.Time, report reconcile.Report) {
+			for _, result := range report.Results {
+				if result.Err == nil {
+					delay.Observe(report.Ended.Sub(expiry(job)).Seconds())
+				}
+			}
+		},
+	})}
+}

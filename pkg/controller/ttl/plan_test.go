@@ -1,0 +1,86 @@
+package ttl
+
+import (
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+)
+
+// finishedJob ended a minute ago.
+func finishedJob(ttl int32) *batchv1.Job {
+	return &batchv1.Job{
+		ObjectMeta: plantest.Meta("job"), Spec: batchv1.JobSpec{TTLSecondsAfterFinished: &ttl},
+		Status: batchv1.JobStatus{Conditions: []batchv1.JobCondition{
+			{Type: batchv1.JobFailureTarget, Status: corev1.ConditionTrue, LastTransitionTime: plantest.Ago(time.Hour)},
+			{Type: batchv1.JobFailed, Status: corev1.ConditionTrue, LastTransitionTime: plantest.Ago(time.Minute)},
+		}},
+	}
+}
+
+func TestOnlyFinishedJobsWithATTLExpire(t *testing.T) {
+	if !expires(finishedJob(0)) {
+		t.Error("a finished Job does not expire")
+	}
+	for name, change := range map[string]func(*batchv1.Job){
+		"no TTL":             func(job *batchv1.Job) { job.Spec.TTLSecondsAfterFinished = nil },
+		"being deleted":      func(job *batchv1.Job) { job.DeletionTimestamp = new(plantest.Ago(0)) },
+		"about to fail":      func(job *batchv1.Job) { job.Status.Conditions = job.Status.Conditions[:1] },
+		"a false condition":  func(job *batchv1.Job) { job.Status.Conditions[1].Status = corev1.ConditionFalse },
+		"no time of its end": func(job *batchv1.Job) { job.Status.Conditions[1].LastTransitionTime = metav1.Time{} },
+	} {
+		job := finishedJob(0)
+		if change(job); expires(job) {
+			t.Errorf("%s: the Job expires", name)
+		}
+	}
+}
+
+func TestDecide(t *testing.T) {
+	now, scheduled := plantest.Now(), plantest.Ago(time.Hour)
+	cronJob := &batchv1.CronJob{ObjectMeta: plantest.Meta("nightly")}
+	recorded, successor := cronJob.DeepCopy(), cronJob.DeepCopy()
+	recorded.Status.LastScheduleTime, successor.UID = &scheduled, "another"
+	run := finishedJob(0)
+	run.Name, run.OwnerReferences = jobfacts.RunName("nightly", scheduled.Time), []metav1.OwnerReference{object.ControllerRef(cronJob)}
+	run.Annotations = map[string]string{batchv1.CronJobScheduledTimestampAnnotation: scheduled.Format(time.RFC3339)}
+
+	for _, c := range []struct {
+		name     string
+		observed observed
+		// wait is 0 for a Job that is deleted.
+		wait time.Duration
+	}{
+		{"expired just now", observed{job: finishedJob(60)}, 0},
+		{"not yet", observed{job: finishedJob(61)}, time.Second},
+		{"the longest TTL", observed{job: finishedJob(1<<31 - 1)}, (1<<31 - 61) * time.Second},
+		{"a run that is not recorded", observed{job: run, cronJob: cronJob}, holdRecheck},
+		{"a run that is", observed{job: run, cronJob: recorded}, 0},
+		{"a run that nobody records", observed{job: run, cronJob: cronJob, heldSince: now.Add(-longestHold)}, 0},
+		{"a run of a deleted CronJob", observed{job: run}, 0},
+		{"a run of an earlier CronJob of that name", observed{job: run, cronJob: successor}, 0},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p, _ := decide(c.observed, now)
+			if c.wait > 0 {
+				if len(p.Writes) > 0 || p.WakeAt.Sub(now) != c.wait {
+					t.Fatalf("got %v and a pass at %s, want only a pass in %s", p.Writes, p.WakeAt, c.wait)
+				}
+				return
+			}
+			if len(p.Writes) != 1 {
+				t.Fatalf("got %v, want one write", p.Writes)
+			}
+			if w := p.Writes[0]; w.Verb != plan.Delete || !w.IfUnchanged || w.Propagation != metav1.DeletePropagationForeground {
+				t.Errorf("got %#v, want a foreground delete of this version", w)
+			}
+		})
+	}
+}
