@@ -69,6 +69,11 @@ func (s *Store[T]) Get(view *View, name string) (T, bool) {
 	return layer.Get(name, layer.cached)
 }
 
+// Finder returns Get as a function, for a planner that learns only as it goes which names it needs.
+func (s *Store[T]) Finder(view *View) func(name string) (T, bool) {
+	return func(name string) (T, bool) { return s.Get(view, name) }
+}
+
 // Children returns the objects that owner controls, by name.
 func (s *Store[T]) Children(view *View, owner types.UID) []T {
 	return s.Claimable(view, owner, nil)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -43,6 +44,21 @@ func WakeOnOrphans[O, C cache.Item](loop *Loop, owners *cache.Store[O], children
 					loop.Wake(object.KeyOf(owner))
 				}
 			}
+		}
+	})
+}
+
+// WakeOnFreedNames wakes an owner when an object called <owner>-<suffix> is gone, whoever controlled it.
+// The owner may be waiting to create one of that name.
+func WakeOnFreedNames[O, C cache.Item](loop *Loop, owners *cache.Store[O], children *cache.Store[C]) {
+	children.OnChange(func(change cache.Change[C]) {
+		var none C
+		if change.New != none {
+			return
+		}
+		name := change.Old.GetName()
+		if owner, found := owners.Lookup(change.Old.GetNamespace(), name[:max(0, strings.LastIndex(name, "-"))]); found {
+			loop.Wake(object.KeyOf(owner))
 		}
 	})
 }
