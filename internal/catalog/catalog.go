@@ -4,9 +4,11 @@ package catalog
 import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/daemonset"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/replicaset"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/statefulset"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ttl"
 )
 
@@ -27,6 +29,16 @@ func Workloads() []manager.Definition {
 			Name: "replicationcontroller-controller", Alias: "replicationcontroller", New: replicaset.NewForReplicationControllers,
 			ServiceAccount: "replication-controller", EventSource: "replication-controller",
 			WorkersFlag: "concurrent-rc-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "daemonset-controller", Alias: "daemonset", New: daemonset.New,
+			ServiceAccount: "daemon-set-controller", EventSource: "daemonset-controller",
+			WorkersFlag: "concurrent-daemonset-syncs", DefaultWorkers: 2,
+		},
+		{
+			Name: "statefulset-controller", Alias: "statefulset", New: statefulset.New,
+			ServiceAccount: "statefulset-controller", EventSource: "statefulset-controller",
+			WorkersFlag: "concurrent-statefulset-syncs", DefaultWorkers: 5,
 		},
 		{
 			Name: "job-controller", Alias: "job", New: job.New,

@@ -1,0 +1,69 @@
+// Package daemonset keeps one pod of each DaemonSet on every node that it fits.
+// To run it, use package controller.
+package daemonset
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
+)
+
+type controller struct {
+	sets      *cache.Store[*appsv1.DaemonSet]
+	revisions *cache.Store[*appsv1.ControllerRevision]
+	pods      *cache.Store[*record.Pod]
+	nodes     *cache.Store[*record.Node]
+	loop      *reconcile.Loop
+}
+
+// New returns the DaemonSet controller.
+func New(env reconcile.Env) []*reconcile.Loop {
+	c := &controller{sets: env.Caches.DaemonSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), nodes: env.Caches.Nodes()}
+	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.DaemonSet, memory]{
+		Queue: "daemonset", Owners: c.sets,
+		Plan: func(pass reconcile.Pass, set *appsv1.DaemonSet, last memory) (plan.Plan, memory) {
+			return decide(c.observe(pass, set, last), pass.Now)
+		},
+	})
+	selectorOf := func(set *appsv1.DaemonSet) *metav1.LabelSelector { return set.Spec.Selector }
+	reconcile.WakeOnChildren(c.loop, c.pods)
+	reconcile.WakeOnOrphans(c.loop, c.sets, c.pods, selectorOf)
+	reconcile.WakeOnChildren(c.loop, c.revisions)
+	reconcile.WakeOnOrphans(c.loop, c.sets, c.revisions, selectorOf)
+	reconcile.WakeOnFreedNames(c.loop, c.sets, c.revisions)
+	reconcile.WakeOnAdmission(c.loop)
+	c.nodes.OnChange(c.wakeOnNode)
+	return []*reconcile.Loop{c.loop}
+}
+
+func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last memory) observed {
+	selector, _ := plan.Selector(set.Spec.Selector)
+	return observed{
+		set: set, selector: selector, nodes: c.nodes.All(),
+		pods: c.pods.Claimable(pass.View, set.UID, selector),
+		revisions: revision.Observed{
+			Claimable:   c.revisions.Claimable(pass.View, set.UID, selector),
+			Named:       c.revisions.Finder(pass.View),
+			ServerMinor: pass.ServerMinor, Memory: last.revisions,
+		},
+		history: pass.History, backoffs: last.backoffs,
+	}
+}
+
+// wakeOnNode wakes every set when a node comes or goes, since even one that does not fit may have a pod there.
+func (c *controller) wakeOnNode(change cache.Change[*record.Node]) {
+	for _, set := range c.sets.All() {
+		if change.Old != nil && change.New != nil {
+			if placement := newPlacement(&set.Spec.Template.Spec); placement.fit(change.Old) == placement.fit(change.New) {
+				continue
+			}
+		}
+		c.loop.Wake(object.KeyOf(set))
+	}
+}

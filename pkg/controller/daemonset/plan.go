@@ -1,0 +1,173 @@
+package daemonset
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
+)
+
+// templateGenerationLabel keeps a pod up to date when the same template gets another revision.
+const templateGenerationLabel = "pod-template-generation"
+
+// observed is all that the planner knows.
+type observed struct {
+	set      *appsv1.DaemonSet
+	selector labels.Selector
+	nodes    []*record.Node
+	// pods are the set's, and the orphans that match.
+	pods      []*record.Pod
+	revisions revision.Observed
+	history   plan.History
+	backoffs  backoffs
+}
+
+type memory struct {
+	revisions revision.Memory
+	backoffs  backoffs
+}
+
+// planner is one plan in the making.
+type planner struct {
+	observed
+	plan plan.Plan
+	now  time.Time
+
+	placement *placement
+	// hash and generation are the labels of a new pod. There may be no generation.
+	hash, generation string
+	upToDate         func(*record.Pod) bool
+
+	hosts []host
+	// desired is the number of eligible hosts.
+	desired          int
+	creates, deletes int
+	// cooling has the dead pods whose replacement is delayed.
+	cooling plan.Cooldown
+}
+
+func decide(o observed, now time.Time) (plan.Plan, memory) {
+	d := &planner{observed: o, now: now}
+	next := memory{revisions: o.revisions.Memory, backoffs: o.backoffs}
+	if _, usable := o.selector.Requirements(); !usable {
+		d.plan.Notice(plan.Warning("SelectingAll", "This daemon set is selecting all pods. A non-empty selector is required."))
+		return d.plan, next
+	}
+	if o.set.DeletionTimestamp != nil {
+		return d.plan, next
+	}
+	claims := plan.Claim(o.set, o.pods, byLabels(func(set record.Labels) bool { return o.selector.Matches(set) }))
+	d.plan.Add(claims.Writes()...)
+	history := revision.Record(&d.plan, revision.OfDaemonSet(o.set), o.selector, o.revisions)
+	next.revisions = history.Memory
+	switch {
+	case history.Collisions != nil:
+		status := o.set.Status
+		status.CollisionCount = history.Collisions
+		d.setStatus(status, true)
+	// A release comes first too, or its node would have two pods of this set.
+	case history.Latest != nil && len(claims.Adopt)+len(claims.Release) == 0:
+		d.backoffs = o.backoffs.current(o.set.Generation, now)
+		d.recognise(history.PodLabels())
+		d.survey(claims.Owned)
+		d.tend()
+		d.report()
+		history.Trim(&d.plan, claims.Owned, nil)
+		next.backoffs = d.backoffs
+	}
+	return d.plan, next
+}
+
+// recognise sets out how to tell the pods of the present template, given the hashes of its revisions.
+func (d *planner) recognise(hashes []string) {
+	d.hash = hashes[0]
+	if generation, err := strconv.ParseInt(d.set.Annotations[appsv1.DeprecatedTemplateGeneration], 10, 64); err == nil && generation >= 0 {
+		d.generation = strconv.FormatInt(generation, 10)
+	}
+	d.upToDate = byLabels(func(set record.Labels) bool {
+		return slices.Contains(hashes, set.Get(appsv1.ControllerRevisionHashLabelKey)) ||
+			d.generation != "" && set.Get(templateGenerationLabel) == d.generation
+	})
+}
+
+// byLabels asks test once for each set of labels, of which thousands of pods have two or three.
+func byLabels(test func(record.Labels) bool) func(*record.Pod) bool {
+	answers := map[record.Labels]bool{}
+	return func(pod *record.Pod) bool {
+		answer, known := answers[pod.Labels]
+		if !known {
+			answer = test(pod.Labels)
+			answers[pod.Labels] = answer
+		}
+		return answer
+	}
+}
+
+// tend plans the pods of every host.
+func (d *planner) tend() {
+	for i := range d.hosts {
+		if h := &d.hosts[i]; h.fit == unfit {
+			d.remove(h.pods...)
+		} else {
+			d.clearDead(h)
+		}
+	}
+	if len(d.cooling.Held) > 0 {
+		d.cooling.Explain(&d.plan)
+	}
+	strategy := d.set.Spec.UpdateStrategy
+	var limits appsv1.RollingUpdateDaemonSet
+	if strategy.RollingUpdate != nil {
+		limits = *strategy.RollingUpdate
+	}
+	maxSurge := plan.Budget(limits.MaxSurge, int64(max(d.desired, 1)), plan.RoundUp)
+	switch {
+	case strategy.Type != appsv1.RollingUpdateDaemonSetStrategyType:
+		d.keepOneEach()
+		d.awaitDeletions()
+	case maxSurge > 0:
+		d.surge(int(maxSurge))
+	default:
+		d.keepOneEach()
+		d.roll(max(1, int(plan.Budget(limits.MaxUnavailable, int64(d.desired), plan.RoundUp))))
+	}
+}
+
+func (d *planner) available(pod *record.Pod) bool {
+	return pod.Available(d.set.Spec.MinReadySeconds, d.now)
+}
+
+func (d *planner) create(h *host) {
+	if d.creates++; d.creates > plan.MaxWrites {
+		return
+	}
+	pod := plan.NewPod(d.set, &d.set.Spec.Template)
+	pod.Labels[appsv1.ControllerRevisionHashLabelKey] = d.hash
+	if d.generation != "" {
+		pod.Labels[templateGenerationLabel] = d.generation
+	}
+	pod.Spec.Tolerations = d.placement.tolerations
+	pod.Spec.Affinity = pinned(pod.Spec.Affinity, h.name)
+	d.plan.Add(plan.CreatePod(pod, h.name))
+}
+
+// remove plans to delete those of pods that are not being deleted already.
+func (d *planner) remove(pods ...*record.Pod) {
+	for _, pod := range pods {
+		if !pod.Deleting() && d.mayDelete() {
+			d.plan.Add(plan.DeletePod(pod))
+		}
+	}
+}
+
+// mayDelete takes one of the pass's deletes, if any is left.
+func (d *planner) mayDelete() bool {
+	d.deletes++
+	return d.deletes <= plan.MaxWrites
+}

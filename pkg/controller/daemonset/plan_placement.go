@@ -1,0 +1,105 @@
+package daemonset
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// fit says what a node may do with a set's pods.
+type fit int
+
+const (
+	// unfit nodes lose their pods.
+	unfit fit = iota
+	// keepOnly nodes keep the pod that they have, and get no other.
+	keepOnly
+	eligible
+)
+
+// placement is the part of a template that picks nodes.
+type placement struct {
+	nodeName    string
+	affinity    nodeaffinity.RequiredNodeAffinity
+	tolerations []corev1.Toleration
+	// probe is reused for each node, as the matcher wants a whole one.
+	probe corev1.Node
+}
+
+func newPlacement(spec *corev1.PodSpec) *placement {
+	return &placement{
+		nodeName:    spec.NodeName,
+		affinity:    nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity),
+		tolerations: tolerations(spec),
+	}
+}
+
+func (p *placement) fit(node *record.Node) fit {
+	p.probe.Name, p.probe.Labels = node.Name, node.Labels
+	// A term that cannot be parsed matches no node, as in the scheduler.
+	if matches, _ := p.affinity.Match(&p.probe); !matches || p.nodeName != "" && p.nodeName != node.Name {
+		return unfit
+	}
+	// The server stores a Gt or Lt toleration only where its feature is on.
+	const comparisons = true
+	result := eligible
+	for i := range node.Taints {
+		switch taint := &node.Taints[i]; {
+		case corev1helpers.TolerationsTolerateTaint(klog.Logger{}, p.tolerations, taint, comparisons):
+		case taint.Effect == corev1.TaintEffectNoExecute:
+			return unfit
+		case taint.Effect == corev1.TaintEffectNoSchedule:
+			result = keepOnly
+		}
+	}
+	return result
+}
+
+// tolerations returns the template's, and those that keep a daemon on a node in trouble.
+func tolerations(spec *corev1.PodSpec) []corev1.Toleration {
+	all := slices.Clone(spec.Tolerations)
+	tolerate := func(effect corev1.TaintEffect, keys ...string) {
+		for _, key := range keys {
+			added := corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
+			present := false
+			for i := range all {
+				if added.MatchToleration(&all[i]) {
+					all[i], present = added, true
+				}
+			}
+			if !present {
+				all = append(all, added)
+			}
+		}
+	}
+	tolerate(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
+	tolerate(corev1.TaintEffectNoSchedule,
+		corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+	if spec.HostNetwork {
+		tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
+	}
+	return all
+}
+
+// pinned returns a copy of affinity that leaves the scheduler one node to choose from.
+func pinned(affinity *corev1.Affinity, node string) *corev1.Affinity {
+	var result corev1.Affinity
+	var nodeAffinity corev1.NodeAffinity
+	if affinity != nil {
+		result = *affinity
+	}
+	if result.NodeAffinity != nil {
+		nodeAffinity = *result.NodeAffinity
+	}
+	nodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
+		MatchFields: []corev1.NodeSelectorRequirement{{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}}},
+	}}}
+	result.NodeAffinity = &nodeAffinity
+	return &result
+}

@@ -1,0 +1,75 @@
+// Package statefulset keeps one pod for each ordinal of a StatefulSet, with its name and its claims.
+// To run it, use package controller.
+package statefulset
+
+import (
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
+)
+
+type controller struct {
+	sets      *cache.Store[*appsv1.StatefulSet]
+	revisions *cache.Store[*appsv1.ControllerRevision]
+	pods      *cache.Store[*record.Pod]
+	claims    *cache.Store[*corev1.PersistentVolumeClaim]
+	loop      *reconcile.Loop
+}
+
+// New returns the StatefulSet controller.
+func New(env reconcile.Env) []*reconcile.Loop {
+	c := &controller{sets: env.Caches.StatefulSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), claims: env.Caches.Claims()}
+	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.StatefulSet, memory]{
+		Queue: "statefulset", Owners: c.sets,
+		Plan: func(pass reconcile.Pass, set *appsv1.StatefulSet, last memory) (plan.Plan, memory) {
+			return decide(c.observe(pass, set, last), pass.Now)
+		},
+	})
+	wakeOn(c, c.pods)
+	wakeOn(c, c.revisions)
+	reconcile.WakeOnAdmission(c.loop)
+	c.claims.OnChange(c.wakeOnClaim)
+	return []*reconcile.Loop{c.loop}
+}
+
+func wakeOn[C cache.Item](c *controller, children *cache.Store[C]) {
+	reconcile.WakeOnChildren(c.loop, children)
+	reconcile.WakeOnOrphans(c.loop, c.sets, children, func(set *appsv1.StatefulSet) *metav1.LabelSelector { return set.Spec.Selector })
+	reconcile.WakeOnFreedNames(c.loop, c.sets, children)
+}
+
+func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last memory) observed {
+	selector, _ := plan.Selector(set.Spec.Selector)
+	return observed{
+		set: set, selector: selector,
+		pods:     c.pods.Claimable(pass.View, set.UID, selector),
+		podNamed: c.pods.Finder(pass.View), claimNamed: c.claims.Finder(pass.View),
+		revisions: revision.Observed{
+			Claimable:   c.revisions.Claimable(pass.View, set.UID, selector),
+			Named:       c.revisions.Finder(pass.View),
+			ServerMinor: pass.ServerMinor, Memory: last.revisions,
+		},
+		cooldown: last.cooldown,
+	}
+}
+
+// wakeOnClaim goes by the name, <template>-<set>-<ordinal>, since most claims have no owner.
+// Both of the first parts may hold dashes, so it tries each place to cut.
+func (c *controller) wakeOnClaim(change cache.Change[*corev1.PersistentVolumeClaim]) {
+	claim := change.States()[0]
+	for rest := claim.Name[:max(0, strings.LastIndex(claim.Name, "-"))]; rest != ""; {
+		_, rest, _ = strings.Cut(rest, "-")
+		if set, found := c.sets.Lookup(claim.Namespace, rest); found {
+			c.loop.Wake(object.KeyOf(set))
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package statefulset
+
+import (
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+func (s *planner) rolls() bool {
+	return s.set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType
+}
+
+func (s *planner) recreates() bool {
+	return s.set.Spec.UpdateStrategy.Type == appsv1.RecreateStatefulSetStrategyType
+}
+
+// partition is the lowest ordinal that an update reaches.
+func (s *planner) partition() int64 {
+	if rolling := s.set.Spec.UpdateStrategy.RollingUpdate; rolling != nil && s.rolls() {
+		return s.start + int64(ptr.Deref(rolling.Partition, 0))
+	}
+	return s.start
+}
+
+func (s *planner) outdated(m member) bool { return !m.madeFrom(s.update) }
+
+// updatePods deletes outdated pods as the strategy allows. Filling their ordinals again completes the update.
+func (s *planner) updatePods() {
+	var due []member
+	for _, m := range slices.Backward(s.wanted) {
+		if m.ordinal >= s.partition() && s.outdated(m) && !m.Deleting() {
+			due = append(due, m)
+		}
+	}
+	switch strategy := s.set.Spec.UpdateStrategy; {
+	case len(due) == 0:
+	case strategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
+		s.await("someone to delete the outdated pods, as the strategy is OnDelete", due...)
+	case !s.rolls():
+		s.notice(plan.Warning("UnknownStrategy", "The update strategy %q is not known, so no pod is updated", strategy.Type))
+	case strategy.RollingUpdate == nil || strategy.RollingUpdate.MaxUnavailable == nil:
+		s.rollOne(due[0])
+	default:
+		s.rollMany(due, max(1, plan.Budget(strategy.RollingUpdate.MaxUnavailable, s.replicas(), plan.RoundDown)))
+	}
+}
+
+// rollOne replaces the highest outdated pod, once every ordinal above it is served.
+func (s *planner) rollOne(next member) {
+	ordinal := s.end - 1
+	for _, m := range slices.Backward(s.wanted) {
+		if m.ordinal != ordinal || m != next && !s.serving(m) {
+			s.awaitNames("this pod to become available before the next one is updated", s.podName(ordinal))
+			return
+		}
+		if m == next {
+			s.remove(m)
+			return
+		}
+		ordinal--
+	}
+}
+
+// rollMany replaces the pods that are due while fewer than maxUnavailable ordinals are not served.
+// One that is not serving anyway costs nothing.
+func (s *planner) rollMany(due []member, maxUnavailable int64) {
+	room := maxUnavailable - (s.replicas() - int64(count(s.wanted, s.serving)))
+	held := false
+	for _, m := range due {
+		switch {
+		case !s.serving(m):
+			s.remove(m)
+		case room > 0:
+			s.remove(m)
+			room--
+		default:
+			held = true
+		}
+	}
+	if down := s.firstUnserved(); held && len(down) > 0 {
+		s.awaitNames(fmt.Sprintf("unavailable pods, which use up maxUnavailable (%d)", maxUnavailable), down...)
+	}
+}
+
+// firstUnserved names the first few wanted pods that are missing, unavailable or terminating.
+func (s *planner) firstUnserved() (names []string) {
+	for slot := range s.slots() {
+		if slot.Pod == nil || !s.serving(slot) {
+			if names = append(names, s.podName(slot.ordinal)); len(names) == fewNames {
+				break
+			}
+		}
+	}
+	return names
+}
+
+// removeOutdated is the first half of Recreate. It reports whether an outdated pod is left, which holds up all else.
+func (s *planner) removeOutdated() (left bool) {
+	for _, m := range s.members {
+		if s.outdated(m) {
+			left = true
+			s.remove(m)
+			s.await("the pods of earlier revisions to go, as the strategy is Recreate", m)
+		}
+	}
+	return left
+}
