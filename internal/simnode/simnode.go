@@ -12,7 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"net"
 	"sync"
 	"time"
 
@@ -21,7 +21,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	corev1listers "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/rest"
@@ -50,7 +49,6 @@ type queue = workqueue.TypedRateLimitingInterface[cache.ObjectName]
 // Simulator is a running set of simulated nodes.
 type Simulator struct {
 	client    corev1client.CoreV1Interface
-	transport *http.Client
 	fate      func(*corev1.Pod) Fate
 	scheduler *scheduler
 
@@ -71,11 +69,11 @@ func Start(ctx context.Context, config *rest.Config, opts Options) (*Simulator, 
 	if s.fate == nil {
 		s.fate = func(*corev1.Pod) Fate { return Fate{} }
 	}
-	if err := s.connect(ctx, config); err != nil {
-		return nil, fmt.Errorf("simulated nodes: %w", err)
-	}
 	ctx, s.cancel = context.WithCancel(ctx)
-	err := s.startLoops(ctx)
+	err := s.connect(ctx, config)
+	if err == nil {
+		err = s.startLoops(ctx)
+	}
 	if err == nil {
 		err = s.AddNodes(ctx, opts.Nodes...)
 	}
@@ -90,7 +88,6 @@ func Start(ctx context.Context, config *rest.Config, opts Options) (*Simulator, 
 func (s *Simulator) Stop() {
 	s.cancel()
 	s.running.Wait()
-	utilnet.CloseIdleConnectionsFor(s.transport.Transport)
 }
 
 // Reconsider asks again for the fate of every pod in a namespace. Call it when
@@ -101,20 +98,23 @@ func (s *Simulator) connect(ctx context.Context, config *rest.Config) (err error
 	config = rest.CopyConfig(config)
 	config.UserAgent, config.ContentType = "simnode", runtime.ContentTypeProtobuf
 	config.QPS, config.RateLimiter = -1, nil
-	if config.Proxy == nil {
-		// Naming the default keeps the transport out of client-go's cache, so its connections are ours to close.
-		config.Proxy = http.ProxyFromEnvironment
+	dial := config.Dial
+	if dial == nil {
+		dial = (&net.Dialer{Timeout: 30 * time.Second}).DialContext
 	}
-	if s.transport, err = rest.HTTPClientFor(config); err != nil {
-		return err
+	// An idle connection would keep its goroutines long after the simulation has ended.
+	config.Dial = func(dialCtx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(dialCtx, network, address)
+		if err == nil {
+			context.AfterFunc(ctx, func() { _ = conn.Close() })
+		}
+		return conn, err
 	}
-	if s.client, err = corev1client.NewForConfigAndClient(config, s.transport); err != nil {
+	if s.client, err = corev1client.NewForConfig(config); err != nil {
 		return err
 	}
 	// An informer would retry a wrong address or a missing permission for ever.
-	if _, err = s.client.Nodes().List(ctx, metav1.ListOptions{Limit: 1}); err != nil {
-		utilnet.CloseIdleConnectionsFor(s.transport.Transport)
-	}
+	_, err = s.client.Nodes().List(ctx, metav1.ListOptions{Limit: 1})
 	return err
 }
 
@@ -137,10 +137,6 @@ func (s *Simulator) startLoops(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.running.Go(func() {
-		<-ctx.Done()
-		utilnet.CloseIdleConnectionsFor(s.transport.Transport)
-	})
 	if !cache.WaitForCacheSync(ctx.Done(), pods.HasSynced, nodes.HasSynced, claims.HasSynced) {
 		return context.Cause(ctx)
 	}

@@ -24,6 +24,7 @@
 //   - DaemonSets get nodes that nobody else uses: AddNodes, with the template option s.OnOwnNodes().
 //   - NewPrivate gives a cluster to one scenario, which starts, kills and swaps managers itself.
 //   - Where we differ from stock on purpose, say so with Differs or NotForStock.
+//   - A test whose subtests call New must call t.Parallel itself.
 //   - There is no garbage collector: a deleted owner's children stay.
 //
 // Run some with: make test-integration RUN=ReplicaSet, or make test-stock RUN=ReplicaSet.
