@@ -1,0 +1,50 @@
+package job
+
+import (
+	"slices"
+	"testing"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+func justReadJob() plan.History {
+	return plan.History{Reads: []plan.Ref{{Kind: object.Job, Name: "job"}}}
+}
+
+func TestSweep(t *testing.T) {
+	successor := func(job *batchv1.Job) { job.UID = "another" }
+	customJob := func(pod *corev1.Pod) { pod.OwnerReferences[0].APIVersion = "example.com/v1" }
+	for name, c := range map[string]struct {
+		pod     *record.Pod
+		job     *batchv1.Job
+		history plan.History
+		want    lines
+	}{
+		"no controller":                     {pod: plantest.Pod(nil, "a", finalized), want: lines{frees("a")}},
+		"a controller of another kind":      {pod: pod("a", customJob)},
+		"a running Job":                     {pod: pod("a"), job: newJob(1, 1)},
+		"a finished Job":                    {pod: pod("a"), job: newJob(1, 1, stored(batchv1.JobFailed)), want: lines{frees("a")}},
+		"another controller's finished Job": {pod: pod("a"), job: newJob(1, 1, stored(batchv1.JobFailed), external)},
+		"a Job that the cache lacks":        {pod: pod("a"), want: lines{"read Job job"}},
+		"a Job that the server lacks":       {pod: pod("a"), history: justReadJob(), want: lines{frees("a")}},
+		"a namesake in the cache":           {pod: pod("a"), job: newJob(1, 1, successor), want: lines{"read Job job"}},
+		"a namesake on the server":          {pod: pod("a"), job: newJob(1, 1, successor), history: justReadJob(), want: lines{frees("a")}},
+	} {
+		if p, _ := sweep(c.pod, c.job, c.history, ""); !slices.Equal(plantest.Writes(p), c.want) {
+			t.Errorf("%s: got %q, want %q", name, plantest.Writes(p), c.want)
+		}
+	}
+}
+
+func TestSweepAsksOnlyOnce(t *testing.T) {
+	_, gone := sweep(pod("a"), nil, justReadJob(), "")
+	if p, _ := sweep(pod("a"), nil, plan.History{}, gone); !slices.Equal(plantest.Writes(p), lines{frees("a")}) {
+		t.Errorf("the retry plans %q", plantest.Writes(p))
+	}
+}

@@ -1,0 +1,148 @@
+package job
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+)
+
+func TestOutcome(t *testing.T) {
+	failing, succeeding := stored(batchv1.JobFailureTarget), stored(batchv1.JobSuccessCriteriaMet)
+	runCases(t, map[string]planCase{
+		"the last success is stored with the first stage": {
+			job: newJob(1, 1), pods: podList{pod("a", succeeded)}, status: "successes=[a] SuccessCriteriaMet=CompletionsReached",
+		},
+		"the second stage comes with the last count": {
+			job: newJob(1, 1, succeeding, listedSuccess("a")), pods: podList{pod("a", succeeded, freed)},
+			status: "succeeded=1 SuccessCriteriaMet=Stored Complete=Stored",
+		},
+		"but not while a create may yet land": {
+			job: newJob(1, 1, succeeding), history: plan.History{Reserved: []string{""}}, status: "SuccessCriteriaMet=Stored",
+		},
+		"nor while a pod terminates": {
+			job: newJob(1, 1, failing), pods: podList{pod("a", plantest.Deleting, freed)}, status: "terminating=1 FailureTarget=Stored",
+		},
+		"a suspended Job with nothing to do gets a startTime": {
+			job:    newJob(0, 1, suspend, unstarted),
+			status: "start=now Suspended=JobSuspended SuccessCriteriaMet=CompletionsReached Complete=CompletionsReached",
+		},
+		"failures may reach backoffLimit": {job: newJob(1, 1, backoffLimit(1), counted(0, 1)), writes: lines{create}, status: "failed=1"},
+		"one more fails the Job, and no pod is touched until that is stored": {
+			job: newJob(3, 3, backoffLimit(1), counted(0, 1)), pods: podList{pod("a", failed), pod("b")},
+			status: "active=1 failed=1 failures=[a] FailureTarget=BackoffLimitExceeded",
+		},
+		"then the others are deleted with their finalizers": {
+			job: newJob(3, 3, failing), pods: podList{pod("b")}, writes: lines{"delete Pod b"}, status: "active=1 FailureTarget=Stored",
+		},
+		"and count as failed, even if replacement waits": {
+			job: newJob(3, 3, failing, waiting), pods: podList{pod("b", plantest.Deleting)}, status: "terminating=1 failures=[b] FailureTarget=Stored",
+		},
+		"pods that a success cuts short do not count": {
+			job: newJob(3, 3, succeeding), pods: podList{pod("a"), pod("b", plantest.Deleting)},
+			writes: lines{frees("a"), frees("b")}, status: "active=1 terminating=1 SuccessCriteriaMet=Stored",
+		},
+		"restarts add up to backoffLimit": {
+			job: newJob(2, 2, onFailure, backoffLimit(3)), pods: podList{pod("a", restarted(1)), pod("b", restarted(2))},
+			status: "active=2 FailureTarget=BackoffLimitExceeded",
+		},
+		"a backoffLimit of 0 needs a restart": {job: newJob(1, 1, onFailure, backoffLimit(0)), pods: podList{pod("a")}, status: "active=1"},
+		"the deadline sets a timer":           {job: newJob(1, 0, deadlineSeconds(3601)), wakeIn: time.Second},
+		"a huge deadline does not overflow":   {job: newJob(1, 0, deadlineSeconds(math.MaxInt64))},
+		"failure beats success": {
+			job: newJob(1, 1, deadlineSeconds(3600)), pods: podList{pod("a", succeeded)}, status: "successes=[a] FailureTarget=DeadlineExceeded",
+		},
+		"unless the success is stored": {
+			job: newJob(1, 1, deadlineSeconds(3600), succeeding), status: "SuccessCriteriaMet=Stored Complete=Stored",
+		},
+		"FailJob beats backoffLimit": {
+			job: newJob(1, 1, onExit("FailJob", 1), backoffLimit(0)), pods: podList{pod("a", failed)}, status: "failures=[a] FailureTarget=PodFailurePolicy",
+		},
+		"FailJob spares a pod that we dismissed": {
+			job: newJob(1, 0, onExit("FailJob", 143)), pods: podList{pod("a", freed, exited(143, 0), plantest.Deleting)},
+		},
+	})
+}
+
+func TestCompletionNeverPrecedesStart(t *testing.T) {
+	job := newJob(0, 1)
+	job.Status.StartTime = new(plantest.Ago(-time.Minute))
+	p, _ := planCase{job: job}.decide()
+	if status := statusAfter(job, p); !status.CompletionTime.Equal(status.StartTime) {
+		t.Errorf("completionTime is %v, and startTime %v", status.CompletionTime, status.StartTime)
+	}
+}
+
+func TestFailurePolicyRules(t *testing.T) {
+	type (
+		rules = []batchv1.PodFailurePolicyRule
+		codes = batchv1.PodFailurePolicyOnExitCodesRequirement
+		when  = []batchv1.PodFailurePolicyOnPodConditionsPattern
+	)
+	ended := func(name string, code int32) corev1.ContainerStatus {
+		return corev1.ContainerStatus{Name: name, State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code}}}
+	}
+	culprit := pod("a", failed, func(pod *corev1.Pod) {
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{ended("fine", 0), ended("main", 1)}
+		pod.Status.InitContainerStatuses = []corev1.ContainerStatus{ended("init", 2)}
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}}
+	})
+	one := &codes{Operator: "In", Values: []int32{1}}
+	for name, c := range map[string]struct {
+		rules rules
+		want  string
+	}{
+		"the first match wins": {
+			rules{{Action: "Count", OnExitCodes: one}, {Action: "FailJob", OnExitCodes: one}},
+			"Container main for pod test/a failed with exit code 1 matching Count rule at index 0",
+		},
+		"an unknown action is skipped": {
+			rules{{Action: "Future", OnExitCodes: one}, {Action: "FailJob", OnExitCodes: one}},
+			"Container main for pod test/a failed with exit code 1 matching FailJob rule at index 1",
+		},
+		"NotIn passes over code 0, and reaches init containers": {
+			rules{{Action: "FailJob", OnExitCodes: &codes{Operator: "NotIn", Values: []int32{1}}}},
+			"Container init for pod test/a failed with exit code 2 matching FailJob rule at index 0",
+		},
+		"another container's code": {rules{{Action: "FailJob", OnExitCodes: &codes{ContainerName: new("init"), Operator: "In", Values: []int32{1}}}}, ""},
+		"a condition": {
+			rules{{Action: "FailJob", OnPodConditions: when{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}}}},
+			"Pod test/a has condition DisruptionTarget matching FailJob rule at index 0",
+		},
+		"a condition with another status": {rules{{Action: "FailJob", OnPodConditions: when{{Type: corev1.DisruptionTarget, Status: corev1.ConditionFalse}}}}, ""},
+	} {
+		job := newJob(1, 1)
+		job.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: c.rules}
+		if got := judge(job, culprit).message; got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestSuccessPolicyRules(t *testing.T) {
+	type rule = batchv1.SuccessPolicyRule
+	for name, c := range map[string]struct {
+		rule rule
+		met  bool
+	}{
+		"all listed indexes":           {rule{SucceededIndexes: new("1,3")}, true},
+		"not all listed indexes":       {rule{SucceededIndexes: new("1-3")}, false},
+		"enough listed indexes":        {rule{SucceededIndexes: new("1-3"), SucceededCount: new(int32(2))}, true},
+		"too few listed indexes":       {rule{SucceededIndexes: new("0-2"), SucceededCount: new(int32(2))}, false},
+		"enough of any":                {rule{SucceededCount: new(int32(2))}, true},
+		"too few of any":               {rule{SucceededCount: new(int32(3))}, false},
+		"only indexes that were cut":   {rule{SucceededIndexes: new("7-9")}, false},
+		"a count of 0 still needs one": {rule{SucceededIndexes: new("0"), SucceededCount: new(int32(0))}, false},
+	} {
+		job := newJob(5, 0, byIndex, completedIndexes("1,3"), successRules(c.rule))
+		p, _ := planCase{job: job}.decide()
+		if status := statusAfter(job, p); holds(&status, batchv1.JobSuccessCriteriaMet) != c.met {
+			t.Errorf("%s: status is %s", name, summary(status))
+		}
+	}
+}

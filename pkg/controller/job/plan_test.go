@@ -1,0 +1,215 @@
+package job
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+)
+
+func TestScaling(t *testing.T) {
+	runCases(t, map[string]planCase{
+		"a new Job starts":               {job: newJob(5, 2, unstarted), writes: lines{create, create}, status: "start=now"},
+		"no more pods than are left":     {job: newJob(5, 3, counted(4, 0)), writes: lines{create}, status: "succeeded=4"},
+		"parallelism 0 runs nothing":     {job: newJob(5, 0)},
+		"a huge Job takes bounded steps": {job: newJob(math.MaxInt32, math.MaxInt32), writes: slices.Repeat(lines{create}, plan.MaxWrites)},
+		"a success is replaced before it is stored": {
+			job: newJob(2, 1), pods: podList{pod("a", succeeded)}, writes: lines{create}, status: "successes=[a]",
+		},
+		"a work queue neither grows nor shrinks after a success": {
+			job: newJob(0, 1, workQueue, counted(1, 0)), pods: podList{pod("a"), pod("b")}, status: "active=2 succeeded=1",
+		},
+		"the least useful pods lose their finalizer first": {
+			job:    newJob(9, 1),
+			pods:   podList{pod("old"), pod("unready", plantest.Unready), pod("young", plantest.ReadyFor(time.Minute))},
+			writes: lines{frees("unready"), frees("young")}, status: "active=3 unready=1",
+		},
+		"and are then deleted, whatever they have done since": {
+			job: newJob(9, 1), pods: podList{pod("a", freed), pod("b", plantest.Unready)},
+			writes: lines{"delete Pod a"}, status: "active=2 unready=1",
+		},
+		"a pod that is wanted again gets its finalizer back": {
+			job: newJob(1, 1), pods: podList{pod("a", freed)}, writes: lines{"patch Pod a: +finalizer"}, status: "active=1",
+		},
+		"a dismissed pod is no failure and delays nothing": {
+			job: newJob(1, 1, backoffLimit(0)), pods: podList{pod("a", freed, exited(143, 0), plantest.Deleting)}, writes: lines{create},
+		},
+		"a terminating pod keeps its place if replacement waits": {
+			job: newJob(2, 2, waiting), pods: podList{pod("a", plantest.Deleting)}, writes: lines{create}, status: "terminating=1",
+		},
+		"adoption comes before creation": {
+			job: newJob(2, 2), pods: podList{plantest.Pod(nil, "a")}, writes: lines{"patch Pod a: adopt +finalizer"},
+		},
+		"a relabelled pod is released and replaced": {
+			job: newJob(1, 1), pods: podList{pod("a", plantest.Labelled("app", "other"))}, writes: lines{"patch Pod a: release -finalizer", create},
+		},
+		"a Job that is being deleted frees its pods and creates none": {
+			job: newJob(9, 9, beingDeleted), pods: podList{pod("a"), pod("b", plantest.Labelled("app", "other")), pod("c", freed)},
+			writes: lines{frees("a"), frees("b")}, status: "active=3",
+		},
+		"another controller's Job is left alone": {job: newJob(2, 2, external), pods: podList{pod("a", succeeded)}},
+	})
+}
+
+func TestCounting(t *testing.T) {
+	runCases(t, map[string]planCase{
+		"finished pods are listed, and keep their finalizers": {
+			job: newJob(9, 0), pods: podList{pod("a", succeeded), pod("b", failed)}, status: "successes=[a] failures=[b]",
+		},
+		"listed pods lose their finalizers, and stay listed": {
+			job: newJob(9, 0, listedSuccess("a"), listedFailure("b")), pods: podList{pod("a", succeeded), pod("b", failed)},
+			writes: lines{frees("a"), frees("b")}, status: "successes=[a] failures=[b]",
+		},
+		"listed pods that are freed or gone are counted": {
+			job: newJob(9, 0, counted(1, 1), listedSuccess("a"), listedFailure("b")), pods: podList{pod("a", succeeded, freed)},
+			status: "succeeded=2 failed=2",
+		},
+		"counted pods are not counted again": {
+			job: newJob(9, 0, counted(1, 0)), pods: podList{pod("a", succeeded, freed)}, status: "succeeded=1",
+		},
+		"a deleted pod has failed": {
+			job: newJob(9, 0), pods: podList{pod("a", plantest.Deleting)}, status: "terminating=1 failures=[a]",
+		},
+		"even if it then exits with 0": {
+			job: newJob(9, 0, listedFailure("a")), pods: podList{pod("a", plantest.Deleting, succeeded)},
+			writes: lines{frees("a")}, status: "failures=[a]",
+		},
+		"a listed pod that lost its owner stays listed through its adoption": {
+			job: newJob(9, 0, listedSuccess("a")), pods: podList{plantest.Pod(nil, "a", succeeded, finalized)},
+			writes: lines{"patch Pod a: adopt +finalizer"}, status: "successes=[a]",
+		},
+		"an ignored failure is freed uncounted": {
+			job: newJob(9, 0, onExit("Ignore", 1), backoffLimit(0)), pods: podList{pod("a", failed)}, writes: lines{frees("a")},
+		},
+		"a hand-edited counter does not overflow": {
+			job:    newJob(9, 0, counted(0, math.MaxInt32), listedFailure("a"), backoffLimit(math.MaxInt32)),
+			status: "failed=2147483647 FailureTarget=BackoffLimitExceeded Failed=BackoffLimitExceeded",
+		},
+	})
+}
+
+func TestUncountedListsAreBounded(t *testing.T) {
+	c := planCase{job: newJob(maxListed+1, 1)}
+	for i := range maxListed + 1 {
+		c.pods = append(c.pods, pod(fmt.Sprint(i), succeeded))
+	}
+	p, _ := c.decide()
+	status := statusAfter(c.job, p)
+	if listed := len(status.UncountedTerminatedPods.Succeeded); listed != maxListed || len(p.Writes) > 0 || holds(&status, batchv1.JobComplete) {
+		t.Errorf("%d pods are listed, with writes %v and conditions %v", listed, p.Writes, status.Conditions)
+	}
+}
+
+func TestBackoff(t *testing.T) {
+	failedAgo := func(name string, seconds time.Duration) podList {
+		return podList{pod(name, exited(1, seconds*time.Second), freed)}
+	}
+	successAgo := func(seconds time.Duration) podList { return podList{pod("ok", exited(0, seconds*time.Second), freed)} }
+	var many podList
+	for i := range 100 {
+		many = append(many, failedAgo(fmt.Sprint(i), 0)...)
+	}
+	_, sawOne := planCase{job: newJob(1, 1), pods: failedAgo("a", 3)}.decide()
+	runCases(t, map[string]planCase{
+		"10 s after one failure":          {job: newJob(1, 1), pods: failedAgo("a", 3), wakeIn: 7 * time.Second},
+		"then the pod is replaced":        {job: newJob(1, 1), pods: failedAgo("a", 10), writes: lines{create}},
+		"20 s after two, with no memory":  {job: newJob(1, 1), pods: slices.Concat(failedAgo("a", 11), failedAgo("b", 1)), wakeIn: 19 * time.Second},
+		"10 minutes at most":              {job: newJob(1, 1), pods: many, wakeIn: 10 * time.Minute},
+		"a later success ends it":         {job: newJob(2, 1), pods: slices.Concat(failedAgo("a", 3), successAgo(2)), writes: lines{create}},
+		"one in the same second does not": {job: newJob(2, 1), pods: slices.Concat(failedAgo("a", 3), successAgo(3)), wakeIn: 7 * time.Second},
+		"a deleted pod is remembered":     {job: newJob(1, 1), memory: sawOne, pods: failedAgo("b", 1), wakeIn: 19 * time.Second},
+		"a pod seen twice failed once":    {job: newJob(1, 1), memory: sawOne, pods: failedAgo("a", 3), wakeIn: 7 * time.Second},
+		"ignored failures delay too": {
+			job: newJob(1, 1, onExit("Ignore", 1)), pods: podList{pod("a", exited(1, 0))}, writes: lines{frees("a")}, wakeIn: 10 * time.Second,
+		},
+		"the other pods are still reported": {
+			job: newJob(3, 3), pods: podList{pod("a", exited(1, 0)), pod("b"), pod("c")}, status: "active=2 failures=[a]", wakeIn: 10 * time.Second,
+		},
+	})
+}
+
+func TestSuspension(t *testing.T) {
+	refused := plan.History{Failures: []plan.Failure{{
+		Verb: plan.UpdateStatus, Kind: object.Job, Err: apierrors.NewInvalid(schema.GroupKind{Kind: "Job"}, "job", nil),
+	}}}
+	resumed := newJob(1, 1, stored(batchv1.JobSuspended), deadlineSeconds(60))
+	_, sawRefusal := planCase{job: resumed, history: refused}.decide()
+	runCases(t, map[string]planCase{
+		"a Job created suspended does not start": {job: newJob(1, 1, suspend, unstarted), status: "start=none Suspended=JobSuspended"},
+		"suspension dismisses the pods, and stops the deadline": {
+			job: newJob(1, 1, suspend, deadlineSeconds(60)), pods: podList{pod("a")}, writes: lines{frees("a")}, status: "active=1 Suspended=JobSuspended",
+		},
+		"from 1.36 it clears startTime": {job: newJob(1, 1, suspend), minor: 36, status: "start=none Suspended=JobSuspended"},
+		"resuming restarts the deadline": {
+			job: resumed, writes: lines{create}, status: "start=now Suspended=JobResumed", wakeIn: time.Minute,
+		},
+		"also if the server refuses a new startTime": {
+			job: resumed, history: refused, writes: lines{create}, status: "Suspended=JobResumed", wakeIn: time.Minute,
+		},
+		"which is not tried twice": {
+			job: resumed, memory: sawRefusal, writes: lines{create}, status: "Suspended=JobResumed", wakeIn: time.Minute,
+		},
+	})
+}
+
+func TestSettledJobIsNotWritten(t *testing.T) {
+	job := newJob(1, 1)
+	// This server drops status.terminating.
+	job.Status.Active, job.Status.Ready, job.Status.Terminating = 1, new(int32(1)), nil
+	if p, _ := (planCase{job: job, pods: podList{pod("a")}}).decide(); p.Status != nil || len(p.Writes) > 0 {
+		t.Errorf("planned %v and %v", p.Status, p.Writes)
+	}
+}
+
+func TestOnlyResultsThatNobodyAwaitsAreBatched(t *testing.T) {
+	for name, c := range map[string]struct {
+		pods   podList
+		urgent bool
+	}{
+		"a ready pod":      {podList{pod("a")}, false},
+		"a success":        {podList{pod("a", succeeded)}, false},
+		"a failure":        {podList{pod("a", failed)}, true},
+		"the last success": {podList{pod("a", succeeded), pod("b", succeeded)}, true},
+	} {
+		if p, _ := (planCase{job: newJob(2, 2), pods: c.pods}).decide(); p.Status == nil || p.Urgent != c.urgent {
+			t.Errorf("%s: status write %v, urgent %t", name, p.Status, p.Urgent)
+		}
+	}
+}
+
+func TestFinalizerOfRunningPodChangesOnlyAsObserved(t *testing.T) {
+	for name, c := range map[string]planCase{
+		"dismissal": {job: newJob(1, 0), pods: podList{pod("a")}},
+		"return":    {job: newJob(1, 1), pods: podList{pod("a", freed)}},
+		"adoption":  {job: newJob(1, 1), pods: podList{plantest.Pod(nil, "a", plantest.In(corev1.PodPending))}},
+	} {
+		if p, _ := c.decide(); len(p.Writes) != 1 || !p.Writes[0].IfUnchanged {
+			t.Errorf("%s: want one write with a version precondition, got %+v", name, p.Writes)
+		}
+	}
+}
+
+func TestWarnsOfWhatIsNotActedOn(t *testing.T) {
+	for reason, c := range map[string]struct {
+		option  jobOption
+		creates int
+	}{
+		"SchedulingIgnored":     {func(job *batchv1.Job) { job.Spec.Scheduling = &batchv1.JobSchedulingConfiguration{} }, 1},
+		"UnknownCompletionMode": {func(job *batchv1.Job) { job.Spec.CompletionMode = new(batchv1.CompletionMode("Future")) }, 0},
+	} {
+		p, _ := planCase{job: newJob(1, 1, c.option)}.decide()
+		if len(p.Notices) != 1 || p.Notices[0].Reason != reason || p.Notices[0].Type != corev1.EventTypeWarning || len(p.Writes) != c.creates {
+			t.Errorf("%s: notices %v, writes %v", reason, p.Notices, p.Writes)
+		}
+	}
+}
