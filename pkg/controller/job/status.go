@@ -112,7 +112,7 @@ func (d *draft) conclude(result outcome, drained bool) {
 	}
 	d.setCondition(final, corev1.ConditionTrue, result.reason, result.message)
 	if d.StartTime == nil {
-		// A suspended Job can finish without having started, which most servers refuse.
+		// A suspended Job can finish without having started, which not every server allows.
 		d.StartTime = &d.now
 	}
 	if !result.success {
