@@ -53,7 +53,7 @@ func load(path string) ([]manifest, error) {
 
 func manifestFiles(path string) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}, nil // Opening it will report the error.
+		return []string{path}, err
 	}
 	entries, err := os.ReadDir(path)
 	var files []string
