@@ -1,0 +1,126 @@
+package stock
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-base/metrics"
+	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+)
+
+func deployments() manager.Definition {
+	return manager.Definition{Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment}
+}
+
+func on(node, flags string) instance {
+	return instanceOf(&corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "stock-" + node},
+		Spec:       corev1.PodSpec{NodeName: node, Containers: []corev1.Container{{Command: []string{"sh", "-c", "kube-controller-manager " + flags}}}},
+	})
+}
+
+func TestWhichStockCounts(t *testing.T) {
+	const off, term = "--controllers=*,-deployment", 15 * time.Second
+	mixed := []instance{on("a", off), on("b", "")}
+	for name, tc := range map[string]struct {
+		instances    []instance
+		holder       string
+		silence      time.Duration
+		held, warned bool
+	}{
+		"no stock":                          {},
+		"no flag means all":                 {instances: []instance{on("a", "")}, holder: "a_1", held: true},
+		"turned off by alias":               {instances: []instance{on("a", off)}, holder: "a_1"},
+		"turned off by name, in two words":  {instances: []instance{on("a", "--controllers '-deployment-controller,*'")}, holder: "a_1"},
+		"a repeated flag adds up":           {instances: []instance{on("a", "--controllers=job --controllers=deployment")}, holder: "a_1", held: true},
+		"the first mention decides":         {instances: []instance{on("a", "--controllers=deployment,-deployment")}, holder: "a_1", held: true},
+		"a standby only earns a warning":    {instances: mixed, holder: "a_1", warned: true},
+		"the standby takes the lease":       {instances: mixed, holder: "b_1", held: true},
+		"the hostname has a domain":         {instances: mixed, holder: "A.example.com_1", warned: true},
+		"an unknown holder makes all count": {instances: mixed, holder: "c_1", held: true},
+		"so does no lease":                  {instances: mixed, held: true},
+		"a holder that is restarting":       {instances: mixed, holder: "b_1", silence: term + time.Second, held: true},
+		"a dead holder":                     {instances: mixed, holder: "b_1", silence: termsUntilDead * term, warned: true},
+		"one without election always acts":  {instances: []instance{on("a", off), on("b", "--leader-elect=false")}, holder: "a_1", held: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			start := time.Unix(0, 0)
+			s := sightings{instances: map[string]instance{}}
+			s.sawLease(tc.holder, term, start)
+			for _, i := range tc.instances {
+				s.sawPod(i)
+			}
+			now := start.Add(tc.silence)
+			hold, threats := s.hold(deployments(), now), s.threats([]manager.Definition{deployments()}, now)
+			if (hold != Hold{}) != tc.held || (len(threats) > 0) != tc.warned {
+				t.Errorf("hold %+v and warning about %v; want held=%t, warned=%t", hold, threats, tc.held, tc.warned)
+			}
+		})
+	}
+}
+
+func TestDeletedMirrorPodCountsWhileItsProcessLeads(t *testing.T) {
+	start := time.Unix(0, 0)
+	s := sightings{instances: map[string]instance{}}
+	s.sawLease("a_1", time.Minute, start)
+	s.sawPod(on("a", ""))
+	s.lostPod("stock-a")
+	if s.hold(deployments(), start) == (Hold{}) {
+		t.Error("not held while the lease is fresh")
+	}
+	if hold := s.hold(deployments(), start.Add(time.Minute)); hold != (Hold{}) {
+		t.Errorf("still held after the lease ran out: %+v", hold)
+	}
+}
+
+func writtenBy(manager, subresource string, at int64) *appsv1.Deployment {
+	return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web", ManagedFields: []metav1.ManagedFieldsEntry{
+		{Manager: manager, Subresource: subresource, Time: new(metav1.Unix(at, 0))},
+	}}}
+}
+
+func TestStandDownEndsByItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewGuard(klog.Logger{}, []manager.Definition{deployments()}, func(...metrics.Registerable) {})
+		var working atomic.Bool
+		go g.Supervise(t.Context(), "deployment-controller", time.Now(), func(ctx context.Context, _ time.Time) bool {
+			working.Store(true)
+			<-ctx.Done()
+			working.Store(false)
+			return false
+		})
+		var seen []bool
+		look := func() {
+			synctest.Wait()
+			seen = append(seen, working.Load())
+		}
+		old := writtenBy(object.StockManager, "status", 1)
+		g.SawChange(old, old)
+		g.SawChange(old, writtenBy(object.StockManager, "scale", 2))
+		g.SawChange(old, writtenBy(object.OurManager, "status", 2))
+		look()
+		g.SawChange(old, writtenBy(object.StockManager, "status", 2))
+		look()
+		if cause := g.Hold("deployment-controller").Cause; !strings.Contains(cause, "Deployment shop/web") {
+			t.Errorf("the cause does not name the object: %s", cause)
+		}
+		time.Sleep(StandDown - time.Second)
+		look()
+		time.Sleep(time.Second)
+		look()
+		if want := []bool{true, false, false, true}; !slices.Equal(seen, want) {
+			t.Errorf("working: %v, want %v", seen, want)
+		}
+	})
+}

@@ -1,0 +1,174 @@
+package replicaset
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+const create = "create Pod web-*"
+
+func web(replicas int32) *appsv1.ReplicaSet {
+	return &appsv1.ReplicaSet{
+		ObjectMeta: pt.Meta("web"),
+		Spec:       appsv1.ReplicaSetSpec{Replicas: &replicas, Selector: pt.Selector(), Template: pt.Template("v1")},
+	}
+}
+
+func pod(name string, options ...pt.PodOption) *record.Pod { return pt.Pod(web(0), name, options...) }
+
+func seeing(set *appsv1.ReplicaSet, pods ...*record.Pod) observed {
+	selector, _ := plan.Selector(set.Spec.Selector)
+	return observed{owner: set, set: set, selector: selector, pods: pods, family: pods, history: plan.History{Continued: true}}
+}
+
+func planFor(o observed) plan.Plan {
+	p, _ := decide(o, pt.Now())
+	return p
+}
+
+func statusOf(p plan.Plan) appsv1.ReplicaSetStatus { return p.Status.Body.(*appsv1.ReplicaSet).Status }
+
+func TestWrites(t *testing.T) {
+	deleted := web(3)
+	deleted.DeletionTimestamp = new(pt.Ago(0))
+	for name, tc := range map[string]struct {
+		observed observed
+		want     []string
+	}{
+		"at size":                           {seeing(web(1), pod("a")), nil},
+		"missing pods are created":          {seeing(web(3), pod("a")), []string{create, create}},
+		"a terminating pod is replaced":     {seeing(web(1), pod("a", pt.Deleting)), []string{create}},
+		"a failed pod is replaced and kept": {seeing(web(1), pod("a", pt.In(corev1.PodFailed))), []string{create}},
+		"adoption comes before creation":    {seeing(web(2), pt.Pod(nil, "a")), []string{"patch Pod a: adopt"}},
+		"a dying orphan is not adopted":     {seeing(web(1), pt.Pod(nil, "a", pt.Deleting)), []string{create}},
+		"a relabelled pod is released":      {seeing(web(1), pod("a", pt.Labelled("app", "debug"))), []string{"patch Pod a: release", create}},
+		"a deleted set does nothing":        {seeing(deleted, pt.Pod(nil, "a"), pod("b", pt.Labelled("app", "debug"))), nil},
+		"a huge size is taken in steps":     {seeing(web(math.MaxInt32)), slices.Repeat([]string{create}, plan.MaxWrites)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if diff := cmp.Diff(tc.want, pt.Writes(planFor(tc.observed))); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func restarted(n int32) pt.PodOption {
+	return func(p *corev1.Pod) { p.Status.ContainerStatuses = []corev1.ContainerStatus{{RestartCount: n}} }
+}
+
+// In each row the victim loses by the rule named, although the next rule speaks for it.
+func TestScaleDownOrder(t *testing.T) {
+	cost := func(value string) pt.PodOption { return pt.Annotated(corev1.PodDeletionCost, value) }
+	type options = []pt.PodOption
+	for name, tc := range map[string]struct{ victim, survivor options }{
+		"unbound":            {options{pt.On("")}, options{pt.In(corev1.PodPending)}},
+		"pending":            {options{pt.In(corev1.PodPending)}, options{pt.In(corev1.PodUnknown), cost("-1")}},
+		"unknown":            {options{pt.In(corev1.PodUnknown)}, options{pt.Unready, cost("-1")}},
+		"unready":            {options{pt.Unready}, options{pt.ReadyFor(time.Second), cost("-1")}},
+		"not yet available":  {options{pt.ReadyFor(time.Second)}, options{cost("-1")}},
+		"cheaper":            {options{cost("-1")}, options{cost("garbage"), pt.On("crowded")}},
+		"on a crowded node":  {options{pt.On("crowded")}, options{pt.ReadyFor(time.Minute)}},
+		"ready more briefly": {options{pt.ReadyFor(time.Minute)}, options{restarted(5)}},
+		"restarted more":     {options{restarted(5)}, options{pt.Aged(time.Minute)}},
+		"younger":            {options{pt.Aged(time.Minute)}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			set := web(1)
+			set.Spec.MinReadySeconds = 10
+			o := seeing(set, pod("survivor", tc.survivor...), pod("victim", tc.victim...))
+			o.family = []*record.Pod{pod("x", pt.On("crowded")), pod("y", pt.On("crowded"))}
+			if diff := cmp.Diff([]string{"delete Pod victim"}, pt.Writes(planFor(o))); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestStatusCounts(t *testing.T) {
+	set := web(3)
+	set.Spec.MinReadySeconds = 30
+	set.Spec.Template.Labels["tier"] = "front"
+	p := planFor(seeing(set,
+		pod("available", pt.Labelled("tier", "front")), pod("ready", pt.ReadyFor(10*time.Second)), pod("unready", pt.Unready),
+		pod("terminating", pt.Deleting), pod("failed", pt.In(corev1.PodFailed))))
+	want := appsv1.ReplicaSetStatus{
+		Replicas: 3, FullyLabeledReplicas: 1, ReadyReplicas: 2, AvailableReplicas: 1, TerminatingReplicas: new(int32(1)), ObservedGeneration: 1,
+	}
+	if diff := cmp.Diff(want, statusOf(p)); diff != "" {
+		t.Error(diff)
+	}
+	if want := pt.Now().Add(20 * time.Second); !p.WakeAt.Equal(want) {
+		t.Errorf("wakes at %v, want %v", p.WakeAt, want)
+	}
+}
+
+func TestDroppedTerminatingCountCausesNoWrite(t *testing.T) {
+	set := web(0)
+	set.Status.ObservedGeneration = 1
+	if p := planFor(seeing(set, pod("a", pt.Deleting))); p.Status != nil {
+		t.Errorf("writes %+v", statusOf(p))
+	}
+}
+
+func TestReplicaFailure(t *testing.T) {
+	refused := []plan.Failure{{Verb: plan.Create, Kind: object.Pod, Err: errors.New("over quota")}}
+	for name, tc := range map[string]struct {
+		replicas int32
+		stored   string
+		history  plan.History
+		want     string
+	}{
+		"added on a failure":             {1, "", plan.History{Continued: true, Failures: refused}, "over quota"},
+		"not rewritten while present":    {1, "earlier", plan.History{Continued: true, Failures: refused}, "earlier"},
+		"kept across a restart":          {1, "earlier", plan.History{}, "earlier"},
+		"removed once creates succeed":   {1, "earlier", plan.History{Continued: true}, ""},
+		"removed when no pod is missing": {0, "earlier", plan.History{Continued: true, Failures: refused}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			set := web(tc.replicas)
+			if tc.stored != "" {
+				set.Status.Conditions = []appsv1.ReplicaSetCondition{{Type: appsv1.ReplicaSetReplicaFailure, Message: tc.stored}}
+			}
+			o := seeing(set)
+			o.history = tc.history
+			got := ""
+			for _, condition := range statusOf(planFor(o)).Conditions {
+				got += condition.Message
+			}
+			if got != tc.want {
+				t.Errorf("message %q, want %q", got, tc.want)
+			}
+		})
+	}
+}
+
+func TestOnlyEarlyDeathsDelayReplacement(t *testing.T) {
+	rejected := func(name string) *record.Pod { return pod(name, pt.In(corev1.PodFailed), pt.Aged(0)) }
+	o := seeing(web(1), rejected("a"))
+	p, cooldown := decide(o, pt.Now())
+	if len(p.Writes) != 1 {
+		t.Fatalf("the first rejection gives %v, want a replacement", pt.Writes(p))
+	}
+	o = seeing(web(2), rejected("a"), rejected("b"), pod("veteran", pt.In(corev1.PodFailed)))
+	o.cooldown = cooldown
+	p, o.cooldown = decide(o, pt.Now())
+	if len(p.Writes) != 1 || len(p.Notices) != 1 || !p.WakeAt.Equal(pt.Now().Add(time.Second)) {
+		t.Fatalf("the second gives %v, %v until %v; want the veteran replaced, a warning and a delay of 1 s", pt.Writes(p), p.Notices, p.WakeAt)
+	}
+	if p, _ = decide(o, p.WakeAt); len(p.Writes) != 2 {
+		t.Errorf("after the delay: %v, want both replaced", pt.Writes(p))
+	}
+}
