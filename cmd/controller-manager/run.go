@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/transport"
+	"k8s.io/component-base/metrics"
 	"k8s.io/component-base/metrics/legacyregistry"
 	controllermetrics "k8s.io/component-base/metrics/prometheus/controllers"
 	"k8s.io/klog/v2"
@@ -77,7 +79,10 @@ func newProcess(o *options, controllers []manager.Definition) (*process, error) 
 		}
 		fence = p.election.Fence
 	}
-	o.metrics.Apply()
+	// Applying no options would log an error about an empty manifest.
+	if !reflect.DeepEqual(o.metrics, metrics.NewOptions()) {
+		o.metrics.Apply()
+	}
 	controllermetrics.Register()
 	workers := map[string]int{}
 	for name, count := range o.workers {
