@@ -71,7 +71,7 @@ func TestCounting(t *testing.T) {
 			writes: lines{frees("a"), frees("b")}, status: "successes=[a] failures=[b]",
 		},
 		"listed pods that are freed or gone are counted": {
-			job: newJob(9, 0, counted(1, 1), listedSuccess("a"), listedFailure("b")), pods: podList{pod("a", succeeded, freed)},
+			job: newJob(9, 0, counted(1, 1), listedSuccess("freed"), listedFailure("gone")), pods: podList{pod("freed", succeeded, freed)},
 			status: "succeeded=2 failed=2",
 		},
 		"counted pods are not counted again": {
@@ -111,10 +111,10 @@ func TestUncountedListsAreBounded(t *testing.T) {
 }
 
 func TestBackoff(t *testing.T) {
-	failedAgo := func(name string, seconds time.Duration) podList {
-		return podList{pod(name, exited(1, seconds*time.Second), freed)}
+	failedAgo := func(name string, seconds int) podList {
+		return podList{pod(name, exited(1, time.Duration(seconds)*time.Second), freed)}
 	}
-	successAgo := func(seconds time.Duration) podList { return podList{pod("ok", exited(0, seconds*time.Second), freed)} }
+	successAgo := func(seconds int) podList { return podList{pod("ok", exited(0, time.Duration(seconds)*time.Second), freed)} }
 	var many podList
 	for i := range 100 {
 		many = append(many, failedAgo(fmt.Sprint(i), 0)...)

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
 
@@ -57,9 +58,7 @@ func indexesIn(job *batchv1.Job, list string) intervals.Set {
 	return intervals.Parse(list).Intersect(intervals.Below(completions(job)))
 }
 
-func finished(job *batchv1.Job) bool {
-	return holds(&job.Status, batchv1.JobComplete) || holds(&job.Status, batchv1.JobFailed)
-}
+func finished(job *batchv1.Job) bool { return jobfacts.Ending(job) != nil }
 
 func holds(status *batchv1.JobStatus, kind batchv1.JobConditionType) bool {
 	return conditionOf(status, kind).Status == corev1.ConditionTrue
