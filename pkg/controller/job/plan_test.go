@@ -114,7 +114,9 @@ func TestBackoff(t *testing.T) {
 	failedAgo := func(name string, seconds int) podList {
 		return podList{pod(name, exited(1, time.Duration(seconds)*time.Second), freed)}
 	}
-	successAgo := func(seconds int) podList { return podList{pod("ok", exited(0, time.Duration(seconds)*time.Second), freed)} }
+	successAgo := func(seconds int) podList {
+		return podList{pod("ok", exited(0, time.Duration(seconds)*time.Second), freed)}
+	}
 	var many podList
 	for i := range 100 {
 		many = append(many, failedAgo(fmt.Sprint(i), 0)...)
