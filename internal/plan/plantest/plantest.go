@@ -132,3 +132,14 @@ func describe(c plan.Changes) (words []string) {
 	add(len(words) == 0, "annotations")
 	return words
 }
+
+// Finder finds objects by name, as a store's Finder does.
+func Finder[T object.Object](objects []T) func(name string) (T, bool) {
+	return func(name string) (found T, ok bool) {
+		at := slices.IndexFunc(objects, func(obj T) bool { return obj.GetName() == name })
+		if at < 0 {
+			return found, false
+		}
+		return objects[at], true
+	}
+}

@@ -1,0 +1,256 @@
+package daemonset
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision/revisiontest"
+)
+
+// newSet has the template v2, after v1.
+func newSet(maxSurge, maxUnavailable string) *appsv1.DaemonSet {
+	set := &appsv1.DaemonSet{ObjectMeta: plantest.Meta("web"), Spec: appsv1.DaemonSetSpec{
+		Selector: plantest.Selector(), Template: plantest.Template("v2"), MinReadySeconds: 10,
+		UpdateStrategy: appsv1.DaemonSetUpdateStrategy{
+			Type:          appsv1.RollingUpdateDaemonSetStrategyType,
+			RollingUpdate: &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.Parse(maxSurge)), MaxUnavailable: new(intstr.Parse(maxUnavailable))},
+		},
+	}}
+	set.Annotations = map[string]string{appsv1.DeprecatedTemplateGeneration: "2"}
+	return set
+}
+
+// observe builds nodes n0, n1 and so on, each from words. "NoSchedule" and "NoExecute" taint the node, and "gone"
+// removes it. Any other word is a pod, oldest first: its revision, then traits after commas. Those of n0 are n0a, n0b and so on.
+func observe(set *appsv1.DaemonSet, nodes ...string) observed {
+	selector, _ := plan.Selector(set.Spec.Selector)
+	o := observed{set: set, selector: selector, revisions: revisiontest.Observed(revisiontest.Of(set, "v1", 1), revisiontest.Of(set, "v2", 2))}
+	for i, words := range nodes {
+		node, letter := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("n", i)}}, 'a'
+		for word := range strings.FieldsSeq(words) {
+			if strings.HasPrefix(word, "No") {
+				node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: "taint", Effect: corev1.TaintEffect(word)})
+			} else if word != "gone" {
+				o.pods = append(o.pods, newPod(set, node.Name, letter, word))
+				letter++
+			}
+		}
+		if !strings.Contains(words, "gone") {
+			o.nodes = append(o.nodes, record.NewNode(node))
+		}
+	}
+	return o
+}
+
+func newPod(set *appsv1.DaemonSet, node string, letter rune, word string) *record.Pod {
+	traits := map[string]plantest.PodOption{
+		"unready": plantest.Unready, "warming": plantest.ReadyFor(time.Second), "deleting": plantest.Deleting,
+		"failed": plantest.In(corev1.PodFailed), "succeeded": plantest.In(corev1.PodSucceeded),
+		"generation2": plantest.Labelled(templateGenerationLabel, "2"),
+		"veteran":     func(pod *corev1.Pod) { pod.Status.StartTime = new(plantest.Ago(24 * time.Hour)) },
+		"unbound":     func(pod *corev1.Pod) { pod.Spec.NodeName, pod.Spec.Affinity = "", pinned(nil, node) },
+		"orphan":      func(pod *corev1.Pod) { pod.OwnerReferences = nil },
+		"relabelled":  plantest.Labelled("app", "other"),
+	}
+	parts := strings.Split(word, ",")
+	options := []plantest.PodOption{
+		plantest.On(node), plantest.Aged(time.Duration('z'-letter) * time.Minute), plantest.Labelled(appsv1.ControllerRevisionHashLabelKey, parts[0]),
+	}
+	for _, trait := range parts[1:] {
+		options = append(options, traits[trait])
+	}
+	return plantest.Pod(set, node+string(letter), options...)
+}
+
+// brief writes a create as +node and a delete as -pod.
+func brief(p plan.Plan) string {
+	return strings.NewReplacer("create Pod web-* for ", "+", "delete Pod ", "-").Replace(strings.Join(plantest.Writes(p), " "))
+}
+
+func TestPods(t *testing.T) {
+	one, surging, onDelete, deleting := newSet("0", "1"), newSet("1", "0"), newSet("0", "1"), newSet("0", "1")
+	onDelete.Spec.UpdateStrategy = appsv1.DaemonSetUpdateStrategy{Type: appsv1.OnDeleteDaemonSetStrategyType}
+	deleting.DeletionTimestamp = new(plantest.Ago(0))
+	for _, test := range []struct {
+		name  string
+		set   *appsv1.DaemonSet
+		nodes []string
+		want  string
+	}{
+		{"empty nodes get a pod", one, []string{"", "v2", ""}, "+n0 +n2"},
+		{"NoSchedule keeps a pod and gets none", one, []string{"NoSchedule", "NoSchedule v2"}, ""},
+		{"NoExecute loses its pod", one, []string{"NoExecute", "NoExecute v2"}, "-n1a"},
+		{"only an unbound pod of a missing node goes", one, []string{"gone v2", "gone v2,unbound"}, "-n1a"},
+		{"a terminating pod blocks its successor", one, []string{"v2,deleting"}, ""},
+		{"one that has stopped does not", one, []string{"v2,deleting,failed"}, "+n0"},
+		{"dead pods go first", one, []string{"v2,failed", "v2,succeeded"}, "-n0a -n1a"},
+		{"the oldest duplicate stays", one, []string{"v2 v2 v2"}, "-n0b -n0c"},
+		{"unless it is unbound or down", one, []string{"v2,unbound v2", "v2,unready v2"}, "-n0a -n1a"},
+		{"adoption comes first", one, []string{"v2,orphan", ""}, "patch Pod n0a: adopt"},
+		{"and so does release", one, []string{"v2,relabelled"}, "patch Pod n0a: release"},
+		{"a set being deleted does nothing", deleting, []string{"", "v1"}, ""},
+		{"OnDelete only fills", onDelete, []string{"v1", "v1,unready", ""}, "+n2"},
+
+		{"one at a time", one, []string{"v2", "v1", "v1"}, "-n1a"},
+		{"the generation label counts as up to date", one, []string{"v1,generation2"}, ""},
+		{"percentages round up", newSet("0", "34%"), []string{"v1", "v1", "v1"}, "-n0a -n1a"},
+		{"no budget at all means one", newSet("0", "0"), []string{"v1", "v1"}, "-n0a"},
+		{"an empty node uses the budget", one, []string{"", "v1"}, "+n0"},
+		{"so does a terminating pod", one, []string{"v1,deleting", "v1"}, ""},
+		{"so does one that is not yet available", one, []string{"v2,warming", "v1"}, ""},
+		{"so does a duplicate", one, []string{"v2 v2", "v1"}, "-n0b"},
+		{"an ineligible empty node does not", one, []string{"NoSchedule", "NoExecute", "v1"}, "-n2a"},
+		{"unavailable old pods always go", one, []string{"v1,unready", "v1,unready", "v1"}, "-n0a -n1a"},
+
+		{"surge on one node", surging, []string{"v1", "v1"}, "+n0"},
+		{"surge percentages round up", newSet("1%", "0"), []string{"v1", "v1"}, "+n0"},
+		{"surge waits for availability", surging, []string{"v1 v2,warming", "v1"}, ""},
+		{"the old pod goes before the next surge", surging, []string{"v1 v2", "v1"}, "-n0a"},
+		{"which need not wait for its end", surging, []string{"v1,deleting v2", "v1"}, "+n1"},
+		{"an unready old pod goes at once", surging, []string{"v1,unready v2,unready"}, "-n0a"},
+		{"nodes that are down surge for free", surging, []string{"v1,unready", "v1,unready", "v1"}, "+n0 +n1"},
+		{"surge replaces a terminating pod", surging, []string{"v2,deleting"}, "+n0"},
+		{"but not a dead one", surging, []string{"v2,failed", "v1 v2,failed", "v1"}, "-n0a -n1b"},
+		{"a second update drops the unready old pod", surging, []string{"v1 v0,unready", "v1"}, "-n0b"},
+		{"a stranded old pod goes if it is spare", surging, []string{"NoSchedule v1", "v2"}, "-n0a"},
+		{"and stays if not", surging, []string{"NoSchedule v1", "v2,unready"}, ""},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			if p, _ := decide(observe(test.set, test.nodes...), plantest.Now()); brief(p) != test.want {
+				t.Errorf("got %q, want %q", brief(p), test.want)
+			}
+		})
+	}
+}
+
+func TestCreateOfUnknownOutcomeHoldsItsPlaceInSurge(t *testing.T) {
+	o := observe(newSet("1", "0"), "v1", "v1")
+	o.history.Reserved = []string{"n1"}
+	if p, _ := decide(o, plantest.Now()); brief(p) != "+n1" {
+		t.Errorf("got %q, want only the create for n1 again", brief(p))
+	}
+}
+
+func TestPassIsBounded(t *testing.T) {
+	nodes := slices.Concat(slices.Repeat([]string{""}, 1000), slices.Repeat([]string{"NoExecute v2"}, 1000))
+	if p, _ := decide(observe(newSet("0", "1"), nodes...), plantest.Now()); len(p.Writes) != 2*plan.MaxWrites {
+		t.Errorf("got %d writes, want %d", len(p.Writes), 2*plan.MaxWrites)
+	}
+}
+
+func TestStatus(t *testing.T) {
+	o := observe(newSet("1", "0"), "v2", "v2,warming", "v1 v2,unready", "v2,unready", "", "NoSchedule v2", "gone v2")
+	p, _ := decide(o, plantest.Now())
+	want := appsv1.DaemonSetStatus{
+		ObservedGeneration: 1, DesiredNumberScheduled: 5, CurrentNumberScheduled: 4, NumberMisscheduled: 1,
+		UpdatedNumberScheduled: 3, NumberReady: 3, NumberAvailable: 2, NumberUnavailable: 3,
+	}
+	if diff := cmp.Diff(want, p.Status.Body.(*appsv1.DaemonSet).Status); diff != "" {
+		t.Errorf("status (-want +got):\n%s", diff)
+	}
+	if wake := p.WakeAt.Sub(plantest.Now()); wake != 9*time.Second {
+		t.Errorf("wakes after %s, want when n1a becomes available", wake)
+	}
+	o.set.Status = want
+	if p, _ = decide(o, plantest.Now()); p.Status != nil {
+		t.Error("an unchanged status is written")
+	}
+}
+
+func TestWaitNamesWhatHoldsBudget(t *testing.T) {
+	p, _ := decide(observe(newSet("0", "1"), "v1", "v2,unready"), plantest.Now())
+	want := plan.Wait{What: "nodes without an available pod, which use up maxUnavailable (1)", Nodes: []string{"n1"}, Pods: []string{"n1a"}}
+	if diff := cmp.Diff(want, p.WaitingFor[0]); diff != "" {
+		t.Errorf("wait (-want +got):\n%s", diff)
+	}
+}
+
+func TestDeadPodsBackOff(t *testing.T) {
+	for _, set := range []*appsv1.DaemonSet{newSet("0", "1"), newSet("1", "0")} {
+		var last memory
+		for i, step := range []struct {
+			second     time.Duration
+			generation int64
+			letter     rune
+			pod, want  string
+		}{
+			{0, 1, 'a', "v2,failed", "-n0a"},
+			{0, 1, 'a', "v2,failed", "-n0a"},
+			{0, 1, 'b', "v2,failed", ""},
+			{1, 1, 'b', "v2,failed", "-n0b"},
+			{2, 1, 'c', "v2,succeeded", ""},
+			{3, 1, 'c', "v2,succeeded", "-n0c"},
+			{3, 1, 'd', "v2,failed,veteran", "-n0d"},
+			{3, 1, 'e', "v2,failed", ""},
+			{3, 2, 'e', "v2,failed", "-n0e"},
+		} {
+			set.Generation = step.generation
+			o := observe(set, "")
+			o.pods, o.backoffs = []*record.Pod{newPod(set, "n0", step.letter, step.pod)}, last.backoffs
+			var p plan.Plan
+			p, last = decide(o, plantest.Now().Add(step.second*time.Second))
+			if held := step.want == ""; brief(p) != step.want || p.WakeAt.IsZero() == held || (len(p.Notices) > 0) != held {
+				t.Errorf("step %d: got %q, wake at %s and notices %v; want %q", i, brief(p), p.WakeAt, p.Notices, step.want)
+			}
+		}
+	}
+}
+
+func TestPlacement(t *testing.T) {
+	inZone := func(zone string) *corev1.Affinity {
+		affinity := pinned(nil, "")
+		affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0] = corev1.NodeSelectorTerm{
+			MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "zone", Operator: corev1.NodeSelectorOpIn, Values: []string{zone}}},
+		}
+		return affinity
+	}
+	noNetwork := corev1.Taint{Key: corev1.TaintNodeNetworkUnavailable, Effect: corev1.TaintEffectNoSchedule}
+	for name, test := range map[string]struct {
+		spec  corev1.PodSpec
+		taint corev1.Taint
+		want  fit
+	}{
+		"another nodeName":     {spec: corev1.PodSpec{NodeName: "other"}, want: unfit},
+		"another label":        {spec: corev1.PodSpec{NodeSelector: map[string]string{"zone": "b"}}, want: unfit},
+		"another affinity":     {spec: corev1.PodSpec{Affinity: inZone("b")}, want: unfit},
+		"all of them matching": {spec: corev1.PodSpec{NodeName: "n", NodeSelector: map[string]string{"zone": "a"}, Affinity: inZone("a")}, want: eligible},
+		"a mere preference":    {taint: corev1.Taint{Key: "x", Effect: corev1.TaintEffectPreferNoSchedule}, want: eligible},
+		"an unreachable node":  {taint: corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute}, want: eligible},
+		"no network":           {taint: noNetwork, want: keepOnly},
+		"no need for one":      {spec: corev1.PodSpec{HostNetwork: true}, taint: noNetwork, want: eligible},
+		"a comparison that cannot be made": {
+			spec:  corev1.PodSpec{Tolerations: []corev1.Toleration{{Key: "x", Operator: corev1.TolerationOpGt, Value: "1"}}},
+			taint: corev1.Taint{Key: "x", Value: "text", Effect: corev1.TaintEffectNoExecute}, want: unfit,
+		},
+	} {
+		node := &record.Node{Identity: record.Identity{Name: "n"}, Labels: map[string]string{"zone": "a"}, Taints: []corev1.Taint{test.taint}}
+		if got := newPlacement(&test.spec).fit(node); got != test.want {
+			t.Errorf("%s: got fit %d, want %d", name, got, test.want)
+		}
+	}
+}
+
+func BenchmarkPass(b *testing.B) {
+	for _, nodes := range []int{500, 5000} {
+		b.Run(fmt.Sprint(nodes, " nodes"), func(b *testing.B) {
+			o := observe(newSet("0", "10"), slices.Repeat([]string{"v1", "v2"}, nodes/2)...)
+			b.ReportAllocs()
+			for b.Loop() {
+				_, next := decide(o, plantest.Now())
+				o.revisions.Memory = next.revisions
+			}
+		})
+	}
+}
