@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
@@ -70,6 +71,26 @@ func neverReadyWith(image string) func(*corev1.Pod) simnode.Fate {
 			return simnode.NeverReady()
 		}
 		return simnode.Ready()
+	}
+}
+
+// nudgeStock gives stock a cause for a pass over owner, after a change that it does not watch for.
+func nudgeStock(t *testing.T, s *harness.Scenario, owner client.Object, reason string) {
+	t.Helper()
+	if harness.Differs(t, reason, false, true) {
+		s.Settle(owner)
+		s.Edit(owner, func() { owner.SetLabels(map[string]string{"nudged": "true"}) })
+	}
+}
+
+// expectBackOffThenRecover lets three pods be rejected and replaced, and then lets pods run.
+func expectBackOffThenRecover(t *testing.T, s *harness.Scenario) {
+	t.Helper()
+	s.Eventually("a fourth pod", func() bool { return len(s.History().Created) >= 4 })
+	s.SetFate(simnode.Ready())
+	created := s.History().Created
+	if gap := created[3].CreationTimestamp.Sub(created[0].CreationTimestamp.Time); gap < 3*time.Second {
+		t.Errorf("the fourth pod came %s after the first, with no delays of 1s and 2s between", gap)
 	}
 }
 
@@ -142,12 +163,9 @@ func TestDaemonSetDeletesUnboundPodOfRemovedNode(t *testing.T) {
 	s.Create(s.ds)
 	s.awaitStatus(appsv1.DaemonSetStatus{DesiredNumberScheduled: 1, CurrentNumberScheduled: 1, UpdatedNumberScheduled: 1, NumberUnavailable: 1})
 
+	s.Settle(s.ds)
 	s.Delete(s.nodes[0])
-	// Stock does not watch for the removal of nodes, and needs another cause for a pass.
-	if harness.Differs(t, "stock does not notice that a node is removed", false, true) {
-		s.Settle(s.ds)
-		s.Edit(s.ds, func() { s.ds.Spec.MinReadySeconds = 1 })
-	}
+	nudgeStock(t, s.Scenario, s.ds, "stock does not notice that a node is removed")
 	s.awaitComplete(0)
 }
 
@@ -204,10 +222,9 @@ func TestDaemonSetRollsWithinMaxSurge(t *testing.T) {
 	s := newDaemonScenario(t, 3)
 	s.setBounds("1", "0")
 	s.start()
-	most := harness.Differs(t, "stock makes the next surge pod while it deletes the last old one", 4, 5)
 	s.Always("a ready pod on each node, and one extra at most", func(pods harness.Pods) bool {
 		return !slices.ContainsFunc(s.nodes, func(node *corev1.Node) bool { return len(pods.Ready().OnNode(node.Name)) == 0 }) &&
-			len(pods.Active()) <= most
+			len(pods.Active()) <= 4
 	})
 
 	s.SetFateFunc(neverReadyWith("v2"))
@@ -257,13 +274,7 @@ func TestDaemonSetBacksOffRejectedPods(t *testing.T) {
 			s.setBounds(bounds[0], bounds[1])
 			s.SetFate(simnode.Rejected("OutOfcpu"))
 			s.Create(s.ds)
-			s.Eventually("a fourth pod", func() bool { return len(s.History().Created) >= 4 })
-			s.SetFate(simnode.Ready())
-
-			created := s.History().Created
-			if gap := created[3].CreationTimestamp.Sub(created[0].CreationTimestamp.Time); gap < 3*time.Second {
-				t.Errorf("the fourth pod came %s after the first, with no delays of 1s and 2s between", gap)
-			}
+			expectBackOffThenRecover(t, s.Scenario)
 			s.AwaitEvent(s.ds, "FailedDaemonPod", "will try to kill it")
 			s.awaitComplete(1)
 		})

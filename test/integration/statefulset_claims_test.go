@@ -76,12 +76,10 @@ func TestStatefulSetRemakesClaimOfPendingPod(t *testing.T) {
 	s.Create(s.set)
 	s.AwaitPods("one", func(pods harness.Pods) bool { return len(pods) == 1 })
 	claim := s.awaitClaim("data-db-0")
+	s.Settle(s.set)
 	s.Delete(claim)
 	s.finishDeleting(claim)
-	if harness.Differs(t, "stock does not watch claims, and needs another cause for a pass", false, true) {
-		s.Settle(s.set)
-		s.Edit(s.set, func() { s.set.Spec.MinReadySeconds = 1 })
-	}
+	nudgeStock(t, s.Scenario, s.set, "stock does not notice that a claim is gone")
 	s.Await(claim, "a successor", func() bool { return claim.DeletionTimestamp == nil })
 }
 
@@ -101,11 +99,11 @@ func TestStatefulSetClaimRetention(t *testing.T) {
 	harness.Equal(t, "pods while the old claim awaits collection", s.Pods().Names(), []string{"db-0"})
 	s.Delete(doomed)
 	s.finishDeleting(doomed)
+	nudgeStock(t, s.Scenario, s.set, "stock does not notice that a claim is gone")
+	s.awaitComplete()
+
 	s.Edit(s.set, func() { s.set.Spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted = retainClaims })
 	s.awaitClaim("data-db-0")
-	if !harness.NotForStock(t, "stock does not watch claims, and may not notice that the old one is gone") {
-		s.awaitComplete()
-	}
 }
 
 func TestStatefulSetLeavesClaimOfAnotherController(t *testing.T) {

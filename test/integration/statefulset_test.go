@@ -1,6 +1,8 @@
 package integration
 
 import (
+	"fmt"
+	"hash/fnv"
 	"strings"
 	"testing"
 	"time"
@@ -8,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
@@ -114,6 +117,9 @@ func TestStatefulSetIdentity(t *testing.T) {
 	harness.Equal(t, "labels", pod.Labels, identity)
 	harness.Equal(t, "names", []string{pod.Name, pod.GenerateName, pod.Spec.Hostname, pod.Spec.Subdomain}, []string{"db-7", "db-", "db-7", "db"})
 	harness.Equal(t, "collisionCount", s.set.Status.CollisionCount, new(int32(0)))
+	hash := fnv.New32()
+	_, _ = fmt.Fprintf(hash, "%s0", s.Revisions()[0].Data.Raw)
+	harness.Equal(t, "revision name", s.set.Status.UpdateRevision, "db-"+rand.SafeEncodeString(fmt.Sprint(hash.Sum32())))
 
 	s.Edit(pod, func() {
 		delete(pod.Labels, appsv1.StatefulSetPodNameLabel)
@@ -157,13 +163,7 @@ func TestStatefulSetBacksOffRejectedPods(t *testing.T) {
 	s.SetFate(simnode.Rejected("OutOfcpu"))
 	s.Create(s.set)
 	s.AwaitEvent(s.set, "ReplacementBackOff", "OutOfcpu")
-	s.Eventually("a fourth pod", func() bool { return len(s.History().Created) >= 4 })
-	s.SetFate(simnode.Ready())
-
-	created := s.History().Created
-	if gap := created[3].CreationTimestamp.Sub(created[0].CreationTimestamp.Time); gap < 3*time.Second {
-		t.Errorf("the fourth pod came %s after the first, with no delays of 1s and 2s between", gap)
-	}
+	expectBackOffThenRecover(t, s.Scenario)
 	s.awaitComplete()
 }
 
