@@ -34,8 +34,8 @@ func (s *statefulScenario) start() harness.Pods {
 	return s.awaitComplete()
 }
 
-func (s *statefulScenario) setImage(image string) {
-	s.Edit(s.set, func() { harness.Image(image)(&s.set.Spec.Template) })
+func (s *statefulScenario) updateToV2() {
+	s.Edit(s.set, func() { harness.Image("v2")(&s.set.Spec.Template) })
 }
 
 func (s *statefulScenario) scale(replicas int32) {
@@ -174,7 +174,7 @@ func TestStatefulSetRollsDownToPartition(t *testing.T) {
 	pods := s.start()
 	s.Always("2 of 3 ready", func(pods harness.Pods) bool { return len(pods.Ready()) >= 2 })
 
-	s.setImage("v2")
+	s.updateToV2()
 	harness.Equal(t, "updated pods", s.awaitUpdated(2).WithImage("v2").Names(), []string{"db-6", "db-7"})
 	harness.Equal(t, "currentReplicas", s.set.Status.CurrentReplicas, 1)
 	s.Delete(pods[0])
@@ -190,7 +190,7 @@ func TestStatefulSetRollsWithoutRollingUpdateBlock(t *testing.T) {
 	s := newStatefulScenario(t, 2)
 	s.set.Spec.UpdateStrategy.Type = appsv1.RollingUpdateStatefulSetStrategyType
 	s.start()
-	s.setImage("v2")
+	s.updateToV2()
 	s.awaitComplete()
 	harness.Equal(t, "order of deletion", s.History().Deleted.Names(), []string{"db-1", "db-0"})
 }
@@ -205,7 +205,7 @@ func TestStatefulSetRollsWithinMaxUnavailable(t *testing.T) {
 	s.Always("3 of 5 ready", func(pods harness.Pods) bool { return len(pods.Ready()) >= 3 })
 
 	s.SetFateFunc(neverReadyWith("v2"))
-	s.setImage("v2")
+	s.updateToV2()
 	pods := s.AwaitPods("2 updated", func(pods harness.Pods) bool { return len(pods.WithImage("v2")) == 2 })
 	harness.Equal(t, "updated pods", pods.WithImage("v2").Names(), []string{"db-3", "db-4"})
 	s.SetFate(simnode.Ready())
@@ -216,7 +216,7 @@ func TestStatefulSetOnDelete(t *testing.T) {
 	s := newStatefulScenario(t, 2)
 	s.set.Spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
 	pods := s.start()
-	s.setImage("v2")
+	s.updateToV2()
 	s.awaitUpdated(0)
 
 	s.Delete(pods[0])
@@ -251,6 +251,6 @@ func TestStatefulSetWithLongName(t *testing.T) {
 	}
 	s := &statefulScenario{Scenario: harness.New(t), set: harness.StatefulSet(strings.Repeat("a", 57), 1)}
 	s.start()
-	s.setImage("v2")
+	s.updateToV2()
 	harness.Equal(t, "image", harness.ImageOf(s.awaitComplete()[0]), "v2")
 }

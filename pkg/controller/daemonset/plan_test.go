@@ -181,7 +181,7 @@ func TestDeadPodsBackOff(t *testing.T) {
 	for _, set := range []*appsv1.DaemonSet{newSet("0", "1"), newSet("1", "0")} {
 		var last memory
 		for i, step := range []struct {
-			second     time.Duration
+			after      time.Duration
 			generation int64
 			letter     rune
 			pod, want  string
@@ -189,18 +189,18 @@ func TestDeadPodsBackOff(t *testing.T) {
 			{0, 1, 'a', "v2,failed", "-n0a"},
 			{0, 1, 'a', "v2,failed", "-n0a"},
 			{0, 1, 'b', "v2,failed", ""},
-			{1, 1, 'b', "v2,failed", "-n0b"},
-			{2, 1, 'c', "v2,succeeded", ""},
-			{3, 1, 'c', "v2,succeeded", "-n0c"},
-			{3, 1, 'd', "v2,failed,veteran", "-n0d"},
-			{3, 1, 'e', "v2,failed", ""},
-			{3, 2, 'e', "v2,failed", "-n0e"},
+			{1 * time.Second, 1, 'b', "v2,failed", "-n0b"},
+			{2 * time.Second, 1, 'c', "v2,succeeded", ""},
+			{3 * time.Second, 1, 'c', "v2,succeeded", "-n0c"},
+			{3 * time.Second, 1, 'd', "v2,failed,veteran", "-n0d"},
+			{3 * time.Second, 1, 'e', "v2,failed", ""},
+			{3 * time.Second, 2, 'e', "v2,failed", "-n0e"},
 		} {
 			set.Generation = step.generation
 			o := observe(set, "")
 			o.pods, o.backoffs = []*record.Pod{newPod(set, "n0", step.letter, step.pod)}, last.backoffs
 			var p plan.Plan
-			p, last = decide(o, plantest.Now().Add(step.second*time.Second))
+			p, last = decide(o, plantest.Now().Add(step.after))
 			if held := step.want == ""; brief(p) != step.want || p.WakeAt.IsZero() == held || (len(p.Notices) > 0) != held {
 				t.Errorf("step %d: got %q, wake at %s and notices %v; want %q", i, brief(p), p.WakeAt, p.Notices, step.want)
 			}
