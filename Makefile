@@ -6,6 +6,8 @@ export GOFLAGS := $(sort $(GOFLAGS) -trimpath -buildvcs=false)
 
 RUN ?= .
 K8S_VERSIONS ?= 1.32.3 1.33.4 1.34.3
+IMAGE ?= localhost/workload-controller-manager:latest
+ARCHES ?= amd64 arm64
 
 # The version must parse as a semantic one, also before the first tag and outside a checkout.
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
@@ -19,6 +21,7 @@ SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)
 DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build lint test test-unit test-integration test-stock test-versions demo cluster
+.PHONY: image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -30,12 +33,14 @@ build: ## Build the static binary bin/controller-manager
 
 lint: ## Check formatting and run the linters
 	"$$(go -C hack/tools tool -n golangci-lint)" run ./...
+	cd hack/image && "$$(go -C ../tools tool -n golangci-lint)" run ./...
 
 test: test-unit test-integration ## Run the unit and the integration tests
 
 test-unit: ## Run the unit tests with the race detector
 	@hack/control-plane.sh >/dev/null
 	CGO_ENABLED=1 go test -race -run '$(value RUN)' $(TESTFLAGS) $$(go list ./... | grep -v /test/integration)
+	go -C hack/image test -run '$(value RUN)' $(TESTFLAGS) .
 
 test-integration: build ## Run the scenarios against our binary on a real API server
 	$(SCENARIOS)
@@ -54,3 +59,11 @@ demo: ## Watch examples/, or MANIFESTS=<file or folder>, converge on a local clu
 
 cluster: ## Keep that cluster running, for kubectl
 	@$(DEMO) --keep
+
+image: ## Build dist/workload-controller-manager-<arch>.tar for each of ARCHES, named IMAGE
+	@for arch in $(ARCHES); do \
+		program=$$PWD/dist/$$arch/controller-manager tarball=dist/workload-controller-manager-$$arch.tar; \
+		GOOS=linux GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o "$$program" ./cmd/controller-manager && \
+		go -C hack/image run . -program "$$program" -tag '$(IMAGE)' -output "$$PWD/$$tarball" && \
+		echo "$$tarball" || exit; \
+	done
