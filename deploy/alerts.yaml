@@ -1,0 +1,49 @@
+# Prometheus alert rules. They expect one cluster, and the scrape job "workload-controller-manager".
+groups:
+  - name: workload-controller-manager
+    rules:
+      - alert: WorkloadControllerManagerNoLeader
+        expr: |
+          max by (name) (leader_election_master_status{job="workload-controller-manager"}) == 0
+          or absent(up{job="workload-controller-manager"} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No manager is seen to lead, so pods may not be created or replaced.
+      - alert: WorkloadControllerHeldBack
+        expr: max by (controller, cause) (workload_controller_manager_held_back{job="workload-controller-manager"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: kube-controller-manager runs {{ $labels.controller }}, so ours holds back. /readyz?verbose has the cause.
+      - alert: WorkloadControllerStockStandbyEnabled
+        expr: max(workload_controller_manager_stock_standbys_enabled{job="workload-controller-manager"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: An idle kube-controller-manager would take the workloads back with its lease. Our log names the pod.
+      - alert: WorkloadControllerFallingBehind
+        expr: |
+          histogram_quantile(0.99,
+            sum by (name, le) (rate(workqueue_queue_duration_seconds_bucket{job="workload-controller-manager"}[5m]))) > 5
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Objects wait more than 5 s in the queue {{ $labels.name }}. Raise --kube-api-qps or its workers.
+      - alert: WorkloadControllerRequestsFailing
+        expr: |
+          sum by (instance) (rate(rest_client_requests_total{job="workload-controller-manager", code=~"401|5..|<error>"}[5m]))
+          / sum by (instance) (rate(rest_client_requests_total{job="workload-controller-manager"}[5m])) > 0.05
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: More than 5% of the API requests of {{ $labels.instance }} fail. An expired client certificate gives 401.
+      - alert: WorkloadControllerPanicked
+        # The series begins at 1, so increase() would miss the first panic.
+        expr: |
+          workload_controller_manager_panics_total{job="workload-controller-manager"}
+          unless workload_controller_manager_panics_total{job="workload-controller-manager"}
+            == workload_controller_manager_panics_total{job="workload-controller-manager"} offset 1h
+        labels: {severity: warning}
+        annotations:
+          summary: A pass in the queue {{ $labels.name }} panicked within the last hour. The log names the object.
