@@ -21,7 +21,7 @@ SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)
 DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build lint test test-unit test-integration test-stock test-versions demo cluster
-.PHONY: image
+.PHONY: image e2e
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -67,3 +67,7 @@ image: ## Build dist/workload-controller-manager-<arch>.tar for each of ARCHES, 
 		go -C hack/image run . -program "$$program" -tag '$(IMAGE)' -output "$$PWD/$$tarball" && \
 		echo "$$tarball" || exit; \
 	done
+
+e2e: ARCHES = $(shell go env GOHOSTARCH)
+e2e: image ## Migrate there and back under a real kubelet and containerd (needs root)
+	@hack/e2e/run.sh dist/workload-controller-manager-$(ARCHES).tar
