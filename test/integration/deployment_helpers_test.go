@@ -134,7 +134,7 @@ func (s *deploymentScenario) awaitRestAt(want sizeByImage) {
 // holdBounds checks both bounds of a rolling update at every pod event.
 func (s *deploymentScenario) holdBounds(maxActive, minReady int) {
 	s.t.Helper()
-	if harness.NotForStock(s.t, "the bounds at every instant: stock can overstep them while ReplicaSet status lags") {
+	if harness.NotForStock(s.t, "the bounds at every instant: stock does not wait for ReplicaSet status, so only timing keeps it within them") {
 		return
 	}
 	s.Always(fmt.Sprintf("at most %d active pods", maxActive), func(pods harness.Pods) bool { return len(pods.Active()) <= maxActive })

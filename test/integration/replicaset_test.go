@@ -173,9 +173,6 @@ func TestReplicaSetWaitsForMinReadySeconds(t *testing.T) {
 		pod := s.AwaitReadyPods(1)[0]
 		due := time.Now().Add(3 * time.Second).Truncate(time.Second)
 		backdateReadiness(s, pod, due.Add(-time.Hour))
-		if harness.NotForStock(t, "stock sets its timer to the whole of minReadySeconds, whatever the pod's condition says") {
-			return
-		}
 		r.awaitCounts(s, 1, 1, 1)
 		harness.Equal(t, "available before its time", time.Now().Before(due), false)
 	})
