@@ -60,14 +60,15 @@ func newOptions() *options {
 
 func (o *options) flagSets() (sets cliflag.NamedFlagSets) {
 	flags := sets.FlagSet("controller")
-	var names []string
-	for _, controller := range catalog.Workloads() {
-		names = append(names, fmt.Sprintf("%s (%s)", controller.Name, controller.Alias))
-		o.workers[controller.Name] = flags.Int32(controller.WorkersFlag, int32(controller.DefaultWorkers),
-			"How many objects "+controller.Name+" works on at once.")
+	for _, controller := range catalog.All() {
+		if controller.WorkersFlag != "" {
+			o.workers[controller.Name] = flags.Int32(controller.WorkersFlag, int32(controller.DefaultWorkers),
+				"How many objects "+controller.Name+" works on at once.")
+		}
 	}
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
-		"The controllers to run: 'foo' turns foo on, '-foo' turns it off, and '*' stands for the rest. Names and aliases: "+strings.Join(names, ", ")+".")
+		"The controllers to run: 'foo' turns foo on, '-foo' turns it off, and '*' stands for the rest. Names and aliases: "+namesOf(catalog.Workloads())+
+			". Off unless named, for a cluster without kube-controller-manager: "+namesOf(catalog.Housekeeping())+".")
 	flags.BoolVar(&o.stockGuard, "stock-guard", true, "Hold a controller back while kube-controller-manager is seen to run the one of that name.")
 
 	flags = sets.FlagSet("API server")
@@ -90,11 +91,19 @@ func (o *options) flagSets() (sets cliflag.NamedFlagSets) {
 	return sets
 }
 
+func namesOf(controllers []manager.Definition) string {
+	var names []string
+	for _, controller := range controllers {
+		names = append(names, fmt.Sprintf("%s (%s)", controller.Name, controller.Alias))
+	}
+	return strings.Join(names, ", ")
+}
+
 func (o *options) validate() error {
 	problems := o.metrics.Validate()
-	for _, controller := range catalog.Workloads() {
-		if workers := *o.workers[controller.Name]; workers < 1 {
-			problems = append(problems, fmt.Errorf("--%s must be at least 1, not %d", controller.WorkersFlag, workers))
+	for _, controller := range catalog.All() {
+		if workers := o.workers[controller.Name]; workers != nil && *workers < 1 {
+			problems = append(problems, fmt.Errorf("--%s must be at least 1, not %d", controller.WorkersFlag, *workers))
 		}
 	}
 	if o.burst < 0 {

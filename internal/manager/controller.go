@@ -50,6 +50,10 @@ func UserAgent() string {
 func (c *Controller) Work(ctx context.Context, since time.Time) (unsure bool) {
 	logger := klog.FromContext(ctx).WithValues("controller", c.Name)
 	ctx = klog.NewContext(ctx, logger)
+	if c.Run != nil {
+		c.workAlone(ctx)
+		return false
+	}
 	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)))
 	defer broadcaster.Shutdown()
 
@@ -80,6 +84,24 @@ func (c *Controller) Work(ctx context.Context, since time.Time) (unsure bool) {
 	}
 	pools.Wait()
 	return anyUnsure.Load()
+}
+
+// workAlone runs one term of a controller that does not use the shared caches.
+func (c *Controller) workAlone(ctx context.Context) {
+	logger := klog.FromContext(ctx)
+	defer c.access.reset(nil)
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		config, err := c.config()
+		if c.access.reset(err); err == nil {
+			logger.Info("Started controller", "workers", c.workers)
+			defer logger.Info("Stopped controller")
+			err = c.Run(ctx, Term{Watching: c.manager.options.Config, Acting: config, Workers: c.workers})
+		}
+		if err != nil && ctx.Err() == nil {
+			c.access.reset(err)
+			logger.Error(err, "Cannot start the controller; will retry")
+		}
+	}, connectRetry)
 }
 
 func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadcaster) (*reconcile.Runtime, error) {

@@ -1,8 +1,11 @@
 package manager
 
 import (
+	"context"
 	"slices"
 	"strings"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
@@ -18,16 +21,29 @@ type Definition struct {
 	ServiceAccount string
 	// EventSource is the component that its events name.
 	EventSource string
-	// WorkersFlag sets the number of owners that it works on at once.
+	// WorkersFlag sets the number of owners that it works on at once. Not every controller has one.
 	WorkersFlag    string
 	DefaultWorkers int
-	New            func(reconcile.Env) []*reconcile.Loop
+	// OptIn keeps "*" from turning it on in our --controllers. In stock's, "*" does.
+	OptIn bool
+	// New builds it on the shared caches. A controller has either New or Run.
+	New func(reconcile.Env) []*reconcile.Loop
+	// Run runs it on caches of its own until ctx ends, and fails only if it cannot start.
+	// A write that lands after the term must do no harm, as nobody waits for it.
+	Run func(ctx context.Context, term Term) error
+}
+
+// Term is what Definition.Run works with.
+type Term struct {
+	// Watching is the identity that lists and watches, and Acting the one that writes.
+	Watching, Acting *rest.Config
+	Workers          int
 }
 
 // Called reports whether name is the controller's name or alias.
 func (d Definition) Called(name string) bool { return name == d.Name || name == d.Alias }
 
-// EnabledBy reads a --controllers list: the first entry that names the controller decides, and otherwise "*" does.
+// EnabledBy reads a --controllers list as stock does: the first entry that names the controller decides, and otherwise "*" does.
 func (d Definition) EnabledBy(list []string) bool {
 	for _, entry := range list {
 		if name, off := strings.CutPrefix(entry, "-"); d.Called(name) {

@@ -79,7 +79,10 @@ func New(options Options) (*Manager, error) {
 		if workers < 1 {
 			return nil, fmt.Errorf("%s needs at least one worker, not %d", definition.Name, workers)
 		}
-		loops := definition.New(reconcile.Env{Caches: m.caches, Register: options.Register})
+		var loops []*reconcile.Loop
+		if definition.New != nil {
+			loops = definition.New(reconcile.Env{Caches: m.caches, Register: options.Register})
+		}
 		m.controllers = append(m.controllers, &Controller{Definition: definition, manager: m, loops: loops, workers: workers})
 	}
 	for _, sink := range m.caches.Sinks() {

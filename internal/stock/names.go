@@ -21,11 +21,9 @@ func OtherControllers() []string {
 		endpointslice-controller endpointslice
 		endpointslice-mirroring-controller endpointslicemirroring
 		ephemeral-volume-controller ephemeral-volume
-		garbage-collector-controller garbagecollector
 		horizontal-pod-autoscaler-controller horizontalpodautoscaling
 		kube-apiserver-serving-clustertrustbundle-publisher-controller
 		legacy-serviceaccount-token-cleaner-controller
-		namespace-controller namespace
 		node-ipam-controller nodeipam
 		node-lifecycle-controller nodelifecycle
 		node-route-controller route
@@ -33,7 +31,6 @@ func OtherControllers() []string {
 		persistentvolume-binder-controller persistentvolume-binder
 		persistentvolume-expander-controller persistentvolume-expander
 		persistentvolume-protection-controller pv-protection
-		persistentvolumeclaim-protection-controller pvc-protection
 		pod-garbage-collector-controller podgc
 		podcertificaterequest-cleaner-controller
 		resourceclaim-controller resource-claim-controller
@@ -42,7 +39,6 @@ func OtherControllers() []string {
 		selinux-warning-controller
 		service-cidr-controller
 		service-lb-controller service
-		serviceaccount-controller serviceaccount
 		serviceaccount-token-controller serviceaccount-token
 		storage-version-migrator-controller
 		storageversion-garbage-collector-controller storage-version-gc
@@ -69,8 +65,8 @@ func OtherFlags() []string {
 		cluster-signing-kubelet-client-cert-file cluster-signing-kubelet-client-key-file
 		cluster-signing-kubelet-serving-cert-file cluster-signing-kubelet-serving-key-file
 		cluster-signing-legacy-unknown-cert-file cluster-signing-legacy-unknown-key-file
-		concurrent-endpoint-syncs concurrent-ephemeralvolume-syncs concurrent-gc-syncs concurrent-horizontal-pod-autoscaler-syncs
-		concurrent-namespace-syncs concurrent-resource-quota-syncs concurrent-service-endpoint-syncs concurrent-service-syncs
+		concurrent-endpoint-syncs concurrent-ephemeralvolume-syncs concurrent-horizontal-pod-autoscaler-syncs
+		concurrent-resource-quota-syncs concurrent-service-endpoint-syncs concurrent-service-syncs
 		concurrent-serviceaccount-token-syncs concurrent-validating-admission-policy-status-syncs
 		controller-start-interval emulated-version endpoint-updates-batch-period endpointslice-updates-batch-period
 		external-cloud-volume-plugin feature-gates flex-volume-plugin-dir

@@ -1,0 +1,36 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/claimprotection"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/garbage"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/namespace"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/serviceaccount"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+)
+
+// All returns every controller.
+func All() []manager.Definition { return slices.Concat(Workloads(), Housekeeping()) }
+
+// Housekeeping returns the controllers that only a cluster without stock needs.
+func Housekeeping() []manager.Definition {
+	return []manager.Definition{
+		{
+			Name: "garbage-collector-controller", Alias: "garbagecollector", Run: garbage.Run, OptIn: true,
+			ServiceAccount: "generic-garbage-collector", WorkersFlag: "concurrent-gc-syncs", DefaultWorkers: 20,
+		},
+		{
+			Name: "namespace-controller", Alias: "namespace", Run: namespace.Run, OptIn: true,
+			ServiceAccount: "namespace-controller", WorkersFlag: "concurrent-namespace-syncs", DefaultWorkers: 10,
+		},
+		{
+			Name: "serviceaccount-controller", Alias: "serviceaccount", Run: serviceaccount.Run, OptIn: true,
+			ServiceAccount: "service-account-controller", DefaultWorkers: 1,
+		},
+		{
+			Name: "persistentvolumeclaim-protection-controller", Alias: "pvc-protection", Run: claimprotection.Run, OptIn: true,
+			ServiceAccount: "pvc-protection-controller", DefaultWorkers: 1,
+		},
+	}
+}

@@ -1,0 +1,101 @@
+package garbage
+
+import (
+	"errors"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
+)
+
+// standing is what is known of one owner of an object.
+type standing int
+
+const (
+	// unknown is an owner about which the server could not be asked, or did not answer.
+	unknown standing = iota
+	present
+	// leaving is an owner that is being deleted in the foreground, and waits for its dependents.
+	leaving
+	gone
+)
+
+// verdict is what to do with an object. The zero verdict leaves it alone.
+type verdict struct {
+	// deleteWith, if set, is the policy to delete it with.
+	deleteWith metav1.DeletionPropagation
+	// keepOnly, if not empty, replaces its owners.
+	keepOnly []metav1.OwnerReference
+}
+
+// judge decides for an object, given the standing of each of its owners.
+func judge(obj *housekeeping.Object, owners []standing, hasDependents bool) verdict {
+	if len(owners) == 0 || slices.Contains(owners, unknown) {
+		return verdict{}
+	}
+	var kept []metav1.OwnerReference
+	for i, owner := range owners {
+		if owner == present {
+			kept = append(kept, obj.OwnerReferences[i])
+		}
+	}
+	switch {
+	case len(kept) == len(owners):
+		return verdict{}
+	case len(kept) > 0:
+		return verdict{keepOnly: kept}
+	// A policy in the request replaces the one that the object's finalizers ask for.
+	case slices.Contains(obj.Finalizers, metav1.FinalizerOrphanDependents):
+		return verdict{deleteWith: metav1.DeletePropagationOrphan}
+	case slices.Contains(obj.Finalizers, metav1.FinalizerDeleteDependents), hasDependents && slices.Contains(owners, leaving):
+		return verdict{deleteWith: metav1.DeletePropagationForeground}
+	}
+	return verdict{deleteWith: metav1.DeletePropagationBackground}
+}
+
+// standingIn reads the server's answer to a GET of an owner's name.
+func standingIn(found *housekeeping.Object, err error, owner metav1.OwnerReference) standing {
+	switch {
+	case deniesObject(err, owner.Name):
+		return gone
+	case err != nil || found.UID == "":
+		return unknown
+	case found.UID != owner.UID:
+		return gone
+	case inForeground(found):
+		return leaving
+	}
+	return present
+}
+
+// deniesObject tells "no such object" from the 404 of a proxy, or of a server that does not have the resource just now.
+func deniesObject(err error, name string) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
+		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == name
+}
+
+func inForeground(obj *housekeeping.Object) bool {
+	return obj.DeletionTimestamp != nil && slices.Contains(obj.Finalizers, metav1.FinalizerDeleteDependents)
+}
+
+func orphaning(obj *housekeeping.Object) bool {
+	return obj.DeletionTimestamp != nil && slices.Contains(obj.Finalizers, metav1.FinalizerOrphanDependents)
+}
+
+// inReach reports whether a reference from dependent can mean owner: none reaches into another namespace.
+func inReach(owner, dependent *housekeeping.Object) bool {
+	return owner.Namespace == "" || owner.Namespace == dependent.Namespace
+}
+
+func names(dependent, owner *housekeeping.Object) bool {
+	return slices.ContainsFunc(dependent.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID == owner.UID })
+}
+
+func blocks(dependent, owner *housekeeping.Object) bool {
+	return inReach(owner, dependent) && slices.ContainsFunc(dependent.OwnerReferences, func(ref metav1.OwnerReference) bool {
+		return ref.UID == owner.UID && ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion
+	})
+}

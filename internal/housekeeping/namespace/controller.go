@@ -1,0 +1,124 @@
+// Package namespace empties a deleted namespace, and then lets it go.
+package namespace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+)
+
+// Admission lets objects in until its cache shows the deletion. One that came after the last sweep would stay for ever.
+const admissionLag = time.Second
+
+type controller struct{ housekeeping.Clients }
+
+// Run runs the controller for one term.
+func Run(ctx context.Context, term manager.Term) error {
+	clients, err := housekeeping.Connect(term)
+	if err != nil {
+		return err
+	}
+	queue := housekeeping.NewQueue[string]("namespace")
+	resource := corev1.SchemeGroupVersion.WithResource("namespaces")
+	namespaces := housekeeping.NewWatcher(klog.FromContext(ctx), clients.Watching, resource, func(_, next *housekeeping.Object) {
+		if next != nil && next.DeletionTimestamp != nil {
+			queue.AddAfter(next.Name, admissionLag)
+		}
+	})
+	queue.Work(ctx, term.Workers, controller{clients}.finish, namespaces)
+	return nil
+}
+
+func (c controller) finish(ctx context.Context, name string) error {
+	namespaces, signed := c.Core.Namespaces(), metav1.UpdateOptions{FieldManager: object.OurManager}
+	namespace, err := namespaces.Get(ctx, name, metav1.GetOptions{})
+	if err != nil || namespace.DeletionTimestamp == nil || !slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes) {
+		return housekeeping.IgnoreNotFound(err)
+	}
+	left, err := c.sweep(ctx, name)
+	if err != nil {
+		return err
+	}
+	if conditions := left.conditions(namespace.Status.Conditions, metav1.Now()); !equality.Semantic.DeepEqual(conditions, namespace.Status.Conditions) {
+		namespace.Status.Conditions = conditions
+		if namespace, err = namespaces.UpdateStatus(ctx, namespace, signed); err != nil {
+			return housekeeping.IgnoreNotFound(err)
+		}
+	}
+	if err := left.obstacle(); err != nil {
+		return err
+	}
+	namespace.Spec.Finalizers = slices.DeleteFunc(namespace.Spec.Finalizers, func(f corev1.FinalizerName) bool { return f == corev1.FinalizerKubernetes })
+	_, err = namespaces.Finalize(ctx, namespace, signed)
+	return housekeeping.IgnoreNotFound(err)
+}
+
+// sweep deletes what it can. Pods go first, so that none runs on without its network policies and secrets.
+func (c controller) sweep(ctx context.Context, namespace string) (*remains, error) {
+	offer, err := c.Discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	left := &remains{brokenGroups: offer.Broken, objects: map[string]int{}, finalizers: map[string]int{}}
+	for _, stage := range stages(offer.Resources) {
+		for _, resource := range stage {
+			stayed, err := c.empty(ctx, resource, namespace)
+			left.add(resource.GroupResource(), stayed, err)
+		}
+		if len(left.objects)+len(left.failures) > 0 {
+			break
+		}
+	}
+	return left, nil
+}
+
+// stages returns the resources to empty: pods, and the rest.
+func stages(offered []housekeeping.Resource) (stages [2][]housekeeping.Resource) {
+	for _, resource := range offered {
+		switch {
+		case !resource.Namespaced || !resource.Supports("list", "delete"):
+		case resource.GroupResource() == corev1.Resource("pods"):
+			stages[0] = append(stages[0], resource)
+		default:
+			stages[1] = append(stages[1], resource)
+		}
+	}
+	return stages
+}
+
+// empty deletes the objects of one resource, and returns those that stay.
+func (c controller) empty(ctx context.Context, resource housekeeping.Resource, namespace string) ([]*housekeeping.Object, error) {
+	list := func() (found []*housekeeping.Object, err error) {
+		err = c.Each(ctx, resource.GroupVersionResource, namespace, func(obj *housekeeping.Object) { found = append(found, obj) })
+		return found, err
+	}
+	found, err := list()
+	if err != nil || !slices.ContainsFunc(found, func(obj *housekeeping.Object) bool { return obj.DeletionTimestamp == nil }) {
+		return found, err
+	}
+	objects := c.Metadata.Resource(resource.GroupVersionResource).Namespace(namespace)
+	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	if resource.Supports("deletecollection") {
+		err = objects.DeleteCollection(ctx, options, metav1.ListOptions{})
+	} else {
+		for _, obj := range found {
+			options.Preconditions = metav1.NewUIDPreconditions(string(obj.UID))
+			err = errors.Join(err, housekeeping.IgnoreNotFound(objects.Delete(ctx, obj.Name, options)))
+		}
+	}
+	if err != nil {
+		return found, fmt.Errorf("deleting: %w", err)
+	}
+	return list()
+}
