@@ -5,16 +5,15 @@ import (
 	"errors"
 	"hash/crc32"
 	"path/filepath"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/restmapper"
-	"k8s.io/client-go/tools/cache"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
 )
@@ -65,11 +64,20 @@ func (c *cluster) populate(ctx context.Context, nodes int, binary controlplane.B
 		return err
 	}
 	out.note("%d simulated nodes: pods get a status, and no container runs", nodes)
-	if c.manager, err = c.StartManager(binary); err != nil {
+	if c.manager, err = c.StartManager(binary, everyController()); err != nil {
 		return err
 	}
 	out.note("%s, as the user %s", filepath.Base(binary.Path), controlplane.ManagerUser)
 	return nil
+}
+
+// everyController adds the housekeeping. It names each controller, because stock's "*" stands for many more.
+func everyController() string {
+	var names []string
+	for _, controller := range catalog.All() {
+		names = append(names, controller.Alias)
+	}
+	return "--controllers=" + strings.Join(names, ",")
 }
 
 // leisurely gives each pod about a second, so that there is something to watch.
@@ -79,22 +87,10 @@ func leisurely(pod *corev1.Pod) simnode.Fate {
 
 // keep serves until ctx ends, which is the way to stop it and no error.
 func (c *cluster) keep(ctx context.Context, out *screen) error {
-	_, namespaces := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewListWatchFromClient(c.Client.CoreV1().RESTClient(), "namespaces", metav1.NamespaceAll, fields.Everything()),
-		ObjectType:    &corev1.Namespace{},
-		Handler: cache.ResourceEventHandlerFuncs{AddFunc: func(object any) {
-			if err := c.EnsureNamespace(ctx, object.(*corev1.Namespace).Name); err != nil && ctx.Err() == nil {
-				out.note("%v", err)
-			}
-		}},
-	})
-	go namespaces.RunWithContext(ctx)
-
 	out.heading("The cluster runs until you press Ctrl-C. In another terminal:")
 	out.note("export KUBECONFIG=%q PATH=%q", c.Kubeconfig, string(c.programs)+":$PATH")
 	out.note("kubectl get all --all-namespaces")
 	out.note("tail -f %q", c.manager.LogPath)
-	out.heading("It has no garbage collector: the pods of a deleted workload stay")
 	select {
 	case <-ctx.Done():
 		return nil
