@@ -12,7 +12,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"sync"
 	"time"
 
@@ -27,6 +26,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/connection"
 )
 
 const (
@@ -90,26 +91,22 @@ func (s *Simulator) Stop() {
 	s.running.Wait()
 }
 
-// Reconsider asks again for the fate of every pod in a namespace. Call it when
+// Reconsider asks again for the fate of every pod in a namespace, or in all. Call it when
 // Options.Fate would answer differently although the pods have not changed.
-func (s *Simulator) Reconsider(namespace string) { s.requeuePods(cache.NamespaceIndex, namespace) }
+func (s *Simulator) Reconsider(namespace string) {
+	namespaces := []string{namespace}
+	if namespace == metav1.NamespaceAll {
+		namespaces = s.podIndexer.ListIndexFuncValues(cache.NamespaceIndex)
+	}
+	for _, namespace := range namespaces {
+		s.requeuePods(cache.NamespaceIndex, namespace)
+	}
+}
 
 func (s *Simulator) connect(ctx context.Context, config *rest.Config) (err error) {
-	config = rest.CopyConfig(config)
+	config = connection.CloseWith(ctx, config)
 	config.UserAgent, config.ContentType = "simnode", runtime.ContentTypeProtobuf
 	config.QPS, config.RateLimiter = -1, nil
-	dial := config.Dial
-	if dial == nil {
-		dial = (&net.Dialer{Timeout: 30 * time.Second}).DialContext
-	}
-	// An idle connection would keep its goroutines long after the simulation has ended.
-	config.Dial = func(dialCtx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dial(dialCtx, network, address)
-		if err == nil {
-			context.AfterFunc(ctx, func() { _ = conn.Close() })
-		}
-		return conn, err
-	}
 	if s.client, err = corev1client.NewForConfig(config); err != nil {
 		return err
 	}
