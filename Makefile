@@ -20,7 +20,7 @@ LDFLAGS := -s -w $(foreach pkg,k8s.io/component-base/version k8s.io/client-go/pk
 SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)' $(TESTFLAGS)
 DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
-.PHONY: help build lint test test-unit test-integration test-stock test-versions demo cluster
+.PHONY: help build docs lint test test-unit test-simulation soak test-integration test-stock test-versions demo cluster
 .PHONY: image e2e
 
 help: ## List the targets
@@ -31,16 +31,25 @@ help: ## List the targets
 build: ## Build the static binary bin/controller-manager
 	@go build -ldflags '$(LDFLAGS)' -o bin/controller-manager ./cmd/controller-manager
 
+docs: ## Regenerate docs/flags.md
+	go test ./cmd/controller-manager -run FlagsDoc -update
+
 lint: ## Check formatting and run the linters
 	"$$(go -C hack/tools tool -n golangci-lint)" run ./...
 	cd hack/image && "$$(go -C ../tools tool -n golangci-lint)" run ./...
 
-test: test-unit test-integration ## Run the unit and the integration tests
+test: test-unit test-simulation test-integration ## Run the unit tests, the simulation and the scenarios
 
 test-unit: ## Run the unit tests with the race detector
 	@hack/control-plane.sh >/dev/null
-	CGO_ENABLED=1 go test -race -run '$(value RUN)' $(TESTFLAGS) $$(go list ./... | grep -v /test/integration)
+	CGO_ENABLED=1 go test -race -run '$(value RUN)' $(TESTFLAGS) $$(go list ./... | grep -v -e /test/integration -e /test/simulation)
 	go -C hack/image test -run '$(value RUN)' $(TESTFLAGS) .
+
+test-simulation: ## Run 2,000 seeds of the fault simulation, or replay SEED=<n>
+	go test -count=1 -run '$(value RUN)' $(TESTFLAGS) ./test/simulation $(if $(SEED),-first=$(SEED) -seeds=1)
+
+soak: ## Run 100,000 seeds of the fault simulation
+	go test -count=1 -timeout=0 ./test/simulation -seeds=100000
 
 test-integration: build ## Run the scenarios against our binary on a real API server
 	$(SCENARIOS)

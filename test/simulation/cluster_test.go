@@ -1,0 +1,158 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+const zoneLabel = "zone"
+
+// applyDefaults does what the server's create strategies do.
+func applyDefaults(obj object.API) {
+	switch obj := obj.(type) {
+	case *corev1.Pod:
+		obj.Status.Phase = corev1.PodPending
+	case *appsv1.DaemonSet:
+		metav1.SetMetaDataAnnotation(&obj.ObjectMeta, appsv1.DeprecatedTemplateGeneration, "1")
+	case *batchv1.Job:
+		own := map[string]string{batchv1.ControllerUidLabel: string(obj.UID)}
+		obj.Spec.Selector, obj.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: own}, plan.Merged(obj.Spec.Template.Labels, own)
+	}
+}
+
+// change stores a changed copy of an object.
+func change[T object.API](w *world, obj T, edit func(T)) {
+	next := clone(obj)
+	edit(next)
+	w.server.update(next)
+}
+
+func (w *world) pods() []*corev1.Pod   { return list[*corev1.Pod](w.server, object.Pod) }
+func (w *world) nodes() []*corev1.Node { return list[*corev1.Node](w.server, object.Node) }
+
+func terminal(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+func active(pod *corev1.Pod) bool { return !terminal(pod) && pod.DeletionTimestamp == nil }
+
+func ready(pod *corev1.Pod) bool {
+	return len(pod.Status.Conditions) > 0 && pod.Status.Conditions[0].Status == corev1.ConditionTrue
+}
+
+func (w *world) available(pod *corev1.Pod, minReadySeconds int32) bool {
+	return active(pod) && ready(pod) && w.clock.Since(pod.Status.Conditions[0].LastTransitionTime.Time) >= time.Duration(minReadySeconds)*time.Second
+}
+
+func imageOf(pod *corev1.Pod) string { return pod.Spec.Containers[0].Image }
+
+func nodeOf(pod *corev1.Pod) string {
+	if pod.Spec.NodeName != "" || pod.Spec.Affinity == nil {
+		return pod.Spec.NodeName
+	}
+	return pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields[0].Values[0]
+}
+
+func where[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+}
+
+func (w *world) setStatus(pod *corev1.Pod, phase corev1.PodPhase, readiness corev1.ConditionStatus) {
+	change(w, pod, func(pod *corev1.Pod) {
+		pod.Status.Phase = phase
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: readiness, LastTransitionTime: w.server.now()}}
+	})
+	w.note("pod %s is %s, ready: %s @%d", pod.Name, phase, readiness, w.server.version)
+}
+
+// advancePods is the scheduler and the kubelets: with that chance, each pod takes its next step.
+func (w *world) advancePods(chance float64) {
+	for _, pod := range w.pods() {
+		switch {
+		case !w.chance(chance):
+		case pod.DeletionTimestamp != nil && !terminal(pod):
+			w.setStatus(pod, corev1.PodFailed, corev1.ConditionFalse)
+		case pod.DeletionTimestamp != nil:
+			w.server.remove(pod, true)
+		case terminal(pod):
+		case pod.Spec.NodeName == "":
+			node := nodeOf(pod)
+			if node == "" {
+				node = pick(w, w.nodes()...).Name
+			}
+			if w.server.get(object.Node, node) != nil {
+				change(w, pod, func(pod *corev1.Pod) { pod.Spec.NodeName = node })
+			}
+		case !ready(pod) && imageOf(pod) != brokenImage:
+			w.setStatus(pod, corev1.PodRunning, corev1.ConditionTrue)
+		case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
+			w.setStatus(pod, corev1.PodSucceeded, corev1.ConditionFalse)
+		}
+	}
+}
+
+func (w *world) harmPod() {
+	victims := where(w.pods(), func(pod *corev1.Pod) bool { return active(pod) && object.OwnerOf(pod).UID != bystander })
+	if len(victims) == 0 {
+		return
+	}
+	w.round.losses++
+	switch pod := pick(w, victims...); w.random.IntN(4) {
+	case 0:
+		w.setStatus(pod, corev1.PodFailed, corev1.ConditionFalse)
+	case 1:
+		w.setStatus(pod, pod.Status.Phase, corev1.ConditionFalse)
+	default:
+		w.server.remove(pod, w.chance(0.3))
+		w.note("a user deletes pod %s @%d", pod.Name, w.server.version)
+	}
+}
+
+func (w *world) addNode() {
+	name := fmt.Sprint("node", w.server.version)
+	w.server.create(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{zoneLabel: strconv.Itoa(w.server.version % 2)}}})
+}
+
+func (w *world) changeNode() {
+	w.round.resized = true
+	nodes := w.nodes()
+	switch node := pick(w, nodes...); w.random.IntN(3) {
+	case 0:
+		w.addNode()
+	case 1:
+		if len(nodes) > 1 {
+			w.server.remove(node, true)
+		}
+	default:
+		change(w, node, func(node *corev1.Node) {
+			node.Spec.Taints = pick(w, nil, []corev1.Taint{{Key: "t", Effect: pick(w, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute)}})
+		})
+	}
+	w.note("the nodes change @%d", w.server.version)
+}
+
+// collectGarbage deletes what has lost its owner or its node.
+func (w *world) collectGarbage() {
+	for _, kind := range []object.Kind{object.ReplicaSet, object.Job, object.ControllerRevision, object.Pod, object.PersistentVolumeClaim} {
+		for _, obj := range list[object.API](w.server, kind) {
+			ref := object.OwnerOf(obj)
+			owner := w.server.get(ref.Kind, ref.Name)
+			if pod, ok := obj.(*corev1.Pod); ok && ref.UID != bystander && pod.Spec.NodeName != "" && w.server.get(object.Node, pod.Spec.NodeName) == nil {
+				w.round.losses++
+				w.server.remove(obj, true)
+			} else if ref.UID != "" && ref.UID != bystander && (owner == nil || owner.GetUID() != ref.UID) {
+				w.server.remove(obj, false)
+			}
+		}
+	}
+}

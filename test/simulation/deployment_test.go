@@ -1,0 +1,165 @@
+package simulation
+
+import (
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+)
+
+type named struct {
+	*world
+	name string
+}
+
+func (n named) someReplicas() *int32 { return new(n.random.Int32N(6)) }
+func (n named) someImage() string    { return pick(n.world, "v1", "v2", "v3", brokenImage) }
+
+type replicaSet struct{ named }
+
+func newReplicaSet(w *world, name string) workload {
+	r := replicaSet{named{w, name}}
+	w.server.create(&appsv1.ReplicaSet{ObjectMeta: meta(name), Spec: appsv1.ReplicaSetSpec{
+		Replicas: r.someReplicas(), Selector: selector(name), Template: template(name, "v1"),
+	}})
+	return r
+}
+
+func (r replicaSet) get() *appsv1.ReplicaSet {
+	return r.server.get(object.ReplicaSet, r.name).(*appsv1.ReplicaSet)
+}
+
+func (r replicaSet) edit() {
+	switch pods := r.podsOf(r.get().UID); {
+	case r.chance(0.1):
+		r.remake(r.get())
+	case r.chance(0.2):
+		r.note("a user adds an orphan")
+		r.server.create(barePod(fmt.Sprint("orphan", r.server.version), r.name))
+	case r.chance(0.2) && len(pods) > 0:
+		r.note("a user relabels a pod")
+		change(r.world, pick(r.world, pods...), func(pod *corev1.Pod) { pod.Labels["app"] = "debug" })
+	default:
+		change(r.world, r.get(), func(set *appsv1.ReplicaSet) { set.Spec.Replicas = r.someReplicas() })
+		r.note("%s is scaled to %d @%d", r.name, *r.get().Spec.Replicas, r.server.version)
+	}
+}
+
+func (n named) members(set types.UID) []*corev1.Pod {
+	return where(n.podsOf(set), func(pod *corev1.Pod) bool { return active(pod) && pod.Labels["app"] == n.name })
+}
+
+// checkSize holds a ReplicaSet to the sizes that its pass can have seen.
+func (n named) checkSize(l landed) {
+	sizes := states[*appsv1.ReplicaSet](n.world, object.ReplicaSet, l.from.UID, l.seen)
+	size := most(sizes, func(set *appsv1.ReplicaSet) int { return int(*set.Spec.Replicas) })
+	if pods := len(n.members(l.from.UID)); l.createdPod(n.name) != nil && pods > size {
+		n.fail("ReplicaSet %s has %d pods, beyond its size of %d", l.from.Name, pods, size)
+	}
+}
+
+func (r replicaSet) checkWrite(l landed) { r.checkSize(l) }
+func (replicaSet) release()              {}
+
+func (r replicaSet) checkAtRest() {
+	set := r.get()
+	expect(r.world, r.name+"'s pods", len(r.members(set.UID)), int(*set.Spec.Replicas))
+	expect(r.world, r.name+"'s available replicas", set.Status.AvailableReplicas, *set.Spec.Replicas)
+}
+
+type deployment struct {
+	named
+	surge, unavailable int
+	recreate           bool
+}
+
+func newDeployment(w *world, name string) workload {
+	d := deployment{named: named{w, name}, recreate: w.chance(0.25)}
+	strategy := appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+	if !d.recreate {
+		d.surge = w.random.IntN(3)
+		d.unavailable = max(w.random.IntN(3), 1-d.surge)
+		strategy = appsv1.DeploymentStrategy{Type: appsv1.RollingUpdateDeploymentStrategyType, RollingUpdate: &appsv1.RollingUpdateDeployment{
+			MaxSurge: new(intstr.FromInt(d.surge)), MaxUnavailable: new(intstr.FromInt(d.unavailable)),
+		}}
+	}
+	w.server.create(&appsv1.Deployment{ObjectMeta: meta(name), Spec: appsv1.DeploymentSpec{
+		Replicas: new(1 + *d.someReplicas()), Selector: selector(name), Template: template(name, "v1"), Strategy: strategy,
+		MinReadySeconds: pick[int32](w, 0, 0, 2), RevisionHistoryLimit: new(w.random.Int32N(3)), ProgressDeadlineSeconds: new(int32(60)),
+	}})
+	return d
+}
+
+func (d deployment) get() *appsv1.Deployment {
+	return d.server.get(object.Deployment, d.name).(*appsv1.Deployment)
+}
+
+func (d deployment) edit() {
+	change(d.world, d.get(), func(obj *appsv1.Deployment) {
+		switch {
+		case d.chance(0.15):
+			obj.Spec.Replicas, d.round.resized = d.someReplicas(), true
+		case d.chance(0.15):
+			obj.Spec.Paused = !obj.Spec.Paused
+		default:
+			obj.Spec.Template = template(d.name, d.someImage())
+		}
+	})
+	spec := d.get().Spec
+	d.note("%s (surge %d, unavailable %d) wants %d of %s, paused: %t @%d",
+		d.name, d.surge, d.unavailable, *spec.Replicas, spec.Template.Spec.Containers[0].Image, spec.Paused, d.server.version)
+}
+
+func (d deployment) all() []*corev1.Pod {
+	return where(d.pods(), func(pod *corev1.Pod) bool { return pod.Labels["app"] == d.name && object.OwnerOf(pod).UID != bystander })
+}
+
+func (d deployment) checkWrite(l landed) {
+	obj := d.get()
+	if created := l.createdPod(d.name); created != nil {
+		d.checkSize(l)
+		specs := states[*appsv1.Deployment](d.world, object.Deployment, obj.UID, d.round.start)
+		replicas := most(specs, func(obj *appsv1.Deployment) int { return int(*obj.Spec.Replicas) })
+		if pods := len(where(d.all(), active)); pods > replicas+d.surge {
+			d.fail("%s has %d pods, beyond %d and a surge of %d", d.name, pods, replicas, d.surge)
+		}
+		for _, pod := range d.all() {
+			if d.recreate && !terminal(pod) && imageOf(pod) != imageOf(created) {
+				d.fail("%s started %s while %s still runs", d.name, created.Name, pod.Name)
+			}
+		}
+	}
+	serves := func(pod *corev1.Pod) bool { return d.available(pod, obj.Spec.MinReadySeconds) }
+	if deleted := l.deletedPod(d.name); deleted != nil && serves(deleted) && !d.recreate && !d.round.resized {
+		if left := len(where(d.all(), serves)); left+d.round.losses < int(*obj.Spec.Replicas)-d.unavailable {
+			d.fail("%s has %d of %d pods available, with maxUnavailable %d", d.name, left, *obj.Spec.Replicas, d.unavailable)
+		}
+	}
+}
+
+func (d deployment) release() {
+	change(d.world, d.get(), func(obj *appsv1.Deployment) {
+		if obj.Spec.Paused = false; obj.Spec.Template.Spec.Containers[0].Image == brokenImage {
+			obj.Spec.Template = template(d.name, "v1")
+		}
+	})
+}
+
+func (d deployment) checkAtRest() {
+	obj, pods := d.get(), where(d.all(), active)
+	replicas := *obj.Spec.Replicas
+	expect(d.world, d.name+"'s pods", len(pods), int(replicas))
+	for _, pod := range pods {
+		expect(d.world, pod.Name+"'s image", imageOf(pod), obj.Spec.Template.Spec.Containers[0].Image)
+	}
+	s := obj.Status
+	expect(d.world, d.name+"'s replicas, updated, available", [3]int32{s.Replicas, s.UpdatedReplicas, s.AvailableReplicas}, [3]int32{replicas, replicas, replicas})
+	expect(d.world, d.name+"'s observed generation", s.ObservedGeneration, obj.Generation)
+	for _, condition := range s.Conditions {
+		expect(d.world, d.name+"'s condition "+string(condition.Type), condition.Status, corev1.ConditionTrue)
+	}
+}

@@ -1,0 +1,105 @@
+// Package simulation runs the real planners, expectations and apply step against an in-memory
+// model of the API server, in virtual time, under faults that a seed chooses.
+//
+// A run has two rounds. In each, a script of random steps edits workloads, moves pods, lags watches,
+// loses requests and crashes the manager; then the faults stop, and everything must converge and fall silent.
+// Only the manager's writes can break a safety rule, so the rules are checked at each of those.
+package simulation
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	firstSeed = flag.Uint64("first", 1, "the first seed")
+	seedCount = flag.Uint64("seeds", 2000, "how many seeds to run")
+)
+
+const (
+	rounds        = 2
+	stepsPerRound = 120
+	// calm, as a step, ends a round.
+	calm = 0
+)
+
+// script is one run. Each step has a seed of its own, so that leaving one out does not reshuffle the others.
+type script struct {
+	setup uint64
+	steps []uint64
+}
+
+func scriptFor(seed uint64) script {
+	random := rand.New(rand.NewPCG(seed, 0))
+	s := script{setup: random.Uint64()}
+	for range rounds {
+		for range stepsPerRound {
+			s.steps = append(s.steps, max(random.Uint64(), calm+1))
+		}
+		s.steps = append(s.steps, calm)
+	}
+	return s
+}
+
+// run returns the first broken rule, or "", and what led to it.
+func (s script) run() (broken string, trace []string) {
+	w := newWorld(s.setup)
+	for _, step := range append(slices.Clip(s.steps), calm) {
+		if w.broken != "" {
+			break
+		}
+		if w.reseed(step); step == calm {
+			w.calmDown()
+		} else {
+			w.step()
+		}
+	}
+	return w.broken, w.trace
+}
+
+// shrink leaves out every stretch of steps without which a rule still breaks.
+func (s script) shrink() script {
+	for stretch := len(s.steps) / 2; stretch > 0; stretch /= 2 {
+		for at := 0; at+stretch <= len(s.steps); {
+			shorter := script{setup: s.setup, steps: slices.Concat(s.steps[:at], s.steps[at+stretch:])}
+			if broken, _ := shorter.run(); broken != "" {
+				s = shorter
+			} else {
+				at += stretch
+			}
+		}
+	}
+	return s
+}
+
+func TestSeeds(t *testing.T) {
+	shards := uint64(runtime.GOMAXPROCS(0))
+	for shard := range shards {
+		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
+			t.Parallel()
+			for seed := *firstSeed + shard; seed < *firstSeed+*seedCount; seed += shards {
+				if broken, _ := scriptFor(seed).run(); broken != "" {
+					small := scriptFor(seed).shrink()
+					broken, trace := small.run()
+					t.Fatalf("%s\n\nSeed %d, shrunk to %d steps: %s\nReplay with: make test-simulation SEED=%d",
+						strings.Join(trace[max(0, len(trace)-150):], "\n"), seed, len(small.steps), broken, seed)
+				}
+			}
+		})
+	}
+}
+
+func TestSeedsReplayExactly(t *testing.T) {
+	for seed := range uint64(30) {
+		_, first := scriptFor(seed).run()
+		_, second := scriptFor(seed).run()
+		if len(first) == 0 || !slices.Equal(first, second) {
+			t.Fatalf("two runs of seed %d differ", seed)
+		}
+	}
+}

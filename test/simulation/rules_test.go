@@ -1,0 +1,177 @@
+package simulation
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+)
+
+const (
+	// bystander owns a pod that the first workload's selector matches.
+	bystander types.UID = "bystander"
+	// A pod with this image never turns ready.
+	brokenImage = "broken"
+)
+
+// workload is one top-level object: what users do to it, and the rules that hold for it.
+type workload interface {
+	edit()
+	checkWrite(landed)
+	// release undoes whatever would rightly keep it from converging.
+	release()
+	checkAtRest()
+}
+
+func newWorkload(w *world, name string) workload {
+	return pick(w, newDeployment, newDeployment, newReplicaSet, newDaemonSet, newStatefulSet, newJob, newJob, newCronJob)(w, name)
+}
+
+// landed is a write of the manager that the server has stored.
+type landed struct {
+	plan.Write
+	from object.Key
+	// seen is how far the caches were when its pass began.
+	seen          map[object.Kind]int
+	before, after object.API
+}
+
+// createdPod returns the pod that the write created for the workload, or nil.
+func (l landed) createdPod(app string) *corev1.Pod {
+	if pod, ok := l.after.(*corev1.Pod); ok && l.Verb == plan.Create && pod.Labels["app"] == app {
+		return pod
+	}
+	return nil
+}
+
+// deletedPod returns the last state of the workload's pod that the write deleted, or nil.
+func (l landed) deletedPod(app string) *corev1.Pod {
+	if pod, ok := l.before.(*corev1.Pod); ok && l.Verb == plan.Delete && pod.Labels["app"] == app {
+		return pod
+	}
+	return nil
+}
+
+// states returns each state of an object since the log had that length, beginning with the one that it had then.
+func states[T object.API](w *world, kind object.Kind, uid types.UID, since map[object.Kind]int) (found []T) {
+	for i, e := range slices.Backward(w.server.log[kind]) {
+		if e.obj.GetUID() == uid {
+			if found = append(found, e.obj.(T)); i < since[kind] {
+				break
+			}
+		}
+	}
+	return found
+}
+
+func most[T any](all []T, of func(T) int) (highest int) {
+	for _, item := range all {
+		highest = max(highest, of(item))
+	}
+	return highest
+}
+
+func (w *world) podsOf(owner types.UID) []*corev1.Pod {
+	return where(w.pods(), func(pod *corev1.Pod) bool { return object.OwnerOf(pod).UID == owner })
+}
+
+func meta(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
+
+func selector(app string) *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchLabels: map[string]string{"app": app}}
+}
+
+func template(app, image string) corev1.PodTemplateSpec {
+	t := plantest.Template(image)
+	t.Labels = selector(app).MatchLabels
+	return t
+}
+
+func barePod(name, app string) *corev1.Pod {
+	t := template(app, "v1")
+	pod := &corev1.Pod{ObjectMeta: meta(name), Spec: t.Spec}
+	pod.Labels = t.Labels
+	return pod
+}
+
+func (w *world) addBystander() {
+	pod := barePod("bystander", "app0")
+	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "example.com/v1", Kind: "Other", Name: "app0", UID: bystander, Controller: new(true)}}
+	w.server.create(pod)
+}
+
+// remake deletes a workload and creates it again under its name.
+func (w *world) remake(old object.API) {
+	w.note("a user deletes and recreates %s", old.GetName())
+	w.round.resized = true
+	w.server.remove(old, true)
+	next := clone(old)
+	field(next, "Status").SetZero()
+	w.server.create(next)
+}
+
+// checkOwnership lets a pass touch only its own pods, and orphans. The Job sweep's owner is the pod itself.
+func (w *world) checkOwnership(l landed) {
+	if l.Kind != object.Pod || l.before == nil {
+		return
+	}
+	owner := object.OwnerOf(l.before).UID
+	if owner == bystander || owner != l.from.UID && l.before.GetUID() != l.from.UID && (owner != "" || l.Verb != plan.Patch) {
+		w.fail("the pass over %s touched pod %s, which is not its own", l.from.Name, l.Name)
+	}
+}
+
+func (w *world) checkNoFinalizers() {
+	for _, pod := range w.pods() {
+		if slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer) {
+			w.fail("pod %s keeps its finalizer", pod.Name)
+		}
+	}
+}
+
+// expect fails unless got is want.
+func expect[T comparable](w *world, what string, got, want T) {
+	if got != want {
+		w.fail("%s: %v, want %v", what, got, want)
+	}
+}
+
+func describe(write plan.Write) string {
+	switch {
+	case write.Verb == plan.UpdateStatus:
+		return write.String() + " " + brief(write.Body)
+	case write.Verb == plan.Create:
+		return strings.Join([]string{write.String(), write.Slot, brief(write.Body)}, " ")
+	default:
+		return plantest.Writes(plan.Plan{Writes: []plan.Write{write}})[0]
+	}
+}
+
+// brief lists the counts in an object's spec and status.
+func brief(obj object.API) (text string) {
+	for _, part := range []string{"Spec", "Status"} {
+		value := field(obj, part)
+		for i := 0; value.IsValid() && i < value.NumField(); i++ {
+			if f := reflect.Indirect(value.Field(i)); f.CanInt() && f.Int() != 0 && (part == "Status" || i == 0) {
+				text += fmt.Sprintf("%s=%d ", value.Type().Field(i).Name, f.Int())
+			}
+		}
+	}
+	return text
+}
+
+func outcome(err error, version int) string {
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprint("@", version)
+}

@@ -1,0 +1,190 @@
+package simulation
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+const gracePeriod = 30
+
+// server models the API server, for one namespace. Stored objects never change.
+type server struct {
+	clock   clock.PassiveClock
+	version int
+	objects map[object.Kind]map[string]object.API
+	log     map[object.Kind][]event
+}
+
+type event struct {
+	obj  object.API
+	gone bool
+}
+
+func (s *server) get(kind object.Kind, name string) object.API { return s.objects[kind][name] }
+
+func list[T object.API](s *server, kind object.Kind) (all []T) {
+	for _, name := range slices.Sorted(maps.Keys(s.objects[kind])) {
+		all = append(all, s.objects[kind][name].(T))
+	}
+	return all
+}
+
+func clone[T object.API](obj T) T { return obj.DeepCopyObject().(T) }
+
+func (s *server) now() metav1.Time { return metav1.NewTime(s.clock.Now().Truncate(time.Second)) }
+
+func (s *server) commit(obj object.API, gone bool) {
+	kind := object.KindOf(obj)
+	s.version++
+	obj.SetResourceVersion(strconv.Itoa(s.version))
+	s.log[kind] = append(s.log[kind], event{obj, gone})
+	if s.objects[kind] == nil {
+		s.objects[kind] = map[string]object.API{}
+	}
+	if s.objects[kind][obj.GetName()] = obj; gone {
+		delete(s.objects[kind], obj.GetName())
+	}
+}
+
+func (s *server) create(obj object.API) object.API {
+	obj.SetUID(types.UID(fmt.Sprint("uid-", s.version)))
+	obj.SetCreationTimestamp(s.now())
+	obj.SetGeneration(1)
+	applyDefaults(obj)
+	s.commit(obj, false)
+	return obj
+}
+
+// update stores next, a changed copy of a stored object, and returns the reply.
+func (s *server) update(next object.API) object.API {
+	old := s.get(object.KindOf(next), next.GetName())
+	if equality.Semantic.DeepEqual(old, next) {
+		return old
+	}
+	if spec := field(next, "Spec"); spec.IsValid() && !equality.Semantic.DeepEqual(field(old, "Spec").Interface(), spec.Interface()) {
+		next.SetGeneration(old.GetGeneration() + 1)
+		if ds, ok := next.(*appsv1.DaemonSet); ok && !equality.Semantic.DeepEqual(ds.Spec.Template, old.(*appsv1.DaemonSet).Spec.Template) {
+			ds.Annotations[appsv1.DeprecatedTemplateGeneration] = strconv.FormatInt(ds.Generation, 10)
+		}
+	}
+	if next.GetDeletionTimestamp() != nil && len(next.GetFinalizers()) == 0 && ptr.Deref(next.GetDeletionGracePeriodSeconds(), 0) == 0 {
+		// As the real server does, reply with the old version, and tell watchers the old state.
+		s.commit(clone(old), true)
+		return next
+	}
+	s.commit(next, false)
+	return next
+}
+
+// remove returns the reply, which only a pod, or an object that stays for now, is part of.
+func (s *server) remove(old object.API, force bool) object.API {
+	grace := int64(0)
+	pod, isPod := old.(*corev1.Pod)
+	if isPod && !force && pod.Spec.NodeName != "" && !terminal(pod) {
+		grace = gracePeriod
+	}
+	if old.GetDeletionTimestamp() != nil && grace >= *old.GetDeletionGracePeriodSeconds() {
+		return old
+	}
+	next := clone(old)
+	next.SetDeletionTimestamp(new(metav1.NewTime(s.now().Add(time.Duration(grace) * time.Second))))
+	next.SetDeletionGracePeriodSeconds(&grace)
+	if reply := s.update(next); isPod || len(next.GetFinalizers()) > 0 {
+		return reply
+	}
+	return nil
+}
+
+// serve performs one of the manager's writes.
+func (s *server) serve(write plan.Write) (object.API, error) {
+	resource := schema.GroupResource{Resource: write.Kind.Resource()}
+	old := s.get(write.Kind, write.Name)
+	switch {
+	case write.Verb == plan.Create && old != nil:
+		return nil, apierrors.NewAlreadyExists(resource, write.Name)
+	case write.Verb == plan.Create:
+		return s.create(overTheWire(write.Body)), nil
+	case old == nil:
+		return nil, apierrors.NewNotFound(resource, write.Name)
+	case write.IfUnchanged && write.Version != old.GetResourceVersion():
+		return nil, apierrors.NewConflict(resource, write.Name, errors.New("the object has been modified"))
+	case write.UID != old.GetUID() && write.Verb == plan.Patch:
+		return nil, apierrors.NewInvalid(schema.GroupKind{}, write.Name, nil)
+	case write.UID != old.GetUID():
+		return nil, apierrors.NewConflict(resource, write.Name, errors.New("precondition failed"))
+	case write.Verb == plan.Delete:
+		return s.remove(old, false), nil
+	case write.Verb == plan.Update:
+		return s.update(overTheWire(write.Body)), nil
+	case write.Verb == plan.UpdateStatus:
+		next, body := clone(old), overTheWire(write.Body)
+		field(next, "Status").Set(field(body, "Status"))
+		next.SetAnnotations(body.GetAnnotations())
+		return s.update(next), nil
+	case write.Changes.AddOwner != nil && !slices.Contains([]types.UID{"", write.Changes.AddOwner.UID}, object.OwnerOf(old).UID):
+		return nil, apierrors.NewInvalid(schema.GroupKind{}, write.Name, nil) // Two controllers.
+	default:
+		return s.update(patched(clone(old), write.Changes)), nil
+	}
+}
+
+func field(obj object.API, name string) reflect.Value {
+	return reflect.ValueOf(obj).Elem().FieldByName(name)
+}
+
+// overTheWire loses what encoding loses, such as fractions of a second.
+func overTheWire(obj object.API) object.API {
+	type message interface {
+		Marshal() ([]byte, error)
+		Unmarshal([]byte) error
+	}
+	decoded := reflect.New(reflect.TypeOf(obj).Elem()).Interface()
+	data, err := obj.(message).Marshal()
+	if err = errors.Join(err, decoded.(message).Unmarshal(data)); err != nil {
+		panic(err)
+	}
+	return decoded.(object.API)
+}
+
+func patched(obj object.API, c *plan.Changes) object.API {
+	obj.SetLabels(plan.Merged(obj.GetLabels(), c.Labels))
+	obj.SetAnnotations(plan.Merged(obj.GetAnnotations(), c.Annotations))
+	for _, key := range c.RemoveAnnotations {
+		delete(obj.GetAnnotations(), key)
+	}
+	replaced := slices.Concat(c.RemoveFinalizers, c.AddFinalizers)
+	finalizers := slices.DeleteFunc(obj.GetFinalizers(), func(f string) bool { return slices.Contains(replaced, f) })
+	obj.SetFinalizers(append(finalizers, c.AddFinalizers...))
+	if c.RemoveOwner != "" && object.OwnerOf(obj).UID == c.RemoveOwner {
+		obj.SetOwnerReferences(nil)
+	}
+	if c.AddOwner != nil {
+		obj.SetOwnerReferences([]metav1.OwnerReference{*c.AddOwner})
+	}
+	switch obj := obj.(type) {
+	case *appsv1.ReplicaSet:
+		obj.Spec.Replicas = new(ptr.Deref(c.Replicas, *obj.Spec.Replicas))
+		obj.Spec.MinReadySeconds = ptr.Deref(c.MinReadySeconds, obj.Spec.MinReadySeconds)
+	case *appsv1.ControllerRevision:
+		obj.Revision = ptr.Deref(c.Revision, obj.Revision)
+	}
+	return obj
+}
