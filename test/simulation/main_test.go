@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -78,6 +79,7 @@ func (s script) shrink() script {
 }
 
 func TestSeeds(t *testing.T) {
+	debug.SetGCPercent(800) // The heap is tiny, and would be collected all the time.
 	shards := uint64(runtime.GOMAXPROCS(0))
 	for shard := range shards {
 		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {

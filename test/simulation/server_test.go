@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,7 +12,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -76,12 +76,12 @@ func (s *server) create(obj object.API) object.API {
 // update stores next, a changed copy of a stored object, and returns the reply.
 func (s *server) update(next object.API) object.API {
 	old := s.get(object.KindOf(next), next.GetName())
-	if equality.Semantic.DeepEqual(old, next) {
+	if bytes.Equal(encode(old.(message)), encode(next.(message))) {
 		return old
 	}
-	if spec := field(next, "Spec"); spec.IsValid() && !equality.Semantic.DeepEqual(field(old, "Spec").Interface(), spec.Interface()) {
+	if field(next, "Spec").IsValid() && !bytes.Equal(encodeSpec(old), encodeSpec(next)) {
 		next.SetGeneration(old.GetGeneration() + 1)
-		if ds, ok := next.(*appsv1.DaemonSet); ok && !equality.Semantic.DeepEqual(ds.Spec.Template, old.(*appsv1.DaemonSet).Spec.Template) {
+		if ds, ok := next.(*appsv1.DaemonSet); ok && !bytes.Equal(encode(&ds.Spec.Template), encode(&old.(*appsv1.DaemonSet).Spec.Template)) {
 			ds.Annotations[appsv1.DeprecatedTemplateGeneration] = strconv.FormatInt(ds.Generation, 10)
 		}
 	}
@@ -150,15 +150,26 @@ func field(obj object.API, name string) reflect.Value {
 	return reflect.ValueOf(obj).Elem().FieldByName(name)
 }
 
+// message is an API type, or a part of one.
+type message interface {
+	Marshal() ([]byte, error)
+	Unmarshal([]byte) error
+}
+
+func encode(value message) []byte {
+	data, err := value.Marshal()
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+func encodeSpec(obj object.API) []byte { return encode(field(obj, "Spec").Addr().Interface().(message)) }
+
 // overTheWire loses what encoding loses, such as fractions of a second.
 func overTheWire(obj object.API) object.API {
-	type message interface {
-		Marshal() ([]byte, error)
-		Unmarshal([]byte) error
-	}
 	decoded := reflect.New(reflect.TypeOf(obj).Elem()).Interface()
-	data, err := obj.(message).Marshal()
-	if err = errors.Join(err, decoded.(message).Unmarshal(data)); err != nil {
+	if err := decoded.(message).Unmarshal(encode(obj.(message))); err != nil {
 		panic(err)
 	}
 	return decoded.(object.API)

@@ -1,12 +1,14 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 )
@@ -23,7 +25,9 @@ func newStatefulSet(w *world, name string) workload {
 		PodManagementPolicy:  pick(w, appsv1.OrderedReadyPodManagement, appsv1.ParallelPodManagement),
 		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}},
 		UpdateStrategy: appsv1.StatefulSetUpdateStrategy{
-			Type: appsv1.RollingUpdateStatefulSetStrategyType, RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(0))},
+			Type: appsv1.RollingUpdateStatefulSetStrategyType, RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{
+				Partition: new(int32(0)), MaxUnavailable: pick(w, nil, nil, new(intstr.FromInt(1)), new(intstr.FromInt(2))),
+			},
 		},
 		PersistentVolumeClaimRetentionPolicy: &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{WhenDeleted: retention(), WhenScaled: retention()},
 	}})
@@ -72,8 +76,14 @@ func (s statefulSet) checkWrite(l landed) {
 	}
 	serves := func(pod *corev1.Pod) bool { return s.available(pod, 0) }
 	if deleted := l.deletedPod(s.name); deleted != nil && serves(deleted) && !s.round.resized {
-		if left := len(where(s.podsOf(set.UID), serves)); left+s.round.losses < int(*set.Spec.Replicas)-1 {
-			s.fail("%s has only %d of %d pods available", s.name, left, *set.Spec.Replicas)
+		guarded := s.identities(int(*set.Spec.Replicas))
+		budget := set.Spec.UpdateStrategy.RollingUpdate.MaxUnavailable
+		if budget == nil && set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement {
+			guarded = guarded[slices.Index(guarded, deleted.Name):] // Kubernetes looks only at the higher ordinals then.
+		}
+		up := where(s.podsOf(set.UID), func(pod *corev1.Pod) bool { return serves(pod) && slices.Contains(guarded, pod.Name) })
+		if len(guarded)-len(up) > max(1, cmp.Or(budget, &intstr.IntOrString{}).IntValue())+s.round.losses {
+			s.fail("%s has only %d of %v available", s.name, len(up), guarded)
 		}
 	}
 }

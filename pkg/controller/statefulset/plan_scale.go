@@ -54,11 +54,12 @@ func (s *planner) shrinkInOrder() (done bool) {
 		return true
 	}
 	highest := len(s.surplus) - 1
-	firstDown := slices.IndexFunc(s.surplus, func(m member) bool { return !s.serving(m) })
+	// A terminal pod never becomes available, so two of them would wait for each other for ever.
+	firstDown := slices.IndexFunc(s.surplus, func(m member) bool { return !s.serving(m) && !m.Terminal() })
 	switch victim := s.surplus[highest]; {
 	case victim.Deleting():
 		s.await("the highest surplus pod to finish terminating", victim)
-	case s.serving(victim), firstDown == highest:
+	case s.serving(victim), victim.Terminal(), firstDown == highest:
 		s.remove(victim)
 	default:
 		s.await("one of these surplus pods to become available, since OrderedReady removes only the lowest that is not", s.surplus[firstDown], victim)

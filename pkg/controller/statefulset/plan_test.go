@@ -116,6 +116,7 @@ func TestPods(t *testing.T) {
 		{"one surplus pod at a time", newSet(1), "v2 v2 v2,deleting", ""},
 		{"an unready surplus pod goes if it is the lowest", newSet(1), "v2 v2 v2,unready", "-2"},
 		{"and not otherwise", newSet(1), "v2 v2,unready v2,unready", ""},
+		{"failed surplus pods do not wait for each other", newSet(1), "v2 v2,failed v2,failed", "-2"},
 		{"pods below the start are surplus", newSet(1, from(1)), "v2 v2", "-0"},
 		{"ordinals go beyond 32 bits", newSet(2, from(math.MaxInt32), parallel), "", "+2147483647:v2 +2147483648:v2"},
 		{"Parallel waits for nothing", newSet(4, parallel), "v2,unready _ v2,failed _ v2 v2,unready", "-5 -4 -2 +1:v2 +3:v2"},
