@@ -30,6 +30,17 @@ func on(node, flags string) instance {
 	})
 }
 
+func TestStocksStarRunsWhatOursDoesNot(t *testing.T) {
+	collector := manager.Definition{Name: "garbage-collector-controller", Alias: "garbagecollector", OptIn: true}
+	for flags, want := range map[string]bool{"": true, "--controllers=*": true, "--controllers=*,-garbagecollector": false} {
+		seen := sightings{instances: map[string]instance{}}
+		seen.sawPod(on("a", flags))
+		if held := seen.hold(collector, time.Time{}) != (Hold{}); held != want {
+			t.Errorf("with stock's flags %q, held is %t, want %t", flags, held, want)
+		}
+	}
+}
+
 func TestWhichStockCounts(t *testing.T) {
 	const off, term = "--controllers=*,-deployment", 15 * time.Second
 	mixed := []instance{on("a", off), on("b", "")}

@@ -25,7 +25,8 @@
 //   - NewPrivate gives a cluster to one scenario, which starts, kills and swaps managers itself.
 //   - Where we differ from stock on purpose, say so with Differs or NotForStock.
 //   - A test whose subtests call New must call t.Parallel itself.
-//   - There is no garbage collector: a deleted owner's children stay.
+//   - There is no garbage collector: a deleted owner's children stay, unless a private
+//     scenario names garbagecollector in --controllers.
 //
 // Run some with: make test-integration RUN=ReplicaSet, or make test-stock RUN=ReplicaSet.
 package harness

@@ -20,7 +20,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
-const rememberedAbsences = 1000
+const rememberedOwners = 1000
 
 type collector struct {
 	clients housekeeping.Clients
@@ -46,18 +46,23 @@ func Run(ctx context.Context, term manager.Term) error {
 	if err != nil {
 		return err
 	}
-	c := &collector{
-		clients: clients, graph: newGraph(), absences: lru.New(rememberedAbsences), failingSince: lru.New(rememberedAbsences),
-		queue: housekeeping.NewQueue[types.UID]("garbage_collector_attempt_to_delete"),
-	}
-	c.watches = &watches{
-		clients: clients, changed: c.changed, redefined: make(chan struct{}, 1), active: map[schema.GroupVersionResource]watch{},
-	}
+	c := newCollector(clients)
 	var running sync.WaitGroup
 	running.Go(func() { c.watches.run(ctx) })
 	c.queue.Work(ctx, term.Workers, c.look)
 	running.Wait()
 	return nil
+}
+
+func newCollector(clients housekeeping.Clients) *collector {
+	c := &collector{
+		clients: clients, graph: newGraph(), absences: lru.New(rememberedOwners), failingSince: lru.New(rememberedOwners),
+		queue: housekeeping.NewQueue[types.UID]("garbage_collector_attempt_to_delete"),
+	}
+	c.watches = &watches{
+		clients: clients, changed: c.changed, redefined: make(chan struct{}, 1), active: map[schema.GroupVersionResource]watch{},
+	}
+	return c
 }
 
 func (c *collector) changed(old, next item) {
