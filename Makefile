@@ -21,7 +21,7 @@ SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)
 DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs lint test test-unit test-simulation soak test-integration test-stock test-versions demo cluster
-.PHONY: image e2e
+.PHONY: image e2e test-example
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -37,8 +37,9 @@ docs: ## Regenerate docs/flags.md
 lint: ## Check formatting and run the linters
 	"$$(go -C hack/tools tool -n golangci-lint)" run ./...
 	cd hack/image && "$$(go -C ../tools tool -n golangci-lint)" run ./...
+	cd examples/operator && "$$(go -C ../../hack/tools tool -n golangci-lint)" run ./...
 
-test: test-unit test-simulation test-integration ## Run the unit tests, the simulation and the scenarios
+test: test-unit test-simulation test-integration test-example ## Run the unit tests, the simulation, the scenarios and the example
 
 test-unit: ## Run the unit tests with the race detector
 	@hack/control-plane.sh >/dev/null
@@ -53,6 +54,9 @@ soak: ## Run 100,000 seeds of the fault simulation
 
 test-integration: build ## Run the scenarios against our binary on a real API server
 	$(SCENARIOS)
+
+test-example: ## Run the envtest suite of examples/operator
+	assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets go -C examples/operator test -count=1 -run '$(value RUN)' $(TESTFLAGS) .
 
 test-stock: ## Run the same scenarios against kube-controller-manager
 	MANAGER=stock $(SCENARIOS)
