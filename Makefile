@@ -5,6 +5,7 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(GOFLAGS) -trimpath -buildvcs=false)
 
 RUN ?= .
+RUNS ?= 3
 K8S_VERSIONS ?= 1.32.3 1.33.4 1.34.3
 IMAGE ?= localhost/workload-controller-manager:latest
 ARCHES ?= amd64 arm64
@@ -20,7 +21,7 @@ LDFLAGS := -s -w $(foreach pkg,k8s.io/component-base/version k8s.io/client-go/pk
 SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)' $(TESTFLAGS)
 DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
-.PHONY: help build docs lint test test-unit test-simulation soak test-integration test-stock test-versions demo cluster
+.PHONY: help build docs lint test test-unit test-simulation soak test-integration test-stock test-versions bench demo cluster
 .PHONY: image e2e test-example
 
 help: ## List the targets
@@ -66,6 +67,9 @@ test-versions: build ## Run the scenarios on each version in K8S_VERSIONS
 		echo "Kubernetes $$version"; \
 		KUBEBUILDER_ASSETS= K8S_VERSION=$$version $(SCENARIOS) || exit; \
 	done
+
+bench: ## Measure our binary against kube-controller-manager; BENCH=<names>, RUNS=<n>, BENCHFLAGS=-help
+	@go build -o bin/bench ./test/bench && exec bin/bench -bench '$(BENCH)' -runs $(RUNS) $(BENCHFLAGS)
 
 demo: ## Watch examples/, or MANIFESTS=<file or folder>, converge on a local cluster
 	@$(DEMO)

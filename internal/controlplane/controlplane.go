@@ -227,6 +227,9 @@ func (c *ControlPlane) StartAPIServer(ctx context.Context) error {
 	})
 }
 
+// EtcdURL is where etcd serves its clients.
+func (c *ControlPlane) EtcdURL() string { return c.servers.Etcd.URL.String() }
+
 // Kubectl prepares a kubectl command that acts as the administrator.
 func (c *ControlPlane) Kubectl(ctx context.Context, args ...string) *exec.Cmd {
 	args = append([]string{"--kubeconfig", c.Kubeconfig, "--cache-dir", c.path("kubectl-cache")}, args...)

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
+)
+
+// A manager has finished starting when it uses less than idleShare of a core over idlePeriod.
+const (
+	idlePeriod = 2 * time.Second
+	idleShare  = 0.05
+)
+
+// footprint starts a manager on the fleet, with one pod to make.
+func footprint(ctx context.Context, t *trial) (sample, error) {
+	if err := t.create(ctx, workSpace, newReplicaSet("new", 1)); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	p, err := t.start(ctx, t.who)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.firstPod(ctx); err != nil {
+		return nil, err
+	}
+	took := time.Since(began)
+	figures, err := usageOnceIdle(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	figures[elapsed] = took.Seconds()
+	return figures, nil
+}
+
+// pair sets stock with all its default controllers against us and a stock that runs only the others.
+func pair(ctx context.Context, t *trial) (sample, error) {
+	plugins, err := os.MkdirTemp("", "volume-plugins-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(plugins)
+	controllers := "--controllers=*"
+	if t.who.name == t.runner.ours.name {
+		if _, err := t.start(ctx, t.runner.ours, controllers); err != nil {
+			return nil, err
+		}
+		for _, controller := range catalog.Workloads() {
+			controllers += ",-" + controller.Name
+		}
+	}
+	// The fleet's nodes send no heartbeats, and stock would soon mark all their pods as not ready.
+	stock, err := t.start(ctx, t.runner.stock, controllers, "--node-monitor-grace-period=24h", "--flex-volume-plugin-dir="+plugins)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(t.create(ctx, workSpace, newReplicaSet("new", 1)), t.firstPod(ctx), t.awaitOtherControllers(ctx)); err != nil {
+		return nil, err
+	}
+	all, err := usageOnceIdle(ctx, t.processes...)
+	if err != nil {
+		return nil, err
+	}
+	part, err := usage(stock)
+	return sample{memory: all[memory], stockMemory: part[memory]}, err
+}
+
+// awaitOtherControllers waits for the disruption controller, which writes nothing until stock has cached every pod.
+func (t *trial) awaitOtherControllers(ctx context.Context) error {
+	budgets := t.Client.PolicyV1().PodDisruptionBudgets(canarySpace)
+	budget := &policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: "canary"}}
+	if _, err := budgets.Create(ctx, budget, metav1.CreateOptions{}); err != nil {
+		return err
+	}
+	return wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		current, err := budgets.Get(ctx, budget.Name, metav1.GetOptions{})
+		return err == nil && current.Status.ObservedGeneration > 0, err
+	})
+}
+
+func usageOnceIdle(ctx context.Context, processes ...*process) (figures sample, err error) {
+	err = wait.PollUntilContextCancel(ctx, idlePeriod, true, func(context.Context) (_ bool, err error) {
+		last := figures
+		figures, err = usage(processes...)
+		return last != nil && figures[cpu]-last[cpu] < idleShare*idlePeriod.Seconds(), err
+	})
+	return figures, err
+}

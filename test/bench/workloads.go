@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+)
+
+type runFunc = func(context.Context, *trial) (sample, error)
+
+func (t *trial) patch(ctx context.Context, kind object.Kind, name, patch string) error {
+	return t.rest(kind).Patch(types.StrategicMergePatchType).Namespace(workSpace).Resource(kind.Resource()).Name(name).Body([]byte(patch)).Do(ctx).Error()
+}
+
+// rollout creates Deployments of ten pods and, once all are available, updates them all.
+func rollout(deployments int) runFunc {
+	const replicas = 10
+	return func(ctx context.Context, t *trial) (sample, error) {
+		count := t.scaled(deployments)
+		step := func(generation int64, change func(name string) error) error {
+			if err := forEach(count, func(i int) error { return change(numbered("web", i)) }); err != nil {
+				return err
+			}
+			return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, func(d *appsv1.Deployment) bool {
+				s := d.Status
+				return s.ObservedGeneration >= generation && s.Replicas == replicas && s.UpdatedReplicas == replicas && s.AvailableReplicas == replicas
+			})
+		}
+		return t.measure(ctx, func() error {
+			if err := step(1, func(name string) error { return t.create(ctx, workSpace, newDeployment(name, replicas)) }); err != nil {
+				return err
+			}
+			return step(2, func(name string) error { return t.patch(ctx, object.Deployment, name, newImage) })
+		})
+	}
+}
+
+// jobs runs Jobs whose pods succeed at once. A lone Job is scaled by its completions.
+func jobs(jobs, completions int, parallelism int32) runFunc {
+	return func(ctx context.Context, t *trial) (sample, error) {
+		count, size := t.scaled(jobs), int32(completions)
+		if jobs == 1 {
+			count, size = 1, int32(t.scaled(completions))
+		}
+		return t.measure(ctx, func() error {
+			err := forEach(count, func(i int) error { return t.create(ctx, workSpace, newJob(numbered("batch", i), size, parallelism)) })
+			if err != nil {
+				return err
+			}
+			return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, func(job *batchv1.Job) bool {
+				return job.Status.CompletionTime != nil && job.Status.Succeeded >= size
+			})
+		})
+	}
+}
+
+// daemons creates a DaemonSet and, once it is available on every node, updates it.
+func daemons(ctx context.Context, t *trial) (sample, error) {
+	const name = "agent"
+	rolledOut := func(generation int64) error {
+		return await(ctx, t.cluster, goal{namespace: workSpace, name: name}, func(set *appsv1.DaemonSet) bool {
+			s, nodes := set.Status, int32(t.nodes)
+			return s.ObservedGeneration >= generation && s.UpdatedNumberScheduled == nodes && s.NumberAvailable == nodes
+		})
+	}
+	return t.measure(ctx, func() error {
+		if err := t.create(ctx, workSpace, newDaemonSet(name)); err != nil {
+			return err
+		}
+		if err := rolledOut(1); err != nil {
+			return err
+		}
+		if err := t.patch(ctx, object.DaemonSet, name, newImage); err != nil {
+			return err
+		}
+		return rolledOut(2)
+	})
+}
+
+// fairness scales five Deployments to 2,000 pods each, and meanwhile adds one of a single pod every two seconds.
+// It ends when all the small ones have reported their pod. The rate of pods shows that the large ones did not starve for it.
+func fairness(ctx context.Context, t *trial) (sample, error) {
+	const large, interval = 5, 2 * time.Second
+	if _, err := t.startWorking(ctx); err != nil {
+		return nil, err
+	}
+	if err := forEach(large, func(i int) error { return t.reported(ctx, numbered("large", i)) }); err != nil {
+		return nil, err
+	}
+	began, scaleUp := time.Now(), fmt.Sprintf(`{"spec":{"replicas":%d}}`, t.scaled(2000))
+	if err := forEach(large, func(i int) error { return t.patch(ctx, object.Deployment, numbered("large", i), scaleUp) }); err != nil {
+		return nil, err
+	}
+	small := t.scaled(10)
+	waits, errs := make([]float64, small), make([]error, small)
+	var probes sync.WaitGroup
+	for i := range small {
+		probes.Go(func() {
+			if errs[i] = pause(ctx, interval/2+time.Duration(i)*interval); errs[i] == nil {
+				asked := time.Now()
+				errs[i] = t.reported(ctx, numbered("small", i))
+				waits[i] = time.Since(asked).Seconds()
+			}
+		})
+	}
+	probes.Wait()
+	took := time.Since(began)
+	requests, err := t.Requests()
+	return sample{worstWait: slices.Max(waits), podRate: countWrites(requests, began)[podsMade] / took.Seconds()}, errors.Join(append(errs, err)...)
+}
+
+// reported creates a Deployment of one pod, and waits until its status counts that pod.
+func (t *trial) reported(ctx context.Context, name string) error {
+	if err := t.create(ctx, workSpace, newDeployment(name, 1)); err != nil {
+		return err
+	}
+	return await(ctx, t.cluster, goal{namespace: workSpace, name: name}, func(d *appsv1.Deployment) bool { return d.Status.Replicas > 0 })
+}
+
+// handover stops a leader, and waits for its standby to make a pod.
+func handover(ctx context.Context, t *trial) (sample, error) {
+	leader, err := t.startWorking(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := t.start(ctx, t.who); err != nil {
+		return nil, err
+	}
+	// The standby settles in, and the signal falls anywhere between two of its tries for the lease.
+	if err := pause(ctx, wait.Jitter(3*time.Second, 1)); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	leader.dismissed.Store(true)
+	// The pod is asked for only once the leader cannot make it.
+	if err := errors.Join(leader.Stop(), t.create(ctx, workSpace, newReplicaSet("new", 1))); err != nil {
+		return nil, err
+	}
+	err = t.firstPod(ctx)
+	return sample{elapsed: time.Since(began).Seconds()}, err
+}
+
+func (t *trial) firstPod(ctx context.Context) error {
+	return await(ctx, t.cluster, goal{namespace: workSpace, count: 1}, func(pod *corev1.Pod) bool { return pod.GenerateName == "new-" })
+}
