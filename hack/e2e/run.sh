@@ -88,7 +88,7 @@ enter_node() {
 remove_cgroup() {
 	# It stays busy until the kernel has ended the last process of the namespace.
 	for _ in {1..300}; do
-		find "$1" -depth -type d -delete 2>/dev/null && return
+		find "$1" -depth -type d -delete 2>/dev/null && return 0 # In a trap, a bare return repeats the failure that led there.
 		sleep 0.2
 	done
 	fail "cannot remove the cgroup $1"
