@@ -1,0 +1,65 @@
+package reconcile_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+)
+
+func overQuota() error {
+	return apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New("exceeded quota"))
+}
+
+func TestEachBurstOfCreatesStartsSlowly(t *testing.T) {
+	r := newRig(t, 0)
+	for range 2 {
+		r.wanted += 20
+		r.run(0)
+		equal(t, "batches", r.batches, []int{1, 2, 4, 8, 5})
+	}
+}
+
+func TestRefusedCreatesBackOffWithOneRequestEachTime(t *testing.T) {
+	r := newRig(t, 100)
+	r.writeErr = overQuota()
+	var delay time.Duration
+	for _, seconds := range []float64{0.25, 0.5, 1, 2, 4, 8, 16, 30, 30} {
+		delay = r.run(delay)
+		equal(t, "requests", len(r.requests), 1)
+		equal(t, "delay", delay.Seconds(), seconds)
+		r.expect(0)
+	}
+}
+
+func TestChangeOfQuotaEndsTheBackOffInItsNamespace(t *testing.T) {
+	r := newRig(t, 1)
+	r.writeErr = overQuota()
+	for range 10 {
+		r.run(time.Minute)
+	}
+	r.writeErr = nil
+	changeQuotaIn := func(namespace string) {
+		r.caches.Identities(object.ResourceQuota).Put(&corev1.ResourceQuota{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "pods", ResourceVersion: "2"},
+		})
+	}
+
+	changeQuotaIn("elsewhere")
+	r.expect(time.Second)
+	changeQuotaIn(r.owner.Namespace)
+	r.expect(0, "create web-11")
+}
+
+func TestRetryAfterIsHonouredAndIsNoFailure(t *testing.T) {
+	r := newRig(t, 1)
+	r.writeErr = apierrors.NewTooManyRequests("", 7)
+	equal(t, "delay", r.run(0), 7*time.Second)
+	equal(t, "failures", r.history.Failures, nil)
+	equal(t, "reserved slots", r.history.Reserved, nil)
+}
