@@ -28,6 +28,8 @@ type rollout struct {
 	create *replicaSet
 	// collided is set when the name of the current ReplicaSet turns out to be taken.
 	collided bool
+	// marking is set while the current ReplicaSet has yet to be marked as altered by admission.
+	marking bool
 }
 
 type replicaSet struct {

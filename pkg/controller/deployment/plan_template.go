@@ -39,8 +39,14 @@ func (r *rollout) holdsTemplate(set *appsv1.ReplicaSet) bool {
 	if mark, marked := set.Annotations[alteredKey]; marked && mark == fingerprint(template, set.Name) {
 		return true
 	}
-	return sameTemplate(&set.Spec.Template, template) ||
+	return sameTemplate(&set.Spec.Template, template) || r.justMade(set) ||
 		set.Name == r.last.name && set.Generation <= r.last.generation+1 && sameTemplate(r.last.template, template)
+}
+
+// justMade recognises the present template's ReplicaSet when a crash right after its creation has cost us
+// lastWrite: it has the name that we would choose, nobody has edited it, and the Deployment has yet to take its revision.
+func (r *rollout) justMade(set *appsv1.ReplicaSet) bool {
+	return set.Generation == 1 && set.Annotations[revisionKey] != r.deployment.Annotations[revisionKey] && set.Name == r.newReplicaSet().Name
 }
 
 func sameTemplate(a, b *corev1.PodTemplateSpec) bool {

@@ -170,7 +170,7 @@ func created(t *testing.T, p plan.Plan) *appsv1.ReplicaSet {
 
 func TestEditedSetIsACollision(t *testing.T) {
 	set := created(t, planFor(seeing(web(1))))
-	set.Spec.Template = pt.Template("edited")
+	set.Spec.Template, set.Generation = pt.Template("edited"), 2
 	p := planFor(seeing(web(1), set))
 	if got := p.Status.Body.(*appsv1.Deployment).Status.CollisionCount; len(p.Writes) > 0 || got == nil || *got != 1 {
 		t.Fatalf("writes %v and collisionCount %v, want none and 1", steps(p), got)
@@ -192,6 +192,19 @@ func TestSetAlteredByAdmissionIsKept(t *testing.T) {
 	set.Annotations = plan.Merged(set.Annotations, p.Writes[0].Changes.Annotations)
 	if p = planFor(seeing(web(1), set)); len(p.Writes) > 0 || p.Status.Body.(*appsv1.Deployment).Status.CollisionCount != nil {
 		t.Errorf("after a restart: %v and a collision", steps(p))
+	}
+}
+
+func TestSetAlteredByAdmissionIsKeptAfterACrashBeforeItsMark(t *testing.T) {
+	set := created(t, planFor(seeing(web(1))))
+	set.Spec.Template.Spec.Containers[0].Image = "mirror/v2"
+	p := planFor(seeing(web(1), set))
+	if len(p.Writes) != 1 || p.Writes[0].Changes == nil || p.Writes[0].Changes.Annotations[alteredKey] == "" {
+		t.Fatalf("got %v, want the set marked", steps(p))
+	}
+	// Only the status is stored before the next crash.
+	if p = planFor(seeing(p.Status.Body.(*appsv1.Deployment), set)); len(p.Writes) != 1 || p.Writes[0].Changes == nil {
+		t.Errorf("after another crash: got %v, want the set marked", steps(p))
 	}
 }
 

@@ -33,8 +33,10 @@ func (r *rollout) keepInStep(current *replicaSet) plan.Changes {
 	if current.Spec.MinReadySeconds != d.Spec.MinReadySeconds {
 		changes.MinReadySeconds = new(d.Spec.MinReadySeconds)
 	}
-	if (current.Name == r.last.name || current.Annotations[alteredKey] != "") && !sameTemplate(&current.Spec.Template, &d.Spec.Template) {
+	mayDiffer := current.Name == r.last.name || current.Annotations[alteredKey] != "" || r.justMade(current.ReplicaSet)
+	if mayDiffer && !sameTemplate(&current.Spec.Template, &d.Spec.Template) {
 		changes.Annotations[alteredKey] = fingerprint(&d.Spec.Template, current.Name)
+		r.marking = changes.Annotations[alteredKey] != current.Annotations[alteredKey]
 		r.plan.Notice(plan.Warning("TemplateAltered",
 			"An admission webhook or policy changes the template of replica set %q but not that of the deployment. It is used as stored.", current.Name))
 	}

@@ -39,8 +39,9 @@ func (r *rollout) report(rollingOut bool) {
 }
 
 // revisionMoved reports whether the Deployment has yet to mirror the revision of its current ReplicaSet.
+// That waits for the mark, since until then the difference is all that justMade has to go by.
 func (r *rollout) revisionMoved() bool {
-	return r.current != nil && r.current.revision() > 0 && r.current.Annotations[revisionKey] != r.deployment.Annotations[revisionKey]
+	return r.current != nil && !r.marking && r.current.revision() > 0 && r.current.Annotations[revisionKey] != r.deployment.Annotations[revisionKey]
 }
 
 func (r *rollout) urgent(old, next appsv1.DeploymentStatus) bool {
