@@ -37,8 +37,10 @@ func footprint(ctx context.Context, t *trial) (sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	figures[elapsed] = took.Seconds()
-	return figures, nil
+	// More than the new pod and its owner's status would mean that the fleet is not at rest.
+	requests, err := t.Requests()
+	figures[elapsed], figures[writes] = took.Seconds(), countWrites(requests, began)[writes]
+	return figures, err
 }
 
 // pair sets stock with all its default controllers against us and a stock that runs only the others.

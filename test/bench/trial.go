@@ -132,7 +132,7 @@ func countWrites(requests []controlplane.Request, since time.Time) sample {
 	figures := sample{writes: 0, conflicts: 0, events: 0, podsMade: 0}
 	for _, request := range requests {
 		switch {
-		case !request.IsWrite() || request.Namespace != workSpace || request.Time.Before(since):
+		case !request.IsWrite() || request.Namespace != workSpace && request.Namespace != fleetSpace || request.Time.Before(since):
 		case request.Resource == "events":
 			figures[events]++
 		default:
