@@ -25,6 +25,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/podwire"
 )
 
 // RequestTimeout is how long the server may work on a write.
@@ -32,7 +33,7 @@ const RequestTimeout = 30 * time.Second
 
 const pageSize = 500
 
-// Client has one identity and one rate limit.
+// Client has one identity and one rate limit. The pods that it returns lack the fields that package podwire skips.
 type Client struct {
 	rest *rest.RESTClient
 }
@@ -41,7 +42,7 @@ type Client struct {
 func New(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.GroupVersion = new(corev1.SchemeGroupVersion)
-	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
+	config.NegotiatedSerializer = podwire.Codecs()
 	if config.ContentType == "" {
 		config.ContentType = runtime.ContentTypeProtobuf
 	}

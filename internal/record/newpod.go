@@ -14,7 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 )
 
-// NewPod returns the record of pod.
+// NewPod returns the record of pod. Package podwire lists the fields that it may read.
 func NewPod(pod *corev1.Pod) *Pod {
 	p := &Pod{
 		Identity:     identityOf(pod),
