@@ -2,13 +2,16 @@ package simulation
 
 import (
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 )
 
 type named struct {
@@ -19,11 +22,22 @@ type named struct {
 func (n named) someReplicas() *int32 { return new(n.random.Int32N(6)) }
 func (n named) someImage() string    { return pick(n.world, "v1", "v2", "v3", brokenImage) }
 
+// optingIn returns metadata that has each of some annotations half the time.
+func (n named) optingIn(keysAndValues ...string) metav1.ObjectMeta {
+	m := meta(n.name)
+	for pair := range slices.Chunk(keysAndValues, 2) {
+		if n.chance(0.5) {
+			metav1.SetMetaDataAnnotation(&m, pair[0], pair[1])
+		}
+	}
+	return m
+}
+
 type replicaSet struct{ named }
 
 func newReplicaSet(w *world, name string) workload {
 	r := replicaSet{named{w, name}}
-	w.server.create(&appsv1.ReplicaSet{ObjectMeta: meta(name), Spec: appsv1.ReplicaSetSpec{
+	w.server.create(&appsv1.ReplicaSet{ObjectMeta: r.optingIn(optin.BalanceScaleDown, zoneLabel), Spec: appsv1.ReplicaSetSpec{
 		Replicas: r.someReplicas(), Selector: selector(name), Template: template(name, "v1"),
 	}})
 	return r
@@ -87,7 +101,7 @@ func newDeployment(w *world, name string) workload {
 			MaxSurge: new(intstr.FromInt(d.surge)), MaxUnavailable: new(intstr.FromInt(d.unavailable)),
 		}}
 	}
-	w.server.create(&appsv1.Deployment{ObjectMeta: meta(name), Spec: appsv1.DeploymentSpec{
+	w.server.create(&appsv1.Deployment{ObjectMeta: d.optingIn(optin.BalanceScaleDown, zoneLabel, optin.AbortOnFailure, "true"), Spec: appsv1.DeploymentSpec{
 		Replicas: new(1 + *d.someReplicas()), Selector: selector(name), Template: template(name, "v1"), Strategy: strategy,
 		MinReadySeconds: pick[int32](w, 0, 0, 2), RevisionHistoryLimit: new(w.random.Int32N(3)), ProgressDeadlineSeconds: new(int32(60)),
 	}})
@@ -143,7 +157,9 @@ func (d deployment) checkWrite(l landed) {
 
 func (d deployment) release() {
 	change(d.world, d.get(), func(obj *appsv1.Deployment) {
-		if obj.Spec.Paused = false; obj.Spec.Template.Spec.Containers[0].Image == brokenImage {
+		// With abort-on-failure, a broken template that follows a working one must need no help.
+		cured := obj.Annotations[optin.AbortOnFailure] == "true" && d.round.start != nil && !d.round.resized && d.round.losses == 0 && *obj.Spec.Replicas > 0
+		if obj.Spec.Paused = false; obj.Spec.Template.Spec.Containers[0].Image == brokenImage && !cured {
 			obj.Spec.Template = template(d.name, "v1")
 		}
 	})
@@ -153,6 +169,11 @@ func (d deployment) checkAtRest() {
 	obj, pods := d.get(), where(d.all(), active)
 	replicas := *obj.Spec.Replicas
 	expect(d.world, d.name+"'s pods", len(pods), int(replicas))
+	timedOut := slices.ContainsFunc(obj.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Reason == "ProgressDeadlineExceeded" })
+	if timedOut && obj.Annotations[optin.AbortOnFailure] == "true" {
+		expect(d.world, d.name+"'s updated, available after an abort", [2]int32{obj.Status.UpdatedReplicas, obj.Status.AvailableReplicas}, [2]int32{0, replicas})
+		return
+	}
 	for _, pod := range pods {
 		expect(d.world, pod.Name+"'s image", imageOf(pod), obj.Spec.Template.Spec.Containers[0].Image)
 	}

@@ -164,7 +164,9 @@ func encode(value message) []byte {
 	return data
 }
 
-func encodeSpec(obj object.API) []byte { return encode(field(obj, "Spec").Addr().Interface().(message)) }
+func encodeSpec(obj object.API) []byte {
+	return encode(field(obj, "Spec").Addr().Interface().(message))
+}
 
 // overTheWire loses what encoding loses, such as fractions of a second.
 func overTheWire(obj object.API) object.API {

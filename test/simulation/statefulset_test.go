@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 )
 
 type statefulSet struct{ named }
@@ -20,7 +21,7 @@ func newStatefulSet(w *world, name string) workload {
 	retention := func() appsv1.PersistentVolumeClaimRetentionPolicyType {
 		return pick(w, appsv1.RetainPersistentVolumeClaimRetentionPolicyType, appsv1.DeletePersistentVolumeClaimRetentionPolicyType)
 	}
-	w.server.create(&appsv1.StatefulSet{ObjectMeta: meta(name), Spec: appsv1.StatefulSetSpec{
+	w.server.create(&appsv1.StatefulSet{ObjectMeta: s.optingIn(optin.ReplaceStuckPods, "true"), Spec: appsv1.StatefulSetSpec{
 		Replicas: s.someReplicas(), Selector: selector(name), Template: template(name, "v1"), RevisionHistoryLimit: new(w.random.Int32N(3)),
 		PodManagementPolicy:  pick(w, appsv1.OrderedReadyPodManagement, appsv1.ParallelPodManagement),
 		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}},
@@ -45,6 +46,8 @@ func (s statefulSet) edit() {
 			set.Spec.Replicas, s.round.resized = s.someReplicas(), true
 		case s.chance(0.2):
 			set.Spec.UpdateStrategy.RollingUpdate.Partition = s.someReplicas()
+		case set.Annotations[optin.ReplaceStuckPods] == "true" && s.round.start != nil:
+			set.Spec.Template = template(s.name, s.someImage())
 		default:
 			set.Spec.Template = template(s.name, pick(s.world, "v1", "v2", "v3"))
 		}
@@ -89,7 +92,11 @@ func (s statefulSet) checkWrite(l landed) {
 }
 
 func (s statefulSet) release() {
-	change(s.world, s.get(), func(set *appsv1.StatefulSet) { set.Spec.UpdateStrategy.RollingUpdate.Partition = new(int32(0)) })
+	change(s.world, s.get(), func(set *appsv1.StatefulSet) {
+		if set.Spec.UpdateStrategy.RollingUpdate.Partition = new(int32(0)); set.Spec.Template.Spec.Containers[0].Image == brokenImage {
+			set.Spec.Template = template(s.name, "v1")
+		}
+	})
 }
 
 func (s statefulSet) checkAtRest() {

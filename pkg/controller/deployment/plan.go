@@ -6,6 +6,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
@@ -33,32 +34,33 @@ func decide(o observed, now time.Time) (plan.Plan, lastWrite) {
 	}
 	r := newRollout(o, claims.Owned, now)
 	r.plan.Add(claims.Release...)
+	optin.LabelKey(r.plan, d, optin.BalanceScaleDown) // The ReplicaSet acts on it, but a warning belongs here too.
 
-	rollingOut := false
+	steering, rollingOut := r.steering(), false
 	switch revision, rollBack := rollbackRevision(d); {
 	case d.DeletionTimestamp != nil:
 		r.report(false)
-		return r.plan, lastWrite{}
+		return *r.plan, lastWrite{}
 	case d.Spec.Paused:
-		r.scale()
+		steering.scale()
 		r.plan.Await(plan.Wait{What: "the rollout to be resumed"})
 	case rollBack:
 		return plan.Plan{Writes: []plan.Write{r.rollBack(revision)}}, o.last
 	case r.replicasChanged():
-		r.scale()
+		steering.scale()
 	case recreates(d):
 		rollingOut = true
-		r.recreate()
+		steering.recreate()
 	default:
 		rollingOut = true
-		r.roll()
+		steering.roll()
 	}
 	last := r.writeSets()
 	if d.Spec.Paused || rollingOut && r.complete(r.counts()) {
 		r.trimHistory()
 	}
 	r.report(rollingOut)
-	return r.plan, last
+	return *r.plan, last
 }
 
 func refuseSelector(d *appsv1.Deployment) plan.Plan {

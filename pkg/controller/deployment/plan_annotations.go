@@ -23,7 +23,7 @@ const (
 // shared reports whether an annotation passes between a Deployment and its ReplicaSets.
 func shared(key string) bool {
 	switch key {
-	case revisionKey, revisionHistoryKey, desiredReplicasKey, maxReplicasKey, alteredKey,
+	case revisionKey, revisionHistoryKey, desiredReplicasKey, maxReplicasKey, alteredKey, servedKey,
 		corev1.LastAppliedConfigAnnotation, appsv1.DeprecatedRollbackTo:
 		return false
 	default:
@@ -61,17 +61,22 @@ func (r *rollout) currentAnnotations(current *replicaSet) map[string]string {
 			annotations[key] = value
 		}
 	}
-	next := int64(1)
-	for _, set := range r.old {
-		next = max(next, set.revision()+1)
-	}
-	if former := current.revision(); former < next {
+	if former, next := current.revision(), r.nextRevision(); former < next {
 		annotations[revisionKey] = strconv.FormatInt(next, 10)
 		if former > 0 {
 			annotations[revisionHistoryKey] = appendRevision(current.Annotations[revisionHistoryKey], former)
 		}
 	}
 	return annotations
+}
+
+// nextRevision is the lowest revision that the current ReplicaSet may have.
+func (r *rollout) nextRevision() int64 {
+	next := int64(1)
+	for _, set := range r.old {
+		next = max(next, set.revision()+1)
+	}
+	return next
 }
 
 func appendRevision(history string, revision int64) string {

@@ -18,7 +18,7 @@ func (r *rollout) trimHistory() {
 		return
 	}
 	for _, set := range history[:len(history)-int(*limit)] {
-		if set.occupies() == 0 && set.wanted == 0 && set.reported() {
+		if set.occupies() == 0 && set.wanted == 0 && set.reported() && (set != r.fallback || r.complete(r.counts())) {
 			r.plan.Add(plan.DeleteObject(set.ReplicaSet).Unchanged())
 		}
 	}

@@ -16,7 +16,7 @@ import (
 type rollout struct {
 	observed
 	now  time.Time
-	plan plan.Plan
+	plan *plan.Plan
 
 	replicas, maxSurge, maxUnavailable int64
 
@@ -30,6 +30,9 @@ type rollout struct {
 	collided bool
 	// marking is set while the current ReplicaSet has yet to be marked as altered by admission.
 	marking bool
+	// fallback is the old ReplicaSet that abort-on-failure would go back to, and aborted is set once it does.
+	fallback *replicaSet
+	aborted  bool
 }
 
 type replicaSet struct {
@@ -38,11 +41,13 @@ type replicaSet struct {
 	// restamp has the replica annotations refreshed even if the size stays.
 	restamp bool
 	drained *plan.Drained
+	// marks are annotations that an old set is to get.
+	marks map[string]string
 }
 
 func newRollout(o observed, owned []*appsv1.ReplicaSet, now time.Time) *rollout {
 	d := o.deployment
-	r := &rollout{observed: o, now: now, replicas: int64(ptr.Deref(d.Spec.Replicas, 1))}
+	r := &rollout{observed: o, now: now, plan: &plan.Plan{}, replicas: int64(ptr.Deref(d.Spec.Replicas, 1))}
 	if rolling := d.Spec.Strategy.RollingUpdate; rolling != nil && !recreates(d) {
 		r.maxSurge = plan.Budget(rolling.MaxSurge, r.replicas, plan.RoundUp)
 		r.maxUnavailable = plan.Budget(rolling.MaxUnavailable, r.replicas, plan.RoundDown)

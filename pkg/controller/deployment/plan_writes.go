@@ -5,15 +5,17 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 )
 
 // writeSets plans one write for each ReplicaSet that is not as wanted.
 func (r *rollout) writeSets() (last lastWrite) {
 	for _, set := range r.old {
-		r.patch(set, plan.Changes{})
+		r.patch(set, plan.Changes{Annotations: set.marks})
 	}
 	current := r.current
 	switch {
@@ -30,6 +32,10 @@ func (r *rollout) writeSets() (last lastWrite) {
 func (r *rollout) keepInStep(current *replicaSet) plan.Changes {
 	d := r.deployment
 	changes := plan.Changes{Annotations: r.currentAnnotations(current)}
+	// Other annotations stay on a ReplicaSet for good, as with stock. This one would go on having its effect.
+	if metav1.HasAnnotation(current.ObjectMeta, optin.BalanceScaleDown) && !metav1.HasAnnotation(d.ObjectMeta, optin.BalanceScaleDown) {
+		changes.RemoveAnnotations = []string{optin.BalanceScaleDown}
+	}
 	if current.Spec.MinReadySeconds != d.Spec.MinReadySeconds {
 		changes.MinReadySeconds = new(d.Spec.MinReadySeconds)
 	}
@@ -53,7 +59,7 @@ func (r *rollout) patch(set *replicaSet, changes plan.Changes) (planned bool) {
 	if resized {
 		changes.Replicas = new(plan.Int32(set.wanted))
 	}
-	if !resized && len(changes.Annotations) == 0 && changes.MinReadySeconds == nil {
+	if !resized && len(changes.Annotations)+len(changes.RemoveAnnotations) == 0 && changes.MinReadySeconds == nil {
 		return false
 	}
 	r.plan.Add(scaling(plan.PatchObject(set.ReplicaSet, changes).Unchanged(), set))

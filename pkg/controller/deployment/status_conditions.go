@@ -27,6 +27,8 @@ const (
 	reasonResumed     = "DeploymentResumed"
 )
 
+const timedOutSuffix = " has timed out progressing."
+
 func (r *rollout) conditions(status appsv1.DeploymentStatus, rollingOut bool) []appsv1.DeploymentCondition {
 	list := conditions(slices.Clone(r.deployment.Status.Conditions))
 	deadline := ptr.Deref(r.deployment.Spec.ProgressDeadlineSeconds, math.MaxInt32)
@@ -76,12 +78,9 @@ func (r *rollout) noteStart(list *conditions) {
 }
 
 func (r *rollout) noteProgress(list *conditions, status appsv1.DeploymentStatus, deadline time.Duration) {
-	subject := fmt.Sprintf("Deployment %q", r.deployment.Name)
-	if r.current != nil {
-		subject = fmt.Sprintf("ReplicaSet %q", r.current.Name)
-	}
+	subject := r.subject()
 	switch failure := r.history.Failed(plan.Create, object.ReplicaSet); {
-	case r.collided:
+	case r.collided, r.aborted:
 		return
 	case r.create != nil && failure != nil:
 		list.set(r.progressing(corev1.ConditionFalse, reasonCreateError, createErrorPrefix(failure.Target)+failure.Err.Error()))
@@ -99,8 +98,15 @@ func (r *rollout) noteProgress(list *conditions, status appsv1.DeploymentStatus,
 	if expiry := list.get(appsv1.DeploymentProgressing).LastUpdateTime.Add(deadline); r.now.Before(expiry) {
 		r.plan.Wake(expiry)
 	} else {
-		list.set(r.progressing(corev1.ConditionFalse, reasonTimedOut, subject+" has timed out progressing."))
+		list.set(r.progressing(corev1.ConditionFalse, reasonTimedOut, subject+timedOutSuffix))
 	}
+}
+
+func (r *rollout) subject() string {
+	if r.current == nil {
+		return fmt.Sprintf("Deployment %q", r.deployment.Name)
+	}
+	return fmt.Sprintf("ReplicaSet %q", r.current.Name)
 }
 
 func (r *rollout) noteReplicaFailure(list *conditions) {

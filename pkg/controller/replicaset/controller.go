@@ -15,11 +15,12 @@ import (
 
 // New returns the ReplicaSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
-	sets, pods := env.Caches.ReplicaSets(), env.Caches.Pods()
+	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Nodes()
 	loop := reconcile.NewLoop(env, reconcile.Spec[*appsv1.ReplicaSet, plan.Cooldown]{
 		Queue: "replicaset", Owners: sets,
 		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown plan.Cooldown) (plan.Plan, plan.Cooldown) {
 			o := observe(pass, pods, set, set, cooldown)
+			o.nodes = nodes.All
 			if parent := object.OwnerOf(set).UID; parent != "" && o.mayShrink() {
 				for _, sibling := range sets.Children(pass.View, parent) {
 					o.family = append(o.family, pods.Children(pass.View, sibling.UID)...)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
@@ -22,7 +23,9 @@ type observed struct {
 	// pods are the owner's, and the orphans that match.
 	pods []*record.Pod
 	// family are the pods of all ReplicaSets with the same controller. They are needed only for a scale-down.
-	family   []*record.Pod
+	family []*record.Pod
+	// nodes is called only for a balanced scale-down, and is nil for a ReplicationController, which has none.
+	nodes    func() []*record.Node
 	history  plan.History
 	cooldown plan.Cooldown
 }
@@ -66,13 +69,17 @@ func decide(o observed, now time.Time) (plan.Plan, plan.Cooldown) {
 	pods.active = claims.Owned
 	p.Add(claims.Writes()...)
 
+	var balanceLabel string
+	if o.nodes != nil {
+		balanceLabel = optin.LabelKey(&p, o.owner, optin.BalanceScaleDown)
+	}
 	cooldown := o.cooldown.After(pods.terminal, now)
 	switch missing := o.size() - len(pods.active); {
 	case o.set.DeletionTimestamp != nil, len(claims.Adopt) > 0:
 	case missing > 0:
 		grow(&p, o, missing, cooldown)
 	case missing < 0:
-		for _, victim := range victims(o, pods.active, min(-missing, plan.MaxWrites), now) {
+		for _, victim := range victims(o, pods.active, min(-missing, plan.MaxWrites), balanceLabel, now) {
 			p.Add(plan.DeletePod(victim))
 		}
 	}

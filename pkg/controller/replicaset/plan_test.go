@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
@@ -170,5 +172,41 @@ func TestOnlyEarlyDeathsDelayReplacement(t *testing.T) {
 	}
 	if p, _ = decide(o, p.WakeAt); len(p.Writes) != 2 {
 		t.Errorf("after the delay: %v, want both replaced", pt.Writes(p))
+	}
+}
+
+func TestBalancedScaleDown(t *testing.T) {
+	var nodes []*record.Node
+	for _, name := range []string{"a1", "b1", "b2", "c1", "c2", "c3"} {
+		nodes = append(nodes, &record.Node{Identity: record.Identity{Name: name}, Labels: map[string]string{"zone": name[:1]}})
+	}
+	for name, tc := range map[string]struct {
+		size int32
+		last pt.PodOption
+		want string
+	}{
+		"nine to three":            {3, pt.On("a1"), "abc"},
+		"nine to six":              {6, pt.On("a1"), "aabbcc"},
+		"deletion cost goes first": {1, pt.Annotated(corev1.PodDeletionCost, "1"), "a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			set := web(tc.size)
+			set.Annotations = map[string]string{optin.BalanceScaleDown: "zone"}
+			pods := []*record.Pod{pod("last", pt.On("a1"), tc.last)}
+			for i, node := range []string{"a1", "a1", "b1", "b1", "b2", "c1", "c2", "c3"} {
+				pods = append(pods, pod(node+strconv.Itoa(i), pt.On(node)))
+			}
+			o := seeing(set, pods...)
+			o.nodes = func() []*record.Node { return nodes }
+			deletes, zones := pt.Writes(planFor(o)), ""
+			for _, pod := range pods {
+				if !slices.Contains(deletes, "delete Pod "+pod.Name) {
+					zones += pod.Node[:1]
+				}
+			}
+			if zones != tc.want {
+				t.Errorf("pods are left in %q, want %q", zones, tc.want)
+			}
+		})
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // victims returns the n active pods that will be missed least.
-func victims(o observed, active []*record.Pod, n int, now time.Time) []*record.Pod {
+func victims(o observed, active []*record.Pod, n int, balanceLabel string, now time.Time) []*record.Pod {
 	neighbours := map[string]int{}
 	for _, pod := range o.family {
 		if pod.Active() {
@@ -19,13 +19,18 @@ func victims(o observed, active []*record.Pod, n int, now time.Time) []*record.P
 		}
 	}
 	minReady := o.set.Spec.MinReadySeconds
-	ranked := slices.Clone(active)
-	slices.SortFunc(ranked, func(a, b *record.Pod) int {
+	worth := func(a, b *record.Pod) int {
 		return cmp.Or(
 			plan.LeastUsefulFirst(a, b),
 			// A Deployment that takes away unavailable replicas counts on those being the ones to go.
 			plan.FalseFirst(a.Available(minReady, now), b.Available(minReady, now)),
 			cmp.Compare(a.DeletionCost, b.DeletionCost),
+		)
+	}
+	ranked := slices.Clone(active)
+	slices.SortFunc(ranked, func(a, b *record.Pod) int {
+		return cmp.Or(
+			worth(a, b),
 			cmp.Compare(neighbours[b.Node], neighbours[a.Node]),
 			briefestReadyFirst(a, b, now),
 			plan.MostRestartedFirst(a, b),
@@ -33,6 +38,9 @@ func victims(o observed, active []*record.Pod, n int, now time.Time) []*record.P
 			cmp.Compare(a.UID, b.UID),
 		)
 	})
+	if balanceLabel != "" {
+		return balanced(o, balanceLabel, ranked, n, worth)
+	}
 	return ranked[:n]
 }
 

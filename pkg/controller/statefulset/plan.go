@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
@@ -59,6 +60,8 @@ type planner struct {
 	// misowned has the pods with a claim whose owner is not what the retention policy says.
 	misowned map[types.UID]bool
 	deleted  map[types.UID]bool
+	// replacesStuck is the annotation replace-stuck-pods.
+	replacesStuck bool
 	// explained is set once the plan tells of the cooldown.
 	explained bool
 }
@@ -114,6 +117,7 @@ func (s *planner) survey(pods []*record.Pod) {
 
 // tend plans the pods and their claims.
 func (s *planner) tend() {
+	s.replacesStuck = optin.Switch(&s.plan, s.set, optin.ReplaceStuckPods)
 	for _, m := range s.members {
 		s.applyRetention(m)
 	}
@@ -154,7 +158,10 @@ func (s *planner) remove(m member) {
 		s.await("the pod's claims to get the owners that the retention policy asks for", m)
 	default:
 		s.deleted[m.UID] = true
-		s.plan.Add(s.announced(plan.DeleteObject(m.Pod), "Delete", m.Name))
+		write := plan.DeleteObject(m.Pod)
+		// A pod that has turned ready since we looked is not stuck after all.
+		write.IfUnchanged = s.stuck(m)
+		s.plan.Add(s.announced(write, "Delete", m.Name))
 	}
 }
 

@@ -39,7 +39,9 @@ func (s *planner) fillInOrder() (done bool) {
 			return false
 		}
 		if s.keep(slot); !s.serving(slot) {
-			if slot.Active() {
+			if s.stuck(slot) && !slices.ContainsFunc(s.wanted, member.Deleting) {
+				s.remove(slot)
+			} else if slot.Active() {
 				s.await("this pod to become available, since OrderedReady does nothing else until then", slot)
 			}
 			return false
@@ -59,7 +61,7 @@ func (s *planner) shrinkInOrder() (done bool) {
 	switch victim := s.surplus[highest]; {
 	case victim.Deleting():
 		s.await("the highest surplus pod to finish terminating", victim)
-	case s.serving(victim), victim.Terminal(), firstDown == highest:
+	case s.serving(victim), victim.Terminal(), s.stuck(victim), firstDown == highest:
 		s.remove(victim)
 	default:
 		s.await("one of these surplus pods to become available, since OrderedReady removes only the lowest that is not", s.surplus[firstDown], victim)
@@ -142,7 +144,7 @@ func (s *planner) create(ordinal int64) (blocked bool) {
 // revisionFor returns the revision that a missing pod is made from.
 func (s *planner) revisionFor(ordinal int64) *appsv1.ControllerRevision {
 	boundary := s.partition()
-	if s.rolls() && s.set.Spec.UpdateStrategy.RollingUpdate == nil && s.current != s.update {
+	if s.rolls() && s.set.Spec.UpdateStrategy.RollingUpdate == nil && s.current != s.update && !s.replacesStuck {
 		// The stored currentReplicas may still count the very pod that was deleted to be updated.
 		boundary += int64(count(s.wanted, func(m member) bool { return !m.Deleting() && m.madeFrom(s.current) }))
 	}

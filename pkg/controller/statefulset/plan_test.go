@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
@@ -39,6 +40,10 @@ func newSet(replicas int32, edits ...edit) *appsv1.StatefulSet {
 
 func parallel(set *appsv1.StatefulSet) { set.Spec.PodManagementPolicy = appsv1.ParallelPodManagement }
 func deleting(set *appsv1.StatefulSet) { set.DeletionTimestamp = new(plantest.Ago(0)) }
+
+func unsticking(set *appsv1.StatefulSet) {
+	set.Annotations = map[string]string{optin.ReplaceStuckPods: "true"}
+}
 
 func from(start int32) edit {
 	return func(set *appsv1.StatefulSet) { set.Spec.Ordinals = &appsv1.StatefulSetOrdinals{Start: start} }
@@ -117,6 +122,11 @@ func TestPods(t *testing.T) {
 		{"an unready surplus pod goes if it is the lowest", newSet(1), "v2 v2 v2,unready", "-2"},
 		{"and not otherwise", newSet(1), "v2 v2,unready v2,unready", ""},
 		{"failed surplus pods do not wait for each other", newSet(1), "v2 v2,failed v2,failed", "-2"},
+		{"a stuck pod blocks its own cure", newSet(2), "v2 v1,unready", ""},
+		{"unless replace-stuck-pods is on", newSet(3, unsticking), "v2 v1,unready v1,unready", "-1"},
+		{"which takes one at a time", newSet(3, unsticking), "v2 v1,unready v1,deleting", ""},
+		{"and spares the present revision", newSet(2, unsticking), "v2,unready v1", ""},
+		{"and pods below the partition", newSet(2, unsticking, partition(1)), "v1,unready v1", ""},
 		{"pods below the start are surplus", newSet(1, from(1)), "v2 v2", "-0"},
 		{"ordinals go beyond 32 bits", newSet(2, from(math.MaxInt32), parallel), "", "+2147483647:v2 +2147483648:v2"},
 		{"Parallel waits for nothing", newSet(4, parallel), "v2,unready _ v2,failed _ v2 v2,unready", "-5 -4 -2 +1:v2 +3:v2"},

@@ -28,6 +28,12 @@ func (s *planner) partition() int64 {
 
 func (s *planner) outdated(m member) bool { return !m.madeFrom(s.update) }
 
+// stuck reports whether replace-stuck-pods applies to a pod: it is not ready, and its template has been given up.
+// Only OrderedReady needs it, where such a pod holds up the very update that would replace it.
+func (s *planner) stuck(m member) bool {
+	return s.replacesStuck && s.rolls() && m.Active() && !m.Ready && s.outdated(m) && m.ordinal >= s.partition()
+}
+
 // updatePods deletes outdated pods as the strategy allows. Filling their ordinals again completes the update.
 func (s *planner) updatePods() {
 	var due []member

@@ -1,0 +1,40 @@
+package replicaset
+
+import (
+	"slices"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// balanced picks n victims from ranked, each from the domain that has most pods left. worth orders pods by what
+// counts for more than balance. A domain is the nodes with one value of a label, or those without the label.
+func balanced(o observed, label string, ranked []*record.Pod, n int, worth func(a, b *record.Pod) int) (victims []*record.Pod) {
+	domainOf := map[string]string{}
+	for _, node := range o.nodes() {
+		domainOf[node.Name] = node.Labels[label]
+	}
+	counted := o.family
+	if len(counted) == 0 {
+		counted = ranked
+	}
+	left := map[string]int{}
+	for _, pod := range counted {
+		if pod.Active() && pod.Bound {
+			left[domainOf[pod.Node]]++
+		}
+	}
+	for range n {
+		chosen := 0
+		for i := 1; i < len(ranked) && worth(ranked[0], ranked[i]) == 0; i++ {
+			if left[domainOf[ranked[i].Node]] > left[domainOf[ranked[chosen].Node]] {
+				chosen = i
+			}
+		}
+		victim := ranked[chosen]
+		if victim.Bound {
+			left[domainOf[victim.Node]]--
+		}
+		victims, ranked = append(victims, victim), slices.Delete(ranked, chosen, chosen+1)
+	}
+	return victims
+}
