@@ -3,10 +3,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -16,6 +16,7 @@ import (
 	_ "k8s.io/component-base/metrics/prometheus/clientgo" // stock's workqueue, REST client and election metrics
 	_ "k8s.io/component-base/metrics/prometheus/version"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/version"
 )
@@ -26,12 +27,19 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	err := newCommand().ExecuteContext(ctx)
+	command, err := newCommand().ExecuteContextC(ctx)
 	logs.FlushLogs()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", strings.Join(strings.Fields(err.Error()), " "))
-		os.Exit(1)
+	if err == nil {
+		return
 	}
+	status := 1
+	if !errors.Is(err, errChangesFound) {
+		fmt.Fprintln(os.Stderr, "Error:", inspect.OneLine(err.Error()))
+		if command.Name() == "plan" {
+			status = 2
+		}
+	}
+	os.Exit(status)
 }
 
 func newCommand() *cobra.Command {
@@ -58,6 +66,21 @@ kube-controller-manager, and takes the same flags.`,
 		command.Flags().AddFlagSet(sets.FlagSets[name])
 	}
 	addIgnoredFlags(command.Flags())
-	cliflag.SetUsageAndHelpFunc(command, sets, helpColumns)
+	command.AddCommand(newExplainCommand(), newPlanCommand())
+
+	// The manager's many flags are shown in sections. The subcommands keep the usual help.
+	usualHelp := command.HelpFunc()
+	command.SetHelpFunc(func(asked *cobra.Command, args []string) {
+		if asked != command {
+			usualHelp(asked, args)
+			return
+		}
+		out := command.OutOrStdout()
+		fmt.Fprintf(out, "%s\n\nUsage:\n  %s\n  %s COMMAND\n\nCommands:\n", command.Long, command.UseLine(), command.Name())
+		for _, subcommand := range command.Commands() {
+			fmt.Fprintf(out, "  %-12s%s\n", subcommand.Name(), subcommand.Short)
+		}
+		cliflag.PrintSections(out, sets, helpColumns)
+	})
 	return command
 }

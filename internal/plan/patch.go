@@ -2,6 +2,9 @@ package plan
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -20,6 +23,32 @@ type Changes struct {
 	Replicas, MinReadySeconds *int32
 	// Revision is a ControllerRevision's.
 	Revision *int64
+}
+
+// Summary names each change in a word. It leaves out annotations, which come with most other changes.
+func (c *Changes) Summary() (words []string) {
+	add := func(set bool, word string) {
+		if set {
+			words = append(words, word)
+		}
+	}
+	add(c.AddOwner != nil, "adopt")
+	add(c.RemoveOwner != "", "release")
+	add(len(c.AddFinalizers) > 0, "+finalizer")
+	add(len(c.RemoveFinalizers) > 0, "-finalizer")
+	for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
+		words = append(words, key+"="+c.Labels[key])
+	}
+	if c.Replicas != nil {
+		words = append(words, fmt.Sprint("replicas=", *c.Replicas))
+	}
+	if c.MinReadySeconds != nil {
+		words = append(words, fmt.Sprint("minReadySeconds=", *c.MinReadySeconds))
+	}
+	if c.Revision != nil {
+		words = append(words, fmt.Sprint("revision=", *c.Revision))
+	}
+	return words
 }
 
 // PatchBody encodes a Patch write as a strategic merge patch. The UID in it makes the server refuse

@@ -117,8 +117,19 @@ func (l *Loop) Wake(key object.Key) {
 }
 
 // Preview returns what a first pass over an owner would do. It reports false if there is no such owner.
+// The caches must have just been listed: they stand in for any read that the planner asks for.
 func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int) (plan.Plan, bool) {
-	return l.newOwner(key).plan(Pass{View: l.caches.NewView(key.Namespace), Now: now, ServerMinor: serverMinor})
+	owner, pass := l.newOwner(key), Pass{View: l.caches.NewView(key.Namespace), Now: now, ServerMinor: serverMinor}
+	p, exists := owner.plan(pass)
+	for _, write := range p.Writes {
+		if write.Verb == plan.Read {
+			pass.History.Reads = append(pass.History.Reads, plan.Ref{Kind: write.Kind, Name: write.Name})
+		}
+	}
+	if len(pass.History.Reads) == 0 {
+		return p, exists
+	}
+	return owner.plan(pass)
 }
 
 // Unsure reports whether a write of unknown outcome may yet land. Call it once no pass is running.

@@ -2,8 +2,7 @@
 package plantest
 
 import (
-	"fmt"
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -99,38 +98,11 @@ func Writes(p plan.Plan) []string {
 	for _, write := range p.Writes {
 		line := write.String()
 		if write.Changes != nil {
-			line += ": " + strings.Join(describe(*write.Changes), " ")
+			line += ": " + cmp.Or(strings.Join(write.Changes.Summary(), " "), "annotations")
 		}
 		lines = append(lines, line)
 	}
 	return lines
-}
-
-// describe names annotations only where nothing else changes, as they come with most other changes.
-func describe(c plan.Changes) (words []string) {
-	add := func(set bool, word string) {
-		if set {
-			words = append(words, word)
-		}
-	}
-	add(c.AddOwner != nil, "adopt")
-	add(c.RemoveOwner != "", "release")
-	add(len(c.AddFinalizers) > 0, "+finalizer")
-	add(len(c.RemoveFinalizers) > 0, "-finalizer")
-	for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
-		words = append(words, key+"="+c.Labels[key])
-	}
-	if c.Replicas != nil {
-		words = append(words, fmt.Sprint("replicas=", *c.Replicas))
-	}
-	if c.MinReadySeconds != nil {
-		words = append(words, fmt.Sprint("minReadySeconds=", *c.MinReadySeconds))
-	}
-	if c.Revision != nil {
-		words = append(words, fmt.Sprint("revision=", *c.Revision))
-	}
-	add(len(words) == 0, "annotations")
-	return words
 }
 
 // Finder finds objects by name, as a store's Finder does.

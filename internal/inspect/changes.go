@@ -1,0 +1,96 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+// Change is one write that the controllers would make.
+type Change struct {
+	Namespace string `json:"namespace"`
+	// Owner is the object whose pass makes the write, as Kind/name.
+	Owner string `json:"owner"`
+	Verb  string `json:"verb"`
+	Kind  string `json:"kind"`
+	// Name ends in * where it is yet to be generated.
+	Name   string `json:"name"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Changes is what would be written if we took over now, status aside. What depends on those writes is not in it.
+type Changes struct {
+	Changes []Change `json:"changes"`
+	// Unfinished lists the owners, as namespace/Kind/name, that may want more writes than one pass makes.
+	Unfinished []string `json:"unfinished,omitempty"`
+}
+
+// Plan returns the changes in one namespace, or with "" in all.
+func Plan(ctx context.Context, source Source, namespace string, now time.Time) (*Changes, error) {
+	s, err := newSnapshot(ctx, source, namespace, now)
+	if err != nil {
+		return nil, err
+	}
+	// Owners first: in a cluster at work, children that are newer than their owners mislead less.
+	err = s.load(ctx, nil, object.CronJob, object.Deployment, object.DaemonSet, object.StatefulSet, object.ReplicationController,
+		object.Job, object.ReplicaSet, object.ControllerRevision, object.PersistentVolumeClaim, object.Pod)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.load(ctx, nil, object.Node); err != nil && (!apierrors.IsForbidden(err) || len(s.caches.DaemonSets().All()) > 0) {
+		return nil, err
+	}
+	result := &Changes{Changes: []Change{}}
+	for _, loop := range s.loops {
+		for _, key := range loop.Keys() {
+			p, _ := loop.Preview(key, now, s.serverMinor)
+			owner := string(loop.Kind) + "/" + key.Name
+			result.Changes = append(result.Changes, changesIn(p, key.Namespace, owner)...)
+			if len(p.Writes) >= plan.MaxWrites {
+				result.Unfinished = append(result.Unfinished, key.Namespace+"/"+owner)
+			}
+		}
+	}
+	slices.SortStableFunc(result.Changes, func(a, b Change) int { return cmp.Compare(a.Namespace, b.Namespace) })
+	return result, nil
+}
+
+func changesIn(p plan.Plan, namespace, owner string) (changes []Change) {
+	for _, write := range p.Writes {
+		change := Change{Namespace: namespace, Owner: owner, Verb: string(write.Verb), Kind: string(write.Kind), Name: write.Name, Detail: detail(write)}
+		if write.Generated() {
+			change.Name = write.Body.GetGenerateName() + "*"
+		}
+		if write.Verb != plan.Read {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func detail(write plan.Write) string {
+	if set, ok := write.Body.(*appsv1.ReplicaSet); ok {
+		return fmt.Sprint("replicas=", *set.Spec.Replicas)
+	}
+	if write.Slot != "" {
+		return "for " + write.Slot
+	}
+	if write.Changes == nil {
+		return ""
+	}
+	c, words := write.Changes, write.Changes.Summary()
+	if keys := append(slices.Sorted(maps.Keys(c.Annotations)), c.RemoveAnnotations...); len(words) == 0 {
+		return "annotations " + strings.Join(keys, ", ")
+	}
+	return strings.Join(words, " ")
+}

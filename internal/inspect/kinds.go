@@ -1,0 +1,55 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+)
+
+// workloadKind is a kind that can be explained.
+type workloadKind struct {
+	kind  object.Kind
+	short string
+	// reads is what its planner, and those of its children, observe.
+	reads []object.Kind
+}
+
+func workloadKinds() []workloadKind {
+	return []workloadKind{
+		{object.Deployment, "deploy", []object.Kind{object.ReplicaSet, object.Pod}},
+		{object.ReplicaSet, "rs", []object.Kind{object.Pod}},
+		{object.ReplicationController, "rc", []object.Kind{object.Pod}},
+		{object.StatefulSet, "sts", []object.Kind{object.ControllerRevision, object.PersistentVolumeClaim, object.Pod}},
+		{object.DaemonSet, "ds", []object.Kind{object.ControllerRevision, object.Pod, object.Node}},
+		{object.Job, "job", []object.Kind{object.Pod}},
+		{object.CronJob, "cj", []object.Kind{object.Job, object.Pod}},
+	}
+}
+
+// KindNames returns the singular name of each kind that can be explained.
+func KindNames() (names []string) {
+	for _, w := range workloadKinds() {
+		names = append(names, strings.ToLower(string(w.kind)))
+	}
+	return names
+}
+
+// ParseKind reads a kind as kubectl does: singular, plural or short, with or without its group.
+func ParseKind(text string) (object.Kind, error) {
+	name, group, _ := strings.Cut(strings.ToLower(text), ".")
+	for _, w := range workloadKinds() {
+		api := w.kind.GroupVersion()
+		if slices.Contains([]string{strings.ToLower(string(w.kind)), w.kind.Resource(), w.short}, name) &&
+			slices.Contains([]string{"", api.Group, api.Version + "." + api.Group}, group) {
+			return w.kind, nil
+		}
+	}
+	return "", fmt.Errorf("cannot explain %q: the kinds are %s", text, strings.Join(KindNames(), ", "))
+}
+
+func readsOf(kind object.Kind) []object.Kind {
+	kinds := workloadKinds()
+	return kinds[slices.IndexFunc(kinds, func(w workloadKind) bool { return w.kind == kind })].reads
+}
