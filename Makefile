@@ -9,6 +9,7 @@ RUNS ?= 3
 K8S_VERSIONS ?= 1.32.3 1.33.4 1.34.3
 IMAGE ?= localhost/workload-controller-manager:latest
 ARCHES ?= amd64 arm64
+SYSTEMS ?= linux darwin
 
 # The version must parse as a semantic one, also before the first tag and outside a checkout.
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
@@ -22,7 +23,7 @@ SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)
 DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs lint test test-unit test-simulation soak test-integration test-stock test-versions bench demo cluster
-.PHONY: image e2e test-example
+.PHONY: dist image e2e test-example
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -76,6 +77,16 @@ demo: ## Watch examples/, or MANIFESTS=<file or folder>, converge on a local clu
 
 cluster: ## Keep that cluster running, for kubectl
 	@$(DEMO) --keep
+
+dist: ## Build archives for each of SYSTEMS and ARCHES, with their checksums, in dist/
+	@rm -f dist/*.tar.gz
+	@for os in $(SYSTEMS); do for arch in $(ARCHES); do \
+		name=workload-controller-manager-$(VERSION)-$$os-$$arch; \
+		GOOS=$$os GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o dist/$$name/controller-manager ./cmd/controller-manager && \
+		cp -R LICENSE README.md deploy docs dist/$$name && rm dist/$$name/deploy/*.go && \
+		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
+	done; done
+	@cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz | tee SHA256SUMS
 
 image: ## Build dist/workload-controller-manager-<arch>.tar for each of ARCHES, named IMAGE
 	@for arch in $(ARCHES); do \

@@ -11,6 +11,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
 )
 
@@ -62,6 +65,7 @@ func Main(m *testing.M) {
 	if err := flag.Set("test.parallel", "1000"); err != nil {
 		panic(err)
 	}
+	log.SetLogger(klog.Logger{}) // Without one, controller-runtime prints a stack trace.
 	code := m.Run()
 	slices.Sort(suite.differences)
 	for _, difference := range suite.differences {
