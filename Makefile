@@ -83,7 +83,7 @@ dist: ## Build archives for each of SYSTEMS and ARCHES, with their checksums, in
 	@for os in $(SYSTEMS); do for arch in $(ARCHES); do \
 		name=workload-controller-manager-$(VERSION)-$$os-$$arch; \
 		GOOS=$$os GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o dist/$$name/controller-manager ./cmd/controller-manager && \
-		cp -R LICENSE README.md deploy docs dist/$$name && rm dist/$$name/deploy/*.go && \
+		cp -R LICENSE README.md deploy docs dist/$$name && \
 		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
 	done; done
 	@cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz | tee SHA256SUMS

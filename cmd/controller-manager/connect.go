@@ -76,13 +76,11 @@ func loadKubeconfig(rules *clientcmd.ClientConfigLoadingRules, master string) (*
 
 // writerConfig returns how each controller gets the identity that it writes with. fence may be nil.
 func (o *options) writerConfig(base *rest.Config, client kubernetes.Interface, fence transport.WrapperFunc) func(string) (*rest.Config, error) {
-	configFor := func(string) (*rest.Config, error) { return rest.CopyConfig(base), nil }
-	if o.serviceAccounts {
-		configFor = clientbuilder.NewDynamicClientBuilder(rest.AnonymousClientConfig(base), client.CoreV1(), metav1.NamespaceSystem).Config
-	}
-	return func(serviceAccount string) (*rest.Config, error) {
-		config, err := configFor(serviceAccount)
-		if err != nil {
+	accounts := clientbuilder.NewDynamicClientBuilder(rest.AnonymousClientConfig(base), client.CoreV1(), metav1.NamespaceSystem)
+	return func(serviceAccount string) (config *rest.Config, err error) {
+		if !o.serviceAccounts {
+			config = rest.CopyConfig(base)
+		} else if config, err = accounts.Config(serviceAccount); err != nil {
 			return nil, err
 		}
 		// The first wrapper is nearest the wire, so the fence is passed after any wait for a token.
