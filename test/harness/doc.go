@@ -17,12 +17,13 @@
 // Every method fails the test on an error, and a failed test prints its objects,
 // events, the manager's writes and its log. A scenario also fails if the manager
 // made a request that its roles deny, or a status write that the server found
-// invalid (see Tolerate).
+// invalid (see Tolerate), or if a pass over one of its objects panicked.
 //
 //   - Act with Create, Edit, EditStatus, Delete, Kubectl, SetPodQuota or s.Client.
 //   - Wait with Await, AwaitPods, AwaitGone, AwaitEvent or Eventually; never sleep.
 //   - DaemonSets get nodes that nobody else uses: AddNodes, with the template option s.OnOwnNodes().
 //   - NewPrivate gives a cluster to one scenario, which starts, kills and swaps managers itself.
+//   - NewProxied is NewPrivate with a proxy that spoils the manager's requests.
 //   - Where we differ from stock on purpose, say so with Differs or NotForStock.
 //   - A test whose subtests call New must call t.Parallel itself.
 //   - There is no garbage collector: a deleted owner's children stay, unless a private

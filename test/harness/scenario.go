@@ -134,10 +134,22 @@ func (s *Scenario) judge() {
 	}()
 	s.catchUp()
 	s.checkHealth()
+	s.checkNoPanic()
 	for _, request := range s.Requests() {
 		expected := slices.ContainsFunc(s.tolerated, func(match func(controlplane.Request) bool) bool { return match(request) })
 		if err := offence(request); err != nil && !expected {
 			s.t.Fatal(err)
+		}
+	}
+}
+
+// checkNoPanic reads the logs, since a manager outlives a panic in a pass.
+func (s *Scenario) checkNoPanic() {
+	for _, manager := range s.managers {
+		for line := range strings.Lines(manager.Log()) {
+			if strings.Contains(line, "A pass panicked") && strings.Contains(line, s.Namespace+"/") {
+				s.t.Fatal(line)
+			}
 		}
 	}
 }

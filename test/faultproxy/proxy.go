@@ -1,0 +1,160 @@
+// Package faultproxy stands between a manager and a test's API server, on loopback, and makes requests go wrong.
+// The server still sees who is asking, so the manager's roles apply as they would without it.
+package faultproxy
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/pem"
+	"errors"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// Proxy passes everything on until it is given a Rule.
+type Proxy struct {
+	server *httptest.Server
+	// A TLS handshake cannot be passed on, so the proxy presents the certificate itself, for callers that did.
+	certificate        []byte
+	certified, tokened http.Handler
+
+	mu       sync.Mutex
+	rule     Rule
+	injected map[Fault]int
+	released chan struct{}
+	watches  watches
+	// busy counts the open connections and the requests that are not done with.
+	busy, held int
+}
+
+// Start reads the kubeconfig at from, and writes one at to that leads through the proxy.
+func Start(from, to string) (*Proxy, error) {
+	config, err := clientcmd.BuildConfigFromFlags("", from)
+	if err != nil {
+		return nil, err
+	}
+	block, _ := pem.Decode(config.CertData)
+	if block == nil {
+		return nil, errors.New(from + " holds no client certificate")
+	}
+	p := &Proxy{certificate: block.Bytes, injected: map[Fault]int{}, released: make(chan struct{})}
+	if p.certified, err = p.upstream(config); err != nil {
+		return nil, err
+	}
+	if p.tokened, err = p.upstream(rest.AnonymousClientConfig(config)); err != nil {
+		return nil, err
+	}
+	p.server = httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
+	p.server.EnableHTTP2, p.server.TLS = true, &tls.Config{ClientAuth: tls.RequestClientCert}
+	p.server.Config.ConnState, p.server.Config.ErrorLog = p.countConnection, silent()
+	p.server.StartTLS()
+	if err := p.writeKubeconfig(from, to); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// silent is for the errors of broken connections, which are the point here.
+func silent() *log.Logger { return log.New(io.Discard, "", 0) }
+
+func (p *Proxy) upstream(config *rest.Config) (http.Handler, error) {
+	target, err := url.Parse(config.Host)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := rest.TransportFor(config)
+	return &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: transport, FlushInterval: -1,
+		ModifyResponse: p.watches.intercept, ErrorLog: silent(),
+		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { hangUp() },
+	}, err
+}
+
+func (p *Proxy) writeKubeconfig(from, to string) error {
+	kubeconfig, err := clientcmd.LoadFromFile(from)
+	if err != nil {
+		return err
+	}
+	for _, cluster := range kubeconfig.Clusters {
+		cluster.Server = p.server.URL
+		cluster.CertificateAuthorityData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.server.Certificate().Raw})
+	}
+	return clientcmd.WriteToFile(*kubeconfig, to)
+}
+
+// Close lets held requests go and stops the proxy.
+func (p *Proxy) Close() {
+	p.SetRule(nil)
+	p.Release()
+	p.server.CloseClientConnections()
+	p.server.Close()
+}
+
+// Drained reports whether every caller has gone, and the server has answered all that they asked.
+func (p *Proxy) Drained() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.busy == 0
+}
+
+func (p *Proxy) countConnection(_ net.Conn, state http.ConnState) {
+	if state == http.StateNew {
+		p.count(&p.busy, 1)
+	}
+	if state == http.StateClosed {
+		p.count(&p.busy, -1)
+	}
+}
+
+func (p *Proxy) count(counter *int, change int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	*counter += change
+}
+
+func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	p.count(&p.busy, 1)
+	defer p.count(&p.busy, -1)
+	body, err := io.ReadAll(r.Body)
+	// A handler can start after its connection has closed, when Drained may have been true already.
+	if err != nil || r.Context().Err() != nil {
+		hangUp()
+	}
+	parser := request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+	info, err := parser.NewRequestInfo(r)
+	if err != nil {
+		hangUp()
+	}
+	ctx := request.WithRequestInfo(r.Context(), info)
+	if info.Verb != watchVerb {
+		// Only the server's answer shows that a write is over, whether or not its caller lives to hear it.
+		ctx = context.WithoutCancel(ctx)
+	}
+	r = r.Clone(ctx)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	p.inflict(p.choose(Request{Verb: info.Verb, Resource: info.Resource, Namespace: info.Namespace}), w, r)
+}
+
+func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
+	if shown := r.TLS.PeerCertificates; len(shown) > 0 && bytes.Equal(shown[0].Raw, p.certificate) {
+		p.certified.ServeHTTP(w, r)
+	} else {
+		p.tokened.ServeHTTP(w, r)
+	}
+}
+
+// hangUp ends a request with no answer.
+func hangUp() { panic(http.ErrAbortHandler) }
