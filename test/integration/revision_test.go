@@ -2,15 +2,10 @@ package integration
 
 import (
 	"cmp"
-	"encoding/json"
-	"encoding/pem"
-	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 
-	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -172,35 +167,8 @@ func TestRevisionAlteredByWebhook(t *testing.T) {
 
 // alterRevisions has a webhook change the template in each revision that is created in the scenario's namespace.
 func alterRevisions(t *testing.T, s *harness.Scenario) {
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var review admissionv1.AdmissionReview
-		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		review.Response = &admissionv1.AdmissionResponse{
-			UID: review.Request.UID, Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch),
-			Patch: []byte(`[{"op":"add","path":"/data/spec/template/spec/hostname","value":"altered"}]`),
-		}
-		_ = json.NewEncoder(w).Encode(review)
-	}))
-	t.Cleanup(server.Close)
-	config := &registrationv1.MutatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: s.Namespace},
-		Webhooks: []registrationv1.MutatingWebhook{{
-			Name: "revisions.example.com", AdmissionReviewVersions: []string{"v1"}, SideEffects: new(registrationv1.SideEffectClassNone),
-			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: s.Namespace}},
-			ClientConfig: registrationv1.WebhookClientConfig{
-				URL: &server.URL, CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
-			},
-			Rules: []registrationv1.RuleWithOperations{{
-				Operations: []registrationv1.OperationType{registrationv1.Create},
-				Rule:       registrationv1.Rule{APIGroups: []string{"apps"}, APIVersions: []string{"v1"}, Resources: []string{"controllerrevisions"}},
-			}},
-		}},
-	}
-	s.Create(config)
-	t.Cleanup(func() { s.Delete(config) })
+	patch := func() string { return `[{"op":"add","path":"/data/spec/template/spec/hostname","value":"altered"}]` }
+	addWebhook(t, s, "controllerrevisions", patch, registrationv1.Create)
 	s.Eventually("the webhook to be called", func() bool {
 		probe := &appsv1.ControllerRevision{
 			ObjectMeta: metav1.ObjectMeta{Name: "probe"}, Data: runtime.RawExtension{Raw: []byte(`{"spec":{"template":{"spec":{}}}}`)},
