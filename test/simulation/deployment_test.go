@@ -114,10 +114,10 @@ func (d deployment) get() *appsv1.Deployment {
 
 func (d deployment) edit() {
 	change(d.world, d.get(), func(obj *appsv1.Deployment) {
-		switch {
-		case d.chance(0.15):
+		switch d.random.IntN(7) {
+		case 0:
 			obj.Spec.Replicas, d.round.resized = d.someReplicas(), true
-		case d.chance(0.15):
+		case 1:
 			obj.Spec.Paused = !obj.Spec.Paused
 		default:
 			obj.Spec.Template = template(d.name, d.someImage())

@@ -146,10 +146,10 @@ func expect[T comparable](w *world, what string, got, want T) {
 }
 
 func describe(write plan.Write) string {
-	switch {
-	case write.Verb == plan.UpdateStatus:
+	switch write.Verb {
+	case plan.UpdateStatus:
 		return write.String() + " " + brief(write.Body)
-	case write.Verb == plan.Create:
+	case plan.Create:
 		return strings.Join([]string{write.String(), write.Slot, brief(write.Body)}, " ")
 	default:
 		return plantest.Writes(plan.Plan{Writes: []plan.Write{write}})[0]

@@ -98,7 +98,8 @@ func (w *world) fail(format string, args ...any) {
 func (w *world) step() {
 	switch n := w.random.IntN(100); {
 	case n < 33:
-		for i := 0; i < 4 && w.manager.pass(); i++ {
+		for range 4 {
+			w.manager.pass()
 		}
 	case n < 58:
 		w.deliverSome()
