@@ -4,6 +4,7 @@ package apiclient
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"strconv"
@@ -35,7 +36,8 @@ const pageSize = 500
 
 // Client has one identity and one rate limit. The pods that it returns lack the fields that package podwire skips.
 type Client struct {
-	rest *rest.RESTClient
+	rest     *rest.RESTClient
+	protobuf bool
 }
 
 // New returns a client that uses protobuf, unless config names another content type.
@@ -50,7 +52,7 @@ func New(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making an API client: %w", err)
 	}
-	return &Client{rest: client}, nil
+	return &Client{rest: client, protobuf: config.ContentType == runtime.ContentTypeProtobuf}, nil
 }
 
 // Send performs a write. The reply is nil if the server deleted the object without returning it.
@@ -138,6 +140,22 @@ func (c *Client) List(ctx context.Context, kind object.Kind, namespace string, o
 			return list.GetResourceVersion(), err
 		}
 	}
+}
+
+// StreamPods is List for all pods, in one reply that is decoded as it arrives. The server answers that from its cache,
+// whereas before 1.34 it reads pages from etcd, which takes it longer.
+func (c *Client) StreamPods(ctx context.Context, each func(object.API)) (string, error) {
+	if !c.protobuf {
+		return "", errors.ErrUnsupported
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*RequestTimeout)
+	defer cancel()
+	reply, err := at(c.rest.Get(), object.Pod, metav1.NamespaceAll).Stream(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer reply.Close()
+	return podwire.ReadList(reply, func(pod *corev1.Pod) { each(pod) })
 }
 
 // Version returns a resourceVersion that is no older than any write to kind that has been answered.

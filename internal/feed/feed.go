@@ -52,14 +52,21 @@ func (f *Feed) Run(ctx context.Context) {
 	}).RunWithContext(ctx)
 }
 
-// list serves where the server cannot stream. It shrinks page by page: the reflector would ask for
+// list serves where the server cannot stream. It shrinks objects as they come: the reflector would ask for
 // version "0", which ignores the page size, and would hold every whole object until the end.
 func (f *Feed) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	list := &metainternalversion.List{}
+	keep := func(obj object.API) { list.Items = append(list.Items, shrunk{f.sink.Shrink(obj)}) }
 	var err error
-	list.ResourceVersion, err = f.client.List(ctx, f.Kind(), metav1.NamespaceAll, metav1.ListOptions{}, func(obj object.API) {
-		list.Items = append(list.Items, shrunk{f.sink.Shrink(obj)})
-	})
+	if f.Kind() == object.Pod {
+		if list.ResourceVersion, err = f.client.StreamPods(ctx, keep); err == nil {
+			return list, nil
+		}
+		// One reply may take longer than the server allows.
+		klog.FromContext(ctx).V(2).Info("Cannot list all pods at once; will read pages", "err", err)
+		list.Items = nil
+	}
+	list.ResourceVersion, err = f.client.List(ctx, f.Kind(), metav1.NamespaceAll, metav1.ListOptions{}, keep)
 	return list, err
 }
 

@@ -1,6 +1,7 @@
 package podwire
 
 import (
+	"bytes"
 	"os"
 	"reflect"
 	"testing"
@@ -110,10 +111,16 @@ func TestPrunedPodsGiveTheSameRecords(t *testing.T) {
 		if !reflect.DeepEqual(want.ListMeta, got.ListMeta) || len(got.Items) != len(want.Items) {
 			t.Fatalf("got %d pods and %v, want %d and %v", len(got.Items), got.ListMeta, len(want.Items), want.ListMeta)
 		}
+		var streamed []*corev1.Pod
+		version, err := ReadList(bytes.NewReader(data), func(pod *corev1.Pod) { streamed = append(streamed, pod) })
+		if err != nil || version != want.ResourceVersion || len(streamed) != len(want.Items) {
+			t.Fatalf("read %d pods at version %q, want %d at %q; error: %v", len(streamed), version, len(want.Items), want.ResourceVersion, err)
+		}
 		// Comparing last also shows that no pod shares memory with a buffer that was used again.
 		for i := range want.Items {
 			compare(t, &want.Items[i], &got.Items[i])
 			compare(t, &want.Items[i], singles[i])
+			compare(t, &want.Items[i], streamed[i])
 		}
 	})
 }
@@ -134,6 +141,21 @@ func TestTruncatedPodFailsAsAWholeOneDoes(t *testing.T) {
 		if _, got := runtime.Decode(pruning, data[:size]); (got == nil) != (want == nil) {
 			t.Fatalf("the first %d bytes give the error %v, want %v", size, got, want)
 		}
+	}
+}
+
+func TestListThatBreaksOffIsAnError(t *testing.T) {
+	pod := corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web"}}
+	data := encode(t, &corev1.PodList{Items: []corev1.Pod{pod, pod, pod}})
+	for size := range len(data) + 1 {
+		pods := 0
+		_, err := ReadList(bytes.NewReader(data[:size]), func(*corev1.Pod) { pods++ })
+		if (err == nil) != (pods == 3) {
+			t.Fatalf("the first %d bytes give %d of 3 pods and the error %v", size, pods, err)
+		}
+	}
+	if _, err := ReadList(bytes.NewReader(encode(t, &corev1.NodeList{})), nil); err == nil {
+		t.Error("a list of nodes passed for one of pods")
 	}
 }
 

@@ -35,8 +35,13 @@ func podFields() fields {
 	}
 }
 
+const (
+	listMetadata = 1
+	listItem     = 2
+)
+
 // listOf keeps the metadata of a list, and those fields of each item.
-func listOf(item fields) fields { return fields{1: nil, 2: item} }
+func listOf(item fields) fields { return fields{listMetadata: nil, listItem: item} }
 
 // prune appends to kept the wanted fields of message.
 func (f fields) prune(kept, message []byte) ([]byte, error) {
