@@ -48,7 +48,7 @@ func verdict(r row) string {
 
 // The chart's measures, in pixels.
 const (
-	chartWidth = 860
+	chartWidth = 900
 	barsLeft   = 270
 	stockWidth = 340
 	// A bar stops here, so that its text stays clear of it.
