@@ -95,7 +95,7 @@ func (p *Proxy) writeKubeconfig(from, to string) error {
 	return clientcmd.WriteToFile(*kubeconfig, to)
 }
 
-// Close lets held requests go and stops the proxy.
+// Close lets held requests go and stops the proxy. End its callers first: it would wait for a watch that one of them reopens.
 func (p *Proxy) Close() {
 	p.SetRule(nil)
 	p.Release()

@@ -51,12 +51,15 @@ func NewPrivateWith(t *testing.T, apiServerFlags map[string]string) *Private {
 	s := newScenario(t, c)
 	s.private = true
 	s.mustRun = func() []*controlplane.Manager { return nil }
-	t.Cleanup(func() {
-		for _, manager := range s.managers {
-			manager.Kill()
-		}
-	})
-	return &Private{Scenario: s, ControlPlane: c.ControlPlane}
+	p := &Private{Scenario: s, ControlPlane: c.ControlPlane}
+	t.Cleanup(p.killManagers)
+	return p
+}
+
+func (p *Private) killManagers() {
+	for _, manager := range p.managers {
+		manager.Kill()
+	}
 }
 
 // StartManager starts the manager under test, with flags written as --name=value.

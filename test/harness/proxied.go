@@ -24,7 +24,10 @@ func NewProxied(t *testing.T) *Proxied {
 	var err error
 	p.Proxy, err = faultproxy.Start(p.ControlPlane.ManagerKubeconfig, p.kubeconfig)
 	p.Must(err)
-	t.Cleanup(p.Proxy.Close)
+	t.Cleanup(func() {
+		p.killManagers()
+		p.Proxy.Close()
+	})
 	return p
 }
 
