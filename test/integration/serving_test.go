@@ -103,7 +103,7 @@ func TestReadinessNamesUnsyncedCaches(t *testing.T) {
 	s.Must(err)
 	m := s.StartServed("--kubeconfig="+blind, "--controllers=replicaset",
 		"--authentication-kubeconfig="+s.ControlPlane.ManagerKubeconfig, "--authorization-kubeconfig="+s.ControlPlane.ManagerKubeconfig)
-	m.AwaitAnswer("/readyz", http.StatusInternalServerError, "not yet listed: pods, replicasets")
+	m.AwaitAnswer("/readyz", http.StatusInternalServerError, "not yet listed: nodes, pods, replicasets")
 }
 
 func TestUnreachableServerIsRetried(t *testing.T) {
