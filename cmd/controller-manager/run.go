@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -48,6 +49,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 	if len(controllers) == 0 {
 		return fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
 	}
+	defer runtime.KeepAlive(newBallast())
 	p, err := newProcess(o, controllers)
 	if err != nil {
 		return err

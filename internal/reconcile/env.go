@@ -56,6 +56,8 @@ type Spec[O cache.Item, M any] struct {
 	// Queue names the workqueue in metrics.
 	Queue  string
 	Owners *cache.Store[O]
+	// StatusWindow, if set, is how long ordinary status changes are gathered, in place of a second.
+	StatusWindow time.Duration
 	// Wants, if set, picks the owners that need a pass at all.
 	Wants func(O) bool
 	// Plan observes, and calls the planner. The memory is zero in an owner's first pass and after a restart.

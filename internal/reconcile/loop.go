@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -27,10 +28,11 @@ type Loop struct {
 	// Kind is the owners' kind.
 	Kind object.Kind
 
-	caches   *cache.Caches
-	keys     func() []object.Key
-	newOwner func(key object.Key) planner
-	enqueue  atomic.Pointer[func(object.Key)]
+	caches       *cache.Caches
+	statusWindow time.Duration
+	keys         func() []object.Key
+	newOwner     func(key object.Key) planner
+	enqueue      atomic.Pointer[func(object.Key)]
 
 	mu     sync.Mutex
 	owners map[object.Key]*owner
@@ -49,7 +51,7 @@ type planner interface {
 func NewLoop[O cache.Item, M any](env Env, spec Spec[O, M]) *Loop {
 	wants := func(owner O) bool { return spec.Wants == nil || spec.Wants(owner) }
 	loop := &Loop{
-		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches,
+		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, statusWindow: cmp.Or(spec.StatusWindow, defaultStatusWindow),
 		owners: map[object.Key]*owner{}, refused: map[string]map[object.Key]*owner{},
 		newOwner: func(key object.Key) planner { return &boundSpec[O, M]{spec: &spec, wants: wants, key: key} },
 		keys: func() (keys []object.Key) {
@@ -177,7 +179,7 @@ func (l *Loop) ownerFor(key object.Key) *owner {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.owners[key] == nil {
-		l.owners[key] = &owner{key: key, kind: l.Kind, planner: l.newOwner(key), view: l.caches.NewView(key.Namespace)}
+		l.owners[key] = &owner{key: key, kind: l.Kind, planner: l.newOwner(key), view: l.caches.NewView(key.Namespace), statusWindow: l.statusWindow}
 	}
 	return l.owners[key]
 }

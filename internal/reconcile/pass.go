@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	// statusWindow is how long ordinary status changes are gathered.
-	statusWindow = time.Second
+	defaultStatusWindow = time.Second
 	// An urgent status waits only for other writes, whose replies would outdate it at once, and for no longer than this.
 	urgentWindow = 100 * time.Millisecond
 )
@@ -35,6 +34,8 @@ type owner struct {
 	continued bool
 	created   []plan.Ref
 	notices   []plan.Event
+	// statusWindow is how long ordinary status changes are gathered.
+	statusWindow time.Duration
 	// statusDueSince is when a status that is still unwritten was first planned.
 	statusDueSince time.Time
 	// width is how many creates the next batch may hold.
@@ -97,7 +98,7 @@ func (o *owner) statusToWrite(p plan.Plan, nothingElse bool, now time.Time) ([]p
 	if o.statusDueSince.IsZero() {
 		o.statusDueSince = now
 	}
-	due := o.statusDueSince.Add(statusWindow)
+	due := o.statusDueSince.Add(o.statusWindow)
 	switch {
 	case p.Urgent && nothingElse:
 		due = now

@@ -3,6 +3,8 @@
 package deployment
 
 import (
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -25,6 +27,8 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods()}
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, lastWrite]{
 		Queue: "deployment", Owners: c.deployments,
+		// No controller waits for these counts, and a rollout changes them at every step.
+		StatusWindow: 3 * time.Second,
 		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, last lastWrite) (plan.Plan, lastWrite) {
 			return decide(c.observe(pass, d, last), pass.Now)
 		},

@@ -1,6 +1,7 @@
 package deployment
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -50,7 +51,11 @@ func (r *rollout) justMade(set *appsv1.ReplicaSet) bool {
 }
 
 func sameTemplate(a, b *corev1.PodTemplateSpec) bool {
-	return equality.Semantic.DeepEqual(withoutHash(a), withoutHash(b))
+	a, b = withoutHash(a), withoutHash(b)
+	// Equal bytes settle the usual case much faster. Unequal ones may still mean the same, as 1Gi and 1024Mi do.
+	aBytes, aErr := a.Marshal()
+	bBytes, bErr := b.Marshal()
+	return aErr == nil && bErr == nil && bytes.Equal(aBytes, bBytes) || equality.Semantic.DeepEqual(a, b)
 }
 
 func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {

@@ -50,7 +50,8 @@ func (r *rollout) urgent(old, next appsv1.DeploymentStatus) bool {
 		return before != nil && before.Status == c.Status && before.Reason == c.Reason
 	}
 	return next.ObservedGeneration != old.ObservedGeneration ||
-		next.AvailableReplicas < old.AvailableReplicas ||
+		// A rollout spends availability at every step. If it falls too far, a condition changes.
+		next.AvailableReplicas < old.AvailableReplicas && old.Replicas == old.UpdatedReplicas ||
 		r.complete(next) && !r.complete(old) ||
 		len(next.Conditions) != len(old.Conditions) ||
 		slices.ContainsFunc(next.Conditions, func(c appsv1.DeploymentCondition) bool { return !known(c) })
