@@ -46,7 +46,8 @@ func (i *inspection) connect() (source inspect.Source, namespace string, err err
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: i.context})
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, "", errors.New("no cluster to look at: give --kubeconfig or set KUBECONFIG")
+		return nil, "", fmt.Errorf("no cluster to look at: the kubeconfig (%s) is missing or empty, or its context names no cluster",
+			strings.Join(rules.GetLoadingPrecedence(), ", "))
 	} else if err != nil {
 		return nil, "", err
 	}
