@@ -3,11 +3,11 @@ package daemonset
 import (
 	"slices"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
@@ -51,7 +51,7 @@ func (p *placement) fit(node *record.Node) fit {
 	result := eligible
 	for i := range node.Taints {
 		switch taint := &node.Taints[i]; {
-		case corev1helpers.TolerationsTolerateTaint(klog.Logger{}, p.tolerations, taint, comparisons):
+		case corev1helpers.TolerationsTolerateTaint(logr.Discard(), p.tolerations, taint, comparisons):
 		case taint.Effect == corev1.TaintEffectNoExecute:
 			return unfit
 		case taint.Effect == corev1.TaintEffectNoSchedule:
