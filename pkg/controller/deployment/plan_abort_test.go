@@ -31,13 +31,14 @@ func TestAbortOnFailure(t *testing.T) {
 		return seeing(d, old, current)
 	}
 	stepCases{
-		"the serving set is marked":        {seeing(web(10, on), rs(1, 8, 8), rs(2, 5, 0)), []string{"v1 annotations"}},
-		"nothing before the deadline":      {seeing(web(10, on), rs(1, 8, 8, served), rs(2, 5, 0)), nil},
-		"the failed set gives up its room": {seeing(web(10, on, failed), rs(1, 8, 8, served), rs(2, 5, 0)), []string{"v2 replicas=0"}},
-		"and the old one takes it":         {seeing(web(10, on, failed), rs(1, 8, 8, served), rs(2, 0, 0)), []string{"v1 replicas=10"}},
-		"Recreate goes back too":           {seeing(web(3, on, failed, recreate), rs(1, 0, 0, served), rs(2, 0, 0)), []string{"v1 replicas=3"}},
-		"not to a set that never served":   {seeing(web(3, on, failed, recreate), rs(1, 0, 0), rs(2, 3, 0)), nil},
-		"another template's timeout":       {seeing(web(10, on, timedOutOn("v9")), rs(1, 8, 8, served), rs(2, 5, 0)), nil},
-		"a bad value is off":               {seeing(web(10, abortOnFailure("yes"), failed), rs(1, 8, 8, served), rs(2, 5, 0)), nil},
+		"the serving set is marked":          {seeing(web(10, on), rs(1, 8, 8), rs(2, 5, 0)), []string{"v1 annotations"}},
+		"nothing before the deadline":        {seeing(web(10, on), rs(1, 8, 8, served), rs(2, 5, 0)), nil},
+		"the failed set gives up its room":   {seeing(web(10, on, failed), rs(1, 8, 8, served), rs(2, 5, 0)), []string{"v2 replicas=0"}},
+		"and the old one takes it":           {seeing(web(10, on, failed), rs(1, 8, 8, served), rs(2, 0, 0)), []string{"v1 replicas=10"}},
+		"Recreate goes back too":             {seeing(web(3, on, failed, recreate), rs(1, 0, 0, served), rs(2, 0, 0)), []string{"v1 replicas=3"}},
+		"not to a set that never served":     {seeing(web(3, on, failed, recreate), rs(1, 0, 0), rs(2, 3, 0)), nil},
+		"another template's timeout":         {seeing(web(10, on, timedOutOn("v9")), rs(1, 8, 8, served), rs(2, 5, 0)), nil},
+		"a finished rollout has no way back": {seeing(web(3, on), rs(1, 0, 0, served), rs(2, 3, 3)), []string{"v1 annotations"}},
+		"a bad value is off":                 {seeing(web(10, abortOnFailure("yes"), failed), rs(1, 8, 8, served), rs(2, 5, 0)), nil},
 	}.run(t)
 }

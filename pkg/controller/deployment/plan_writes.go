@@ -51,6 +51,7 @@ func (r *rollout) keepInStep(current *replicaSet) plan.Changes {
 
 // patch adds set's size to changes, and plans them if there are any.
 func (r *rollout) patch(set *replicaSet, changes plan.Changes) (planned bool) {
+	changes.RemoveAnnotations = append(changes.RemoveAnnotations, r.staleMarks(set)...)
 	resized := set.wanted != set.size
 	if resized || set.restamp {
 		changes.Annotations = plan.Merged(changes.Annotations, r.replicaAnnotations())
