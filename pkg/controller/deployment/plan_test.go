@@ -217,19 +217,23 @@ func TestProgressing(t *testing.T) {
 			}}
 		}
 	}
+	reused := func(set *appsv1.ReplicaSet) {
+		set.Annotations[revisionKey], set.Annotations[revisionHistoryKey] = "3", "1"
+	}
 	for name, tc := range map[string]struct {
 		observed observed
 		want     string
 	}{
-		"created":                  {seeing(web(2), rs(2, 2, 0, stillHas(0))), reasonCreated},
-		"progress":                 {seeing(web(2, was(reasonCreated, time.Hour, 0)), rs(2, 2, 0)), reasonProgressing},
-		"within the deadline":      {seeing(web(2, was(reasonProgressing, time.Minute, 2)), rs(2, 2, 0)), reasonProgressing},
-		"past the deadline":        {seeing(web(2, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 0)), reasonTimedOut},
-		"progress after a timeout": {seeing(web(2, was(reasonTimedOut, time.Hour, 2)), rs(2, 2, 1)), reasonProgressing},
-		"complete":                 {seeing(web(2, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 2)), reasonComplete},
-		"pod loss does not reopen": {seeing(web(2, was(reasonComplete, time.Hour, 2)), rs(2, 2, 0)), reasonComplete},
-		"paused":                   {seeing(web(2, paused, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 0)), reasonPaused},
-		"resuming resets the time": {seeing(web(2, was(reasonPaused, time.Hour, 2)), rs(2, 2, 0)), reasonResumed},
+		"created":                         {seeing(web(2), rs(2, 2, 0, stillHas(0))), reasonCreated},
+		"progress":                        {seeing(web(2, was(reasonCreated, time.Hour, 0)), rs(2, 2, 0)), reasonProgressing},
+		"within the deadline":             {seeing(web(2, was(reasonProgressing, time.Minute, 2)), rs(2, 2, 0)), reasonProgressing},
+		"past the deadline":               {seeing(web(2, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 0)), reasonTimedOut},
+		"progress after a timeout":        {seeing(web(2, was(reasonTimedOut, time.Hour, 2)), rs(2, 2, 1)), reasonProgressing},
+		"complete":                        {seeing(web(2, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 2)), reasonComplete},
+		"pod loss does not reopen":        {seeing(web(2, was(reasonComplete, time.Hour, 2)), rs(2, 2, 0)), reasonComplete},
+		"undo reopens a finished rollout": {seeing(web(2, was(reasonComplete, time.Hour, 2)), rs(1, 2, 0, stillHas(0)), rs(2, 1, 0, reused)), reasonProgressing},
+		"paused":                          {seeing(web(2, paused, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 0)), reasonPaused},
+		"resuming resets the time":        {seeing(web(2, was(reasonPaused, time.Hour, 2)), rs(2, 2, 0)), reasonResumed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := conditions(planFor(tc.observed).Status.Body.(*appsv1.Deployment).Status.Conditions).progress(); got != tc.want {

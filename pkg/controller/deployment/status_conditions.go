@@ -72,6 +72,9 @@ func (r *rollout) noteStart(list *conditions) {
 	switch {
 	case r.revisionMoved() && !reused && !adopted:
 		list.renew(r.progressing(corev1.ConditionTrue, reasonCreated, fmt.Sprintf("Created new replica set %q", r.current.Name)))
+	case r.revisionMoved() && reused:
+		// The counts need not show it: by the time we report, an undo can look like a loss of updated pods.
+		list.renew(r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing."))
 	case list.progress() == "":
 		list.set(r.progressing(corev1.ConditionTrue, reasonFound, fmt.Sprintf("Found new replica set %q", r.current.Name)))
 	}
