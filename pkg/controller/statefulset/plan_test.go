@@ -125,6 +125,7 @@ func TestPods(t *testing.T) {
 		{"a stuck pod blocks its own cure", newSet(2), "v2 v1,unready", ""},
 		{"unless replace-stuck-pods is on", newSet(3, unsticking), "v2 v1,unready v1,unready", "-1"},
 		{"which takes one at a time", newSet(3, unsticking), "v2 v1,unready v1,deleting", ""},
+		{"and does not spread a template that is failing", newSet(2, unsticking), "v1,unready v2,unready", ""},
 		{"and spares the present revision", newSet(2, unsticking), "v2,unready v1", ""},
 		{"and pods below the partition", newSet(2, unsticking, partition(1)), "v1,unready v1", ""},
 		{"pods below the start are surplus", newSet(1, from(1)), "v2 v2", "-0"},

@@ -31,7 +31,12 @@ func (s *planner) outdated(m member) bool { return !m.madeFrom(s.update) }
 // stuck reports whether replace-stuck-pods applies to a pod: it is not ready, and its template has been given up.
 // Only OrderedReady needs it, where such a pod holds up the very update that would replace it.
 func (s *planner) stuck(m member) bool {
-	return s.replacesStuck && s.rolls() && m.Active() && !m.Ready && s.outdated(m) && m.ordinal >= s.partition()
+	if !s.replacesStuck || !s.rolls() || !m.Active() || m.Ready || !s.outdated(m) || m.ordinal < s.partition() {
+		return false
+	}
+	// While the update itself is failing, a pod of the last finished rollout has the better chance.
+	failing := func(other member) bool { return !s.outdated(other) && !s.serving(other) }
+	return !m.madeFrom(s.current) || !slices.ContainsFunc(s.wanted, failing)
 }
 
 // updatePods deletes outdated pods as the strategy allows. Filling their ordinals again completes the update.
