@@ -42,6 +42,9 @@ func (o *owner) apply(ctx context.Context, runtime *Runtime, writes []plan.Write
 		batch := slices.Concat(take(&others, max(o.width, modestWidth)), take(&creates, o.width))
 		began := runtime.Clock.Now()
 		sent := o.sendBatch(ctx, runtime, batch)
+		if len(sent) == 0 {
+			break // Reserved names must be read first. Nothing has shown that a wider batch would do.
+		}
 		results = append(results, sent...)
 		if o.widen(runtime.Clock.Since(began)); slices.ContainsFunc(sent, failedCreate) {
 			// The rest would fail alike, and each failure costs the server and the user's quota.
