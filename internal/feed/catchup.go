@@ -31,8 +31,16 @@ func (f *Feed) CatchUp(ctx context.Context) error {
 	if err := f.WaitSynced(ctx); err != nil {
 		return err
 	}
-	return wait.PollUntilContextCancel(ctx, retryDelay, true, func(ctx context.Context) (bool, error) {
-		version, err := f.lastChange(ctx)
+	// The target is taken once. Where bookmarks lag, a new one for each try would never be reached.
+	var present string
+	return wait.PollUntilContextCancel(ctx, retryDelay, true, func(ctx context.Context) (_ bool, err error) {
+		var version uint64
+		if present == "" {
+			present, err = f.client.Version(ctx, f.Kind())
+		}
+		if err == nil {
+			version, err = f.lastChange(ctx, present)
+		}
 		if err != nil {
 			klog.FromContext(ctx).Error(err, "Cannot tell whether the cache is current; will retry", "resource", f.Kind().Resource())
 			return false, nil
@@ -41,13 +49,9 @@ func (f *Feed) CatchUp(ctx context.Context) error {
 	})
 }
 
-// lastChange returns a version that the store's own watch will reach, and after which nothing has changed so far.
+// lastChange returns a version that the store's own watch will reach, and after which nothing changed up to present.
 // The server's present version will not do: writes to other resources raise it, and an idle watch does not hear of those.
-func (f *Feed) lastChange(ctx context.Context) (uint64, error) {
-	present, err := f.client.Version(ctx, f.Kind())
-	if err != nil {
-		return 0, err
-	}
+func (f *Feed) lastChange(ctx context.Context, present string) (uint64, error) {
 	from := f.sink.Version()
 	last, target := object.Version(from), object.Version(present)
 	if last >= target {
