@@ -30,6 +30,9 @@ type sightings struct {
 	holder  string
 	term    time.Duration
 	renewed time.Time
+	// unchangedAt is when the server last confirmed that the lease has not been renewed. Mere silence may be our own blindness.
+	unchangedAt  time.Time
+	leaseVersion string
 
 	// writes holds the latest write of each controller, by its name.
 	writes map[string]write
@@ -76,7 +79,7 @@ func (s *sightings) split(now time.Time) (active, idle []instance) {
 	}
 	leaders := onHost(all, s.holder)
 	switch {
-	case s.holder != "" && !now.Before(s.renewed.Add(termsUntilDead*s.term)):
+	case s.holder != "" && !s.unchangedAt.Before(s.renewed.Add(termsUntilDead*s.term)):
 		leaders = nil
 	case len(leaders) == 0:
 		leaders = all
@@ -133,7 +136,7 @@ func (s *sightings) threats(controllers []manager.Definition, now time.Time) (po
 
 // nextChange is when a verdict may change with nothing new seen, or zero.
 func (s *sightings) nextChange(now time.Time) (next time.Time) {
-	times := []time.Time{s.renewed.Add(s.term), s.renewed.Add(termsUntilDead * s.term)}
+	times := []time.Time{s.renewed.Add(s.term)}
 	for _, w := range s.writes {
 		times = append(times, w.at.Add(StandDown))
 	}

@@ -48,6 +48,7 @@ func TestWhichStockCounts(t *testing.T) {
 		instances    []instance
 		holder       string
 		silence      time.Duration
+		blind        bool
 		held, warned bool
 	}{
 		"no stock":                          {},
@@ -63,6 +64,7 @@ func TestWhichStockCounts(t *testing.T) {
 		"so does no lease":                  {instances: mixed, held: true},
 		"a holder that is restarting":       {instances: mixed, holder: "b_1", silence: term + time.Second, held: true},
 		"a dead holder":                     {instances: mixed, holder: "b_1", silence: termsUntilDead * term, warned: true},
+		"a holder that we cannot see":       {instances: mixed, holder: "b_1", silence: time.Hour, blind: true, held: true},
 		"one without election always acts":  {instances: []instance{on("a", off), on("b", "--leader-elect=false")}, holder: "a_1", held: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -73,6 +75,9 @@ func TestWhichStockCounts(t *testing.T) {
 				s.sawPod(i)
 			}
 			now := start.Add(tc.silence)
+			if !tc.blind {
+				s.unchangedAt = now
+			}
 			hold, threats := s.hold(deployments(), now), s.threats([]manager.Definition{deployments()}, now)
 			if (hold != Hold{}) != tc.held || (len(threats) > 0) != tc.warned {
 				t.Errorf("hold %+v and warning about %v; want held=%t, warned=%t", hold, threats, tc.held, tc.warned)

@@ -18,6 +18,8 @@ import (
 
 const (
 	podSelector  = "component=kube-controller-manager"
+	askTimeout   = 10 * time.Second
+	askInterval  = 2 * time.Second
 	defaultTerm  = 15
 	pollInterval = 5 * time.Millisecond
 )
@@ -32,6 +34,7 @@ func (g *Guard) Watch(ctx context.Context, client kubernetes.Interface) error {
 	if err != nil {
 		return err
 	}
+	go wait.UntilWithContext(ctx, func(ctx context.Context) { g.askAboutLease(ctx, client) }, askInterval)
 	return follow(ctx, client.CoreV1().RESTClient(), "pods", &corev1.Pod{}, g.sawPod, func(options *metav1.ListOptions) {
 		options.LabelSelector = podSelector
 	})
@@ -43,7 +46,31 @@ func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {
 		holder = ""
 	}
 	term := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, defaultTerm)) * time.Second
-	g.note(func(s *sightings) { s.sawLease(holder, term, time.Now()) })
+	g.note(func(s *sightings) {
+		s.sawLease(holder, term, time.Now())
+		s.leaseVersion = lease.ResourceVersion
+	})
+}
+
+// askAboutLease checks on a lease that is overdue. After an outage of the server, stock renews it long before our watch is back.
+func (g *Guard) askAboutLease(ctx context.Context, client kubernetes.Interface) {
+	g.mu.Lock()
+	overdue, known := g.seen.holder != "" && time.Since(g.seen.renewed) > g.seen.term, g.seen.leaseVersion
+	g.mu.Unlock()
+	if !overdue {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	switch lease, err := client.CoordinationV1().Leases(metav1.NamespaceSystem).Get(ctx, LeaseName, metav1.GetOptions{}); {
+	case err != nil:
+		// Stock cannot have renewed it either, so its time starts anew.
+		g.note(func(s *sightings) { s.renewed = time.Now() })
+	case lease.ResourceVersion != known:
+		g.sawLease(lease, false)
+	default:
+		g.note(func(s *sightings) { s.unchangedAt = time.Now() })
+	}
 }
 
 // A pod's status is no guide: it lags, and stock starts again from any phase.

@@ -89,6 +89,19 @@ func TestGuardFollowsTheActiveStock(t *testing.T) {
 	harness.Equal(t, "pods created", len(s.History().Created), 3)
 }
 
+func TestGuardDoesNotWaitForADeadStock(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivate(t)
+	showStock(t, s, "cp-1", "*")
+	giveStockLeaseTo(t, s, "cp-1")
+	s.Kubectl("patch", "lease", stockName, "-n", metav1.NamespaceSystem, "-p", `{"spec":{"leaseDurationSeconds":1}}`)
+	s.AwaitLog(s.StartOurs(), "No longer holding back")
+	s.Create(harness.ReplicaSet("web", 1))
+	s.AwaitReadyPods(1)
+}
+
 func TestGuardCanBeTurnedOff(t *testing.T) {
 	if harness.NotForStock(t, aboutOurProcess) {
 		return
