@@ -23,6 +23,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
+const lostGrace = 5 * time.Second
+
 // Election is this process's part in the election.
 type Election struct {
 	config config.LeaderElectionConfiguration
@@ -78,7 +80,18 @@ func (e *Election) Run(ctx context.Context, lead func(ctx context.Context, since
 	term, endTerm := context.WithCancel(held.ctx)
 	defer endTerm()
 	defer context.AfterFunc(ctx, endTerm)()
-	unsure := lead(term, held.since)
+	stopped := make(chan bool, 1)
+	go func() { stopped <- lead(term, held.since) }()
+	var unsure bool
+	select {
+	case unsure = <-stopped:
+	case <-held.ctx.Done():
+		// The fence stops the writes. Workers that wait on an unreachable server are not worth waiting for.
+		select {
+		case <-stopped:
+		case <-time.After(lostGrace):
+		}
+	}
 	lost := held.ctx.Err() != nil
 	held.stop()
 
