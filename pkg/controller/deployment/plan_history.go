@@ -19,8 +19,19 @@ func (r *rollout) trimHistory() {
 	}
 	for _, set := range history[:len(history)-int(*limit)] {
 		if set.occupies() == 0 && set.wanted == 0 && set.reported() && (set != r.fallback || r.complete(r.counts())) {
-			r.plan.Add(plan.DeleteObject(set.ReplicaSet).Unchanged())
+			r.deleteSet(set)
 		}
+	}
+}
+
+func (r *rollout) deleteSet(set *replicaSet) {
+	write, free := plan.DeleteObject(set.ReplicaSet).Unchanged(), true
+	if recreates(r.deployment) {
+		// Its terminating pods must go on holding back new ones, and only the set ties them to us.
+		write.IfDrained, free = r.drained([]*replicaSet{set})
+	}
+	if free {
+		r.plan.Add(write)
 	}
 }
 

@@ -151,10 +151,11 @@ func TestHistory(t *testing.T) {
 	keepOne := func(d *appsv1.Deployment) { d.Spec.RevisionHistoryLimit = new(int32(1)) }
 	rollBack := func(d *appsv1.Deployment) { d.Annotations = map[string]string{appsv1.DeprecatedRollbackTo: "0"} }
 	stepCases{
-		"the lowest revision goes":       {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 1)), []string{"delete v0"}},
-		"not before the rollout is done": {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 0)), nil},
-		"not while it may have pods":     {seeing(web(1, keepOne), rs(0, 0, 0, unreported), rs(1, 0, 0), rs(2, 1, 1)), nil},
-		"the rollback annotation":        {seeing(web(1, rollBack), rs(1, 0, 0), rs(2, 1, 1)), []string{"update Deployment web"}},
+		"the lowest revision goes":              {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 1)), []string{"delete v0"}},
+		"not before the rollout is done":        {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 0)), nil},
+		"not while it may have pods":            {seeing(web(1, keepOne), rs(0, 0, 0, unreported), rs(1, 0, 0), rs(2, 1, 1)), nil},
+		"nor while Recreate must wait for them": {seeing(web(0, keepOne, recreate), rs(0, 0, 0), rs(1, 0, 0), rs(2, 0, 0)).withPod(pt.Deleting), nil},
+		"the rollback annotation":               {seeing(web(1, rollBack), rs(1, 0, 0), rs(2, 1, 1)), []string{"update Deployment web"}},
 	}.run(t)
 }
 
