@@ -260,6 +260,9 @@ func TestDaemonSetMinReadySeconds(t *testing.T) {
 	s.Create(s.ds)
 	s.awaitStatus(appsv1.DaemonSetStatus{DesiredNumberScheduled: 1, CurrentNumberScheduled: 1, UpdatedNumberScheduled: 1, NumberReady: 1, NumberUnavailable: 1})
 
+	if harness.NotForStock(t, "its timer runs for all of minReadySeconds from the pod's last change") {
+		return
+	}
 	backdateReadiness(s.Scenario, s.Pods()[0], time.Now().Add(2*time.Second-time.Hour))
 	s.awaitComplete(1)
 }
