@@ -137,23 +137,31 @@ func (p *process) run(ctx context.Context) error {
 
 func (p *process) lead(ctx context.Context, since time.Time) bool {
 	p.leading.Store(true)
-	running := controllermetrics.NewControllerManagerMetrics(object.OurManager)
 	var controllers sync.WaitGroup
 	var unsure atomic.Bool
 	for _, controller := range p.manager.Controllers() {
-		work := func(ctx context.Context, since time.Time) bool {
-			running.ControllerStarted(controller.Name)
-			defer running.ControllerStopped(controller.Name)
-			return controller.Work(ctx, since)
-		}
 		controllers.Go(func() {
-			if p.guard == nil && work(ctx, since) || p.guard != nil && p.guard.Supervise(ctx, controller.Name, since, work) {
+			if p.supervise(ctx, controller, since) {
 				unsure.Store(true)
 			}
 		})
 	}
 	controllers.Wait()
 	return unsure.Load()
+}
+
+// supervise runs one controller until ctx ends, whenever the guard lets it.
+func (p *process) supervise(ctx context.Context, controller *manager.Controller, since time.Time) (unsure bool) {
+	running := controllermetrics.NewControllerManagerMetrics(object.OurManager)
+	work := func(ctx context.Context, since time.Time) bool {
+		running.ControllerStarted(controller.Name)
+		defer running.ControllerStopped(controller.Name)
+		return controller.Work(ctx, since)
+	}
+	if p.guard == nil {
+		return work(ctx, since)
+	}
+	return p.guard.Supervise(ctx, controller.Name, since, work)
 }
 
 func (p *process) readiness() []serving.Check {

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 )
 
@@ -49,10 +50,8 @@ func summaryOf(obj object.API) string {
 
 func jobSummary(job *batchv1.Job) string {
 	var outcome string
-	for _, c := range job.Status.Conditions {
-		if c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed) {
-			outcome = string(c.Type)
-		}
+	if ending := jobfacts.Ending(job); ending != nil {
+		outcome = string(ending.Type)
 	}
 	return joined(", ", outcome, fmt.Sprintf("%d of %d succeeded, %d active, %d failed",
 		job.Status.Succeeded, ptr.Deref(job.Spec.Completions, 1), job.Status.Active, job.Status.Failed))

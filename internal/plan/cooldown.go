@@ -10,9 +10,10 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
 
+// HealthyAge is how long a pod must have lasted to count as healthy, whatever ended it.
+const HealthyAge = time.Minute
+
 const (
-	// A pod that lasted this long was healthy, whatever ended it.
-	healthyAge = time.Minute
 	// A streak of early deaths is over after this long without one.
 	streakGap = time.Minute
 
@@ -82,7 +83,7 @@ func (c Cooldown) Explain(p *Plan) {
 
 // A pod that started long ago either was healthy for long, or died long ago. Neither calls for a delay.
 func diedEarly(pod *record.Pod, now time.Time) bool {
-	return pod.Terminal() && now.Sub(cmp.Or(pod.End.Started, pod.Created).Time()) < healthyAge
+	return pod.Terminal() && now.Sub(cmp.Or(pod.End.Started, pod.Created).Time()) < HealthyAge
 }
 
 // Doubling returns the delay after the nth failure in a row: first, then twice as long each time, up to longest.

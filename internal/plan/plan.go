@@ -73,11 +73,13 @@ func Earliest(a, b time.Time) time.Time {
 	return a
 }
 
+// Few is how many objects a Wait names.
+const Few = 5
+
 // Blame returns the names of the first few objects, for a Wait.
 func Blame[T object.Object](objects []T) []string {
-	const few = 5
 	var names []string
-	for _, obj := range objects[:min(len(objects), few)] {
+	for _, obj := range objects[:min(len(objects), Few)] {
 		names = append(names, obj.GetName())
 	}
 	return names

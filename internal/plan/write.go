@@ -24,6 +24,9 @@ const (
 	Read         Verb = "read"
 )
 
+// LongestPrefix is as much of a generateName as the server keeps.
+const LongestPrefix = 58
+
 // Write is one request about one object in the owner's namespace.
 type Write struct {
 	Verb Verb

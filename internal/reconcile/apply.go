@@ -18,8 +18,7 @@ const (
 	fullWidth   = 64
 
 	// A generated name has the shape that the server would give it.
-	longestPrefix = 58
-	suffixLength  = 5
+	suffixLength = 5
 )
 
 // apply sends writes in batches, until the budget is spent. It reports whether there is something new to plan from.
@@ -113,7 +112,7 @@ func (o *owner) nameFor(runtime *Runtime, write plan.Write, batch []Result) (nam
 		return reserved.name, true
 	}
 	prefix := write.Body.GetGenerateName()
-	return prefix[:min(len(prefix), longestPrefix)] + runtime.RandomString(suffixLength), true
+	return prefix[:min(len(prefix), plan.LongestPrefix)] + runtime.RandomString(suffixLength), true
 }
 
 // bodyToSend copies the body, since a plan may share it and encoding writes to it.

@@ -65,7 +65,7 @@ func (g *Guard) SawChange(old, next object.Object) {
 	kind, what := writeIn(old, next)
 	for _, controller := range g.controllers {
 		// Where the pod tells, its word stands: stock's last writes must not delay an orderly takeover.
-		if kind != "" && controller.Owns == kind && g.Hold(controller.Name).Sign != "pod" {
+		if kind != "" && controller.Owns == kind && g.Hold(controller.Name).sign != signPod {
 			g.note(func(s *sightings) { s.writes[controller.Name] = write{what: what, at: time.Now()} })
 		}
 	}
@@ -136,17 +136,17 @@ func (g *Guard) note(sighting func(*sightings)) {
 }
 
 func (g *Guard) setHold(controller string, hold Hold, now time.Time) {
-	for _, sign := range []string{"pod", "write"} {
+	for _, label := range []sign{signPod, signWrite} {
 		value := 0.0
-		if sign == hold.Sign {
+		if label == hold.sign {
 			value = 1
 		}
-		g.heldBack.WithLabelValues(controller, sign).Set(value)
+		g.heldBack.WithLabelValues(controller, string(label)).Set(value)
 	}
 	before := g.holds[controller]
 	g.holds[controller] = hold
-	switch hold.Sign {
-	case before.Sign:
+	switch hold.sign {
+	case before.sign:
 		return
 	case "":
 		g.freedAt[controller] = now

@@ -43,10 +43,17 @@ type write struct {
 	at   time.Time
 }
 
+// sign is what gave stock away. Its values are labels of a metric.
+type sign string
+
+const (
+	signPod   sign = "pod"
+	signWrite sign = "write"
+)
+
 // Hold says why one of our controllers must not run.
 type Hold struct {
-	// Sign is "pod" or "write": what gave stock away.
-	Sign  string
+	sign  sign
 	Cause string
 }
 
@@ -114,11 +121,11 @@ func (s *sightings) hold(controller manager.Definition, now time.Time) Hold {
 	active, _ := s.split(now)
 	for _, i := range active {
 		if controller.EnabledBy(i.controllers) {
-			return Hold{Sign: "pod", Cause: fmt.Sprintf("kube-controller-manager runs it, by the flags of pod %s", i.pod)}
+			return Hold{sign: signPod, Cause: fmt.Sprintf("kube-controller-manager runs it, by the flags of pod %s", i.pod)}
 		}
 	}
 	if w, seen := s.writes[controller.Name]; seen && now.Before(w.at.Add(StandDown)) {
-		return Hold{Sign: "write", Cause: fmt.Sprintf("kube-controller-manager %s; standing down until %s after its last write", w.what, StandDown)}
+		return Hold{sign: signWrite, Cause: fmt.Sprintf("kube-controller-manager %s; standing down until %s after its last write", w.what, StandDown)}
 	}
 	return Hold{}
 }

@@ -3,7 +3,6 @@
 package cronjob
 
 import (
-	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 )
@@ -39,7 +37,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	})
 	reconcile.WakeOnChildren(c.loop, c.jobs)
 	reconcile.WakeOnAdmission(c.loop)
-	c.jobs.OnChange(c.wakeOnFreedName)
+	reconcile.WakeOnFreedNames(c.loop, c.cronJobs, c.jobs)
 	return []*reconcile.Loop{c.loop}
 }
 
@@ -52,17 +50,6 @@ func (c *controller) observe(pass reconcile.Pass, cronJob *batchv1.CronJob, last
 			return found
 		},
 		history: pass.History, last: last,
-	}
-}
-
-// wakeOnFreedName tells a CronJob that a stranger no longer holds what may be the name of its run.
-func (c *controller) wakeOnFreedName(change cache.Change[*batchv1.Job]) {
-	if change.New != nil {
-		return
-	}
-	job := change.Old
-	if cronJob, found := c.cronJobs.Lookup(job.Namespace, job.Name[:max(0, strings.LastIndex(job.Name, "-"))]); found {
-		c.loop.Wake(object.KeyOf(cronJob))
 	}
 }
 

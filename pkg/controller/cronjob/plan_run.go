@@ -89,9 +89,8 @@ func (p *planner) makeWay() (done bool) {
 }
 
 func (p *planner) activeNames() string {
-	const few = 5
 	var names []string
-	for _, ref := range p.active[:min(len(p.active), few)] {
+	for _, ref := range p.active[:min(len(p.active), plan.Few)] {
 		names = append(names, ref.Name)
 	}
 	return strings.Join(names, ", ")

@@ -15,8 +15,6 @@ import (
 const (
 	firstBackoff   = time.Second
 	longestBackoff = 15 * time.Minute
-	// A pod that ran this long was healthy, whatever ended it.
-	healthyRun = time.Minute
 )
 
 // backoffs slow the replacement of pods that keep dying, node by node. A dead pod
@@ -71,7 +69,7 @@ func (d *planner) clearDead(h *host) {
 }
 
 func wasHealthy(pod *record.Pod) bool {
-	return pod.End.Started != 0 && pod.End.At.Time().Sub(pod.End.Started.Time()) >= healthyRun
+	return pod.End.Started != 0 && pod.End.At.Time().Sub(pod.End.Started.Time()) >= plan.HealthyAge
 }
 
 func deleteDead(pod *record.Pod) plan.Write {

@@ -87,9 +87,8 @@ func (d *planner) await(what string, hosts []*host) {
 	if len(hosts) == 0 {
 		return
 	}
-	const few = 5
 	wait := plan.Wait{What: what}
-	for _, h := range hosts[:min(len(hosts), few)] {
+	for _, h := range hosts[:min(len(hosts), plan.Few)] {
 		wait.Nodes = append(wait.Nodes, h.name)
 		wait.Pods = append(wait.Pods, plan.Blame(h.pods)...)
 	}

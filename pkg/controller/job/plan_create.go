@@ -15,11 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
 
-const (
-	indexVariable = "JOB_COMPLETION_INDEX"
-	// longestPrefix is as much of a generateName as the server keeps.
-	longestPrefix = 58
-)
+const indexVariable = "JOB_COMPLETION_INDEX"
 
 // startIndexes fills room places with the lowest indexes that need a pod. One in its back-off keeps its place.
 func startIndexes(p *plan.Plan, o observed, pods tally, room int, now time.Time) {
@@ -76,7 +72,7 @@ func newIndexedPod(job *batchv1.Job, index int, predecessor failure) *corev1.Pod
 	pod, number := newPod(job), strconv.Itoa(index)
 	suffix := "-" + number + "-"
 	// A name cut right after a dot would be invalid.
-	pod.GenerateName = strings.TrimSuffix(job.Name[:min(len(job.Name), longestPrefix-len(suffix))], ".") + suffix
+	pod.GenerateName = strings.TrimSuffix(job.Name[:min(len(job.Name), plan.LongestPrefix-len(suffix))], ".") + suffix
 	pod.Labels[batchv1.JobCompletionIndexAnnotation] = number
 	pod.Annotations[batchv1.JobCompletionIndexAnnotation] = number
 	pod.Spec.Hostname = job.Name + "-" + number

@@ -17,9 +17,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
 )
 
-// fewNames is how many pods a wait names.
-const fewNames = 5
-
 // observed is all that the planner knows.
 type observed struct {
 	set      *appsv1.StatefulSet
@@ -174,7 +171,7 @@ func (s *planner) awaitNames(what string, pods ...string) {
 	at := slices.IndexFunc(s.plan.WaitingFor, func(wait plan.Wait) bool { return wait.What == what })
 	if at < 0 {
 		s.plan.Await(plan.Wait{What: what, Pods: pods})
-	} else if wait := &s.plan.WaitingFor[at]; len(wait.Pods) < fewNames {
+	} else if wait := &s.plan.WaitingFor[at]; len(wait.Pods) < plan.Few {
 		wait.Pods = append(wait.Pods, pods...)
 	}
 }

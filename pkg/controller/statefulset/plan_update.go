@@ -101,7 +101,7 @@ func (s *planner) rollMany(due []member, maxUnavailable int64) {
 func (s *planner) firstUnserved() (names []string) {
 	for slot := range s.slots() {
 		if slot.Pod == nil || !s.serving(slot) {
-			if names = append(names, s.podName(slot.ordinal)); len(names) == fewNames {
+			if names = append(names, s.podName(slot.ordinal)); len(names) == plan.Few {
 				break
 			}
 		}
