@@ -145,10 +145,10 @@ func (g *Guard) setHold(controller string, hold Hold, now time.Time) {
 	}
 	before := g.holds[controller]
 	g.holds[controller] = hold
-	switch hold.sign {
-	case before.sign:
+	switch {
+	case hold == before, hold.sign == signWrite && before.sign == signWrite: // Each write is a new cause, and would flood the log.
 		return
-	case "":
+	case hold.sign == "":
 		g.freedAt[controller] = now
 		g.logger.Info("No longer holding back", "controller", controller)
 	default:
