@@ -117,6 +117,26 @@ func TestStatusCounts(t *testing.T) {
 	}
 }
 
+func TestSizeIsNotAcknowledgedWhileAPodBeyondItMayAppear(t *testing.T) {
+	for name, tc := range map[string]struct {
+		size     int32
+		reserved []string
+		want     int64
+	}{
+		"no create is in doubt":       {1, nil, 1},
+		"the size has room for it":    {2, []string{""}, 1},
+		"the size has no room for it": {1, []string{""}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := seeing(web(tc.size), pod("a"))
+			o.history.Reserved = tc.reserved
+			if got := statusOf(planFor(o)).ObservedGeneration; got != tc.want {
+				t.Errorf("observed generation %d, want %d", got, tc.want)
+			}
+		})
+	}
+}
+
 func TestDroppedTerminatingCountCausesNoWrite(t *testing.T) {
 	set := web(0)
 	set.Status.ObservedGeneration = 1

@@ -24,6 +24,10 @@ func report(p *plan.Plan, o observed, pods census, now time.Time) {
 		ObservedGeneration:  o.set.Generation,
 		Conditions:          conditions(p.Writes, o, now),
 	}
+	// A Deployment gives this set's room to the next once the size is acknowledged, and a create in doubt may still land in it.
+	if inDoubt := len(o.history.Reserved); inDoubt > 0 && len(pods.active)+inDoubt > o.size() {
+		status.ObservedGeneration = stored.ObservedGeneration
+	}
 	templateLabels := labels.ValidatedSetSelector(o.set.Spec.Template.Labels)
 	var unavailable []*record.Pod
 	for _, pod := range pods.active {
