@@ -145,8 +145,8 @@ func (w *world) deliverSome() {
 	}
 }
 
-// sendLate keeps a pod create, to land within the request timeout. It is dropped if the manager restarts, the spec
-// changes or a resend has landed meanwhile: no client can rule out a surplus pod then, only remove it.
+// sendLate keeps a pod create, to land within the request timeout. It is dropped if the manager restarts, the spec changes,
+// or a resend or an orphan has taken its place meanwhile: no client can rule out a surplus pod then, only remove it.
 func (w *world) sendLate(write plan.Write) {
 	if m := w.manager; write.Verb == plan.Create && write.Kind == object.Pod && write.Body.GetGenerateName() != "" {
 		w.late = append(w.late, lateWrite{write, m.running[len(m.running)-1].key, m.seenAtStart, w.clock.Now().Add(apiclient.RequestTimeout)})
@@ -172,7 +172,8 @@ func (w *world) land(write plan.Write, owner object.Key, seen map[object.Kind]in
 	if err != nil {
 		return nil, err
 	}
-	w.late = slices.DeleteFunc(w.late, func(late lateWrite) bool { return late.write.Name == write.Name })
+	adopted := write.Kind == object.Pod && write.Verb == plan.Patch && object.OwnerOf(before).UID == ""
+	w.late = slices.DeleteFunc(w.late, func(late lateWrite) bool { return late.write.Name == write.Name || adopted && late.from == owner })
 	landed := landed{Write: write, from: owner, seen: seen, before: before, after: reply}
 	w.checkOwnership(landed)
 	for _, workload := range w.workloads {
