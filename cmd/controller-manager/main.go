@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -80,7 +81,10 @@ kube-controller-manager, and takes the same flags.`,
 		for _, subcommand := range command.Commands() {
 			fmt.Fprintf(out, "  %-12s%s\n", subcommand.Name(), subcommand.Short)
 		}
-		cliflag.PrintSections(out, sets, helpColumns)
+		// PrintSections would pad every flag's line with blanks, which a narrow terminal shows as empty lines.
+		for _, name := range sets.Order {
+			fmt.Fprintf(out, "\n%s%s flags:\n%s", strings.ToUpper(name[:1]), name[1:], sets.FlagSets[name].FlagUsagesWrapped(helpColumns))
+		}
 	})
 	return command
 }
