@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -123,7 +124,11 @@ func TestRevisionsAndPodsAreAdopted(t *testing.T) {
 }
 
 func TestRevisionNameCollision(t *testing.T) {
+	mayRefuse := harness.Differs(t, "after a conflict stock may send an outdated collisionCount, which the server refuses", false, true)
 	forBothRevisioned(t, func(t *testing.T, s revisioned) {
+		s.Tolerate(func(r controlplane.Request) bool {
+			return mayRefuse && strings.Contains(r.Message, "status.collisionCount")
+		})
 		s.start()
 		first := s.Revisions()[0]
 		s.rollOut("v2")
