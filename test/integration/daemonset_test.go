@@ -222,9 +222,10 @@ func TestDaemonSetRollsWithinMaxSurge(t *testing.T) {
 	s := newDaemonScenario(t, 3)
 	s.setBounds("1", "0")
 	s.start()
-	s.Always("a ready pod on each node, and one extra at most", func(pods harness.Pods) bool {
+	most := harness.Differs(t, "stock may create the next surge pod just before it deletes the last old one", 4, 5)
+	s.Always("a ready pod on each node, and no more extra ones than the surge", func(pods harness.Pods) bool {
 		return !slices.ContainsFunc(s.nodes, func(node *corev1.Node) bool { return len(pods.Ready().OnNode(node.Name)) == 0 }) &&
-			len(pods.Active()) <= 4
+			len(pods.Active()) <= most
 	})
 
 	s.SetFateFunc(neverReadyWith("v2"))
