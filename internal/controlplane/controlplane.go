@@ -34,6 +34,7 @@ const ManagerUser = "system:kube-controller-manager"
 const (
 	startTimeout = 3 * time.Minute
 	stopTimeout  = time.Minute
+	startTries   = 3
 	// The servers spend much of their time collecting garbage; this trades memory for that time.
 	serverGC = "GOGC=200"
 )
@@ -71,6 +72,16 @@ type ControlPlane struct {
 
 // Start starts a control plane and returns once it serves. The caller must Stop it.
 func Start(ctx context.Context, opts Options) (*ControlPlane, error) {
+	for try := 1; ; try++ {
+		c, err := tryStart(ctx, opts)
+		// Another process can take a port between envtest's choice of it and the server's bind.
+		if err == nil || try == startTries || !strings.Contains(err.Error(), "address already in use") {
+			return c, err
+		}
+	}
+}
+
+func tryStart(ctx context.Context, opts Options) (*ControlPlane, error) {
 	dir, err := os.MkdirTemp("", "control-plane-")
 	if err != nil {
 		return nil, err
