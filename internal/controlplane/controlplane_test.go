@@ -90,6 +90,25 @@ func TestChildrenDieWithTheirParent(t *testing.T) {
 	})
 }
 
+func TestStartOutlivesATakenPort(t *testing.T) {
+	t.Parallel()
+	found, err := FindPrograms(t.Context())
+	must(t, err)
+	programs := Programs(t.TempDir())
+	failsOnce := fmt.Sprintf(`#!/bin/sh
+[ -e "$0.ran" ] && exec %q "$@"
+: >"$0.ran"
+echo 'bind: address already in use'
+exit 1
+`, found.path("etcd"))
+	must(t, os.WriteFile(programs.path("etcd"), []byte(failsOnce), 0o700))
+	must(t, os.Symlink(found.path("kube-apiserver"), programs.path("kube-apiserver")))
+
+	c, err := Start(t.Context(), Options{Programs: programs})
+	must(t, err)
+	must(t, c.Stop())
+}
+
 func TestRequestsTellDenialsFromOtherRefusals(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
