@@ -95,8 +95,9 @@ func TestStartOutlivesATakenPort(t *testing.T) {
 	found, err := FindPrograms(t.Context())
 	must(t, err)
 	programs := Programs(t.TempDir())
+	// envtest asks for --help first, which must not use up the failure.
 	failsOnce := fmt.Sprintf(`#!/bin/sh
-[ -e "$0.ran" ] && exec %q "$@"
+if [ "$1" = --help ] || [ -e "$0.ran" ]; then exec %q "$@"; fi
 : >"$0.ran"
 echo 'bind: address already in use'
 exit 1
