@@ -9,6 +9,8 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
 )
 
 // Object is the metadata of an object of any kind.
@@ -27,13 +29,12 @@ func NewWatcher(logger klog.Logger, client metadata.Interface, resource schema.G
 	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
 		Logger: &logger, ObjectType: &Object{}, Transform: trim,
 		Indexers: cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
-		ListerWatcher: unstreamed{&cache.ListWatch{
+		ListerWatcher: unstreamed{feed.ListAgainAfterRestore(&cache.ListWatch{
 			ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-				options.ResourceVersion = "" // Version "0" may be older than the term, and is not paged.
 				return objects.List(ctx, options)
 			},
 			WatchFuncWithContext: objects.Watch,
-		}},
+		})},
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc: func(next any) { changed(nil, next.(*Object)) },
 			UpdateFunc: func(before, after any) {

@@ -28,6 +28,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/connection"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
 )
 
 const (
@@ -142,7 +143,7 @@ func (s *Simulator) startLoops(ctx context.Context) error {
 
 func (s *Simulator) informer(resource string, example runtime.Object) cache.SharedIndexInformer {
 	source := cache.NewListWatchFromClient(s.client.RESTClient(), resource, metav1.NamespaceAll, fields.Everything())
-	return cache.NewSharedIndexInformer(source, example, 0, cache.Indexers{})
+	return cache.NewSharedIndexInformer(feed.ListAgainAfterRestore(source), example, 0, cache.Indexers{})
 }
 
 func newQueue() queue {
