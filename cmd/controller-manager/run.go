@@ -163,26 +163,3 @@ func (p *process) supervise(ctx context.Context, controller *manager.Controller,
 	}
 	return p.guard.Supervise(ctx, controller.Name, since, work)
 }
-
-func (p *process) readiness() []serving.Check {
-	checks := []serving.Check{{Name: "caches"}, {Name: "leader-election"}}
-	if unsynced := p.manager.Unsynced(); len(unsynced) > 0 {
-		checks[0].Problem = "not yet listed: " + strings.Join(unsynced, ", ")
-	}
-	if p.election != nil && !p.leading.Load() {
-		checks[1].Note = "standing by"
-	}
-	for _, controller := range p.manager.Controllers() {
-		check := serving.Check{Name: controller.Name}
-		if err := controller.Problem(); err != nil {
-			check.Problem = err.Error()
-		}
-		if p.guard != nil {
-			if cause := p.guard.Hold(controller.Name).Cause; cause != "" {
-				check.Note = "holding back: " + cause
-			}
-		}
-		checks = append(checks, check)
-	}
-	return checks
-}

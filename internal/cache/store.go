@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 )
 
 // Item is what a Store holds: a pointer to a record or to an API object. Nobody may change one.
@@ -31,20 +32,25 @@ func (c Change[T]) States() []T {
 
 // Store is the cache of one kind.
 type Store[T Item] struct {
+	shared  *shared
 	kind    object.Kind
 	convert func(object.API) T
 	// same reports whether a new state holds nothing new for planners.
-	same     func(a, b T) bool
-	handlers []func(Change[T])
+	same         func(a, b T) bool
+	handlers     []func(Change[T])
+	onInvalidate func()
 
-	mu         sync.RWMutex
-	version    string
+	mu      sync.RWMutex
+	version string
+	invalid bool
+	// lastList is the value of shared.lists that the latest list got.
+	lastList   uint64
 	namespaces index[string, T]
 	families   index[family, T]
 }
 
-func newStore[T Item](kind object.Kind, convert func(object.API) T, same func(a, b T) bool) *Store[T] {
-	return &Store[T]{kind: kind, convert: convert, same: same, namespaces: index[string, T]{}, families: index[family, T]{}}
+func newStore[T Item](shared *shared, kind object.Kind, convert func(object.API) T, same func(a, b T) bool) *Store[T] {
+	return &Store[T]{shared: shared, kind: kind, convert: convert, same: same, namespaces: index[string, T]{}, families: index[family, T]{}}
 }
 
 // Kind is the kind of the objects in the store.
@@ -72,6 +78,41 @@ func (s *Store[T]) Version() string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.version
+}
+
+// Stale implements Sink.
+func (s *Store[T]) Stale() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.invalid || s.version == ""
+}
+
+// OnInvalidate implements Sink.
+func (s *Store[T]) OnInvalidate(handle func()) { s.onInvalidate = handle }
+
+// Invalidate implements Sink.
+func (s *Store[T]) Invalidate() {
+	s.mu.Lock()
+	already := s.invalid
+	s.invalid = true
+	s.mu.Unlock()
+	if !already && s.onInvalidate != nil {
+		s.onInvalidate()
+	}
+}
+
+// CanResume implements Sink.
+func (s *Store[T]) CanResume(serverVersion string) bool {
+	if object.Version(serverVersion) < object.Version(s.Version()) {
+		(&Caches{shared: s.shared}).InvalidateAll()
+	}
+	return !s.Stale()
+}
+
+func (s *Store[T]) listedSince(lists uint64) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.lastList > lists
 }
 
 // Lookup returns an object as the watch last showed it. A pass reads through its View instead.
@@ -144,25 +185,38 @@ func (s *Store[T]) Replace(shrunk []object.Object, version string) {
 		for _, obj := range shrunk {
 			changes = append(changes, s.put(obj.(T))...)
 		}
+		s.invalid, s.lastList = false, s.shared.lists.Add(1)
 		return changes
 	})
+	for _, handle := range s.shared.onListed {
+		handle()
+	}
 }
 
 // commit makes an edit and its version visible together, and only then tells the handlers.
 func (s *Store[T]) commit(version string, edit func() []Change[T]) {
+	for _, change := range s.edit(version, edit) {
+		for _, handle := range s.handlers {
+			if s.shared.onPanic == nil {
+				handle(change)
+			} else if err := panics.Catch(func() { handle(change) }); err != nil {
+				s.shared.onPanic(s.kind, err)
+			}
+		}
+	}
+}
+
+// edit returns the changes that handlers should hear of, which those of the first list are not.
+func (s *Store[T]) edit(version string, edit func() []Change[T]) []Change[T] {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	firstList := s.version == ""
 	changes := edit()
 	s.version = version
-	s.mu.Unlock()
 	if firstList {
-		return
+		return nil
 	}
-	for _, change := range changes {
-		for _, handle := range s.handlers {
-			handle(change)
-		}
-	}
+	return changes
 }
 
 func (s *Store[T]) put(item T) []Change[T] {

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -16,11 +17,13 @@ type View struct {
 	caches    *Caches
 	namespace string
 	layers    map[object.Kind]layer
+	// lists is how many lists the stores had taken in at the last Settle.
+	lists uint64
 }
 
 // NewView returns a view with no replies in it.
 func (c *Caches) NewView(namespace string) *View {
-	return &View{caches: c, namespace: namespace}
+	return &View{caches: c, namespace: namespace, lists: c.all().lists.Load()}
 }
 
 // Saw records an object as the server returned it. The view keeps obj, and may change it.
@@ -34,10 +37,29 @@ func (v *View) Gone(kind object.Kind, name string, uid types.UID, lastVersion st
 // Peek returns an object of any kind, or nil.
 func (v *View) Peek(kind object.Kind, name string) object.Object { return v.layer(kind).peek(name) }
 
+// Version returns the version that the store of kind has reached.
+func (v *View) Version(kind object.Kind) string { return v.caches.shared.stores[kind].Version() }
+
 // Settle drops the replies that the caches have caught up with. A pass calls it before it reads anything.
-func (v *View) Settle() {
-	for kind, layer := range v.layers {
-		if layer.settle(); layer.Len() == 0 {
+//
+// A reply that a new list does not show is either newer than the list, or from before the server was put back
+// to a backup. Versions cannot tell which, so it is dropped too, and the caller must read that object again.
+func (v *View) Settle(readAgain func(kind object.Kind, name string)) {
+	lists := v.lists
+	v.lists = v.caches.shared.lists.Load()
+	if len(v.layers) == 0 {
+		return
+	}
+	for _, kind := range slices.Sorted(maps.Keys(v.layers)) {
+		layer := v.layers[kind]
+		layer.settle()
+		relisted := layer.listedSince(lists)
+		if relisted {
+			for _, name := range layer.Names() {
+				readAgain(kind, name)
+			}
+		}
+		if relisted || layer.Len() == 0 {
 			delete(v.layers, kind)
 		}
 	}
@@ -58,7 +80,7 @@ func (v *View) layer(kind object.Kind) layer {
 		v.layers = map[object.Kind]layer{}
 	}
 	if v.layers[kind] == nil {
-		v.layers[kind] = v.caches.stores[kind].newLayer(v.namespace)
+		v.layers[kind] = v.caches.shared.stores[kind].newLayer(v.namespace)
 	}
 	return v.layers[kind]
 }
@@ -107,6 +129,8 @@ func (s *Store[T]) Claimable(view *View, owner types.UID, selector labels.Select
 type layer interface {
 	Gone(name string, uid types.UID, lastVersion string)
 	Len() int
+	Names() []string
+	listedSince(lists uint64) bool
 	saw(obj object.API)
 	peek(name string) object.Object
 	settle()
@@ -129,9 +153,10 @@ func (s *Store[T]) layerIn(view *View) *storeLayer[T] {
 	return &storeLayer[T]{store: s, namespace: view.namespace}
 }
 
-func (l *storeLayer[T]) cached(name string) (T, bool) { return l.store.Lookup(l.namespace, name) }
-func (l *storeLayer[T]) saw(obj object.API)           { l.Saw(l.store.convert(obj)) }
-func (l *storeLayer[T]) settle()                      { l.Settle(l.store.Version(), l.cached) }
+func (l *storeLayer[T]) cached(name string) (T, bool)  { return l.store.Lookup(l.namespace, name) }
+func (l *storeLayer[T]) saw(obj object.API)            { l.Saw(l.store.convert(obj)) }
+func (l *storeLayer[T]) listedSince(lists uint64) bool { return l.store.listedSince(lists) }
+func (l *storeLayer[T]) settle()                       { l.Settle(l.store.Version(), l.cached) }
 
 func (l *storeLayer[T]) peek(name string) object.Object {
 	if obj, found := l.Get(name, l.cached); found {

@@ -22,31 +22,82 @@ const (
 )
 
 // WaitSynced waits for the first list. It fails only when ctx ends.
-func (f *Feed) WaitSynced(ctx context.Context) error { return f.waitFor(ctx, 1) }
+func (f *Feed) WaitSynced(ctx context.Context) error { return poll(ctx, f.Synced) }
 
-// CatchUp waits until the store shows every write that the server had answered when the call began.
-// Whoever takes over from another writer needs this, or it repeats the other's last writes.
-// It fails only when ctx ends.
-func (f *Feed) CatchUp(ctx context.Context) error {
-	if err := f.WaitSynced(ctx); err != nil {
-		return err
+// CatchUp waits until the store shows every write that the server had answered at since. Whoever takes over from
+// another writer needs this, or it repeats the other's last writes. It fails only when ctx ends.
+func (f *Feed) CatchUp(ctx context.Context, since time.Time) error {
+	select {
+	case f.catchingUp <- struct{}{}:
+		defer func() { <-f.catchingUp }()
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 	// The target is taken once. Where bookmarks lag, a new one for each try would never be reached.
-	var present string
-	return wait.PollUntilContextCancel(ctx, retryDelay, true, func(ctx context.Context) (_ bool, err error) {
-		var version uint64
-		if present == "" {
-			present, err = f.client.Version(ctx, f.Kind())
+	var target catchUpTarget
+	for {
+		if err := poll(ctx, func() bool { return !f.sink.Stale() }); err != nil || f.isCurrent(since) {
+			return err
 		}
+		err := f.reach(ctx, &target, since)
 		if err == nil {
-			version, err = f.lastChange(ctx, present)
+			continue
 		}
-		if err != nil {
+		if ctx.Err() == nil {
 			klog.FromContext(ctx).Error(err, "Cannot tell whether the cache is current; will retry", "resource", f.Kind().Resource())
-			return false, nil
 		}
-		return true, f.waitFor(ctx, version)
-	})
+		select {
+		case <-time.After(retryDelay):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// catchUpTarget is the server's version at some time.
+type catchUpTarget struct {
+	version string
+	asked   time.Time
+}
+
+// reach returns once the store has reached target, has been listed after since, or has gone stale.
+func (f *Feed) reach(ctx context.Context, target *catchUpTarget, since time.Time) error {
+	if target.version == "" {
+		cached, asked := f.sink.Version(), time.Now()
+		present, err := f.client.Version(ctx, f.Kind())
+		if err != nil {
+			return err
+		}
+		if object.Version(present) < object.Version(cached) {
+			f.sink.Invalidate() // The server was put back to a backup.
+			return nil
+		}
+		*target = catchUpTarget{version: present, asked: asked}
+	}
+	version, err := f.lastChange(ctx, target.version)
+	if err != nil {
+		return err
+	}
+	reached := func() bool { return object.Version(f.sink.Version()) >= version }
+	err = poll(ctx, func() bool { return reached() || f.sink.Stale() || f.isCurrent(since) })
+	if reached() {
+		f.noteCurrent(target.asked)
+	}
+	return err
+}
+
+func (f *Feed) isCurrent(since time.Time) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return !f.currentAsOf.Before(since)
+}
+
+func (f *Feed) noteCurrent(asOf time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if asOf.After(f.currentAsOf) {
+		f.currentAsOf = asOf
+	}
 }
 
 // lastChange returns a version that the store's own watch will reach, and after which nothing changed up to present.
@@ -80,8 +131,6 @@ func (f *Feed) lastChange(ctx context.Context, present string) (uint64, error) {
 	return 0, errors.New("the watch ended without a bookmark")
 }
 
-func (f *Feed) waitFor(ctx context.Context, version uint64) error {
-	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) {
-		return object.Version(f.sink.Version()) >= version, nil
-	})
+func poll(ctx context.Context, done func() bool) error {
+	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return done(), nil })
 }

@@ -13,6 +13,8 @@ import (
 // reflectorStore gives a Sink the untyped methods that client-go's reflector calls.
 type reflectorStore struct {
 	sink cache.Sink
+	// listed is called after each list.
+	listed func()
 }
 
 func (s reflectorStore) Add(obj any) error { return s.Update(obj) }
@@ -38,6 +40,7 @@ func (s reflectorStore) Replace(list []any, version string) error {
 		objects[i] = item.(shrunk).Object
 	}
 	s.sink.Replace(objects, version)
+	s.listed()
 	return nil
 }
 

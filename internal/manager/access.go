@@ -7,16 +7,17 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 )
 
-// A write that is still wanted is retried well within this time.
+// A request that is still wanted is retried well within this time.
 const denialLasts = 90 * time.Second
 
-// access remembers what keeps a controller from writing at all, as opposed to what admission refuses for one object.
+// access remembers what keeps a controller from reading or writing at all, as opposed to what admission refuses for one object.
 type access struct {
 	mu         sync.Mutex
 	connectErr error
@@ -39,6 +40,16 @@ func (a *access) reset(connectErr error) {
 	a.connectErr, a.denials = connectErr, map[permission]denial{}
 }
 
+func (a *access) note(needed permission, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if deniedToIdentity(err) {
+		a.denials[needed] = denial{err: err, at: time.Now()}
+	} else if err == nil {
+		delete(a.denials, needed)
+	}
+}
+
 func (a *access) problem() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -58,14 +69,20 @@ type watchedClient struct {
 
 func (c watchedClient) Send(ctx context.Context, namespace string, write plan.Write) (object.API, error) {
 	reply, err := c.Client.Send(ctx, namespace, write)
-	c.access.mu.Lock()
-	defer c.access.mu.Unlock()
-	if key := (permission{write.Verb, write.Kind}); deniedToIdentity(err) {
-		c.access.denials[key] = denial{err: err, at: time.Now()}
-	} else if err == nil {
-		delete(c.access.denials, key)
-	}
+	c.access.note(permission{write.Verb, write.Kind}, err)
 	return reply, err
+}
+
+func (c watchedClient) Find(ctx context.Context, kind object.Kind, namespace, name string) (object.API, error) {
+	found, err := c.Client.Find(ctx, kind, namespace, name)
+	c.access.note(permission{plan.Read, kind}, err)
+	return found, err
+}
+
+func (c watchedClient) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error) {
+	version, err := c.Client.List(ctx, kind, namespace, options, each)
+	c.access.note(permission{plan.Read, kind}, err)
+	return version, err
 }
 
 // A quota or a policy answers 403 as well. Only the wording tells the authorizer apart.

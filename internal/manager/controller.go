@@ -1,6 +1,7 @@
 package manager
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -19,6 +20,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/version"
@@ -31,13 +33,27 @@ const connectRetry = time.Second
 type Controller struct {
 	Definition
 	manager *Manager
-	loops   []*reconcile.Loop
-	workers int
-	access  access
+	caches  *cache.Caches
+	// optional are the stores that the controller does not wait for.
+	optional []cache.Sink
+	loops    []*reconcile.Loop
+	workers  int
+	access   access
+	pauses   pauses
 }
 
-// Problem says why the controller cannot write, or is nil.
-func (c *Controller) Problem() error { return c.access.problem() }
+// Problem says why the controller cannot read or write, or is nil.
+func (c *Controller) Problem() error {
+	if err := cmp.Or(c.manager.problemOf(c.caches.Needed()), c.access.problem()); err != nil {
+		return err
+	}
+	for _, store := range c.caches.Needed() {
+		if store.Version() == "" {
+			return fmt.Errorf("waiting for the first list of %s", store.Kind().Resource())
+		}
+	}
+	return nil
+}
 
 // UserAgent names us to the server.
 func UserAgent() string {
@@ -66,7 +82,7 @@ func (c *Controller) Work(ctx context.Context, since time.Time) (unsure bool) {
 		c.access.reset(err)
 		return err == nil, nil
 	})
-	if err != nil || c.manager.catchUp(ctx, since) != nil {
+	if err != nil || c.catchUp(ctx, since) != nil {
 		return false
 	}
 
@@ -83,6 +99,16 @@ func (c *Controller) Work(ctx context.Context, since time.Time) (unsure bool) {
 	}
 	pools.Wait()
 	return anyUnsure.Load()
+}
+
+// catchUp waits until the controller's own stores show everything that was written before since. It fails only when ctx ends.
+func (c *Controller) catchUp(ctx context.Context, since time.Time) error {
+	var stores sync.WaitGroup
+	for _, store := range c.caches.Needed() {
+		stores.Go(func() { _ = c.manager.feeds[store.Kind()].CatchUp(ctx, since) })
+	}
+	stores.Wait()
+	return ctx.Err()
 }
 
 // workAlone runs one term of a controller that does not use the shared caches.
@@ -108,7 +134,7 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	if err != nil {
 		return nil, err
 	}
-	client, err := apiclient.New(config)
+	client, throttle, err := apiclient.NewThrottled(config)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +151,7 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	return &reconcile.Runtime{
 		Client: watchedClient{Client: client, access: &c.access},
 		Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
-		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: minor,
+		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, Throttle: throttle.Wait, ServerMinor: minor,
 	}, nil
 }
 

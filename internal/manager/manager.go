@@ -6,18 +6,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/component-base/metrics"
+	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 )
 
@@ -47,11 +49,9 @@ type Options struct {
 type Manager struct {
 	options     Options
 	caches      *cache.Caches
-	feeds       []*feed.Feed
+	feeds       map[object.Kind]*feed.Feed
 	controllers []*Controller
 	panics      *metrics.CounterVec
-	// watchingSince is no later than the first list of any feed.
-	watchingSince atomic.Pointer[time.Time]
 }
 
 // New wires the controllers to their caches. It does not contact the server.
@@ -67,10 +67,14 @@ func New(options Options) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{options: options, caches: &cache.Caches{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
-		Subsystem: MetricsPrefix, Name: "panics_total", Help: "Passes that panicked, by workqueue.",
+	m := &Manager{options: options, caches: &cache.Caches{}, feeds: map[object.Kind]*feed.Feed{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
+		Subsystem: MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
 	}, []string{"name"})}
 	options.Register(m.panics)
+	m.caches.OnPanic(func(kind object.Kind, err *panics.Error) {
+		m.panics.WithLabelValues(kind.Resource()).Inc()
+		klog.ErrorS(err, "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)
+	})
 	for _, definition := range options.Controllers {
 		workers, set := options.Workers[definition.Name]
 		if !set {
@@ -79,14 +83,15 @@ func New(options Options) (*Manager, error) {
 		if workers < 1 {
 			return nil, fmt.Errorf("%s needs at least one worker, not %d", definition.Name, workers)
 		}
-		var loops []*reconcile.Loop
+		controller := &Controller{Definition: definition, manager: m, caches: m.caches.ForController(), workers: workers}
 		if definition.New != nil {
-			loops = definition.New(reconcile.Env{Caches: m.caches, Register: options.Register})
+			controller.loops = definition.New(reconcile.Env{Caches: controller.caches, Register: options.Register})
 		}
-		m.controllers = append(m.controllers, &Controller{Definition: definition, manager: m, loops: loops, workers: workers})
+		controller.optional = controller.caches.Optional().Needed()
+		m.controllers = append(m.controllers, controller)
 	}
 	for _, sink := range m.caches.Sinks() {
-		m.feeds = append(m.feeds, feed.New(client, sink))
+		m.feeds[sink.Kind()] = feed.New(client, sink)
 	}
 	return m, nil
 }
@@ -114,7 +119,6 @@ func (m *Manager) Run(ctx context.Context) {
 
 // Watch keeps the caches warm until ctx ends. It writes nothing.
 func (m *Manager) Watch(ctx context.Context) {
-	m.watchingSince.Store(new(time.Now()))
 	var feeds sync.WaitGroup
 	for _, f := range m.feeds {
 		feeds.Go(func() { f.Run(ctx) })
@@ -142,23 +146,31 @@ func (m *Manager) WaitSynced(ctx context.Context) error {
 	return nil
 }
 
-// essentialFeeds leaves out those that only hasten retries, so that we work without the right to list them.
-func (m *Manager) essentialFeeds() []*feed.Feed {
-	return slices.DeleteFunc(slices.Clone(m.feeds), func(f *feed.Feed) bool { return slices.Contains(object.AdmissionKinds(), f.Kind()) })
+// OptionalCacheProblem says why a store that no controller waits for is not being kept up to date, or is nil.
+func (m *Manager) OptionalCacheProblem() error {
+	for _, controller := range m.controllers {
+		if err := m.problemOf(controller.optional); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// catchUp waits until the caches show everything that was written before since. It fails only when ctx ends.
-func (m *Manager) catchUp(ctx context.Context, since time.Time) error {
-	if err := m.WaitSynced(ctx); err != nil {
-		return err
+func (m *Manager) problemOf(stores []cache.Sink) error {
+	for _, store := range stores {
+		if err := m.feeds[store.Kind()].Problem(); err != nil {
+			return err
+		}
 	}
-	if watching := m.watchingSince.Load(); watching == nil || !watching.Before(since) {
-		return nil
+	return nil
+}
+
+// essentialFeeds leaves out those that only hasten retries, so that we work without the right to list them.
+func (m *Manager) essentialFeeds() (feeds []*feed.Feed) {
+	for _, kind := range slices.Sorted(maps.Keys(m.feeds)) {
+		if !slices.Contains(object.AdmissionKinds(), kind) {
+			feeds = append(feeds, m.feeds[kind])
+		}
 	}
-	var feeds sync.WaitGroup
-	for _, f := range m.essentialFeeds() {
-		feeds.Go(func() { _ = f.CatchUp(ctx) })
-	}
-	feeds.Wait()
-	return ctx.Err()
+	return feeds
 }

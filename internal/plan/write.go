@@ -53,6 +53,9 @@ type Write struct {
 	IfOwnerAlive bool
 	// IfDrained holds the write back unless the server has just confirmed that these pods are gone.
 	IfDrained *Drained
+	// Verify, if set, checks the reply to a create. Admission may have altered the object so that the planner
+	// would not count it, and would create another without end. An error is reported, and starts a back-off.
+	Verify func(stored object.API) error
 
 	// Success is sent once the write is stored, with a generated name appended to each message.
 	Success []Event

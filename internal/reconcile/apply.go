@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -12,10 +13,10 @@ import (
 const (
 	// passBudget is how long a pass goes on starting batches. Then its owner goes to the back of the queue.
 	passBudget = 100 * time.Millisecond
-	// Batches grow beyond modestWidth only while they are quick. Slow ones mean that the rate limit is
-	// contended, and every write that we queue there is one more that a small owner waits behind.
+	// Batches grow beyond modestWidth only while our rate limit lets them through at once. When it does not,
+	// every write that we queue there is one more that a small owner waits behind.
 	modestWidth = 4
-	fullWidth   = 64
+	fullWidth   = plan.MaxWrites
 
 	// A generated name has the shape that the server would give it.
 	suffixLength = 5
@@ -36,16 +37,16 @@ func (o *owner) apply(ctx context.Context, runtime *Runtime, writes []plan.Write
 		}
 	}
 	deadline := runtime.Clock.Now().Add(passBudget)
-	for len(creates)+len(others) > 0 && ctx.Err() == nil && runtime.Clock.Now().Before(deadline) {
+	for len(creates)+len(others) > 0 && ctx.Err() == nil && !o.loop.caches.Stale() && runtime.Clock.Now().Before(deadline) {
 		o.width = max(o.width, 1)
 		batch := slices.Concat(take(&others, max(o.width, modestWidth)), take(&creates, o.width))
-		began := runtime.Clock.Now()
 		sent := o.sendBatch(ctx, runtime, batch)
 		if len(sent) == 0 {
 			break // Reserved names must be read first. Nothing has shown that a wider batch would do.
 		}
 		results = append(results, sent...)
-		if o.widen(runtime.Clock.Since(began)); slices.ContainsFunc(sent, failedCreate) {
+		o.adjustWidth(sent)
+		if slices.ContainsFunc(sent, failedCreate) {
 			// The rest would fail alike, and each failure costs the server and the user's quota.
 			creates, o.width = nil, 0
 		}
@@ -57,15 +58,19 @@ func (o *owner) apply(ctx context.Context, runtime *Runtime, writes []plan.Write
 	return results, acted
 }
 
-func (o *owner) widen(lastBatchTook time.Duration) {
-	if o.width < modestWidth || lastBatchTook < passBudget {
+// adjustWidth ignores the time that the server took: behind a slow webhook, only wide batches get anywhere.
+func (o *owner) adjustWidth(batch []Result) {
+	throttled := slices.ContainsFunc(batch, func(result Result) bool { return result.throttled >= passBudget })
+	if o.width < modestWidth || !throttled {
 		o.width = min(2*o.width, fullWidth)
 	} else {
 		o.width = max(o.width/2, modestWidth)
 	}
 }
 
-func failedCreate(result Result) bool { return result.Write.Verb == plan.Create && result.Err != nil }
+func failedCreate(result Result) bool {
+	return result.Write.Verb == plan.Create && (result.Err != nil || result.altered != nil)
+}
 
 func take(writes *[]plan.Write, n int) []plan.Write {
 	n = min(n, len(*writes))
@@ -77,7 +82,7 @@ func take(writes *[]plan.Write, n int) []plan.Write {
 func (o *owner) sendBatch(ctx context.Context, runtime *Runtime, batch []plan.Write) []Result {
 	var results []Result
 	for _, write := range batch {
-		result := Result{Write: write, generated: write.Generated()}
+		result := Result{Write: write, generated: write.Generated(), cacheVersion: o.view.Version(write.Kind)}
 		if result.generated {
 			name, usable := o.nameFor(runtime, write, results)
 			if !usable {
@@ -88,13 +93,21 @@ func (o *owner) sendBatch(ctx context.Context, runtime *Runtime, batch []plan.Wr
 		result.Write.Body = bodyToSend(result.Write)
 		results = append(results, result)
 	}
-	// Abandoning a write at shutdown would only turn a known outcome into an unknown one.
-	uninterrupted := context.WithoutCancel(ctx)
-	runtime.Together(len(results), func(i int) {
-		results[i].reply, results[i].Err = runtime.Client.Send(uninterrupted, o.key.Namespace, results[i].Write)
-	})
+	runtime.Together(len(results), func(i int) { results[i].send(ctx, runtime, o.key.Namespace) })
+	results = slices.DeleteFunc(results, func(result Result) bool { return errors.Is(result.Err, errNotSent) })
 	o.record(ctx, runtime, results)
 	return results
+}
+
+func (r *Result) send(ctx context.Context, runtime *Runtime, namespace string) {
+	r.throttled, r.Err = runtime.request(ctx, r.Write.Verb, func() (err error) {
+		// Abandoning a write at shutdown would only turn a known outcome into an unknown one.
+		r.reply, err = runtime.Client.Send(context.WithoutCancel(ctx), namespace, r.Write)
+		if err == nil && r.Write.Verify != nil {
+			r.altered = r.Write.Verify(r.reply)
+		}
+		return err
+	})
 }
 
 // nameFor chooses a pod's name as the server would. We choose it so that we can ask for it if the reply is lost.

@@ -31,7 +31,7 @@ func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Wri
 			err = o.checkDrained(ctx, runtime, write.IfDrained)
 		}
 		if err != nil {
-			o.holds.add(write, err, false, runtime.Clock.Now())
+			o.backoffs.add(write, err, false, runtime.Clock.Now())
 			logFailure(ctx, write, err, !errors.Is(err, errCheckFailed))
 			continue
 		}
@@ -41,12 +41,13 @@ func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Wri
 }
 
 func (o *owner) checkAlive(ctx context.Context, runtime *Runtime) error {
-	current, err := runtime.Client.Find(ctx, o.kind, o.key.Namespace, o.key.Name)
-	if err != nil {
-		return err
+	read := answer{ref: plan.Ref{Kind: o.loop.Kind, Name: o.key.Name}, before: o.view.Peek(o.loop.Kind, o.key.Name)}
+	read.ask(ctx, runtime, o.key.Namespace)
+	if read.err != nil {
+		return read.err
 	}
-	if current == nil || current.GetUID() != o.key.UID || current.GetDeletionTimestamp() != nil {
-		o.learn(plan.Ref{Kind: o.kind, Name: o.key.Name}, current)
+	if current := read.current; current == nil || current.GetUID() != o.key.UID || current.GetDeletionTimestamp() != nil {
+		o.learn(read)
 		return errCheckFailed
 	}
 	return nil
@@ -55,11 +56,15 @@ func (o *owner) checkAlive(ctx context.Context, runtime *Runtime) error {
 func (o *owner) checkDrained(ctx context.Context, runtime *Runtime, drained *plan.Drained) error {
 	var remaining error
 	matching := metav1.ListOptions{LabelSelector: drained.Selector.String()}
-	_, err := runtime.Client.List(ctx, object.Pod, o.key.Namespace, matching, func(pod object.API) {
+	check := func(pod object.API) {
 		phase := pod.(*corev1.Pod).Status.Phase
 		if phase != corev1.PodSucceeded && phase != corev1.PodFailed && slices.Contains(drained.Owners, object.OwnerOf(pod).UID) {
 			remaining = errCheckFailed
 		}
+	}
+	_, err := runtime.request(ctx, plan.Read, func() error {
+		_, err := runtime.Client.List(ctx, object.Pod, o.key.Namespace, matching, check)
+		return err
 	})
 	return errors.Join(err, remaining)
 }

@@ -95,21 +95,22 @@ func (o *owner) resolveDoubts(ctx context.Context, runtime *Runtime) (retryAt ti
 		}
 	}
 	refs := d.toRead
-	found, errs := make([]object.API, len(refs)), make([]error, len(refs))
-	runtime.Together(len(refs), func(i int) {
-		found[i], errs[i] = runtime.Client.Find(ctx, refs[i].Kind, o.key.Namespace, refs[i].Name)
-	})
+	answers := make([]answer, len(refs))
+	for i, ref := range refs {
+		answers[i] = answer{ref: ref, before: o.view.Peek(ref.Kind, ref.Name)}
+	}
+	runtime.Together(len(refs), func(i int) { answers[i].ask(ctx, runtime, o.key.Namespace) })
 	d.toRead = nil
 	now := runtime.Clock.Now()
 	for i, ref := range refs {
-		if errs[i] != nil {
-			d.toRead, err = append(d.toRead, ref), fmt.Errorf("reading %s %s: %w", ref.Kind, ref.Name, errs[i])
+		if answers[i].err != nil {
+			d.toRead, err = append(d.toRead, ref), fmt.Errorf("reading %s %s: %w", ref.Kind, ref.Name, answers[i].err)
 			continue
 		}
 		d.justRead = append(d.justRead, ref)
-		o.learn(ref, found[i])
+		o.learn(answers[i])
 		if ref.Kind == object.Pod {
-			o.resolveReservation(ref.Name, found[i] != nil, asked, now)
+			o.resolveReservation(ref.Name, answers[i].current != nil, asked, now)
 		}
 	}
 	if err != nil {
@@ -132,18 +133,39 @@ func (o *owner) resolveReservation(name string, exists bool, asked, answered tim
 	reserved.absent = answered
 	if exists {
 		// Only the reply was lost, so there is no cause to back off.
-		o.holds.lift(plan.Write{Verb: plan.Create, Kind: object.Pod, Slot: reserved.slot})
+		o.backoffs.lift(plan.Write{Verb: plan.Create, Kind: object.Pod, Slot: reserved.slot})
 	}
 	if exists || !asked.Before(reserved.until) {
 		o.doubts.endReservation(name)
 	}
 }
 
-// learn lays the result of a read over the cache. current is nil if the object does not exist.
-func (o *owner) learn(ref plan.Ref, current object.API) {
-	if current != nil {
-		o.view.Saw(current)
-	} else if stale := o.view.Peek(ref.Kind, ref.Name); stale != nil {
-		o.view.Gone(ref.Kind, ref.Name, stale.GetUID(), stale.GetResourceVersion())
+// answer is the outcome of reading one object from the server.
+type answer struct {
+	ref plan.Ref
+	// before is what the view showed before the read was sent, and current what the server had. Either may be nil.
+	before  object.Object
+	current object.API
+	err     error
+}
+
+func (a *answer) ask(ctx context.Context, runtime *Runtime, namespace string) {
+	_, a.err = runtime.request(ctx, plan.Read, func() (err error) {
+		a.current, err = runtime.Client.Find(ctx, a.ref.Kind, namespace, a.ref.Name)
+		return err
+	})
+}
+
+// learn lays the result of a read over the cache.
+func (o *owner) learn(a answer) {
+	switch {
+	case a.current != nil:
+		if a.before != nil && object.Version(a.current.GetResourceVersion()) < object.Version(a.before.GetResourceVersion()) {
+			o.loop.caches.InvalidateAll() // The server's versions have gone back.
+		}
+		o.view.Saw(a.current)
+	case a.before != nil:
+		// Only what we saw before we asked is gone. The cache may by now show an object that was stored after the answer.
+		o.view.Gone(a.ref.Kind, a.ref.Name, a.before.GetUID(), a.before.GetResourceVersion())
 	}
 }

@@ -4,6 +4,7 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 )
 
@@ -32,9 +34,29 @@ type Runtime struct {
 	RandomString func(n int) string
 	// Together calls do for 0 to n-1, in any order or at once, and returns when all have.
 	Together func(n int, do func(i int))
+	// Throttle, if set, waits for the rate limit before each request. It fails only when ctx ends.
+	Throttle func(ctx context.Context, verb plan.Verb) error
 	// ServerMinor is the N of the API server's version 1.N.
 	ServerMinor int
 }
+
+// request waits for the rate limit, calls send, and returns how long the wait was. A panic in send becomes its
+// error, so that the other requests of a batch are still recorded. If ctx ends first, the error is errNotSent.
+func (r *Runtime) request(ctx context.Context, verb plan.Verb, send func() error) (throttled time.Duration, err error) {
+	if r.Throttle != nil {
+		began := r.Clock.Now()
+		if r.Throttle(ctx, verb) != nil {
+			return 0, errNotSent
+		}
+		throttled = r.Clock.Since(began)
+	}
+	if panicked := panics.Catch(func() { err = send() }); panicked != nil {
+		return throttled, panicked
+	}
+	return throttled, err
+}
+
+var errNotSent = errors.New("not sent: the controller is stopping")
 
 // Client is the API server, as apiclient.Client presents it.
 type Client interface {
@@ -49,6 +71,17 @@ type Pass struct {
 	History     plan.History
 	Now         time.Time
 	ServerMinor int
+
+	// lacking is where Needs notes a stale store. It is nil in a preview.
+	lacking *[]cache.Sink
+}
+
+// Needs says that this owner's plan depends on one of the controller's optional stores.
+// While that store is stale, the plan is dropped and the owner waits.
+func (p Pass) Needs(store cache.Sink) {
+	if p.lacking != nil && store.Stale() {
+		*p.lacking = append(*p.lacking, store)
+	}
 }
 
 // Spec describes one kind of owner O, whose planner remembers an M from one pass to the next.
@@ -86,6 +119,11 @@ type Result struct {
 
 	generated bool
 	reply     object.API
+	// altered is what Write.Verify found wrong with the reply.
+	altered error
+	// cacheVersion is what the cache had reached when the write was sent, and throttled how long it waited to be.
+	cacheVersion string
+	throttled    time.Duration
 }
 
 // Next says when an owner needs its next pass, if no event asks for one sooner.
@@ -93,6 +131,6 @@ type Next struct {
 	// AtOnce is set when the pass has replies to plan from.
 	AtOnce bool
 	At     time.Time
-	// Err is set if the pass could not get as far as writing.
+	// Err is set if the pass could not get as far as writing, or panicked.
 	Err error
 }

@@ -3,8 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"runtime/debug"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 )
 
@@ -34,10 +34,14 @@ type Loop struct {
 	newOwner     func(key object.Key) planner
 	enqueue      atomic.Pointer[func(object.Key)]
 
+	refused lines
+
 	mu     sync.Mutex
 	owners map[object.Key]*owner
-	// refused holds, by namespace, the owners with a create that admission turned down.
-	refused map[string]map[object.Key]*owner
+	// paused has the namespaces in which no pass may start.
+	paused map[string]bool
+	// parked has the owners that were woken while their namespace was paused, or a store that they need was stale.
+	parked map[object.Key]bool
 }
 
 // planner is a Spec bound to one owner and its memory.
@@ -45,6 +49,8 @@ type planner interface {
 	// plan reports false if the owner is gone.
 	plan(pass Pass) (plan.Plan, bool)
 	report(report Report)
+	// generation is that of the owner as plan last saw it, and 0 if it has none.
+	generation() int64
 }
 
 // NewLoop returns the loop for spec. An owner is woken by its own changes; the caller adds what else wakes it.
@@ -52,17 +58,22 @@ func NewLoop[O cache.Item, M any](env Env, spec Spec[O, M]) *Loop {
 	wants := func(owner O) bool { return spec.Wants == nil || spec.Wants(owner) }
 	loop := &Loop{
 		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, statusWindow: cmp.Or(spec.StatusWindow, defaultStatusWindow),
-		owners: map[object.Key]*owner{}, refused: map[string]map[object.Key]*owner{},
+		owners: map[object.Key]*owner{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
 		newOwner: func(key object.Key) planner { return &boundSpec[O, M]{spec: &spec, wants: wants, key: key} },
 		keys: func() (keys []object.Key) {
 			for _, owner := range spec.Owners.All() {
-				if wants(owner) {
+				// If Wants panics for one owner, it will again in that owner's pass, which reports it.
+				wanted := true
+				_ = panics.Catch(func() { wanted = wants(owner) })
+				if wanted {
 					keys = append(keys, object.KeyOf(owner))
 				}
 			}
 			return keys
 		},
 	}
+	loop.refused.wake = loop.Wake
+	env.Caches.OnListed(loop.wakeParked)
 	spec.Owners.OnChange(func(change cache.Change[O]) {
 		// An owner that is gone, or no longer wanted, gets a last pass, which forgets it.
 		if states := change.States(); slices.ContainsFunc(states, wants) {
@@ -95,19 +106,69 @@ func (b *boundSpec[O, M]) report(report Report) {
 	}
 }
 
+func (b *boundSpec[O, M]) generation() int64 {
+	if whole, ok := object.Object(b.owner).(object.API); ok {
+		return whole.GetGeneration()
+	}
+	return 0
+}
+
 // Keys returns every owner that needs a pass at the start.
-func (l *Loop) Keys() []object.Key { return l.keys() }
+func (l *Loop) Keys() []object.Key {
+	keys := l.keys()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// Those that are remembered from before may be gone by now, and only a pass forgets them.
+	return append(keys, sortedKeys(l.owners)...)
+}
+
+func sortedKeys[V any](byKey map[object.Key]V) []object.Key {
+	return slices.SortedFunc(maps.Keys(byKey), func(a, b object.Key) int { return cmp.Compare(a.UID, b.UID) })
+}
 
 // Attach sends wake-ups to enqueue until detach is called. Without it they are dropped, as a standby's should be.
 func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 	l.enqueue.Store(&enqueue)
 	return func() {
 		l.enqueue.Store(nil)
-		// Someone else may write from now on, and nothing would wake an owner that is deleted meanwhile.
+		l.refused.clear()
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		clear(l.owners)
-		clear(l.refused)
+		clear(l.parked)
+		// Someone else may write from now on, so all that is worth remembering is which of our writes may still land.
+		for key, old := range l.owners {
+			delete(l.owners, key)
+			if old.doubts.unsure() {
+				l.owners[key] = l.blankOwner(key)
+				l.owners[key].doubts = old.doubts
+			}
+		}
+	}
+}
+
+// Pause keeps passes from starting in a namespace, until Resume.
+func (l *Loop) Pause(namespace string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.paused[namespace] = true
+}
+
+// Resume undoes Pause.
+func (l *Loop) Resume(namespace string) {
+	l.mu.Lock()
+	delete(l.paused, namespace)
+	l.mu.Unlock()
+	l.wakeParked()
+}
+
+// wakeParked wakes them all. Those that must still wait park again.
+func (l *Loop) wakeParked() {
+	l.mu.Lock()
+	keys := sortedKeys(l.parked)
+	clear(l.parked)
+	l.mu.Unlock()
+	for _, key := range keys {
+		l.Wake(key)
 	}
 }
 
@@ -146,40 +207,49 @@ func (l *Loop) Unsure() bool {
 	return false
 }
 
-// PanicError is a panic in a pass. It harms only that owner.
-type PanicError struct {
-	Value, Stack string
-}
-
-func (e *PanicError) Error() string { return "panic: " + e.Value }
-
-// Pass observes one owner, plans and applies. Passes over one key must not overlap.
+// Pass observes one owner, plans and applies. Passes over one key must not overlap. A panic harms only that owner.
 func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next Next) {
-	defer func() {
-		if value := recover(); value != nil {
-			next = Next{At: runtime.Clock.Now().Add(panicRetry), Err: &PanicError{Value: fmt.Sprint(value), Stack: string(debug.Stack())}}
+	reached := postponed
+	owner := l.ownerOrPark(key)
+	if owner != nil {
+		if panicked := panics.Catch(func() { next, reached = owner.pass(ctx, runtime) }); panicked != nil {
+			next = Next{At: runtime.Clock.Now().Add(panicRetry), Err: panicked}
 		}
-	}()
-	owner := l.ownerFor(key)
-	next, exists := owner.pass(ctx, runtime)
+	}
+	if reached != applied {
+		l.refused.leave(key) // Nobody should wait behind an owner that cannot take its turn.
+	}
+	if reached != ownerGone {
+		return next
+	}
+	if owner.view.Ahead() {
+		// Forgetting our replies now would bring the owner back to life until the cache catches up.
+		return Next{At: runtime.Clock.Now().Add(aheadRecheck)}
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.setRefused(owner, exists && owner.holds.refused())
-	if !exists {
-		if owner.view.Ahead() {
-			// Forgetting our replies now would bring the owner back to life until the cache catches up.
-			return Next{At: runtime.Clock.Now().Add(aheadRecheck)}
-		}
-		delete(l.owners, key)
-	}
+	delete(l.owners, key)
 	return next
 }
 
-func (l *Loop) ownerFor(key object.Key) *owner {
+// ownerOrPark returns nil if the owner must wait. It decides under the lock, so that no wakeParked can come too early.
+func (l *Loop) ownerOrPark(key object.Key) *owner {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.owners[key] == nil {
-		l.owners[key] = &owner{key: key, kind: l.Kind, planner: l.newOwner(key), view: l.caches.NewView(key.Namespace), statusWindow: l.statusWindow}
+		l.owners[key] = l.blankOwner(key)
 	}
-	return l.owners[key]
+	owner := l.owners[key]
+	// The lack counts once. Whatever wakes the owner next may have made that store needless.
+	lacking := owner.lacking
+	owner.lacking = nil
+	if l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(lacking, cache.Sink.Stale) {
+		l.parked[key] = true
+		return nil
+	}
+	return owner
+}
+
+func (l *Loop) blankOwner(key object.Key) *owner {
+	return &owner{loop: l, key: key, planner: l.newOwner(key), view: l.caches.NewView(key.Namespace)}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,11 @@ func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) 
 		}
 	}
 	for _, result := range results {
+		if result.altered != nil {
+			o.backoffs.addAltered(result.planned(), result.altered, now)
+			logFailure(ctx, result.Write, result.altered, true)
+			o.send(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission altered %s %s: %v", result.Write.Kind, result.Write.Name, result.altered))
+		}
 		if result.Err == nil {
 			continue
 		}
@@ -42,18 +48,24 @@ func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) 
 
 func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Result) {
 	write, reply := result.Write, result.reply
+	if result.versionWentBack() {
+		klog.FromContext(ctx).Info("The API server's versions have gone back, as after a restore from a backup; listing everything again")
+		o.loop.caches.InvalidateAll()
+	}
 	switch {
 	case reply == nil:
 		o.view.Gone(write.Kind, write.Name, write.UID, write.Version)
 	case removed(reply):
 		o.view.Gone(write.Kind, write.Name, write.UID, reply.GetResourceVersion())
 	case reply.GetResourceVersion() == write.Version:
-		o.holds.add(write, errNoEffect, false, runtime.Clock.Now())
+		o.backoffs.add(write, errNoEffect, false, runtime.Clock.Now())
 		return
 	default:
 		o.view.Saw(reply)
 	}
-	o.holds.lift(result.planned())
+	if result.altered == nil {
+		o.backoffs.lift(result.planned())
+	}
 	if result.generated {
 		o.doubts.endReservation(write.Name)
 	} else if write.Verb == plan.Create {
@@ -69,6 +81,17 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 		}
 		o.send(runtime, event)
 	}
+}
+
+// versionWentBack reports whether a write that surely stored something got a version that the cache had already passed.
+// The feeds notice a restore when they reconnect. This is for one that they have missed, which would hide every reply.
+func (r Result) versionWentBack() bool {
+	if r.reply == nil || removed(r.reply) {
+		return false
+	}
+	version := r.reply.GetResourceVersion()
+	stored := r.Write.Verb == plan.Create || r.Write.IfUnchanged && version != r.Write.Version
+	return stored && object.Version(version) <= object.Version(r.cacheVersion)
 }
 
 // removed reports whether a write's reply is the object's last state. Its version may be an old one.
@@ -101,7 +124,7 @@ func (o *owner) recordFailure(result Result, now time.Time) (reported bool) {
 		}
 		reported = true
 	}
-	o.holds.add(result.planned(), err, reported, now)
+	o.backoffs.add(result.planned(), err, reported, now)
 	// A taken name is for the planner to resolve.
 	return reported && !apierrors.IsAlreadyExists(err)
 }
@@ -112,8 +135,17 @@ func outcomeUnknown(err error) bool {
 	if !errors.As(err, &status) {
 		return true
 	}
+	if webhookFailed(err) {
+		return false
+	}
 	code := status.Status().Code
 	return code < http.StatusBadRequest || code >= http.StatusInternalServerError || code == http.StatusRequestTimeout
+}
+
+// webhookFailed reports whether the server itself says that it could not consult a webhook, which it does before it stores anything.
+// The same words in the body of a proxy's answer prove nothing.
+func webhookFailed(err error) bool {
+	return apierrors.IsInternalError(err) && !apierrors.IsUnexpectedServerError(err) && strings.Contains(err.Error(), "failed calling webhook")
 }
 
 // planned returns the write as the plan had it.

@@ -2,14 +2,15 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 )
 
@@ -21,70 +22,109 @@ const (
 
 // owner is all that is remembered about one owner between its passes.
 type owner struct {
+	loop    *Loop
 	key     object.Key
-	kind    object.Kind
 	planner planner
 	view    *cache.View
 
-	doubts doubts
-	holds  holds
-	// admissionChanged is the one field that an event handler sets.
-	admissionChanged atomic.Bool
+	doubts   doubts
+	backoffs backoffs
+	// generation is that of the spec which the last plan was made from.
+	generation int64
+	// lacking are the optional stores that the last plan needed and found stale.
+	lacking []cache.Sink
 
 	continued bool
 	created   []plan.Ref
 	notices   []plan.Event
-	// statusWindow is how long ordinary status changes are gathered.
-	statusWindow time.Duration
 	// statusDueSince is when a status that is still unwritten was first planned.
 	statusDueSince time.Time
 	// width is how many creates the next batch may hold.
 	width int
 }
 
-func (o *owner) pass(ctx context.Context, runtime *Runtime) (next Next, exists bool) {
+// outcome is how far a pass got.
+type outcome int
+
+const (
+	// postponed means that no plan was applied, because something must be read or listed first.
+	postponed outcome = iota
+	applied
+	ownerGone
+)
+
+func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
 	began := runtime.Clock.Now()
 	if retryAt, err := o.resolveDoubts(ctx, runtime); !retryAt.IsZero() {
-		return Next{At: retryAt, Err: err}, true
+		return Next{At: retryAt, Err: err}, postponed
 	}
-	o.view.Settle()
+	o.view.Settle(o.doubts.readNext)
+	if len(o.doubts.toRead) > 0 || o.loop.caches.Stale() {
+		return Next{AtOnce: true}, postponed
+	}
 	o.doubts.endSeenReservations(o.view)
-	if o.admissionChanged.Swap(false) {
-		o.holds.forgiveRefusals()
-	}
 
 	now := runtime.Clock.Now()
-	p, exists := o.planner.plan(Pass{View: o.view, History: o.history(), Now: now, ServerMinor: runtime.ServerMinor})
-	if !exists {
-		return Next{}, false
+	p, exists := o.planner.plan(Pass{View: o.view, History: o.history(), Now: now, ServerMinor: runtime.ServerMinor, lacking: &o.lacking})
+	switch {
+	case !exists:
+		return Next{}, ownerGone
+	case len(o.lacking) > 0:
+		return Next{AtOnce: true}, postponed
 	}
 	o.continued, o.created, o.doubts.justRead = true, nil, nil
-	for _, notice := range p.Notices {
-		if !slices.Contains(o.notices, notice) {
-			o.send(runtime, notice)
-		}
+	o.sendNotices(runtime, p.Notices)
+	if generation := o.planner.generation(); generation != o.generation {
+		o.generation = generation
+		o.backoffs.forgetRefusals() // The new spec may be what admission wanted.
 	}
-	o.notices = p.Notices
 
-	forgotFailure := o.holds.keepOnlyFor(p)
-	writes, retryAt := o.holds.free(p.Writes, now)
+	forgotFailure := o.backoffs.keepOnlyFor(p, now)
+	turn := o.loop.refused.ask(o.key, o.backoffs.firstRefusal(), now)
+	o.backoffs.use(turn, now)
+	writes, retryAt := o.backoffs.free(p.Writes, turn.granted, now)
 	status, statusAt := o.statusToWrite(p, len(writes) == 0, now)
 	results, acted := o.apply(ctx, runtime, append(status, writes...))
+	o.backoffs.spreadFailures(results, p.Writes)
+	if turn.granted {
+		o.loop.refused.report(o.key, slices.ContainsFunc(results, isCreate) && !slices.ContainsFunc(results, failedCreate))
+	}
 	o.planner.report(Report{Plan: p, Results: results, Began: began, Ended: runtime.Clock.Now()})
 
-	next = Next{AtOnce: acted || forgotFailure}
-	for _, at := range []time.Time{p.WakeAt, retryAt, statusAt, o.doubts.nextExpiry()} {
+	next := Next{AtOnce: acted || forgotFailure || turn.granted, Err: firstPanic(results)}
+	for _, at := range []time.Time{p.WakeAt, retryAt, turn.at, statusAt, o.doubts.nextExpiry()} {
 		next.At = plan.Earliest(next.At, at)
 	}
 	if o.view.Ahead() {
 		next.At = plan.Earliest(next.At, now.Add(aheadRecheck))
 	}
-	return next, true
+	return next, applied
+}
+
+func isCreate(result Result) bool { return result.Write.Verb == plan.Create }
+
+func firstPanic(results []Result) error {
+	for _, result := range results {
+		if panicked, ok := errors.AsType[*panics.Error](result.Err); ok {
+			return panicked
+		}
+	}
+	return nil
+}
+
+// sendNotices sends those that the last plan did not have.
+func (o *owner) sendNotices(runtime *Runtime, notices []plan.Event) {
+	for _, notice := range notices {
+		if !slices.Contains(o.notices, notice) {
+			o.send(runtime, notice)
+		}
+	}
+	o.notices = notices
 }
 
 func (o *owner) history() plan.History {
 	return plan.History{
-		Continued: o.continued, Failures: o.holds.failures(), Reserved: o.doubts.reservedSlots(),
+		Continued: o.continued, Failures: o.backoffs.failures(), Reserved: o.doubts.reservedSlots(),
 		Reads: o.doubts.justRead, Created: o.created,
 	}
 }
@@ -98,7 +138,7 @@ func (o *owner) statusToWrite(p plan.Plan, nothingElse bool, now time.Time) ([]p
 	if o.statusDueSince.IsZero() {
 		o.statusDueSince = now
 	}
-	due := o.statusDueSince.Add(o.statusWindow)
+	due := o.statusDueSince.Add(o.loop.statusWindow)
 	switch {
 	case p.Urgent && nothingElse:
 		due = now
@@ -108,12 +148,12 @@ func (o *owner) statusToWrite(p plan.Plan, nothingElse bool, now time.Time) ([]p
 	if now.Before(due) {
 		return nil, due
 	}
-	return o.holds.free([]plan.Write{*p.Status}, now)
+	return o.backoffs.free([]plan.Write{*p.Status}, false, now)
 }
 
 func (o *owner) send(runtime *Runtime, event plan.Event) {
 	runtime.Events.Event(&corev1.ObjectReference{
-		APIVersion: o.kind.GroupVersion().String(), Kind: string(o.kind),
+		APIVersion: o.loop.Kind.GroupVersion().String(), Kind: string(o.loop.Kind),
 		Namespace: o.key.Namespace, Name: o.key.Name, UID: o.key.UID,
 	}, event.Type, event.Reason, event.Message)
 }

@@ -1,9 +1,7 @@
 package reconcile
 
 import (
-	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -82,48 +80,13 @@ func selects(selector *metav1.LabelSelector, set labels.Labels) bool {
 	return converted.Matches(set)
 }
 
-// WakeOnAdmission retries a refused create as soon as something changes that admission consults,
+// WakeOnAdmission retries refused creates when something changes that admission consults,
 // such as a quota or a ServiceAccount. The back-off can then be long without making anyone wait.
 func WakeOnAdmission(loop *Loop) {
 	for _, kind := range object.AdmissionKinds() {
-		loop.caches.Identities(kind).OnChange(func(change cache.Change[*record.Stub]) {
+		loop.caches.Optional().Identities(kind).OnChange(func(change cache.Change[*record.Stub]) {
 			changed := change.States()[0]
-			namespace := changed.Namespace
-			if kind == object.Namespace {
-				namespace = changed.Name
-			}
-			for _, owner := range loop.refusedIn(namespace) {
-				owner.admissionChanged.Store(true)
-				loop.Wake(owner.key)
-			}
+			loop.refused.prompt(kind, changed.Namespace, changed.Name)
 		})
-	}
-}
-
-// refusedIn returns the refused owners of one namespace, or of all if it is empty.
-func (l *Loop) refusedIn(namespace string) []*owner {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	owners := slices.Collect(maps.Values(l.refused[namespace]))
-	if namespace == metav1.NamespaceAll {
-		for _, refused := range l.refused {
-			owners = slices.AppendSeq(owners, maps.Values(refused))
-		}
-	}
-	slices.SortFunc(owners, func(a, b *owner) int { return cmp.Compare(a.key.UID, b.key.UID) })
-	return owners
-}
-
-func (l *Loop) setRefused(o *owner, refused bool) {
-	namespace := o.key.Namespace
-	switch {
-	case !refused:
-		if delete(l.refused[namespace], o.key); len(l.refused[namespace]) == 0 {
-			delete(l.refused, namespace)
-		}
-	case l.refused[namespace] == nil:
-		l.refused[namespace] = map[object.Key]*owner{o.key: o}
-	default:
-		l.refused[namespace][o.key] = o
 	}
 }

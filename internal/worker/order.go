@@ -13,9 +13,9 @@ const backlogShare = 8
 // most of which needs no write, so that a restart delays nobody.
 type order struct {
 	mu      sync.Mutex
-	changed []object.Key
-	backlog []object.Key
-	// inBacklog has the keys that still count as backlog. A promoted key stays in the slice, and is passed over.
+	changed fairQueue
+	backlog fairQueue
+	// inBacklog has the keys that still count as backlog. A promoted key stays in its queue, and is passed over.
 	inBacklog map[object.Key]bool
 	filling   bool
 	overtaken int
@@ -38,9 +38,10 @@ func (o *order) Push(key object.Key) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.filling {
-		o.backlog, o.inBacklog[key] = append(o.backlog, key), true
+		o.backlog.push(key)
+		o.inBacklog[key] = true
 	} else {
-		o.changed = append(o.changed, key)
+		o.changed.push(key)
 	}
 }
 
@@ -50,34 +51,28 @@ func (o *order) Touch(key object.Key) {
 	defer o.mu.Unlock()
 	if o.inBacklog[key] && !o.filling {
 		delete(o.inBacklog, key)
-		o.changed = append(o.changed, key)
+		o.changed.push(key)
 	}
 }
 
 func (o *order) Len() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return len(o.changed) + len(o.inBacklog)
+	return o.changed.len + len(o.inBacklog)
 }
 
 func (o *order) Pop() object.Key {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.inBacklog) == 0 || len(o.changed) > 0 && o.overtaken < backlogShare {
+	if len(o.inBacklog) == 0 || o.changed.len > 0 && o.overtaken < backlogShare {
 		o.overtaken++
-		return shift(&o.changed)
+		return o.changed.pop()
 	}
 	o.overtaken = 0
 	for {
-		if key := shift(&o.backlog); o.inBacklog[key] {
+		if key := o.backlog.pop(); o.inBacklog[key] {
 			delete(o.inBacklog, key)
 			return key
 		}
 	}
-}
-
-func shift(keys *[]object.Key) object.Key {
-	first := (*keys)[0]
-	(*keys)[0], *keys = object.Key{}, (*keys)[1:]
-	return first
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 )
 
@@ -42,38 +44,63 @@ func (p Pool) Run(ctx context.Context) (unsure bool) {
 		}
 	})
 
-	var workers sync.WaitGroup
+	running := &crew{Pool: p, queue: queue, stalls: stalls{last: map[object.Key]time.Time{}}}
 	for range p.Workers {
-		workers.Go(func() {
-			for key, stopped := queue.Get(); !stopped; key, stopped = queue.Get() {
-				if ctx.Err() == nil {
-					p.pass(ctx, queue, key)
-				}
-				queue.Done(key)
-			}
-		})
+		running.addWorker(ctx)
 	}
 	<-ctx.Done()
 	queue.ShutDown()
-	workers.Wait()
+	running.workers.Wait()
 	return p.Loop.Unsure()
 }
 
-func (p Pool) pass(ctx context.Context, queue workqueue.TypedDelayingInterface[object.Key], key object.Key) {
-	logger := klog.FromContext(ctx).WithValues("object", klog.KRef(key.Namespace, key.Name))
-	next := p.Loop.Pass(klog.NewContext(ctx, logger), p.Runtime, key)
+// crew is a Pool while it runs.
+type crew struct {
+	Pool
+	queue   workqueue.TypedDelayingInterface[object.Key]
+	workers sync.WaitGroup
+	stalls  stalls
+}
 
-	if panicked, ok := errors.AsType[*reconcile.PanicError](next.Err); ok {
-		p.Panics.WithLabelValues(p.Loop.Queue).Inc()
+// addWorker starts a worker. One that is replaced in the middle of a pass finishes that pass, and then ends.
+func (c *crew) addWorker(ctx context.Context) {
+	var replaced atomic.Bool
+	client := &impatientClient{client: c.Runtime.Client, stalls: &c.stalls, replace: sync.OnceFunc(func() {
+		replaced.Store(true)
+		c.addWorker(ctx)
+	})}
+	runtime := *c.Runtime
+	runtime.Client = client
+	c.workers.Go(func() {
+		for !replaced.Load() {
+			key, stopped := c.queue.Get()
+			if stopped {
+				return
+			}
+			if ctx.Err() == nil {
+				client.key = key
+				c.pass(ctx, &runtime, key)
+			}
+			c.queue.Done(key)
+		}
+	})
+}
+
+func (c *crew) pass(ctx context.Context, runtime *reconcile.Runtime, key object.Key) {
+	logger := klog.FromContext(ctx).WithValues("object", klog.KRef(key.Namespace, key.Name))
+	next := c.Loop.Pass(klog.NewContext(ctx, logger), runtime, key)
+
+	if panicked, ok := errors.AsType[*panics.Error](next.Err); ok {
+		c.Panics.WithLabelValues(c.Loop.Queue).Inc()
 		logger.Error(panicked, "A pass panicked; other objects are not affected", "stack", panicked.Stack)
 	} else if next.Err != nil && ctx.Err() == nil {
 		logger.Error(next.Err, "Cannot plan; will retry")
 	}
 	switch {
 	case next.AtOnce:
-		queue.Add(key)
+		c.queue.Add(key)
 	case !next.At.IsZero():
-		queue.AddAfter(key, time.Until(next.At))
+		c.queue.AddAfter(key, time.Until(next.At))
 	}
 }
 

@@ -6,6 +6,7 @@ package expectations
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -105,6 +106,10 @@ func (l *Ledger[T]) Overlay(cached []T, selected func(T) bool) []T {
 
 // Len is the number of replies that the cache has not shown yet.
 func (l *Ledger[T]) Len() int { return len(l.entries) }
+
+// Names returns the names of those replies, sorted. If the server's versions may have gone back, as after
+// a restore from a backup, they will never settle: start a new Ledger, and read these objects again.
+func (l *Ledger[T]) Names() []string { return slices.Sorted(maps.Keys(l.entries)) }
 
 func (l *Ledger[T]) outdates(cached T) bool {
 	e, found := l.entries[cached.GetName()]

@@ -19,6 +19,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 )
@@ -124,7 +125,7 @@ func (m *manager) pass() bool {
 	next := t.loop.Pass(klog.NewContext(context.Background(), klog.Logger{}), m.runtime(), t.key)
 	m.running = m.running[:len(m.running)-1]
 
-	if panicked, ok := errors.AsType[*reconcile.PanicError](next.Err); ok {
+	if panicked, ok := errors.AsType[*panics.Error](next.Err); ok {
 		m.fail("%v\n%s", panicked, panicked.Stack)
 	}
 	switch at := slices.IndexFunc(m.timers, func(waiting timer) bool { return waiting.task == t }); {

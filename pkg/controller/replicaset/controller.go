@@ -15,12 +15,15 @@ import (
 
 // New returns the ReplicaSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
-	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Nodes()
+	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Optional().Nodes()
 	loop := reconcile.NewLoop(env, reconcile.Spec[*appsv1.ReplicaSet, plan.Cooldown]{
 		Queue: "replicaset", Owners: sets,
 		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown plan.Cooldown) (plan.Plan, plan.Cooldown) {
 			o := observe(pass, pods, set, set, cooldown)
-			o.nodes = nodes.All
+			o.nodes = func() []*record.Node {
+				pass.Needs(nodes)
+				return nodes.All()
+			}
 			if parent := object.OwnerOf(set).UID; parent != "" && o.mayShrink() {
 				for _, sibling := range sets.Children(pass.View, parent) {
 					o.family = append(o.family, pods.Children(pass.View, sibling.UID)...)

@@ -15,7 +15,7 @@ import (
 
 // New returns the TTL-after-finished controller.
 func New(env reconcile.Env) []*reconcile.Loop {
-	jobs, cronJobs := env.Caches.Jobs(), env.Caches.CronJobs()
+	jobs, cronJobs := env.Caches.Jobs(), env.Caches.Optional().CronJobs()
 	delay := metrics.NewHistogram(&metrics.HistogramOpts{
 		Subsystem: "ttl_after_finished_controller", Name: "job_deletion_duration_seconds",
 		Help:    "Seconds from the expiry of a Job's TTL to its deletion.",
@@ -25,6 +25,9 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	return []*reconcile.Loop{reconcile.NewLoop(env, reconcile.Spec[*batchv1.Job, time.Time]{
 		Queue: "ttl_jobs_to_delete", Owners: jobs, Wants: expires,
 		Plan: func(pass reconcile.Pass, job *batchv1.Job, heldSince time.Time) (plan.Plan, time.Time) {
+			if object.OwnerOf(job).Is(object.CronJob) {
+				pass.Needs(cronJobs)
+			}
 			cronJob, _ := cronJobs.Get(pass.View, object.OwnerOf(job).Name)
 			return decide(observed{job: job, cronJob: cronJob, heldSince: heldSince}, pass.Now)
 		},
