@@ -19,12 +19,14 @@ type Object = metav1.PartialObjectMetadata
 // Watcher is an informer on the metadata of one resource, less labels, annotations and managed fields.
 type Watcher struct {
 	cache.Controller
-	store cache.Indexer
+	store   cache.Indexer
+	changed func(old, next *Object)
 }
 
 // NewWatcher returns a watcher that calls changed for each change, with nil for a state that does not exist.
 // An object that another has replaced under its name is reported as gone first.
 func NewWatcher(logger klog.Logger, client metadata.Interface, resource schema.GroupVersionResource, changed func(old, next *Object)) *Watcher {
+	changed = confineHandler(logger, changed)
 	objects := client.Resource(resource)
 	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
 		Logger: &logger, ObjectType: &Object{}, Transform: trim,
@@ -55,7 +57,14 @@ func NewWatcher(logger klog.Logger, client metadata.Interface, resource schema.G
 			},
 		},
 	})
-	return &Watcher{Controller: controller, store: store.(cache.Indexer)}
+	return &Watcher{Controller: controller, store: store.(cache.Indexer), changed: changed}
+}
+
+// ReportAllGone is for a watcher that has stopped because the server no longer offers its resource.
+func (w *Watcher) ReportAllGone() {
+	for _, obj := range w.In(metav1.NamespaceAll) {
+		w.changed(obj, nil)
+	}
 }
 
 // Find returns the cached object of that name, or nil.
