@@ -9,10 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/lru"
 
@@ -20,15 +22,19 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
-const rememberedOwners = 1000
+const (
+	rememberedOwners = 1000
+	// absenceLife is short because a restore of etcd brings back owners that were gone, with their UIDs.
+	absenceLife = time.Second
+)
 
 type collector struct {
 	clients housekeeping.Clients
 	graph   *graph
 	watches *watches
 	queue   housekeeping.Queue[types.UID]
-	// absences spares the siblings of an object the same question. A UID that is gone does not come back.
-	absences *lru.Cache
+	// absences spares the siblings of an object the same question.
+	absences *cache.LRUExpireCache
 	// failingSince has, by UID, when the search for an orphaning owner's dependents first met a resource that it could not list.
 	failingSince *lru.Cache
 }
@@ -56,7 +62,7 @@ func Run(ctx context.Context, term manager.Term) error {
 
 func newCollector(clients housekeeping.Clients) *collector {
 	c := &collector{
-		clients: clients, graph: newGraph(), absences: lru.New(rememberedOwners), failingSince: lru.New(rememberedOwners),
+		clients: clients, graph: newGraph(), absences: cache.NewLRUExpireCache(rememberedOwners), failingSince: lru.New(rememberedOwners),
 		queue: housekeeping.NewQueue[types.UID]("garbage_collector_attempt_to_delete"),
 	}
 	c.watches = &watches{
@@ -147,7 +153,7 @@ func (c *collector) standingOf(ctx context.Context, ref metav1.OwnerReference, d
 	case present:
 		return present, fmt.Errorf("%w for a watch to show its owner %s %s", housekeeping.ErrWaiting, ref.Kind, ref.Name)
 	case gone:
-		c.absences.Add(question, nil)
+		c.absences.Add(question, nil, absenceLife)
 	}
 	return answer, nil
 }
