@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -62,12 +63,23 @@ func OwnerOf(obj metav1.Object) Owner {
 	if ref == nil {
 		return Owner{}
 	}
+	return OwnerIn(*ref)
+}
+
+// OwnerIn returns the owner that ref names, whether or not that is a controller.
+func OwnerIn(ref metav1.OwnerReference) Owner {
 	return Owner{APIVersion: ref.APIVersion, Kind: Kind(ref.Kind), Name: ref.Name, UID: ref.UID}
 }
 
 // Is reports whether the owner is of our kind, and not a custom resource that shares its name.
+// Any version will do: nothing rewrites a reference when the API that it was written in is retired.
 func (o Owner) Is(kind Kind) bool {
-	return o.Kind == kind && o.APIVersion == kind.GroupVersion().String()
+	if o.Kind != kind {
+		return false
+	}
+	version, err := schema.ParseGroupVersion(o.APIVersion)
+	beganInExtensions := kind == ReplicaSet || kind == Deployment || kind == DaemonSet || kind == Job
+	return err == nil && (version.Group == kind.GroupVersion().Group || version.Group == "extensions" && beganInExtensions)
 }
 
 // Key returns the key of the owner of a child in namespace.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 )
 
 const (
@@ -108,9 +109,7 @@ func (w *watches) start(ctx context.Context, resource schema.GroupVersionResourc
 	running.Go(func() {
 		watcher.RunWithContext(watching)
 		if ctx.Err() == nil {
-			for _, obj := range watcher.In(metav1.NamespaceAll) {
-				w.changed(item{obj, resource}, item{})
-			}
+			watcher.ReportAllGone()
 		}
 	})
 	return watch{Watcher: watcher, since: time.Now(), stop: stop}
@@ -119,6 +118,9 @@ func (w *watches) start(ctx context.Context, resource schema.GroupVersionResourc
 // resourceOf finds an owner's kind in any version: a reference outlives the version that it was written in.
 func (w *watches) resourceOf(ref metav1.OwnerReference) (housekeeping.Resource, bool) {
 	version, err := schema.ParseGroupVersion(ref.APIVersion)
+	if kind := object.Kind(ref.Kind); object.OwnerIn(ref).Is(kind) {
+		version = kind.GroupVersion() // Some workloads have changed their group too.
+	}
 	w.mu.RLock()
 	defer w.mu.RUnlock()
 	resource, known := w.kinds[version.WithKind(ref.Kind).GroupKind()]

@@ -142,7 +142,7 @@ func podRef(name string, uid types.UID) metav1.OwnerReference {
 
 func sameName(a metav1.OwnerReference) func(metav1.OwnerReference) bool {
 	return func(b metav1.OwnerReference) bool {
-		return a.APIVersion == b.APIVersion && a.Kind == b.Kind && a.Name == b.Name
+		return a.Name == b.Name && object.OwnerIn(b).Is(object.Kind(a.Kind))
 	}
 }
 
