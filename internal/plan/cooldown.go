@@ -10,10 +10,10 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
 
-// HealthyAge is how long a pod must have lasted to count as healthy, whatever ended it.
-const HealthyAge = time.Minute
-
 const (
+	// healthyAge is how long a pod must have lasted to count as healthy, whatever ended it.
+	healthyAge = time.Minute
+
 	// A streak of early deaths is over after this long without one.
 	streakGap = time.Minute
 
@@ -31,9 +31,13 @@ type Cooldown struct {
 
 	streak  int
 	counted map[types.UID]bool
+	// newest is the latest creation time among the pods, and newestSeen when we first saw it. Together
+	// they tell the least that a pod's age can be, however far our clock is from the server's.
+	newest     record.Time
+	newestSeen time.Time
 }
 
-// After returns the cooldown once it has taken note of an owner's pods.
+// After returns the cooldown once it has taken note of an owner's pods, living and dead.
 func (c Cooldown) After(pods []*record.Pod, now time.Time) Cooldown {
 	if !now.Before(c.Until) {
 		c.Held = nil
@@ -41,10 +45,15 @@ func (c Cooldown) After(pods []*record.Pod, now time.Time) Cooldown {
 	if now.After(c.Until.Add(streakGap)) {
 		c.streak = 0
 	}
+	for _, pod := range pods {
+		if pod.Created > c.newest {
+			c.newest, c.newestSeen = pod.Created, now
+		}
+	}
 	var counted map[types.UID]bool
 	var fresh []*record.Pod
 	for _, pod := range pods {
-		if !diedEarly(pod, now) {
+		if !c.diedEarly(pod, now) {
 			continue
 		}
 		if counted == nil {
@@ -60,7 +69,7 @@ func (c Cooldown) After(pods []*record.Pod, now time.Time) Cooldown {
 	if len(fresh) > 0 && !now.Before(c.Until) {
 		c.Until = now
 		if c.streak > 0 {
-			c.Until = now.Add(Doubling(firstCooldown, longestCooldown, c.streak))
+			c.Until = now.Add(ReplacementDelay(c.streak))
 		}
 		c.streak++
 	}
@@ -81,10 +90,26 @@ func (c Cooldown) Explain(p *Plan) {
 	p.Await(Wait{What: "the back-off after pods that ended right after their creation", Pods: Blame(c.Held), Until: c.Until})
 }
 
-// A pod that started long ago either was healthy for long, or died long ago. Neither calls for a delay.
-func diedEarly(pod *record.Pod, now time.Time) bool {
-	return pod.Terminal() && now.Sub(cmp.Or(pod.End.Started, pod.Created).Time()) < HealthyAge
+// A pod that was made long ago either lasted, or died long ago. Neither calls for a delay.
+func (c Cooldown) diedEarly(pod *record.Pod, now time.Time) bool {
+	if !pod.Terminal() || WasHealthy(pod, now) {
+		return false
+	}
+	return c.newest.Time().Sub(pod.Created.Time())+now.Sub(c.newestSeen) < healthyAge
 }
+
+// WasHealthy reports whether a dead pod ran a container and lasted. Both ends of its life
+// are read from the node's clock, which may be far from ours, unless the node never told of the end.
+func WasHealthy(pod *record.Pod, now time.Time) bool {
+	end := now
+	if pod.End.AtByNode {
+		end = pod.End.At.Time()
+	}
+	return pod.End.Ran && pod.End.Started != 0 && end.Sub(pod.End.Started.Time()) >= healthyAge
+}
+
+// ReplacementDelay is the nth delay in a row before a dead pod is replaced.
+func ReplacementDelay(n int) time.Duration { return Doubling(firstCooldown, longestCooldown, n) }
 
 // Doubling returns the delay after the nth failure in a row: first, then twice as long each time, up to longest.
 func Doubling(first, longest time.Duration, n int) time.Duration {

@@ -109,7 +109,11 @@ func isSidecar(pod *corev1.Pod, name string) bool {
 }
 
 func (p *Pod) endOf(pod *corev1.Pod) *End {
-	end := &End{Started: p.startOf(pod), At: p.finishOf(pod)}
+	finish := p.finishOf(pod)
+	end := &End{
+		Started: p.startOf(pod), At: cmp.Or(finish, p.DeleteAsked, p.Created), AtByNode: finish != 0,
+		Ran: p.Ready || slices.ContainsFunc(pod.Status.ContainerStatuses, hasRun),
+	}
 	if p.Phase == corev1.PodSucceeded {
 		return end
 	}
@@ -149,12 +153,19 @@ func (p *Pod) startOf(pod *corev1.Pod) Time {
 	return earliest
 }
 
+// hasRun asks for a time, as a kubelet also reports as terminated a container that it never started.
+func hasRun(status corev1.ContainerStatus) bool {
+	ended := status.State.Terminated
+	return status.RestartCount > 0 || status.State.Running != nil || ended != nil && TimeOf(ended.StartedAt.Time) != 0
+}
+
+// finishOf is zero if the node has not told when the pod finished.
 func (p *Pod) finishOf(pod *corev1.Pod) Time {
 	var unready Time
 	if !p.Ready {
 		unready = p.ReadyChanged
 	}
-	return cmp.Or(lastExit(pod.Status.ContainerStatuses), unready, p.DeleteAsked, p.Created)
+	return cmp.Or(lastExit(pod.Status.ContainerStatuses), unready)
 }
 
 // lastExit is when the last container ended, and zero unless all have.

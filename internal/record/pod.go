@@ -57,6 +57,10 @@ type End struct {
 	Started Time
 	// At is the best evidence of when the pod finished.
 	At Time
+	// AtByNode is true if At is by the node's clock, as Started is. Otherwise it is by the server's.
+	AtByNode bool
+	// Ran is true if a container was started. A pod that a kubelet rejects has a start time all the same.
+	Ran bool
 	// The rest is left out for a pod that succeeded.
 	Reason, Message string
 	// Exits lists the ended containers, then the ended init containers.

@@ -73,6 +73,22 @@ func In(phase corev1.PodPhase) PodOption {
 	return func(pod *corev1.Pod) { pod.Status.Phase, pod.Status.Conditions = phase, nil }
 }
 
+// RanBetween gives the pod a container that started and ended so long ago, by its node's clock.
+func RanBetween(started, ended time.Duration) PodOption {
+	return func(pod *corev1.Pod) {
+		pod.Status.StartTime = new(Ago(started))
+		exit := &corev1.ContainerStateTerminated{ExitCode: 1, StartedAt: Ago(started), FinishedAt: Ago(ended)}
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: corev1.ContainerState{Terminated: exit}}}
+	}
+}
+
+// RejectedAt has a kubelet refuse the pod d ago, by its own clock.
+func RejectedAt(d time.Duration) PodOption {
+	return func(pod *corev1.Pod) {
+		pod.Status = corev1.PodStatus{Phase: corev1.PodFailed, Reason: "OutOfcpu", StartTime: new(Ago(d))}
+	}
+}
+
 // On binds the pod to a node, or with "" to none.
 func On(node string) PodOption { return func(pod *corev1.Pod) { pod.Spec.NodeName = node } }
 

@@ -49,7 +49,7 @@ func (d *planner) clearDead(h *host) {
 	}
 	b := d.backoffs.byNode[h.name]
 	isNew := func(pod *record.Pod) bool { return !slices.Contains(b.cleared, pod.UID) }
-	if slices.ContainsFunc(dead, func(pod *record.Pod) bool { return isNew(pod) && wasHealthy(pod) }) {
+	if slices.ContainsFunc(dead, func(pod *record.Pod) bool { return isNew(pod) && plan.WasHealthy(pod, d.now) }) {
 		b = backoff{}
 	}
 	if slices.ContainsFunc(dead, isNew) && !d.now.Before(b.until) {
@@ -66,10 +66,6 @@ func (d *planner) clearDead(h *host) {
 			d.plan.Add(deleteDead(pod))
 		}
 	}
-}
-
-func wasHealthy(pod *record.Pod) bool {
-	return pod.End.Started != 0 && pod.End.At.Time().Sub(pod.End.Started.Time()) >= plan.HealthyAge
 }
 
 func deleteDead(pod *record.Pod) plan.Write {

@@ -59,10 +59,11 @@ func newPod(set *appsv1.DaemonSet, node string, letter rune, word string) *recor
 		"unready": plantest.Unready, "warming": plantest.ReadyFor(time.Second), "deleting": plantest.Deleting,
 		"failed": plantest.In(corev1.PodFailed), "succeeded": plantest.In(corev1.PodSucceeded),
 		"generation2": plantest.Labelled(templateGenerationLabel, "2"),
-		"veteran":     func(pod *corev1.Pod) { pod.Status.StartTime = new(plantest.Ago(24 * time.Hour)) },
-		"unbound":     func(pod *corev1.Pod) { pod.Spec.NodeName, pod.Spec.Affinity = "", pinned(nil, node) },
-		"orphan":      func(pod *corev1.Pod) { pod.OwnerReferences = nil },
-		"relabelled":  plantest.Labelled("app", "other"),
+		"veteran":     plantest.RanBetween(time.Hour, 0),
+		"skewed":      plantest.RanBetween(time.Hour, time.Hour), "rejected": plantest.RejectedAt(24 * time.Hour),
+		"unbound":    func(pod *corev1.Pod) { pod.Spec.NodeName, pod.Spec.Affinity = "", pinned(nil, node) },
+		"orphan":     func(pod *corev1.Pod) { pod.OwnerReferences = nil },
+		"relabelled": plantest.Labelled("app", "other"),
 	}
 	parts := strings.Split(word, ",")
 	options := []plantest.PodOption{
@@ -194,6 +195,8 @@ func TestDeadPodsBackOff(t *testing.T) {
 			{3 * time.Second, 1, 'c', "v2,succeeded", "-n0c"},
 			{3 * time.Second, 1, 'd', "v2,failed,veteran", "-n0d"},
 			{3 * time.Second, 1, 'e', "v2,failed", ""},
+			{3 * time.Second, 1, 'f', "v2,failed,skewed", ""},
+			{3 * time.Second, 1, 'g', "v2,rejected", ""},
 			{3 * time.Second, 2, 'e', "v2,failed", "-n0e"},
 		} {
 			set.Generation = step.generation

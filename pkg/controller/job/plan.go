@@ -46,7 +46,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	}
 	claims := claim(o)
 	p.Add(claims.Writes()...)
-	next.streak = o.memory.streak.after(job, claims.Owned)
+	next.streak = o.memory.streak.after(job, claims.Owned, now)
 	next.startTimeFixed = startTimeFixed(o)
 
 	pods := takeTally(job, claims.Owned)

@@ -18,7 +18,7 @@ import (
 const indexVariable = "JOB_COMPLETION_INDEX"
 
 // startIndexes fills room places with the lowest indexes that need a pod. One in its back-off keeps its place.
-func startIndexes(p *plan.Plan, o observed, pods tally, room int, now time.Time) {
+func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room int, now time.Time) {
 	job := o.job
 	idle := intervals.Below(completions(job)).Minus(pods.completedIndexes).Minus(pods.failedIndexes).Minus(indexesOf(job, pods.active))
 	if replacementWaits(job) {
@@ -38,7 +38,7 @@ func startIndexes(p *plan.Plan, o observed, pods tally, room int, now time.Time)
 				break
 			}
 			last := pods.retries[index]
-			if until := last.retryAt(); now.Before(until) {
+			if until := failures.retryAt(last); now.Before(until) {
 				delayed, soonest = append(delayed, last.pod), plan.Earliest(soonest, until)
 			} else {
 				creates = append(creates, plan.CreatePod(newIndexedPod(job, index, last), strconv.Itoa(index)))
@@ -49,14 +49,6 @@ func startIndexes(p *plan.Plan, o observed, pods tally, room int, now time.Time)
 	if len(delayed) > 0 {
 		p.Await(plan.Wait{What: "the back-off of indexes whose pods failed", Pods: plan.Blame(delayed), Until: soonest})
 	}
-}
-
-// retryAt is when the index may run again. The zero failure delays nothing.
-func (f failure) retryAt() time.Time {
-	if f.pod == nil {
-		return time.Time{}
-	}
-	return backoffEnd(f.pod, f.attempt())
 }
 
 func newPod(job *batchv1.Job) *corev1.Pod {

@@ -36,7 +36,7 @@ func scale(p *plan.Plan, o observed, pods tally, failures streak, now time.Time)
 	case !limitedPerIndex(job) && now.Before(failures.until()):
 		p.Await(plan.Wait{What: "the back-off after failed pods", Pods: plan.Blame(failures.failed), Until: failures.until()})
 	case indexed(job):
-		startIndexes(p, o, pods, room, now)
+		startIndexes(p, o, pods, failures, room, now)
 	default:
 		p.Add(slices.Repeat([]plan.Write{plan.CreatePod(newPod(job), "")}, min(room, plan.MaxWrites))...)
 	}

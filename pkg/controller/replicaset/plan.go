@@ -73,7 +73,7 @@ func decide(o observed, now time.Time) (plan.Plan, plan.Cooldown) {
 	if o.nodes != nil {
 		balanceLabel = optin.LabelKey(&p, o.owner, optin.BalanceScaleDown)
 	}
-	cooldown := o.cooldown.After(pods.terminal, now)
+	cooldown := o.cooldown.After(slices.Concat(pods.active, pods.terminal), now)
 	switch missing := o.size() - len(pods.active); {
 	case o.set.DeletionTimestamp != nil, len(claims.Adopt) > 0:
 	case missing > 0:
