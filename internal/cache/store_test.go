@@ -12,6 +12,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
 
@@ -68,5 +69,21 @@ func TestOnlyChangesToKeptFieldsAreTold(t *testing.T) {
 	pods.Put(pod)
 	if !slices.Equal(told, []string{"3"}) {
 		t.Errorf("told of versions %v, want only 3", told)
+	}
+}
+
+func TestPanicInAHandlerIsReportedAndStopsNoOther(t *testing.T) {
+	var caches cache.Caches
+	var heard []string
+	caches.OnPanic(func(kind object.Kind, err *panics.Error) { heard = append(heard, string(kind)+" "+err.Value) })
+	pods := caches.Pods()
+	pods.OnChange(func(cache.Change[*record.Pod]) { panic("bug") })
+	pods.OnChange(func(change cache.Change[*record.Pod]) { heard = append(heard, change.New.Name) })
+	pods.Replace(nil, "1")
+
+	pods.Put(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web", ResourceVersion: "2"}})
+
+	if want := []string{"Pod bug", "web"}; !slices.Equal(heard, want) {
+		t.Errorf("heard %q, want %q", heard, want)
 	}
 }

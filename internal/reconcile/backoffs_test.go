@@ -1,7 +1,9 @@
 package reconcile_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -10,10 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 )
 
 func overQuota() error {
-	return apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New("exceeded quota"))
+	return apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New("exceeded quota: pods"))
 }
 
 func TestEachBurstOfCreatesStartsSlowly(t *testing.T) {
@@ -62,4 +65,47 @@ func TestRetryAfterIsHonouredAndIsNoFailure(t *testing.T) {
 	equal(t, "delay", r.run(0), 7*time.Second)
 	equal(t, "failures", r.history.Failures, nil)
 	equal(t, "reserved slots", r.history.Reserved, nil)
+}
+
+func TestBatchesNarrowForTheRateLimitAndNotForASlowServer(t *testing.T) {
+	r := newRig(t, 300)
+	slow := func() { r.clock.SetTime(r.clock.Now().Add(500 * time.Millisecond)) }
+	r.runtime.Together = func(n int, do func(int)) {
+		r.together(n, do)
+		slow()
+	}
+	r.run(0)
+	equal(t, "batches behind a slow webhook", r.batches, []int{1, 2, 4, 8, 16, 32, 64, 128, 45})
+
+	r.wanted += 15
+	r.runtime.Throttle = func(context.Context, plan.Verb) error {
+		slow()
+		return nil
+	}
+	r.run(0)
+	equal(t, "batches behind the rate limit", r.batches, []int{1, 2, 4, 4, 4})
+}
+
+func TestNewSpecEndsTheBackOffOfARefusedCreate(t *testing.T) {
+	r := newRig(t, 1)
+	r.writeErr = overQuota()
+	for range 10 {
+		r.run(time.Minute)
+	}
+	r.writeErr = nil
+	edited := r.owner.DeepCopy()
+	edited.Generation++
+	r.caches.ReplicaSets().Put(edited)
+	r.expect(0, "create web-11")
+}
+
+func TestAlteredCreatesBackOffEvenWhileNoneIsWanted(t *testing.T) {
+	r := newRig(t, 1)
+	r.verify = func(object.API) error { return errors.New("altered") }
+	r.expect(0, "create web-1")
+	for _, delay := range []time.Duration{time.Second, 2 * time.Second, 4 * time.Second, 8 * time.Second} {
+		r.wanted++
+		r.expect(delay - time.Millisecond)
+		r.expect(time.Millisecond, fmt.Sprint("create web-", r.wanted))
+	}
 }

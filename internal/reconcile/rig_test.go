@@ -45,6 +45,10 @@ type rig struct {
 	storesAnyway      bool
 	requests          []string
 	batches           []int
+	// duringRead is called once the server has made its answer to a read, and duringWrite before it takes a write.
+	duringRead, duringWrite func()
+	// verify goes into each create.
+	verify func(object.API) error
 }
 
 func newRig(t *testing.T, wanted int) *rig {
@@ -68,7 +72,9 @@ func newRig(t *testing.T, wanted int) *rig {
 func (r *rig) plan(pass reconcile.Pass, owner *appsv1.ReplicaSet, none reconcile.NoMemory) (p plan.Plan, _ reconcile.NoMemory) {
 	r.history = pass.History
 	pods := r.caches.Pods().Children(pass.View, owner.UID)
-	p.Add(slices.Repeat([]plan.Write{plan.CreatePod(plan.NewPod(owner, &owner.Spec.Template), "")}, max(0, r.wanted-len(pods)))...)
+	create := plan.CreatePod(plan.NewPod(owner, &owner.Spec.Template), "")
+	create.Verify = r.verify
+	p.Add(slices.Repeat([]plan.Write{create}, max(0, r.wanted-len(pods)))...)
 	for _, pod := range pods[min(r.wanted, len(pods)):] {
 		p.Add(plan.DeletePod(pod))
 	}
@@ -86,6 +92,9 @@ func (r *rig) together(n int, do func(int)) {
 
 func (r *rig) Send(_ context.Context, _ string, write plan.Write) (reply object.API, err error) {
 	r.requests = append(r.requests, fmt.Sprint(write.Verb, " ", write.Name))
+	if r.duringWrite != nil {
+		r.duringWrite()
+	}
 	switch {
 	case r.writeErr != nil && !r.storesAnyway:
 	case write.Verb == plan.Delete:
@@ -112,6 +121,9 @@ func (r *rig) store(name string, owners ...metav1.OwnerReference) *corev1.Pod {
 
 func (r *rig) Find(_ context.Context, _ object.Kind, _, name string) (object.API, error) {
 	r.requests = append(r.requests, "find "+name)
+	if r.duringRead != nil {
+		defer r.duringRead()
+	}
 	if r.readErr != nil || r.pods[name] == nil {
 		return nil, r.readErr
 	}
@@ -120,6 +132,16 @@ func (r *rig) Find(_ context.Context, _ object.Kind, _, name string) (object.API
 
 func (r *rig) List(context.Context, object.Kind, string, metav1.ListOptions, func(object.API)) (string, error) {
 	return "", errors.New("no plan here needs a list")
+}
+
+// relist gives the caches the server's state.
+func (r *rig) relist() {
+	var pods []object.Object
+	for _, pod := range r.pods {
+		pods = append(pods, r.caches.Pods().Shrink(pod))
+	}
+	r.caches.Pods().Replace(pods, strconv.Itoa(r.version))
+	r.caches.ReplicaSets().Replace([]object.Object{r.owner}, strconv.Itoa(r.version))
 }
 
 // expect lets time go by, passes over the owner until it has no more to do at once, and checks what it asked of the server.

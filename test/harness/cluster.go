@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
 )
 
@@ -78,7 +79,7 @@ func (c *cluster) populate(ctx context.Context) (err error) {
 		return err
 	}
 	_, watcher := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewListWatchFromClient(c.Client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, fields.Everything()),
+		ListerWatcher: feed.ListAgainAfterRestore(cache.NewListWatchFromClient(c.Client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, fields.Everything())),
 		ObjectType:    &corev1.Pod{},
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(pod any) { c.sawPod(pod, false) },
