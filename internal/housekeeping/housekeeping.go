@@ -44,7 +44,7 @@ func (q Queue[K]) Work(ctx context.Context, workers int, look func(context.Conte
 		running.Go(func() {
 			for key, stopped := q.Get(); !stopped; key, stopped = q.Get() {
 				if ctx.Err() == nil {
-					q.settle(ctx, key, confine(klog.FromContext(ctx), key, func() error { return look(ctx, key) }))
+					q.handle(ctx, key, look)
 				}
 				q.Done(key)
 			}
@@ -55,12 +55,14 @@ func (q Queue[K]) Work(ctx context.Context, workers int, look func(context.Conte
 	running.Wait()
 }
 
-func (q Queue[K]) settle(ctx context.Context, key K, err error) {
+func (q Queue[K]) handle(ctx context.Context, key K, look func(context.Context, K) error) {
+	var err error
+	panicked := confine(klog.FromContext(ctx), key, func() { err = look(ctx, key) })
 	switch {
+	case panicked: // It has been logged.
 	case err == nil || ctx.Err() != nil:
 		q.Forget(key)
 		return
-	case errors.Is(err, errPanicked): // It has been logged.
 	case errors.Is(err, ErrWaiting) || apierrors.IsConflict(err):
 		klog.FromContext(ctx).V(2).Info("Will look again", "object", key, "reason", err)
 	default:
