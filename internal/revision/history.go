@@ -53,7 +53,7 @@ func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) His
 	switch h.Latest = h.findLatest(); {
 	case owner.object.GetDeletionTimestamp() != nil:
 	case h.Latest == nil:
-		h.create(p, o)
+		h.create(p, selector, o)
 	default:
 		h.keepInStep(p)
 	}
@@ -82,12 +82,13 @@ func (h *History) holdsTemplate(revision *appsv1.ControllerRevision) bool {
 	return h.Memory.matches[revision.UID] != different
 }
 
-func (h *History) create(p *plan.Plan, o Observed) {
+func (h *History) create(p *plan.Plan, selector labels.Selector, o Observed) {
 	wanted := h.owner.newRevision(h.nextNumber(), o.ServerMinor)
 	holder, taken := o.Named(wanted.Name)
 	switch {
 	case !taken:
-		p.Add(plan.CreateObject(wanted).OrWarn("FailedCreate", "Error creating revision "+wanted.Name+": "))
+		create := plan.CreateObject(wanted).Expecting(plan.SameOwner, plan.SelectedBy(selector), h.owner.stillMatches)
+		p.Add(create.OrWarn("FailedCreate", "Error creating revision "+wanted.Name+": "))
 	case h.owner.match(holder) != different:
 		// It may be left from an earlier owner of the same name. Once it is collected, we make it again.
 		h.Latest = holder

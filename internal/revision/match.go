@@ -1,10 +1,14 @@
 package revision
 
 import (
+	"fmt"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 )
 
 // match says how a revision stands to the owner's present template.
@@ -54,4 +58,12 @@ func (o Owner) match(revision *appsv1.ControllerRevision) match {
 		return altered
 	}
 	return different
+}
+
+// stillMatches is the plan.Check for a new revision.
+func (o Owner) stillMatches(_, stored object.API) error {
+	if o.match(stored.(*appsv1.ControllerRevision)) == different {
+		return fmt.Errorf("has lost both its template and the annotation %s", digestKey)
+	}
+	return nil
 }

@@ -21,7 +21,7 @@ import (
 
 const endlessReplicaSets = "stock makes ReplicaSets without end when a webhook alters their templates"
 
-// addWebhook has a JSON patch applied to a resource of the group apps, in the scenario's namespace. It takes effect a little later.
+// addWebhook has a JSON patch applied to a kind of workload or to pods, in the scenario's namespace. It takes effect a little later.
 func addWebhook(t *testing.T, s *harness.Scenario, resource string, patch func() string, operations ...registrationv1.OperationType) {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
@@ -46,7 +46,7 @@ func addWebhook(t *testing.T, s *harness.Scenario, resource string, patch func()
 			},
 			Rules: []registrationv1.RuleWithOperations{{
 				Operations: operations,
-				Rule:       registrationv1.Rule{APIGroups: []string{"apps"}, APIVersions: []string{"v1"}, Resources: []string{resource}},
+				Rule:       registrationv1.Rule{APIGroups: []string{"", "apps", "batch"}, APIVersions: []string{"v1"}, Resources: []string{resource}},
 			}},
 		}},
 	}

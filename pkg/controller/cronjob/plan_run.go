@@ -65,7 +65,7 @@ func (p *planner) start(due time.Time) {
 			p.plan.Notice(plan.Warning("TooManyMissedTimes", "Over %d start times were missed, and only the latest is run", manyMissed))
 		}
 		p.next.starting = due
-		p.plan.Add(plan.CreateObject(p.newJob(due)).
+		p.plan.Add(plan.CreateObject(p.newJob(due)).Expecting(plan.SameOwner).
 			Announce(plan.Normal("SuccessfulCreate", "Created job %s", name)).OrWarn("FailedCreate", "Error creating job: "))
 	}
 }

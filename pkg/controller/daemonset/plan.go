@@ -154,7 +154,11 @@ func (d *planner) create(h *host) {
 	}
 	pod.Spec.Tolerations = d.placement.tolerations
 	pod.Spec.Affinity = pinned(pod.Spec.Affinity, h.name)
-	d.plan.Add(plan.CreatePod(pod, h.name))
+	checks := []plan.Check{plan.SameOwner, plan.SelectedBy(d.selector), plan.SameNode}
+	if d.set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
+		checks = append(checks, plan.SameLabelAmong(appsv1.ControllerRevisionHashLabelKey, templateGenerationLabel))
+	}
+	d.plan.Add(plan.CreatePod(pod, h.name).Expecting(checks...))
 }
 
 // remove plans to delete those of pods that are not being deleted already.

@@ -41,7 +41,7 @@ func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room in
 			if until := failures.retryAt(last); now.Before(until) {
 				delayed, soonest = append(delayed, last.pod), plan.Earliest(soonest, until)
 			} else {
-				creates = append(creates, plan.CreatePod(newIndexedPod(job, index, last), strconv.Itoa(index)))
+				creates = append(creates, createPod(o, newIndexedPod(job, index, last), strconv.Itoa(index)))
 			}
 		}
 	}
@@ -49,6 +49,14 @@ func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room in
 	if len(delayed) > 0 {
 		p.Await(plan.Wait{What: "the back-off of indexes whose pods failed", Pods: plan.Blame(delayed), Until: soonest})
 	}
+}
+
+func createPod(o observed, pod *corev1.Pod, slot string) plan.Write {
+	checks := []plan.Check{plan.SameOwner, plan.SelectedBy(o.selector), plan.StillTracked}
+	if indexed(o.job) {
+		checks = append(checks, plan.SameIndex)
+	}
+	return plan.CreatePod(pod, slot).Expecting(checks...)
 }
 
 func newPod(job *batchv1.Job) *corev1.Pod {

@@ -38,7 +38,7 @@ func scale(p *plan.Plan, o observed, pods tally, failures streak, now time.Time)
 	case indexed(job):
 		startIndexes(p, o, pods, failures, room, now)
 	default:
-		p.Add(slices.Repeat([]plan.Write{plan.CreatePod(newPod(job), "")}, min(room, plan.MaxWrites))...)
+		p.Add(slices.Repeat([]plan.Write{createPod(o, newPod(job), "")}, min(room, plan.MaxWrites))...)
 	}
 }
 

@@ -53,7 +53,7 @@ func (s *planner) createClaims(pod string) (missing bool) {
 		claim := *template
 		claim.Namespace, claim.Name = s.set.Namespace, name
 		claim.Labels = plan.Merged(template.Labels, s.set.Spec.Selector.MatchLabels)
-		s.plan.Add(plan.CreateObject(&claim).
+		s.plan.Add(plan.CreateObject(&claim).Expecting().
 			Announce(plan.Normal("SuccessfulCreate", "create Claim %s Pod %s in StatefulSet %s success", name, pod, s.set.Name)).
 			OrWarn("FailedCreate", fmt.Sprintf("create Claim %s for Pod %s in StatefulSet %s failed error: ", name, pod, s.set.Name)))
 	}

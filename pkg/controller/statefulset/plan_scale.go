@@ -136,9 +136,19 @@ func (s *planner) create(ordinal int64) (blocked bool) {
 	case s.createClaims(name):
 		s.awaitNames("claims to be created", name)
 	default:
-		s.plan.Add(s.announced(plan.CreateObject(s.newPod(ordinal, template, source.Name)), "Create", name))
+		create := plan.CreateObject(s.newPod(ordinal, template, source.Name)).Expecting(s.checksFor(ordinal)...)
+		s.plan.Add(s.announced(create, "Create", name))
 	}
 	return false
+}
+
+// checksFor lists what a new pod must keep. Its revision matters only where an update would replace the pod.
+func (s *planner) checksFor(ordinal int64) []plan.Check {
+	checks := []plan.Check{plan.SameOwner, plan.SelectedBy(s.selector)}
+	if s.recreates() || s.rolls() && ordinal >= s.partition() {
+		checks = append(checks, plan.SameLabelAmong(appsv1.StatefulSetRevisionLabel))
+	}
+	return checks
 }
 
 // revisionFor returns the revision that a missing pod is made from.

@@ -1,0 +1,123 @@
+package integration
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
+)
+
+const replaceLabels = `{"op":"add","path":"/metadata/labels","value":{"mesh":"on"}}`
+
+// alterPods has a webhook apply one operation of a JSON patch to new pods.
+func alterPods(t *testing.T, s *harness.Scenario, operation string) {
+	const mark = `{"op":"add","path":"/spec/containers/0/workingDir","value":"/altered"}`
+	addWebhook(t, s, "pods", func() string { return "[" + operation + "," + mark + "]" }, registrationv1.Create)
+	s.Eventually("the webhook to be called", func() bool {
+		dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+		stored, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), harness.Pod("probe", "probe"), dryRun)
+		return err == nil && stored.Spec.Containers[0].WorkingDir != ""
+	})
+}
+
+func TestWebhookThatEstrangesPodsCostsFew(t *testing.T) {
+	t.Parallel()
+	if harness.NotForStock(t, "stock makes pods without end when a webhook changes what it knows them by") {
+		return
+	}
+	const (
+		keepOnlyApp = `{"op":"add","path":"/metadata/labels","value":{"app":"web"}}`
+		otherOwner  = `{"op":"add","path":"/metadata/ownerReferences","value":[{"apiVersion":"v1","kind":"ConfigMap","name":"a","uid":"a","controller":true}]}`
+	)
+	for _, c := range []struct{ kind, operation, why string }{
+		{"ReplicaSet", replaceLabels, "selector"},
+		{"ReplicationController", replaceLabels, "selector"},
+		{"DaemonSet", replaceLabels, "selector"},
+		{"Job", replaceLabels, "selector"},
+		{"ReplicaSet", otherOwner, "owner reference"},
+		{"DaemonSet", keepOnlyApp, "controller-revision-hash"},
+		{"StatefulSet", keepOnlyApp, "controller-revision-hash"},
+		{"IndexedJob", `{"op":"add","path":"/metadata/annotations","value":{}}`, "job-completion-index"},
+	} {
+		t.Run(c.kind+" "+c.why, func(t *testing.T) {
+			s := harness.New(t)
+			s.SetFate(simnode.Ready())
+			alterPods(t, s, c.operation)
+			owner := onePodOwner(s, c.kind)
+			s.Create(owner)
+
+			harness.Equal(t, "event type", s.AwaitEvent(owner, "AlteredOnCreate", c.why).Type, corev1.EventTypeWarning)
+			s.Eventually("a third pod", func() bool { return len(s.History().Created) >= 3 })
+			// Delays that double from 1 s allow 5 pods in 20 s.
+			created := s.History().Created
+			if gap := created[2].CreationTimestamp.Sub(created[0].CreationTimestamp.Time); gap < 3*time.Second {
+				t.Errorf("the third pod came %s after the first, with no delays of 1s and 2s between", gap)
+			}
+		})
+	}
+}
+
+// The pod keeps its name from the set, so it is the only one.
+func TestWebhookThatRelabelsStatefulPodsIsReported(t *testing.T) {
+	if harness.NotForStock(t, "stock does not say why the pod is not the set's") {
+		return
+	}
+	s := harness.New(t)
+	alterPods(t, s, replaceLabels)
+	set := onePodOwner(s, "StatefulSet")
+	s.Create(set)
+
+	s.AwaitEvent(set, "AlteredOnCreate", "selector")
+	s.Settle(set)
+	harness.Equal(t, "pods created", len(s.History().Created), 1)
+}
+
+func TestWebhookThatAddsALabelCostsNothing(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"ReplicaSet", "DaemonSet", "StatefulSet", "IndexedJob"} {
+		t.Run(kind, func(t *testing.T) {
+			s := harness.New(t)
+			s.SetFate(simnode.Ready())
+			alterPods(t, s, `{"op":"add","path":"/metadata/labels/mesh","value":"on"}`)
+			owner := onePodOwner(s, kind)
+			s.Create(owner)
+
+			s.AwaitReadyPods(1)
+			s.Settle(owner)
+			harness.Equal(t, "pods created", len(s.History().Created), 1)
+			harness.Equal(t, "a warning", slices.ContainsFunc(s.Events(owner), func(e *corev1.Event) bool { return e.Reason == "AlteredOnCreate" }), false)
+		})
+	}
+}
+
+func TestWebhookThatRelabelsReplicaSetsCostsFew(t *testing.T) {
+	if harness.NotForStock(t, "stock makes ReplicaSets without end when a webhook replaces their labels") {
+		return
+	}
+	s := harness.New(t)
+	addWebhook(t, s, "replicasets", func() string { return "[" + replaceLabels + "]" }, registrationv1.Create)
+	s.Eventually("the webhook to be called", func() bool {
+		dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+		stored, err := s.Client.AppsV1().ReplicaSets(s.Namespace).Create(s.Context(), harness.ReplicaSet("probe", 0), dryRun)
+		return err == nil && stored.Labels["mesh"] != ""
+	})
+	d := harness.Deployment("web", 1)
+	s.Create(d)
+
+	s.AwaitEvent(d, "AlteredOnCreate", "selector")
+	s.Eventually("a third ReplicaSet", func() bool { return len(s.ReplicaSets()) >= 3 })
+	var created []time.Time
+	for _, set := range s.ReplicaSets() {
+		created = append(created, set.CreationTimestamp.Time)
+	}
+	slices.SortFunc(created, time.Time.Compare)
+	if gap := created[2].Sub(created[0]); gap < 3*time.Second {
+		t.Errorf("the third ReplicaSet came %s after the first, with no delays of 1s and 2s between", gap)
+	}
+}
