@@ -20,6 +20,15 @@ type timedLock struct {
 	renewed atomic.Pointer[time.Time]
 }
 
+// Get closes the fence if the lease is not ours. It can pass on before its time: somebody deletes it, or etcd is restored.
+func (l *timedLock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
+	record, raw, err := l.Interface.Get(ctx)
+	if err == nil && record.HolderIdentity != l.Identity() {
+		l.renewed.Store(nil)
+	}
+	return record, raw, err
+}
+
 func (l *timedLock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
 	return l.timed(func() error { return l.Interface.Create(ctx, record) })
 }
