@@ -15,7 +15,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: kube-controller-manager runs {{ $labels.controller }}, so ours holds back. /readyz?verbose has the cause.
+          summary: kube-controller-manager seems to run {{ $labels.controller }}, so ours holds back. /readyz?verbose has the cause and the namespaces.
       - alert: WorkloadControllerStockStandbyEnabled
         expr: max(workload_controller_manager_stock_standbys_enabled{job="workload-controller-manager"}) > 0
         for: 30m

@@ -16,11 +16,15 @@ const (
 // AnnotationPrefix begins the key of every annotation that is ours.
 const AnnotationPrefix = OurManager + "/"
 
+// longestRequest bounds how far the time of a creator's entry, taken before admission, precedes the creationTimestamp.
+const longestRequest = time.Minute
+
 // TrimManagedFields drops the bulk of obj's managedFields, and keeps what CreatedByStock and StockStatusTime need.
 func TrimManagedFields(obj metav1.Object) {
 	var kept []metav1.ManagedFieldsEntry
+	byStock := CreatedByStock(obj)
 	for _, entry := range obj.GetManagedFields() {
-		if isStockCreation(entry) || isStockStatus(entry) {
+		if byStock && ownsSpec(entry) || isStockStatus(entry) {
 			entry.FieldsV1 = nil
 			kept = append(kept, entry)
 		}
@@ -28,14 +32,19 @@ func TrimManagedFields(obj metav1.Object) {
 	obj.SetManagedFields(kept)
 }
 
-// CreatedByStock reports whether kube-controller-manager wrote obj's spec.
-func CreatedByStock(obj metav1.Object) bool {
+// CreatedByStock reports whether kube-controller-manager alone wrote obj's spec, and in this life of obj.
+// An entry that came from a backup stands beside that of the tool that restored it, or is older than the object.
+func CreatedByStock(obj metav1.Object) (byStock bool) {
 	for _, entry := range obj.GetManagedFields() {
-		if isStockCreation(entry) {
-			return true
+		if !ownsSpec(entry) {
+			continue
 		}
+		if entry.Manager != StockManager || entry.Time != nil && obj.GetCreationTimestamp().Sub(entry.Time.Time) > longestRequest {
+			return false
+		}
+		byStock = true
 	}
-	return false
+	return byStock
 }
 
 // StockStatusTime is when kube-controller-manager last wrote obj's status, or zero if no such write shows.
@@ -49,9 +58,8 @@ func StockStatusTime(obj metav1.Object) time.Time {
 }
 
 // The garbage collector and the autoscaler share stock's name, but write only metadata and /scale.
-func isStockCreation(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == StockManager && entry.Subresource == "" &&
-		(entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)))
+func ownsSpec(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Subresource == "" && (entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)))
 }
 
 func isStockStatus(entry metav1.ManagedFieldsEntry) bool {

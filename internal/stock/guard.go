@@ -16,16 +16,20 @@ import (
 // Guard holds each of our controllers back for as long as stock runs the one of that name.
 // Two managers on one controller double every pod, and neither notices.
 type Guard struct {
-	controllers []manager.Definition
-	logger      klog.Logger
-	heldBack    *metrics.GaugeVec
-	threatCount *metrics.Gauge
+	controllers    []manager.Definition
+	logger         klog.Logger
+	heldBack       *metrics.GaugeVec
+	namespaceCount *metrics.GaugeVec
+	threatCount    *metrics.Gauge
 
-	mu      sync.Mutex
-	seen    sightings
-	holds   map[string]Hold
-	freedAt map[string]time.Time
-	threats []string
+	mu    sync.Mutex
+	seen  sightings
+	holds map[string]Hold
+	// namespaces are those in which a write holds each controller back.
+	namespaces map[string][]string
+	freedAt    map[string]time.Time
+	warnedAt   map[string]time.Time
+	threats    []string
 	// changed is closed, and replaced, when a hold changes.
 	changed chan struct{}
 	timer   *time.Timer
@@ -37,21 +41,26 @@ func NewGuard(logger klog.Logger, controllers []manager.Definition, register fun
 		controllers: controllers, logger: logger,
 		heldBack: metrics.NewGaugeVec(&metrics.GaugeOpts{
 			Subsystem: manager.MetricsPrefix, Name: "held_back",
-			Help: "1 while a controller holds back because kube-controller-manager runs it. The cause is pod (its flags) or write (one was seen).",
+			Help: "1 while a controller holds back, in any namespace, because kube-controller-manager runs it. The cause is pod (its flags) or write (one was seen).",
 		}, []string{"controller", "cause"}),
+		namespaceCount: metrics.NewGaugeVec(&metrics.GaugeOpts{
+			Subsystem: manager.MetricsPrefix, Name: "held_back_namespaces",
+			Help: "Namespaces in which a controller holds back because of a write there in the name of kube-controller-manager.",
+		}, []string{"controller"}),
 		threatCount: metrics.NewGauge(&metrics.GaugeOpts{
 			Subsystem: manager.MetricsPrefix, Name: "stock_standbys_enabled",
 			Help: "Idle kube-controller-manager pods that would run one of our controllers if they took their lease.",
 		}),
-		seen:  sightings{instances: map[string]instance{}, writes: map[string]write{}},
-		holds: map[string]Hold{}, freedAt: map[string]time.Time{}, changed: make(chan struct{}),
+		seen:  sightings{instances: map[string]instance{}, writes: map[string]map[string]write{}},
+		holds: map[string]Hold{}, namespaces: map[string][]string{},
+		freedAt: map[string]time.Time{}, warnedAt: map[string]time.Time{}, changed: make(chan struct{}),
 	}
-	register(g.heldBack, g.threatCount)
+	register(g.heldBack, g.namespaceCount, g.threatCount)
 	g.note(func(*sightings) {})
 	return g
 }
 
-// Hold returns why a controller is held back, or the zero Hold.
+// Hold returns why a controller is held back, and where, or the zero Hold.
 func (g *Guard) Hold(controller string) Hold {
 	hold, _, _ := g.state(controller)
 	return hold
@@ -64,16 +73,37 @@ func (g *Guard) SawChange(old, next object.Object) {
 	}
 	kind, what := writeIn(old, next)
 	for _, controller := range g.controllers {
-		// Where the pod tells, its word stands: stock's last writes must not delay an orderly takeover.
-		if kind != "" && controller.Owns == kind && g.Hold(controller.Name).sign != signPod {
-			g.note(func(s *sightings) { s.writes[controller.Name] = write{what: what, at: time.Now()} })
+		if kind != "" && controller.Owns == kind {
+			g.sawWrite(controller, next.GetNamespace(), what)
 		}
 	}
 }
 
-// Supervise calls work for each stretch in which the controller is free, until ctx ends.
-// since and the result are those of manager.Controller.Work.
-func (g *Guard) Supervise(ctx context.Context, controller string, since time.Time, work func(context.Context, time.Time) bool) (unsure bool) {
+func (g *Guard) sawWrite(controller manager.Definition, namespace, what string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now := time.Now()
+	switch {
+	case g.holds[controller.Name].sign == signPod:
+		// Stock's last writes must not delay an orderly takeover.
+	case g.seen.shownOff(controller, now):
+		if now.Sub(g.warnedAt[controller.Name]) >= StandDown {
+			g.warnedAt[controller.Name] = now
+			g.logger.Info("Warning: a client writes as kube-controller-manager, whose pod shows this controller off; we carry on",
+				"controller", controller.Name, "write", what)
+		}
+	default:
+		// A further write only moves the end, which the timer finds out.
+		if first := g.seen.sawWrite(controller.Name, namespace, write{what: what, at: now}); first {
+			g.judge(now)
+		}
+	}
+}
+
+// Supervise calls work for each stretch in which the controller is not held back everywhere, until ctx ends,
+// and has pauser keep it out of the namespaces in which it is. since and the result are those of manager.Controller.Work.
+func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser, since time.Time, work func(context.Context, time.Time) bool) (unsure bool) {
+	g.keepPaused(ctx, controller, pauser)
 	for g.await(ctx, controller, false) {
 		if _, freedAt, _ := g.state(controller); freedAt.After(since) {
 			since = freedAt
@@ -90,11 +120,11 @@ func (g *Guard) Supervise(ctx context.Context, controller string, since time.Tim
 	return unsure
 }
 
-// await waits until the controller is held back, or free. It reports false if ctx ends first.
+// await waits until the controller is held back everywhere, or no longer. It reports false if ctx ends first.
 func (g *Guard) await(ctx context.Context, controller string, held bool) bool {
 	for ctx.Err() == nil {
 		hold, _, changed := g.state(controller)
-		if held == (hold != Hold{}) {
+		if held == hold.everywhere {
 			return true
 		}
 		select {
@@ -116,9 +146,14 @@ func (g *Guard) note(sighting func(*sightings)) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	sighting(&g.seen)
-	now := time.Now()
+	g.judge(time.Now())
+}
+
+// judge needs g.mu held.
+func (g *Guard) judge(now time.Time) {
+	g.seen.forgetOldWrites(now)
 	for _, controller := range g.controllers {
-		g.setHold(controller.Name, g.seen.hold(controller, now), now)
+		g.setHold(controller.Name, g.seen.hold(controller, now), g.seen.writtenIn(controller, now), now)
 	}
 	threats := g.seen.threats(g.controllers, now)
 	if len(threats) > 0 && !slices.Equal(threats, g.threats) {
@@ -135,7 +170,7 @@ func (g *Guard) note(sighting func(*sightings)) {
 	}
 }
 
-func (g *Guard) setHold(controller string, hold Hold, now time.Time) {
+func (g *Guard) setHold(controller string, hold Hold, namespaces []string, now time.Time) {
 	for _, label := range []sign{signPod, signWrite} {
 		value := 0.0
 		if label == hold.sign {
@@ -143,15 +178,20 @@ func (g *Guard) setHold(controller string, hold Hold, now time.Time) {
 		}
 		g.heldBack.WithLabelValues(controller, string(label)).Set(value)
 	}
-	before := g.holds[controller]
-	g.holds[controller] = hold
+	g.namespaceCount.WithLabelValues(controller).Set(float64(len(namespaces)))
+	before, namespacesBefore := g.holds[controller], g.namespaces[controller]
+	g.holds[controller], g.namespaces[controller] = hold, namespaces
+	if before.everywhere && !hold.everywhere {
+		g.freedAt[controller] = now
+	}
+	// Each write is a new cause, and would flood the log.
+	sameCause := hold == before || hold.sign == signWrite && before.sign == signWrite && hold.everywhere == before.everywhere
 	switch {
-	case hold == before, hold.sign == signWrite && before.sign == signWrite: // Each write is a new cause, and would flood the log.
+	case sameCause && slices.Equal(namespaces, namespacesBefore):
 		return
 	case hold.sign == "":
-		g.freedAt[controller] = now
 		g.logger.Info("No longer holding back", "controller", controller)
-	default:
+	case !sameCause || !hold.everywhere:
 		g.logger.Info("Holding back", "controller", controller, "cause", hold.Cause)
 	}
 	close(g.changed)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
 // instance is one kube-controller-manager, as its pod shows it.
@@ -14,26 +16,64 @@ type instance struct {
 	controllers []string
 	// elected is false if it does not wait for the usual lease, and so is always active.
 	elected bool
+	// variable is a word that hides which controllers it runs, if there is one.
+	variable string
 }
+
+// mayRun is true also where the flags cannot be known.
+func (i instance) mayRun(controller manager.Definition) bool {
+	return i.variable != "" || controller.EnabledBy(i.controllers)
+}
+
+// variableMarks begin what the kubelet or a shell replaces: $(VAR), $VAR, ${VAR} and `command`.
+const variableMarks = "$`"
 
 func instanceOf(pod *corev1.Pod) instance {
 	words := commandLine(pod)
 	i := instance{pod: pod.Name, node: pod.Spec.NodeName, elected: true}
 	for _, list := range values(words, "controllers") {
 		i.controllers = append(i.controllers, strings.Split(list, ",")...)
+		if strings.ContainsAny(list, variableMarks) {
+			i.variable = list
+		}
 	}
 	if len(i.controllers) == 0 {
 		i.controllers = []string{"*"}
 	}
 	for _, word := range words {
 		if value, found := strings.CutPrefix(word, "--leader-elect="); found {
-			i.elected, _ = strconv.ParseBool(value)
+			i.elected, _ = strconv.ParseBool(value) // A variable counts as false.
 		}
 	}
 	if names := values(words, "leader-elect-resource-name"); len(names) > 0 && names[len(names)-1] != LeaseName {
 		i.elected = false
 	}
+	if word := variableForFlags(words); word != "" {
+		i.variable, i.elected = word, false
+	}
 	return i
+}
+
+// variableForFlags returns the first word in which a variable may stand for a flag, and not just for a value.
+func variableForFlags(words []string) string {
+	for at, word := range words {
+		mark := strings.IndexAny(word, variableMarks)
+		// $@ stands for the container's arguments, which are among the words.
+		if mark < 0 || word == "$@" || word == "${@}" || at > 0 && takesValue(words[at-1]) {
+			continue
+		}
+		if before := word[:mark]; before == "" || strings.HasPrefix(before, "-") && !strings.Contains(before, "=") {
+			return word
+		}
+	}
+	return ""
+}
+
+// takesValue reports whether word is known to be a flag whose value is the next word.
+func takesValue(word string) bool {
+	name, isFlag := strings.CutPrefix(word, "--")
+	return isFlag && slices.Contains(append(OtherFlags(),
+		"controllers", "leader-elect-resource-name", "kubeconfig", "authentication-kubeconfig", "authorization-kubeconfig", "master", "bind-address", "v"), name)
 }
 
 // commandLine returns the words of the manager's container, also where a shell wraps the command.
@@ -44,7 +84,14 @@ func commandLine(pod *corev1.Pod) []string {
 	at := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return strings.Contains(c.Name, "controller-manager") })
 	container := pod.Spec.Containers[max(at, 0)]
 	line := strings.Join(slices.Concat(container.Command, container.Args), " ")
-	return strings.Fields(strings.NewReplacer(`"`, "", `'`, "", "_", "-").Replace(line))
+	words := strings.Fields(strings.NewReplacer(`"`, "", `'`, "").Replace(line))
+	for at, word := range words {
+		// Stock reads _ as - in the name of a flag.
+		if name, _, _ := strings.Cut(word, "="); strings.HasPrefix(name, "--") {
+			words[at] = strings.ReplaceAll(name, "_", "-") + word[len(name):]
+		}
+	}
+	return words
 }
 
 // values returns the value of each --name=value and --name value.

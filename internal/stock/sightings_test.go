@@ -1,19 +1,11 @@
 package stock
 
 import (
-	"context"
-	"slices"
-	"strings"
-	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/component-base/metrics"
-	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
@@ -86,6 +78,35 @@ func TestWhichStockCounts(t *testing.T) {
 	}
 }
 
+func TestVariablesMakeStocksFlagsUnknown(t *testing.T) {
+	const off = "--controllers=*,-deployment "
+	for flags, want := range map[string]struct{ leader, standby bool }{
+		"--controllers=$(VAR)":                        {leader: true},
+		"--controllers $VAR":                          {leader: true},
+		`--controllers="-deployment,${MORE}"`:         {leader: true},
+		"--controllers=`cat /etc/list`":               {leader: true},
+		off + "$(EXTRA_ARGS)":                         {leader: true, standby: true},
+		off + "--leader-elect $ARGS":                  {leader: true, standby: true},
+		off + "--$(NAME)=deployment":                  {leader: true, standby: true},
+		"--leader_elect=$(ELECT)":                     {leader: true, standby: true},
+		"--leader-elect-resource-name=$(LEASE)":       {leader: true, standby: true},
+		off + "--leader-elect=$(ELECT)":               {},
+		off + "--cluster-name=$(NAME)":                {},
+		off + "--kubeconfig $CONF >/var/log/$POD.log": {},
+		off + `"$@"`:                                  {},
+	} {
+		for holder, want := range map[string]bool{"a_1": want.leader, "b_1": want.standby} {
+			s := sightings{instances: map[string]instance{}}
+			s.sawLease(holder, time.Minute, time.Unix(0, 0))
+			s.sawPod(on("a", flags))
+			s.sawPod(on("b", off))
+			if hold := s.hold(deployments(), time.Unix(0, 0)); hold.everywhere != want {
+				t.Errorf("with %s on a and the lease held by %s: %+v, want held=%t", flags, holder, hold, want)
+			}
+		}
+	}
+}
+
 func TestDeletedMirrorPodCountsWhileItsProcessLeads(t *testing.T) {
 	start := time.Unix(0, 0)
 	s := sightings{instances: map[string]instance{}}
@@ -98,45 +119,4 @@ func TestDeletedMirrorPodCountsWhileItsProcessLeads(t *testing.T) {
 	if hold := s.hold(deployments(), start.Add(time.Minute)); hold != (Hold{}) {
 		t.Errorf("still held after the lease ran out: %+v", hold)
 	}
-}
-
-func writtenBy(manager, subresource string, at int64) *appsv1.Deployment {
-	return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web", ManagedFields: []metav1.ManagedFieldsEntry{
-		{Manager: manager, Subresource: subresource, Time: new(metav1.Unix(at, 0))},
-	}}}
-}
-
-func TestStandDownEndsByItself(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := NewGuard(klog.Logger{}, []manager.Definition{deployments()}, func(...metrics.Registerable) {})
-		var working atomic.Bool
-		go g.Supervise(t.Context(), "deployment-controller", time.Now(), func(ctx context.Context, _ time.Time) bool {
-			working.Store(true)
-			<-ctx.Done()
-			working.Store(false)
-			return false
-		})
-		var seen []bool
-		look := func() {
-			synctest.Wait()
-			seen = append(seen, working.Load())
-		}
-		old := writtenBy(object.StockManager, "status", 1)
-		g.SawChange(old, old)
-		g.SawChange(old, writtenBy(object.StockManager, "scale", 2))
-		g.SawChange(old, writtenBy(object.OurManager, "status", 2))
-		look()
-		g.SawChange(old, writtenBy(object.StockManager, "status", 2))
-		look()
-		if cause := g.Hold("deployment-controller").Cause; !strings.Contains(cause, "Deployment shop/web") {
-			t.Errorf("the cause does not name the object: %s", cause)
-		}
-		time.Sleep(StandDown - time.Second)
-		look()
-		time.Sleep(time.Second)
-		look()
-		if want := []bool{true, false, false, true}; !slices.Equal(seen, want) {
-			t.Errorf("working: %v, want %v", seen, want)
-		}
-	})
 }

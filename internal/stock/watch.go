@@ -6,6 +6,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -14,6 +15,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
 )
 
 const (
@@ -48,6 +51,7 @@ func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {
 	term := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, defaultTerm)) * time.Second
 	g.note(func(s *sightings) {
 		s.sawLease(holder, term, time.Now())
+		s.sawRenewTime(ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time, time.Now())
 		s.leaseVersion = lease.ResourceVersion
 	})
 }
@@ -63,6 +67,8 @@ func (g *Guard) askAboutLease(ctx context.Context, client kubernetes.Interface) 
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	switch lease, err := client.CoordinationV1().Leases(metav1.NamespaceSystem).Get(ctx, LeaseName, metav1.GetOptions{}); {
+	case apierrors.IsNotFound(err):
+		g.sawLease(&coordinationv1.Lease{}, true)
 	case err != nil:
 		// Stock cannot have renewed it either, so its time starts anew.
 		g.note(func(s *sightings) { s.renewed = time.Now() })
@@ -86,7 +92,7 @@ func (g *Guard) sawPod(pod *corev1.Pod, gone bool) {
 
 func follow[T runtime.Object](ctx context.Context, client rest.Interface, resource string, example T, saw func(obj T, gone bool), narrow func(*metav1.ListOptions)) error {
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewFilteredListWatchFromClient(client, resource, metav1.NamespaceSystem, narrow),
+		ListerWatcher: feed.ListAgainAfterRestore(cache.NewFilteredListWatchFromClient(client, resource, metav1.NamespaceSystem, narrow)),
 		ObjectType:    example,
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(obj any) { saw(obj.(T), false) },

@@ -102,6 +102,19 @@ func TestGuardDoesNotWaitForADeadStock(t *testing.T) {
 	s.AwaitReadyPods(1)
 }
 
+func TestGuardHoldsBackAtFlagsThatItCannotRead(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivate(t)
+	showStock(t, s, "cp-1", "$(STOCK_CONTROLLERS)")
+	s.Create(harness.ReplicaSet("web", 1))
+	s.StartServed().AwaitAnswer("/readyz?verbose", http.StatusOK, "are unknown, as they depend on $(STOCK_CONTROLLERS)")
+	harness.Equal(t, "writes", s.Writes(), nil)
+	showStock(t, s, "cp-1", "*,-replicaset")
+	s.AwaitReadyPods(1)
+}
+
 func TestGuardCanBeTurnedOff(t *testing.T) {
 	if harness.NotForStock(t, aboutOurProcess) {
 		return

@@ -1,0 +1,69 @@
+package stock
+
+import (
+	"context"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// Pauser keeps a controller out of single namespaces, as manager.Controller does.
+type Pauser interface {
+	// Pause does not block.
+	Pause(namespace string)
+	// Resume blocks while the caches catch up. A Pause in that time prevails.
+	Resume(ctx context.Context, namespace string)
+}
+
+// keepPaused pauses the namespaces that are held back now, and then follows them in the background until ctx ends.
+func (g *Guard) keepPaused(ctx context.Context, controller string, pauser Pauser) {
+	p := &pauses{pauser: pauser}
+	update := func() <-chan struct{} {
+		g.mu.Lock()
+		namespaces, changed := g.namespaces[controller], g.changed
+		g.mu.Unlock()
+		p.set(ctx, sets.New(namespaces...))
+		return changed
+	}
+	changed := update()
+	go func() {
+		for {
+			select {
+			case <-changed:
+				changed = update()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+}
+
+// pauses is what one Pauser has been told.
+type pauses struct {
+	pauser Pauser
+
+	mu     sync.Mutex
+	paused sets.Set[string]
+}
+
+func (p *pauses) set(ctx context.Context, namespaces sets.Set[string]) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for namespace := range namespaces.Difference(p.paused) {
+		p.pauser.Pause(namespace)
+	}
+	for namespace := range p.paused.Difference(namespaces) {
+		go p.resume(ctx, namespace)
+	}
+	p.paused = namespaces
+}
+
+func (p *pauses) resume(ctx context.Context, namespace string) {
+	p.pauser.Resume(ctx, namespace)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// A Pause may have come before this goroutine got to run.
+	if p.paused.Has(namespace) {
+		p.pauser.Pause(namespace)
+	}
+}
