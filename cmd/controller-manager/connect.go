@@ -89,10 +89,15 @@ func (o *options) writerConfig(base *rest.Config, client kubernetes.Interface, f
 	}
 }
 
+// askVersion is the cheapest request that needs no permission. The server still checks the credentials that come with it.
+func askVersion(ctx context.Context, client kubernetes.Interface) error {
+	return client.Discovery().RESTClient().Get().AbsPath("/version").Timeout(reachTimeout).Do(ctx).Error()
+}
+
 // awaitServer fails only when ctx ends.
 func awaitServer(ctx context.Context, client kubernetes.Interface, host string) error {
 	return wait.PollUntilContextCancel(ctx, reachInterval, true, func(ctx context.Context) (bool, error) {
-		err := client.Discovery().RESTClient().Get().AbsPath("/version").Timeout(reachTimeout).Do(ctx).Error()
+		err := askVersion(ctx, client)
 		if err != nil && ctx.Err() == nil {
 			klog.FromContext(ctx).Error(err, "Cannot reach the API server; will retry", "server", host)
 		}

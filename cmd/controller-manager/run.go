@@ -58,7 +58,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 	if ignored := ignoredFlags(flags); len(ignored)+len(ignoredControllers) > 0 {
 		klog.InfoS("Ignoring settings for parts of kube-controller-manager that we do not run", "flags", ignored, "controllers", ignoredControllers)
 	}
-	if err := p.run(ctx); ctx.Err() == nil {
+	if err := whileAuthenticated(ctx, func(ctx context.Context) error { return askVersion(ctx, p.client) }, p.run); ctx.Err() == nil {
 		return err
 	}
 	return nil
@@ -161,5 +161,5 @@ func (p *process) supervise(ctx context.Context, controller *manager.Controller,
 	if p.guard == nil {
 		return work(ctx, since)
 	}
-	return p.guard.Supervise(ctx, controller.Name, since, work)
+	return p.guard.Supervise(ctx, controller.Name, controller, since, work)
 }

@@ -15,12 +15,14 @@ import (
 // Fault is what happens to one request.
 type Fault string
 
-// The faults. Under the first four, the server never sees the request.
+// The faults. Under the first five, the server never sees the request.
 const (
 	None     Fault = ""
 	Throttle Fault = "429 with Retry-After"
 	Fail     Fault = "500"
 	Lose     Fault = "lost request"
+	// Unauthorized is what an expired certificate gets.
+	Unauthorized Fault = "401"
 	// Expire makes sense only for a watch.
 	Expire Fault = "410"
 
@@ -112,6 +114,8 @@ func (p *Proxy) inflict(fault Fault, w http.ResponseWriter, r *http.Request) {
 		answer(w, apierrors.NewInternalError(errors.New("injected")))
 	case Lose:
 		hangUp()
+	case Unauthorized:
+		answer(w, apierrors.NewUnauthorized("injected"))
 	case Expire:
 		answer(w, apierrors.NewResourceExpired("injected"))
 	case StoreThenTimeOut:
