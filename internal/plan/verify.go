@@ -49,6 +49,14 @@ func SameOwner(sent, stored object.API) error {
 	return nil
 }
 
+// Adoptable is SameOwner for an owner that adopts orphans, and so mends a child that has merely lost its reference.
+func Adoptable(sent, stored object.API) error {
+	if object.OwnerOf(stored).UID == "" {
+		return nil
+	}
+	return SameOwner(sent, stored)
+}
+
 // SelectedBy checks that the child's labels match its owner's selector, if that is usable.
 func SelectedBy(selector labels.Selector) Check {
 	return func(_, stored object.API) error {
@@ -89,14 +97,6 @@ func SameIndex(sent, stored object.API) error {
 		return fmt.Errorf("has lost the annotation %s=%d", batchv1.JobCompletionIndexAnnotation, want.Completion)
 	case *got != *want:
 		return fmt.Errorf("has lost the annotations that count the failures of index %d", want.Completion)
-	}
-	return nil
-}
-
-// StillTracked checks that a Job's pod has the finalizer without which its result is not counted.
-func StillTracked(_, stored object.API) error {
-	if !slices.Contains(stored.GetFinalizers(), batchv1.JobTrackingFinalizer) {
-		return fmt.Errorf("has lost the finalizer %s", batchv1.JobTrackingFinalizer)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ func TestExpecting(t *testing.T) {
 	sent.Annotations = map[string]string{batchv1.JobCompletionIndexAnnotation: "0", batchv1.JobIndexFailureCountAnnotation: "1"}
 	selector, _ := plan.Selector(pt.Selector())
 	write := plan.CreateObject(sent).Expecting(
-		plan.SameOwner, plan.SelectedBy(selector), plan.SameLabelAmong("hash", "generation"), plan.SameNode, plan.SameIndex, plan.StillTracked)
+		plan.Adoptable, plan.SelectedBy(selector), plan.SameLabelAmong("hash", "generation"), plan.SameNode, plan.SameIndex)
 
 	for name, c := range map[string]struct {
 		alter pt.PodOption
@@ -31,14 +31,14 @@ func TestExpecting(t *testing.T) {
 		"an old API version":    {func(p *corev1.Pod) { p.OwnerReferences[0].APIVersion = "apps/v1beta2" }, ""},
 		"a selected label":      {pt.Labelled("app", "db"), "do not match the selector {app=web}"},
 		"all but those":         {func(p *corev1.Pod) { p.Labels = pt.Selector().MatchLabels }, "Pod web-0 has lost the label hash=a"},
-		"no owner":              {func(p *corev1.Pod) { p.OwnerReferences = nil }, "owner reference to ReplicaSet web"},
-		"another owner":         {func(p *corev1.Pod) { p.OwnerReferences[0].UID = "other" }, "owner reference"},
+		"no owner":              {func(p *corev1.Pod) { p.OwnerReferences = nil }, ""},
+		"another owner":         {func(p *corev1.Pod) { p.OwnerReferences[0].UID = "other" }, "owner reference to ReplicaSet web"},
 		"another name":          {func(p *corev1.Pod) { p.Name = "other" }, "was to be named web-0"},
 		"another node":          {pt.On("other"), "to node node"},
 		"no index":              {func(p *corev1.Pod) { p.Annotations = nil }, "job-completion-index=0"},
 		"another index":         {pt.Annotated(batchv1.JobCompletionIndexAnnotation, "1"), "job-completion-index=0"},
 		"no failure count":      {pt.Annotated(batchv1.JobIndexFailureCountAnnotation, ""), "count the failures"},
-		"no finalizer":          {func(p *corev1.Pod) { p.Finalizers = nil }, "finalizer"},
+		"no finalizer":          {func(p *corev1.Pod) { p.Finalizers = nil }, ""},
 	} {
 		stored := sent.DeepCopy()
 		c.alter(stored)

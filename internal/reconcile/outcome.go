@@ -32,7 +32,7 @@ func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) 
 		if result.altered != nil {
 			o.backoffs.addAltered(result.planned(), result.altered, now)
 			logFailure(ctx, result.Write, result.altered, true)
-			o.send(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission altered %s %s: %v", result.Write.Kind, result.Write.Name, result.altered))
+			o.send(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission alters them: %v", result.altered))
 		}
 		if result.Err == nil {
 			continue

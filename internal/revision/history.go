@@ -87,7 +87,7 @@ func (h *History) create(p *plan.Plan, selector labels.Selector, o Observed) {
 	holder, taken := o.Named(wanted.Name)
 	switch {
 	case !taken:
-		create := plan.CreateObject(wanted).Expecting(plan.SameOwner, plan.SelectedBy(selector), h.owner.stillMatches)
+		create := plan.CreateObject(wanted).Expecting(plan.Adoptable, plan.SelectedBy(selector), h.owner.stillMatches)
 		p.Add(create.OrWarn("FailedCreate", "Error creating revision "+wanted.Name+": "))
 	case h.owner.match(holder) != different:
 		// It may be left from an earlier owner of the same name. Once it is collected, we make it again.

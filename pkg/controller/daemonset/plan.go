@@ -154,7 +154,7 @@ func (d *planner) create(h *host) {
 	}
 	pod.Spec.Tolerations = d.placement.tolerations
 	pod.Spec.Affinity = pinned(pod.Spec.Affinity, h.name)
-	checks := []plan.Check{plan.SameOwner, plan.SelectedBy(d.selector), plan.SameNode}
+	checks := []plan.Check{plan.Adoptable, plan.SelectedBy(d.selector), plan.SameNode}
 	if d.set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
 		checks = append(checks, plan.SameLabelAmong(appsv1.ControllerRevisionHashLabelKey, templateGenerationLabel))
 	}

@@ -76,7 +76,7 @@ func (r *rollout) createSet(set *replicaSet) (planned bool) {
 	}
 	set.Annotations = plan.Merged(r.currentAnnotations(set), r.replicaAnnotations())
 	set.Spec.Replicas = new(plan.Int32(set.wanted))
-	create := plan.CreateObject(set.ReplicaSet).Expecting(plan.SameOwner, plan.SelectedBy(r.selector))
+	create := plan.CreateObject(set.ReplicaSet).Expecting(plan.Adoptable, plan.SelectedBy(r.selector))
 	r.plan.Add(scaling(create, set).OrWarn(reasonCreateError, createErrorPrefix(set.Name)))
 	return true
 }

@@ -52,7 +52,7 @@ func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room in
 }
 
 func createPod(o observed, pod *corev1.Pod, slot string) plan.Write {
-	checks := []plan.Check{plan.SameOwner, plan.SelectedBy(o.selector), plan.StillTracked}
+	checks := []plan.Check{plan.Adoptable, plan.SelectedBy(o.selector)}
 	if indexed(o.job) {
 		checks = append(checks, plan.SameIndex)
 	}

@@ -92,6 +92,6 @@ func grow(p *plan.Plan, o observed, missing int, cooldown plan.Cooldown) {
 		cooldown.Explain(p)
 		missing = max(0, missing-len(cooldown.Held))
 	}
-	create := plan.CreatePod(plan.NewPod(o.owner, &o.set.Spec.Template), "").Expecting(plan.SameOwner, plan.SelectedBy(o.selector))
+	create := plan.CreatePod(plan.NewPod(o.owner, &o.set.Spec.Template), "").Expecting(plan.Adoptable, plan.SelectedBy(o.selector))
 	p.Add(slices.Repeat([]plan.Write{create}, min(missing, plan.MaxWrites))...)
 }

@@ -144,7 +144,7 @@ func (s *planner) create(ordinal int64) (blocked bool) {
 
 // checksFor lists what a new pod must keep. Its revision matters only where an update would replace the pod.
 func (s *planner) checksFor(ordinal int64) []plan.Check {
-	checks := []plan.Check{plan.SameOwner, plan.SelectedBy(s.selector)}
+	checks := []plan.Check{plan.Adoptable, plan.SelectedBy(s.selector)}
 	if s.recreates() || s.rolls() && ordinal >= s.partition() {
 		checks = append(checks, plan.SameLabelAmong(appsv1.StatefulSetRevisionLabel))
 	}
