@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -54,6 +53,8 @@ func (w *world) available(pod *corev1.Pod, minReadySeconds int32) bool {
 	return active(pod) && ready(pod) && w.clock.Since(pod.Status.Conditions[0].LastTransitionTime.Time) >= time.Duration(minReadySeconds)*time.Second
 }
 
+func qualified(obj object.API) string { return obj.GetNamespace() + "/" + obj.GetName() }
+
 func imageOf(pod *corev1.Pod) string { return pod.Spec.Containers[0].Image }
 
 func nodeOf(pod *corev1.Pod) string {
@@ -63,8 +64,13 @@ func nodeOf(pod *corev1.Pod) string {
 	return pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields[0].Values[0]
 }
 
-func where[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+func where[T any](all []T, keep func(T) bool) (kept []T) {
+	for _, item := range all {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 func (w *world) setStatus(pod *corev1.Pod, phase corev1.PodPhase, readiness corev1.ConditionStatus) {
@@ -72,7 +78,7 @@ func (w *world) setStatus(pod *corev1.Pod, phase corev1.PodPhase, readiness core
 		pod.Status.Phase = phase
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: readiness, LastTransitionTime: w.server.now()}}
 	})
-	w.note("pod %s is %s, ready: %s @%d", pod.Name, phase, readiness, w.server.version)
+	w.note("pod %s is %s, ready: %s @%d", qualified(pod), phase, readiness, w.server.version)
 }
 
 // advancePods is the scheduler and the kubelets: with that chance, each pod takes its next step.
@@ -90,7 +96,7 @@ func (w *world) advancePods(chance float64) {
 			if node == "" {
 				node = pick(w, w.nodes()...).Name
 			}
-			if w.server.get(object.Node, node) != nil {
+			if w.server.get(object.Node, "", node) != nil {
 				change(w, pod, func(pod *corev1.Pod) { pod.Spec.NodeName = node })
 			}
 		case !ready(pod) && imageOf(pod) != brokenImage:
@@ -114,7 +120,7 @@ func (w *world) harmPod() {
 		w.setStatus(pod, pod.Status.Phase, corev1.ConditionFalse)
 	default:
 		w.server.remove(pod, w.chance(0.3))
-		w.note("a user deletes pod %s @%d", pod.Name, w.server.version)
+		w.note("a user deletes pod %s @%d", qualified(pod), w.server.version)
 	}
 }
 
@@ -125,6 +131,7 @@ func (w *world) addNode() {
 
 func (w *world) changeNode() {
 	w.round.resized = true
+	w.dropLate(func(late lateWrite) bool { return object.OwnerOf(late.write.Body).Kind == object.DaemonSet })
 	nodes := w.nodes()
 	switch node := pick(w, nodes...); w.random.IntN(3) {
 	case 0:
@@ -146,8 +153,8 @@ func (w *world) collectGarbage() {
 	for _, kind := range []object.Kind{object.ReplicaSet, object.Job, object.ControllerRevision, object.Pod, object.PersistentVolumeClaim} {
 		for _, obj := range list[object.API](w.server, kind) {
 			ref := object.OwnerOf(obj)
-			owner := w.server.get(ref.Kind, ref.Name)
-			if pod, ok := obj.(*corev1.Pod); ok && ref.UID != bystander && pod.Spec.NodeName != "" && w.server.get(object.Node, pod.Spec.NodeName) == nil {
+			owner := w.server.get(ref.Kind, obj.GetNamespace(), ref.Name)
+			if pod, ok := obj.(*corev1.Pod); ok && ref.UID != bystander && pod.Spec.NodeName != "" && w.server.get(object.Node, "", pod.Spec.NodeName) == nil {
 				w.round.losses++
 				w.server.remove(obj, true)
 			} else if ref.UID != "" && ref.UID != bystander && (owner == nil || owner.GetUID() != ref.UID) {

@@ -13,14 +13,14 @@ type daemonSet struct {
 	surge, unavailable int
 }
 
-func newDaemonSet(w *world, name string) workload {
-	d := daemonSet{named: named{w, name}, unavailable: 1 + w.random.IntN(2)}
-	if w.chance(0.5) {
+func newDaemonSet(n named) workload {
+	d := daemonSet{named: n, unavailable: 1 + n.random.IntN(2)}
+	if n.chance(0.5) {
 		d.surge, d.unavailable = d.unavailable, 0
 	}
-	w.server.create(&appsv1.DaemonSet{ObjectMeta: meta(name), Spec: appsv1.DaemonSetSpec{
-		Selector: selector(name), Template: template(name, "v1"),
-		MinReadySeconds: pick[int32](w, 0, 0, 2), RevisionHistoryLimit: new(w.random.Int32N(3)),
+	n.server.create(&appsv1.DaemonSet{ObjectMeta: n.meta(), Spec: appsv1.DaemonSetSpec{
+		Selector: selector(n.name), Template: template(n.name, "v1"),
+		MinReadySeconds: pick[int32](n.world, 0, 0, 2), RevisionHistoryLimit: new(n.random.Int32N(3)),
 		UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: appsv1.RollingUpdateDaemonSetStrategyType, RollingUpdate: &appsv1.RollingUpdateDaemonSet{
 			MaxSurge: new(intstr.FromInt(d.surge)), MaxUnavailable: new(intstr.FromInt(d.unavailable)),
 		}},
@@ -29,12 +29,12 @@ func newDaemonSet(w *world, name string) workload {
 }
 
 func (d daemonSet) get() *appsv1.DaemonSet {
-	return d.server.get(object.DaemonSet, d.name).(*appsv1.DaemonSet)
+	return d.find(object.DaemonSet, d.name).(*appsv1.DaemonSet)
 }
 
 func (d daemonSet) setImage(image string) {
 	change(d.world, d.get(), func(ds *appsv1.DaemonSet) { ds.Spec.Template = template(d.name, image) })
-	d.note("%s (surge %d, unavailable %d) wants %s @%d", d.name, d.surge, d.unavailable, image, d.server.version)
+	d.note("%s (surge %d, unavailable %d) wants %s @%d", d, d.surge, d.unavailable, image, d.server.version)
 }
 
 func (d daemonSet) edit() {
@@ -53,8 +53,19 @@ func (d daemonSet) serves(pod *corev1.Pod) bool {
 	return d.available(pod, d.get().Spec.MinReadySeconds)
 }
 
+func (d daemonSet) eligible() []*corev1.Node {
+	return where(d.nodes(), func(node *corev1.Node) bool { return len(node.Spec.Taints) == 0 })
+}
+
+func (d daemonSet) slots() (nodes []string) {
+	for _, node := range d.eligible() {
+		nodes = append(nodes, node.Name)
+	}
+	return nodes
+}
+
 func (d daemonSet) checkWrite(l landed) {
-	eligible := where(d.nodes(), func(node *corev1.Node) bool { return len(node.Spec.Taints) == 0 })
+	eligible := d.eligible()
 	if created := l.createdPod(d.name); created != nil {
 		running := d.on(nodeOf(created), func(pod *corev1.Pod) bool { return !terminal(pod) })
 		if d.surge == 0 && len(running) > 1 || len(where(running, active)) > 2 {

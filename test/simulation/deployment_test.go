@@ -3,6 +3,7 @@ package simulation
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -12,19 +13,15 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 )
-
-type named struct {
-	*world
-	name string
-}
 
 func (n named) someReplicas() *int32 { return new(n.random.Int32N(6)) }
 func (n named) someImage() string    { return pick(n.world, "v1", "v2", "v3", brokenImage) }
 
 // optingIn returns metadata that has each of some annotations half the time.
 func (n named) optingIn(keysAndValues ...string) metav1.ObjectMeta {
-	m := meta(n.name)
+	m := n.meta()
 	for pair := range slices.Chunk(keysAndValues, 2) {
 		if n.chance(0.5) {
 			metav1.SetMetaDataAnnotation(&m, pair[0], pair[1])
@@ -35,16 +32,16 @@ func (n named) optingIn(keysAndValues ...string) metav1.ObjectMeta {
 
 type replicaSet struct{ named }
 
-func newReplicaSet(w *world, name string) workload {
-	r := replicaSet{named{w, name}}
-	w.server.create(&appsv1.ReplicaSet{ObjectMeta: r.optingIn(optin.BalanceScaleDown, zoneLabel), Spec: appsv1.ReplicaSetSpec{
-		Replicas: r.someReplicas(), Selector: selector(name), Template: template(name, "v1"),
+func newReplicaSet(n named) workload {
+	r := replicaSet{n}
+	n.server.create(&appsv1.ReplicaSet{ObjectMeta: r.optingIn(optin.BalanceScaleDown, zoneLabel), Spec: appsv1.ReplicaSetSpec{
+		Replicas: r.someReplicas(), Selector: selector(n.name), Template: template(n.name, "v1"),
 	}})
 	return r
 }
 
 func (r replicaSet) get() *appsv1.ReplicaSet {
-	return r.server.get(object.ReplicaSet, r.name).(*appsv1.ReplicaSet)
+	return r.find(object.ReplicaSet, r.name).(*appsv1.ReplicaSet)
 }
 
 func (r replicaSet) edit() {
@@ -53,13 +50,13 @@ func (r replicaSet) edit() {
 		r.remake(r.get())
 	case r.chance(0.2):
 		r.note("a user adds an orphan")
-		r.server.create(barePod(fmt.Sprint("orphan", r.server.version), r.name))
+		r.server.create(r.barePod(fmt.Sprint("orphan", r.server.version)))
 	case r.chance(0.2) && len(pods) > 0:
 		r.note("a user relabels a pod")
 		change(r.world, pick(r.world, pods...), func(pod *corev1.Pod) { pod.Labels["app"] = "debug" })
 	default:
 		change(r.world, r.get(), func(set *appsv1.ReplicaSet) { set.Spec.Replicas = r.someReplicas() })
-		r.note("%s is scaled to %d @%d", r.name, *r.get().Spec.Replicas, r.server.version)
+		r.note("%s is scaled to %d @%d", r, *r.get().Spec.Replicas, r.server.version)
 	}
 }
 
@@ -69,8 +66,8 @@ func (n named) members(set types.UID) []*corev1.Pod {
 
 // checkSize holds a ReplicaSet to the sizes that its pass can have seen.
 func (n named) checkSize(l landed) {
-	sizes := states[*appsv1.ReplicaSet](n.world, object.ReplicaSet, l.from.UID, l.seen)
-	size := most(sizes, func(set *appsv1.ReplicaSet) int { return int(*set.Spec.Replicas) })
+	sizes := states[*appsv1.ReplicaSet](n.world, object.ReplicaSet, l.from.UID, l.seen[object.ReplicaSet])
+	size := most(sizes, sizeOf)
 	if pods := len(n.members(l.from.UID)); l.createdPod(n.name) != nil && pods > size {
 		n.fail("ReplicaSet %s has %d pods, beyond its size of %d", l.from.Name, pods, size)
 	}
@@ -91,25 +88,25 @@ type deployment struct {
 	recreate           bool
 }
 
-func newDeployment(w *world, name string) workload {
-	d := deployment{named: named{w, name}, recreate: w.chance(0.25)}
+func newDeployment(n named) workload {
+	d := deployment{named: n, recreate: n.chance(0.25)}
 	strategy := appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 	if !d.recreate {
-		d.surge = w.random.IntN(3)
-		d.unavailable = max(w.random.IntN(3), 1-d.surge)
+		d.surge = n.random.IntN(3)
+		d.unavailable = max(n.random.IntN(3), 1-d.surge)
 		strategy = appsv1.DeploymentStrategy{Type: appsv1.RollingUpdateDeploymentStrategyType, RollingUpdate: &appsv1.RollingUpdateDeployment{
 			MaxSurge: new(intstr.FromInt(d.surge)), MaxUnavailable: new(intstr.FromInt(d.unavailable)),
 		}}
 	}
-	w.server.create(&appsv1.Deployment{ObjectMeta: d.optingIn(optin.BalanceScaleDown, zoneLabel, optin.AbortOnFailure, "true"), Spec: appsv1.DeploymentSpec{
-		Replicas: new(1 + *d.someReplicas()), Selector: selector(name), Template: template(name, "v1"), Strategy: strategy,
-		MinReadySeconds: pick[int32](w, 0, 0, 2), RevisionHistoryLimit: new(w.random.Int32N(3)), ProgressDeadlineSeconds: new(int32(60)),
+	n.server.create(&appsv1.Deployment{ObjectMeta: d.optingIn(optin.BalanceScaleDown, zoneLabel, optin.AbortOnFailure, "true"), Spec: appsv1.DeploymentSpec{
+		Replicas: new(1 + *d.someReplicas()), Selector: selector(n.name), Template: template(n.name, "v1"), Strategy: strategy,
+		MinReadySeconds: pick[int32](n.world, 0, 0, 2), RevisionHistoryLimit: new(n.random.Int32N(3)), ProgressDeadlineSeconds: new(int32(60)),
 	}})
 	return d
 }
 
 func (d deployment) get() *appsv1.Deployment {
-	return d.server.get(object.Deployment, d.name).(*appsv1.Deployment)
+	return d.find(object.Deployment, d.name).(*appsv1.Deployment)
 }
 
 func (d deployment) edit() {
@@ -125,23 +122,29 @@ func (d deployment) edit() {
 	})
 	spec := d.get().Spec
 	d.note("%s (surge %d, unavailable %d) wants %d of %s, paused: %t @%d",
-		d.name, d.surge, d.unavailable, *spec.Replicas, spec.Template.Spec.Containers[0].Image, spec.Paused, d.server.version)
+		d, d.surge, d.unavailable, *spec.Replicas, spec.Template.Spec.Containers[0].Image, spec.Paused, d.server.version)
 }
 
-func (d deployment) all() []*corev1.Pod {
-	return where(d.pods(), func(pod *corev1.Pod) bool { return pod.Labels["app"] == d.name && object.OwnerOf(pod).UID != bystander })
+// labelled returns the workload's pods, whichever of its objects owns them.
+func (n named) labelled() []*corev1.Pod {
+	return where(n.pods(), func(pod *corev1.Pod) bool {
+		return pod.Namespace == n.namespace && pod.Labels["app"] == n.name && object.OwnerOf(pod).UID != bystander
+	})
 }
 
 func (d deployment) checkWrite(l landed) {
 	obj := d.get()
+	if l.from.UID == obj.UID && l.Kind == object.ReplicaSet && l.before != nil && l.Verb != plan.Delete && !d.recreate {
+		d.checkRollingStep(l)
+	}
 	if created := l.createdPod(d.name); created != nil {
 		d.checkSize(l)
 		specs := states[*appsv1.Deployment](d.world, object.Deployment, obj.UID, d.round.start)
 		replicas := most(specs, func(obj *appsv1.Deployment) int { return int(*obj.Spec.Replicas) })
-		if pods := len(where(d.all(), active)); pods > replicas+d.surge {
+		if pods := len(where(d.labelled(), active)); pods > replicas+d.surge {
 			d.fail("%s has %d pods, beyond %d and a surge of %d", d.name, pods, replicas, d.surge)
 		}
-		for _, pod := range d.all() {
+		for _, pod := range d.labelled() {
 			if d.recreate && !terminal(pod) && imageOf(pod) != imageOf(created) {
 				d.fail("%s started %s while %s still runs", d.name, created.Name, pod.Name)
 			}
@@ -149,16 +152,52 @@ func (d deployment) checkWrite(l landed) {
 	}
 	serves := func(pod *corev1.Pod) bool { return d.available(pod, obj.Spec.MinReadySeconds) }
 	if deleted := l.deletedPod(d.name); deleted != nil && serves(deleted) && !d.recreate && !d.round.resized {
-		if left := len(where(d.all(), serves)); left+d.round.losses < int(*obj.Spec.Replicas)-d.unavailable {
+		if left := len(where(d.labelled(), serves)); left+d.round.losses < int(*obj.Spec.Replicas)-d.unavailable {
 			d.fail("%s has %d of %d pods available, with maxUnavailable %d", d.name, left, *obj.Spec.Replicas, d.unavailable)
 		}
+	}
+}
+
+func sizeOf(set *appsv1.ReplicaSet) int            { return int(*set.Spec.Replicas) }
+func reportedAvailable(set *appsv1.ReplicaSet) int { return int(set.Status.AvailableReplicas) }
+
+// checkRollingStep holds a resize to the reports that its pass can have seen. Pods that a ReplicaSet
+// reports beyond its size are about to be deleted: they are no reason to give up others, nor to grow it again.
+func (d deployment) checkRollingStep(l landed) {
+	before, after := l.before.(*appsv1.ReplicaSet), l.after.(*appsv1.ReplicaSet)
+	if sizeOf(after) == sizeOf(before) {
+		return
+	}
+	specs := states[*appsv1.Deployment](d.world, object.Deployment, l.from.UID, l.seen[object.Deployment])
+	replicas := int(*specs[0].Spec.Replicas)
+	scaling := slices.ContainsFunc(specs, func(obj *appsv1.Deployment) bool { return int(*obj.Spec.Replicas) != replicas || obj.Spec.Paused })
+	staying := 0
+	for _, set := range list[*appsv1.ReplicaSet](d.server, object.ReplicaSet) {
+		if object.OwnerOf(set).UID != l.from.UID {
+			continue
+		}
+		reports := states[*appsv1.ReplicaSet](d.world, object.ReplicaSet, set.UID, l.seen[object.ReplicaSet])
+		staying += min(sizeOf(set), most(reports, reportedAvailable))
+		scaling = scaling || slices.ContainsFunc(reports, func(set *appsv1.ReplicaSet) bool {
+			return sizeOf(set) > 0 && set.Annotations["deployment.kubernetes.io/desired-replicas"] != strconv.Itoa(replicas)
+		})
+	}
+	wanted := slices.ContainsFunc(specs, func(obj *appsv1.Deployment) bool {
+		return obj.Spec.Template.Spec.Containers[0].Image == after.Spec.Template.Spec.Containers[0].Image
+	})
+	switch {
+	case scaling: // A change of replicas is shared out among all, whatever their availability.
+	case sizeOf(after) > sizeOf(before) && !wanted && specs[0].Annotations[optin.AbortOnFailure] != "true":
+		d.fail("%s grows its old ReplicaSet %s", d, l.Name)
+	case sizeOf(after) < min(sizeOf(before), reportedAvailable(before)) && staying < replicas-d.unavailable:
+		d.fail("%s shrinks %s so that %d of %d available pods stay, with maxUnavailable %d", d, l.Name, staying, replicas, d.unavailable)
 	}
 }
 
 func (d deployment) release() {
 	change(d.world, d.get(), func(obj *appsv1.Deployment) {
 		// With abort-on-failure, a broken template that follows a working one must need no help.
-		cured := obj.Annotations[optin.AbortOnFailure] == "true" && d.round.start != nil && !d.round.resized && d.round.losses == 0 && *obj.Spec.Replicas > 0
+		cured := obj.Annotations[optin.AbortOnFailure] == "true" && d.round.start > 0 && !d.round.resized && d.round.losses == 0 && *obj.Spec.Replicas > 0
 		if obj.Spec.Paused = false; obj.Spec.Template.Spec.Containers[0].Image == brokenImage && !cured {
 			obj.Spec.Template = template(d.name, "v1")
 		}
@@ -166,7 +205,7 @@ func (d deployment) release() {
 }
 
 func (d deployment) checkAtRest() {
-	obj, pods := d.get(), where(d.all(), active)
+	obj, pods := d.get(), where(d.labelled(), active)
 	replicas := *obj.Spec.Replicas
 	expect(d.world, d.name+"'s pods", len(pods), int(replicas))
 	timedOut := slices.ContainsFunc(obj.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Reason == "ProgressDeadlineExceeded" })

@@ -27,13 +27,13 @@ func (n named) jobSpec(completions int32) batchv1.JobSpec {
 
 type job struct{ named }
 
-func newJob(w *world, name string) workload {
-	j := job{named{w, name}}
-	w.server.create(&batchv1.Job{ObjectMeta: meta(name), Spec: j.jobSpec(2 + w.random.Int32N(8))})
+func newJob(n named) workload {
+	j := job{n}
+	n.server.create(&batchv1.Job{ObjectMeta: n.meta(), Spec: j.jobSpec(2 + n.random.Int32N(8))})
 	return j
 }
 
-func (j job) get() *batchv1.Job { return j.server.get(object.Job, j.name).(*batchv1.Job) }
+func (j job) get() *batchv1.Job { return j.find(object.Job, j.name).(*batchv1.Job) }
 
 func (j job) edit() {
 	switch {
@@ -45,7 +45,7 @@ func (j job) edit() {
 		change(j.world, j.get(), func(obj *batchv1.Job) {
 			obj.Spec.Parallelism, obj.Spec.Suspend = new(j.random.Int32N(4)), new(j.chance(0.2))
 		})
-		j.note("%s has parallelism %d, suspended: %t @%d", j.name, *j.get().Spec.Parallelism, *j.get().Spec.Suspend, j.server.version)
+		j.note("%s has parallelism %d, suspended: %t @%d", j, *j.get().Spec.Parallelism, *j.get().Spec.Suspend, j.server.version)
 	}
 }
 
@@ -70,7 +70,7 @@ func finished(obj *batchv1.Job) bool { return has(obj, batchv1.JobComplete, batc
 // results reads from the server's log what became of a Job's pods while they had its finalizer.
 func (n named) results(owner types.UID) (succeeded, failed []*corev1.Pod) {
 	// A terminating pod has failed, unless replacement waits and the Job is not failing.
-	latest := states[*batchv1.Job](n.world, object.Job, owner, n.manager.seen)[0]
+	latest := states[*batchv1.Job](n.world, object.Job, owner, n.server.version)[0]
 	waits := *latest.Spec.PodReplacementPolicy == batchv1.Failed && !has(latest, batchv1.JobFailureTarget)
 	judged := map[types.UID]bool{}
 	for _, e := range n.server.log[object.Pod] {
@@ -88,7 +88,7 @@ func (n named) results(owner types.UID) (succeeded, failed []*corev1.Pod) {
 
 func (n named) checkJobWrite(l landed) {
 	if created := l.createdPod(n.name); created != nil {
-		n.checkJobPod(created, states[*batchv1.Job](n.world, object.Job, l.from.UID, l.seen))
+		n.checkJobPod(created, states[*batchv1.Job](n.world, object.Job, l.from.UID, l.seen[object.Job]))
 	}
 	after, ok := l.after.(*batchv1.Job)
 	if !ok || l.Verb != plan.UpdateStatus || after.Spec.Template.Labels["app"] != n.name {
@@ -134,23 +134,20 @@ func (n named) checkJobAtRest(obj *batchv1.Job) {
 	}
 }
 
-type cronJob struct {
-	named
-	runs map[string]bool
-}
+type cronJob struct{ named }
 
-func newCronJob(w *world, name string) workload {
-	c := cronJob{named{w, name}, map[string]bool{}}
-	w.server.create(&batchv1.CronJob{ObjectMeta: meta(name), Spec: batchv1.CronJobSpec{
+func newCronJob(n named) workload {
+	c := cronJob{n}
+	n.server.create(&batchv1.CronJob{ObjectMeta: n.meta(), Spec: batchv1.CronJobSpec{
 		Schedule: "* * * * *", TimeZone: new("UTC"), JobTemplate: batchv1.JobTemplateSpec{Spec: c.jobSpec(1)},
-		ConcurrencyPolicy:          pick(w, batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent),
-		SuccessfulJobsHistoryLimit: new(w.random.Int32N(2)), FailedJobsHistoryLimit: new(w.random.Int32N(2)),
+		ConcurrencyPolicy:          pick(n.world, batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent),
+		SuccessfulJobsHistoryLimit: new(n.random.Int32N(2)), FailedJobsHistoryLimit: new(n.random.Int32N(2)),
 	}})
 	return c
 }
 
 func (c cronJob) get() *batchv1.CronJob {
-	return c.server.get(object.CronJob, c.name).(*batchv1.CronJob)
+	return c.find(object.CronJob, c.name).(*batchv1.CronJob)
 }
 
 func (c cronJob) suspend(on bool) {
@@ -169,10 +166,9 @@ func (c cronJob) checkWrite(l landed) {
 	if l.Verb != plan.Create || l.from.UID != c.get().UID {
 		return
 	}
-	if c.runs[l.Name] {
+	if slices.ContainsFunc(c.server.log[object.Job], func(e event) bool { return e.gone && qualified(e.obj) == qualified(l.after) }) {
 		c.fail("the run %s happens twice", l.Name)
 	}
-	c.runs[l.Name] = true
 	unfinished := where(c.jobs(), func(obj *batchv1.Job) bool { return !finished(obj) })
 	if c.get().Spec.ConcurrencyPolicy != batchv1.AllowConcurrent && len(unfinished) > 1 {
 		c.fail("%s has %d runs at once", c.name, len(unfinished))

@@ -1,8 +1,10 @@
 // Package simulation runs the real planners, expectations and apply step against an in-memory
 // model of the API server, in virtual time, under faults that a seed chooses.
 //
-// A run has two rounds. In each, a script of random steps edits workloads, moves pods, lags watches,
-// loses requests and crashes the manager; then the faults stop, and everything must converge and fall silent.
+// A run has two rounds. In each, a script of random steps edits workloads, moves pods, lags and breaks watches,
+// delays and loses requests, makes admission slow or refusing, restores etcd and crashes the manager. Any of these
+// can happen while a request waits for the server or for its answer. Then the faults stop. What admission
+// spares must converge at once; the rest must when admission is well again, and everything must fall silent.
 // Only the manager's writes can break a safety rule, so the rules are checked at each of those.
 package simulation
 
@@ -13,7 +15,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -47,9 +48,10 @@ func scriptFor(seed uint64) script {
 	return s
 }
 
-// run returns the first broken rule, or "", and what led to it.
-func (s script) run() (broken string, trace []string) {
-	w := newWorld(s.setup)
+// run returns the first broken rule, or "", and if tracing, what led to it.
+func (s script) run(tracing bool) (broken string, trace []string) {
+	w := newWorld(s.setup, tracing)
+	defer func() { w.manager.stop() }()
 	for _, step := range append(slices.Clip(s.steps), calm) {
 		if w.broken != "" {
 			break
@@ -68,7 +70,7 @@ func (s script) shrink() script {
 	for stretch := len(s.steps) / 2; stretch > 0; stretch /= 2 {
 		for at := 0; at+stretch <= len(s.steps); {
 			shorter := script{setup: s.setup, steps: slices.Concat(s.steps[:at], s.steps[at+stretch:])}
-			if broken, _ := shorter.run(); broken != "" {
+			if broken, _ := shorter.run(false); broken != "" {
 				s = shorter
 			} else {
 				at += stretch
@@ -85,11 +87,11 @@ func TestSeeds(t *testing.T) {
 		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
 			t.Parallel()
 			for seed := *firstSeed + shard; seed < *firstSeed+*seedCount; seed += shards {
-				if broken, _ := scriptFor(seed).run(); broken != "" {
+				if broken, _ := scriptFor(seed).run(false); broken != "" {
 					small := scriptFor(seed).shrink()
-					broken, trace := small.run()
+					broken, trace := small.run(true)
 					t.Fatalf("%s\n\nSeed %d, shrunk to %d steps: %s\nReplay with: make test-simulation SEED=%d",
-						strings.Join(trace[max(0, len(trace)-150):], "\n"), seed, len(small.steps), broken, seed)
+						ending(trace), seed, len(small.steps), broken, seed)
 				}
 			}
 		})
@@ -98,8 +100,8 @@ func TestSeeds(t *testing.T) {
 
 func TestSeedsReplayExactly(t *testing.T) {
 	for seed := range uint64(30) {
-		_, first := scriptFor(seed).run()
-		_, second := scriptFor(seed).run()
+		_, first := scriptFor(seed).run(true)
+		_, second := scriptFor(seed).run(true)
 		if len(first) == 0 || !slices.Equal(first, second) {
 			t.Fatalf("two runs of seed %d differ", seed)
 		}

@@ -3,15 +3,11 @@ package simulation
 import (
 	"context"
 	"errors"
-	"maps"
+	"iter"
 	"slices"
 	"strconv"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/component-base/metrics"
 	"k8s.io/klog/v2"
@@ -25,17 +21,16 @@ import (
 )
 
 // manager is one life of the manager process: the real controllers, with a queue and watches that the script drives.
+// It never runs out of workers.
 type manager struct {
 	*world
-	sinks []cache.Sink
-	// seen is how much of the server's log each cache has been told.
-	seen    map[object.Kind]int
-	queue   []task
-	timers  []timer
-	running []task
-	// seenAtStart is seen as it was when the running pass began.
-	seenAtStart map[object.Kind]int
-	crashed     bool
+	feeds  []*feed
+	queue  []task
+	timers []timer
+	// running are the workers that are in a pass.
+	running, idle []*worker
+	steps         int
+	crashed       bool
 }
 
 type task struct {
@@ -48,17 +43,34 @@ type timer struct {
 	at time.Time
 }
 
+// worker runs passes as a coroutine, so that one can wait in a request while the script goes on.
+type worker struct {
+	*manager
+	task
+	// seen is how far the caches were when the pass began.
+	seen versions
+	// batch is set while requests are sent together.
+	batch *departure
+
+	resume func() (ended, ok bool)
+	yield  func(ended bool) bool
+	quit   func()
+	// A pass that waits goes on no sooner than this time and this step.
+	resumeAt   time.Time
+	resumeStep int
+}
+
 func startManager(w *world) *manager {
-	m := &manager{world: w, seen: map[object.Kind]int{}}
-	env := reconcile.Env{Caches: &cache.Caches{}, Register: func(...metrics.Registerable) {}}
+	m := &manager{world: w}
+	caches := &cache.Caches{}
 	var loops []*reconcile.Loop
 	for _, definition := range catalog.Workloads() {
-		loops = append(loops, definition.New(env)...)
+		loops = append(loops, definition.New(reconcile.Env{Caches: caches.ForController(), Register: func(...metrics.Registerable) {}})...)
 	}
-	m.sinks = env.Caches.Sinks()
-	for _, sink := range m.sinks {
-		m.relist(sink)
+	for _, sink := range caches.Sinks() {
+		m.feeds = append(m.feeds, &feed{sink: sink, broken: true})
 	}
+	m.deliverAll()
 	for _, loop := range loops {
 		enqueue := func(key object.Key) { m.enqueue(task{loop, key}) }
 		loop.Attach(enqueue)
@@ -69,28 +81,11 @@ func startManager(w *world) *manager {
 	return m
 }
 
-func (m *manager) relist(sink cache.Sink) {
-	var shrunk []object.Object
-	for _, obj := range list[object.API](m.server, sink.Kind()) {
-		shrunk = append(shrunk, sink.Shrink(obj))
-	}
-	m.seen[sink.Kind()] = len(m.server.log[sink.Kind()])
-	sink.Replace(shrunk, strconv.Itoa(m.server.version))
-}
-
-// behind returns the caches that have events waiting.
-func (m *manager) behind() []cache.Sink {
-	return slices.DeleteFunc(slices.Clone(m.sinks), func(sink cache.Sink) bool { return m.seen[sink.Kind()] == len(m.server.log[sink.Kind()]) })
-}
-
-func (m *manager) deliver(sink cache.Sink, most int) {
-	waiting := m.server.log[sink.Kind()][m.seen[sink.Kind()]:]
-	for _, e := range waiting[:min(most, len(waiting))] {
-		if m.seen[sink.Kind()]++; e.gone {
-			sink.Remove(e.obj)
-		} else {
-			sink.Put(e.obj)
-		}
+// stop kills the process. Passes run to their end, but no request of theirs gets through.
+func (m *manager) stop() {
+	m.crashed = true
+	for _, k := range slices.Concat(m.running, m.idle) {
+		k.quit()
 	}
 }
 
@@ -110,21 +105,68 @@ func (m *manager) fireTimers() {
 	})
 }
 
-// pass runs one waiting task, and reports whether there was one.
-func (m *manager) pass() bool {
+// alarms returns all that waits for a time: timers, and passes in a slow request.
+func (m *manager) alarms() []timer {
+	alarms := slices.Clone(m.timers)
+	for _, k := range m.running {
+		alarms = append(alarms, timer{k.task, k.resumeAt})
+	}
+	return alarms
+}
+
+// work starts or continues one pass, until it ends or waits. It reports whether there was one.
+func (m *manager) work() bool {
 	m.fireTimers()
-	free := slices.DeleteFunc(slices.Clone(m.queue), func(t task) bool { return slices.Contains(m.running, t) })
-	if len(free) == 0 || m.crashed {
+	free := where(m.queue, func(t task) bool {
+		return !slices.ContainsFunc(m.running, func(k *worker) bool { return k.task == t })
+	})
+	due := where(m.running, func(k *worker) bool { return !m.clock.Now().Before(k.resumeAt) && (m.calm || m.steps >= k.resumeStep) })
+	if len(free)+len(due) == 0 || m.crashed {
 		return false
 	}
-	t := pick(m.world, free...)
-	m.queue = slices.DeleteFunc(m.queue, func(queued task) bool { return queued == t })
-	if m.running = append(m.running, t); len(m.running) == 1 {
-		m.seenAtStart = maps.Clone(m.seen)
+	var k *worker
+	if at := m.random.IntN(len(free) + len(due)); at < len(due) {
+		k = due[at]
+	} else {
+		k = m.assign(free[at-len(due)])
 	}
-	next := t.loop.Pass(klog.NewContext(context.Background(), klog.Logger{}), m.runtime(), t.key)
-	m.running = m.running[:len(m.running)-1]
+	if ended, _ := k.resume(); ended {
+		m.running, m.idle = slices.DeleteFunc(m.running, func(other *worker) bool { return other == k }), append(m.idle, k)
+	}
+	return true
+}
 
+func (m *manager) assign(t task) *worker {
+	if len(m.idle) == 0 {
+		m.idle = append(m.idle, m.newWorker())
+	}
+	k := m.idle[len(m.idle)-1]
+	m.idle, m.running = m.idle[:len(m.idle)-1], append(m.running, k)
+	m.queue = slices.DeleteFunc(m.queue, func(queued task) bool { return queued == t })
+	k.task, k.seen = t, m.seen()
+	return k
+}
+
+func (m *manager) newWorker() *worker {
+	k := &worker{manager: m}
+	runtime := &reconcile.Runtime{
+		Client: k, Events: &record.FakeRecorder{}, Clock: m.clock, ServerMinor: 34, Together: k.together,
+		RandomString: func(int) string {
+			m.names++
+			return "x" + strconv.Itoa(m.names)
+		},
+	}
+	ctx := klog.NewContext(context.Background(), klog.Logger{})
+	k.resume, k.quit = iter.Pull(func(yield func(bool) bool) {
+		k.yield = yield
+		for more := true; more; more = yield(true) {
+			m.schedule(k.task, k.loop.Pass(ctx, runtime, k.key))
+		}
+	})
+	return k
+}
+
+func (m *manager) schedule(t task, next reconcile.Next) {
 	if panicked, ok := errors.AsType[*panics.Error](next.Err); ok {
 		m.fail("%v\n%s", panicked, panicked.Stack)
 	}
@@ -137,72 +179,4 @@ func (m *manager) pass() bool {
 	default:
 		m.timers = append(m.timers, timer{t, next.At})
 	}
-	return true
-}
-
-func (m *manager) runtime() *reconcile.Runtime {
-	return &reconcile.Runtime{
-		Client: m, Events: &record.FakeRecorder{}, Clock: m.clock, ServerMinor: 34,
-		RandomString: func(int) string {
-			m.names++
-			return "x" + strconv.Itoa(m.names)
-		},
-		Together: func(n int, do func(int)) {
-			for _, i := range m.random.Perm(n) {
-				do(i)
-			}
-		},
-	}
-}
-
-// Send is the network between the manager and the server.
-func (m *manager) Send(_ context.Context, _ string, write plan.Write) (object.API, error) {
-	if m.faulty() && len(m.running) == 1 {
-		m.step() // The world, and other workers, do not wait for a pass to end.
-	}
-	lost := apierrors.NewTimeoutError("lost", 0)
-	if m.crashed {
-		return nil, lost
-	}
-	fault := "none"
-	if m.faulty() {
-		fault = pick(m.world, "request lost", "reply lost", "reply lost", "late", "refused", "throttled", "crash")
-		m.note("next write: %s", fault)
-	}
-	switch fault {
-	case "late":
-		m.sendLate(write)
-		return nil, lost
-	case "request lost":
-		return nil, lost
-	case "refused":
-		return nil, apierrors.NewForbidden(schema.GroupResource{}, write.Name, errors.New("admission"))
-	case "throttled":
-		return nil, apierrors.NewTooManyRequests("busy", 1)
-	}
-	reply, err := m.land(write, m.running[len(m.running)-1].key, m.seenAtStart)
-	if m.crashed = fault == "crash"; fault != "none" {
-		return nil, lost
-	}
-	return reply, err
-}
-
-func (m *manager) Find(_ context.Context, kind object.Kind, _, name string) (object.API, error) {
-	if m.crashed || m.faulty() {
-		return nil, apierrors.NewServiceUnavailable("lost")
-	}
-	return m.server.get(kind, name), nil
-}
-
-func (m *manager) List(_ context.Context, kind object.Kind, _ string, options metav1.ListOptions, each func(object.API)) (string, error) {
-	selector, err := labels.Parse(options.LabelSelector)
-	if err != nil || m.crashed || m.faulty() {
-		return "", errors.Join(err, apierrors.NewServiceUnavailable("lost"))
-	}
-	for _, obj := range list[object.API](m.server, kind) {
-		if selector.Matches(labels.Set(obj.GetLabels())) {
-			each(obj)
-		}
-	}
-	return strconv.Itoa(m.server.version), nil
 }

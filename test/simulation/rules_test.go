@@ -25,6 +25,7 @@ const (
 
 // workload is one top-level object: what users do to it, and the rules that hold for it.
 type workload interface {
+	place() named
 	edit()
 	checkWrite(landed)
 	// release undoes whatever would rightly keep it from converging.
@@ -32,8 +33,21 @@ type workload interface {
 	checkAtRest()
 }
 
-func newWorkload(w *world, name string) workload {
-	return pick(w, newDeployment, newDeployment, newReplicaSet, newDaemonSet, newStatefulSet, newJob, newJob, newCronJob)(w, name)
+func newWorkload(n named) workload {
+	return pick(n.world, newDeployment, newDeployment, newReplicaSet, newDaemonSet, newStatefulSet, newJob, newJob, newCronJob)(n)
+}
+
+// named is where a workload is. Names repeat from one namespace to the next.
+type named struct {
+	*world
+	namespace, name string
+}
+
+func (n named) place() named   { return n }
+func (n named) String() string { return n.namespace + "/" + n.name }
+
+func (n named) find(kind object.Kind, name string) object.API {
+	return n.server.get(kind, n.namespace, name)
 }
 
 // landed is a write of the manager that the server has stored.
@@ -41,7 +55,7 @@ type landed struct {
 	plan.Write
 	from object.Key
 	// seen is how far the caches were when its pass began.
-	seen          map[object.Kind]int
+	seen          versions
 	before, after object.API
 }
 
@@ -61,11 +75,11 @@ func (l landed) deletedPod(app string) *corev1.Pod {
 	return nil
 }
 
-// states returns each state of an object since the log had that length, beginning with the one that it had then.
-func states[T object.API](w *world, kind object.Kind, uid types.UID, since map[object.Kind]int) (found []T) {
-	for i, e := range slices.Backward(w.server.log[kind]) {
+// states returns each state of an object since a version, beginning with the one that it had then.
+func states[T object.API](w *world, kind object.Kind, uid types.UID, since int) (found []T) {
+	for _, e := range slices.Backward(w.server.log[kind]) {
 		if e.obj.GetUID() == uid {
-			if found = append(found, e.obj.(T)); i < since[kind] {
+			if found = append(found, e.obj.(T)); e.version <= since {
 				break
 			}
 		}
@@ -84,7 +98,9 @@ func (w *world) podsOf(owner types.UID) []*corev1.Pod {
 	return where(w.pods(), func(pod *corev1.Pod) bool { return object.OwnerOf(pod).UID == owner })
 }
 
-func meta(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
+func (n named) meta() metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: n.namespace, Name: n.name}
+}
 
 func selector(app string) *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{"app": app}}
@@ -96,22 +112,23 @@ func template(app, image string) corev1.PodTemplateSpec {
 	return t
 }
 
-func barePod(name, app string) *corev1.Pod {
-	t := template(app, "v1")
-	pod := &corev1.Pod{ObjectMeta: meta(name), Spec: t.Spec}
-	pod.Labels = t.Labels
+// barePod returns a pod that the workload's selector matches.
+func (n named) barePod(name string) *corev1.Pod {
+	t := template(n.name, "v1")
+	pod := &corev1.Pod{ObjectMeta: n.meta(), Spec: t.Spec}
+	pod.Name, pod.Labels = name, t.Labels
 	return pod
 }
 
-func (w *world) addBystander() {
-	pod := barePod("bystander", "app0")
-	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "example.com/v1", Kind: "Other", Name: "app0", UID: bystander, Controller: new(true)}}
-	w.server.create(pod)
+func (n named) addBystander() {
+	pod := n.barePod("bystander")
+	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "example.com/v1", Kind: "Other", Name: n.name, UID: bystander, Controller: new(true)}}
+	n.server.create(pod)
 }
 
 // remake deletes a workload and creates it again under its name.
 func (w *world) remake(old object.API) {
-	w.note("a user deletes and recreates %s", old.GetName())
+	w.note("a user deletes and recreates %s", qualified(old))
 	w.round.resized = true
 	w.server.remove(old, true)
 	next := clone(old)

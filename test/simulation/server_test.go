@@ -2,12 +2,14 @@ package simulation
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
+	"sort"
 	"strconv"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -25,26 +27,65 @@ import (
 
 const gracePeriod = 30
 
-// server models the API server, for one namespace. Stored objects never change.
+// server models the API server. Stored objects never change.
 type server struct {
 	clock   clock.PassiveClock
 	version int
-	objects map[object.Kind]map[string]object.API
+	// objects are in order of namespace and name.
+	objects map[object.Kind][]object.API
 	log     map[object.Kind][]event
+	// uids and restores never go back.
+	uids, restores int
 }
 
 type event struct {
-	obj  object.API
-	gone bool
+	obj     object.API
+	version int
+	gone    bool
 }
 
-func (s *server) get(kind object.Kind, name string) object.API { return s.objects[kind][name] }
+func (s *server) search(kind object.Kind, namespace, name string) (at int, found bool) {
+	return slices.BinarySearchFunc(s.objects[kind], name, func(obj object.API, name string) int {
+		return cmp.Or(strings.Compare(obj.GetNamespace(), namespace), strings.Compare(obj.GetName(), name))
+	})
+}
 
-func list[T object.API](s *server, kind object.Kind) (all []T) {
-	for _, name := range slices.Sorted(maps.Keys(s.objects[kind])) {
-		all = append(all, s.objects[kind][name].(T))
+func (s *server) get(kind object.Kind, namespace, name string) object.API {
+	if at, found := s.search(kind, namespace, name); found {
+		return s.objects[kind][at]
+	}
+	return nil
+}
+
+func list[T object.API](s *server, kind object.Kind) []T {
+	all := make([]T, len(s.objects[kind]))
+	for i, obj := range s.objects[kind] {
+		all[i] = obj.(T)
 	}
 	return all
+}
+
+// logUntil and logAfter divide the log of a kind at a version.
+func (s *server) logUntil(kind object.Kind, version int) []event {
+	log := s.log[kind]
+	return log[:sort.Search(len(log), func(i int) bool { return log[i].version > version })]
+}
+
+func (s *server) logAfter(kind object.Kind, version int) []event {
+	return s.log[kind][len(s.logUntil(kind, version)):]
+}
+
+// restore puts etcd back to an earlier version. The later ones will be given out again.
+func (s *server) restore(version int) {
+	s.version = version
+	s.restores++
+	clear(s.objects)
+	for kind := range s.log {
+		s.log[kind] = s.logUntil(kind, version)
+		for _, e := range s.log[kind] {
+			s.store(kind, e)
+		}
+	}
 }
 
 func clone[T object.API](obj T) T { return obj.DeepCopyObject().(T) }
@@ -52,20 +93,28 @@ func clone[T object.API](obj T) T { return obj.DeepCopyObject().(T) }
 func (s *server) now() metav1.Time { return metav1.NewTime(s.clock.Now().Truncate(time.Second)) }
 
 func (s *server) commit(obj object.API, gone bool) {
-	kind := object.KindOf(obj)
+	kind := object.Kind(reflect.TypeOf(obj).Elem().Name()) // object.KindOf knows no ResourceQuota.
 	s.version++
 	obj.SetResourceVersion(strconv.Itoa(s.version))
-	s.log[kind] = append(s.log[kind], event{obj, gone})
-	if s.objects[kind] == nil {
-		s.objects[kind] = map[string]object.API{}
-	}
-	if s.objects[kind][obj.GetName()] = obj; gone {
-		delete(s.objects[kind], obj.GetName())
+	e := event{obj, s.version, gone}
+	s.log[kind] = append(s.log[kind], e)
+	s.store(kind, e)
+}
+
+func (s *server) store(kind object.Kind, e event) {
+	switch at, found := s.search(kind, e.obj.GetNamespace(), e.obj.GetName()); {
+	case e.gone:
+		s.objects[kind] = slices.Delete(s.objects[kind], at, at+1)
+	case found:
+		s.objects[kind][at] = e.obj
+	default:
+		s.objects[kind] = slices.Insert(s.objects[kind], at, e.obj)
 	}
 }
 
 func (s *server) create(obj object.API) object.API {
-	obj.SetUID(types.UID(fmt.Sprint("uid-", s.version)))
+	s.uids++
+	obj.SetUID(types.UID(fmt.Sprint("uid-", s.uids)))
 	obj.SetCreationTimestamp(s.now())
 	obj.SetGeneration(1)
 	applyDefaults(obj)
@@ -75,7 +124,7 @@ func (s *server) create(obj object.API) object.API {
 
 // update stores next, a changed copy of a stored object, and returns the reply.
 func (s *server) update(next object.API) object.API {
-	old := s.get(object.KindOf(next), next.GetName())
+	old := s.get(object.KindOf(next), next.GetNamespace(), next.GetName())
 	if bytes.Equal(encode(old.(message)), encode(next.(message))) {
 		return old
 	}
@@ -114,9 +163,9 @@ func (s *server) remove(old object.API, force bool) object.API {
 }
 
 // serve performs one of the manager's writes.
-func (s *server) serve(write plan.Write) (object.API, error) {
+func (s *server) serve(namespace string, write plan.Write) (object.API, error) {
 	resource := schema.GroupResource{Resource: write.Kind.Resource()}
-	old := s.get(write.Kind, write.Name)
+	old := s.get(write.Kind, namespace, write.Name)
 	switch {
 	case write.Verb == plan.Create && old != nil:
 		return nil, apierrors.NewAlreadyExists(resource, write.Name)

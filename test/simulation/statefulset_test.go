@@ -16,18 +16,18 @@ import (
 
 type statefulSet struct{ named }
 
-func newStatefulSet(w *world, name string) workload {
-	s := statefulSet{named{w, name}}
+func newStatefulSet(n named) workload {
+	s := statefulSet{n}
 	retention := func() appsv1.PersistentVolumeClaimRetentionPolicyType {
-		return pick(w, appsv1.RetainPersistentVolumeClaimRetentionPolicyType, appsv1.DeletePersistentVolumeClaimRetentionPolicyType)
+		return pick(n.world, appsv1.RetainPersistentVolumeClaimRetentionPolicyType, appsv1.DeletePersistentVolumeClaimRetentionPolicyType)
 	}
-	w.server.create(&appsv1.StatefulSet{ObjectMeta: s.optingIn(optin.ReplaceStuckPods, "true"), Spec: appsv1.StatefulSetSpec{
-		Replicas: s.someReplicas(), Selector: selector(name), Template: template(name, "v1"), RevisionHistoryLimit: new(w.random.Int32N(3)),
-		PodManagementPolicy:  pick(w, appsv1.OrderedReadyPodManagement, appsv1.ParallelPodManagement),
+	n.server.create(&appsv1.StatefulSet{ObjectMeta: s.optingIn(optin.ReplaceStuckPods, "true"), Spec: appsv1.StatefulSetSpec{
+		Replicas: s.someReplicas(), Selector: selector(n.name), Template: template(n.name, "v1"), RevisionHistoryLimit: new(n.random.Int32N(3)),
+		PodManagementPolicy:  pick(n.world, appsv1.OrderedReadyPodManagement, appsv1.ParallelPodManagement),
 		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}},
 		UpdateStrategy: appsv1.StatefulSetUpdateStrategy{
 			Type: appsv1.RollingUpdateStatefulSetStrategyType, RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{
-				Partition: new(int32(0)), MaxUnavailable: pick(w, nil, nil, new(intstr.FromInt(1)), new(intstr.FromInt(2))),
+				Partition: new(int32(0)), MaxUnavailable: pick(n.world, nil, nil, new(intstr.FromInt(1)), new(intstr.FromInt(2))),
 			},
 		},
 		PersistentVolumeClaimRetentionPolicy: &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{WhenDeleted: retention(), WhenScaled: retention()},
@@ -36,7 +36,7 @@ func newStatefulSet(w *world, name string) workload {
 }
 
 func (s statefulSet) get() *appsv1.StatefulSet {
-	return s.server.get(object.StatefulSet, s.name).(*appsv1.StatefulSet)
+	return s.find(object.StatefulSet, s.name).(*appsv1.StatefulSet)
 }
 
 func (s statefulSet) edit() {
@@ -46,14 +46,14 @@ func (s statefulSet) edit() {
 			set.Spec.Replicas, s.round.resized = s.someReplicas(), true
 		case s.chance(0.2):
 			set.Spec.UpdateStrategy.RollingUpdate.Partition = s.someReplicas()
-		case set.Annotations[optin.ReplaceStuckPods] == "true" && s.round.start != nil:
+		case set.Annotations[optin.ReplaceStuckPods] == "true" && s.round.start > 0:
 			set.Spec.Template = template(s.name, s.someImage())
 		default:
 			set.Spec.Template = template(s.name, pick(s.world, "v1", "v2", "v3"))
 		}
 	})
 	spec := s.get().Spec
-	s.note("%s (%s) wants %d of %s from %d @%d", s.name, spec.PodManagementPolicy,
+	s.note("%s (%s) wants %d of %s from %d @%d", s, spec.PodManagementPolicy,
 		*spec.Replicas, spec.Template.Spec.Containers[0].Image, *spec.UpdateStrategy.RollingUpdate.Partition, s.server.version)
 }
 
@@ -68,12 +68,12 @@ func (s statefulSet) checkWrite(l landed) {
 	set := s.get()
 	if created := l.createdPod(s.name); created != nil {
 		// The server keeps names unique, so an identity is safe as long as its pod has that name and is never forced out.
-		specs := states[*appsv1.StatefulSet](s.world, object.StatefulSet, set.UID, l.seen)
+		specs := states[*appsv1.StatefulSet](s.world, object.StatefulSet, set.UID, l.seen[object.StatefulSet])
 		wanted := s.identities(most(specs, func(set *appsv1.StatefulSet) int { return int(*set.Spec.Replicas) }))
 		if !slices.Contains(wanted, created.Name) || created.Spec.Hostname != created.Name {
 			s.fail("%s made pod %s with hostname %s, which is not among %v", s.name, created.Name, created.Spec.Hostname, wanted)
 		}
-		if claim := "data-" + created.Name; s.server.get(object.PersistentVolumeClaim, claim) == nil && !s.round.resized {
+		if claim := "data-" + created.Name; s.find(object.PersistentVolumeClaim, claim) == nil && !s.round.resized {
 			s.fail("pod %s came before its claim", created.Name)
 		}
 	}
@@ -91,6 +91,13 @@ func (s statefulSet) checkWrite(l landed) {
 	}
 }
 
+func (s statefulSet) slots() []string {
+	if set := s.get(); set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement {
+		return s.identities(int(*set.Spec.Replicas))
+	}
+	return nil
+}
+
 func (s statefulSet) release() {
 	change(s.world, s.get(), func(set *appsv1.StatefulSet) {
 		if set.Spec.UpdateStrategy.RollingUpdate.Partition = new(int32(0)); set.Spec.Template.Spec.Containers[0].Image == brokenImage {
@@ -105,7 +112,7 @@ func (s statefulSet) checkAtRest() {
 	for _, pod := range s.podsOf(set.UID) {
 		names = append(names, pod.Name)
 		expect(s.world, pod.Name+"'s image", imageOf(pod), set.Spec.Template.Spec.Containers[0].Image)
-		expect(s.world, pod.Name+" has its claim", s.server.get(object.PersistentVolumeClaim, "data-"+pod.Name) != nil, true)
+		expect(s.world, pod.Name+" has its claim", s.find(object.PersistentVolumeClaim, "data-"+pod.Name) != nil, true)
 	}
 	replicas := *set.Spec.Replicas
 	expect(s.world, s.name+"'s pods", fmt.Sprint(names), fmt.Sprint(s.identities(int(replicas))))

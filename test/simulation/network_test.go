@@ -1,0 +1,149 @@
+package simulation
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+)
+
+// departure is when a request left the manager.
+type departure struct {
+	at       time.Time
+	restores int
+}
+
+func (k *worker) depart() departure {
+	if k.batch != nil {
+		return *k.batch
+	}
+	return departure{k.clock.Now(), k.server.restores}
+}
+
+// together lets requests leave at once, and reach the server in any order.
+func (k *worker) together(n int, do func(int)) {
+	k.batch = new(k.depart())
+	for _, i := range k.random.Perm(n) {
+		do(i)
+	}
+	k.batch = nil
+}
+
+// travel is the way to the server, or back. Neither the world nor other passes wait for it.
+func (k *worker) travel() {
+	switch {
+	case k.crashed:
+	case !k.calm && len(k.late) > 0 && k.chance(0.2):
+		// Left to the script, a whole chain of events would seldom fit into one request.
+		k.note("the watches overtake a request of %s/%s", k.key.Namespace, k.key.Name)
+		k.landLate()
+		k.deliverAll()
+	case k.faulty() && k.chance(0.5):
+		k.wait(k.clock.Now(), pick(k.world, 0, 1, 3, 10))
+	}
+}
+
+func (k *worker) wait(until time.Time, steps int) {
+	k.resumeAt, k.resumeStep = until, k.steps+steps
+	k.note("the pass over %s/%s waits", k.key.Namespace, k.key.Name)
+	k.yield(false)
+	k.note("the pass over %s/%s goes on", k.key.Namespace, k.key.Name)
+}
+
+// cutOff reports whether the server will no longer act on a request.
+func (k *worker) cutOff(left departure) bool {
+	return k.crashed || left.restores != k.server.restores || k.clock.Since(left.at) > apiclient.RequestTimeout
+}
+
+func timedOut() error { return apierrors.NewTimeoutError("lost", 0) }
+
+func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (object.API, error) {
+	left := k.depart()
+	k.travel()
+	defer k.travel()
+	if s := k.sickness; s.hits(namespace, write) {
+		if admitted := left.at.Add(s.delay); k.clock.Now().Before(admitted) {
+			k.wait(admitted, 0)
+		}
+		if s.refusal != nil {
+			k.note("%s: %s: %v", namespace, write, s.refusal)
+			return nil, s.refusal
+		}
+	}
+	if k.cutOff(left) {
+		k.leaveInDoubt(write, left, true)
+		return nil, timedOut()
+	}
+	fault := "none"
+	if k.faulty() {
+		fault = pick(k.world, "request lost", "reply lost", "reply lost", "late", "late", "refused", "webhook failed", "throttled", "crash")
+		k.note("%s: %s: %s", namespace, write, fault)
+	}
+	switch fault {
+	case "late", "request lost":
+		k.leaveInDoubt(write, left, fault != "late")
+		return nil, timedOut()
+	case "refused":
+		return nil, forbidden()
+	case "webhook failed":
+		return nil, webhookFailed()
+	case "throttled":
+		return nil, apierrors.NewTooManyRequests("busy", 1)
+	}
+	reply, err := k.land(write, k.key, k.seen)
+	if k.crashed = fault == "crash"; fault != "none" {
+		return nil, timedOut()
+	}
+	return reply, err
+}
+
+func (k *worker) leaveInDoubt(write plan.Write, left departure, lost bool) {
+	if write.Verb == plan.Create {
+		k.late = append(k.late, lateWrite{write: write, from: k.key, seen: k.seen, until: left.at.Add(apiclient.RequestTimeout), lost: lost})
+	}
+}
+
+// read has the server answer at some moment between the request and its return.
+func (k *worker) read(answer func()) error {
+	left := k.depart()
+	k.travel()
+	defer k.travel()
+	if k.cutOff(left) || k.faulty() {
+		return apierrors.NewServiceUnavailable("lost")
+	}
+	answer()
+	return nil
+}
+
+func (k *worker) Find(_ context.Context, kind object.Kind, namespace, name string) (found object.API, err error) {
+	err = k.read(func() {
+		found = k.server.get(kind, namespace, name)
+		k.note("%s: read %s %s, found: %t", namespace, kind, name, found != nil)
+	})
+	return found, err
+}
+
+func (k *worker) List(_ context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (version string, err error) {
+	selector, err := labels.Parse(options.LabelSelector)
+	if err != nil {
+		return "", err
+	}
+	var found []object.API
+	err = k.read(func() {
+		version = strconv.Itoa(k.server.version)
+		found = where(k.server.objects[kind], func(obj object.API) bool {
+			return obj.GetNamespace() == namespace && selector.Matches(labels.Set(obj.GetLabels()))
+		})
+	})
+	for _, obj := range found {
+		each(obj)
+	}
+	return version, err
+}
