@@ -40,6 +40,7 @@ type Sink interface {
 	Tap(handle func(old, next object.Object))
 
 	newLayer(namespace string) layer
+	listedSince(lists uint64) bool
 }
 
 // Caches makes each kind's Store on first use, so that only what the chosen controllers read gets watched.

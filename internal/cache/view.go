@@ -65,6 +65,12 @@ func (v *View) Settle(readAgain func(kind object.Kind, name string)) {
 	}
 }
 
+// Outdated reports whether a needed store is stale, or has been listed since the last Settle.
+// What was planned from the view may then be about a cluster that a restore has undone.
+func (v *View) Outdated() bool {
+	return slices.ContainsFunc(v.caches.needed, func(sink Sink) bool { return sink.Stale() || sink.listedSince(v.lists) })
+}
+
 // Ahead reports whether the view holds replies that the caches have not shown yet.
 func (v *View) Ahead() bool {
 	for _, layer := range v.layers {

@@ -37,7 +37,7 @@ func (o *owner) apply(ctx context.Context, runtime *Runtime, writes []plan.Write
 		}
 	}
 	deadline := runtime.Clock.Now().Add(passBudget)
-	for len(creates)+len(others) > 0 && ctx.Err() == nil && !o.loop.caches.Stale() && runtime.Clock.Now().Before(deadline) {
+	for len(creates)+len(others) > 0 && ctx.Err() == nil && !o.view.Outdated() && runtime.Clock.Now().Before(deadline) {
 		o.width = max(o.width, 1)
 		batch := slices.Concat(take(&others, max(o.width, modestWidth)), take(&creates, o.width))
 		sent := o.sendBatch(ctx, runtime, batch)
