@@ -47,3 +47,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A pass in the queue {{ $labels.name }} panicked within the last hour. The log names the object.
+      - alert: WorkloadControllerOlderThanServer
+        expr: max by (instance) (workload_controller_manager_server_newer{job="workload-controller-manager"}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The API server is newer than {{ $labels.instance }}, which drops the fields that it does not know from new pods. Upgrade it.

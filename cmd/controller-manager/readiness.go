@@ -16,7 +16,7 @@ func (p *process) readiness() []serving.Check {
 	if p.election != nil && !p.leading.Load() {
 		election.Note = "standing by"
 	}
-	checks := []serving.Check{caches, election}
+	checks := []serving.Check{caches, election, {Name: "server-version", Note: p.manager.VersionWarning()}}
 	for _, controller := range p.manager.Controllers() {
 		check := serving.Check{Name: controller.Name}
 		if err := controller.Problem(); err != nil {

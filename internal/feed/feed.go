@@ -38,6 +38,8 @@ const (
 type Feed struct {
 	client *apiclient.Client
 	sink   cache.Sink
+	// connected is called for each new watch.
+	connected func()
 	// catchingUp holds a token while somebody is in CatchUp, so that the others can use the result.
 	catchingUp chan struct{}
 
@@ -48,9 +50,9 @@ type Feed struct {
 	endWatch    context.CancelCauseFunc
 }
 
-// New returns the feed of sink.
-func New(client *apiclient.Client, sink cache.Sink) *Feed {
-	f := &Feed{client: client, sink: sink, catchingUp: make(chan struct{}, 1), endWatch: func(error) {}}
+// New returns the feed of sink. It calls connected whenever it opens a watch.
+func New(client *apiclient.Client, sink cache.Sink, connected func()) *Feed {
+	f := &Feed{client: client, sink: sink, connected: connected, catchingUp: make(chan struct{}, 1), endWatch: func(error) {}}
 	sink.OnInvalidate(func() { f.listAgain(nil) })
 	return f
 }
@@ -169,6 +171,7 @@ func (f *Feed) watch(ctx context.Context, options metav1.ListOptions) (watcher w
 	switch {
 	case err == nil:
 		f.setProblem(nil)
+		f.connected()
 	case utilnet.IsConnectionRefused(err):
 		// The reflector would retry in silence, and then go on from where it was.
 		f.listAgain(err)

@@ -138,9 +138,14 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	if err != nil {
 		return nil, err
 	}
-	minor, err := client.ServerMinor(ctx)
-	if err != nil {
+	// Any request will do, to find out whether the controller's credentials work.
+	if _, err := client.ServerMinor(ctx); err != nil {
 		return nil, err
+	}
+	select {
+	case <-c.manager.server.known:
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 	// Events have a client, and so a rate limit, of their own: they must never hold up a pod.
 	events, err := typedcorev1.NewForConfig(config)
@@ -151,7 +156,7 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	return &reconcile.Runtime{
 		Client: watchedClient{Client: client, access: &c.access},
 		Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
-		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, Throttle: throttle.Wait, ServerMinor: minor,
+		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, Throttle: throttle.Wait, ServerMinor: c.manager.server.Minor,
 	}, nil
 }
 

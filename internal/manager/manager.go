@@ -52,6 +52,7 @@ type Manager struct {
 	feeds       map[object.Kind]*feed.Feed
 	controllers []*Controller
 	panics      *metrics.CounterVec
+	server      *serverVersion
 }
 
 // New wires the controllers to their caches. It does not contact the server.
@@ -71,6 +72,7 @@ func New(options Options) (*Manager, error) {
 		Subsystem: MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
 	}, []string{"name"})}
 	options.Register(m.panics)
+	m.server = newServerVersion(client, options.Register)
 	m.caches.OnPanic(func(kind object.Kind, err *panics.Error) {
 		m.panics.WithLabelValues(kind.Resource()).Inc()
 		klog.ErrorS(err, "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)
@@ -91,7 +93,7 @@ func New(options Options) (*Manager, error) {
 		m.controllers = append(m.controllers, controller)
 	}
 	for _, sink := range m.caches.Sinks() {
-		m.feeds[sink.Kind()] = feed.New(client, sink)
+		m.feeds[sink.Kind()] = feed.New(client, sink, m.server.readAgain)
 	}
 	return m, nil
 }
@@ -120,11 +122,15 @@ func (m *Manager) Run(ctx context.Context) {
 // Watch keeps the caches warm until ctx ends. It writes nothing.
 func (m *Manager) Watch(ctx context.Context) {
 	var feeds sync.WaitGroup
+	feeds.Go(func() { m.server.follow(ctx) })
 	for _, f := range m.feeds {
 		feeds.Go(func() { f.Run(ctx) })
 	}
 	feeds.Wait()
 }
+
+// VersionWarning says that the server is newer than our API types, or is "".
+func (m *Manager) VersionWarning() string { return m.server.warning() }
 
 // Unsynced names the resources that the controllers need and whose first list has not arrived.
 func (m *Manager) Unsynced() (resources []string) {

@@ -59,8 +59,8 @@ type Write struct {
 
 	// Success is sent once the write is stored, with a generated name appended to each message.
 	Success []Event
-	// Failure is sent, with the error appended, if the write fails.
-	Failure Event
+	// failure is the warning that OrWarn has set.
+	failure Event
 }
 
 // Drained describes the non-terminal pods that match Selector and are controlled by one of Owners.
@@ -123,10 +123,21 @@ func (w Write) Announce(events ...Event) Write {
 	return w
 }
 
-// OrWarn sets the warning to send if the write fails. The error follows the message.
+// OrWarn words the warning that is sent if the write fails. The error follows the message.
 func (w Write) OrWarn(reason, message string) Write {
-	w.Failure = Warning(reason, "%s", message)
+	w.failure = Warning(reason, "%s", message)
 	return w
+}
+
+// Failure returns the warning for a write that failed. Every write has one, whether or not its planner worded it.
+func (w Write) Failure(err error) Event {
+	warning := w.failure
+	if warning.Reason == "" {
+		reason := map[Verb]string{Create: "FailedCreate", Delete: "FailedDelete"}[w.Verb]
+		warning = Warning(cmp.Or(reason, "FailedUpdate"), "Cannot %s: ", w)
+	}
+	warning.Message += err.Error()
+	return warning
 }
 
 // Generated reports whether the write creates an object whose name is yet to be chosen.

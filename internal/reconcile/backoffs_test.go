@@ -109,3 +109,26 @@ func TestAlteredCreatesBackOffEvenWhileNoneIsWanted(t *testing.T) {
 		r.expect(time.Millisecond, fmt.Sprint("create web-", r.wanted))
 	}
 }
+
+func TestEveryRefusedWriteIsReported(t *testing.T) {
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
+	var status plan.Plan
+	status.SetStatus(pod, true)
+	for reason, writes := range map[string][]plan.Write{
+		"FailedCreate": {plan.CreateObject(pod)},
+		"FailedUpdate": {plan.UpdateObject(pod), plan.PatchObject(pod, plan.Changes{}), *status.Status},
+		"FailedDelete": {plan.DeleteObject(pod)},
+	} {
+		for _, write := range writes {
+			// A webhook may choose any code, also one that would otherwise mean a stale cache or a busy server.
+			for _, code := range []int32{400, 403, 404, 409, 422, 429} {
+				r := newRig(t, 0)
+				r.also = []plan.Write{write}
+				r.writeErr = &apierrors.StatusError{ErrStatus: metav1.Status{Code: code, Message: `admission webhook "a" denied the request: no`}}
+				r.run(0)
+				equal(t, fmt.Sprint("events of ", write, " with ", code), len(r.events.Events), 1)
+				equal(t, "event", <-r.events.Events, fmt.Sprintf("Warning %s Cannot %s: %v", reason, write, r.writeErr))
+			}
+		}
+	}
+}

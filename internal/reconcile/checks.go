@@ -32,7 +32,7 @@ func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Wri
 		}
 		if err != nil {
 			o.backoffs.add(write, err, false, runtime.Clock.Now())
-			logFailure(ctx, write, err, !errors.Is(err, errCheckFailed))
+			o.tellOfFailure(ctx, runtime, write, err, !errors.Is(err, errCheckFailed) && ctx.Err() == nil)
 			continue
 		}
 		passed = append(passed, write)

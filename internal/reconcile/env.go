@@ -36,8 +36,8 @@ type Runtime struct {
 	Together func(n int, do func(i int))
 	// Throttle, if set, waits for the rate limit before each request. It fails only when ctx ends.
 	Throttle func(ctx context.Context, verb plan.Verb) error
-	// ServerMinor is the N of the API server's version 1.N.
-	ServerMinor int
+	// ServerMinor returns the N of the API server's version 1.N.
+	ServerMinor func() int
 }
 
 // request waits for the rate limit, calls send, and returns how long the wait was. A panic in send becomes its

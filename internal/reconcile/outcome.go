@@ -17,7 +17,7 @@ import (
 )
 
 // errNoEffect holds back a write that the server accepted and ignored, which would otherwise be repeated without end.
-var errNoEffect = errors.New("the server stored no change")
+var errNoEffect = errors.New("the server stored no change; an admission webhook may have undone it")
 
 // record takes in the outcomes of one batch.
 func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) {
@@ -38,11 +38,14 @@ func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) 
 			continue
 		}
 		reported := o.recordFailure(result, now)
-		logFailure(ctx, result.Write, result.Err, reported)
-		if warning := result.Write.Failure; reported && warning.Reason != "" {
-			warning.Message += result.Err.Error()
-			o.send(runtime, warning)
-		}
+		o.tellOfFailure(ctx, runtime, result.Write, result.Err, reported)
+	}
+}
+
+func (o *owner) tellOfFailure(ctx context.Context, runtime *Runtime, write plan.Write, err error, reported bool) {
+	logFailure(ctx, write, err, reported)
+	if reported {
+		o.send(runtime, write.Failure(err))
 	}
 }
 
@@ -59,6 +62,8 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 		o.view.Gone(write.Kind, write.Name, write.UID, reply.GetResourceVersion())
 	case reply.GetResourceVersion() == write.Version:
 		o.backoffs.add(write, errNoEffect, false, runtime.Clock.Now())
+		// An older server drops the status fields that it does not know, which is nobody's fault.
+		o.tellOfFailure(ctx, runtime, write, errNoEffect, write.Verb == plan.Patch || write.Verb == plan.Update)
 		return
 	default:
 		o.view.Saw(reply)
@@ -103,7 +108,10 @@ func removed(reply object.API) bool {
 func (o *owner) recordFailure(result Result, now time.Time) (reported bool) {
 	write, err := result.Write, result.Err
 	switch {
+	case deniedByAdmission(err) && !outcomeUnknown(err):
+		reported = true
 	case apierrors.IsTooManyRequests(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		// Nothing is wrong with this write, and the back-off is all that is needed.
 	case outcomeUnknown(err):
 		o.doubts.readNext(write.Kind, write.Name)
 		o.doubts.noteUnknown(result, now)
@@ -140,6 +148,11 @@ func outcomeUnknown(err error) bool {
 	}
 	code := status.Status().Code
 	return code < http.StatusBadRequest || code >= http.StatusInternalServerError || code == http.StatusRequestTimeout
+}
+
+// deniedByAdmission goes by the server's wording, since a webhook or a policy chooses the code of its denial.
+func deniedByAdmission(err error) bool {
+	return strings.Contains(err.Error(), " denied the request") || strings.Contains(err.Error(), " denied request")
 }
 
 // webhookFailed reports whether the server itself says that it could not consult a webhook, which it does before it stores anything.

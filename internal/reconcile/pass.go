@@ -65,7 +65,7 @@ func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
 	o.doubts.endSeenReservations(o.view)
 
 	now := runtime.Clock.Now()
-	p, exists := o.planner.plan(Pass{View: o.view, History: o.history(), Now: now, ServerMinor: runtime.ServerMinor, lacking: &o.lacking})
+	p, exists := o.planner.plan(Pass{View: o.view, History: o.history(), Now: now, ServerMinor: runtime.ServerMinor(), lacking: &o.lacking})
 	switch {
 	case !exists:
 		return Next{}, ownerGone

@@ -33,6 +33,7 @@ type rig struct {
 	caches  cache.Caches
 	loop    *reconcile.Loop
 	runtime *reconcile.Runtime
+	events  *record.FakeRecorder
 	owner   *appsv1.ReplicaSet
 
 	wanted  int
@@ -49,6 +50,8 @@ type rig struct {
 	duringRead, duringWrite func()
 	// verify goes into each create.
 	verify func(object.API) error
+	// also is planned in every pass.
+	also []plan.Write
 }
 
 func newRig(t *testing.T, wanted int) *rig {
@@ -59,8 +62,9 @@ func newRig(t *testing.T, wanted int) *rig {
 	r.loop = reconcile.NewLoop(reconcile.Env{Caches: &r.caches},
 		reconcile.Spec[*appsv1.ReplicaSet, reconcile.NoMemory]{Owners: r.caches.ReplicaSets(), Plan: r.plan})
 	reconcile.WakeOnAdmission(r.loop)
+	r.events = record.NewFakeRecorder(10000)
 	r.runtime = &reconcile.Runtime{
-		Client: r, Events: &record.FakeRecorder{}, Clock: r.clock, Together: r.together,
+		Client: r, Events: r.events, Clock: r.clock, Together: r.together, ServerMinor: func() int { return 34 },
 		RandomString: func(int) string {
 			r.names++
 			return strconv.Itoa(r.names)
@@ -78,6 +82,7 @@ func (r *rig) plan(pass reconcile.Pass, owner *appsv1.ReplicaSet, none reconcile
 	for _, pod := range pods[min(r.wanted, len(pods)):] {
 		p.Add(plan.DeletePod(pod))
 	}
+	p.Add(r.also...)
 	return p, none
 }
 

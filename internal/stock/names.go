@@ -6,7 +6,7 @@ import "strings"
 // LeaseName is the name of stock's lease in kube-system.
 const LeaseName = "kube-controller-manager"
 
-// OtherControllers lists the names and aliases, as of 1.32 to 1.34, of stock's controllers that we do not have.
+// OtherControllers lists the names and aliases, as of 1.32 to 1.37, of stock's controllers that we do not have.
 func OtherControllers() []string {
 	return strings.Fields(`
 		bootstrap-signer-controller bootstrapsigner
@@ -33,7 +33,9 @@ func OtherControllers() []string {
 		persistentvolume-protection-controller pv-protection
 		pod-garbage-collector-controller podgc
 		podcertificaterequest-cleaner-controller
+		podgroup-protection-controller
 		resourceclaim-controller resource-claim-controller
+		resourcepoolstatusrequest-controller
 		resourcequota-controller resourcequota
 		root-ca-certificate-publisher-controller root-ca-cert-publisher
 		selinux-warning-controller
@@ -65,15 +67,16 @@ func OtherFlags() []string {
 		cluster-signing-kubelet-client-cert-file cluster-signing-kubelet-client-key-file
 		cluster-signing-kubelet-serving-cert-file cluster-signing-kubelet-serving-key-file
 		cluster-signing-legacy-unknown-cert-file cluster-signing-legacy-unknown-key-file
+		concurrent-device-taint-eviction-syncs concurrent-disruption-syncs concurrent-resourceclaim-syncs
 		concurrent-endpoint-syncs concurrent-ephemeralvolume-syncs concurrent-horizontal-pod-autoscaler-syncs
 		concurrent-resource-quota-syncs concurrent-service-endpoint-syncs concurrent-service-syncs
 		concurrent-serviceaccount-token-syncs concurrent-validating-admission-policy-status-syncs
-		controller-start-interval emulated-version endpoint-updates-batch-period endpointslice-updates-batch-period
+		controller-shutdown-timeout controller-start-interval emulated-version endpoint-updates-batch-period endpointslice-updates-batch-period
 		external-cloud-volume-plugin feature-gates flex-volume-plugin-dir
 		horizontal-pod-autoscaler-cpu-initialization-period horizontal-pod-autoscaler-downscale-stabilization
 		horizontal-pod-autoscaler-initial-readiness-delay horizontal-pod-autoscaler-sync-period horizontal-pod-autoscaler-tolerance
 		large-cluster-size-threshold leader-migration-config legacy-service-account-token-clean-up-period max-endpoints-per-slice
-		min-resync-period mirroring-concurrent-service-endpoint-syncs mirroring-endpointslice-updates-batch-period
+		min-compatibility-version min-resync-period mirroring-concurrent-service-endpoint-syncs mirroring-endpointslice-updates-batch-period
 		mirroring-max-endpoints-per-subset namespace-sync-period node-cidr-mask-size node-cidr-mask-size-ipv4 node-cidr-mask-size-ipv6
 		node-eviction-rate node-monitor-grace-period node-monitor-period node-startup-grace-period
 		pv-recycler-increment-timeout-nfs pv-recycler-minimum-timeout-hostpath pv-recycler-minimum-timeout-nfs

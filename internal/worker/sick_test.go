@@ -58,7 +58,10 @@ func startCluster(t *testing.T, admit func(namespace string) error) *cluster {
 	for _, sink := range c.caches.Sinks() {
 		sink.Replace(nil, "1")
 	}
-	runtime := &reconcile.Runtime{Client: c, Events: &record.FakeRecorder{}, Clock: clock.RealClock{}, RandomString: rand.String, Together: worker.Together}
+	runtime := &reconcile.Runtime{
+		Client: c, Events: &record.FakeRecorder{}, Clock: clock.RealClock{},
+		RandomString: rand.String, Together: worker.Together, ServerMinor: func() int { return 34 },
+	}
 	var running sync.WaitGroup
 	running.Go(func() {
 		worker.Pool{Loop: loop, Runtime: runtime, Workers: workers}.Run(klog.NewContext(t.Context(), klog.Logger{}))

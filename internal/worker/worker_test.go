@@ -44,7 +44,7 @@ func TestPanicIsLoggedCountedAndHarmsNoOtherOwner(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(klog.NewContext(t.Context(), textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(&log)))), 45*time.Second)
 		defer cancel()
-		worker.Pool{Loop: loop, Runtime: &reconcile.Runtime{Clock: clock.RealClock{}, Together: worker.Together}, Workers: 1, Panics: panics}.Run(ctx)
+		worker.Pool{Loop: loop, Runtime: &reconcile.Runtime{Clock: clock.RealClock{}, Together: worker.Together, ServerMinor: func() int { return 34 }}, Workers: 1, Panics: panics}.Run(ctx)
 	})
 
 	if got := strings.Join(passes, " "); got != "broken healthy broken" {

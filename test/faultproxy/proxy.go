@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -16,6 +17,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
@@ -35,6 +37,8 @@ type Proxy struct {
 	injected map[Fault]int
 	released chan struct{}
 	watches  watches
+	// version, if set, replaces the server's.
+	version atomic.Pointer[string]
 	// busy counts the open connections and the requests that are not done with.
 	busy, held int
 }
@@ -125,7 +129,15 @@ func (p *Proxy) count(counter *int, change int) {
 	*counter += change
 }
 
+// ClaimVersion has the proxy answer for the server when it is asked for its version, as if that were gitVersion.
+func (p *Proxy) ClaimVersion(gitVersion string) { p.version.Store(&gitVersion) }
+
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	if version := p.version.Load(); version != nil && r.URL.Path == "/version" {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"gitVersion": %q}`, *version)
+		return
+	}
 	p.count(&p.busy, 1)
 	defer p.count(&p.busy, -1)
 	body, err := io.ReadAll(r.Body)

@@ -37,6 +37,12 @@ func (p *Proxied) StartManager(flags ...string) *controlplane.Manager {
 	return p.Private.StartManager(append(flags, "--kubeconfig="+p.kubeconfig)...)
 }
 
+// StartServed starts our binary behind the proxy, with a port.
+func (p *Proxied) StartServed(flags ...string) *Served {
+	p.t.Helper()
+	return p.Private.StartServed(append(flags, "--kubeconfig="+p.kubeconfig)...)
+}
+
 // Crash kills the manager and waits until the server has answered its last requests. A create that is in flight
 // at a kill could otherwise land after the next manager's first list, which no client can rule out.
 func (p *Proxied) Crash(manager *controlplane.Manager) {

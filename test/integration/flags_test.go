@@ -47,16 +47,18 @@ func TestBadFlagsEndTheProcessWithOneLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	for args, cause := range map[string]string{
-		"":                                "--kubeconfig",
-		"--concurrent-deploymnet-syncs=1": "unknown flag: --concurrent-deploymnet-syncs",
-		"--concurrent_rc_syncs=0":         "--concurrent-rc-syncs must be at least 1",
-		"--kube-api-qps=fast":             "--kube-api-qps",
-		"--controllers=*,-jbo":            `unknown controller "-jbo"`,
-		"--controllers=podgc":             "none of our controllers",
-		"--kubeconfig=/no/such/file":      "/no/such/file",
-		"--kubeconfig=" + garbage:         garbage,
-		"--kubeconfig=" + os.DevNull:      "empty",
-		"--logging-format=xml":            "xml",
+		"":                                    "--kubeconfig",
+		"--concurrent-deploymnet-syncs=1":     "unknown flag: --concurrent-deploymnet-syncs",
+		"--concurrent_rc_syncs=0":             "--concurrent-rc-syncs must be at least 1",
+		"--kube-api-qps=fast":                 "--kube-api-qps",
+		"--controllers=*,-jbo":                `unknown controller "-jbo"`,
+		"--min-compatibilty-version=1.34":     "unknown flag: --min-compatibilty-version",
+		"--controllers=*,podgroup-protection": `unknown controller "podgroup-protection"`,
+		"--controllers=podgc":                 "none of our controllers",
+		"--kubeconfig=/no/such/file":          "/no/such/file",
+		"--kubeconfig=" + garbage:             garbage,
+		"--kubeconfig=" + os.DevNull:          "empty",
+		"--logging-format=xml":                "xml",
 		"--leader-elect-resource-name=kube-controller-manager":           "garbage collection",
 		"--master=https://127.0.0.1:1 --leader-elect-renew-deadline=20s": "leaseDuration must be greater",
 		"--master=https://127.0.0.1:1 --secure-port=70000":               "--secure-port",
@@ -91,6 +93,20 @@ func TestEveryFlagAndControllerOfStockIsAccepted(t *testing.T) {
 	}
 	controllers := regexp.MustCompile(`All controllers: (.*)`).FindStringSubmatch(help)[1]
 	if text, _ := output(t, ours, "--controllers="+strings.ReplaceAll(controllers, " ", "")); !strings.Contains(text, "no cluster to run on") {
+		t.Error(text)
+	}
+}
+
+func TestFlagsAndControllersOfLaterStockAreAccepted(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	t.Parallel()
+	ours, _ := bothBinaries(t)
+	text, _ := output(t, ours, "--min-compatibility-version=1.34", "--concurrent-disruption-syncs=2",
+		"--concurrent-device-taint-eviction-syncs=8", "--concurrent-resourceclaim-syncs=50", "--controller-shutdown-timeout=10s",
+		"--controllers=*,podgroup-protection-controller,-resourcepoolstatusrequest-controller")
+	if !strings.Contains(text, "no cluster to run on") {
 		t.Error(text)
 	}
 }
