@@ -150,7 +150,7 @@ func (m *manager) assign(t task) *worker {
 func (m *manager) newWorker() *worker {
 	k := &worker{manager: m}
 	runtime := &reconcile.Runtime{
-		Client: k, Events: &record.FakeRecorder{}, Clock: m.clock, ServerMinor: 34, Together: k.together,
+		Client: k, Events: &record.FakeRecorder{}, Clock: m.clock, ServerMinor: func() int { return 34 }, Together: k.together,
 		RandomString: func(int) string {
 			m.names++
 			return "x" + strconv.Itoa(m.names)
