@@ -47,7 +47,7 @@ func BenchmarkPodEvent(b *testing.B) {
 				pod = settledSet(caches, fmt.Sprintf("web-%05d", i))
 			}
 			// It has no client, as there is nothing to write.
-			runtime := &reconcile.Runtime{Clock: testingclock.NewFakePassiveClock(plantest.Now()), Together: worker.Together, ServerMinor: 32}
+			runtime := &reconcile.Runtime{Clock: testingclock.NewFakePassiveClock(plantest.Now()), Together: worker.Together, ServerMinor: func() int { return 32 }}
 			woken := map[object.Key]bool{}
 			defer loop.Attach(func(key object.Key) { woken[key] = true })()
 
