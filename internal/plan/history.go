@@ -17,6 +17,8 @@ type History struct {
 	Failures []Failure
 	// Reserved lists the slots of pods that may or may not have been created.
 	Reserved []string
+	// MayLand lists the objects that a create of unknown outcome may yet bring about, wanted or not.
+	MayLand []Ref
 	// Reads lists the objects that the server was asked about since the previous plan.
 	Reads []Ref
 	// Created lists the objects that the previous plan created under names of its own choice. They may be gone already.
@@ -47,6 +49,16 @@ func (h History) Failed(verb Verb, kind object.Kind) *Failure {
 		}
 	}
 	return nil
+}
+
+// MayLandBeside returns an object of kind, other than the named one, that may yet be created, or "".
+func (h History) MayLandBeside(kind object.Kind, name string) string {
+	for _, ref := range h.MayLand {
+		if ref.Kind == kind && ref.Name != name {
+			return ref.Name
+		}
+	}
+	return ""
 }
 
 // JustRead reports whether what this pass sees of an object, its absence too, was just confirmed by the server.

@@ -143,6 +143,9 @@ func (w Write) Failure(err error) Event {
 // Generated reports whether the write creates an object whose name is yet to be chosen.
 func (w Write) Generated() bool { return w.Verb == Create && w.Name == "" }
 
+// Ref names the object that the write is about.
+func (w Write) Ref() Ref { return Ref{Kind: w.Kind, Name: w.Name} }
+
 // Target tells writes of one verb and kind apart: the name, or else the slot.
 func (w Write) Target() string { return cmp.Or(w.Name, w.Slot) }
 

@@ -110,19 +110,19 @@ func (r *Result) send(ctx context.Context, runtime *Runtime, namespace string) {
 	})
 }
 
-// nameFor chooses a pod's name as the server would. We choose it so that we can ask for it if the reply is lost.
+// nameFor chooses a name as the server would. We choose it so that we can ask for it if the reply is lost.
 func (o *owner) nameFor(runtime *Runtime, write plan.Write, batch []Result) (name string, usable bool) {
 	for _, reserved := range o.doubts.reservations {
-		inBatch := func(result Result) bool { return result.Write.Name == reserved.name }
-		if reserved.slot != write.Slot || slices.ContainsFunc(batch, inBatch) {
+		inBatch := func(result Result) bool { return result.Write.Name == reserved.Name }
+		if !reserved.generated || reserved.Kind != write.Kind || reserved.slot != write.Slot || slices.ContainsFunc(batch, inBatch) {
 			continue
 		}
 		// Resending blindly would be safe, but a 409 is charged to the quota.
-		if !o.doubts.absentJustNow(reserved.name, runtime.Clock.Now()) {
-			o.doubts.readNext(write.Kind, reserved.name)
+		if runtime.Clock.Since(reserved.absent) >= absenceLasts {
+			o.doubts.readNext(write.Kind, reserved.Name)
 			return "", false
 		}
-		return reserved.name, true
+		return reserved.Name, true
 	}
 	prefix := write.Body.GetGenerateName()
 	return prefix[:min(len(prefix), plan.LongestPrefix)] + runtime.RandomString(suffixLength), true

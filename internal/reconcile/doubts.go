@@ -31,10 +31,21 @@ type doubts struct {
 	lateUntil time.Time
 }
 
-// reservation keeps a pod's name for its slot while a create of unknown outcome may still land.
-// However often that create is sent again, only one pod can come of it.
+// reservation is the name of an object whose create may still land. This is its whole life:
+//
+//  1. A create ends with a timeout, a 5xx or a broken connection. Its name is reserved, and read from the server.
+//  2. While the name is absent, plans are told of it, so that they give its room to nobody else.
+//  3. If we generated the name, the next create for the same slot uses it again, right after a read has found it absent.
+//     So however many of these creates land, the server stores one object and refuses the others.
+//  4. The reservation ends when a create of that name succeeds, when a read or the cache shows the name, or when a read
+//     that was sent after until finds it absent: the server gives up on a request before then.
+//
+// It outlasts a hold-back of the controller, but not the process.
 type reservation struct {
-	name, slot    string
+	plan.Ref
+	generated bool
+	slot      string
+	// absent is when a read last found no such object.
 	until, absent time.Time
 }
 
@@ -46,30 +57,30 @@ func (d *doubts) readNext(kind object.Kind, name string) {
 
 func (d *doubts) noteUnknown(result Result, now time.Time) {
 	d.lateUntil = now.Add(landingTime)
-	if result.generated {
-		d.endReservation(result.Write.Name)
-		d.reservations = append(d.reservations, reservation{name: result.Write.Name, slot: result.Write.Slot, until: d.lateUntil})
+	if write := result.Write; write.Verb == plan.Create {
+		d.endReservation(write.Ref())
+		d.reservations = append(d.reservations, reservation{Ref: write.Ref(), generated: result.generated, slot: write.Slot, until: d.lateUntil})
 	}
 }
 
-func (d *doubts) endReservation(name string) {
-	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return r.name == name })
+func (d *doubts) endReservation(ref plan.Ref) {
+	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return r.Ref == ref })
 }
 
 // endSeenReservations ends those whose name is taken. If a stranger has it, the slot gets a new one.
 func (d *doubts) endSeenReservations(view *cache.View) {
-	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return view.Peek(object.Pod, r.name) != nil })
+	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return view.Peek(r.Kind, r.Name) != nil })
 }
 
-func (d *doubts) absentJustNow(name string, now time.Time) bool {
-	return slices.ContainsFunc(d.reservations, func(r reservation) bool { return r.name == name && now.Sub(r.absent) < absenceLasts })
-}
-
-func (d *doubts) reservedSlots() (slots []string) {
+// reserved returns the slots of the reserved names that we generated, and all of the names.
+func (d *doubts) reserved() (slots []string, names []plan.Ref) {
 	for _, r := range d.reservations {
-		slots = append(slots, r.slot)
+		names = append(names, r.Ref)
+		if r.generated {
+			slots = append(slots, r.slot)
+		}
 	}
-	return slots
+	return slots, names
 }
 
 func (d *doubts) nextExpiry() time.Time {
@@ -91,7 +102,7 @@ func (o *owner) resolveDoubts(ctx context.Context, runtime *Runtime) (retryAt ti
 	}
 	for _, r := range d.reservations {
 		if !asked.Before(r.until) {
-			d.readNext(object.Pod, r.name)
+			d.readNext(r.Kind, r.Name)
 		}
 	}
 	refs := d.toRead
@@ -109,9 +120,7 @@ func (o *owner) resolveDoubts(ctx context.Context, runtime *Runtime) (retryAt ti
 		}
 		d.justRead = append(d.justRead, ref)
 		o.learn(answers[i])
-		if ref.Kind == object.Pod {
-			o.resolveReservation(ref.Name, answers[i].current != nil, asked, now)
-		}
+		o.resolveReservation(ref, answers[i].current != nil, asked, now)
 	}
 	if err != nil {
 		d.readFailures++
@@ -124,8 +133,8 @@ func (o *owner) resolveDoubts(ctx context.Context, runtime *Runtime) (retryAt ti
 	return time.Time{}, nil
 }
 
-func (o *owner) resolveReservation(name string, exists bool, asked, answered time.Time) {
-	at := slices.IndexFunc(o.doubts.reservations, func(r reservation) bool { return r.name == name })
+func (o *owner) resolveReservation(ref plan.Ref, exists bool, asked, answered time.Time) {
+	at := slices.IndexFunc(o.doubts.reservations, func(r reservation) bool { return r.Ref == ref })
 	if at < 0 {
 		return
 	}
@@ -133,10 +142,14 @@ func (o *owner) resolveReservation(name string, exists bool, asked, answered tim
 	reserved.absent = answered
 	if exists {
 		// Only the reply was lost, so there is no cause to back off.
-		o.backoffs.lift(plan.Write{Verb: plan.Create, Kind: object.Pod, Slot: reserved.slot})
+		planned := plan.Write{Verb: plan.Create, Kind: ref.Kind, Slot: reserved.slot}
+		if !reserved.generated {
+			planned.Name = ref.Name
+		}
+		o.backoffs.lift(planned)
 	}
 	if exists || !asked.Before(reserved.until) {
-		o.doubts.endReservation(name)
+		o.doubts.endReservation(ref)
 	}
 }
 

@@ -71,10 +71,11 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 	if result.altered == nil {
 		o.backoffs.lift(result.planned())
 	}
-	if result.generated {
-		o.doubts.endReservation(write.Name)
-	} else if write.Verb == plan.Create {
-		o.created = append(o.created, plan.Ref{Kind: write.Kind, Name: write.Name})
+	if write.Verb == plan.Create {
+		o.doubts.endReservation(write.Ref())
+	}
+	if write.Verb == plan.Create && !result.generated {
+		o.created = append(o.created, write.Ref())
 	}
 	if write.Verb == plan.UpdateStatus {
 		o.statusDueSince = time.Time{}

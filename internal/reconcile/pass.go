@@ -123,8 +123,9 @@ func (o *owner) sendNotices(runtime *Runtime, notices []plan.Event) {
 }
 
 func (o *owner) history() plan.History {
+	slots, names := o.doubts.reserved()
 	return plan.History{
-		Continued: o.continued, Failures: o.backoffs.failures(), Reserved: o.doubts.reservedSlots(),
+		Continued: o.continued, Failures: o.backoffs.failures(), Reserved: slots, MayLand: names,
 		Reads: o.doubts.justRead, Created: o.created,
 	}
 }

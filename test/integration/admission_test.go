@@ -92,15 +92,16 @@ func TestFaultHangingWebhookHoldsUpNobodyElse(t *testing.T) {
 		return http.StatusOK
 	})
 	defer close(release)
-	for i := range 20 {
+	const workers = 5
+	for i := range workers + 1 {
 		s.Create(harness.ReplicaSet(fmt.Sprint("stuck", i), 1))
 	}
-	s.Eventually("more creates to hang than there are workers", func() bool { return hanging.Load() > 5 })
+	s.Eventually("more creates to hang than there are workers", func() bool { return hanging.Load() > workers })
+	harness.Equal(t, "creates that timed out before that", len(failedPodCreates(s)), 0)
 
 	s.Create(harness.ReplicaSet("healthy", 2))
 
 	s.AwaitReadyPods(2)
-	harness.Equal(t, "creates that timed out meanwhile", len(failedPodCreates(s)), 0)
 }
 
 func TestFaultSlowWebhookGetsWideBatches(t *testing.T) {

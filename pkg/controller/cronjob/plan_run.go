@@ -51,10 +51,13 @@ func (p *planner) tooLateUntil() time.Time {
 func (p *planner) start(due time.Time) {
 	name, run := p.runName(due), "the run for "+p.timetable.format(due)
 	policy := p.cronJob.Spec.ConcurrencyPolicy
+	late := p.history.MayLandBeside(object.Job, name)
 	switch {
 	case p.taken(name):
 		p.plan.Notice(plan.Warning("FailedCreate", "Cannot start %s: Job %s exists and belongs to someone else", run, name))
 		p.plan.Await(plan.Wait{What: fmt.Sprintf("Job %s, which belongs to someone else, to give up the name of %s", name, run)})
+	case late != "" && (policy == batchv1.ForbidConcurrent || policy == batchv1.ReplaceConcurrent):
+		p.plan.Await(plan.Wait{What: fmt.Sprintf("the outcome of the create of Job %s, which must not run beside %s", late, run)})
 	case policy == batchv1.ForbidConcurrent && len(p.active) > 0:
 		p.plan.Notice(plan.Normal("JobAlreadyActive", "Not starting %s while a Job is active, as the concurrency policy is Forbid", run))
 		p.plan.Await(plan.Wait{What: fmt.Sprintf("Job %s to finish, as the concurrency policy Forbid holds back %s", p.activeNames(), run)})

@@ -116,6 +116,9 @@ func TestEachRunHappensOnce(t *testing.T) {
 			w.plan()
 			w.jobs = nil
 		}, "status last=11:30; wake 12:30"},
+		{"an earlier run that may yet land counts for Forbid", halfPast, func(w *world) {
+			w.history.MayLand, w.Spec.ConcurrencyPolicy = runRef("10:30"), forbid
+		}, "wake 12:30"},
 		{"a failed create is tried again", halfPast, func(w *world) { w.plan() }, "create 11:30; wake 12:30"},
 		{"a stranger has the name, so nothing is replaced", halfPast, func(w *world) {
 			w.active("10:30")

@@ -104,6 +104,19 @@ func (cases stepCases) run(t *testing.T) {
 	}
 }
 
+func TestNothingGrowsWhileAnEarlierSetMayStillLand(t *testing.T) {
+	mayLand := func(o observed, name string) observed {
+		o.history.MayLand = []plan.Ref{{Kind: object.ReplicaSet, Name: name}}
+		return o
+	}
+	stepCases{
+		"no new set":                    {mayLand(seeing(web(10)), "v1"), nil},
+		"nor under Recreate":            {mayLand(seeing(web(10, recreate)), "v1"), nil},
+		"no resize":                     {mayLand(seeing(web(10), rs(2, 3, 3)), "v1"), nil},
+		"the same create is sent again": {mayLand(seeing(web(10)), planFor(seeing(web(10))).Writes[0].Name), []string{"create 10"}},
+	}.run(t)
+}
+
 func TestRollingUpdate(t *testing.T) {
 	stepCases{
 		"the first set starts at full size":     {seeing(web(10)), []string{"create 10"}},

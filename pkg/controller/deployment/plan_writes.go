@@ -14,6 +14,7 @@ import (
 
 // writeSets plans one write for each ReplicaSet that is not as wanted.
 func (r *rollout) writeSets() (last lastWrite) {
+	r.keepRoomForUnknownCreate()
 	for _, set := range r.old {
 		r.patch(set, plan.Changes{Annotations: set.marks})
 	}
@@ -26,6 +27,23 @@ func (r *rollout) writeSets() (last lastWrite) {
 		return lastWrite{}
 	}
 	return lastWrite{name: current.Name, generation: current.Generation, template: &r.deployment.Spec.Template}
+}
+
+// keepRoomForUnknownCreate lets nothing grow while the ReplicaSet of an earlier template may still be stored, at the size that it was sent with.
+func (r *rollout) keepRoomForUnknownCreate() {
+	creating := ""
+	if r.create != nil {
+		creating = r.create.Name
+	}
+	late := r.history.MayLandBeside(object.ReplicaSet, creating)
+	if late == "" {
+		return
+	}
+	r.plan.Await(plan.Wait{What: "the outcome of the create of ReplicaSet " + late})
+	r.create = nil
+	for _, set := range r.all {
+		set.wanted = min(set.wanted, set.size)
+	}
 }
 
 // keepInStep returns what the current ReplicaSet takes over from the Deployment.
