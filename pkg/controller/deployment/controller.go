@@ -25,12 +25,12 @@ type controller struct {
 // New returns the Deployment controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods()}
-	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, lastWrite]{
+	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, memory]{
 		Queue: "deployment", Owners: c.deployments,
 		// No controller waits for these counts, and a rollout changes them at every step.
 		StatusWindow: 3 * time.Second,
-		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, last lastWrite) (plan.Plan, lastWrite) {
-			return decide(c.observe(pass, d, last), pass.Now)
+		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) (plan.Plan, memory) {
+			return decide(c.observe(pass, d, remembered), pass.Now)
 		},
 	})
 	reconcile.WakeOnChildren(c.loop, c.sets)
@@ -40,10 +40,10 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	return []*reconcile.Loop{c.loop}
 }
 
-func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, last lastWrite) observed {
+func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) observed {
 	selector, _ := plan.Selector(d.Spec.Selector)
-	o := observed{deployment: d, selector: selector, sets: c.sets.Claimable(pass.View, d.UID, selector), history: pass.History, last: last}
-	if recreates(d) {
+	o := observed{deployment: d, selector: selector, sets: c.sets.Claimable(pass.View, d.UID, selector), history: pass.History, memory: remembered}
+	if recreates(d) || overdue(d, pass.Now) {
 		for _, set := range o.sets {
 			o.pods = append(o.pods, c.pods.Children(pass.View, set.UID)...)
 		}

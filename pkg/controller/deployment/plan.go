@@ -17,20 +17,29 @@ type observed struct {
 	selector   labels.Selector
 	// sets are the Deployment's, and the orphans that match.
 	sets []*appsv1.ReplicaSet
-	// pods are those of the sets. Only Recreate needs them.
+	// pods are those of the sets. Only Recreate, and a rollout that is overdue, need them.
 	pods    []*record.Pod
 	history plan.History
-	last    lastWrite
+	memory
 }
 
-func decide(o observed, now time.Time) (plan.Plan, lastWrite) {
+// memory is what one pass leaves for the next.
+type memory struct {
+	last lastWrite
+	// overdueSince is when a timeout was first put off for a ReplicaSet's status.
+	overdueSince time.Time
+	// offeredAt is the Deployment's resourceVersion when terminatingReplicas was last offered to the server.
+	offeredAt string
+}
+
+func decide(o observed, now time.Time) (plan.Plan, memory) {
 	d := o.deployment
 	if _, usable := o.selector.Requirements(); !usable {
-		return refuseSelector(d), lastWrite{}
+		return refuseSelector(d), memory{}
 	}
 	claims := plan.Claim(d, o.sets, plan.Matching[*appsv1.ReplicaSet](o.selector))
 	if len(claims.Adopt) > 0 {
-		return plan.Plan{Writes: claims.Writes()}, o.last
+		return plan.Plan{Writes: claims.Writes()}, o.memory
 	}
 	r := newRollout(o, claims.Owned, now)
 	r.plan.Add(claims.Release...)
@@ -40,12 +49,12 @@ func decide(o observed, now time.Time) (plan.Plan, lastWrite) {
 	switch revision, rollBack := rollbackRevision(d); {
 	case d.DeletionTimestamp != nil:
 		r.report(false)
-		return *r.plan, lastWrite{}
+		return *r.plan, r.remember
 	case d.Spec.Paused:
 		steering.scale()
 		r.plan.Await(plan.Wait{What: "the rollout to be resumed"})
 	case rollBack:
-		return plan.Plan{Writes: []plan.Write{r.rollBack(revision)}}, o.last
+		return plan.Plan{Writes: []plan.Write{r.rollBack(revision)}}, o.memory
 	case r.replicasChanged():
 		steering.scale()
 	case recreates(d):
@@ -55,12 +64,12 @@ func decide(o observed, now time.Time) (plan.Plan, lastWrite) {
 		rollingOut = true
 		steering.roll()
 	}
-	last := r.writeSets()
+	r.remember.last = r.writeSets()
 	if d.Spec.Paused || rollingOut && r.complete(r.counts()) {
 		r.trimHistory()
 	}
 	r.report(rollingOut)
-	return *r.plan, last
+	return *r.plan, r.remember
 }
 
 func refuseSelector(d *appsv1.Deployment) plan.Plan {

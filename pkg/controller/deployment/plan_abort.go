@@ -68,10 +68,10 @@ func (r *rollout) lastToServe() *replicaSet {
 // staleMarks returns the annotations that set should lose. A mark that outlived its rollout
 // would let a timeout months later, or in the next rollout, go back to a release long gone.
 func (r *rollout) staleMarks(set *replicaSet) []string {
-	if _, marked := set.Annotations[servedKey]; !marked || r.aborted || r.current == nil {
+	if _, marked := set.Annotations[servedKey]; !marked || r.aborted {
 		return nil
 	}
-	if r.current.reported() && r.current.size == r.replicas && sum(r.old, sizeOf) == 0 && r.complete(r.counts()) {
+	if r.finished(r.counts()) {
 		return []string{servedKey}
 	}
 	return nil

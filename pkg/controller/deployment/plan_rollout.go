@@ -17,6 +17,8 @@ type rollout struct {
 	observed
 	now  time.Time
 	plan *plan.Plan
+	// remember is the memory for the next pass.
+	remember memory
 
 	replicas, maxSurge, maxUnavailable int64
 

@@ -36,7 +36,20 @@ func (r *rollout) scale() {
 		}
 	case !recreates(r.deployment):
 		r.scaleInProportion(live)
+	case r.deployment.Spec.Paused:
+		// Recreate has no rule for sharing replicas. Tools such as Kruise Rollouts park a Deployment
+		// like this to size its sets themselves, and read in the annotations that this is still to do.
+		for _, set := range live {
+			set.restamp = false
+		}
 	}
+}
+
+// givenUp reports whether more pods of set would be made only to be deleted. Under RollingUpdate an old set
+// that serves is not given up: if the new template never works, only its pods can meet the new demand.
+func (r *rollout) givenUp(set *replicaSet) bool {
+	replacing := !r.deployment.Spec.Paused && (recreates(r.deployment) || set.available() == 0)
+	return set != r.current && (r.aborted || replacing)
 }
 
 func (r *rollout) scaleAlone(set *replicaSet) {
@@ -44,6 +57,8 @@ func (r *rollout) scaleAlone(set *replicaSet) {
 	free := true
 	switch {
 	case r.replicas <= set.size:
+	case r.givenUp(set):
+		return
 	case recreates(r.deployment) && !set.live():
 		set.drained, free = r.drained(others)
 	default:
@@ -70,7 +85,25 @@ func (r *rollout) scaleInProportion(live []*replicaSet) {
 		}
 		change = max(0, allowed-sum(r.all, (*replicaSet).occupies))
 		slices.Reverse(live) // Among equals the newer grows first, and the older shrinks first.
+		if slices.ContainsFunc(live, r.givenUp) {
+			r.growAllButGivenUp(live, change)
+			return
+		}
 	}
+	r.share(live, change, allowed)
+}
+
+// growAllButGivenUp lets the other sets have the whole change, but no one of them more than the Deployment's replicas.
+func (r *rollout) growAllButGivenUp(live []*replicaSet, change int64) {
+	growing := slices.DeleteFunc(live, r.givenUp)
+	r.share(growing, change, r.replicas+r.maxSurge)
+	for _, set := range growing {
+		set.wanted = min(set.wanted, max(set.size, r.replicas))
+	}
+}
+
+// share spreads change over the live sets, where allowed is the total that all sets may reach.
+func (r *rollout) share(live []*replicaSet, change, allowed int64) {
 	slices.SortStableFunc(live, func(a, b *replicaSet) int { return cmp.Compare(b.size, a.size) })
 	for _, set := range live {
 		// A share never runs against the change: growing one set while the total must fall would break maxSurge.

@@ -25,7 +25,7 @@ import (
 // the fingerprint of what we asked for. Without it the set would never match, and we would make another, without end.
 const alteredKey = object.AnnotationPrefix + "altered-from"
 
-// lastWrite is the planner's memory: its latest write to the current ReplicaSet. If that set's template
+// lastWrite is the planner's latest write to the current ReplicaSet. If that set's template
 // differs right afterwards, admission changed it. If it differs later, somebody edited it.
 type lastWrite struct {
 	name       string

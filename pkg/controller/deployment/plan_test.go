@@ -129,6 +129,7 @@ func TestRollingUpdate(t *testing.T) {
 		"unreported availability is not spent":  {seeing(web(10), rs(1, 8, 8), rs(2, 5, 5, unreported)), nil},
 		"unavailable old replicas go first":     {seeing(web(10), rs(0, 8, 8), rs(1, 5, 0), rs(2, 0, 0)), []string{"v1 replicas=0"}},
 		"a broken old set is not emptied early": {seeing(web(10), rs(1, 10, 0), rs(2, 3, 0)), []string{"v1 replicas=8"}},
+		"refused pods have spent the budget":    {seeing(web(10), rs(1, 8, 7, stillHas(7)), rs(2, 5, 0, stillHas(0))), nil},
 		"an oversized new set is cut":           {seeing(web(10), rs(2, 12, 12)), []string{"v2 replicas=10"}},
 		"undo renumbers the set":                {seeing(web(1), rs(2, 1, 1), rs(3, 0, 0)), []string{"v2 annotations"}},
 		"the largest size does not overflow":    {seeing(web(math.MaxInt32), rs(1, math.MaxInt32, 0)), []string{"create 536870912"}},
@@ -157,6 +158,24 @@ func TestScaling(t *testing.T) {
 		"a garbage one is passed over": {seeing(web(3), rs(2, 3, 3, sizedFor("many", "-"))), nil},
 		"paused makes no set":          {seeing(web(3, paused)), nil},
 		"paused still scales":          {seeing(web(5, paused), rs(1, 3, 3)), []string{"v1 replicas=5"}},
+	}.run(t)
+}
+
+func TestScalingSparesSetsThatAreGivenUp(t *testing.T) {
+	one, eight, ten := sizedFor("1", "1"), sizedFor("8", "8"), sizedFor("10", "13")
+	aborted := func(d *appsv1.Deployment) { abortOnFailure("true")(d); timedOutOn("v2")(d) }
+	served := func(set *appsv1.ReplicaSet) { set.Annotations[servedKey] = "2" }
+	stepCases{
+		"Recreate with a new template":  {seeing(web(5, recreate), rs(1, 1, 1, one)), []string{"v1 annotations"}},
+		"Recreate with an earlier one":  {seeing(web(5, recreate), rs(1, 1, 1, one), rs(2, 0, 0)), []string{"v1 annotations"}},
+		"paused, the old set is kept":   {seeing(web(5, recreate, paused), rs(1, 1, 1, one)), []string{"v1 replicas=5"}},
+		"a parked Recreate is left":     {seeing(web(16, recreate, paused), rs(1, 6, 6, eight), rs(2, 4, 4, eight)), nil},
+		"until it is resumed":           {seeing(web(16, recreate), rs(1, 6, 6, eight), rs(2, 4, 4, eight)), []string{"v1 annotations", "v2 annotations"}},
+		"an old set that serves nobody": {seeing(web(5), rs(1, 1, 0, one)), []string{"v1 annotations"}},
+		"it still shrinks":              {seeing(web(5), rs(1, 10, 0, ten)), []string{"v1 replicas=5"}},
+		"one that was rolled over":      {seeing(web(20), rs(0, 8, 8, ten), rs(1, 5, 0, ten)), []string{"v0 replicas=20", "v1 annotations"}},
+		"its share makes no surplus":    {seeing(web(20), rs(1, 1, 0, ten), rs(2, 10, 5, ten)), []string{"v1 annotations", "v2 replicas=20"}},
+		"an aborted one":                {seeing(web(20, aborted), rs(1, 8, 8, ten, served), rs(2, 5, 1, ten)), []string{"v1 replicas=20", "v2 annotations"}},
 	}.run(t)
 }
 
@@ -195,11 +214,11 @@ func TestEditedSetIsACollision(t *testing.T) {
 }
 
 func TestSetAlteredByAdmissionIsKept(t *testing.T) {
-	p, last := decide(seeing(web(1)), pt.Now())
+	p, remembered := decide(seeing(web(1)), pt.Now())
 	set := created(t, p)
 	set.Spec.Template.Spec.Containers[0].Image = "mirror/v2"
 	o := seeing(web(1), set)
-	o.last = last
+	o.memory = remembered
 	if p = planFor(o); len(p.Writes) != 1 || p.Writes[0].Changes == nil || len(p.Notices) != 1 {
 		t.Fatalf("got %v and %v, want the set marked and a warning", steps(p), p.Notices)
 	}

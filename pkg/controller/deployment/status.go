@@ -30,13 +30,27 @@ func (r *rollout) report(rollingOut bool) {
 		updated.Annotations = plan.Merged(d.Annotations, map[string]string{revisionKey: r.current.Annotations[revisionKey]})
 	}
 	stored := d.Status
+	offer := r.offerTerminating()
 	if plan.SameIfKept(stored.TerminatingReplicas, updated.Status.TerminatingReplicas) {
 		stored.TerminatingReplicas = updated.Status.TerminatingReplicas
 	}
-	if r.revisionMoved() || !equality.Semantic.DeepEqual(stored, updated.Status) {
-		r.plan.SetStatus(&updated, r.revisionMoved() || r.collided || r.urgent(stored, updated.Status))
+	if r.revisionMoved() || offer || !equality.Semantic.DeepEqual(stored, updated.Status) {
+		r.plan.SetStatus(&updated, r.revisionMoved() || offer || r.collided || r.urgent(stored, updated.Status))
 	}
 }
+
+// offerTerminating reports whether to write the status just because it lacks a terminatingReplicas that a ReplicaSet has.
+// That is tried once for each version of the Deployment, since the server may have stopped keeping the field.
+func (r *rollout) offerTerminating() bool {
+	d := r.deployment
+	if d.Status.TerminatingReplicas != nil || !slices.ContainsFunc(r.all, (*replicaSet).countsTerminating) {
+		return false
+	}
+	r.remember.offeredAt = d.ResourceVersion
+	return r.offeredAt != d.ResourceVersion
+}
+
+func (s *replicaSet) countsTerminating() bool { return s.Status.TerminatingReplicas != nil }
 
 // revisionMoved reports whether the Deployment has yet to mirror the revision of its current ReplicaSet.
 // That waits for the mark, since until then the difference is all that justMade has to go by.
@@ -60,13 +74,11 @@ func (r *rollout) urgent(old, next appsv1.DeploymentStatus) bool {
 // counts returns the status without its conditions.
 func (r *rollout) counts() appsv1.DeploymentStatus {
 	var replicas, ready, available, terminating int64
-	terminatingKnown := true
 	for _, set := range r.all {
 		replicas += int64(set.Status.Replicas)
 		ready += int64(set.Status.ReadyReplicas)
 		available += int64(set.Status.AvailableReplicas)
 		terminating += int64(ptr.Deref(set.Status.TerminatingReplicas, 0))
-		terminatingKnown = terminatingKnown && (set.Status.TerminatingReplicas != nil || set.Status.ObservedGeneration == 0)
 	}
 	status := appsv1.DeploymentStatus{
 		ObservedGeneration:  r.deployment.Generation,
@@ -79,7 +91,9 @@ func (r *rollout) counts() appsv1.DeploymentStatus {
 	if r.current != nil {
 		status.UpdatedReplicas = r.current.Status.Replicas
 	}
-	if terminatingKnown {
+	// A set that has been idle since before the server kept the field lacks it. It gets it when it next loses a pod.
+	everReported := func(set *replicaSet) bool { return set.Status.ObservedGeneration > 0 }
+	if slices.ContainsFunc(r.all, (*replicaSet).countsTerminating) || !slices.ContainsFunc(r.all, everReported) {
 		status.TerminatingReplicas = new(plan.Int32(terminating))
 	}
 	return status
@@ -88,6 +102,12 @@ func (r *rollout) counts() appsv1.DeploymentStatus {
 func (r *rollout) complete(status appsv1.DeploymentStatus) bool {
 	replicas := plan.Int32(r.replicas)
 	return status.Replicas == replicas && status.UpdatedReplicas == replicas && status.AvailableReplicas == replicas
+}
+
+// finished reports whether the counts are complete and will stay so: no set is still to gain or lose pods.
+func (r *rollout) finished(status appsv1.DeploymentStatus) bool {
+	return r.complete(status) && r.current != nil && r.current.size == r.replicas && sum(r.old, sizeOf) == 0 &&
+		!slices.ContainsFunc(r.all, func(set *replicaSet) bool { return !set.reported() })
 }
 
 func progressed(old, next appsv1.DeploymentStatus) bool {

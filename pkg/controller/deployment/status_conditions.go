@@ -62,24 +62,6 @@ func (r *rollout) notePause(list *conditions) {
 	}
 }
 
-// noteStart starts the clock for a ReplicaSet that the status has not told of yet.
-func (r *rollout) noteStart(list *conditions) {
-	if r.current == nil || r.deployment.Spec.Paused {
-		return
-	}
-	_, reused := r.current.Annotations[revisionHistoryKey]
-	adopted := r.current.CreationTimestamp.Before(&r.deployment.CreationTimestamp)
-	switch {
-	case r.revisionMoved() && !reused && !adopted:
-		list.renew(r.progressing(corev1.ConditionTrue, reasonCreated, fmt.Sprintf("Created new replica set %q", r.current.Name)))
-	case r.revisionMoved() && reused:
-		// The counts need not show it: by the time we report, an undo can look like a loss of updated pods.
-		list.renew(r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing."))
-	case list.progress() == "":
-		list.set(r.progressing(corev1.ConditionTrue, reasonFound, fmt.Sprintf("Found new replica set %q", r.current.Name)))
-	}
-}
-
 func (r *rollout) noteProgress(list *conditions, status appsv1.DeploymentStatus, deadline time.Duration) {
 	subject := r.subject()
 	switch failure := r.history.Failed(plan.Create, object.ReplicaSet); {
@@ -90,7 +72,7 @@ func (r *rollout) noteProgress(list *conditions, status appsv1.DeploymentStatus,
 		return
 	case list.progress() == reasonComplete && status.Replicas == status.UpdatedReplicas:
 		// Scaling, or the loss of a pod, does not reopen a finished rollout.
-	case r.complete(status):
+	case r.finished(status):
 		list.set(r.progressing(corev1.ConditionTrue, reasonComplete, subject+" has successfully progressed."))
 	case progressed(r.deployment.Status, status):
 		list.renew(r.progressing(corev1.ConditionTrue, reasonProgressing, subject+" is progressing."))
@@ -101,7 +83,7 @@ func (r *rollout) noteProgress(list *conditions, status appsv1.DeploymentStatus,
 	if expiry := list.get(appsv1.DeploymentProgressing).LastUpdateTime.Add(deadline); r.now.Before(expiry) {
 		r.plan.Wake(expiry)
 	} else {
-		list.set(r.progressing(corev1.ConditionFalse, reasonTimedOut, subject+timedOutSuffix))
+		r.timeOut(list)
 	}
 }
 

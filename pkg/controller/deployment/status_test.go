@@ -1,0 +1,140 @@
+package deployment
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+)
+
+// after gives the Deployment the counts of its sets, and a Progressing condition that is half an hour old.
+func (o observed) after(reason, message string) observed {
+	o.deployment.Status = newRollout(o, o.sets, pt.Now()).counts()
+	o.deployment.Status.Conditions = []appsv1.DeploymentCondition{
+		{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: reason, Message: message, LastUpdateTime: pt.Ago(30 * time.Minute)},
+	}
+	return o
+}
+
+// stored returns the Deployment as p leaves it.
+func (o observed) stored(p plan.Plan) *appsv1.Deployment {
+	if p.Status == nil {
+		return o.deployment
+	}
+	return p.Status.Body.(*appsv1.Deployment)
+}
+
+func (o observed) reasonAfter(p plan.Plan) string {
+	return conditions(o.stored(p).Status.Conditions).progress()
+}
+
+func finishedOn(set string) string {
+	return fmt.Sprintf("ReplicaSet %q has successfully progressed.", set)
+}
+
+func failedOn(set string) string { return fmt.Sprintf("ReplicaSet %q", set) + timedOutSuffix }
+
+func TestRevisionAnnotationDecidesNothing(t *testing.T) {
+	reused := func(set *appsv1.ReplicaSet) { set.Annotations[revisionHistoryKey] = "1" }
+	justCreated := func(set *appsv1.ReplicaSet) { set.CreationTimestamp = pt.Ago(0) }
+	aborting := func(d *appsv1.Deployment) { d.Annotations = map[string]string{optin.AbortOnFailure: "true"} }
+	for name, tc := range map[string]struct {
+		observed observed
+		want     string
+	}{
+		"finished":            {seeing(web(2), rs(1, 0, 0), rs(2, 2, 1)).after(reasonComplete, finishedOn("v2")), reasonComplete},
+		"finished by an undo": {seeing(web(2), rs(1, 0, 0), rs(2, 2, 1, reused)).after(reasonComplete, finishedOn("v2")), reasonComplete},
+		"stock's old message": {seeing(web(2), rs(1, 0, 0), rs(2, 2, 1, reused)).after(reasonComplete, finishedOn("v1")), reasonComplete},
+		"failed":              {seeing(web(2), rs(1, 2, 2), rs(2, 1, 0)).after(reasonTimedOut, failedOn("v2")), reasonTimedOut},
+		"aborted":             {seeing(web(2, aborting), rs(1, 2, 2), rs(2, 0, 0)).after(reasonTimedOut, failedOn("v2")), reasonTimedOut},
+		"overdue":             {seeing(web(2), rs(2, 2, 0)).after(reasonCreated, `Created new replica set "v2"`), reasonTimedOut},
+		"overdue on resuming": {seeing(web(2), rs(2, 2, 0)).after(reasonResumed, "Deployment is resumed"), reasonTimedOut},
+		"a new set":           {seeing(web(2), rs(1, 2, 2), rs(2, 1, 0, justCreated)).after(reasonTimedOut, failedOn("v1")), reasonCreated},
+		"an undo":             {seeing(web(2), rs(2, 0, 0), rs(3, 2, 2)).after(reasonComplete, finishedOn("v3")), reasonProgressing},
+	} {
+		for _, revision := range []string{"", "1", "2", "9"} {
+			t.Run(name+"/"+revision, func(t *testing.T) {
+				d := tc.observed.deployment
+				d.Annotations = plan.Merged(d.Annotations, map[string]string{revisionKey: revision})
+				if got := tc.observed.reasonAfter(planFor(tc.observed)); got != tc.want {
+					t.Errorf("reason %s, want %s", got, tc.want)
+				}
+			})
+		}
+	}
+}
+
+func TestRecreateDrainHasADeadline(t *testing.T) {
+	for name, o := range map[string]observed{
+		"after a success": seeing(web(1, recreate), rs(1, 0, 0)).after(reasonComplete, finishedOn("v1")),
+		"after a failure": seeing(web(1, recreate), rs(1, 0, 0)).after(reasonTimedOut, failedOn("v1")),
+		"of an undo":      seeing(web(1, recreate), rs(3, 0, 0), rs(2, 0, 0)).after(reasonComplete, finishedOn("v3")),
+		"with no replica": seeing(web(0, recreate), rs(1, 0, 0)).after(reasonComplete, finishedOn("v1")),
+	} {
+		t.Run(name, func(t *testing.T) {
+			o = o.withPod(pt.Deleting)
+			p := planFor(o)
+			if got := o.reasonAfter(p); got != reasonProgressing || p.WakeAt.IsZero() {
+				t.Fatalf("reason %s and a pass at %v, want the clock started", got, p.WakeAt)
+			}
+			o.deployment = o.stored(p)
+			if p, _ = decide(o, p.WakeAt); o.reasonAfter(p) != reasonTimedOut {
+				t.Errorf("at the deadline: reason %s", o.reasonAfter(p))
+			}
+		})
+	}
+}
+
+func TestLooseCountsCompleteNothing(t *testing.T) {
+	for name, o := range map[string]observed{
+		"an old set is yet to get its pods": seeing(web(2), rs(1, 1, 0, stillHas(0)), rs(2, 2, 2)),
+		"an old set has not reported":       seeing(web(2), rs(1, 0, 0, unreported), rs(2, 2, 2)),
+		"the pods are on their way out":     seeing(web(2), rs(2, 0, 2, stillHas(2))),
+	} {
+		t.Run(name, func(t *testing.T) {
+			o = o.after(reasonProgressing, `ReplicaSet "v2" is progressing.`)
+			if got := o.reasonAfter(planFor(o)); got != reasonProgressing {
+				t.Errorf("reason %s, want %s", got, reasonProgressing)
+			}
+		})
+	}
+}
+
+func TestTimeoutWaitsAWhileForAStaleReplicaSetStatus(t *testing.T) {
+	o := seeing(web(1), rs(2, 1, 0)).after(reasonProgressing, `ReplicaSet "v2" is progressing.`)
+	if unready := o.withPod(pt.Unready); o.reasonAfter(planFor(unready)) != reasonTimedOut {
+		t.Error("no timeout, although the status is true")
+	}
+	o = o.withPod()
+	p, remembered := decide(o, pt.Now())
+	if got := o.reasonAfter(p); got != reasonProgressing {
+		t.Fatalf("reason %s, although the pod is ready", got)
+	}
+	o.memory = remembered
+	if p, _ = decide(o, p.WakeAt); o.reasonAfter(p) != reasonTimedOut {
+		t.Error("a status that never comes holds the timeout off for good")
+	}
+}
+
+func TestTerminatingReplicas(t *testing.T) {
+	if o := seeing(web(1), rs(2, 1, 1)); o.stored(planFor(o)).Status.TerminatingReplicas != nil {
+		t.Error("reported, although no ReplicaSet has it")
+	}
+	o := seeing(web(1), rs(1, 0, 0), rs(2, 1, 1))
+	o.deployment = o.stored(planFor(o))
+	o.sets[1].Status.TerminatingReplicas = new(int32(1))
+	p, remembered := decide(o, pt.Now())
+	if got := ptr.Deref(o.stored(p).Status.TerminatingReplicas, -1); got != 1 {
+		t.Errorf("beside an idle set without it: got %d, want 1", got)
+	}
+	if o.memory = remembered; planFor(o).Status != nil {
+		t.Error("written again after the server dropped it")
+	}
+}
