@@ -105,14 +105,24 @@ func TestRevisionsAreTrimmed(t *testing.T) {
 	})
 }
 
+// deleteAndOrphan stands in for --cascade=orphan, which needs a garbage collector.
+func deleteAndOrphan(s *harness.Scenario, owner client.Object) {
+	s.Delete(owner)
+	s.Settle(owner)
+	for _, pod := range s.Pods() {
+		s.Edit(pod, func() { pod.OwnerReferences = nil })
+	}
+	for _, revision := range s.Revisions() {
+		s.Edit(revision, func() { revision.OwnerReferences = nil })
+	}
+	s.Settle(owner)
+}
+
 func TestRevisionsAndPodsAreAdopted(t *testing.T) {
 	forBothRevisioned(t, func(t *testing.T, s revisioned) {
 		successor := s.object.DeepCopyObject().(client.Object)
 		pod, revision := s.start(), s.Revisions()[0]
-		s.Delete(s.object)
-		s.Settle(s.object)
-		s.Edit(pod, func() { pod.OwnerReferences = nil })
-		s.Edit(revision, func() { revision.OwnerReferences = nil })
+		deleteAndOrphan(s.Scenario, s.object)
 
 		s.Create(successor)
 		s.Await(pod, "adoption", func() bool { return metav1.IsControlledBy(pod, successor) })

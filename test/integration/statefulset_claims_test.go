@@ -116,3 +116,26 @@ func TestStatefulSetLeavesClaimOfAnotherController(t *testing.T) {
 	s.Settle(s.set)
 	s.awaitClaim("data-db-0", "nightly")
 }
+
+func TestStatefulSetOwnsClaimsOfRefusedPods(t *testing.T) {
+	s := newClaimScenario(t, 2, deleteClaims, deleteClaims)
+	s.SetPodQuota(0)
+	s.Create(new(harness.Claim("data-db-1")), new(harness.Claim("data-db-2")), s.set)
+	s.AwaitEvent(s.set, "FailedCreate", "exceeded quota")
+	s.Settle(s.set)
+	s.awaitClaim("data-db-0", "db")
+	s.awaitClaim("data-db-1", harness.Differs(t, "stock gives a claim no owner until it tries to create the pod", []string{"db"}, nil)...)
+	s.awaitClaim("data-db-2")
+}
+
+func TestStatefulSetReleasesClaimWithoutPod(t *testing.T) {
+	s := newClaimScenario(t, 1, retainClaims, deleteClaims)
+	s.start()
+	s.scale(0)
+	s.awaitComplete()
+	s.awaitClaim("data-db-0", "db")
+
+	s.Edit(s.set, func() { s.set.Spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted = retainClaims })
+	s.awaitComplete()
+	s.awaitClaim("data-db-0", harness.Differs(t, "stock does not revisit a claim that has no pod", nil, []string{"db"})...)
+}

@@ -74,7 +74,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	// A release comes first too, or its node would have two pods of this set.
 	case history.Latest != nil && len(claims.Adopt)+len(claims.Release) == 0:
 		d.backoffs = o.backoffs.current(o.set.Generation, now)
-		d.recognise(history.PodLabels())
+		d.recognise(&history)
 		d.survey(claims.Owned)
 		d.tend()
 		d.report()
@@ -84,16 +84,22 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	return d.plan, next
 }
 
-// recognise sets out how to tell the pods of the present template, given the hashes of its revisions.
-func (d *planner) recognise(hashes []string) {
+// recognise sets out how to tell the pods of the present template.
+func (d *planner) recognise(history *revision.History) {
+	hashes := history.PodLabels()
 	d.hash = hashes[0]
 	if generation, err := strconv.ParseInt(d.set.Annotations[appsv1.DeprecatedTemplateGeneration], 10, 64); err == nil && generation >= 0 {
 		d.generation = strconv.FormatInt(generation, 10)
 	}
-	d.upToDate = byLabels(func(set record.Labels) bool {
-		return slices.Contains(hashes, set.Get(appsv1.ControllerRevisionHashLabelKey)) ||
-			d.generation != "" && set.Get(templateGenerationLabel) == d.generation
+	sameHash := byLabels(func(set record.Labels) bool {
+		return slices.Contains(hashes, set.Get(appsv1.ControllerRevisionHashLabelKey))
 	})
+	sameGeneration := byLabels(func(set record.Labels) bool {
+		return d.generation != "" && set.Get(templateGenerationLabel) == d.generation
+	})
+	// A set that is made again counts generations from 1, so the label of an adopted pod can match by chance.
+	ofOtherTemplate := history.OfOtherTemplate()
+	d.upToDate = func(pod *record.Pod) bool { return sameHash(pod) || sameGeneration(pod) && !ofOtherTemplate(pod) }
 }
 
 // byLabels asks test once for each set of labels, of which thousands of pods have two or three.

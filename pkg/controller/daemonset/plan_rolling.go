@@ -2,6 +2,7 @@ package daemonset
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
@@ -29,7 +30,7 @@ func (d *planner) keepOneEach() {
 // roll deletes outdated pods while fewer than maxUnavailable nodes lack an available one.
 func (d *planner) roll(maxUnavailable int) {
 	var down []*host
-	var outdated []*record.Pod
+	var broken, outdated []*record.Pod
 	for i := range d.hosts {
 		h := &d.hosts[i]
 		if h.fit == unfit || h.fit == keepOnly && len(h.pods) == 0 {
@@ -40,12 +41,18 @@ func (d *planner) roll(maxUnavailable int) {
 			down = append(down, h)
 		case !d.available(active[0]):
 			if down = append(down, h); !d.upToDate(active[0]) {
-				d.remove(active[0])
+				broken = append(broken, active[0])
 			}
 		case !d.upToDate(active[0]):
 			outdated = append(outdated, active[0])
 		}
 	}
+	if d.creates > 0 && len(broken)+len(outdated) > 0 {
+		// Whatever keeps those pods from being created may do the same to the successor of any that we delete.
+		d.await("missing pods to be created before the update goes on", slices.DeleteFunc(down, func(h *host) bool { return len(h.pods) > 0 }))
+		return
+	}
+	d.remove(broken...)
 	room := max(0, maxUnavailable-len(down))
 	d.remove(outdated[:min(len(outdated), room)]...)
 	if len(outdated) > room {

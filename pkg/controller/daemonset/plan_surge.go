@@ -31,7 +31,9 @@ func (d *planner) surge(maxSurge int) {
 	if len(s.candidates) > room {
 		d.await(fmt.Sprintf("nodes whose new pod has yet to take over from the old one, which use up maxSurge (%d)", maxSurge), s.doubled)
 	}
-	d.remove(s.stranded[:min(len(s.stranded), max(0, s.served-d.desired))]...)
+	if d.creates == 0 {
+		d.remove(s.stranded[:min(len(s.stranded), max(0, s.served-d.desired))]...)
+	}
 }
 
 func (d *planner) surgeOn(h *host, s *surge) {

@@ -11,11 +11,13 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision/revisiontest"
 )
 
@@ -105,11 +107,12 @@ func TestPods(t *testing.T) {
 		{"OnDelete only fills", onDelete, []string{"v1", "v1,unready", ""}, "+n2"},
 
 		{"one at a time", one, []string{"v2", "v1", "v1"}, "-n1a"},
-		{"the generation label counts as up to date", one, []string{"v1,generation2"}, ""},
+		{"the generation label counts as up to date", one, []string{"lost,generation2"}, ""},
+		{"unless the pod's revision has another image", one, []string{"v1,generation2"}, "-n0a"},
 		{"percentages round up", newSet("0", "34%"), []string{"v1", "v1", "v1"}, "-n0a -n1a"},
 		{"no budget at all means one", newSet("0", "0"), []string{"v1", "v1"}, "-n0a"},
-		{"an empty node uses the budget", one, []string{"", "v1"}, "+n0"},
-		{"so does a terminating pod", one, []string{"v1,deleting", "v1"}, ""},
+		{"no pod goes while a create may be refused", newSet("0", "3"), []string{"", "v1", "v1,warming"}, "+n0"},
+		{"a terminating pod uses the budget", one, []string{"v1,deleting", "v1"}, ""},
 		{"so does one that is not yet available", one, []string{"v2,warming", "v1"}, ""},
 		{"so does a duplicate", one, []string{"v2 v2", "v1"}, "-n0b"},
 		{"an ineligible empty node does not", one, []string{"NoSchedule", "NoExecute", "v1"}, "-n2a"},
@@ -127,9 +130,47 @@ func TestPods(t *testing.T) {
 		{"a second update drops the unready old pod", surging, []string{"v1 v0,unready", "v1"}, "-n0b"},
 		{"a stranded old pod goes if it is spare", surging, []string{"NoSchedule v1", "v2"}, "-n0a"},
 		{"and stays if not", surging, []string{"NoSchedule v1", "v2,unready"}, ""},
+		{"or while a create may be refused", surging, []string{"NoSchedule v1", "NoSchedule v1", ""}, "+n2"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			if p, _ := decide(observe(test.set, test.nodes...), plantest.Now()); brief(p) != test.want {
+				t.Errorf("got %q, want %q", brief(p), test.want)
+			}
+		})
+	}
+}
+
+// The template has gained a field since the pod was made. That is a server's new default if the set made the pod,
+// and an edit if a predecessor did.
+func TestGenerationLabelCountsOnlyOnOwnPods(t *testing.T) {
+	for _, test := range []struct {
+		name     string
+		podLater time.Duration
+		maker    types.UID
+		want     string
+	}{
+		{"younger than the set", time.Second, "set", ""},
+		{"older", -time.Second, "predecessor", "-n0a"},
+		{"of the same second, from the set's revision", 0, "set", ""},
+		{"of the same second, from an inherited one", 0, "predecessor", "-n0a"},
+		{"younger, from an inherited one", time.Second, "predecessor", ""},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			set := newSet("0", "1")
+			set.UID, set.Spec.Template = test.maker, plantest.Template("v1")
+			first := observe(set)
+			first.revisions = revisiontest.Observed()
+			p, _ := decide(first, plantest.Now())
+			old := p.Writes[0].Body.(*appsv1.ControllerRevision)
+
+			set.UID, set.Spec.Template.Spec.HostUsers = "set", new(true)
+			old.OwnerReferences[0].UID = set.UID
+			latest := revisiontest.Of(set, "latest", 2)
+			latest.Data.Raw = revision.Encode(&set.Spec.Template, revisiontest.ServerMinor)
+			o := observe(set, old.Labels[appsv1.ControllerRevisionHashLabelKey]+",generation2")
+			o.revisions = revisiontest.Observed(old, latest)
+			set.CreationTimestamp = metav1.NewTime(o.pods[0].Created.Time().Add(-test.podLater))
+			if p, _ = decide(o, plantest.Now()); brief(p) != test.want {
 				t.Errorf("got %q, want %q", brief(p), test.want)
 			}
 		})

@@ -53,6 +53,7 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last 
 		set: set, selector: selector,
 		pods:     c.pods.Claimable(pass.View, set.UID, selector),
 		podNamed: c.pods.Finder(pass.View), claimNamed: c.claims.Finder(pass.View),
+		ownedClaims: c.claims.Children(pass.View, set.UID),
 		revisions: revision.Observed{
 			Claimable:   c.revisions.Claimable(pass.View, set.UID, selector),
 			Named:       c.revisions.Finder(pass.View),

@@ -26,8 +26,10 @@ type observed struct {
 	// podNamed and claimNamed find an object whoever owns it. Two billion replicas have too many names to look up ahead.
 	podNamed   func(name string) (*record.Pod, bool)
 	claimNamed func(name string) (*corev1.PersistentVolumeClaim, bool)
-	revisions  revision.Observed
-	cooldown   plan.Cooldown
+	// ownedClaims are those that the set controls.
+	ownedClaims []*corev1.PersistentVolumeClaim
+	revisions   revision.Observed
+	cooldown    plan.Cooldown
 }
 
 type memory struct {
@@ -56,7 +58,9 @@ type planner struct {
 
 	// misowned has the pods with a claim whose owner is not what the retention policy says.
 	misowned map[types.UID]bool
-	deleted  map[types.UID]bool
+	// corrected has the names of those claims.
+	corrected map[string]bool
+	deleted   map[types.UID]bool
 	// replacesStuck is the annotation replace-stuck-pods.
 	replacesStuck bool
 	// explained is set once the plan tells of the cooldown.
@@ -64,7 +68,7 @@ type planner struct {
 }
 
 func decide(o observed, now time.Time) (plan.Plan, memory) {
-	s := &planner{observed: o, now: now, misowned: map[types.UID]bool{}, deleted: map[types.UID]bool{}}
+	s := &planner{observed: o, now: now, misowned: map[types.UID]bool{}, corrected: map[string]bool{}, deleted: map[types.UID]bool{}}
 	if _, usable := o.selector.Requirements(); !usable {
 		return s.plan, memory{}
 	}
@@ -81,8 +85,9 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		status.CollisionCount = history.Collisions
 		s.setStatus(status, true)
 	case history.Latest != nil && len(claims.Adopt) == 0:
-		s.update, s.current = history.Latest, cmp.Or(history.Named(o.set.Status.CurrentRevision), history.Latest)
 		s.survey(claims.Owned)
+		s.update = history.Latest
+		s.current = cmp.Or(history.Named(s.lastRolledOut()), s.update)
 		if o.set.DeletionTimestamp == nil {
 			s.cooldown = o.cooldown.After(claims.Owned, now)
 			s.tend()
@@ -112,20 +117,45 @@ func (s *planner) survey(pods []*record.Pod) {
 	}
 }
 
+// lastRolledOut names the revision that the last finished rollout left. The status does not always know it.
+func (s *planner) lastRolledOut() string {
+	reported := s.set.Status.CurrentRevision
+	if len(s.members) == 0 {
+		return reported
+	}
+	lowest := s.members[0].revision()
+	// A set that is made again over orphaned pods has no status, and a rollout reaches the lowest ordinal last.
+	remade := reported == ""
+	// The template may have changed again before any pass saw the end of the rollout.
+	endedUnseen := s.rolls() && lowest != s.update.Name && s.allReadyOn(lowest)
+	if remade || endedUnseen {
+		return lowest
+	}
+	return reported
+}
+
+// allReadyOn reports whether the set has exactly its wanted pods, all ready and of that revision.
+func (s *planner) allReadyOn(revision string) bool {
+	settled := func(m member) bool { return m.ready() && !m.Deleting() && m.revision() == revision }
+	return len(s.surplus) == 0 && int64(count(s.wanted, settled)) == s.replicas()
+}
+
 // tend plans the pods and their claims.
 func (s *planner) tend() {
 	s.replacesStuck = optin.Switch(&s.plan, s.set, optin.ReplaceStuckPods)
-	for _, m := range s.members {
-		s.applyRetention(m)
-	}
+	s.applyRetention()
 	switch {
 	case s.recreates() && s.removeOutdated():
-	case s.set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement:
+	case s.parallel():
 		s.scaleAtOnce()
 		s.updatePods()
 	case s.fillInOrder() && s.shrinkInOrder():
 		s.updatePods()
 	}
+}
+
+func (s *planner) parallel() bool {
+	return s.set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement
 }
 
 func (s *planner) replicas() int64     { return s.end - s.start }
@@ -140,8 +170,10 @@ func (s *planner) available(m member) bool {
 
 func (m member) ready() bool { return m.Ready && m.Phase == corev1.PodRunning }
 
+func (m member) revision() string { return m.Labels.Get(appsv1.StatefulSetRevisionLabel) }
+
 func (m member) madeFrom(revision *appsv1.ControllerRevision) bool {
-	return m.Labels.Get(appsv1.StatefulSetRevisionLabel) == revision.Name
+	return m.revision() == revision.Name
 }
 
 // full reports whether the plan has as many writes as one pass should make.

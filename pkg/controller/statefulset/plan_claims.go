@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -43,7 +44,8 @@ func (s *planner) claimsOf(pod string) (claims []*corev1.PersistentVolumeClaim) 
 }
 
 // createClaims plans those of a pod's claims that are missing, and reports whether there are any.
-func (s *planner) createClaims(pod string) (missing bool) {
+func (s *planner) createClaims(m member) (missing bool) {
+	pod := s.podName(m.ordinal)
 	for template := range s.claimTemplates() {
 		name := claimName(template, pod)
 		if _, found := s.claimNamed(name); found {
@@ -53,7 +55,11 @@ func (s *planner) createClaims(pod string) (missing bool) {
 		claim := *template
 		claim.Namespace, claim.Name = s.set.Namespace, name
 		claim.Labels = plan.Merged(template.Labels, s.set.Spec.Selector.MatchLabels)
-		s.plan.Add(plan.CreateObject(&claim).Expecting().
+		create := plan.CreateObject(&claim)
+		if owners, changed := s.ownersFor(&claim, m); changed {
+			claim.OwnerReferences, create.IfOwnerAlive = owners, true
+		}
+		s.plan.Add(create.Expecting().
 			Announce(plan.Normal("SuccessfulCreate", "create Claim %s Pod %s in StatefulSet %s success", name, pod, s.set.Name)).
 			OrWarn("FailedCreate", fmt.Sprintf("create Claim %s for Pod %s in StatefulSet %s failed error: ", name, pod, s.set.Name)))
 	}
@@ -86,27 +92,84 @@ func (s *planner) deletesWhenDeleted() bool {
 	return policy != nil && policy.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 }
 
-// applyRetention gives a pod's claims the owner with which the garbage collector should delete them, or none.
-func (s *planner) applyRetention(m member) {
-	for _, claim := range s.claimsOf(m.Name) {
-		owners, changed := s.ownersFor(claim, m)
-		if !changed || claim.DeletionTimestamp != nil {
-			continue
+// applyRetention gives claims the owner with which the garbage collector should delete them, or none.
+func (s *planner) applyRetention() {
+	for _, m := range s.members {
+		s.misowned[m.UID] = s.correctOwners(m)
+	}
+	if s.deletesWhenDeleted() {
+		s.ownClaimsOfMissingPods()
+		return
+	}
+	// Those of ordinals that have no pod would otherwise go with the set, under a policy that has been given up.
+	for _, claim := range s.ownedClaims {
+		if !s.corrected[claim.Name] && claim.DeletionTimestamp == nil && s.isFromTemplate(claim) {
+			owners := slices.DeleteFunc(slices.Clone(claim.OwnerReferences), func(ref metav1.OwnerReference) bool { return ref.UID == s.set.UID })
+			s.setOwners(claim, owners, "update Claim "+claim.Name+" in StatefulSet "+s.set.Name)
 		}
-		if s.misowned[m.UID] = true; s.full() {
-			return
-		}
-		updated := *claim
-		updated.OwnerReferences = owners
-		write := plan.UpdateObject(&updated).OrWarn("FailedUpdate", s.subject("Update", m.Name)+" failed error: ")
-		// An orphaning delete of the set may have just removed the reference. Putting it back would cost the data.
-		write.IfOwnerAlive = true
-		s.plan.Add(write)
 	}
 }
 
+// ownClaimsOfMissingPods looks at wanted ordinals only. Any other claim without a pod was kept on purpose.
+func (s *planner) ownClaimsOfMissingPods() {
+	claimless := 0
+	for slot := range s.slots() {
+		if !slot.missing() {
+			continue
+		}
+		name := s.podName(slot.ordinal)
+		if _, taken := s.podNamed(name); taken {
+			continue
+		}
+		// There may be two billion slots, but claims are made from the lowest up.
+		if len(s.claimsOf(name)) > 0 {
+			s.correctOwners(slot)
+		} else if claimless++; claimless == plan.MaxWrites {
+			return
+		}
+	}
+}
+
+// isFromTemplate tells the claims of the set's ordinals from others that somebody has given to the set.
+func (s *planner) isFromTemplate(claim *corev1.PersistentVolumeClaim) bool {
+	for template := range s.claimTemplates() {
+		pod, prefixed := strings.CutPrefix(claim.Name, template.Name+"-")
+		if _, named := s.ordinalOf(pod); prefixed && named {
+			return true
+		}
+	}
+	return false
+}
+
+// correctOwners plans the owners of one ordinal's claims, and reports whether any has the wrong ones.
+func (s *planner) correctOwners(m member) (misowned bool) {
+	pod := s.podName(m.ordinal)
+	for _, claim := range s.claimsOf(pod) {
+		if owners, changed := s.ownersFor(claim, m); changed && claim.DeletionTimestamp == nil {
+			misowned, s.corrected[claim.Name] = true, true
+			s.setOwners(claim, owners, s.subject("Update", pod))
+		}
+	}
+	return misowned
+}
+
+func (s *planner) setOwners(claim *corev1.PersistentVolumeClaim, owners []metav1.OwnerReference, subject string) {
+	if s.full() {
+		return
+	}
+	updated := *claim
+	updated.OwnerReferences = owners
+	write := plan.UpdateObject(&updated).OrWarn("FailedUpdate", subject+" failed error: ")
+	// An orphaning delete of the set may have just removed the reference. Putting it back would cost the data.
+	write.IfOwnerAlive = true
+	s.plan.Add(write)
+}
+
 func (s *planner) ownersFor(claim *corev1.PersistentVolumeClaim, m member) (owners []metav1.OwnerReference, changed bool) {
-	set, pod := object.ControllerRef(s.set), podRef(m.Name, m.UID)
+	set, pod := object.ControllerRef(s.set), podRef(s.podName(m.ordinal), "")
+	if !m.missing() {
+		pod.UID = m.UID
+	}
 	var ours []metav1.OwnerReference
 	for _, ref := range claim.OwnerReferences {
 		switch {

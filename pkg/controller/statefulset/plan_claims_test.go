@@ -34,7 +34,7 @@ func claimWith(words string) []*corev1.PersistentVolumeClaim {
 	weakSet.Controller = nil
 	refs := map[string]metav1.OwnerReference{
 		"set": set, "weakSet": weakSet, "pod": podRef("web-0", "uid-web-0"), "oldPod": podRef("web-0", "old"),
-		"bystander": {Name: "bystander"}, "rival": {Name: "rival", Controller: new(true)},
+		"bystander": {Name: "bystander", UID: "bystander"}, "rival": {Name: "rival", UID: "rival", Controller: new(true)},
 	}
 	claim := &corev1.PersistentVolumeClaim{ObjectMeta: plantest.Meta("data-web-0")}
 	for word := range strings.FieldsSeq(words) {
@@ -70,20 +70,37 @@ func TestClaims(t *testing.T) {
 		{"a predecessor's is left alone", 1, "Retain/Delete", "v2", "oldPod", ""},
 		{"another controller's too", 0, "Delete/Delete", "v2", "rival", "-0"},
 		{"after we leave it", 1, "Retain/Delete", "v2", "rival weakSet", "update data-web-0 [rival]"},
+
+		{"a new claim has its owner from the start", 1, "Retain/Delete", "", "none", "create data-web-0 [web]"},
+		{"the set takes that of a missing pod", 1, "Retain/Delete", "", "bystander", "update data-web-0 [bystander web] +0:v2"},
+		{"and lets it go again", 1, "Retain/Retain", "", "set", "update data-web-0 [] +0:v2"},
+		{"but not one that awaits collection", 1, "Delete/Delete", "", "oldPod", ""},
+		{"nor one that a stranger's pod may use", 1, "Retain/Delete", "v2,foreign", "", ""},
+		{"nor that of an ordinal it does not want", 0, "Delete/Delete", "", "", ""},
+		{"which stays the set's if it was", 0, "Retain/Delete", "", "set", ""},
+		{"until the policy is Retain", 0, "Retain/Retain", "", "set bystander", "update data-web-0 [bystander]"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			p, _ := decide(observe(newSet(test.replicas, retention(test.policy)), test.pod, claimWith(test.claim)...), plantest.Now())
 			got := brief(p)
-			if strings.HasPrefix(got, "update") {
+			if strings.HasPrefix(got, "update") || strings.HasPrefix(got, "create") && len(p.Writes[0].Body.GetOwnerReferences()) > 0 {
 				var owners []string
 				for _, ref := range p.Writes[0].Body.GetOwnerReferences() {
 					owners = append(owners, ref.Name)
 				}
-				got += " [" + strings.Join(owners, " ") + "]"
+				got = strings.Replace(got, "data-web-0", "data-web-0 ["+strings.Join(owners, " ")+"]", 1)
 			}
 			if got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
+	}
+}
+
+func TestClaimIsOwnedBeforeItsPodsTurn(t *testing.T) {
+	claims := []*corev1.PersistentVolumeClaim{{ObjectMeta: plantest.Meta("data-web-2")}, {ObjectMeta: plantest.Meta("data-web-3")}}
+	p, _ := decide(observe(newSet(3, retention("Retain/Delete")), "v2,unready", claims...), plantest.Now())
+	if brief(p) != "update data-web-2" || !p.Writes[0].IfOwnerAlive {
+		t.Errorf("got %q, want an update of data-web-2 alone, if the set is alive", brief(p))
 	}
 }

@@ -31,10 +31,12 @@ func (s *planner) slots() iter.Seq[member] {
 	}
 }
 
+func (m member) missing() bool { return m.Pod == nil }
+
 // fillInOrder works on the lowest wanted ordinal that is not served. It reports true if there is none.
 func (s *planner) fillInOrder() (done bool) {
 	for slot := range s.slots() {
-		if slot.Pod == nil {
+		if slot.missing() {
 			s.create(slot.ordinal)
 			return false
 		}
@@ -79,7 +81,7 @@ func (s *planner) scaleAtOnce() {
 	}
 	tried := 0
 	for slot := range s.slots() {
-		if slot.Pod != nil {
+		if !slot.missing() {
 			continue
 		}
 		// Those that another object blocks are not counted, so that they cannot starve the rest.
@@ -100,7 +102,7 @@ func (s *planner) keep(m member) {
 		s.replaceDead(m)
 	default:
 		if s.repairIdentity(m); m.Phase == corev1.PodPending && !s.full() {
-			s.createClaims(m.Name)
+			s.createClaims(m)
 		}
 	}
 }
@@ -133,7 +135,7 @@ func (s *planner) create(ordinal int64) (blocked bool) {
 		// The present template would be a version that the user has kept from this pod.
 		s.notice(plan.Warning("FailedCreate", "Pods below the partition cannot be made from revision %s: %v", source.Name, err))
 		s.awaitNames(fmt.Sprintf("the unreadable revision %s to be deleted, or the partition lowered", source.Name), name)
-	case s.createClaims(name):
+	case s.createClaims(member{ordinal: ordinal}):
 		s.awaitNames("claims to be created", name)
 	default:
 		create := plan.CreateObject(s.newPod(ordinal, template, source.Name)).Expecting(s.checksFor(ordinal)...)
@@ -154,7 +156,9 @@ func (s *planner) checksFor(ordinal int64) []plan.Check {
 // revisionFor returns the revision that a missing pod is made from.
 func (s *planner) revisionFor(ordinal int64) *appsv1.ControllerRevision {
 	boundary := s.partition()
-	if s.rolls() && s.set.Spec.UpdateStrategy.RollingUpdate == nil && s.current != s.update && !s.replacesStuck {
+	// Where an outdated pod is replaced for not being ready, a new one of the current revision would be deleted at once.
+	replacesUnready := s.replacesStuck || s.parallel() && s.maxUnavailable() > 0
+	if s.rolls() && s.set.Spec.UpdateStrategy.RollingUpdate == nil && s.current != s.update && !replacesUnready {
 		// The stored currentReplicas may still count the very pod that was deleted to be updated.
 		boundary += int64(count(s.wanted, func(m member) bool { return !m.Deleting() && m.madeFrom(s.current) }))
 	}

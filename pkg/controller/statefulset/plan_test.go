@@ -3,6 +3,7 @@ package statefulset
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
@@ -77,7 +79,8 @@ func observe(set *appsv1.StatefulSet, pods string, claims ...*corev1.PersistentV
 	selector, _ := plan.Selector(set.Spec.Selector)
 	o := observed{
 		set: set, selector: selector, claimNamed: plantest.Finder(claims),
-		revisions: revisiontest.Observed(revisiontest.Of(set, "v1", 1), revisiontest.Of(set, "v2", 2)),
+		ownedClaims: slices.DeleteFunc(slices.Clone(claims), func(claim *corev1.PersistentVolumeClaim) bool { return object.OwnerOf(claim).UID != set.UID }),
+		revisions:   revisiontest.Observed(revisiontest.Of(set, "v1", 1), revisiontest.Of(set, "v2", 2)),
 	}
 	for ordinal, word := range strings.Fields(pods) {
 		name, parts := fmt.Sprint("web-", ordinal), strings.Split(word, ",")
@@ -143,6 +146,8 @@ func TestPods(t *testing.T) {
 		{"which waits for updated pods", newSet(2, parallel), "v1 v2,warming", ""},
 		{"and for terminating ones", newSet(2, parallel), "v1 v1,deleting", ""},
 		{"and for missing ones", newSet(3, parallel), "v1 _ v2", "+1:v2"},
+		{"even lower ones, whose create may be refused", newSet(3, parallel), "_ v1 v1", "+0:v2"},
+		{"or whose name is taken", newSet(3, parallel), "v1,foreign v1 v1", ""},
 		{"and deletes a dead pod once", newSet(1, parallel), "v1,failed", "-0"},
 		{"the partition counts from the start", newSet(2, from(1), partition(1)), "_ v1 v2", ""},
 		{"below it pods keep their revision", newSet(2, from(1), partition(1), parallel), "", "+1:v1 +2:v2"},
@@ -152,7 +157,8 @@ func TestPods(t *testing.T) {
 		{"to no less than one", newSet(2, maxUnavailable("1%")), "v1 v1", "-1"},
 		{"and stops at the partition", newSet(3, maxUnavailable("3"), partition(2)), "v1 v1 v1", "-2"},
 		{"an ordered batch waits for all", newSet(3, maxUnavailable("2")), "v1 v1 v2,unready", ""},
-		{"a parallel one counts those that are down", newSet(4, maxUnavailable("2"), parallel), "_ v1 v1 v1", "+0:v2 -3"},
+		{"a parallel one counts those that are down", newSet(4, maxUnavailable("2"), parallel), "v2,unready v1 v1 v1", "-3"},
+		{"spends nothing while a pod is missing", newSet(4, maxUnavailable("3"), parallel), "_ v1,warming v1 v1", "+0:v2"},
 		{"and replaces broken pods for free", newSet(3, maxUnavailable("1"), parallel), "v1,unready v1,unready v1", "-1 -0"},
 		{"OnDelete deletes nothing", newSet(2, strategy("OnDelete")), "v1 v1", ""},
 		{"and makes updated pods", newSet(2, strategy("OnDelete")), "_ v1", "+0:v2"},
@@ -169,8 +175,35 @@ func TestPods(t *testing.T) {
 	}
 }
 
+func TestMissingBudgetIsOneFrom137(t *testing.T) {
+	noBlock := strategy("RollingUpdate")
+	for _, test := range []struct {
+		name       string
+		minor      int
+		set        *appsv1.StatefulSet
+		pods, want string
+	}{
+		{"before, only higher ordinals count", 36, newSet(3, parallel, noBlock), "v1,unready v1 v1", "-2"},
+		{"no serving pod goes", 37, newSet(3, parallel, noBlock), "v1,unready v1 v1", "-0"},
+		{"the one that went comes back updated, or it would go again", 37, newSet(3, parallel, noBlock), "_ v1 v1", "+0:v2"},
+		{"and uses up the budget", 37, newSet(3, parallel, noBlock), "v2,unready v1 v1", ""},
+		{"as one below the partition does", 38, newSet(3, parallel, partition(1)), "v1,unready v1 v1", ""},
+		{"a healthy set rolls one pod", 37, newSet(3, parallel, noBlock), "v1 v1 v1", "-2"},
+		{"a stored budget stands", 37, newSet(3, parallel, maxUnavailable("2")), "v1 v1 v1", "-2 -1"},
+		{"OrderedReady keeps a lost pod's revision", 37, newSet(3, noBlock), "_ v1 v2", "+0:v1"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			o := observe(test.set, test.pods)
+			o.revisions.ServerMinor = test.minor
+			if p, _ := decide(o, plantest.Now()); brief(p) != test.want {
+				t.Errorf("got %q, want %q", brief(p), test.want)
+			}
+		})
+	}
+}
+
 func TestPassIsBounded(t *testing.T) {
-	p, _ := decide(observe(newSet(math.MaxInt32, parallel, maxUnavailable("100%")), "v1"), plantest.Now())
+	p, _ := decide(observe(newSet(math.MaxInt32, parallel, retention("Retain/Delete")), "v1,failed"), plantest.Now())
 	if len(p.Writes) != plan.MaxWrites+1 {
 		t.Errorf("got %d writes, want %d creates and a delete", len(p.Writes), plan.MaxWrites)
 	}

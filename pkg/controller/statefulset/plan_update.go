@@ -10,6 +10,9 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 )
 
+// From this minor version of Kubernetes, maxUnavailable is on by default.
+const firstWithMaxUnavailable = 37
+
 func (s *planner) rolls() bool {
 	return s.set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType
 }
@@ -24,6 +27,19 @@ func (s *planner) partition() int64 {
 		return s.start + int64(ptr.Deref(rolling.Partition, 0))
 	}
 	return s.start
+}
+
+// maxUnavailable is the budget of a rolling update, or 0 if it has none and goes by order alone.
+func (s *planner) maxUnavailable() int64 {
+	switch rolling := s.set.Spec.UpdateStrategy.RollingUpdate; {
+	case rolling != nil && rolling.MaxUnavailable != nil:
+		return max(1, plan.Budget(rolling.MaxUnavailable, s.replicas(), plan.RoundDown))
+	case s.revisions.ServerMinor >= firstWithMaxUnavailable:
+		// The server stores this default only in a rollingUpdate block, and does not always add one.
+		return 1
+	default:
+		return 0
+	}
 }
 
 func (s *planner) outdated(m member) bool { return !m.madeFrom(s.update) }
@@ -53,26 +69,27 @@ func (s *planner) updatePods() {
 		s.await("someone to delete the outdated pods, as the strategy is OnDelete", due...)
 	case !s.rolls():
 		s.notice(plan.Warning("UnknownStrategy", "The update strategy %q is not known, so no pod is updated", strategy.Type))
-	case strategy.RollingUpdate == nil || strategy.RollingUpdate.MaxUnavailable == nil:
+	case int64(len(s.wanted)) < s.replicas():
+		// Whatever keeps that pod from being created may do the same to any that we delete.
+		s.awaitNames("missing pods to be created before the update goes on", s.firstPods(member.missing)...)
+	case s.maxUnavailable() == 0:
 		s.rollOne(due[0])
 	default:
-		s.rollMany(due, max(1, plan.Budget(strategy.RollingUpdate.MaxUnavailable, s.replicas(), plan.RoundDown)))
+		s.rollMany(due, s.maxUnavailable())
 	}
 }
 
 // rollOne replaces the highest outdated pod, once every ordinal above it is served.
 func (s *planner) rollOne(next member) {
-	ordinal := s.end - 1
 	for _, m := range slices.Backward(s.wanted) {
-		if m.ordinal != ordinal || m != next && !s.serving(m) {
-			s.awaitNames("this pod to become available before the next one is updated", s.podName(ordinal))
-			return
-		}
 		if m == next {
 			s.remove(m)
 			return
 		}
-		ordinal--
+		if !s.serving(m) {
+			s.awaitNames("this pod to become available before the next one is updated", m.Name)
+			return
+		}
 	}
 }
 
@@ -92,15 +109,15 @@ func (s *planner) rollMany(due []member, maxUnavailable int64) {
 			held = true
 		}
 	}
-	if down := s.firstUnserved(); held && len(down) > 0 {
+	if down := s.firstPods(func(m member) bool { return !s.serving(m) }); held && len(down) > 0 {
 		s.awaitNames(fmt.Sprintf("unavailable pods, which use up maxUnavailable (%d)", maxUnavailable), down...)
 	}
 }
 
-// firstUnserved names the first few wanted pods that are missing, unavailable or terminating.
-func (s *planner) firstUnserved() (names []string) {
+// firstPods names the pods of the first few slots that pass test.
+func (s *planner) firstPods(test func(member) bool) (names []string) {
 	for slot := range s.slots() {
-		if slot.Pod == nil || !s.serving(slot) {
+		if test(slot) {
 			if names = append(names, s.podName(slot.ordinal)); len(names) == plan.Few {
 				break
 			}

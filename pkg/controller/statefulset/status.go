@@ -26,8 +26,9 @@ func (s *planner) report() {
 		UpdateRevision:     s.update.Name,
 		CollisionCount:     new(ptr.Deref(stored.CollisionCount, 0)),
 	}
-	size := plan.Int32(s.replicas())
-	complete := status.Replicas == size && status.UpdatedReplicas == size && status.ReadyReplicas == size
+	// With no replicas, a partition still keeps the update from the pods that a scale-up will bring back.
+	heldBack := s.replicas() == 0 && s.partition() > s.start
+	complete := s.allReadyOn(s.update.Name) && !heldBack
 	status.Conditions = s.conditions(complete)
 	s.awaitAvailability()
 
