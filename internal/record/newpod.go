@@ -109,16 +109,17 @@ func isSidecar(pod *corev1.Pod, name string) bool {
 }
 
 func (p *Pod) endOf(pod *corev1.Pod) *End {
+	statuses := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
 	finish := p.finishOf(pod)
 	end := &End{
 		Started: p.startOf(pod), At: cmp.Or(finish, p.DeleteAsked, p.Created), AtByNode: finish != 0,
-		Ran: p.Ready || slices.ContainsFunc(pod.Status.ContainerStatuses, hasRun),
+		Ran: p.Ready || slices.ContainsFunc(statuses, hasRun),
 	}
 	if p.Phase == corev1.PodSucceeded {
 		return end
 	}
 	end.Reason, end.Message = pod.Status.Reason, pod.Status.Message
-	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+	for _, status := range statuses {
 		if ended := status.State.Terminated; ended != nil {
 			end.Exits = append(end.Exits, Exit{Container: status.Name, Code: ended.ExitCode})
 		}
@@ -142,8 +143,8 @@ func (p *Pod) startOf(pod *corev1.Pod) Time {
 	if p.Ready {
 		consider(p.ReadyChanged)
 	}
-	for i := range pod.Status.ContainerStatuses {
-		switch state := pod.Status.ContainerStatuses[i].State; {
+	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+		switch state := status.State; {
 		case state.Running != nil:
 			consider(TimeOf(state.Running.StartedAt.Time))
 		case state.Terminated != nil:
@@ -161,22 +162,28 @@ func hasRun(status corev1.ContainerStatus) bool {
 
 // finishOf is zero if the node has not told when the pod finished.
 func (p *Pod) finishOf(pod *corev1.Pod) Time {
-	var unready Time
-	if !p.Ready {
-		unready = p.ReadyChanged
+	containers := pod.Status.ContainerStatuses
+	var lastExit Time
+	for _, status := range slices.Concat(containers, pod.Status.InitContainerStatuses) {
+		lastExit = max(lastExit, exitTime(status))
 	}
-	return cmp.Or(lastExit(pod.Status.ContainerStatuses), unready)
+	switch {
+	case len(containers) > 0 && !slices.ContainsFunc(containers, func(status corev1.ContainerStatus) bool { return exitTime(status) == 0 }):
+		// Sidecars are stopped after the containers, so the last exit may be theirs.
+		return lastExit
+	case p.Ready:
+		return 0
+	case p.Terminal():
+		// A pod that fails in an init container has been unready from its start.
+		return max(lastExit, p.ReadyChanged)
+	default:
+		return p.ReadyChanged
+	}
 }
 
-// lastExit is when the last container ended, and zero unless all have.
-func lastExit(statuses []corev1.ContainerStatus) Time {
-	var last Time
-	for i := range statuses {
-		ended := statuses[i].State.Terminated
-		if ended == nil || ended.FinishedAt.IsZero() {
-			return 0
-		}
-		last = max(last, TimeOf(ended.FinishedAt.Time))
+func exitTime(status corev1.ContainerStatus) Time {
+	if status.State.Terminated == nil {
+		return 0
 	}
-	return last
+	return TimeOf(status.State.Terminated.FinishedAt.Time)
 }

@@ -59,7 +59,7 @@ type End struct {
 	At Time
 	// AtByNode is true if At is by the node's clock, as Started is. Otherwise it is by the server's.
 	AtByNode bool
-	// Ran is true if a container was started. A pod that a kubelet rejects has a start time all the same.
+	// Ran is true if a container or init container was started. A pod that a kubelet rejects has a start time all the same.
 	Ran bool
 	// The rest is left out for a pod that succeeded.
 	Reason, Message string
