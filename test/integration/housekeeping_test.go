@@ -37,6 +37,7 @@ func TestHousekeepingOfBuiltInKinds(t *testing.T) {
 	s := newHousekept(t)
 	s.collectsOnlyWhenEveryOwnerIsGone()
 	s.judgesOwnersByUIDAndScope()
+	s.keepsWhatNamesARetiredVersion()
 	s.deletesInTheForeground()
 	s.deletesARingInTheForeground()
 	s.orphans()
@@ -111,6 +112,14 @@ func (s housekept) judgesOwnersByUIDAndScope() {
 	s.AwaitGone(ofRole)
 	s.stays(ofUnknownKind, misowned)
 	s.Delete(misowned)
+}
+
+func (s housekept) keepsWhatNamesARetiredVersion() {
+	ofBeta := s.configMap("of-beta", blockingRef("apps/v1beta2", "Deployment", "absent", "absent"))
+	ofExtensions := s.configMap("of-extensions", blockingRef("extensions/v1beta1", "ReplicaSet", "absent", "absent-set"))
+	// This version is served, though not preferred.
+	s.AwaitGone(s.configMap("of-older", blockingRef("autoscaling/v1", "HorizontalPodAutoscaler", "absent", "absent-scaler")))
+	s.stays(ofBeta, ofExtensions)
 }
 
 func (s housekept) deletesInTheForeground() {

@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/klog/v2"
-	"k8s.io/utils/lru"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
@@ -32,16 +31,15 @@ type collector struct {
 	clients housekeeping.Clients
 	graph   *graph
 	watches *watches
+	census  *census
 	queue   housekeeping.Queue[types.UID]
 	// absences spares the siblings of an object the same question.
 	absences *cache.LRUExpireCache
-	// failingSince has, by UID, when the search for an orphaning owner's dependents first met a resource that it could not list.
-	failingSince *lru.Cache
 }
 
 // absence is all of the question, as a wrong reference to a UID says nothing about a right one.
 type absence struct {
-	resource        schema.GroupResource
+	resource        schema.GroupVersionResource
 	namespace, name string
 	uid             types.UID
 }
@@ -55,6 +53,7 @@ func Run(ctx context.Context, term manager.Term) error {
 	c := newCollector(clients)
 	var running sync.WaitGroup
 	running.Go(func() { c.watches.run(ctx) })
+	running.Go(func() { c.census.run(ctx) })
 	c.queue.Work(ctx, term.Workers, c.look)
 	running.Wait()
 	return nil
@@ -62,9 +61,10 @@ func Run(ctx context.Context, term manager.Term) error {
 
 func newCollector(clients housekeeping.Clients) *collector {
 	c := &collector{
-		clients: clients, graph: newGraph(), absences: cache.NewLRUExpireCache(rememberedOwners), failingSince: lru.New(rememberedOwners),
+		clients: clients, graph: newGraph(), absences: cache.NewLRUExpireCache(rememberedOwners),
 		queue: housekeeping.NewQueue[types.UID]("garbage_collector_attempt_to_delete"),
 	}
+	c.census = newCensus(clients, c.graph, c.queue.Add)
 	c.watches = &watches{
 		clients: clients, changed: c.changed, redefined: make(chan struct{}, 1), active: map[schema.GroupVersionResource]watch{},
 	}
@@ -75,6 +75,9 @@ func (c *collector) changed(old, next item) {
 	var woken []types.UID
 	if next.Object == nil {
 		woken = c.graph.remove(old)
+		if _, takenOver := c.graph.get(old.UID); !takenOver {
+			c.census.forget(old.UID)
+		}
 	} else if next.UID != "" {
 		woken = c.graph.put(next)
 	}
@@ -138,7 +141,7 @@ func (c *collector) standingOf(ctx context.Context, ref metav1.OwnerReference, d
 	case resource.Namespaced && dependent.Namespace == "":
 		return unknown, fmt.Errorf("it has no namespace, so %s %s cannot own it", ref.Kind, ref.Name)
 	}
-	question := absence{resource: resource.GroupResource(), name: ref.Name, uid: ref.UID}
+	question := absence{resource: resource.GroupVersionResource, name: ref.Name, uid: ref.UID}
 	if resource.Namespaced {
 		question.namespace = dependent.Namespace
 	}
@@ -149,7 +152,7 @@ func (c *collector) standingOf(ctx context.Context, ref metav1.OwnerReference, d
 	answer := standingIn(found, err, ref)
 	switch answer {
 	case unknown:
-		return unknown, errors.Join(fmt.Errorf("cannot tell whether its owner %s %s exists", ref.Kind, ref.Name), err)
+		return unknown, errors.Join(fmt.Errorf("cannot tell whether its owner %s %s %s exists", ref.APIVersion, ref.Kind, ref.Name), err)
 	case present:
 		return present, fmt.Errorf("%w for a watch to show its owner %s %s", housekeeping.ErrWaiting, ref.Kind, ref.Name)
 	case gone:

@@ -1,8 +1,15 @@
 package garbage
 
 import (
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"sync/atomic"
 	"testing"
+	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,9 +32,11 @@ func newBlind(t *testing.T, config *rest.Config) blind {
 	must(t, err)
 	c := newCollector(clients)
 	t.Cleanup(c.queue.ShutDown)
+	t.Cleanup(c.census.due.ShutDown)
 	c.watches.kinds = map[schema.GroupKind]housekeeping.Resource{
-		{Kind: "ConfigMap"}: {GroupVersionResource: corev1.SchemeGroupVersion.WithResource("configmaps"), Namespaced: true},
-		{Kind: "Withdrawn"}: {GroupVersionResource: corev1.SchemeGroupVersion.WithResource("withdrawns"), Namespaced: true},
+		{Kind: "ConfigMap"}:                 {GroupVersionResource: corev1.SchemeGroupVersion.WithResource("configmaps"), Namespaced: true},
+		{Group: "apps", Kind: "ReplicaSet"}: {GroupVersionResource: appsv1.SchemeGroupVersion.WithResource("replicasets"), Namespaced: true},
+		{Kind: "Withdrawn"}:                 {GroupVersionResource: corev1.SchemeGroupVersion.WithResource("withdrawns"), Namespaced: true},
 		{Group: "withdrawn.example.com", Kind: "Widget"}: {
 			GroupVersionResource: schema.GroupVersionResource{Group: "withdrawn.example.com", Version: "v1", Resource: "widgets"}, Namespaced: true,
 		},
@@ -93,11 +102,104 @@ func TestStaleCachesDestroyNothing(t *testing.T) {
 	must(t, b.collect(ctx, b.create("misnamed", misnamed)))
 	b.spares(b.create("named-rightly", ownerRef(owner)))
 
-	unseen := b.create("unseen", ownerRef(owner))
-	must(t, b.at(owner).Delete(ctx, owner.Name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
-	must(t, b.finishOrphaning(ctx, owner))
-	if left, refs := b.latest(owner), b.latest(unseen).OwnerReferences; left != nil || len(refs) > 0 {
-		t.Errorf("after orphaning, the owner is %v and an unseen dependent names %v", left, refs)
+	// Nor must the answer in a version that is served count for one that is not.
+	absent := metav1.OwnerReference{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "absent", UID: "absent"}
+	must(t, b.collect(ctx, b.create("of-a-served-version", absent)))
+	for i, retired := range []string{"apps/v1beta2", "extensions/v1beta1"} {
+		absent.APIVersion = retired
+		b.spares(b.create(fmt.Sprint("of-a-retired-version-", i), absent))
+	}
+
+	b.orphansUnseenDependents()
+	b.waitsForUnseenDependents()
+	waitsOnceForABrokenResource(t, plane.Config)
+}
+
+// deleteAndLook deletes an owner, shows that to the collector, and has it look before any census.
+func (b blind) deleteAndLook(owner item, policy metav1.DeletionPropagation) item {
+	b.t.Helper()
+	must(b.t, b.at(owner).Delete(b.t.Context(), owner.Name, metav1.DeleteOptions{PropagationPolicy: &policy}))
+	owner.Object = b.latest(owner)
+	b.graph.put(owner)
+	b.holds(owner)
+	return owner
+}
+
+func (b blind) holds(owner item) {
+	b.t.Helper()
+	if err := b.look(b.t.Context(), owner.UID); err != nil && !errors.Is(err, housekeeping.ErrWaiting) || b.latest(owner) == nil {
+		b.t.Fatalf("%s should be waiting; the look gave %v", owner.Name, err)
+	}
+}
+
+func (b blind) releases(owner item) {
+	b.t.Helper()
+	if err := b.look(b.t.Context(), owner.UID); err != nil || b.latest(owner) != nil {
+		b.t.Fatalf("%s should be gone; the look gave %v", owner.Name, err)
+	}
+}
+
+func (b blind) orphansUnseenDependents() {
+	// The census for the first owner is too old for the second.
+	for _, name := range []string{"early", "late"} {
+		owner := b.create(name)
+		unseen := b.create("of-"+name, ownerRef(owner))
+		owner = b.deleteAndLook(owner, metav1.DeletePropagationOrphan)
+		must(b.t, b.census.take(b.t.Context()))
+		b.releases(owner)
+		if refs := b.latest(unseen).OwnerReferences; len(refs) > 0 {
+			b.t.Errorf("after orphaning, an unseen dependent names %v", refs)
+		}
+	}
+}
+
+func (b blind) waitsForUnseenDependents() {
+	owner := b.create("blocked")
+	unseen := b.create("blocker", ownerRef(owner))
+	owner = b.deleteAndLook(owner, metav1.DeletePropagationForeground)
+	must(b.t, b.census.take(b.t.Context()))
+	b.holds(owner)
+	must(b.t, b.at(unseen).Delete(b.t.Context(), unseen.Name, metav1.DeleteOptions{}))
+	b.releases(owner)
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func waitsOnceForABrokenResource(t *testing.T, config *rest.Config) {
+	var failures, toFail atomic.Int32
+	config = rest.CopyConfig(config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if path.Base(r.URL.Path) == "secrets" && toFail.Add(-1) >= 0 {
+				failures.Add(1)
+				return nil, errors.New("broken")
+			}
+			return next.RoundTrip(r)
+		})
+	})
+	b, secrets := newBlind(t, config), corev1.SchemeGroupVersion.WithResource("secrets")
+	orphanAfter := func(name string, wantFailures int32) {
+		t.Helper()
+		owner := b.deleteAndLook(b.create(name), metav1.DeletePropagationOrphan)
+		must(t, b.census.take(t.Context()))
+		b.releases(owner)
+		if got := failures.Swap(0); got != wantFailures {
+			t.Errorf("%s went after %d failed lists, want %d", name, got, wantFailures)
+		}
+	}
+	toFail.Store(2)
+	orphanAfter("through-a-blip", 2)
+
+	toFail.Store(100)
+	b.census.failingSince[secrets] = time.Now().Add(-patience)
+	orphanAfter("past-a-lasting-failure", 1)
+
+	toFail.Store(0)
+	must(t, b.census.take(t.Context()))
+	if b.census.givenUp(secrets) {
+		t.Error("a resource that has recovered is still given up on")
 	}
 }
 

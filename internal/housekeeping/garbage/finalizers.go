@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/util/retry"
-	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
@@ -20,22 +18,51 @@ import (
 
 // finishForeground lets an owner go once no dependent blocks it. The going of each one wakes it.
 func (c *collector) finishForeground(ctx context.Context, owner item) error {
-	if !c.watches.settled() {
-		return fmt.Errorf("%w for the first list of every resource", housekeeping.ErrWaiting)
+	unseen, answered := c.census.dependents(owner)
+	if !answered || c.graph.blocked(owner) {
+		return nil
 	}
+	for _, dependent := range unseen {
+		if !blocks(dependent.Object, owner.Object) || c.graph.showsBlocking(dependent.UID, owner) {
+			continue
+		}
+		latest, err := c.reread(ctx, dependent)
+		if err != nil {
+			return err
+		}
+		if latest != nil && blocks(latest, owner.Object) {
+			return fmt.Errorf("%w for a watch to show its dependent %s", housekeeping.ErrWaiting, dependent.Name)
+		}
+	}
+	// The watches may have shown one of them meanwhile.
 	if c.graph.blocked(owner) {
 		return nil
 	}
 	return c.dropFinalizer(ctx, owner, metav1.FinalizerDeleteDependents)
 }
 
-// finishOrphaning takes an owner out of its dependents' references, and then lets it go.
+// finishOrphaning takes an owner out of its dependents' references, and then lets it go. It waits for a census:
+// a dependent that the watches have not shown yet would keep its reference, and be collected although it was meant to stay.
 func (c *collector) finishOrphaning(ctx context.Context, owner item) error {
-	if latest, err := c.reread(ctx, owner); err != nil || latest == nil || !orphaning(latest) {
-		return err
+	dependents, answered := c.census.dependents(owner)
+	if !answered {
+		// The census wakes it. To report success would reset the back-off of an owner that keeps failing.
+		return fmt.Errorf("%w for the server to list its dependents", housekeeping.ErrWaiting)
 	}
-	dependents, err := c.search(ctx, owner)
+	for _, dependent := range c.graph.dependents(owner.UID) {
+		dependents[dependent.UID] = dependent
+	}
+	err := c.orphan(ctx, owner, dependents)
 	if err != nil {
+		// It may have new dependents by the next try.
+		c.census.forget(owner.UID)
+	}
+	return err
+}
+
+func (c *collector) orphan(ctx context.Context, owner item, dependents map[types.UID]item) error {
+	latest, err := c.reread(ctx, owner)
+	if latest == nil || !orphaning(latest) {
 		return err
 	}
 	for _, dependent := range dependents {
@@ -47,41 +74,7 @@ func (c *collector) finishOrphaning(ctx context.Context, owner item) error {
 	if err != nil {
 		return err
 	}
-	return c.dropFinalizer(ctx, owner, metav1.FinalizerOrphanDependents)
-}
-
-// search asks the server for an owner's dependents. One that the watches had not shown yet would keep
-// its reference, and be collected although it was meant to stay.
-func (c *collector) search(ctx context.Context, owner item) (map[types.UID]item, error) {
-	offer, err := c.clients.Discover(ctx)
-	if err != nil {
-		return nil, err
-	}
-	found := map[types.UID]item{}
-	for _, dependent := range c.graph.dependents(owner.UID) {
-		found[dependent.UID] = dependent
-	}
-	for _, resource := range offer.Resources {
-		if collectable(resource) && (resource.Namespaced || owner.Namespace == "") {
-			err = errors.Join(err, c.clients.Each(ctx, resource.GroupVersionResource, owner.Namespace, func(obj *housekeeping.Object) {
-				if names(obj, owner.Object) {
-					found[obj.UID] = item{obj, resource.GroupVersionResource}
-				}
-			}))
-		}
-	}
-	if err == nil {
-		return found, nil
-	}
-	since, failedBefore := c.failingSince.Get(owner.UID)
-	if !failedBefore {
-		c.failingSince.Add(owner.UID, time.Now())
-	}
-	if !failedBefore || time.Since(since.(time.Time)) < patience {
-		return nil, fmt.Errorf("searching for its dependents: %w", err)
-	}
-	klog.FromContext(ctx).Error(err, "Orphaning only the dependents that can be found", "owner", klog.KObj(owner))
-	return found, nil
+	return c.dropFinalizer(ctx, item{latest, owner.resource}, metav1.FinalizerOrphanDependents)
 }
 
 func (c *collector) dropFinalizer(ctx context.Context, owner item, finalizer string) error {
@@ -91,13 +84,16 @@ func (c *collector) dropFinalizer(ctx context.Context, owner item, finalizer str
 	})
 }
 
-// edit patches an object from its latest state, if it still exists and change asks for it.
+// edit patches an object, if it still exists and change asks for it. It reads the object only if the given state proves stale.
 func (c *collector) edit(ctx context.Context, it item, change func(latest *housekeeping.Object) (_ metadataPatch, needed bool)) error {
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		latest, err := c.reread(ctx, it)
-		if latest == nil {
-			return err
+	latest, stale := it.Object, false
+	return retry.RetryOnConflict(retry.DefaultRetry, func() (err error) {
+		if stale {
+			if latest, err = c.reread(ctx, it); latest == nil {
+				return err
+			}
 		}
+		stale = true
 		if patch, needed := change(latest); needed {
 			err = c.patch(ctx, item{latest, it.resource}, patch)
 		}

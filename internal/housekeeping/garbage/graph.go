@@ -108,6 +108,12 @@ func (g *graph) dependents(owner types.UID) (found []item) {
 	return found
 }
 
+// showsBlocking reports whether the graph has the dependent, with a reference that blocks the owner.
+func (g *graph) showsBlocking(dependent types.UID, owner item) bool {
+	seen, known := g.get(dependent)
+	return known && blocks(seen.Object, owner.Object)
+}
+
 // blocked reports whether an owner must wait for a dependent. One that is itself waiting for the owner does not count.
 func (g *graph) blocked(owner item) bool {
 	g.mu.RLock()

@@ -11,15 +11,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 )
 
 const (
 	// Discovery lags behind a new definition, so it is repeated at growing intervals after one.
 	firstRediscovery = 100 * time.Millisecond
 	lastRediscovery  = 30 * time.Second
-	// patience is how long a resource that cannot be listed holds up the owners that may have dependents in it.
-	patience = 30 * time.Second
 )
 
 // watches keeps a watch on each resource that the server offers.
@@ -36,8 +33,7 @@ type watches struct {
 
 type watch struct {
 	*housekeeping.Watcher
-	since time.Time
-	stop  context.CancelFunc
+	stop context.CancelFunc
 }
 
 // run follows discovery until ctx ends, and returns when the watches have stopped.
@@ -112,29 +108,16 @@ func (w *watches) start(ctx context.Context, resource schema.GroupVersionResourc
 			watcher.ReportAllGone()
 		}
 	})
-	return watch{Watcher: watcher, since: time.Now(), stop: stop}
+	return watch{Watcher: watcher, stop: stop}
 }
 
-// resourceOf finds an owner's kind in any version: a reference outlives the version that it was written in.
+// resourceOf returns where to ask for an owner: in the version that the reference names. The server denies no object
+// in a version that it has retired, so such a reference keeps its dependent, as with stock.
 func (w *watches) resourceOf(ref metav1.OwnerReference) (housekeeping.Resource, bool) {
 	version, err := schema.ParseGroupVersion(ref.APIVersion)
-	if kind := object.Kind(ref.Kind); object.OwnerIn(ref).Is(kind) {
-		version = kind.GroupVersion() // Some workloads have changed their group too.
-	}
 	w.mu.RLock()
 	defer w.mu.RUnlock()
 	resource, known := w.kinds[version.WithKind(ref.Kind).GroupKind()]
+	resource.Version = version.Version
 	return resource, known && err == nil
-}
-
-// settled reports whether every resource has been listed, or has had its time.
-func (w *watches) settled() bool {
-	w.mu.RLock()
-	defer w.mu.RUnlock()
-	for _, active := range w.active {
-		if !active.HasSynced() && time.Since(active.since) < patience {
-			return false
-		}
-	}
-	return true
 }
