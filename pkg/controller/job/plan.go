@@ -26,7 +26,9 @@ type memory struct {
 	streak streak
 	// startTimeFixed is set while the server refuses a new startTime for the resuming Job.
 	startTimeFixed bool
-	remarks        remarks
+	// suspendedAt is the time of the last pass that found the Job suspended.
+	suspendedAt time.Time
+	remarks     remarks
 }
 
 // remarks tell the metrics what a plan's writes do not show.
@@ -47,12 +49,16 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	claims := claim(o)
 	p.Add(claims.Writes()...)
 	next.streak = o.memory.streak.after(job, claims.Owned, now)
-	next.startTimeFixed = startTimeFixed(o)
+	next.startTimeFixed, next.suspendedAt = startTimeFixed(o), o.memory.suspendedAt
+	if suspended(job) {
+		next.suspendedAt = now
+	}
 
 	pods := takeTally(job, claims.Owned)
 	status := newDraft(job, now)
-	status.followSuspension(o.serverMinor, next.startTimeFixed)
-	result, decided := outcomeOf(job, pods, status.deadline(), now)
+	idle := len(pods.active)+len(claims.Adopt)+len(o.history.Reserved) == 0
+	status.followSuspension(o.serverMinor, next, idle)
+	result, decided := outcomeOf(job, claims.Owned, pods, status.deadline(), now)
 	if decided || deleting(job) {
 		pods.retries = nil
 	}

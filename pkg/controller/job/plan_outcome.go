@@ -37,19 +37,34 @@ func storedOutcome(job *batchv1.Job) (outcome, bool) {
 	return outcome{}, false
 }
 
-// outcomeOf reports false while the Job runs on. A stored outcome is final, and failure beats success.
-func outcomeOf(job *batchv1.Job, pods tally, deadline, now time.Time) (outcome, bool) {
+// outcomeOf reports false while the Job runs on. A stored outcome is final. Otherwise the one that came about first holds.
+func outcomeOf(job *batchv1.Job, owned []*record.Pod, pods tally, deadline, now time.Time) (outcome, bool) {
 	if stored, found := storedOutcome(job); found {
 		return stored, true
 	}
-	if reason, message := whyFailed(job, pods, deadline, now); reason != "" {
+	past := replay{job: job, pods: owned, now: record.TimeOf(now)}
+	if !deadline.IsZero() && !now.Before(deadline) {
+		if inTime, decided := past.firstOutcome(deadline); decided {
+			return inTime, true
+		}
+		return outcome{reason: batchv1.JobReasonDeadlineExceeded, message: "Job was active longer than specified deadline"}, true
+	}
+	if _, decided := outcomeOfResults(job, pods); !decided {
+		return outcome{}, false
+	}
+	return past.firstOutcome(time.Time{})
+}
+
+// outcomeOfResults judges the pods as they are at one moment. Failure beats success.
+func outcomeOfResults(job *batchv1.Job, pods tally) (outcome, bool) {
+	if reason, message := whyFailed(job, pods); reason != "" {
 		return outcome{reason: reason, message: message}, true
 	}
 	reason, message := whySucceeded(job, pods)
 	return outcome{success: true, reason: reason, message: message}, reason != ""
 }
 
-func whyFailed(job *batchv1.Job, pods tally, deadline, now time.Time) (reason, message string) {
+func whyFailed(job *batchv1.Job, pods tally) (reason, message string) {
 	fatal := slices.IndexFunc(pods.failures, func(f failure) bool { return f.action == batchv1.PodFailurePolicyActionFailJob })
 	backoffLimit := int64(ptr.Deref(job.Spec.BackoffLimit, math.MaxInt32))
 	failedIndexes := pods.failedIndexes.Len()
@@ -58,8 +73,6 @@ func whyFailed(job *batchv1.Job, pods tally, deadline, now time.Time) (reason, m
 		return batchv1.JobReasonPodFailurePolicy, pods.failures[fatal].message
 	case pods.failed > backoffLimit, restarts(job, pods) >= max(backoffLimit, 1):
 		return batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit"
-	case !deadline.IsZero() && !now.Before(deadline):
-		return batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline"
 	case failedIndexes > int(ptr.Deref(job.Spec.MaxFailedIndexes, math.MaxInt32)):
 		return batchv1.JobReasonMaxFailedIndexesExceeded, "Job has exceeded the specified maximal number of failed indexes"
 	case failedIndexes > 0 && failedIndexes+pods.completedIndexes.Len() >= completions(job):

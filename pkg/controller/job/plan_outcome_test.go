@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
 )
 
 func TestOutcome(t *testing.T) {
@@ -54,8 +55,8 @@ func TestOutcome(t *testing.T) {
 		"a backoffLimit of 0 needs a restart": {job: newJob(1, 1, onFailure, backoffLimit(0)), pods: podList{pod("a")}, status: "active=1"},
 		"the deadline sets a timer":           {job: newJob(1, 0, deadlineSeconds(3601)), wakeIn: time.Second},
 		"a huge deadline does not overflow":   {job: newJob(1, 0, deadlineSeconds(math.MaxInt64))},
-		"failure beats success": {
-			job: newJob(1, 1, deadlineSeconds(3600)), pods: podList{pod("a", succeeded)}, status: "successes=[a] FailureTarget=DeadlineExceeded",
+		"a success at the deadline is too late": {
+			job: newJob(1, 1, deadlineSeconds(3600)), pods: podList{pod("a", exited(0, 0))}, status: "successes=[a] FailureTarget=DeadlineExceeded",
 		},
 		"unless the success is stored": {
 			job: newJob(1, 1, deadlineSeconds(3600), succeeding), status: "SuccessCriteriaMet=Stored Complete=Stored",
@@ -67,6 +68,40 @@ func TestOutcome(t *testing.T) {
 			job: newJob(1, 0, onExit("FailJob", 143)), pods: podList{pod("a", freed, exited(143, 0), plantest.Deleting)},
 		},
 	})
+}
+
+func TestOutcomeDoesNotDependOnWhenWeLook(t *testing.T) {
+	const early, later, late = 50 * time.Minute, 40 * time.Minute, 10 * time.Minute
+	halfHour, anyIndex := deadlineSeconds(1800), successRules(batchv1.SuccessPolicyRule{SucceededCount: new(int32(1))})
+	first := func(code int32, ago time.Duration) *record.Pod { return pod("a", at("0"), exited(code, ago)) }
+	second := func(code int32, ago time.Duration) *record.Pod { return pod("b", at("1"), exited(code, ago)) }
+	undated := func(pod *corev1.Pod) { pod.Status = corev1.PodStatus{Phase: corev1.PodSucceeded} }
+	for name, c := range map[string]struct {
+		job  *batchv1.Job
+		pods podList
+		want string
+	}{
+		"a success in time":            {newJob(1, 1, halfHour), podList{first(0, early)}, "CompletionsReached"},
+		"a success with no time":       {newJob(1, 1, halfHour), podList{pod("a", undated)}, "DeadlineExceeded"},
+		"one of two is late":           {newJob(2, 2, halfHour), podList{first(0, early), second(0, late)}, "DeadlineExceeded"},
+		"a work queue drained late":    {newJob(0, 2, workQueue, halfHour), podList{first(0, early), second(1, late)}, "DeadlineExceeded"},
+		"a success rule met in time":   {newJob(2, 2, byIndex, anyIndex, halfHour), podList{first(0, early), pod("b", at("1"))}, "SuccessPolicy"},
+		"a success rule met late":      {newJob(2, 2, byIndex, anyIndex, halfHour), podList{first(0, late)}, "DeadlineExceeded"},
+		"a success rule, then a loss":  {newJob(2, 2, byIndex, anyIndex, backoffLimit(0)), podList{first(0, early), second(1, later)}, "SuccessPolicy"},
+		"a loss, then a success rule":  {newJob(2, 2, byIndex, anyIndex, backoffLimit(0)), podList{first(0, later), second(1, early)}, "BackoffLimitExceeded"},
+		"both in one second":           {newJob(2, 2, byIndex, anyIndex, backoffLimit(0)), podList{first(0, early), second(1, early)}, "BackoffLimitExceeded"},
+		"a failure in time":            {newJob(1, 1, backoffLimit(0), halfHour), podList{first(1, early)}, "BackoffLimitExceeded"},
+		"a late failure":               {newJob(1, 1, backoffLimit(0), halfHour), podList{first(1, late)}, "DeadlineExceeded"},
+		"a late FailJob":               {newJob(1, 1, onExit("FailJob", 1), halfHour), podList{first(1, late)}, "DeadlineExceeded"},
+		"a late deletion":              {newJob(1, 1, backoffLimit(0), halfHour), podList{pod("a", plantest.Deleting)}, "DeadlineExceeded"},
+		"an index that failed in time": {newJob(1, 1, perIndex(0), halfHour), podList{first(1, early)}, "FailedIndexes"},
+		"a node's clock is ahead":      {newJob(1, 1, deadlineSeconds(3660)), podList{first(0, -time.Hour)}, "CompletionsReached"},
+	} {
+		p, _ := planCase{job: c.job, pods: c.pods}.decide()
+		if got, _ := storedOutcome(&batchv1.Job{Status: statusAfter(c.job, p)}); got.reason != c.want {
+			t.Errorf("%s: the reason is %q, want %q", name, got.reason, c.want)
+		}
+	}
 }
 
 func TestCompletionNeverPrecedesStart(t *testing.T) {

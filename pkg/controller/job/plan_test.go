@@ -145,11 +145,23 @@ func TestSuspension(t *testing.T) {
 		Verb: plan.UpdateStatus, Kind: object.Job, Err: apierrors.NewInvalid(schema.GroupKind{Kind: "Job"}, "job", nil),
 	}}}
 	resumed := newJob(1, 1, stored(batchv1.JobSuspended), deadlineSeconds(60))
+	_, sawSuspension := planCase{job: newJob(1, 1, suspend), pods: podList{pod("a")}}.decide()
 	_, sawRefusal := planCase{job: resumed, history: refused}.decide()
 	runCases(t, map[string]planCase{
 		"a Job created suspended does not start": {job: newJob(1, 1, suspend, unstarted), status: "start=none Suspended=JobSuspended"},
 		"suspension dismisses the pods, and stops the deadline": {
-			job: newJob(1, 1, suspend, deadlineSeconds(60)), pods: podList{pod("a")}, writes: lines{frees("a")}, status: "active=1 Suspended=JobSuspended",
+			job: newJob(1, 1, suspend, deadlineSeconds(60)), pods: podList{pod("a")}, writes: lines{frees("a")}, status: "active=1",
+		},
+		"the condition does not come with the deletions": {
+			job: newJob(1, 1, suspend), minor: 36, pods: podList{pod("a", freed)}, writes: lines{"delete Pod a"}, status: "active=1",
+		},
+		"nor while a create may yet land": {job: newJob(1, 1, suspend), history: plan.History{Reserved: []string{""}}},
+		"but once no pod is active": {
+			job: newJob(1, 1, suspend), pods: podList{pod("a", freed, plantest.Deleting)}, status: "terminating=1 Suspended=JobSuspended",
+		},
+		"resuming before then restarts the deadline too": {
+			job: newJob(1, 1, deadlineSeconds(60)), memory: sawSuspension, pods: podList{pod("a")},
+			status: "active=1 Suspended=JobResumed", wakeIn: time.Minute,
 		},
 		"from 1.36 it clears startTime": {job: newJob(1, 1, suspend), minor: 36, status: "start=none Suspended=JobSuspended"},
 		"resuming restarts the deadline": {

@@ -2,6 +2,7 @@ package job
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -27,7 +28,8 @@ func startTimeFixed(o observed) bool {
 }
 
 // followSuspension keeps startTime and the Suspended condition in step with spec.suspend.
-func (d *draft) followSuspension(serverMinor int, startTimeFixed bool) {
+// The condition waits until the Job is idle, with no pod active or on its way: others take it to mean that.
+func (d *draft) followSuspension(serverMinor int, remembered memory, idle bool) {
 	if d.StartTime == nil && !suspended(d.job) {
 		d.StartTime = &d.now
 	}
@@ -36,16 +38,27 @@ func (d *draft) followSuspension(serverMinor int, startTimeFixed bool) {
 	case resuming(d.job):
 		d.setCondition(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed")
 		d.events = append(d.events, plan.Normal("Resumed", "Job resumed"))
-		if !startTimeFixed {
+		if !remembered.startTimeFixed {
 			d.StartTime = &d.now
 		}
-	case suspended(d.job) && !holds(&d.JobStatus, batchv1.JobSuspended):
+	case d.resumedEarly(remembered.suspendedAt):
+		// The server keeps the startTime, so the deadline runs from the condition, which must be a new one.
+		d.Conditions = slices.DeleteFunc(d.Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobSuspended })
+		d.setCondition(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed")
+		d.events = append(d.events, plan.Normal("Resumed", "Job resumed"))
+	case suspended(d.job) && idle && !holds(&d.JobStatus, batchv1.JobSuspended):
 		d.setCondition(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended")
 		d.events = append(d.events, plan.Normal("Suspended", "Job suspended"))
 		if serverMinor >= clearsStartTimeSince {
 			d.StartTime = nil
 		}
 	}
+}
+
+// resumedEarly reports whether a suspension has ended before its condition could be stored.
+func (d *draft) resumedEarly(suspendedAt time.Time) bool {
+	recorded := conditionOf(&d.JobStatus, batchv1.JobSuspended).LastTransitionTime
+	return !suspended(d.job) && !suspendedAt.IsZero() && recorded.Unix() < suspendedAt.Unix()
 }
 
 // deadline is when activeDeadlineSeconds run out, and zero if they do not.

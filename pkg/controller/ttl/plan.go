@@ -2,9 +2,11 @@ package ttl
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
@@ -44,7 +46,7 @@ func decide(o observed, now time.Time) (p plan.Plan, heldSince time.Time) {
 	}
 	heldSince = cmp.Or(o.heldSince, now)
 	if o.unrecordedRun() && now.Sub(heldSince) < longestHold {
-		p.Await(plan.Wait{What: "CronJob " + o.cronJob.Name + " to record this run, which it would otherwise start again"})
+		p.Await(plan.Wait{What: "CronJob " + o.cronJob.Name + " to record this run and its end"})
 		p.Wake(now.Add(holdRecheck))
 		return p, heldSince
 	}
@@ -53,7 +55,11 @@ func decide(o observed, now time.Time) (p plan.Plan, heldSince time.Time) {
 	return p, heldSince
 }
 
+// unrecordedRun reports whether the Job's going would make its CronJob start the run again, or miss how it ended.
 func (o observed) unrecordedRun() bool {
-	return o.cronJob != nil && o.cronJob.UID == object.OwnerOf(o.job).UID &&
-		jobfacts.ScheduledTime(o.job).After(jobfacts.LastRecorded(o.cronJob))
+	if o.cronJob == nil || o.cronJob.UID != object.OwnerOf(o.job).UID {
+		return false
+	}
+	return jobfacts.ScheduledTime(o.job).After(jobfacts.LastRecorded(o.cronJob)) ||
+		slices.ContainsFunc(o.cronJob.Status.Active, func(ref corev1.ObjectReference) bool { return ref.UID == o.job.UID })
 }

@@ -51,6 +51,8 @@ func TestDecide(t *testing.T) {
 	run := finishedJob(0)
 	run.Name, run.OwnerReferences = jobfacts.RunName("nightly", scheduled.Time), []metav1.OwnerReference{object.ControllerRef(cronJob)}
 	run.Annotations = map[string]string{batchv1.CronJobScheduledTimestampAnnotation: scheduled.Format(time.RFC3339)}
+	listing := recorded.DeepCopy()
+	listing.Status.Active = []corev1.ObjectReference{{Name: run.Name, UID: run.UID}}
 
 	for _, c := range []struct {
 		name     string
@@ -63,6 +65,7 @@ func TestDecide(t *testing.T) {
 		{"the longest TTL", observed{job: finishedJob(1<<31 - 1)}, (1<<31 - 61) * time.Second},
 		{"a run that is not recorded", observed{job: run, cronJob: cronJob}, holdRecheck},
 		{"a run that is", observed{job: run, cronJob: recorded}, 0},
+		{"a run whose end is not", observed{job: run, cronJob: listing}, holdRecheck},
 		{"a run that nobody records", observed{job: run, cronJob: cronJob, heldSince: now.Add(-longestHold)}, 0},
 		{"a run of a deleted CronJob", observed{job: run}, 0},
 		{"a run of an earlier CronJob of that name", observed{job: run, cronJob: successor}, 0},

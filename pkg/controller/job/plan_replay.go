@@ -1,0 +1,68 @@
+package job
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+)
+
+// replay goes through the results that are yet to be counted in the order of their times,
+// so that a Job ends the same way however late we look at it.
+type replay struct {
+	job  *batchv1.Job
+	pods []*record.Pod
+	now  record.Time
+}
+
+// firstOutcome returns the earliest outcome that the pods brought about before the deadline, which may be zero.
+func (r replay) firstOutcome(deadline time.Time) (outcome, bool) {
+	moments := []record.Time{0}
+	for _, pod := range r.pods {
+		if at := r.resultTime(pod); deadline.IsZero() || at < record.TimeOf(deadline) {
+			moments = append(moments, at)
+		}
+	}
+	slices.Sort(moments)
+	moments = slices.Compact(moments)
+	// Further results never undo an outcome. If there is none, the search ends at the last moment.
+	first := sort.Search(len(moments)-1, func(i int) bool {
+		_, decided := r.outcomeAt(moments[i])
+		return decided
+	})
+	return r.outcomeAt(moments[first])
+}
+
+func (r replay) outcomeAt(moment record.Time) (outcome, bool) {
+	pods := slices.Clone(r.pods)
+	for i, pod := range pods {
+		if r.resultTime(pod) > moment {
+			running := *pod
+			// Restarts have no times, and those of a pod that has ended are not held against the Job.
+			running.Phase, running.DeleteAsked, running.End, running.TotalRestarts = corev1.PodRunning, 0, nil, 0
+			pods[i] = &running
+		}
+	}
+	return outcomeOfResults(r.job, takeTally(r.job, pods))
+}
+
+// resultTime is when a pod stopped being active, and zero for one that still is, or has been dealt with.
+func (r replay) resultTime(pod *record.Pod) record.Time {
+	switch {
+	case pod.Active() || !pod.Tracked:
+		return 0
+	case pod.Terminating():
+		return min(pod.DeleteAsked, r.now)
+	case pod.Phase == corev1.PodSucceeded && !pod.End.AtByNode:
+		// Nothing shows that it was in time.
+		return r.now
+	case pod.Phase == corev1.PodFailed && pod.Deleting() && !replacementWaits(r.job):
+		return min(pod.DeleteAsked, pod.End.At, r.now)
+	default:
+		return min(pod.End.At, r.now)
+	}
+}
