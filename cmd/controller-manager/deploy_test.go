@@ -16,8 +16,8 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/serving"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
 )
 
 const kubeadmKubeconfig = "/etc/kubernetes/controller-manager.conf"

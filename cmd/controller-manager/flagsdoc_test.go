@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
 const flagsDoc = "../../docs/flags.md"

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
 // addIgnoredFlags lets a list of flags that was written for stock work unchanged. Any other flag is still an error.

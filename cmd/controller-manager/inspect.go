@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 )
 
 // errChangesFound is how plan, like kubectl diff, ends with 1 and no message.

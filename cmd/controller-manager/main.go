@@ -18,8 +18,8 @@ import (
 	_ "k8s.io/component-base/metrics/prometheus/version"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/version"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
 )
 
 const helpColumns = 120

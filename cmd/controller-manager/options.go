@@ -18,11 +18,11 @@ import (
 	logsapi "k8s.io/component-base/logs/api/v1"
 	"k8s.io/component-base/metrics"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/serving"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
 // options are the flags of the manager itself.

@@ -3,7 +3,7 @@ package main
 import (
 	"strings"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/serving"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
 )
 
 func (p *process) readiness() []serving.Check {

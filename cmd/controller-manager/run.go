@@ -19,12 +19,12 @@ import (
 	controllermetrics "k8s.io/component-base/metrics/prometheus/controllers"
 	"k8s.io/klog/v2"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/leading"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/serving"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/stock"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/version"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/election"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
 )
 
 // process is the running manager. election and guard are nil when their flags turn them off.
@@ -32,7 +32,7 @@ type process struct {
 	host     string
 	client   kubernetes.Interface
 	manager  *manager.Manager
-	election *leading.Election
+	election *election.Election
 	guard    *stock.Guard
 	server   *serving.Server
 	leading  atomic.Bool
@@ -76,7 +76,7 @@ func newProcess(o *options, controllers []manager.Definition) (*process, error) 
 	}
 	var fence transport.WrapperFunc
 	if o.election.LeaderElect {
-		if p.election, err = leading.New(config, o.election); err != nil {
+		if p.election, err = election.New(config, o.election); err != nil {
 			return nil, fmt.Errorf("--leader-elect-*: %w", err)
 		}
 		fence = p.election.Fence

@@ -13,9 +13,9 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/restmapper"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
 // A cluster is a control plane, simulated nodes and a controller manager.

@@ -8,7 +8,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 

@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
 )
 
 // Object is the metadata of an object of any kind.

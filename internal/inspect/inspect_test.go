@@ -17,8 +17,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

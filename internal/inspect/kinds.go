@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // workloadKind is a kind that can be explained.

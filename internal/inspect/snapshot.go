@@ -11,11 +11,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-base/metrics"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // Source is a cluster. An empty namespace means all.
@@ -31,12 +31,12 @@ type snapshot struct {
 	namespace   string
 	now         time.Time
 	serverMinor int
-	caches      *cache.Caches
+	caches      *informer.Caches
 	loops       []*reconcile.Loop
 }
 
 func newSnapshot(ctx context.Context, source Source, namespace string, now time.Time) (*snapshot, error) {
-	s := &snapshot{source: source, namespace: namespace, now: now, caches: &cache.Caches{}}
+	s := &snapshot{source: source, namespace: namespace, now: now, caches: &informer.Caches{}}
 	for _, controller := range catalog.Workloads() {
 		s.loops = append(s.loops, controller.New(reconcile.Env{Caches: s.caches, Register: func(...metrics.Registerable) {}})...)
 	}
@@ -51,7 +51,7 @@ func newSnapshot(ctx context.Context, source Source, namespace string, now time.
 func (s *snapshot) load(ctx context.Context, also func(object.API), kinds ...object.Kind) error {
 	sinks := s.caches.Sinks()
 	for _, kind := range kinds {
-		sink := sinks[slices.IndexFunc(sinks, func(sink cache.Sink) bool { return sink.Kind() == kind })]
+		sink := sinks[slices.IndexFunc(sinks, func(sink informer.Sink) bool { return sink.Kind() == kind })]
 		var shrunk []object.Object
 		err := s.source.List(ctx, kind, s.namespace, func(obj object.API) {
 			if also != nil {

@@ -19,12 +19,12 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/version"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/worker"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
 )
 
 const connectRetry = time.Second
@@ -33,9 +33,9 @@ const connectRetry = time.Second
 type Controller struct {
 	Definition
 	manager *Manager
-	caches  *cache.Caches
+	caches  *informer.Caches
 	// optional are the stores that the controller does not wait for.
-	optional []cache.Sink
+	optional []informer.Sink
 	loops    []*reconcile.Loop
 	workers  int
 	access   access

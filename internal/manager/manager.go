@@ -15,12 +15,12 @@ import (
 	"k8s.io/component-base/metrics"
 	"k8s.io/klog/v2"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 )
 
 // The default rate limit of each controller.
@@ -48,7 +48,7 @@ type Options struct {
 // Manager is a set of controllers and their caches.
 type Manager struct {
 	options     Options
-	caches      *cache.Caches
+	caches      *informer.Caches
 	feeds       map[object.Kind]*feed.Feed
 	controllers []*Controller
 	panics      *metrics.CounterVec
@@ -68,7 +68,7 @@ func New(options Options) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{options: options, caches: &cache.Caches{}, feeds: map[object.Kind]*feed.Feed{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
+	m := &Manager{options: options, caches: &informer.Caches{}, feeds: map[object.Kind]*feed.Feed{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
 		Subsystem: MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
 	}, []string{"name"})}
 	options.Register(m.panics)
@@ -162,7 +162,7 @@ func (m *Manager) OptionalCacheProblem() error {
 	return nil
 }
 
-func (m *Manager) problemOf(stores []cache.Sink) error {
+func (m *Manager) problemOf(stores []informer.Sink) error {
 	for _, store := range stores {
 		if err := m.feeds[store.Kind()].Problem(); err != nil {
 			return err

@@ -11,7 +11,7 @@ import (
 	baseversion "k8s.io/component-base/version"
 	"k8s.io/klog/v2"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 )
 
 // serverVersion follows the API server's minor version, which an upgrade changes while we run.

@@ -1,6 +1,6 @@
 package testcluster
 
-import "github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+import "github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 
 // Fate is what becomes of a pod. With the zero Fate, a Job's pod succeeds and any other turns ready.
 type Fate struct{ simulated simnode.Fate }

@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
 const (

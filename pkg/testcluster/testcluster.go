@@ -27,10 +27,10 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/connection"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
 const (

@@ -22,10 +22,10 @@ import (
 	watchtools "k8s.io/client-go/tools/watch"
 	"k8s.io/klog/v2"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
 const (

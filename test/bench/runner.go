@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 )
 
 // A contender is one of the two binaries.

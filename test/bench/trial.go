@@ -13,7 +13,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 )
 
 // quietPeriod is longer than the second for which either manager may put a write off.

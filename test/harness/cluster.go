@@ -16,9 +16,9 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/feed"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
 const (

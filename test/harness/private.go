@@ -3,7 +3,7 @@ package harness
 import (
 	"testing"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 )
 
 // Private is a scenario with a cluster to itself. No manager runs until it starts

@@ -14,7 +14,7 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 )
 
 // Scenarios mostly wait, so many more run at once than there are cores. The

@@ -20,7 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 

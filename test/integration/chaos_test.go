@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/faultproxy"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )

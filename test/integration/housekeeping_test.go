@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 

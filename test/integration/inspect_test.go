@@ -11,7 +11,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // versions says how far each cache is.
@@ -13,7 +13,7 @@ type versions map[object.Kind]int
 
 // feed models what lists and watches one kind.
 type feed struct {
-	sink cache.Sink
+	sink informer.Sink
 	// at is the version that the watch has reached. The server sends nothing until its own versions pass it.
 	at     int
 	broken bool

@@ -7,8 +7,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // lateWrite is a create that has timed out for the manager, and has not reached the server.

@@ -12,12 +12,12 @@ import (
 	"k8s.io/component-base/metrics"
 	"k8s.io/klog/v2"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/catalog"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
 )
 
 // manager is one life of the manager process: the real controllers, with a queue and watches that the script drives.
@@ -62,7 +62,7 @@ type worker struct {
 
 func startManager(w *world) *manager {
 	m := &manager{world: w}
-	caches := &cache.Caches{}
+	caches := &informer.Caches{}
 	var loops []*reconcile.Loop
 	for _, definition := range catalog.Workloads() {
 		loops = append(loops, definition.New(reconcile.Env{Caches: caches.ForController(), Register: func(...metrics.Registerable) {}})...)

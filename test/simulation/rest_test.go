@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 )
 
 // blind is a collector on a real server whose watches never run: its graph is as stale as a test makes it.

@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // finishForeground lets an owner go once no dependent blocks it. The going of each one wakes it.

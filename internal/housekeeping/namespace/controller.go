@@ -14,8 +14,8 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
 )
 
 // Admission lets objects in until its cache shows the deletion. One that came after the last sweep would stay for ever.

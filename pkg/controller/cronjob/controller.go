@@ -8,15 +8,15 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/component-base/metrics"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
 type controller struct {
-	cronJobs *cache.Store[*batchv1.CronJob]
-	jobs     *cache.Store[*batchv1.Job]
+	cronJobs *informer.Store[*batchv1.CronJob]
+	jobs     *informer.Store[*batchv1.Job]
 	skew     *metrics.Histogram
 	loop     *reconcile.Loop
 }

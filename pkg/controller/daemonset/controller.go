@@ -6,19 +6,19 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
 type controller struct {
-	sets      *cache.Store[*appsv1.DaemonSet]
-	revisions *cache.Store[*appsv1.ControllerRevision]
-	pods      *cache.Store[*record.Pod]
-	nodes     *cache.Store[*record.Node]
+	sets      *informer.Store[*appsv1.DaemonSet]
+	revisions *informer.Store[*appsv1.ControllerRevision]
+	pods      *informer.Store[*slim.Pod]
+	nodes     *informer.Store[*slim.Node]
 	loop      *reconcile.Loop
 }
 
@@ -57,7 +57,7 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last me
 }
 
 // wakeOnNode wakes every set when a node comes or goes, since even one that does not fit may have a pod there.
-func (c *controller) wakeOnNode(change cache.Change[*record.Node]) {
+func (c *controller) wakeOnNode(change informer.Change[*slim.Node]) {
 	for _, set := range c.sets.All() {
 		if change.Old != nil && change.New != nil {
 			if placement := newPlacement(&set.Spec.Template.Spec); placement.fit(change.Old) == placement.fit(change.New) {

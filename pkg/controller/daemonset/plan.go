@@ -8,9 +8,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
 // templateGenerationLabel keeps a pod up to date when the same template gets another revision.
@@ -20,9 +20,9 @@ const templateGenerationLabel = "pod-template-generation"
 type observed struct {
 	set      *appsv1.DaemonSet
 	selector labels.Selector
-	nodes    []*record.Node
+	nodes    []*slim.Node
 	// pods are the set's, and the orphans that match.
-	pods      []*record.Pod
+	pods      []*slim.Pod
 	revisions revision.Observed
 	history   plan.History
 	backoffs  backoffs
@@ -42,7 +42,7 @@ type planner struct {
 	placement *placement
 	// hash and generation are the labels of a new pod. There may be no generation.
 	hash, generation string
-	upToDate         func(*record.Pod) bool
+	upToDate         func(*slim.Pod) bool
 
 	hosts []host
 	// desired is the number of eligible hosts.
@@ -62,7 +62,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if o.set.DeletionTimestamp != nil {
 		return d.plan, next
 	}
-	claims := plan.Claim(o.set, o.pods, byLabels(func(set record.Labels) bool { return o.selector.Matches(set) }))
+	claims := plan.Claim(o.set, o.pods, byLabels(func(set slim.Labels) bool { return o.selector.Matches(set) }))
 	d.plan.Add(claims.Writes()...)
 	history := revision.Record(&d.plan, revision.OfDaemonSet(o.set), o.selector, o.revisions)
 	next.revisions = history.Memory
@@ -91,21 +91,21 @@ func (d *planner) recognise(history *revision.History) {
 	if generation, err := strconv.ParseInt(d.set.Annotations[appsv1.DeprecatedTemplateGeneration], 10, 64); err == nil && generation >= 0 {
 		d.generation = strconv.FormatInt(generation, 10)
 	}
-	sameHash := byLabels(func(set record.Labels) bool {
+	sameHash := byLabels(func(set slim.Labels) bool {
 		return slices.Contains(hashes, set.Get(appsv1.ControllerRevisionHashLabelKey))
 	})
-	sameGeneration := byLabels(func(set record.Labels) bool {
+	sameGeneration := byLabels(func(set slim.Labels) bool {
 		return d.generation != "" && set.Get(templateGenerationLabel) == d.generation
 	})
 	// A set that is made again counts generations from 1, so the label of an adopted pod can match by chance.
 	ofOtherTemplate := history.OfOtherTemplate()
-	d.upToDate = func(pod *record.Pod) bool { return sameHash(pod) || sameGeneration(pod) && !ofOtherTemplate(pod) }
+	d.upToDate = func(pod *slim.Pod) bool { return sameHash(pod) || sameGeneration(pod) && !ofOtherTemplate(pod) }
 }
 
 // byLabels asks test once for each set of labels, of which thousands of pods have two or three.
-func byLabels(test func(record.Labels) bool) func(*record.Pod) bool {
-	answers := map[record.Labels]bool{}
-	return func(pod *record.Pod) bool {
+func byLabels(test func(slim.Labels) bool) func(*slim.Pod) bool {
+	answers := map[slim.Labels]bool{}
+	return func(pod *slim.Pod) bool {
 		answer, known := answers[pod.Labels]
 		if !known {
 			answer = test(pod.Labels)
@@ -145,7 +145,7 @@ func (d *planner) tend() {
 	}
 }
 
-func (d *planner) available(pod *record.Pod) bool {
+func (d *planner) available(pod *slim.Pod) bool {
 	return pod.Available(d.set.Spec.MinReadySeconds, d.now)
 }
 
@@ -168,7 +168,7 @@ func (d *planner) create(h *host) {
 }
 
 // remove plans to delete those of pods that are not being deleted already.
-func (d *planner) remove(pods ...*record.Pod) {
+func (d *planner) remove(pods ...*slim.Pod) {
 	for _, pod := range pods {
 		if !pod.Deleting() && d.mayDelete() {
 			d.plan.Add(plan.DeletePod(pod))

@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 const (
@@ -43,13 +43,13 @@ func (b backoffs) current(generation int64, now time.Time) backoffs {
 
 // clearDead deletes the host's failed and succeeded pods, as far as its back-off allows.
 func (d *planner) clearDead(h *host) {
-	dead := h.where((*record.Pod).Terminal)
+	dead := h.where((*slim.Pod).Terminal)
 	if len(dead) == 0 {
 		return
 	}
 	b := d.backoffs.byNode[h.name]
-	isNew := func(pod *record.Pod) bool { return !slices.Contains(b.cleared, pod.UID) }
-	if slices.ContainsFunc(dead, func(pod *record.Pod) bool { return isNew(pod) && plan.WasHealthy(pod, d.now) }) {
+	isNew := func(pod *slim.Pod) bool { return !slices.Contains(b.cleared, pod.UID) }
+	if slices.ContainsFunc(dead, func(pod *slim.Pod) bool { return isNew(pod) && plan.WasHealthy(pod, d.now) }) {
 		b = backoff{}
 	}
 	if slices.ContainsFunc(dead, isNew) && !d.now.Before(b.until) {
@@ -68,7 +68,7 @@ func (d *planner) clearDead(h *host) {
 	}
 }
 
-func deleteDead(pod *record.Pod) plan.Write {
+func deleteDead(pod *slim.Pod) plan.Write {
 	found := plan.Warning("FailedDaemonPod", "Found failed daemon pod %s/%s on node %s, will try to kill it", pod.Namespace, pod.Name, pod.Node)
 	if pod.Phase == corev1.PodSucceeded {
 		found = plan.Normal("SucceededDaemonPod", "Found succeeded daemon pod %s/%s on node %s, will try to delete it", pod.Namespace, pod.Name, pod.Node)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // host is a node and the set's pods on it.
@@ -13,11 +13,11 @@ type host struct {
 	name string
 	fit  fit
 	// pods are ranked: bound before unbound, then oldest first.
-	pods []*record.Pod
+	pods []*slim.Pod
 }
 
 // survey sorts pods to their nodes. It runs on every pod event, and so allocates nothing for a node with one pod.
-func (d *planner) survey(pods []*record.Pod) {
+func (d *planner) survey(pods []*slim.Pod) {
 	d.placement = newPlacement(&d.set.Spec.Template.Spec)
 	d.hosts = make([]host, len(d.nodes))
 	byName := make(map[string]*host, len(d.nodes))
@@ -48,13 +48,13 @@ func (d *planner) survey(pods []*record.Pod) {
 	}
 }
 
-func byRank(a, b *record.Pod) int {
+func byRank(a, b *slim.Pod) int {
 	return cmp.Or(plan.FalseFirst(b.Bound, a.Bound), cmp.Compare(a.Created, b.Created), cmp.Compare(a.Name, b.Name))
 }
 
 // where returns the host's pods that pass test. The result must not be changed.
-func (h *host) where(test func(*record.Pod) bool) []*record.Pod {
-	fails := func(pod *record.Pod) bool { return !test(pod) }
+func (h *host) where(test func(*slim.Pod) bool) []*slim.Pod {
+	fails := func(pod *slim.Pod) bool { return !test(pod) }
 	switch {
 	case !slices.ContainsFunc(h.pods, fails):
 		return h.pods
@@ -67,11 +67,11 @@ func (h *host) where(test func(*record.Pod) bool) []*record.Pod {
 
 // keepBest plans to delete all but one of pods, and returns that one or nil. Rank decides only
 // between pods that serve equally well, so that removing a duplicate never takes a node's daemon down.
-func (d *planner) keepBest(pods []*record.Pod) *record.Pod {
+func (d *planner) keepBest(pods []*slim.Pod) *slim.Pod {
 	if len(pods) == 0 {
 		return nil
 	}
-	best := slices.MinFunc(pods, func(a, b *record.Pod) int {
+	best := slices.MinFunc(pods, func(a, b *slim.Pod) int {
 		return cmp.Or(plan.FalseFirst(d.available(b), d.available(a)), plan.FalseFirst(b.Ready, a.Ready))
 	})
 	for _, pod := range pods {

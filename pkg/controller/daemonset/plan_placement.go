@@ -9,7 +9,7 @@ import (
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // fit says what a node may do with a set's pods.
@@ -40,7 +40,7 @@ func newPlacement(spec *corev1.PodSpec) *placement {
 	}
 }
 
-func (p *placement) fit(node *record.Node) fit {
+func (p *placement) fit(node *slim.Node) fit {
 	p.probe.Name, p.probe.Labels = node.Name, node.Labels
 	// A term that cannot be parsed matches no node, as in the scheduler.
 	if matches, _ := p.affinity.Match(&p.probe); !matches || p.nodeName != "" && p.nodeName != node.Name {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // keepOneEach gives each node one pod. Any other is in the way, even one that is terminating:
@@ -16,7 +16,7 @@ func (d *planner) keepOneEach() {
 		switch h := &d.hosts[i]; {
 		case h.fit == unfit:
 		case len(h.pods) > 1:
-			d.keepBest(h.where((*record.Pod).Active))
+			d.keepBest(h.where((*slim.Pod).Active))
 		case h.fit != eligible:
 		case len(h.pods) == 0:
 			d.create(h)
@@ -30,13 +30,13 @@ func (d *planner) keepOneEach() {
 // roll deletes outdated pods while fewer than maxUnavailable nodes lack an available one.
 func (d *planner) roll(maxUnavailable int) {
 	var down []*host
-	var broken, outdated []*record.Pod
+	var broken, outdated []*slim.Pod
 	for i := range d.hosts {
 		h := &d.hosts[i]
 		if h.fit == unfit || h.fit == keepOnly && len(h.pods) == 0 {
 			continue
 		}
-		switch active := h.where((*record.Pod).Active); {
+		switch active := h.where((*slim.Pod).Active); {
 		case len(active) != 1:
 			down = append(down, h)
 		case !d.available(active[0]):
@@ -62,7 +62,7 @@ func (d *planner) roll(maxUnavailable int) {
 
 // awaitDeletions is all that OnDelete does about an update.
 func (d *planner) awaitDeletions() {
-	var outdated []*record.Pod
+	var outdated []*slim.Pod
 	for _, h := range d.hosts {
 		if h.fit == eligible && len(h.pods) > 0 && h.pods[0].Active() && !d.upToDate(h.pods[0]) {
 			outdated = append(outdated, h.pods[0])

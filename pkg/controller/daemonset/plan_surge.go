@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // surge is the state of a rolling update that starts a node's new pod beside its old one.
@@ -12,7 +12,7 @@ type surge struct {
 	// doubled have two pods, or may have. candidates have only an available old one.
 	doubled, candidates []*host
 	// stranded are the available old pods on nodes that can get no new one.
-	stranded []*record.Pod
+	stranded []*slim.Pod
 	// served counts the nodes with an available pod.
 	served int
 }
@@ -37,14 +37,14 @@ func (d *planner) surge(maxSurge int) {
 }
 
 func (d *planner) surgeOn(h *host, s *surge) {
-	old := d.keepBest(h.where(func(pod *record.Pod) bool { return pod.Active() && !d.upToDate(pod) }))
-	fresh := d.keepBest(h.where(func(pod *record.Pod) bool { return pod.Active() && d.upToDate(pod) }))
+	old := d.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && !d.upToDate(pod) }))
+	fresh := d.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && d.upToDate(pod) }))
 	if old != nil && d.available(old) || fresh != nil && d.available(fresh) {
 		s.served++
 	}
 	// Dead pods count, or each rejected one would be replaced at once, whatever its back-off.
 	// So do those that this plan deletes, as the create might succeed and the delete fail.
-	staying := len(h.where(func(pod *record.Pod) bool { return !pod.Deleting() }))
+	staying := len(h.where(func(pod *slim.Pod) bool { return !pod.Deleting() }))
 	switch {
 	case staying > 1:
 		s.doubled = append(s.doubled, h)

@@ -14,11 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision/revisiontest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
 )
 
 // newSet has the template v2, after v1.
@@ -50,13 +50,13 @@ func observe(set *appsv1.DaemonSet, nodes ...string) observed {
 			}
 		}
 		if !strings.Contains(words, "gone") {
-			o.nodes = append(o.nodes, record.NewNode(node))
+			o.nodes = append(o.nodes, slim.NewNode(node))
 		}
 	}
 	return o
 }
 
-func newPod(set *appsv1.DaemonSet, node string, letter rune, word string) *record.Pod {
+func newPod(set *appsv1.DaemonSet, node string, letter rune, word string) *slim.Pod {
 	traits := map[string]plantest.PodOption{
 		"unready": plantest.Unready, "warming": plantest.ReadyFor(time.Second), "deleting": plantest.Deleting,
 		"failed": plantest.In(corev1.PodFailed), "succeeded": plantest.In(corev1.PodSucceeded),
@@ -242,7 +242,7 @@ func TestDeadPodsBackOff(t *testing.T) {
 		} {
 			set.Generation = step.generation
 			o := observe(set, "")
-			o.pods, o.backoffs = []*record.Pod{newPod(set, "n0", step.letter, step.pod)}, last.backoffs
+			o.pods, o.backoffs = []*slim.Pod{newPod(set, "n0", step.letter, step.pod)}, last.backoffs
 			var p plan.Plan
 			p, last = decide(o, plantest.Now().Add(step.after))
 			if held := step.want == ""; brief(p) != step.want || p.WakeAt.IsZero() == held || (len(p.Notices) > 0) != held {
@@ -279,7 +279,7 @@ func TestPlacement(t *testing.T) {
 			taint: corev1.Taint{Key: "x", Value: "text", Effect: corev1.TaintEffectNoExecute}, want: unfit,
 		},
 	} {
-		node := &record.Node{Identity: record.Identity{Name: "n"}, Labels: map[string]string{"zone": "a"}, Taints: []corev1.Taint{test.taint}}
+		node := &slim.Node{Identity: slim.Identity{Name: "n"}, Labels: map[string]string{"zone": "a"}, Taints: []corev1.Taint{test.taint}}
 		if got := newPlacement(&test.spec).fit(node); got != test.want {
 			t.Errorf("%s: got fit %d, want %d", name, got, test.want)
 		}

@@ -8,17 +8,17 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 type controller struct {
-	deployments *cache.Store[*appsv1.Deployment]
-	sets        *cache.Store[*appsv1.ReplicaSet]
-	pods        *cache.Store[*record.Pod]
+	deployments *informer.Store[*appsv1.Deployment]
+	sets        *informer.Store[*appsv1.ReplicaSet]
+	pods        *informer.Store[*slim.Pod]
 	loop        *reconcile.Loop
 }
 
@@ -52,7 +52,7 @@ func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remember
 }
 
 // wakeRecreate tells a Recreate Deployment that a pod is out of its way. No ReplicaSet status need show that.
-func (c *controller) wakeRecreate(change cache.Change[*record.Pod]) {
+func (c *controller) wakeRecreate(change informer.Change[*slim.Pod]) {
 	pod := change.Old
 	if pod == nil || change.New != nil && !change.New.Terminal() && change.New.Owner() == pod.Owner() {
 		return

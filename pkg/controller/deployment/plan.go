@@ -6,9 +6,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // observed is all that the planner knows.
@@ -18,7 +18,7 @@ type observed struct {
 	// sets are the Deployment's, and the orphans that match.
 	sets []*appsv1.ReplicaSet
 	// pods are those of the sets. Only Recreate, and a rollout that is overdue, need them.
-	pods    []*record.Pod
+	pods    []*slim.Pod
 	history plan.History
 	memory
 }

@@ -5,7 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 func abortOnFailure(value string) func(*appsv1.Deployment) {

@@ -3,8 +3,8 @@ package deployment
 import (
 	"slices"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // recreate takes one step of a Recreate: every old pod must be gone before the first new one starts.
@@ -28,7 +28,7 @@ func (r *rollout) drained(sets []*replicaSet) (confirm *plan.Drained, free bool)
 	for _, set := range sets {
 		confirm.Owners = append(confirm.Owners, set.UID)
 	}
-	running := slices.DeleteFunc(slices.Clone(r.pods), func(pod *record.Pod) bool {
+	running := slices.DeleteFunc(slices.Clone(r.pods), func(pod *slim.Pod) bool {
 		return pod.Terminal() || !slices.Contains(confirm.Owners, pod.Owner().UID)
 	})
 	if len(running) > 0 || sum(sets, (*replicaSet).occupies) > 0 {

@@ -3,7 +3,7 @@ package deployment
 import (
 	"fmt"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
 // roll takes one step of a RollingUpdate: the current ReplicaSet grows or, if it cannot, the old ones shrink.

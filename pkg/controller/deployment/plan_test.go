@@ -13,10 +13,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 // web wants the image v2, with maxSurge and maxUnavailable of 25%.
@@ -69,7 +69,7 @@ func seeing(d *appsv1.Deployment, sets ...*appsv1.ReplicaSet) observed {
 }
 
 func (o observed) withPod(options ...pt.PodOption) observed {
-	o.pods = []*record.Pod{pt.Pod(o.sets[0], "old", options...)}
+	o.pods = []*slim.Pod{pt.Pod(o.sets[0], "old", options...)}
 	return o
 }
 

@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 type jobOption func(*batchv1.Job)
@@ -107,7 +107,7 @@ func stored(kind batchv1.JobConditionType) jobOption {
 }
 
 // pod returns a ready pod of newJob's Job, with the finalizer.
-func pod(name string, options ...plantest.PodOption) *record.Pod {
+func pod(name string, options ...plantest.PodOption) *slim.Pod {
 	return plantest.Pod(newJob(1, 1), name, slices.Concat([]plantest.PodOption{finalized}, options)...)
 }
 
@@ -140,7 +140,7 @@ func afterFailures(n string) plantest.PodOption {
 }
 
 type (
-	podList = []*record.Pod
+	podList = []*slim.Pod
 	lines   = []string
 )
 

@@ -7,11 +7,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // New returns the Job controller: one loop over Jobs, and one over the pods that no Job will count.
@@ -43,21 +43,21 @@ func newJobLoop(env reconcile.Env) *reconcile.Loop {
 
 func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
-	loop := reconcile.NewLoop(env, reconcile.Spec[*record.Pod, types.UID]{
+	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.Pod, types.UID]{
 		Queue: "job_orphan_pod", Owners: pods,
-		Wants: func(pod *record.Pod) bool {
+		Wants: func(pod *slim.Pod) bool {
 			if !pod.Tracked {
 				return false
 			}
 			job, _ := jobs.Lookup(pod.Namespace, pod.Owner().Name)
 			return orphaned(pod, job)
 		},
-		Plan: func(pass reconcile.Pass, pod *record.Pod, goneJob types.UID) (plan.Plan, types.UID) {
+		Plan: func(pass reconcile.Pass, pod *slim.Pod, goneJob types.UID) (plan.Plan, types.UID) {
 			job, _ := jobs.Get(pass.View, pod.Owner().Name)
 			return sweep(pod, job, pass.History, goneJob)
 		},
 	})
-	jobs.OnChange(func(change cache.Change[*batchv1.Job]) {
+	jobs.OnChange(func(change informer.Change[*batchv1.Job]) {
 		if change.Old != nil && change.New != nil && finished(change.Old) == finished(change.New) {
 			return
 		}

@@ -5,11 +5,11 @@ import (
 	"k8s.io/component-base/metrics"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job/internal/intervals"
 )
 
 const (
@@ -123,8 +123,8 @@ func added(before, after string) int {
 }
 
 // countFinalizer counts so that "add" less "delete" is the number of terminal pods that wait for us.
-func (m *meters) countFinalizer(change cache.Change[*record.Pod]) {
-	waits := func(pod *record.Pod) bool { return pod != nil && pod.Tracked && pod.Terminal() }
+func (m *meters) countFinalizer(change informer.Change[*slim.Pod]) {
+	waits := func(pod *slim.Pod) bool { return pod != nil && pod.Tracked && pod.Terminal() }
 	switch before, after := waits(change.Old), waits(change.New); {
 	case after && !before:
 		m.finalizers.WithLabelValues("add").Inc()

@@ -11,9 +11,9 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/component-base/metrics"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 type counts = map[string]float64
@@ -92,7 +92,7 @@ func TestMetricsOfFinalizer(t *testing.T) {
 	got := measure(t, func(m *meters) {
 		life := podList{nil, pod("a"), pod("a", failed), pod("a", failed, at("0")), pod("a", failed, freed), nil}
 		for i := range life[1:] {
-			m.countFinalizer(cache.Change[*record.Pod]{Old: life[i], New: life[i+1]})
+			m.countFinalizer(informer.Change[*slim.Pod]{Old: life[i], New: life[i+1]})
 		}
 	})
 	want := counts{"terminated_pods_tracking_finalizer_total event=add": 1, "terminated_pods_tracking_finalizer_total event=delete": 1}

@@ -6,8 +6,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // observed is all that the planner knows.
@@ -15,7 +15,7 @@ type observed struct {
 	job      *batchv1.Job
 	selector labels.Selector
 	// pods are the Job's, and the orphans that match.
-	pods        []*record.Pod
+	pods        []*slim.Pod
 	history     plan.History
 	memory      memory
 	serverMinor int
@@ -102,9 +102,9 @@ func oursToRun(p *plan.Plan, job *batchv1.Job) bool {
 }
 
 // claim makes the finalizer come and go with the owner reference.
-func claim(o observed) plan.Claims[*record.Pod] {
+func claim(o observed) plan.Claims[*slim.Pod] {
 	_, selective := o.selector.Requirements()
-	claims := plan.Claim(o.job, o.pods, func(pod *record.Pod) bool {
+	claims := plan.Claim(o.job, o.pods, func(pod *slim.Pod) bool {
 		// A Job that is being deleted releases no pod, so it must free the relabelled ones too.
 		return !selective || deleting(o.job) || o.selector.Matches(pod.Labels)
 	})
@@ -159,10 +159,10 @@ func drained(p *plan.Plan, o observed, pods tally) bool {
 	return false
 }
 
-func track(pod *record.Pod) plan.Write {
+func track(pod *slim.Pod) plan.Write {
 	return plan.PatchObject(pod, plan.Changes{AddFinalizers: []string{batchv1.JobTrackingFinalizer}})
 }
 
-func untrack(pod *record.Pod) plan.Write {
+func untrack(pod *slim.Pod) plan.Write {
 	return plan.PatchObject(pod, plan.Changes{RemoveFinalizers: []string{batchv1.JobTrackingFinalizer}})
 }

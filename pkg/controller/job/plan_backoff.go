@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 const (
@@ -34,7 +34,7 @@ type streak struct {
 
 // ending is a pod that has ended, and when we first saw that. Its own finish time is by its node's clock, which may be wrong.
 type ending struct {
-	*record.Pod
+	*slim.Pod
 	seen time.Time
 }
 
@@ -44,9 +44,9 @@ func (e ending) compare(other ending) int {
 }
 
 // after returns the streak once it has taken note of a Job's pods.
-func (s streak) after(job *batchv1.Job, pods []*record.Pod, now time.Time) streak {
+func (s streak) after(job *batchv1.Job, pods []*slim.Pod, now time.Time) streak {
 	next := streak{since: cmp.Or(s.since, now), seen: map[types.UID]time.Time{}, lastSuccess: s.lastSuccess}
-	note := func(pod *record.Pod) ending {
+	note := func(pod *slim.Pod) ending {
 		next.seen[pod.UID] = cmp.Or(s.seen[pod.UID], now)
 		return next.endingOf(pod)
 	}
@@ -74,7 +74,7 @@ func (s streak) after(job *batchv1.Job, pods []*record.Pod, now time.Time) strea
 	return next
 }
 
-func (s streak) endingOf(pod *record.Pod) ending { return ending{Pod: pod, seen: s.seen[pod.UID]} }
+func (s streak) endingOf(pod *slim.Pod) ending { return ending{Pod: pod, seen: s.seen[pod.UID]} }
 
 // until is when pods may be created again.
 func (s streak) until() time.Time {

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 func TestBackoffUnderWrongClocks(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job/internal/intervals"
 )
 
 const indexVariable = "JOB_COMPLETION_INDEX"
@@ -30,7 +30,7 @@ func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room in
 	room = min(room, plan.MaxWrites+len(pods.retries))
 
 	var creates []plan.Write
-	var delayed []*record.Pod
+	var delayed []*slim.Pod
 	var soonest time.Time
 	for _, indexes := range []intervals.Set{idle.Intersect(reserved), idle.Minus(reserved)} {
 		for index := range indexes.All() {

@@ -6,12 +6,12 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // failure is a failed pod, and what the podFailurePolicy makes of it.
 type failure struct {
-	pod *record.Pod
+	pod *slim.Pod
 	// action and message are empty if no rule matches.
 	action  batchv1.PodFailurePolicyAction
 	message string
@@ -26,7 +26,7 @@ func (f failure) attempt() int {
 }
 
 // judge applies the first rule that matches a failed pod.
-func judge(job *batchv1.Job, pod *record.Pod) failure {
+func judge(job *batchv1.Job, pod *slim.Pod) failure {
 	if job.Spec.PodFailurePolicy == nil {
 		return failure{pod: pod}
 	}
@@ -46,7 +46,7 @@ func knownAction(action batchv1.PodFailurePolicyAction) bool {
 }
 
 // match says what about a pod meets a rule, or returns "".
-func match(rule batchv1.PodFailurePolicyRule, pod *record.Pod) string {
+func match(rule batchv1.PodFailurePolicyRule, pod *slim.Pod) string {
 	for _, exit := range pod.End.Exits {
 		if rule.OnExitCodes != nil && meets(exit, rule.OnExitCodes) {
 			return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d", exit.Container, pod.Namespace, pod.Name, exit.Code)
@@ -60,7 +60,7 @@ func match(rule batchv1.PodFailurePolicyRule, pod *record.Pod) string {
 	return ""
 }
 
-func meets(exit record.Exit, requirement *batchv1.PodFailurePolicyOnExitCodesRequirement) bool {
+func meets(exit slim.Exit, requirement *batchv1.PodFailurePolicyOnExitCodesRequirement) bool {
 	if exit.Code == 0 || requirement.ContainerName != nil && *requirement.ContainerName != exit.Container {
 		return false
 	}

@@ -4,13 +4,13 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // orphaned reports whether nobody is left to count a pod. job is the one with its controller's name, or nil.
-func orphaned(pod *record.Pod, job *batchv1.Job) bool {
+func orphaned(pod *slim.Pod, job *batchv1.Job) bool {
 	switch owner := pod.Owner(); {
 	case owner.UID == "":
 		return true
@@ -25,7 +25,7 @@ func orphaned(pod *record.Pod, job *batchv1.Job) bool {
 
 // sweep frees an orphaned pod of its finalizer, which would keep it, and its namespace, from ever being deleted.
 // It remembers the Job that the server has confirmed to be gone, so that a failed patch waits out its back-off.
-func sweep(pod *record.Pod, job *batchv1.Job, history plan.History, goneJob types.UID) (plan.Plan, types.UID) {
+func sweep(pod *slim.Pod, job *batchv1.Job, history plan.History, goneJob types.UID) (plan.Plan, types.UID) {
 	var p plan.Plan
 	if !orphaned(pod, job) {
 		return p, goneJob

@@ -7,10 +7,10 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 func justReadJob() plan.History {
@@ -21,7 +21,7 @@ func TestSweep(t *testing.T) {
 	successor := func(job *batchv1.Job) { job.UID = "another" }
 	customJob := func(pod *corev1.Pod) { pod.OwnerReferences[0].APIVersion = "example.com/v1" }
 	for name, c := range map[string]struct {
-		pod     *record.Pod
+		pod     *slim.Pod
 		job     *batchv1.Job
 		history plan.History
 		want    lines

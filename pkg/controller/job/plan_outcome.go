@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job/internal/intervals"
 )
 
 // outcome is how a Job ends, and why.
@@ -38,11 +38,11 @@ func storedOutcome(job *batchv1.Job) (outcome, bool) {
 }
 
 // outcomeOf reports false while the Job runs on. A stored outcome is final. Otherwise the one that came about first holds.
-func outcomeOf(job *batchv1.Job, owned []*record.Pod, pods tally, deadline, now time.Time) (outcome, bool) {
+func outcomeOf(job *batchv1.Job, owned []*slim.Pod, pods tally, deadline, now time.Time) (outcome, bool) {
 	if stored, found := storedOutcome(job); found {
 		return stored, true
 	}
-	past := replay{job: job, pods: owned, now: record.TimeOf(now)}
+	past := replay{job: job, pods: owned, now: slim.TimeOf(now)}
 	if !deadline.IsZero() && !now.Before(deadline) {
 		if inTime, decided := past.firstOutcome(deadline); decided {
 			return inTime, true
@@ -87,7 +87,7 @@ func restarts(job *batchv1.Job, pods tally) (total int64) {
 	if job.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
 		return 0
 	}
-	for _, unfinished := range [][]*record.Pod{pods.active, pods.terminating} {
+	for _, unfinished := range [][]*slim.Pod{pods.active, pods.terminating} {
 		for _, pod := range unfinished {
 			if pod.Phase != corev1.PodUnknown {
 				total += int64(pod.TotalRestarts)

@@ -8,9 +8,9 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 func TestOutcome(t *testing.T) {
@@ -73,8 +73,8 @@ func TestOutcome(t *testing.T) {
 func TestOutcomeDoesNotDependOnWhenWeLook(t *testing.T) {
 	const early, later, late = 50 * time.Minute, 40 * time.Minute, 10 * time.Minute
 	halfHour, anyIndex := deadlineSeconds(1800), successRules(batchv1.SuccessPolicyRule{SucceededCount: new(int32(1))})
-	first := func(code int32, ago time.Duration) *record.Pod { return pod("a", at("0"), exited(code, ago)) }
-	second := func(code int32, ago time.Duration) *record.Pod { return pod("b", at("1"), exited(code, ago)) }
+	first := func(code int32, ago time.Duration) *slim.Pod { return pod("a", at("0"), exited(code, ago)) }
+	second := func(code int32, ago time.Duration) *slim.Pod { return pod("b", at("1"), exited(code, ago)) }
 	undated := func(pod *corev1.Pod) { pod.Status = corev1.PodStatus{Phase: corev1.PodSucceeded} }
 	for name, c := range map[string]struct {
 		job  *batchv1.Job

@@ -8,22 +8,22 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // replay goes through the results that are yet to be counted in the order of their times,
 // so that a Job ends the same way however late we look at it.
 type replay struct {
 	job  *batchv1.Job
-	pods []*record.Pod
-	now  record.Time
+	pods []*slim.Pod
+	now  slim.Time
 }
 
 // firstOutcome returns the earliest outcome that the pods brought about before the deadline, which may be zero.
 func (r replay) firstOutcome(deadline time.Time) (outcome, bool) {
-	moments := []record.Time{0}
+	moments := []slim.Time{0}
 	for _, pod := range r.pods {
-		if at := r.resultTime(pod); deadline.IsZero() || at < record.TimeOf(deadline) {
+		if at := r.resultTime(pod); deadline.IsZero() || at < slim.TimeOf(deadline) {
 			moments = append(moments, at)
 		}
 	}
@@ -37,7 +37,7 @@ func (r replay) firstOutcome(deadline time.Time) (outcome, bool) {
 	return r.outcomeAt(moments[first])
 }
 
-func (r replay) outcomeAt(moment record.Time) (outcome, bool) {
+func (r replay) outcomeAt(moment slim.Time) (outcome, bool) {
 	pods := slices.Clone(r.pods)
 	for i, pod := range pods {
 		if r.resultTime(pod) > moment {
@@ -51,7 +51,7 @@ func (r replay) outcomeAt(moment record.Time) (outcome, bool) {
 }
 
 // resultTime is when a pod stopped being active, and zero for one that still is, or has been dealt with.
-func (r replay) resultTime(pod *record.Pod) record.Time {
+func (r replay) resultTime(pod *slim.Pod) slim.Time {
 	switch {
 	case pod.Active() || !pod.Tracked:
 		return 0

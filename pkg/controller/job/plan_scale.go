@@ -7,8 +7,8 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // scale brings the number of active pods to what a Job with no outcome yet should have.
@@ -57,7 +57,7 @@ func wanted(job *batchv1.Job, pods tally) int {
 }
 
 // choose keeps the most useful active pods: no more than size, and one for each index that has yet to be decided.
-func choose(job *batchv1.Job, pods tally, size int) (kept, victims []*record.Pod) {
+func choose(job *batchv1.Job, pods tally, size int) (kept, victims []*slim.Pod) {
 	taken := map[int]bool{}
 	for _, pod := range slices.Backward(slices.SortedFunc(slices.Values(pods.active), leastMissedFirst)) {
 		index, valid := indexOf(job, pod)
@@ -71,7 +71,7 @@ func choose(job *batchv1.Job, pods tally, size int) (kept, victims []*record.Pod
 	return kept, victims
 }
 
-func leastMissedFirst(a, b *record.Pod) int {
+func leastMissedFirst(a, b *slim.Pod) int {
 	// A pod with no finalizer was chosen by an earlier pass, and stays chosen whatever it has done since.
 	if order := cmp.Or(plan.FalseFirst(a.Tracked, b.Tracked), plan.LeastUsefulFirst(a, b)); order != 0 {
 		return order
@@ -83,7 +83,7 @@ func leastMissedFirst(a, b *record.Pod) int {
 }
 
 // dismiss removes pods without counting them as failures: first the finalizer, and in the next pass the pod.
-func dismiss(p *plan.Plan, victims []*record.Pod) {
+func dismiss(p *plan.Plan, victims []*slim.Pod) {
 	for _, pod := range victims[:min(len(victims), plan.MaxWrites)] {
 		if pod.Tracked {
 			// If the pod has just finished, its result must not be lost.
@@ -95,7 +95,7 @@ func dismiss(p *plan.Plan, victims []*record.Pod) {
 }
 
 // retrack gives the finalizer back to pods that are wanted again halfway through their dismissal.
-func retrack(p *plan.Plan, kept []*record.Pod) {
+func retrack(p *plan.Plan, kept []*slim.Pod) {
 	for _, pod := range kept {
 		if !pod.Tracked && len(p.Writes) < plan.MaxWrites {
 			// A patch that lands late must not give the finalizer back to a pod that has been counted since.

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job/internal/intervals"
 )
 
 // tally is a Job's results: those in its stored status, and those that only its pods show yet.
@@ -20,12 +20,12 @@ import (
 // two loses nothing: the status lists the pod or its index, the pod loses its finalizer, and the listed pod
 // moves to a counter. A finished pod with no finalizer has therefore been dealt with.
 type tally struct {
-	active, terminating []*record.Pod
+	active, terminating []*slim.Pod
 	// tracked are the pods with the finalizer, and settled are those of them that no longer need it.
-	tracked, settled []*record.Pod
+	tracked, settled []*slim.Pod
 
 	// successes and failures are not in the stored status yet. An Indexed Job's successes go into completedIndexes.
-	successes []*record.Pod
+	successes []*slim.Pod
 	failures  []failure
 
 	// These take in every result, stored or not.
@@ -36,7 +36,7 @@ type tally struct {
 	retries map[int]failure
 }
 
-func takeTally(job *batchv1.Job, pods []*record.Pod) tally {
+func takeTally(job *batchv1.Job, pods []*slim.Pod) tally {
 	uncounted := ptr.Deref(job.Status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
 	t := tally{
 		succeeded:        int64(job.Status.Succeeded) + int64(len(uncounted.Succeeded)),
@@ -68,7 +68,7 @@ func takeTally(job *batchv1.Job, pods []*record.Pod) tally {
 	return t
 }
 
-func (t *tally) addTracked(job *batchv1.Job, pod *record.Pod, listed sets.Set[types.UID]) {
+func (t *tally) addTracked(job *batchv1.Job, pod *slim.Pod, listed sets.Set[types.UID]) {
 	t.tracked = append(t.tracked, pod)
 	index, validIndex := indexOf(job, pod)
 	succeeded := pod.Phase == corev1.PodSucceeded
@@ -132,7 +132,7 @@ func (t *tally) awaitsRetry(failed failure) bool {
 	return len(t.retries) > 0 && t.retries[failed.index()].pod == failed.pod
 }
 
-func indexesOf(job *batchv1.Job, pods []*record.Pod) intervals.Set {
+func indexesOf(job *batchv1.Job, pods []*slim.Pod) intervals.Set {
 	var indexes []int
 	for _, pod := range pods {
 		if index, valid := indexOf(job, pod); valid {

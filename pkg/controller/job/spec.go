@@ -7,9 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/intervals"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job/internal/intervals"
 )
 
 func completionMode(job *batchv1.Job) batchv1.CompletionMode {
@@ -40,12 +40,12 @@ func replacementWaits(job *batchv1.Job) bool {
 	return job.Spec.PodFailurePolicy != nil || ptr.Deref(job.Spec.PodReplacementPolicy, "") == batchv1.Failed
 }
 
-func hasFailed(job *batchv1.Job, pod *record.Pod) bool {
+func hasFailed(job *batchv1.Job, pod *slim.Pod) bool {
 	return pod.Phase == corev1.PodFailed || pod.Terminating() && !replacementWaits(job)
 }
 
 // indexOf returns a pod's completion index, and whether it has one that the Job has too.
-func indexOf(job *batchv1.Job, pod *record.Pod) (index int, valid bool) {
+func indexOf(job *batchv1.Job, pod *slim.Pod) (index int, valid bool) {
 	if pod.Index == nil {
 		return -1, false
 	}

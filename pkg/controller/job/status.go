@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // maxListed bounds the uncounted lists, and with them the size of a Job.
@@ -32,7 +32,7 @@ func newDraft(job *batchv1.Job, now time.Time) *draft {
 }
 
 // count takes in the pods. visible has orphans too: a listed pod that lost its owner may be adopted again.
-func (d *draft) count(pods tally, visible []*record.Pod) {
+func (d *draft) count(pods tally, visible []*slim.Pod) {
 	var ready int32
 	for _, pod := range pods.active {
 		if pod.Ready {
@@ -51,7 +51,7 @@ func (d *draft) count(pods tally, visible []*record.Pod) {
 }
 
 // countFreed moves the listed pods that have lost their finalizer, or are gone, to the counters.
-func (d *draft) countFreed(visible []*record.Pod) {
+func (d *draft) countFreed(visible []*slim.Pod) {
 	tracked := sets.New[types.UID]()
 	for _, pod := range visible {
 		if pod.Tracked {

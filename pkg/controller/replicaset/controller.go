@@ -6,11 +6,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // New returns the ReplicaSet controller.
@@ -20,7 +20,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		Queue: "replicaset", Owners: sets,
 		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown plan.Cooldown) (plan.Plan, plan.Cooldown) {
 			o := observe(pass, pods, set, set, cooldown)
-			o.nodes = func() []*record.Node {
+			o.nodes = func() []*slim.Node {
 				pass.Needs(nodes)
 				return nodes.All()
 			}
@@ -36,13 +36,13 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	return []*reconcile.Loop{loop}
 }
 
-func wake[O cache.Item](loop *reconcile.Loop, owners *cache.Store[O], pods *cache.Store[*record.Pod], selectorOf func(O) *metav1.LabelSelector) {
+func wake[O informer.Item](loop *reconcile.Loop, owners *informer.Store[O], pods *informer.Store[*slim.Pod], selectorOf func(O) *metav1.LabelSelector) {
 	reconcile.WakeOnChildren(loop, pods)
 	reconcile.WakeOnOrphans(loop, owners, pods, selectorOf)
 	reconcile.WakeOnAdmission(loop)
 }
 
-func observe(pass reconcile.Pass, pods *cache.Store[*record.Pod], owner object.API, set *appsv1.ReplicaSet, cooldown plan.Cooldown) observed {
+func observe(pass reconcile.Pass, pods *informer.Store[*slim.Pod], owner object.API, set *appsv1.ReplicaSet, cooldown plan.Cooldown) observed {
 	selector, _ := plan.Selector(set.Spec.Selector)
 	return observed{
 		owner: owner, set: set, selector: selector,

@@ -10,15 +10,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	testingclock "k8s.io/utils/clock/testing"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/worker"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 // settledSet adds a ReplicaSet with ten running pods and a status that says so, and returns the last pod.
-func settledSet(caches *cache.Caches, name string) (pod *corev1.Pod) {
+func settledSet(caches *informer.Caches, name string) (pod *corev1.Pod) {
 	const size = 10
 	labels := map[string]string{"app": name}
 	set := &appsv1.ReplicaSet{
@@ -40,7 +40,7 @@ func settledSet(caches *cache.Caches, name string) (pod *corev1.Pod) {
 func BenchmarkPodEvent(b *testing.B) {
 	for _, others := range []int{100, 10_000} {
 		b.Run(fmt.Sprint(others, " other owners"), func(b *testing.B) {
-			caches := &cache.Caches{}
+			caches := &informer.Caches{}
 			loop := New(reconcile.Env{Caches: caches})[0]
 			var pod *corev1.Pod
 			for i := range others + 1 {

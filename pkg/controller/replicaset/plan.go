@@ -8,10 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // observed is all that the planner knows.
@@ -21,11 +21,11 @@ type observed struct {
 	set      *appsv1.ReplicaSet
 	selector labels.Selector
 	// pods are the owner's, and the orphans that match.
-	pods []*record.Pod
+	pods []*slim.Pod
 	// family are the pods of all ReplicaSets with the same controller. They are needed only for a scale-down.
-	family []*record.Pod
+	family []*slim.Pod
 	// nodes is called only for a balanced scale-down, and is nil for a ReplicationController, which has none.
-	nodes    func() []*record.Node
+	nodes    func() []*slim.Node
 	history  plan.History
 	cooldown plan.Cooldown
 }
@@ -44,13 +44,13 @@ func (o observed) mayShrink() bool {
 
 // census is the owner's pods, by what they count for.
 type census struct {
-	active, terminating, terminal []*record.Pod
+	active, terminating, terminal []*slim.Pod
 }
 
 func decide(o observed, now time.Time) (plan.Plan, plan.Cooldown) {
 	var p plan.Plan
 	var pods census
-	var candidates []*record.Pod
+	var candidates []*slim.Pod
 	for _, pod := range o.pods {
 		switch {
 		case pod.Active():
@@ -65,7 +65,7 @@ func decide(o observed, now time.Time) (plan.Plan, plan.Cooldown) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return p, o.cooldown
 	}
-	claims := plan.Claim(o.owner, candidates, plan.Matching[*record.Pod](o.selector))
+	claims := plan.Claim(o.owner, candidates, plan.Matching[*slim.Pod](o.selector))
 	pods.active = claims.Owned
 	p.Add(claims.Writes()...)
 

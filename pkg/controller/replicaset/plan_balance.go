@@ -3,12 +3,12 @@ package replicaset
 import (
 	"slices"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // balanced picks n victims from ranked, each from the domain that has most pods left. worth orders pods by what
 // counts for more than balance. A domain is the nodes with one value of a label, or those without the label.
-func balanced(o observed, label string, ranked []*record.Pod, n int, worth func(a, b *record.Pod) int) (victims []*record.Pod) {
+func balanced(o observed, label string, ranked []*slim.Pod, n int, worth func(a, b *slim.Pod) int) (victims []*slim.Pod) {
 	domainOf := map[string]string{}
 	for _, node := range o.nodes() {
 		domainOf[node.Name] = node.Labels[label]

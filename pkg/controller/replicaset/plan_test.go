@@ -12,11 +12,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 const create = "create Pod web-*"
@@ -28,9 +28,9 @@ func web(replicas int32) *appsv1.ReplicaSet {
 	}
 }
 
-func pod(name string, options ...pt.PodOption) *record.Pod { return pt.Pod(web(0), name, options...) }
+func pod(name string, options ...pt.PodOption) *slim.Pod { return pt.Pod(web(0), name, options...) }
 
-func seeing(set *appsv1.ReplicaSet, pods ...*record.Pod) observed {
+func seeing(set *appsv1.ReplicaSet, pods ...*slim.Pod) observed {
 	selector, _ := plan.Selector(set.Spec.Selector)
 	return observed{owner: set, set: set, selector: selector, pods: pods, family: pods, history: plan.History{Continued: true}}
 }
@@ -91,7 +91,7 @@ func TestScaleDownOrder(t *testing.T) {
 			set := web(1)
 			set.Spec.MinReadySeconds = 10
 			o := seeing(set, pod("survivor", tc.survivor...), pod("victim", tc.victim...))
-			o.family = []*record.Pod{pod("x", pt.On("crowded")), pod("y", pt.On("crowded"))}
+			o.family = []*slim.Pod{pod("x", pt.On("crowded")), pod("y", pt.On("crowded"))}
 			if diff := cmp.Diff([]string{"delete Pod victim"}, pt.Writes(planFor(o))); diff != "" {
 				t.Error(diff)
 			}
@@ -178,7 +178,7 @@ func TestReplicaFailure(t *testing.T) {
 }
 
 func TestOnlyEarlyDeathsDelayReplacement(t *testing.T) {
-	rejected := func(name string) *record.Pod { return pod(name, pt.In(corev1.PodFailed), pt.Aged(0)) }
+	rejected := func(name string) *slim.Pod { return pod(name, pt.In(corev1.PodFailed), pt.Aged(0)) }
 	o := seeing(web(1), rejected("a"))
 	p, cooldown := decide(o, pt.Now())
 	if len(p.Writes) != 1 {
@@ -196,9 +196,9 @@ func TestOnlyEarlyDeathsDelayReplacement(t *testing.T) {
 }
 
 func TestBalancedScaleDown(t *testing.T) {
-	var nodes []*record.Node
+	var nodes []*slim.Node
 	for _, name := range []string{"a1", "b1", "b2", "c1", "c2", "c3"} {
-		nodes = append(nodes, &record.Node{Identity: record.Identity{Name: name}, Labels: map[string]string{"zone": name[:1]}})
+		nodes = append(nodes, &slim.Node{Identity: slim.Identity{Name: name}, Labels: map[string]string{"zone": name[:1]}})
 	}
 	for name, tc := range map[string]struct {
 		size int32
@@ -212,12 +212,12 @@ func TestBalancedScaleDown(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			set := web(tc.size)
 			set.Annotations = map[string]string{optin.BalanceScaleDown: "zone"}
-			pods := []*record.Pod{pod("last", pt.On("a1"), tc.last)}
+			pods := []*slim.Pod{pod("last", pt.On("a1"), tc.last)}
 			for i, node := range []string{"a1", "a1", "b1", "b1", "b2", "c1", "c2", "c3"} {
 				pods = append(pods, pod(node+strconv.Itoa(i), pt.On(node)))
 			}
 			o := seeing(set, pods...)
-			o.nodes = func() []*record.Node { return nodes }
+			o.nodes = func() []*slim.Node { return nodes }
 			deletes, zones := pt.Writes(planFor(o)), ""
 			for _, pod := range pods {
 				if !slices.Contains(deletes, "delete Pod "+pod.Name) {

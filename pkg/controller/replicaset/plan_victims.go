@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // victims returns the n active pods that will be missed least.
-func victims(o observed, active []*record.Pod, n int, balanceLabel string, now time.Time) []*record.Pod {
+func victims(o observed, active []*slim.Pod, n int, balanceLabel string, now time.Time) []*slim.Pod {
 	neighbours := map[string]int{}
 	for _, pod := range o.family {
 		if pod.Active() {
@@ -19,7 +19,7 @@ func victims(o observed, active []*record.Pod, n int, balanceLabel string, now t
 		}
 	}
 	minReady := o.set.Spec.MinReadySeconds
-	worth := func(a, b *record.Pod) int {
+	worth := func(a, b *slim.Pod) int {
 		return cmp.Or(
 			plan.LeastUsefulFirst(a, b),
 			// A Deployment that takes away unavailable replicas counts on those being the ones to go.
@@ -28,7 +28,7 @@ func victims(o observed, active []*record.Pod, n int, balanceLabel string, now t
 		)
 	}
 	ranked := slices.Clone(active)
-	slices.SortFunc(ranked, func(a, b *record.Pod) int {
+	slices.SortFunc(ranked, func(a, b *slim.Pod) int {
 		return cmp.Or(
 			worth(a, b),
 			cmp.Compare(neighbours[b.Node], neighbours[a.Node]),
@@ -44,7 +44,7 @@ func victims(o observed, active []*record.Pod, n int, balanceLabel string, now t
 	return ranked[:n]
 }
 
-func briefestReadyFirst(a, b *record.Pod, now time.Time) int {
+func briefestReadyFirst(a, b *slim.Pod, now time.Time) int {
 	if !a.Ready || !b.Ready {
 		return 0
 	}
@@ -53,14 +53,14 @@ func briefestReadyFirst(a, b *record.Pod, now time.Time) int {
 
 // youngestFirst compares ages by their order of magnitude, and within one by UID, which is as good as chance.
 // Always taking the very youngest would undo each scale-up exactly, and keep an old imbalance for ever.
-func youngestFirst(a, b *record.Pod, aSince, bSince record.Time, now time.Time) int {
+func youngestFirst(a, b *slim.Pod, aSince, bSince slim.Time, now time.Time) int {
 	if aSince == bSince {
 		return 0
 	}
 	return cmp.Or(cmp.Compare(magnitude(aSince, now), magnitude(bSince, now)), cmp.Compare(a.UID, b.UID))
 }
 
-func magnitude(since record.Time, now time.Time) int {
+func magnitude(since slim.Time, now time.Time) int {
 	if since == 0 {
 		return -1
 	}

@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // report plans the status. It must come after the writes, which decide the ReplicaFailure condition.
@@ -29,7 +29,7 @@ func report(p *plan.Plan, o observed, pods census, now time.Time) {
 		status.ObservedGeneration = stored.ObservedGeneration
 	}
 	templateLabels := labels.ValidatedSetSelector(o.set.Spec.Template.Labels)
-	var unavailable []*record.Pod
+	var unavailable []*slim.Pod
 	for _, pod := range pods.active {
 		if templateLabels.Matches(pod.Labels) {
 			status.FullyLabeledReplicas++

@@ -9,19 +9,19 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/cache"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
 type controller struct {
-	sets      *cache.Store[*appsv1.StatefulSet]
-	revisions *cache.Store[*appsv1.ControllerRevision]
-	pods      *cache.Store[*record.Pod]
-	claims    *cache.Store[*corev1.PersistentVolumeClaim]
+	sets      *informer.Store[*appsv1.StatefulSet]
+	revisions *informer.Store[*appsv1.ControllerRevision]
+	pods      *informer.Store[*slim.Pod]
+	claims    *informer.Store[*corev1.PersistentVolumeClaim]
 	loop      *reconcile.Loop
 }
 
@@ -41,7 +41,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	return []*reconcile.Loop{c.loop}
 }
 
-func wakeOn[C cache.Item](c *controller, children *cache.Store[C]) {
+func wakeOn[C informer.Item](c *controller, children *informer.Store[C]) {
 	reconcile.WakeOnChildren(c.loop, children)
 	reconcile.WakeOnOrphans(c.loop, c.sets, children, func(set *appsv1.StatefulSet) *metav1.LabelSelector { return set.Spec.Selector })
 	reconcile.WakeOnFreedNames(c.loop, c.sets, children)
@@ -65,7 +65,7 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last 
 
 // wakeOnClaim goes by the name, <template>-<set>-<ordinal>, since most claims have no owner.
 // Both of the first parts may hold dashes, so it tries each place to cut.
-func (c *controller) wakeOnClaim(change cache.Change[*corev1.PersistentVolumeClaim]) {
+func (c *controller) wakeOnClaim(change informer.Change[*corev1.PersistentVolumeClaim]) {
 	claim := change.States()[0]
 	for rest := claim.Name[:max(0, strings.LastIndex(claim.Name, "-"))]; rest != ""; {
 		_, rest, _ = strings.Cut(rest, "-")

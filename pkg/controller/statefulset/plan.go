@@ -11,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
 // observed is all that the planner knows.
@@ -22,9 +22,9 @@ type observed struct {
 	set      *appsv1.StatefulSet
 	selector labels.Selector
 	// pods are the set's, and the orphans that match.
-	pods []*record.Pod
+	pods []*slim.Pod
 	// podNamed and claimNamed find an object whoever owns it. Two billion replicas have too many names to look up ahead.
-	podNamed   func(name string) (*record.Pod, bool)
+	podNamed   func(name string) (*slim.Pod, bool)
 	claimNamed func(name string) (*corev1.PersistentVolumeClaim, bool)
 	// ownedClaims are those that the set controls.
 	ownedClaims []*corev1.PersistentVolumeClaim
@@ -39,7 +39,7 @@ type memory struct {
 
 // member is one of the set's pods.
 type member struct {
-	*record.Pod
+	*slim.Pod
 	ordinal int64
 }
 
@@ -72,7 +72,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return s.plan, memory{}
 	}
-	claims := plan.Claim(o.set, o.pods, func(pod *record.Pod) bool {
+	claims := plan.Claim(o.set, o.pods, func(pod *slim.Pod) bool {
 		_, named := s.ordinalOf(pod.Name)
 		return named && o.selector.Matches(pod.Labels)
 	})
@@ -98,7 +98,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	return s.plan, memory{revisions: history.Memory, cooldown: s.cooldown}
 }
 
-func (s *planner) survey(pods []*record.Pod) {
+func (s *planner) survey(pods []*slim.Pod) {
 	if ordinals := s.set.Spec.Ordinals; ordinals != nil {
 		s.start = int64(ordinals.Start)
 	}

@@ -10,7 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
 func (s *planner) podName(ordinal int64) string {

@@ -10,9 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
 // slots yields each wanted ordinal, lowest first. The Pod of a missing one is nil.
@@ -109,7 +109,7 @@ func (s *planner) keep(m member) {
 
 // replaceDead delays the deletion, and not the creation, so that the pod is there to show why it ended.
 func (s *planner) replaceDead(m member) {
-	if !slices.ContainsFunc(s.cooldown.Held, func(held *record.Pod) bool { return held.UID == m.UID }) {
+	if !slices.ContainsFunc(s.cooldown.Held, func(held *slim.Pod) bool { return held.UID == m.UID }) {
 		s.remove(m)
 	} else if !s.explained {
 		s.explained = true

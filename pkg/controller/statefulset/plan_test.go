@@ -12,12 +12,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/optin"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/record"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision/revisiontest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
 )
 
 type edit = func(*appsv1.StatefulSet)
@@ -225,7 +225,7 @@ func TestRejectedPodsCoolDown(t *testing.T) {
 	}
 	second := *o.pods[0]
 	second.UID = "second"
-	o.pods, o.cooldown = []*record.Pod{&second}, last.cooldown
+	o.pods, o.cooldown = []*slim.Pod{&second}, last.cooldown
 	if p, last = decide(o, plantest.Now()); brief(p) != "" || len(p.Notices) != 1 {
 		t.Errorf("got %q and notices %v for the second, want only a warning", brief(p), p.Notices)
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan/plantest"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/revision/revisiontest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
 )
 
 // store plans for set with these pods and keeps the status, as the server would. It reports whether there was a write.

@@ -8,9 +8,9 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/component-base/metrics"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // New returns the TTL-after-finished controller.

@@ -9,9 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/jobfacts"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
 const (

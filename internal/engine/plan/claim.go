@@ -1,0 +1,60 @@
+package plan
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// Claims is an owner's children and the orphans around it, sorted by what should become of them.
+type Claims[T object.Object] struct {
+	// Owned are the children that match.
+	Owned []T
+	// Adopt and Release are the patches that settle the rest. Plan no other write while there is
+	// something to adopt: the count of children is about to change.
+	Adopt, Release []Write
+}
+
+// Claim sorts candidates, as a store's Claimable returns them. belongs says whether one should be owner's.
+func Claim[T object.Object](owner metav1.Object, candidates []T, belongs func(T) bool) Claims[T] {
+	claims := Claims[T]{Owned: make([]T, 0, len(candidates))}
+	for _, candidate := range candidates {
+		meta := object.MetaOf(candidate)
+		ours, wanted := meta.Owner.UID == owner.GetUID(), belongs(candidate)
+		switch {
+		case ours && wanted:
+			claims.Owned = append(claims.Owned, candidate)
+		case owner.GetDeletionTimestamp() != nil:
+		case ours && len(claims.Release) < MaxWrites:
+			claims.Release = append(claims.Release, PatchObject(candidate, Changes{RemoveOwner: owner.GetUID()}))
+		case meta.Owner.UID == "" && wanted && !meta.Deleting && len(claims.Adopt) < MaxWrites:
+			adopt := PatchObject(candidate, Changes{AddOwner: new(object.ControllerRef(owner))})
+			// An orphaning delete of the owner may not be in our cache yet. Adopting now would hand
+			// the garbage collector the very children that the user meant to keep.
+			adopt.IfOwnerAlive = true
+			claims.Adopt = append(claims.Adopt, adopt)
+		}
+	}
+	return claims
+}
+
+// Writes returns the adoptions and releases.
+func (c Claims[T]) Writes() []Write {
+	return append(c.Adopt[:len(c.Adopt):len(c.Adopt)], c.Release...)
+}
+
+// Matching returns the usual test of whether a child belongs: its labels match selector.
+func Matching[T object.Object](selector labels.Selector) func(T) bool {
+	return func(child T) bool { return selector.Matches(object.MetaOf(child).Labels) }
+}
+
+// Selector converts a workload's selector. It reports false for one that is missing, invalid or selects
+// everything: its owner must then touch nothing, as it could neither tell its children nor spare strangers.
+func Selector(selector *metav1.LabelSelector) (labels.Selector, bool) {
+	converted, err := metav1.LabelSelectorAsSelector(selector)
+	if selector == nil || err != nil || converted.Empty() {
+		return labels.Nothing(), false
+	}
+	return converted, true
+}

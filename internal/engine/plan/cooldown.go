@@ -1,0 +1,121 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+)
+
+const (
+	// healthyAge is how long a pod must have lasted to count as healthy, whatever ended it.
+	healthyAge = time.Minute
+
+	// A streak of early deaths is over after this long without one.
+	streakGap = time.Minute
+
+	firstCooldown   = time.Second
+	longestCooldown = 10 * time.Second
+)
+
+// Cooldown slows the replacement of pods that die as soon as they are made, as when a kubelet rejects
+// each one. The first is replaced at once; then the delay doubles, up to a cap. It is a value that a planner
+// keeps in its memory, and the zero Cooldown holds nothing back.
+type Cooldown struct {
+	// Until is when the dead pods in Held may be replaced.
+	Until time.Time
+	Held  []*slim.Pod
+
+	streak  int
+	counted map[types.UID]bool
+	// newest is the latest creation time among the pods, and newestSeen when we first saw it. Together
+	// they tell the least that a pod's age can be, however far our clock is from the server's.
+	newest     slim.Time
+	newestSeen time.Time
+}
+
+// After returns the cooldown once it has taken note of an owner's pods, living and dead.
+func (c Cooldown) After(pods []*slim.Pod, now time.Time) Cooldown {
+	if !now.Before(c.Until) {
+		c.Held = nil
+	}
+	if now.After(c.Until.Add(streakGap)) {
+		c.streak = 0
+	}
+	for _, pod := range pods {
+		if pod.Created > c.newest {
+			c.newest, c.newestSeen = pod.Created, now
+		}
+	}
+	var counted map[types.UID]bool
+	var fresh []*slim.Pod
+	for _, pod := range pods {
+		if !c.diedEarly(pod, now) {
+			continue
+		}
+		if counted == nil {
+			counted = map[types.UID]bool{}
+		}
+		counted[pod.UID] = true
+		// A deleted pod also ends in a terminal phase, through no fault of its own.
+		if !c.counted[pod.UID] && !pod.Deleting() {
+			fresh = append(fresh, pod)
+		}
+	}
+	c.counted = counted
+	if len(fresh) > 0 && !now.Before(c.Until) {
+		c.Until = now
+		if c.streak > 0 {
+			c.Until = now.Add(ReplacementDelay(c.streak))
+		}
+		c.streak++
+	}
+	if now.Before(c.Until) {
+		c.Held = slices.Concat(c.Held, fresh)
+	}
+	return c
+}
+
+// Explain tells p why replacements are held back. Call it only while some are.
+func (c Cooldown) Explain(p *Plan) {
+	pod := c.Held[0]
+	cause := cmp.Or(pod.End.Reason, string(pod.Phase))
+	if pod.End.Message != "" {
+		cause += ": " + pod.End.Message
+	}
+	p.Notice(Warning("ReplacementBackOff", "Pods keep ending right after their creation, so replacements are delayed. Pod %s: %s", pod.Name, cause))
+	p.Await(Wait{What: "the back-off after pods that ended right after their creation", Pods: Blame(c.Held), Until: c.Until})
+}
+
+// A pod that was made long ago either lasted, or died long ago. Neither calls for a delay.
+func (c Cooldown) diedEarly(pod *slim.Pod, now time.Time) bool {
+	if !pod.Terminal() || WasHealthy(pod, now) {
+		return false
+	}
+	return c.newest.Time().Sub(pod.Created.Time())+now.Sub(c.newestSeen) < healthyAge
+}
+
+// WasHealthy reports whether a dead pod ran a container and lasted. Both ends of its life
+// are read from the node's clock, which may be far from ours, unless the node never told of the end.
+func WasHealthy(pod *slim.Pod, now time.Time) bool {
+	end := now
+	if pod.End.AtByNode {
+		end = pod.End.At.Time()
+	}
+	return pod.End.Ran && pod.End.Started != 0 && end.Sub(pod.End.Started.Time()) >= healthyAge
+}
+
+// ReplacementDelay is the nth delay in a row before a dead pod is replaced.
+func ReplacementDelay(n int) time.Duration { return Doubling(firstCooldown, longestCooldown, n) }
+
+// Doubling returns the delay after the nth failure in a row: first, then twice as long each time, up to longest.
+func Doubling(first, longest time.Duration, n int) time.Duration {
+	delay := first
+	for ; n > 1 && delay < longest; n-- {
+		delay *= 2
+	}
+	return min(delay, longest)
+}

@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// History tells a planner what became of its earlier plans for this owner. A restart empties it.
+//
+// A planner goes on listing the writes that it wants, failed or not. They are retried under a back-off.
+type History struct {
+	// Continued is false in the owner's first pass, when the absence of failures proves nothing.
+	Continued bool
+	// Failures holds the last error of each write that is still wanted and has not succeeded since.
+	Failures []Failure
+	// Reserved lists the slots of pods that may or may not have been created.
+	Reserved []string
+	// MayLand lists the objects that a create of unknown outcome may yet bring about, wanted or not.
+	MayLand []Ref
+	// Reads lists the objects that the server was asked about since the previous plan.
+	Reads []Ref
+	// Created lists the objects that the previous plan created under names of its own choice. They may be gone already.
+	Created []Ref
+}
+
+// Ref names an object in the owner's namespace.
+type Ref struct {
+	Kind object.Kind
+	Name string
+}
+
+// Failure is a write that the server refused, or did not answer.
+type Failure struct {
+	Verb Verb
+	Kind object.Kind
+	// Target is the write's name, or else its slot.
+	Target  string
+	Err     error
+	RetryAt time.Time
+}
+
+// Failed returns a failure of a write with that verb and kind, or nil.
+func (h History) Failed(verb Verb, kind object.Kind) *Failure {
+	for i, failure := range h.Failures {
+		if failure.Verb == verb && failure.Kind == kind {
+			return &h.Failures[i]
+		}
+	}
+	return nil
+}
+
+// MayLandBeside returns an object of kind, other than the named one, that may yet be created, or "".
+func (h History) MayLandBeside(kind object.Kind, name string) string {
+	for _, ref := range h.MayLand {
+		if ref.Kind == kind && ref.Name != name {
+			return ref.Name
+		}
+	}
+	return ""
+}
+
+// JustRead reports whether what this pass sees of an object, its absence too, was just confirmed by the server.
+func (h History) JustRead(kind object.Kind, name string) bool {
+	return slices.Contains(h.Reads, Ref{Kind: kind, Name: name})
+}
+
+// JustCreated reports whether the server confirmed the previous plan's creation of an object.
+func (h History) JustCreated(kind object.Kind, name string) bool {
+	return slices.Contains(h.Created, Ref{Kind: kind, Name: name})
+}

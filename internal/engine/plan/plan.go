@@ -1,0 +1,101 @@
+// Package plan is the language in which planners say what should happen, and the rules that they share.
+//
+// A planner is a pure function from what was observed, and the time, to a Plan. It has no client, clock, lock,
+// logger or random source. The writes of a plan are independent: any subset may happen, in any order. Whatever
+// must follow a write is planned by the next pass, which runs at once and sees the replies.
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// MaxWrites is how many writes of one sort a planner should list. Later passes do the rest,
+// so that two billion replicas cost no more than a few.
+const MaxWrites = 128
+
+// Plan is what one pass should do for one owner.
+type Plan struct {
+	Writes []Write
+	// Status is the owner's status write, if its status is out of date.
+	Status *Write
+	// Urgent has Status written at once. Other changes are gathered for a short while.
+	Urgent bool
+	// Notices are events that describe a state. Each is sent when it first appears in a plan.
+	Notices []Event
+	// WakeAt is when the plan would change with no event to say so.
+	WakeAt time.Time
+	// WaitingFor says why no more can be done now.
+	WaitingFor []Wait
+}
+
+// Wait is one thing that holds an owner back.
+type Wait struct {
+	// What completes the sentence "waiting for ...".
+	What string
+	// Pods and Nodes name the first few that are to blame.
+	Pods, Nodes []string
+	// Until is set if the wait ends by itself.
+	Until time.Time
+}
+
+// Add plans writes.
+func (p *Plan) Add(writes ...Write) { p.Writes = append(p.Writes, writes...) }
+
+// SetStatus plans to store the status of owner, a copy of the observed one, and to send events once that is done.
+func (p *Plan) SetStatus(owner object.API, urgent bool, events ...Event) {
+	write := writeOf(UpdateStatus, owner).Announce(events...)
+	write.Body = owner
+	p.Status, p.Urgent = &write, urgent
+}
+
+// Notice adds an event that describes a state.
+func (p *Plan) Notice(event Event) { p.Notices = append(p.Notices, event) }
+
+// Wake asks for a pass at t, unless t is zero or an earlier one has been asked for.
+func (p *Plan) Wake(t time.Time) { p.WakeAt = Earliest(p.WakeAt, t) }
+
+// Await records what holds the owner back, and asks for a pass when that ends by itself.
+func (p *Plan) Await(wait Wait) {
+	p.WaitingFor = append(p.WaitingFor, wait)
+	p.Wake(wait.Until)
+}
+
+// Earliest returns the earlier of two times, where zero means never.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Few is how many objects a Wait names.
+const Few = 5
+
+// Blame returns the names of the first few objects, for a Wait.
+func Blame[T object.Object](objects []T) []string {
+	var names []string
+	for _, obj := range objects[:min(len(objects), Few)] {
+		names = append(names, obj.GetName())
+	}
+	return names
+}
+
+// Event is a Kubernetes event about the owner.
+type Event struct {
+	Type, Reason, Message string
+}
+
+// Normal returns an event that reports progress.
+func Normal(reason, format string, args ...any) Event {
+	return Event{Type: corev1.EventTypeNormal, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Warning returns an event that reports trouble.
+func Warning(reason, format string, args ...any) Event {
+	return Event{Type: corev1.EventTypeWarning, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,54 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+)
+
+// NewPod returns a pod of owner, made from template. Its labels, annotations and finalizers are its own, and the maps
+// are not nil. Its spec shares memory with the template: replace what must differ, and change nothing in place.
+func NewPod(owner metav1.Object, template *corev1.PodTemplateSpec) *corev1.Pod {
+	prefix := owner.GetName() + "-"
+	if len(validation.NameIsDNSSubdomain(prefix, true)) > 0 {
+		prefix = owner.GetName()
+	}
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:       owner.GetNamespace(),
+			GenerateName:    prefix,
+			Labels:          Merged(template.Labels),
+			Annotations:     Merged(template.Annotations),
+			Finalizers:      slices.Clone(template.Finalizers),
+			OwnerReferences: []metav1.OwnerReference{object.ControllerRef(owner)},
+		},
+		Spec: template.Spec,
+	}
+}
+
+// CreatePod plans to create pod under a generated name, with the usual events.
+func CreatePod(pod *corev1.Pod, slot string) Write {
+	write := CreateObject(pod).Announce(Normal("SuccessfulCreate", "Created pod: ")).OrWarn("FailedCreate", "Error creating: ")
+	write.Slot = slot
+	return write
+}
+
+// DeletePod plans to delete pod, with the usual events.
+func DeletePod(pod *slim.Pod) Write {
+	return DeleteObject(pod).Announce(Normal("SuccessfulDelete", "Deleted pod: %s", pod.Name)).OrWarn("FailedDelete", "Error deleting: ")
+}
+
+// Merged returns a new map with the entries of all layers. Later ones win.
+func Merged(layers ...map[string]string) map[string]string {
+	merged := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}

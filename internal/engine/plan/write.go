@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// Verb is what a Write does.
+type Verb string
+
+// The verbs. Read changes nothing on the server: it makes the next pass see the object as it is now.
+const (
+	Create       Verb = "create"
+	Update       Verb = "update"
+	UpdateStatus Verb = "update status of"
+	Patch        Verb = "patch"
+	Delete       Verb = "delete"
+	Read         Verb = "read"
+)
+
+// LongestPrefix is as much of a generateName as the server keeps.
+const LongestPrefix = 58
+
+// Write is one request about one object in the owner's namespace.
+type Write struct {
+	Verb Verb
+	Kind object.Kind
+	// Name is empty when creating an object that has only a generateName.
+	Name string
+	// UID and Version are those of the object that the write was planned from.
+	UID     types.UID
+	Version string
+	// IfUnchanged makes the server refuse the write if the object is no longer at Version.
+	IfUnchanged bool
+
+	// Body is for Create, Update and UpdateStatus. Writes may share one, as nothing changes it.
+	Body object.API
+	// Changes is for Patch.
+	Changes *Changes
+	// Propagation is for Delete. Empty means the kind's default.
+	Propagation metav1.DeletionPropagation
+	// Slot is what a pod with a generated name is for: a node, an index, or "" for any replica.
+	// If the create's outcome is unknown, the next one for that slot uses the same name.
+	Slot string
+
+	// IfOwnerAlive holds the write back unless the server has just confirmed that the owner is not being deleted.
+	IfOwnerAlive bool
+	// IfDrained holds the write back unless the server has just confirmed that these pods are gone.
+	IfDrained *Drained
+	// Verify, if set, checks the reply to a create. Admission may have altered the object so that the planner
+	// would not count it, and would create another without end. An error is reported, and starts a back-off.
+	Verify func(stored object.API) error
+
+	// Success is sent once the write is stored, with a generated name appended to each message.
+	Success []Event
+	// failure is the warning that OrWarn has set.
+	failure Event
+}
+
+// Drained describes the non-terminal pods that match Selector and are controlled by one of Owners.
+type Drained struct {
+	Selector labels.Selector
+	Owners   []types.UID
+}
+
+// CreateObject plans to create obj. If its name is taken, the next pass sees the holder.
+func CreateObject(obj object.API) Write {
+	return Write{Verb: Create, Kind: object.KindOf(obj), Name: obj.GetName(), Body: obj}
+}
+
+// UpdateObject plans to store a changed copy of an observed object. Prefer PatchObject where
+// the role allows: an update erases the fields that a newer server has and our types lack.
+func UpdateObject(changed object.API) Write {
+	write := writeOf(Update, changed)
+	write.Body = changed
+	return write
+}
+
+// PatchObject plans to change target, and no successor of the same name.
+func PatchObject(target object.Object, changes Changes) Write {
+	write := writeOf(Patch, target)
+	write.Changes = &changes
+	return write
+}
+
+// DeleteObject plans to delete target, and no successor of the same name.
+func DeleteObject(target object.Object) Write { return writeOf(Delete, target) }
+
+// ReadObject plans to ask the server about an object. History.JustRead tells the next pass that this was done.
+func ReadObject(kind object.Kind, name string) Write {
+	return Write{Verb: Read, Kind: kind, Name: name}
+}
+
+func writeOf(verb Verb, target object.Object) Write {
+	return Write{
+		Verb: verb, Kind: object.KindOf(target),
+		Name: target.GetName(), UID: target.GetUID(), Version: target.GetResourceVersion(),
+		IfUnchanged: verb == Update || verb == UpdateStatus,
+	}
+}
+
+// Unchanged makes the write depend on the object still being as it was observed.
+func (w Write) Unchanged() Write {
+	w.IfUnchanged = true
+	return w
+}
+
+// Propagate sets what a delete does to the object's children.
+func (w Write) Propagate(policy metav1.DeletionPropagation) Write {
+	w.Propagation = policy
+	return w
+}
+
+// Announce sets the events to send once the write is stored.
+func (w Write) Announce(events ...Event) Write {
+	w.Success = events
+	return w
+}
+
+// OrWarn words the warning that is sent if the write fails. The error follows the message.
+func (w Write) OrWarn(reason, message string) Write {
+	w.failure = Warning(reason, "%s", message)
+	return w
+}
+
+// Failure returns the warning for a write that failed. Every write has one, whether or not its planner worded it.
+func (w Write) Failure(err error) Event {
+	warning := w.failure
+	if warning.Reason == "" {
+		reason := map[Verb]string{Create: "FailedCreate", Delete: "FailedDelete"}[w.Verb]
+		warning = Warning(cmp.Or(reason, "FailedUpdate"), "Cannot %s: ", w)
+	}
+	warning.Message += err.Error()
+	return warning
+}
+
+// Generated reports whether the write creates an object whose name is yet to be chosen.
+func (w Write) Generated() bool { return w.Verb == Create && w.Name == "" }
+
+// Ref names the object that the write is about.
+func (w Write) Ref() Ref { return Ref{Kind: w.Kind, Name: w.Name} }
+
+// Target tells writes of one verb and kind apart: the name, or else the slot.
+func (w Write) Target() string { return cmp.Or(w.Name, w.Slot) }
+
+func (w Write) String() string {
+	switch {
+	case !w.Generated():
+		return fmt.Sprintf("%s %s %s", w.Verb, w.Kind, w.Name)
+	case w.Slot == "":
+		return fmt.Sprintf("%s %s %s*", w.Verb, w.Kind, w.Body.GetGenerateName())
+	default:
+		return fmt.Sprintf("%s %s %s* for %s", w.Verb, w.Kind, w.Body.GetGenerateName(), w.Slot)
+	}
+}

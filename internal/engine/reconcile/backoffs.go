@@ -1,0 +1,270 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+const (
+	firstRetry       = 250 * time.Millisecond
+	longestRetry     = 30 * time.Second
+	longestReadRetry = 5 * time.Second
+	// A conflict normally ends with the next watch event. This covers one that does not.
+	firstConflictRetry = 2 * time.Second
+
+	// Each retry of a create that admission alters leaves a useless object behind, so these are longer.
+	firstAlteredRetry   = time.Second
+	longestAlteredRetry = 5 * time.Minute
+	// Such a back-off outlasts plans that do not want the create, as they may only be removing the last try.
+	alteredRemembered = time.Minute
+)
+
+// backoffs keeps an owner's failed writes from being retried too soon. Each target has its own: one pod that cannot be
+// deleted delays no other, and an ordinal that admission refuses does not delay the replacement of its neighbour.
+type backoffs map[target]*backoff
+
+// target is what a write is about: an object, or the slot that one is to be created for.
+type target struct {
+	verb plan.Verb
+	kind object.Kind
+	name string
+}
+
+func targetOf(write plan.Write) target {
+	return target{verb: write.Verb, kind: write.Kind, name: write.Target()}
+}
+
+func (t target) compare(other target) int {
+	return cmp.Or(cmp.Compare(t.verb, other.verb), cmp.Compare(t.kind, other.kind), cmp.Compare(t.name, other.name))
+}
+
+type backoff struct {
+	// err is the last failure that the user should hear of.
+	err error
+	// tries counts all failures, so that a target which always fails cannot starve the others.
+	tries int
+	// streak counts the failures in a row, of which last is the latest.
+	streak        int
+	last, retryAt time.Time
+	// staleVersion is set after a conflict. A write planned from any other version may go.
+	staleVersion string
+
+	// refusal is set for a create that must wait for its owner's turn: see lines.
+	refusal *refusal
+	// shared is true if the cause of a failed create, such as a quota, would stop the others of its kind too.
+	shared bool
+	// altered is true if the create was stored, but not as it was sent.
+	altered bool
+}
+
+func (bs *backoffs) of(t target) *backoff {
+	if *bs == nil {
+		*bs = backoffs{}
+	}
+	if (*bs)[t] == nil {
+		(*bs)[t] = &backoff{}
+	}
+	return (*bs)[t]
+}
+
+// add notes a failed write. reported says whether the planner should be told.
+func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Time) {
+	b := bs.of(targetOf(write))
+	b.tries++
+	if reported {
+		b.err = err
+	}
+	if apierrors.IsConflict(err) && write.IfUnchanged {
+		b.staleVersion, b.retryAt = write.Version, now.Add(firstConflictRetry)
+		return
+	}
+	b.refusal, b.shared, b.altered = nil, false, false
+	if write.Verb == plan.Create && !apierrors.IsAlreadyExists(err) {
+		if reported && !outcomeUnknown(err) {
+			b.refusal = refusalOf(err)
+		}
+		// Only a webhook or a policy is likely to tell one pod of an owner from another.
+		b.shared = b.refusal == nil || b.refusal.cause != ""
+	}
+	bs.lengthen(write, firstRetry, longestRetry, now)
+	if seconds, asked := apierrors.SuggestsClientDelay(err); asked {
+		b.retryAt = now.Add(max(b.retryAt.Sub(now), time.Duration(seconds)*time.Second))
+	}
+}
+
+// addAltered notes a create whose reply failed the planner's check.
+func (bs *backoffs) addAltered(write plan.Write, err error, now time.Time) {
+	b := bs.of(targetOf(write))
+	b.tries++
+	b.err, b.refusal, b.shared, b.altered = err, nil, true, true
+	bs.lengthen(write, firstAlteredRetry, longestAlteredRetry, now)
+}
+
+func (bs backoffs) lengthen(write plan.Write, first, longest time.Duration, now time.Time) {
+	b := bs[targetOf(write)]
+	if b.shared {
+		for t, other := range bs {
+			if other.shared && t.kind == write.Kind && other.streak > b.streak {
+				b.streak, b.last = other.streak, other.last
+			}
+		}
+	}
+	// The failures of one batch are one failure.
+	if b.streak == 0 || now.After(b.last) {
+		b.streak++
+	}
+	b.staleVersion, b.last, b.retryAt = "", now, now.Add(plan.Doubling(first, longest, b.streak))
+}
+
+// spreadFailures has the planned creates that were not sent wait behind a failed one of their kind: for its back-off
+// if its cause is shared, and otherwise only for a turn. A create that is first planned later is tried at once.
+func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
+	for _, result := range results {
+		if !failedCreate(result) {
+			continue
+		}
+		failed := *bs.of(targetOf(result.planned()))
+		for _, write := range planned {
+			if write.Verb != plan.Create || write.Kind != result.Write.Kind || !failed.shared && failed.refusal == nil {
+				continue
+			}
+			switch b := bs.of(targetOf(write)); {
+			case b.ownFault():
+				// It has a back-off of its own.
+			case failed.shared:
+				b.streak, b.last, b.retryAt = failed.streak, failed.last, failed.retryAt
+				b.refusal, b.shared, b.altered = failed.refusal, true, failed.altered
+			default:
+				b.refusal = failed.refusal
+			}
+		}
+	}
+}
+
+// ownFault reports whether the last failure says something about this target alone.
+func (b *backoff) ownFault() bool { return b.streak > 0 && !b.shared }
+
+func (b *backoff) end() {
+	b.streak, b.retryAt, b.refusal, b.shared, b.altered = 0, time.Time{}, nil, false, false
+}
+
+// lift ends the back-off of a write that has succeeded, and of the creates that only waited behind one like it.
+func (bs backoffs) lift(write plan.Write) {
+	delete(bs, targetOf(write))
+	if write.Verb != plan.Create {
+		return
+	}
+	for t, b := range bs {
+		if t.verb == plan.Create && t.kind == write.Kind && !b.ownFault() {
+			b.end()
+		}
+	}
+}
+
+// forgetRefusals lets the creates that admission refused or altered be tried at once.
+func (bs backoffs) forgetRefusals() {
+	for _, b := range bs {
+		if b.refusal != nil || b.altered {
+			b.end()
+		}
+	}
+}
+
+// firstRefusal returns the refused create that is due first, or nil.
+func (bs backoffs) firstRefusal() *backoff {
+	var first *backoff
+	var firstTarget target
+	for t, b := range bs {
+		if b.refusal != nil && (first == nil || cmp.Or(b.retryAt.Compare(first.retryAt), t.compare(firstTarget)) < 0) {
+			first, firstTarget = b, t
+		}
+	}
+	return first
+}
+
+// use makes the refused creates due if their turn has come early.
+func (bs backoffs) use(turn turn, now time.Time) {
+	if !turn.early {
+		return
+	}
+	for _, b := range bs {
+		if b.refusal != nil {
+			// The server's own caches may lag ours, so this try can still fail, and the next must follow soon.
+			b.streak, b.retryAt = min(b.streak, 1), now
+		}
+	}
+}
+
+// keepOnlyFor forgets the failures of writes that p no longer wants. It reports whether p was made with one of them in mind.
+func (bs backoffs) keepOnlyFor(p plan.Plan, now time.Time) (forgotReported bool) {
+	if len(bs) == 0 {
+		return false
+	}
+	wanted := map[target]bool{}
+	for _, write := range p.Writes {
+		wanted[targetOf(write)] = true
+	}
+	if p.Status != nil {
+		wanted[targetOf(*p.Status)] = true
+	}
+	for t, b := range bs {
+		if wanted[t] {
+			continue
+		}
+		forgotReported = forgotReported || b.err != nil
+		b.err = nil
+		if !b.altered || now.After(b.retryAt.Add(alteredRemembered)) {
+			delete(bs, t)
+		}
+	}
+	return forgotReported
+}
+
+// free returns the writes that may be sent now, those that have failed least first, and when the next of the others may.
+// That time leaves out refused creates, which go only if the owner has its turn.
+func (bs backoffs) free(writes []plan.Write, hasTurn bool, now time.Time) (free []plan.Write, retryAt time.Time) {
+	if len(bs) == 0 {
+		return writes, time.Time{}
+	}
+	for _, write := range writes {
+		switch b := bs[targetOf(write)]; {
+		case b == nil:
+			free = append(free, write)
+		case b.refusal != nil:
+			if hasTurn && !now.Before(b.retryAt) {
+				free = append(free, write)
+			}
+		case now.Before(b.retryAt) && (b.staleVersion == "" || b.staleVersion == write.Version):
+			retryAt = plan.Earliest(retryAt, b.retryAt)
+		default:
+			free = append(free, write)
+		}
+	}
+	slices.SortStableFunc(free, func(a, b plan.Write) int { return cmp.Compare(bs.tries(a), bs.tries(b)) })
+	return free, retryAt
+}
+
+func (bs backoffs) tries(write plan.Write) int {
+	if b := bs[targetOf(write)]; b != nil {
+		return b.tries
+	}
+	return 0
+}
+
+func (bs backoffs) failures() (failures []plan.Failure) {
+	for t, b := range bs {
+		if b.err != nil {
+			failures = append(failures, plan.Failure{Verb: t.verb, Kind: t.kind, Target: t.name, Err: b.err, RetryAt: b.retryAt})
+		}
+	}
+	slices.SortFunc(failures, func(a, b plan.Failure) int {
+		return target{a.Verb, a.Kind, a.Target}.compare(target{b.Verb, b.Kind, b.Target})
+	})
+	return failures
+}

@@ -1,0 +1,134 @@
+package reconcile_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+func overQuota() error {
+	return apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New("exceeded quota: pods"))
+}
+
+func TestEachBurstOfCreatesStartsSlowly(t *testing.T) {
+	r := newRig(t, 0)
+	for range 2 {
+		r.wanted += 20
+		r.run(0)
+		equal(t, "batches", r.batches, []int{1, 2, 4, 8, 5})
+	}
+}
+
+func TestRefusedCreatesBackOffWithOneRequestEachTime(t *testing.T) {
+	r := newRig(t, 100)
+	r.writeErr = overQuota()
+	var delay time.Duration
+	for _, seconds := range []float64{0.25, 0.5, 1, 2, 4, 8, 16, 30, 30} {
+		delay = r.run(delay)
+		equal(t, "requests", len(r.requests), 1)
+		equal(t, "delay", delay.Seconds(), seconds)
+		r.expect(0)
+	}
+}
+
+func TestChangeOfQuotaEndsTheBackOffInItsNamespace(t *testing.T) {
+	r := newRig(t, 1)
+	r.writeErr = overQuota()
+	for range 10 {
+		r.run(time.Minute)
+	}
+	r.writeErr = nil
+	changeQuotaIn := func(namespace string) {
+		r.caches.Identities(object.ResourceQuota).Put(&corev1.ResourceQuota{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "pods", ResourceVersion: "2"},
+		})
+	}
+
+	changeQuotaIn("elsewhere")
+	r.expect(time.Second)
+	changeQuotaIn(r.owner.Namespace)
+	r.expect(0, "create web-11")
+}
+
+func TestRetryAfterIsHonouredAndIsNoFailure(t *testing.T) {
+	r := newRig(t, 1)
+	r.writeErr = apierrors.NewTooManyRequests("", 7)
+	equal(t, "delay", r.run(0), 7*time.Second)
+	equal(t, "failures", r.history.Failures, nil)
+	equal(t, "reserved slots", r.history.Reserved, nil)
+}
+
+func TestBatchesNarrowForTheRateLimitAndNotForASlowServer(t *testing.T) {
+	r := newRig(t, 300)
+	slow := func() { r.clock.SetTime(r.clock.Now().Add(500 * time.Millisecond)) }
+	r.runtime.Together = func(n int, do func(int)) {
+		r.together(n, do)
+		slow()
+	}
+	r.run(0)
+	equal(t, "batches behind a slow webhook", r.batches, []int{1, 2, 4, 8, 16, 32, 64, 128, 45})
+
+	r.wanted += 15
+	r.runtime.Throttle = func(context.Context, plan.Verb) error {
+		slow()
+		return nil
+	}
+	r.run(0)
+	equal(t, "batches behind the rate limit", r.batches, []int{1, 2, 4, 4, 4})
+}
+
+func TestNewSpecEndsTheBackOffOfARefusedCreate(t *testing.T) {
+	r := newRig(t, 1)
+	r.writeErr = overQuota()
+	for range 10 {
+		r.run(time.Minute)
+	}
+	r.writeErr = nil
+	edited := r.owner.DeepCopy()
+	edited.Generation++
+	r.caches.ReplicaSets().Put(edited)
+	r.expect(0, "create web-11")
+}
+
+func TestAlteredCreatesBackOffEvenWhileNoneIsWanted(t *testing.T) {
+	r := newRig(t, 1)
+	r.verify = func(object.API) error { return errors.New("altered") }
+	r.expect(0, "create web-1")
+	for _, delay := range []time.Duration{time.Second, 2 * time.Second, 4 * time.Second, 8 * time.Second} {
+		r.wanted++
+		r.expect(delay - time.Millisecond)
+		r.expect(time.Millisecond, fmt.Sprint("create web-", r.wanted))
+	}
+}
+
+func TestEveryRefusedWriteIsReported(t *testing.T) {
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
+	var status plan.Plan
+	status.SetStatus(pod, true)
+	for reason, writes := range map[string][]plan.Write{
+		"FailedCreate": {plan.CreateObject(pod)},
+		"FailedUpdate": {plan.UpdateObject(pod), plan.PatchObject(pod, plan.Changes{}), *status.Status},
+		"FailedDelete": {plan.DeleteObject(pod)},
+	} {
+		for _, write := range writes {
+			// A webhook may choose any code, also one that would otherwise mean a stale cache or a busy server.
+			for _, code := range []int32{400, 403, 404, 409, 422, 429} {
+				r := newRig(t, 0)
+				r.also = []plan.Write{write}
+				r.writeErr = &apierrors.StatusError{ErrStatus: metav1.Status{Code: code, Message: `admission webhook "a" denied the request: no`}}
+				r.run(0)
+				equal(t, fmt.Sprint("events of ", write, " with ", code), len(r.events.Events), 1)
+				equal(t, "event", <-r.events.Events, fmt.Sprintf("Warning %s Cannot %s: %v", reason, write, r.writeErr))
+			}
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+const (
+	// landingTime is how long after its failure a write may still be stored.
+	landingTime = apiclient.RequestTimeout + 5*time.Second
+	// A reserved name is sent again only this soon after the server said that it is free.
+	absenceLasts = time.Second
+)
+
+// doubts is what an owner does not know about its own writes.
+type doubts struct {
+	// toRead must be read from the server before the next plan, and justRead have been since the last.
+	toRead, justRead []plan.Ref
+	readFailures     int
+	readAgainAt      time.Time
+
+	reservations []reservation
+	// lateUntil is set while a write of unknown outcome may still land.
+	lateUntil time.Time
+}
+
+// reservation is the name of an object whose create may still land. This is its whole life:
+//
+//  1. A create ends with a timeout, a 5xx or a broken connection. Its name is reserved, and read from the server.
+//  2. While the name is absent, plans are told of it, so that they give its room to nobody else.
+//  3. If we generated the name, the next create for the same slot uses it again, right after a read has found it absent.
+//     So however many of these creates land, the server stores one object and refuses the others.
+//  4. The reservation ends when a create of that name succeeds, when a read or the cache shows the name, or when a read
+//     that was sent after until finds it absent: the server gives up on a request before then.
+//
+// It outlasts a hold-back of the controller, but not the process.
+type reservation struct {
+	plan.Ref
+	generated bool
+	slot      string
+	// absent is when a read last found no such object.
+	until, absent time.Time
+}
+
+func (d *doubts) readNext(kind object.Kind, name string) {
+	if ref := (plan.Ref{Kind: kind, Name: name}); !slices.Contains(d.toRead, ref) {
+		d.toRead = append(d.toRead, ref)
+	}
+}
+
+func (d *doubts) noteUnknown(result Result, now time.Time) {
+	d.lateUntil = now.Add(landingTime)
+	if write := result.Write; write.Verb == plan.Create {
+		d.endReservation(write.Ref())
+		d.reservations = append(d.reservations, reservation{Ref: write.Ref(), generated: result.generated, slot: write.Slot, until: d.lateUntil})
+	}
+}
+
+func (d *doubts) endReservation(ref plan.Ref) {
+	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return r.Ref == ref })
+}
+
+// endSeenReservations ends those whose name is taken. If a stranger has it, the slot gets a new one.
+func (d *doubts) endSeenReservations(view *informer.View) {
+	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return view.Peek(r.Kind, r.Name) != nil })
+}
+
+// reserved returns the slots of the reserved names that we generated, and all of the names.
+func (d *doubts) reserved() (slots []string, names []plan.Ref) {
+	for _, r := range d.reservations {
+		names = append(names, r.Ref)
+		if r.generated {
+			slots = append(slots, r.slot)
+		}
+	}
+	return slots, names
+}
+
+func (d *doubts) nextExpiry() time.Time {
+	at := d.lateUntil
+	for _, r := range d.reservations {
+		at = plan.Earliest(at, r.until)
+	}
+	return at
+}
+
+func (d *doubts) unsure() bool { return !d.lateUntil.IsZero() }
+
+// resolveDoubts asks the server about every object whose state is in doubt. No plan is made until it has
+// answered for all; until then the result says when to try again.
+func (o *owner) resolveDoubts(ctx context.Context, runtime *Runtime) (retryAt time.Time, err error) {
+	d, asked := &o.doubts, runtime.Clock.Now()
+	if asked.Before(d.readAgainAt) {
+		return d.readAgainAt, nil
+	}
+	for _, r := range d.reservations {
+		if !asked.Before(r.until) {
+			d.readNext(r.Kind, r.Name)
+		}
+	}
+	refs := d.toRead
+	answers := make([]answer, len(refs))
+	for i, ref := range refs {
+		answers[i] = answer{ref: ref, before: o.view.Peek(ref.Kind, ref.Name)}
+	}
+	runtime.Together(len(refs), func(i int) { answers[i].ask(ctx, runtime, o.key.Namespace) })
+	d.toRead = nil
+	now := runtime.Clock.Now()
+	for i, ref := range refs {
+		if answers[i].err != nil {
+			d.toRead, err = append(d.toRead, ref), fmt.Errorf("reading %s %s: %w", ref.Kind, ref.Name, answers[i].err)
+			continue
+		}
+		d.justRead = append(d.justRead, ref)
+		o.learn(answers[i])
+		o.resolveReservation(ref, answers[i].current != nil, asked, now)
+	}
+	if err != nil {
+		d.readFailures++
+		d.readAgainAt = now.Add(plan.Doubling(firstRetry, longestReadRetry, d.readFailures))
+		return d.readAgainAt, err
+	}
+	if d.readFailures = 0; !asked.Before(d.lateUntil) {
+		d.lateUntil = time.Time{}
+	}
+	return time.Time{}, nil
+}
+
+func (o *owner) resolveReservation(ref plan.Ref, exists bool, asked, answered time.Time) {
+	at := slices.IndexFunc(o.doubts.reservations, func(r reservation) bool { return r.Ref == ref })
+	if at < 0 {
+		return
+	}
+	reserved := &o.doubts.reservations[at]
+	reserved.absent = answered
+	if exists {
+		// Only the reply was lost, so there is no cause to back off.
+		planned := plan.Write{Verb: plan.Create, Kind: ref.Kind, Slot: reserved.slot}
+		if !reserved.generated {
+			planned.Name = ref.Name
+		}
+		o.backoffs.lift(planned)
+	}
+	if exists || !asked.Before(reserved.until) {
+		o.doubts.endReservation(ref)
+	}
+}
+
+// answer is the outcome of reading one object from the server.
+type answer struct {
+	ref plan.Ref
+	// before is what the view showed before the read was sent, and current what the server had. Either may be nil.
+	before  object.Object
+	current object.API
+	err     error
+}
+
+func (a *answer) ask(ctx context.Context, runtime *Runtime, namespace string) {
+	_, a.err = runtime.request(ctx, plan.Read, func() (err error) {
+		a.current, err = runtime.Client.Find(ctx, a.ref.Kind, namespace, a.ref.Name)
+		return err
+	})
+}
+
+// learn lays the result of a read over the cache.
+func (o *owner) learn(a answer) {
+	switch {
+	case a.current != nil:
+		if a.before != nil && object.Version(a.current.GetResourceVersion()) < object.Version(a.before.GetResourceVersion()) {
+			o.loop.caches.InvalidateAll() // The server's versions have gone back.
+		}
+		o.view.Saw(a.current)
+	case a.before != nil:
+		// Only what we saw before we asked is gone. The cache may by now show an object that was stored after the answer.
+		o.view.Gone(a.ref.Kind, a.ref.Name, a.before.GetUID(), a.before.GetResourceVersion())
+	}
+}

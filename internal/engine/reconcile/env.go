@@ -1,0 +1,136 @@
+// Package reconcile runs one pass for one owner: observe, plan, apply. It is written once for all kinds,
+// starts no goroutine of its own, and reaches the world only through a Runtime.
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/component-base/metrics"
+	"k8s.io/utils/clock"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
+)
+
+// Env is what a controller is built from.
+type Env struct {
+	Caches *informer.Caches
+	// Register publishes metrics. Those of a manager that serves none stay unregistered, and do nothing.
+	Register func(...metrics.Registerable)
+}
+
+// Runtime is what a pass acts through. A standby has none.
+type Runtime struct {
+	Client Client
+	Events record.EventRecorder
+	Clock  clock.PassiveClock
+	// RandomString returns n characters for a generated name.
+	RandomString func(n int) string
+	// Together calls do for 0 to n-1, in any order or at once, and returns when all have.
+	Together func(n int, do func(i int))
+	// Throttle, if set, waits for the rate limit before each request. It fails only when ctx ends.
+	Throttle func(ctx context.Context, verb plan.Verb) error
+	// ServerMinor returns the N of the API server's version 1.N.
+	ServerMinor func() int
+}
+
+// request waits for the rate limit, calls send, and returns how long the wait was. A panic in send becomes its
+// error, so that the other requests of a batch are still recorded. If ctx ends first, the error is errNotSent.
+func (r *Runtime) request(ctx context.Context, verb plan.Verb, send func() error) (throttled time.Duration, err error) {
+	if r.Throttle != nil {
+		began := r.Clock.Now()
+		if r.Throttle(ctx, verb) != nil {
+			return 0, errNotSent
+		}
+		throttled = r.Clock.Since(began)
+	}
+	if panicked := panics.Catch(func() { err = send() }); panicked != nil {
+		return throttled, panicked
+	}
+	return throttled, err
+}
+
+var errNotSent = errors.New("not sent: the controller is stopping")
+
+// Client is the API server, as apiclient.Client presents it.
+type Client interface {
+	Send(ctx context.Context, namespace string, write plan.Write) (object.API, error)
+	Find(ctx context.Context, kind object.Kind, namespace, name string) (object.API, error)
+	List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error)
+}
+
+// Pass is what a kind is given to observe with.
+type Pass struct {
+	View        *informer.View
+	History     plan.History
+	Now         time.Time
+	ServerMinor int
+
+	// lacking is where Needs notes a stale store. It is nil in a preview.
+	lacking *[]informer.Sink
+}
+
+// Needs says that this owner's plan depends on one of the controller's optional stores.
+// While that store is stale, the plan is dropped and the owner waits.
+func (p Pass) Needs(store informer.Sink) {
+	if p.lacking != nil && store.Stale() {
+		*p.lacking = append(*p.lacking, store)
+	}
+}
+
+// Spec describes one kind of owner O, whose planner remembers an M from one pass to the next.
+type Spec[O informer.Item, M any] struct {
+	// Queue names the workqueue in metrics.
+	Queue  string
+	Owners *informer.Store[O]
+	// StatusWindow, if set, is how long ordinary status changes are gathered, in place of a second.
+	StatusWindow time.Duration
+	// Wants, if set, picks the owners that need a pass at all.
+	Wants func(O) bool
+	// Plan observes, and calls the planner. The memory is zero in an owner's first pass and after a restart.
+	Plan func(pass Pass, owner O, memory M) (plan.Plan, M)
+	// Report, if set, is told what each pass did, for metrics. owner and memory are those that Plan was given and returned.
+	Report func(owner O, memory M, report Report)
+}
+
+// NoMemory is the memory of a planner that needs none.
+type NoMemory struct{}
+
+// Report is what one pass did.
+type Report struct {
+	Plan plan.Plan
+	// Results has the writes that were sent, status among them.
+	Results []Result
+	// Began and Ended enclose the pass.
+	Began, Ended time.Time
+}
+
+// Result is the outcome of one write.
+type Result struct {
+	// Write has its generated name filled in.
+	Write plan.Write
+	Err   error
+
+	generated bool
+	reply     object.API
+	// altered is what Write.Verify found wrong with the reply.
+	altered error
+	// cacheVersion is what the cache had reached when the write was sent, and throttled how long it waited to be.
+	cacheVersion string
+	throttled    time.Duration
+}
+
+// Next says when an owner needs its next pass, if no event asks for one sooner.
+type Next struct {
+	// AtOnce is set when the pass has replies to plan from.
+	AtOnce bool
+	At     time.Time
+	// Err is set if the pass could not get as far as writing, or panicked.
+	Err error
+}

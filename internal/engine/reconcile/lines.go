@@ -1,0 +1,240 @@
+package reconcile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// turnInterval is the time between two turns of one line, while its creates keep being refused.
+const turnInterval = 200 * time.Millisecond
+
+// refusal is why admission turned a create down.
+type refusal struct {
+	// cause is the kind of object that the message blames, and "" for a webhook, a policy or anything else.
+	cause   object.Kind
+	message string
+}
+
+// refusalOf goes by the wording, as the server gives nothing else. A wrong guess changes only when the create is retried.
+func refusalOf(err error) *refusal {
+	r := &refusal{message: err.Error()}
+	for _, sign := range []struct {
+		words string
+		cause object.Kind
+	}{
+		{"webhook", ""}, {"ValidatingAdmissionPolicy", ""},
+		{"exceeded quota", object.ResourceQuota}, {"failed quota", object.ResourceQuota}, {"for quota", object.ResourceQuota},
+		{"looking up service account", object.ServiceAccount}, {"no PriorityClass", object.PriorityClass}, {"RuntimeClass", object.RuntimeClass},
+		{"usage per", object.LimitRange}, {"limit to request ratio", object.LimitRange}, {"violates PodSecurity", object.Namespace},
+	} {
+		if strings.Contains(r.message, sign.words) {
+			r.cause = sign.cause
+			break
+		}
+	}
+	return r
+}
+
+// lines has the owners whose creates admission refuses take turns, in one line for each namespace and cause. Hundreds
+// of Jobs may wait behind one quota. If each retried by itself, the refusals would use up the controller's rate limit.
+//
+// Only the first in a line has a timer, and the next is woken when it becomes the first. An owner that gets through
+// lets others follow at once, so a line empties quickly when its cause is gone.
+type lines struct {
+	wake func(object.Key)
+
+	mu          sync.Mutex
+	byNamespace map[string]map[object.Kind]*line
+	places      map[object.Key]*place
+}
+
+type line struct {
+	cause  object.Kind
+	places map[object.Key]*place
+	// first is nil if every owner in the line has a turn.
+	first    *place
+	nextTurn time.Time
+	// admitted counts the turns in a row whose creates got through.
+	admitted int
+}
+
+// place is one owner's place in a line.
+type place struct {
+	key     object.Key
+	line    *line
+	message string
+	// due is when the owner's own back-off ends.
+	due time.Time
+	// prompted is set when something has changed that may end the refusal. The back-off then does not count.
+	prompted bool
+	// called is set when the owner may go without waiting for a turn, and trying while it has one.
+	called, trying bool
+}
+
+// turn is the answer to an owner that wants to retry.
+type turn struct {
+	granted bool
+	// early is set if the turn was granted whatever the owner's back-off.
+	early bool
+	// at is when to ask again. If it is zero, the owner will be woken.
+	at time.Time
+}
+
+// ask puts an owner in line for its refused create, or takes it out if refused is nil.
+func (ls *lines) ask(key object.Key, refused *backoff, now time.Time) turn {
+	if refused == nil {
+		ls.leave(key)
+		return turn{}
+	}
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	p := ls.placeIn(key, refused.refusal.cause)
+	l := p.line
+	moved := p.trying || !p.due.Equal(refused.retryAt)
+	p.message, p.due, p.trying = refused.refusal.message, refused.retryAt, false
+	switch {
+	case p.called:
+		// It goes now, wherever it stands.
+	case p == l.first && moved:
+		ls.findFirst(l, p)
+	case l.first == nil || p.compare(l.first) < 0:
+		l.first = p
+	}
+
+	at := l.nextTurn
+	if !p.prompted && p.due.After(at) {
+		at = p.due
+	}
+	switch {
+	case !p.called && p != l.first:
+		return turn{}
+	case !p.called && now.Before(at):
+		return turn{at: at}
+	}
+	granted := turn{granted: true, early: p.prompted || p.called}
+	p.prompted, p.called, p.trying, l.nextTurn = false, false, true, now.Add(turnInterval)
+	ls.findFirst(l, p)
+	return granted
+}
+
+// report ends a turn. One success may only have used the room that a finished pod left, so it calls one more owner.
+// Two in a row suggest that there is room for many, and each calls two.
+func (ls *lines) report(key object.Key, admitted bool) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	l := ls.places[key].line
+	if !admitted {
+		l.admitted = 0
+		return
+	}
+	l.admitted++
+	for range min(l.admitted, 2) {
+		if next := l.first; next != nil {
+			next.called = true
+			ls.wake(next.key)
+			ls.findFirst(l, nil)
+		}
+	}
+}
+
+// prompt moves up the owners whose refusal may have ended with a change to this object. Each still waits for a turn.
+func (ls *lines) prompt(kind object.Kind, namespace, name string) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	namespaces := []string{namespace}
+	if kind == object.Namespace {
+		namespaces = []string{name}
+	} else if !kind.Namespaced() {
+		namespaces = slices.Sorted(maps.Keys(ls.byNamespace))
+	}
+	// A namespace's labels choose its webhooks and policies, and a LimitRange fills in what they and the quotas see.
+	affectsAll := kind == object.Namespace || kind == object.LimitRange
+	for _, namespace := range namespaces {
+		for _, cause := range slices.Sorted(maps.Keys(ls.byNamespace[namespace])) {
+			if l := ls.byNamespace[namespace][cause]; affectsAll || cause == kind {
+				for _, p := range l.places {
+					p.prompted = p.prompted || affectsAll || strings.Contains(p.message, name)
+				}
+				l.first = nil // Even if it stays the first, its timer is now too late.
+				ls.findFirst(l, nil)
+			}
+		}
+	}
+}
+
+func (ls *lines) leave(key object.Key) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	ls.remove(key)
+}
+
+func (ls *lines) clear() {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	ls.byNamespace, ls.places = nil, nil
+}
+
+func (ls *lines) placeIn(key object.Key, cause object.Kind) *place {
+	if p := ls.places[key]; p != nil && p.line.cause == cause {
+		return p
+	}
+	ls.remove(key)
+	if ls.places == nil {
+		ls.byNamespace, ls.places = map[string]map[object.Kind]*line{}, map[object.Key]*place{}
+	}
+	if ls.byNamespace[key.Namespace] == nil {
+		ls.byNamespace[key.Namespace] = map[object.Kind]*line{}
+	}
+	l := ls.byNamespace[key.Namespace][cause]
+	if l == nil {
+		l = &line{cause: cause, places: map[object.Key]*place{}}
+		ls.byNamespace[key.Namespace][cause] = l
+	}
+	p := &place{key: key, line: l}
+	l.places[key], ls.places[key] = p, p
+	return p
+}
+
+func (ls *lines) remove(key object.Key) {
+	p := ls.places[key]
+	if p == nil {
+		return
+	}
+	l := p.line
+	delete(ls.places, key)
+	delete(l.places, key)
+	if p == l.first {
+		ls.findFirst(l, nil)
+	}
+	if len(l.places) == 0 {
+		delete(ls.byNamespace[key.Namespace], l.cause)
+	}
+	if len(ls.byNamespace[key.Namespace]) == 0 {
+		delete(ls.byNamespace, key.Namespace)
+	}
+}
+
+// findFirst wakes an owner that has become the first, unless it is the one that is asking.
+func (ls *lines) findFirst(l *line, asking *place) {
+	before := l.first
+	l.first = nil
+	for _, p := range l.places {
+		if !p.called && !p.trying && (l.first == nil || p.compare(l.first) < 0) {
+			l.first = p
+		}
+	}
+	if l.first != nil && l.first != before && l.first != asking {
+		ls.wake(l.first.key)
+	}
+}
+
+func (p *place) compare(other *place) int {
+	return cmp.Or(plan.FalseFirst(other.prompted, p.prompted), p.due.Compare(other.due), cmp.Compare(p.key.UID, other.key.UID))
+}

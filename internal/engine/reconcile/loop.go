@@ -1,0 +1,255 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
+)
+
+const (
+	// A relist or a bookmark can catch a cache up without firing a handler.
+	aheadRecheck = time.Second
+	panicRetry   = 30 * time.Second
+)
+
+// Loop passes over the owners of one Spec.
+type Loop struct {
+	// Queue names the workqueue in metrics.
+	Queue string
+	// Kind is the owners' kind.
+	Kind object.Kind
+
+	caches       *informer.Caches
+	statusWindow time.Duration
+	keys         func() []object.Key
+	newOwner     func(key object.Key) planner
+	enqueue      atomic.Pointer[func(object.Key)]
+
+	refused lines
+
+	mu     sync.Mutex
+	owners map[object.Key]*owner
+	// paused has the namespaces in which no pass may start.
+	paused map[string]bool
+	// parked has the owners that were woken while their namespace was paused, or a store that they need was stale.
+	parked map[object.Key]bool
+}
+
+// planner is a Spec bound to one owner and its memory.
+type planner interface {
+	// plan reports false if the owner is gone.
+	plan(pass Pass) (plan.Plan, bool)
+	report(report Report)
+	// generation is that of the owner as plan last saw it, and 0 if it has none.
+	generation() int64
+}
+
+// NewLoop returns the loop for spec. An owner is woken by its own changes; the caller adds what else wakes it.
+func NewLoop[O informer.Item, M any](env Env, spec Spec[O, M]) *Loop {
+	wants := func(owner O) bool { return spec.Wants == nil || spec.Wants(owner) }
+	loop := &Loop{
+		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, statusWindow: cmp.Or(spec.StatusWindow, defaultStatusWindow),
+		owners: map[object.Key]*owner{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
+		newOwner: func(key object.Key) planner { return &boundSpec[O, M]{spec: &spec, wants: wants, key: key} },
+		keys: func() (keys []object.Key) {
+			for _, owner := range spec.Owners.All() {
+				// If Wants panics for one owner, it will again in that owner's pass, which reports it.
+				wanted := true
+				_ = panics.Catch(func() { wanted = wants(owner) })
+				if wanted {
+					keys = append(keys, object.KeyOf(owner))
+				}
+			}
+			return keys
+		},
+	}
+	loop.refused.wake = loop.Wake
+	env.Caches.OnListed(loop.wakeParked)
+	spec.Owners.OnChange(func(change informer.Change[O]) {
+		// An owner that is gone, or no longer wanted, gets a last pass, which forgets it.
+		if states := change.States(); slices.ContainsFunc(states, wants) {
+			loop.Wake(object.KeyOf(states[0]))
+		}
+	})
+	return loop
+}
+
+type boundSpec[O informer.Item, M any] struct {
+	spec   *Spec[O, M]
+	wants  func(O) bool
+	key    object.Key
+	owner  O
+	memory M
+}
+
+func (b *boundSpec[O, M]) plan(pass Pass) (p plan.Plan, exists bool) {
+	b.owner, exists = b.spec.Owners.Get(pass.View, b.key.Name)
+	if !exists || b.owner.GetUID() != b.key.UID || !b.wants(b.owner) {
+		return plan.Plan{}, false
+	}
+	p, b.memory = b.spec.Plan(pass, b.owner, b.memory)
+	return p, true
+}
+
+func (b *boundSpec[O, M]) report(report Report) {
+	if b.spec.Report != nil {
+		b.spec.Report(b.owner, b.memory, report)
+	}
+}
+
+func (b *boundSpec[O, M]) generation() int64 {
+	if whole, ok := object.Object(b.owner).(object.API); ok {
+		return whole.GetGeneration()
+	}
+	return 0
+}
+
+// Keys returns every owner that needs a pass at the start.
+func (l *Loop) Keys() []object.Key {
+	keys := l.keys()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// Those that are remembered from before may be gone by now, and only a pass forgets them.
+	return append(keys, sortedKeys(l.owners)...)
+}
+
+func sortedKeys[V any](byKey map[object.Key]V) []object.Key {
+	return slices.SortedFunc(maps.Keys(byKey), func(a, b object.Key) int { return cmp.Compare(a.UID, b.UID) })
+}
+
+// Attach sends wake-ups to enqueue until detach is called. Without it they are dropped, as a standby's should be.
+func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
+	l.enqueue.Store(&enqueue)
+	return func() {
+		l.enqueue.Store(nil)
+		l.refused.clear()
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		clear(l.parked)
+		// Someone else may write from now on, so all that is worth remembering is which of our writes may still land.
+		for key, old := range l.owners {
+			delete(l.owners, key)
+			if old.doubts.unsure() {
+				l.owners[key] = l.blankOwner(key)
+				l.owners[key].doubts = old.doubts
+			}
+		}
+	}
+}
+
+// Pause keeps passes from starting in a namespace, until Resume.
+func (l *Loop) Pause(namespace string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.paused[namespace] = true
+}
+
+// Resume undoes Pause.
+func (l *Loop) Resume(namespace string) {
+	l.mu.Lock()
+	delete(l.paused, namespace)
+	l.mu.Unlock()
+	l.wakeParked()
+}
+
+// wakeParked wakes them all. Those that must still wait park again.
+func (l *Loop) wakeParked() {
+	l.mu.Lock()
+	keys := sortedKeys(l.parked)
+	clear(l.parked)
+	l.mu.Unlock()
+	for _, key := range keys {
+		l.Wake(key)
+	}
+}
+
+// Wake asks for a pass over an owner.
+func (l *Loop) Wake(key object.Key) {
+	if enqueue := l.enqueue.Load(); enqueue != nil {
+		(*enqueue)(key)
+	}
+}
+
+// Preview returns what a first pass over an owner would do. It reports false if there is no such owner.
+// The caches must have just been listed: they stand in for any read that the planner asks for.
+func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int) (plan.Plan, bool) {
+	owner, pass := l.newOwner(key), Pass{View: l.caches.NewView(key.Namespace), Now: now, ServerMinor: serverMinor}
+	p, exists := owner.plan(pass)
+	for _, write := range p.Writes {
+		if write.Verb == plan.Read {
+			pass.History.Reads = append(pass.History.Reads, plan.Ref{Kind: write.Kind, Name: write.Name})
+		}
+	}
+	if len(pass.History.Reads) == 0 {
+		return p, exists
+	}
+	return owner.plan(pass)
+}
+
+// Unsure reports whether a write of unknown outcome may yet land. Call it once no pass is running.
+func (l *Loop) Unsure() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, owner := range l.owners {
+		if owner.doubts.unsure() {
+			return true
+		}
+	}
+	return false
+}
+
+// Pass observes one owner, plans and applies. Passes over one key must not overlap. A panic harms only that owner.
+func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next Next) {
+	reached := postponed
+	owner := l.ownerOrPark(key)
+	if owner != nil {
+		if panicked := panics.Catch(func() { next, reached = owner.pass(ctx, runtime) }); panicked != nil {
+			next = Next{At: runtime.Clock.Now().Add(panicRetry), Err: panicked}
+		}
+	}
+	if reached != applied {
+		l.refused.leave(key) // Nobody should wait behind an owner that cannot take its turn.
+	}
+	if reached != ownerGone {
+		return next
+	}
+	if owner.view.Ahead() {
+		// Forgetting our replies now would bring the owner back to life until the cache catches up.
+		return Next{At: runtime.Clock.Now().Add(aheadRecheck)}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.owners, key)
+	return next
+}
+
+// ownerOrPark returns nil if the owner must wait. It decides under the lock, so that no wakeParked can come too early.
+func (l *Loop) ownerOrPark(key object.Key) *owner {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.owners[key] == nil {
+		l.owners[key] = l.blankOwner(key)
+	}
+	owner := l.owners[key]
+	// The lack counts once. Whatever wakes the owner next may have made that store needless.
+	lacking := owner.lacking
+	owner.lacking = nil
+	if l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(lacking, informer.Sink.Stale) {
+		l.parked[key] = true
+		return nil
+	}
+	return owner
+}
+
+func (l *Loop) blankOwner(key object.Key) *owner {
+	return &owner{loop: l, key: key, planner: l.newOwner(key), view: l.caches.NewView(key.Namespace)}
+}

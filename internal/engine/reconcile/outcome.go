@@ -1,0 +1,179 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// errNoEffect holds back a write that the server accepted and ignored, which would otherwise be repeated without end.
+var errNoEffect = errors.New("the server stored no change; an admission webhook may have undone it")
+
+// record takes in the outcomes of one batch.
+func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) {
+	now := runtime.Clock.Now()
+	// Successes first, so that they do not lift the back-off that a failure beside them starts.
+	for _, result := range results {
+		if result.Err == nil {
+			o.recordSuccess(ctx, runtime, result)
+		}
+	}
+	for _, result := range results {
+		if result.altered != nil {
+			o.backoffs.addAltered(result.planned(), result.altered, now)
+			logFailure(ctx, result.Write, result.altered, true)
+			o.send(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission alters them: %v", result.altered))
+		}
+		if result.Err == nil {
+			continue
+		}
+		reported := o.recordFailure(result, now)
+		o.tellOfFailure(ctx, runtime, result.Write, result.Err, reported)
+	}
+}
+
+func (o *owner) tellOfFailure(ctx context.Context, runtime *Runtime, write plan.Write, err error, reported bool) {
+	logFailure(ctx, write, err, reported)
+	if reported {
+		o.send(runtime, write.Failure(err))
+	}
+}
+
+func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Result) {
+	write, reply := result.Write, result.reply
+	if result.versionWentBack() {
+		klog.FromContext(ctx).Info("The API server's versions have gone back, as after a restore from a backup; listing everything again")
+		o.loop.caches.InvalidateAll()
+	}
+	switch {
+	case reply == nil:
+		o.view.Gone(write.Kind, write.Name, write.UID, write.Version)
+	case removed(reply):
+		o.view.Gone(write.Kind, write.Name, write.UID, reply.GetResourceVersion())
+	case reply.GetResourceVersion() == write.Version:
+		o.backoffs.add(write, errNoEffect, false, runtime.Clock.Now())
+		// An older server drops the status fields that it does not know, which is nobody's fault.
+		o.tellOfFailure(ctx, runtime, write, errNoEffect, write.Verb == plan.Patch || write.Verb == plan.Update)
+		return
+	default:
+		o.view.Saw(reply)
+	}
+	if result.altered == nil {
+		o.backoffs.lift(result.planned())
+	}
+	if write.Verb == plan.Create {
+		o.doubts.endReservation(write.Ref())
+	}
+	if write.Verb == plan.Create && !result.generated {
+		o.created = append(o.created, write.Ref())
+	}
+	if write.Verb == plan.UpdateStatus {
+		o.statusDueSince = time.Time{}
+	}
+	klog.FromContext(ctx).V(3).Info("Wrote", "write", write)
+	for _, event := range write.Success {
+		if result.generated {
+			event.Message += write.Name
+		}
+		o.send(runtime, event)
+	}
+}
+
+// versionWentBack reports whether a write that surely stored something got a version that the cache had already passed.
+// The feeds notice a restore when they reconnect. This is for one that they have missed, which would hide every reply.
+func (r Result) versionWentBack() bool {
+	if r.reply == nil || removed(r.reply) {
+		return false
+	}
+	version := r.reply.GetResourceVersion()
+	stored := r.Write.Verb == plan.Create || r.Write.IfUnchanged && version != r.Write.Version
+	return stored && object.Version(version) <= object.Version(r.cacheVersion)
+}
+
+// removed reports whether a write's reply is the object's last state. Its version may be an old one.
+func removed(reply object.API) bool {
+	return reply.GetDeletionTimestamp() != nil && len(reply.GetFinalizers()) == 0 && ptr.Deref(reply.GetDeletionGracePeriodSeconds(), 0) == 0
+}
+
+// recordFailure reports whether the failure is one for the user to hear of, and not just a stale cache or a busy server.
+func (o *owner) recordFailure(result Result, now time.Time) (reported bool) {
+	write, err := result.Write, result.Err
+	switch {
+	case deniedByAdmission(err) && !outcomeUnknown(err):
+		reported = true
+	case apierrors.IsTooManyRequests(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		// Nothing is wrong with this write, and the back-off is all that is needed.
+	case outcomeUnknown(err):
+		o.doubts.readNext(write.Kind, write.Name)
+		o.doubts.noteUnknown(result, now)
+		reported = true
+	case apierrors.IsAlreadyExists(err):
+		o.doubts.readNext(write.Kind, write.Name)
+		reported = !result.generated
+	case write.Verb == plan.Create:
+		reported = true
+	case apierrors.IsConflict(err) && write.IfUnchanged:
+		// The watch is about to bring the newer version.
+	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
+		o.doubts.readNext(write.Kind, write.Name)
+	default:
+		// A patch for another UID is refused as invalid.
+		if write.Verb == plan.Patch && apierrors.IsInvalid(err) {
+			o.doubts.readNext(write.Kind, write.Name)
+		}
+		reported = true
+	}
+	o.backoffs.add(result.planned(), err, reported, now)
+	// A taken name is for the planner to resolve.
+	return reported && !apierrors.IsAlreadyExists(err)
+}
+
+// outcomeUnknown reports whether the write may have been stored, or may yet be.
+func outcomeUnknown(err error) bool {
+	var status apierrors.APIStatus
+	if !errors.As(err, &status) {
+		return true
+	}
+	if webhookFailed(err) {
+		return false
+	}
+	code := status.Status().Code
+	return code < http.StatusBadRequest || code >= http.StatusInternalServerError || code == http.StatusRequestTimeout
+}
+
+// deniedByAdmission goes by the server's wording, since a webhook or a policy chooses the code of its denial.
+func deniedByAdmission(err error) bool {
+	return strings.Contains(err.Error(), " denied the request") || strings.Contains(err.Error(), " denied request")
+}
+
+// webhookFailed reports whether the server itself says that it could not consult a webhook, which it does before it stores anything.
+// The same words in the body of a proxy's answer prove nothing.
+func webhookFailed(err error) bool {
+	return apierrors.IsInternalError(err) && !apierrors.IsUnexpectedServerError(err) && strings.Contains(err.Error(), "failed calling webhook")
+}
+
+// planned returns the write as the plan had it.
+func (r Result) planned() plan.Write {
+	if r.generated {
+		r.Write.Name = ""
+	}
+	return r.Write
+}
+
+func logFailure(ctx context.Context, write plan.Write, err error, reported bool) {
+	if logger := klog.FromContext(ctx); reported {
+		logger.Error(err, "Write failed; will retry", "write", write.String())
+	} else {
+		logger.V(3).Info("Write not made", "write", write, "reason", err)
+	}
+}

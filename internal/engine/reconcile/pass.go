@@ -1,0 +1,160 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
+)
+
+const (
+	defaultStatusWindow = time.Second
+	// An urgent status waits only for other writes, whose replies would outdate it at once, and for no longer than this.
+	urgentWindow = 100 * time.Millisecond
+)
+
+// owner is all that is remembered about one owner between its passes.
+type owner struct {
+	loop    *Loop
+	key     object.Key
+	planner planner
+	view    *informer.View
+
+	doubts   doubts
+	backoffs backoffs
+	// generation is that of the spec which the last plan was made from.
+	generation int64
+	// lacking are the optional stores that the last plan needed and found stale.
+	lacking []informer.Sink
+
+	continued bool
+	created   []plan.Ref
+	notices   []plan.Event
+	// statusDueSince is when a status that is still unwritten was first planned.
+	statusDueSince time.Time
+	// width is how many creates the next batch may hold.
+	width int
+}
+
+// outcome is how far a pass got.
+type outcome int
+
+const (
+	// postponed means that no plan was applied, because something must be read or listed first.
+	postponed outcome = iota
+	applied
+	ownerGone
+)
+
+func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
+	began := runtime.Clock.Now()
+	if retryAt, err := o.resolveDoubts(ctx, runtime); !retryAt.IsZero() {
+		return Next{At: retryAt, Err: err}, postponed
+	}
+	o.view.Settle(o.doubts.readNext)
+	if len(o.doubts.toRead) > 0 || o.loop.caches.Stale() {
+		return Next{AtOnce: true}, postponed
+	}
+	o.doubts.endSeenReservations(o.view)
+
+	now := runtime.Clock.Now()
+	p, exists := o.planner.plan(Pass{View: o.view, History: o.history(), Now: now, ServerMinor: runtime.ServerMinor(), lacking: &o.lacking})
+	switch {
+	case !exists:
+		return Next{}, ownerGone
+	case len(o.lacking) > 0:
+		return Next{AtOnce: true}, postponed
+	}
+	o.continued, o.created, o.doubts.justRead = true, nil, nil
+	o.sendNotices(runtime, p.Notices)
+	if generation := o.planner.generation(); generation != o.generation {
+		o.generation = generation
+		o.backoffs.forgetRefusals() // The new spec may be what admission wanted.
+	}
+
+	forgotFailure := o.backoffs.keepOnlyFor(p, now)
+	turn := o.loop.refused.ask(o.key, o.backoffs.firstRefusal(), now)
+	o.backoffs.use(turn, now)
+	writes, retryAt := o.backoffs.free(p.Writes, turn.granted, now)
+	status, statusAt := o.statusToWrite(p, len(writes) == 0, now)
+	results, acted := o.apply(ctx, runtime, append(status, writes...))
+	o.backoffs.spreadFailures(results, p.Writes)
+	if turn.granted {
+		o.loop.refused.report(o.key, slices.ContainsFunc(results, isCreate) && !slices.ContainsFunc(results, failedCreate))
+	}
+	o.planner.report(Report{Plan: p, Results: results, Began: began, Ended: runtime.Clock.Now()})
+
+	next := Next{AtOnce: acted || forgotFailure || turn.granted, Err: firstPanic(results)}
+	for _, at := range []time.Time{p.WakeAt, retryAt, turn.at, statusAt, o.doubts.nextExpiry()} {
+		next.At = plan.Earliest(next.At, at)
+	}
+	if o.view.Ahead() {
+		next.At = plan.Earliest(next.At, now.Add(aheadRecheck))
+	}
+	return next, applied
+}
+
+func isCreate(result Result) bool { return result.Write.Verb == plan.Create }
+
+func firstPanic(results []Result) error {
+	for _, result := range results {
+		if panicked, ok := errors.AsType[*panics.Error](result.Err); ok {
+			return panicked
+		}
+	}
+	return nil
+}
+
+// sendNotices sends those that the last plan did not have.
+func (o *owner) sendNotices(runtime *Runtime, notices []plan.Event) {
+	for _, notice := range notices {
+		if !slices.Contains(o.notices, notice) {
+			o.send(runtime, notice)
+		}
+	}
+	o.notices = notices
+}
+
+func (o *owner) history() plan.History {
+	slots, names := o.doubts.reserved()
+	return plan.History{
+		Continued: o.continued, Failures: o.backoffs.failures(), Reserved: slots, MayLand: names,
+		Reads: o.doubts.justRead, Created: o.created,
+	}
+}
+
+// statusToWrite returns the plan's status write if its time has come, or else when to plan it again.
+func (o *owner) statusToWrite(p plan.Plan, nothingElse bool, now time.Time) ([]plan.Write, time.Time) {
+	if p.Status == nil {
+		o.statusDueSince = time.Time{}
+		return nil, time.Time{}
+	}
+	if o.statusDueSince.IsZero() {
+		o.statusDueSince = now
+	}
+	due := o.statusDueSince.Add(o.loop.statusWindow)
+	switch {
+	case p.Urgent && nothingElse:
+		due = now
+	case p.Urgent:
+		due = o.statusDueSince.Add(urgentWindow)
+	}
+	if now.Before(due) {
+		return nil, due
+	}
+	return o.backoffs.free([]plan.Write{*p.Status}, false, now)
+}
+
+func (o *owner) send(runtime *Runtime, event plan.Event) {
+	runtime.Events.Event(&corev1.ObjectReference{
+		APIVersion: o.loop.Kind.GroupVersion().String(), Kind: string(o.loop.Kind),
+		Namespace: o.key.Namespace, Name: o.key.Name, UID: o.key.UID,
+	}, event.Type, event.Reason, event.Message)
+}

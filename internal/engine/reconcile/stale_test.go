@@ -1,0 +1,66 @@
+package reconcile_test
+
+import (
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+func TestNothingIsWrittenFromAStaleStore(t *testing.T) {
+	r := newRig(t, 1)
+	var woken []object.Key
+	defer r.loop.Attach(func(key object.Key) { woken = append(woken, key) })()
+	r.caches.Pods().Invalidate()
+	r.expect(time.Hour)
+
+	r.relist()
+	equal(t, "woken", woken, []object.Key{object.KeyOf(r.owner)})
+	r.expect(0, "create web-1")
+}
+
+func TestReplyFromBehindTheCacheStopsAllWritesUntilANewList(t *testing.T) {
+	r := newRig(t, 3)
+	r.caches.Pods().Advance("1500")
+	r.expect(0, "create web-1")
+	equal(t, "the owners' store is stale too", r.caches.ReplicaSets().Stale(), true)
+
+	r.relist()
+	r.expect(0, "create web-2", "create web-3")
+}
+
+func TestRepliesFromBeforeARestoreAreReadAgain(t *testing.T) {
+	r := newRig(t, 1)
+	r.version = 1500
+	r.expect(0, "create web-1")
+
+	r.version = 1
+	clear(r.pods)
+	r.relist()
+	r.expect(0, "find web-1", "create web-2")
+}
+
+func TestWatchResumesOnlyIfTheServerIsNotBehind(t *testing.T) {
+	r := newRig(t, 0)
+	r.caches.Pods().Advance("10")
+	for _, version := range []int{11, 10, 9} {
+		equal(t, "resumes", r.caches.Pods().CanResume(strconv.Itoa(version)), version >= 10)
+		equal(t, "the other stores are stale", r.caches.ReplicaSets().Stale(), version < 10)
+	}
+}
+
+func TestPausedNamespaceWaitsForResume(t *testing.T) {
+	r := newRig(t, 1)
+	var woken int
+	defer r.loop.Attach(func(object.Key) { woken++ })()
+	r.loop.Pause("elsewhere")
+	r.expect(0, "create web-1")
+
+	r.loop.Pause(r.owner.Namespace)
+	r.wanted++
+	r.expect(0)
+	r.loop.Resume(r.owner.Namespace)
+	equal(t, "wake-ups", woken, 1)
+	r.expect(0, "create web-2")
+}

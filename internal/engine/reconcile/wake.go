@@ -1,0 +1,92 @@
+package reconcile
+
+import (
+	"maps"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+)
+
+// WakeOnChildren wakes an owner when one of its children changes, arrives or leaves.
+func WakeOnChildren[C informer.Item](loop *Loop, children *informer.Store[C]) {
+	children.OnChange(func(change informer.Change[C]) {
+		for _, child := range change.States() {
+			if owner := object.MetaOf(child).Owner; owner.Is(loop.Kind) {
+				loop.Wake(owner.Key(child.GetNamespace()))
+			}
+		}
+	})
+}
+
+// WakeOnOrphans wakes the owners that could adopt an orphan, when it appears or is relabelled.
+func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.Store[O], children *informer.Store[C], selectorOf func(O) *metav1.LabelSelector) {
+	children.OnChange(func(change informer.Change[C]) {
+		var none C
+		// An owner that meant to adopt an orphan must also hear that it is no longer to be had.
+		if change.Old != none && change.New != none && sameClaim(object.MetaOf(change.Old), object.MetaOf(change.New)) {
+			return
+		}
+		for _, child := range change.States() {
+			meta := object.MetaOf(child)
+			if meta.Owner.UID != "" {
+				continue
+			}
+			for _, owner := range owners.InNamespace(child.GetNamespace()) {
+				if selects(selectorOf(owner), meta.Labels) {
+					loop.Wake(object.KeyOf(owner))
+				}
+			}
+		}
+	})
+}
+
+// WakeOnFreedNames wakes an owner when an object called <owner>-<suffix> is gone, whoever controlled it.
+// The owner may be waiting to create one of that name.
+func WakeOnFreedNames[O, C informer.Item](loop *Loop, owners *informer.Store[O], children *informer.Store[C]) {
+	children.OnChange(func(change informer.Change[C]) {
+		var none C
+		if change.New != none {
+			return
+		}
+		name := change.Old.GetName()
+		if owner, found := owners.Lookup(change.Old.GetNamespace(), name[:max(0, strings.LastIndex(name, "-"))]); found {
+			loop.Wake(object.KeyOf(owner))
+		}
+	})
+}
+
+func sameClaim(a, b object.Meta) bool {
+	return a.Owner == b.Owner && a.Deleting == b.Deleting &&
+		(a.Owner.UID != "" || maps.Equal(maps.Collect(a.Labels.All()), maps.Collect(b.Labels.All())))
+}
+
+func selects(selector *metav1.LabelSelector, set labels.Labels) bool {
+	if selector == nil {
+		return false
+	}
+	// Converting a selector validates it, which is slow, and nearly every owner fails here.
+	for label, value := range selector.MatchLabels {
+		if set.Get(label) != value {
+			return false
+		}
+	}
+	converted, _ := plan.Selector(selector)
+	return converted.Matches(set)
+}
+
+// WakeOnAdmission retries refused creates when something changes that admission consults,
+// such as a quota or a ServiceAccount. The back-off can then be long without making anyone wait.
+func WakeOnAdmission(loop *Loop) {
+	for _, kind := range object.AdmissionKinds() {
+		loop.caches.Optional().Identities(kind).OnChange(func(change informer.Change[*slim.Stub]) {
+			changed := change.States()[0]
+			loop.refused.prompt(kind, changed.Namespace, changed.Name)
+		})
+	}
+}

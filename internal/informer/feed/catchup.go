@@ -1,0 +1,136 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+const (
+	pollInterval = 5 * time.Millisecond
+	retryDelay   = time.Second
+	// The server sends a bookmark two seconds before a watch times out. Otherwise it sends one a minute.
+	bookmarkTimeoutSeconds = 3
+)
+
+// WaitSynced waits for the first list. It fails only when ctx ends.
+func (f *Feed) WaitSynced(ctx context.Context) error { return poll(ctx, f.Synced) }
+
+// CatchUp waits until the store shows every write that the server had answered at since. Whoever takes over from
+// another writer needs this, or it repeats the other's last writes. It fails only when ctx ends.
+func (f *Feed) CatchUp(ctx context.Context, since time.Time) error {
+	select {
+	case f.catchingUp <- struct{}{}:
+		defer func() { <-f.catchingUp }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// The target is taken once. Where bookmarks lag, a new one for each try would never be reached.
+	var target catchUpTarget
+	for {
+		if err := poll(ctx, func() bool { return !f.sink.Stale() }); err != nil || f.isCurrent(since) {
+			return err
+		}
+		err := f.reach(ctx, &target, since)
+		if err == nil {
+			continue
+		}
+		if ctx.Err() == nil {
+			klog.FromContext(ctx).Error(err, "Cannot tell whether the cache is current; will retry", "resource", f.Kind().Resource())
+		}
+		select {
+		case <-time.After(retryDelay):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// catchUpTarget is the server's version at some time.
+type catchUpTarget struct {
+	version string
+	asked   time.Time
+}
+
+// reach returns once the store has reached target, has been listed after since, or has gone stale.
+func (f *Feed) reach(ctx context.Context, target *catchUpTarget, since time.Time) error {
+	if target.version == "" {
+		cached, asked := f.sink.Version(), time.Now()
+		present, err := f.client.Version(ctx, f.Kind())
+		if err != nil {
+			return err
+		}
+		if object.Version(present) < object.Version(cached) {
+			f.sink.Invalidate() // The server was put back to a backup.
+			return nil
+		}
+		*target = catchUpTarget{version: present, asked: asked}
+	}
+	version, err := f.lastChange(ctx, target.version)
+	if err != nil {
+		return err
+	}
+	reached := func() bool { return object.Version(f.sink.Version()) >= version }
+	err = poll(ctx, func() bool { return reached() || f.sink.Stale() || f.isCurrent(since) })
+	if reached() {
+		f.noteCurrent(target.asked)
+	}
+	return err
+}
+
+func (f *Feed) isCurrent(since time.Time) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return !f.currentAsOf.Before(since)
+}
+
+func (f *Feed) noteCurrent(asOf time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if asOf.After(f.currentAsOf) {
+		f.currentAsOf = asOf
+	}
+}
+
+// lastChange returns a version that the store's own watch will reach, and after which nothing changed up to present.
+// The server's present version will not do: writes to other resources raise it, and an idle watch does not hear of those.
+func (f *Feed) lastChange(ctx context.Context, present string) (uint64, error) {
+	from := f.sink.Version()
+	last, target := object.Version(from), object.Version(present)
+	if last >= target {
+		return last, nil
+	}
+	watcher, err := f.client.Watch(ctx, f.Kind(), metav1.ListOptions{
+		ResourceVersion: from, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(bookmarkTimeoutSeconds)),
+	})
+	if err != nil {
+		return 0, err
+	}
+	defer watcher.Stop()
+	for event := range watcher.ResultChan() {
+		obj, ok := event.Object.(object.API)
+		if !ok {
+			return 0, apierrors.FromObject(event.Object)
+		}
+		version := object.Version(obj.GetResourceVersion())
+		if event.Type != watch.Bookmark {
+			last = version
+		}
+		if version >= target {
+			return last, nil
+		}
+	}
+	return 0, errors.New("the watch ended without a bookmark")
+}
+
+func poll(ctx context.Context, done func() bool) error {
+	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return done(), nil })
+}

@@ -1,0 +1,69 @@
+package feed
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// reflectorStore gives a Sink the untyped methods that client-go's reflector calls.
+type reflectorStore struct {
+	sink informer.Sink
+	// listed is called after each list.
+	listed func()
+}
+
+func (s reflectorStore) Add(obj any) error { return s.Update(obj) }
+
+func (s reflectorStore) Update(obj any) error {
+	s.sink.Put(obj.(object.API))
+	return nil
+}
+
+func (s reflectorStore) Delete(obj any) error {
+	s.sink.Remove(obj.(object.API))
+	return nil
+}
+
+func (s reflectorStore) Bookmark(version string) error {
+	s.sink.Advance(version)
+	return nil
+}
+
+func (s reflectorStore) Replace(list []any, version string) error {
+	objects := make([]object.Object, len(list))
+	for i, item := range list {
+		objects[i] = item.(shrunk).Object
+	}
+	s.sink.Replace(objects, version)
+	s.listed()
+	return nil
+}
+
+func (reflectorStore) Resync() error { return nil }
+
+// Transformer shrinks the objects of a streamed list as they arrive.
+func (s reflectorStore) Transformer() toolscache.TransformFunc {
+	return func(obj any) (any, error) {
+		if whole, ok := obj.(object.API); ok {
+			return shrunk{s.sink.Shrink(whole)}, nil
+		}
+		return obj, nil
+	}
+}
+
+// shrunk carries what the store keeps of an object through the reflector, which wants API objects.
+type shrunk struct {
+	Object object.Object
+}
+
+func (s shrunk) GetObjectMeta() metav1.Object {
+	return &metav1.ObjectMeta{Namespace: s.Object.GetNamespace(), Name: s.Object.GetName(), ResourceVersion: s.Object.GetResourceVersion()}
+}
+
+func (shrunk) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
+func (s shrunk) DeepCopyObject() runtime.Object { return s }

@@ -1,0 +1,212 @@
+// Package apiclient speaks to the API server about objects of any kind that we handle.
+package apiclient
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
+)
+
+// RequestTimeout is how long the server may work on a write.
+const RequestTimeout = 30 * time.Second
+
+const pageSize = 500
+
+// Client has one identity and one rate limit. The pods that it returns lack the fields that package podwire skips.
+type Client struct {
+	rest     *rest.RESTClient
+	protobuf bool
+}
+
+// New returns a client that uses protobuf, unless config names another content type.
+func New(config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.GroupVersion = new(corev1.SchemeGroupVersion)
+	config.NegotiatedSerializer = podwire.Codecs()
+	if config.ContentType == "" {
+		config.ContentType = runtime.ContentTypeProtobuf
+	}
+	client, err := rest.RESTClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("making an API client: %w", err)
+	}
+	return &Client{rest: client, protobuf: config.ContentType == runtime.ContentTypeProtobuf}, nil
+}
+
+// Send performs a write. The reply is nil if the server deleted the object without returning it.
+func (c *Client) Send(ctx context.Context, namespace string, write plan.Write) (object.API, error) {
+	request, err := c.requestFor(namespace, write)
+	if err != nil {
+		return nil, err
+	}
+	// client-go would resend after any reply with Retry-After, and so hide that the first try may have landed.
+	reply, err := request.Timeout(RequestTimeout).MaxRetries(0).Do(ctx).Get()
+	if err != nil {
+		return nil, err
+	}
+	obj, _ := reply.(object.API)
+	if obj == nil && write.Verb != plan.Delete {
+		return nil, fmt.Errorf("the server answered with a %T", reply)
+	}
+	return obj, nil
+}
+
+func (c *Client) requestFor(namespace string, write plan.Write) (*rest.Request, error) {
+	named := func(request *rest.Request) *rest.Request {
+		return at(request, write.Kind, namespace).Name(write.Name)
+	}
+	signed := func(request *rest.Request) *rest.Request { return request.Param("fieldManager", object.OurManager) }
+	switch write.Verb {
+	case plan.Create:
+		return signed(at(c.rest.Post(), write.Kind, namespace)).Body(write.Body), nil
+	case plan.Update:
+		return signed(named(c.rest.Put())).Body(write.Body), nil
+	case plan.UpdateStatus:
+		return signed(named(c.rest.Put())).SubResource("status").Body(write.Body), nil
+	case plan.Patch:
+		body, err := write.PatchBody()
+		return signed(named(c.rest.Patch(types.StrategicMergePatchType))).Body(body), err
+	case plan.Delete:
+		return named(c.rest.Delete()).Body(deleteOptions(write)), nil
+	default:
+		return nil, fmt.Errorf("cannot send %s", write)
+	}
+}
+
+func deleteOptions(write plan.Write) *metav1.DeleteOptions {
+	options := metav1.NewPreconditionDeleteOptions(string(write.UID))
+	if write.IfUnchanged {
+		options.Preconditions.ResourceVersion = &write.Version
+	}
+	if write.Propagation != "" {
+		options.PropagationPolicy = &write.Propagation
+	}
+	return options
+}
+
+// Find returns the object of that name as it is now, or nil if there is none.
+func (c *Client) Find(ctx context.Context, kind object.Kind, namespace, name string) (object.API, error) {
+	if kind == object.Pod {
+		// Most of the built-in roles may list pods, but not get one.
+		var found object.API
+		byName := metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()}
+		_, err := c.List(ctx, kind, namespace, byName, func(pod object.API) { found = pod })
+		return found, err
+	}
+	reply, err := at(c.rest.Get(), kind, namespace).Name(name).Timeout(RequestTimeout).Do(ctx).Get()
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	obj, _ := reply.(object.API)
+	return obj, err
+}
+
+// List calls each for every object that the selectors in options match now, and returns the list's version.
+// It holds one page at a time, so each should copy what it keeps. An empty namespace means all.
+func (c *Client) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error) {
+	options.Limit = pageSize
+	for {
+		page, list, err := c.page(ctx, kind, namespace, options)
+		if err != nil {
+			return "", err
+		}
+		err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+			each(item.(object.API))
+			return nil
+		})
+		if options.Continue = list.GetContinue(); err != nil || options.Continue == "" {
+			return list.GetResourceVersion(), err
+		}
+	}
+}
+
+// StreamPods is List for all pods, in one reply that is decoded as it arrives. The server answers that from its cache,
+// whereas before 1.34 it reads pages from etcd, which takes it longer.
+func (c *Client) StreamPods(ctx context.Context, each func(object.API)) (string, error) {
+	if !c.protobuf {
+		return "", errors.ErrUnsupported
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*RequestTimeout)
+	defer cancel()
+	reply, err := at(c.rest.Get(), object.Pod, metav1.NamespaceAll).Stream(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer reply.Close()
+	return podwire.ReadList(reply, func(pod *corev1.Pod) { each(pod) })
+}
+
+// Version returns a resourceVersion that is no older than any write to kind that has been answered.
+func (c *Client) Version(ctx context.Context, kind object.Kind) (string, error) {
+	_, list, err := c.page(ctx, kind, metav1.NamespaceAll, metav1.ListOptions{Limit: 1})
+	if err != nil {
+		return "", err
+	}
+	return list.GetResourceVersion(), nil
+}
+
+func (c *Client) page(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions) (runtime.Object, metav1.ListInterface, error) {
+	request := at(c.rest.Get(), kind, namespace).VersionedParams(&options, scheme.ParameterCodec)
+	page, err := request.Timeout(2 * RequestTimeout).Do(ctx).Get()
+	if err != nil {
+		return nil, nil, err
+	}
+	list, err := meta.ListAccessor(page)
+	return page, list, err
+}
+
+// Watch watches kind in all namespaces.
+func (c *Client) Watch(ctx context.Context, kind object.Kind, options metav1.ListOptions) (watch.Interface, error) {
+	options.Watch = true
+	return at(c.rest.Get(), kind, metav1.NamespaceAll).VersionedParams(&options, scheme.ParameterCodec).Watch(ctx)
+}
+
+// ServerMinor returns the N of the server's version 1.N.
+func (c *Client) ServerMinor(ctx context.Context) (int, error) {
+	body, err := c.rest.Get().AbsPath("/version").SetHeader("Accept", runtime.ContentTypeJSON).Timeout(RequestTimeout).Do(ctx).Raw()
+	if err != nil {
+		return 0, err
+	}
+	var info version.Info
+	if err := json.Unmarshal(body, &info); err != nil {
+		return 0, fmt.Errorf("reading the server's version: %w", err)
+	}
+	parsed, err := utilversion.ParseGeneric(info.GitVersion)
+	if err != nil || parsed.Major() == 0 {
+		// A server built without its version stamp leaves this alone to go by.
+		return strconv.Atoi(strings.TrimSuffix(info.Minor, "+"))
+	}
+	return int(parsed.Minor()), nil
+}
+
+func at(request *rest.Request, kind object.Kind, namespace string) *rest.Request {
+	api, root := kind.GroupVersion(), "/apis"
+	if api.Group == corev1.GroupName {
+		root = "/api"
+	}
+	return request.AbsPath(path.Join(root, api.Group, api.Version)).
+		NamespaceIfScoped(namespace, kind.Namespaced() && namespace != metav1.NamespaceAll).
+		Resource(kind.Resource())
+}

@@ -1,0 +1,67 @@
+package apiclient
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/metrics"
+	"k8s.io/client-go/util/flowcontrol"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+)
+
+// Throttle is a client's rate limit, taken out of it so that its user can tell waiting for the limit from waiting for the server.
+type Throttle struct {
+	// limiter is nil if there is no limit.
+	limiter flowcontrol.RateLimiter
+	server  url.URL
+}
+
+// NewThrottled returns a client with no rate limit, and the limit that config asks for.
+func NewThrottled(config *rest.Config) (*Client, *Throttle, error) {
+	throttle := &Throttle{limiter: config.RateLimiter}
+	if throttle.limiter == nil && config.QPS > 0 {
+		throttle.limiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
+	}
+	config = rest.CopyConfig(config)
+	config.RateLimiter, config.QPS = nil, -1
+	client, err := New(config)
+	if err != nil {
+		return nil, nil, err
+	}
+	throttle.server = *client.rest.Get().URL()
+	return client, throttle, nil
+}
+
+// Wait returns when a request may be sent, and reports the wait under client-go's metric.
+func (t *Throttle) Wait(ctx context.Context, verb plan.Verb) error {
+	if t.limiter == nil {
+		return nil
+	}
+	began := time.Now()
+	err := t.limiter.Wait(ctx)
+	metrics.RateLimiterLatency.Observe(ctx, methodOf(verb), t.server, time.Since(began))
+	// The limiter also fails at once if it foresees ctx's deadline, and the caller would only ask again.
+	if err != nil {
+		<-ctx.Done()
+	}
+	return err
+}
+
+func methodOf(verb plan.Verb) string {
+	switch verb {
+	case plan.Create:
+		return http.MethodPost
+	case plan.Update, plan.UpdateStatus:
+		return http.MethodPut
+	case plan.Patch:
+		return http.MethodPatch
+	case plan.Delete:
+		return http.MethodDelete
+	default:
+		return http.MethodGet
+	}
+}

@@ -1,0 +1,189 @@
+package slim
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"unique"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// NewPod returns the record of pod. Package podwire lists the fields that it may read.
+func NewPod(pod *corev1.Pod) *Pod {
+	p := &Pod{
+		Identity:     identityOf(pod),
+		Labels:       NewLabels(pod.Labels),
+		owner:        unique.Make(object.OwnerOf(pod)),
+		Node:         intern(cmp.Or(pod.Spec.NodeName, pinnedNode(pod.Spec.Affinity))),
+		Bound:        pod.Spec.NodeName != "",
+		Phase:        intern(pod.Status.Phase),
+		Created:      TimeOf(pod.CreationTimestamp.Time),
+		DeletionCost: int32Or(pod.Annotations[corev1.PodDeletionCost], 0),
+		Tracked:      slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer),
+		ByStock:      object.CreatedByStock(pod),
+		Index:        indexOf(pod.Annotations),
+	}
+	if pod.DeletionTimestamp != nil {
+		// A huge grace period must not make the pod look undeleted.
+		p.DeleteAsked = max(1, TimeOf(pod.DeletionTimestamp.Time)-Time(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)))
+	}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady {
+			p.Ready = condition.Status == corev1.ConditionTrue
+			p.ReadyChanged = TimeOf(condition.LastTransitionTime.Time)
+		}
+	}
+	p.countRestarts(pod)
+	if !p.Active() {
+		p.End = p.endOf(pod)
+	}
+	return p
+}
+
+// pinnedNode reads the term with which a DaemonSet ties a pod to its node.
+func pinnedNode(affinity *corev1.Affinity) string {
+	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+		return ""
+	}
+	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
+		for _, field := range term.MatchFields {
+			if field.Key == metav1.ObjectNameField && field.Operator == corev1.NodeSelectorOpIn && len(field.Values) == 1 {
+				return field.Values[0]
+			}
+		}
+	}
+	return ""
+}
+
+func indexOf(annotations map[string]string) *Index {
+	completion, indexed := annotations[batchv1.JobCompletionIndexAnnotation]
+	if !indexed {
+		return nil
+	}
+	return &Index{
+		Completion:      max(-1, int32Or(completion, -1)),
+		Failures:        max(0, int32Or(annotations[batchv1.JobIndexFailureCountAnnotation], 0)),
+		IgnoredFailures: max(0, int32Or(annotations[batchv1.JobIndexIgnoredFailureCountAnnotation], 0)),
+	}
+}
+
+func int32Or(text string, fallback int32) int32 {
+	if text == "" {
+		return fallback
+	}
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil {
+		return fallback
+	}
+	return int32(number)
+}
+
+func (p *Pod) countRestarts(pod *corev1.Pod) {
+	for i := range pod.Status.ContainerStatuses {
+		restarts := pod.Status.ContainerStatuses[i].RestartCount
+		p.Restarts = max(p.Restarts, restarts)
+		p.TotalRestarts += restarts
+	}
+	for i := range pod.Status.InitContainerStatuses {
+		status := &pod.Status.InitContainerStatuses[i]
+		p.TotalRestarts += status.RestartCount
+		if isSidecar(pod, status.Name) {
+			p.SidecarRestarts = max(p.SidecarRestarts, status.RestartCount)
+		}
+	}
+}
+
+func isSidecar(pod *corev1.Pod, name string) bool {
+	for i := range pod.Spec.InitContainers {
+		if container := &pod.Spec.InitContainers[i]; container.Name == name {
+			return ptr.Deref(container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
+		}
+	}
+	return false
+}
+
+func (p *Pod) endOf(pod *corev1.Pod) *End {
+	statuses := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
+	finish := p.finishOf(pod)
+	end := &End{
+		Started: p.startOf(pod), At: cmp.Or(finish, p.DeleteAsked, p.Created), AtByNode: finish != 0,
+		Ran: p.Ready || slices.ContainsFunc(statuses, hasRun),
+	}
+	if p.Phase == corev1.PodSucceeded {
+		return end
+	}
+	end.Reason, end.Message = pod.Status.Reason, pod.Status.Message
+	for _, status := range statuses {
+		if ended := status.State.Terminated; ended != nil {
+			end.Exits = append(end.Exits, Exit{Container: status.Name, Code: ended.ExitCode})
+		}
+	}
+	for _, condition := range pod.Status.Conditions {
+		end.Conditions = append(end.Conditions, Condition{Type: intern(condition.Type), Status: intern(condition.Status)})
+	}
+	return end
+}
+
+func (p *Pod) startOf(pod *corev1.Pod) Time {
+	var earliest Time
+	consider := func(t Time) {
+		if t != 0 && (earliest == 0 || t < earliest) {
+			earliest = t
+		}
+	}
+	if pod.Status.StartTime != nil {
+		consider(TimeOf(pod.Status.StartTime.Time))
+	}
+	if p.Ready {
+		consider(p.ReadyChanged)
+	}
+	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+		switch state := status.State; {
+		case state.Running != nil:
+			consider(TimeOf(state.Running.StartedAt.Time))
+		case state.Terminated != nil:
+			consider(TimeOf(state.Terminated.StartedAt.Time))
+		}
+	}
+	return earliest
+}
+
+// hasRun asks for a time, as a kubelet also reports as terminated a container that it never started.
+func hasRun(status corev1.ContainerStatus) bool {
+	ended := status.State.Terminated
+	return status.RestartCount > 0 || status.State.Running != nil || ended != nil && TimeOf(ended.StartedAt.Time) != 0
+}
+
+// finishOf is zero if the node has not told when the pod finished.
+func (p *Pod) finishOf(pod *corev1.Pod) Time {
+	containers := pod.Status.ContainerStatuses
+	var lastExit Time
+	for _, status := range slices.Concat(containers, pod.Status.InitContainerStatuses) {
+		lastExit = max(lastExit, exitTime(status))
+	}
+	switch {
+	case len(containers) > 0 && !slices.ContainsFunc(containers, func(status corev1.ContainerStatus) bool { return exitTime(status) == 0 }):
+		// Sidecars are stopped after the containers, so the last exit may be theirs.
+		return lastExit
+	case p.Ready:
+		return 0
+	case p.Terminal():
+		// A pod that fails in an init container has been unready from its start.
+		return max(lastExit, p.ReadyChanged)
+	default:
+		return p.ReadyChanged
+	}
+}
+
+func exitTime(status corev1.ContainerStatus) Time {
+	if status.State.Terminated == nil {
+		return 0
+	}
+	return TimeOf(status.State.Terminated.FinishedAt.Time)
+}

@@ -1,0 +1,60 @@
+// Package catalog lists the controllers, for the binary and the libraries alike.
+package catalog
+
+import (
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/daemonset"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/replicaset"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/statefulset"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ttl"
+)
+
+// Workloads returns the controllers that replace stock's.
+func Workloads() []manager.Definition {
+	return []manager.Definition{
+		{
+			Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment, New: deployment.New,
+			ServiceAccount: "deployment-controller", EventSource: "deployment-controller",
+			WorkersFlag: "concurrent-deployment-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "replicaset-controller", Alias: "replicaset", Owns: object.ReplicaSet, New: replicaset.New,
+			ServiceAccount: "replicaset-controller", EventSource: "replicaset-controller",
+			WorkersFlag: "concurrent-replicaset-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "replicationcontroller-controller", Alias: "replicationcontroller", Owns: object.ReplicationController, New: replicaset.NewForReplicationControllers,
+			ServiceAccount: "replication-controller", EventSource: "replication-controller",
+			WorkersFlag: "concurrent-rc-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "daemonset-controller", Alias: "daemonset", Owns: object.DaemonSet, New: daemonset.New,
+			ServiceAccount: "daemon-set-controller", EventSource: "daemonset-controller",
+			WorkersFlag: "concurrent-daemonset-syncs", DefaultWorkers: 2,
+		},
+		{
+			Name: "statefulset-controller", Alias: "statefulset", Owns: object.StatefulSet, New: statefulset.New,
+			ServiceAccount: "statefulset-controller", EventSource: "statefulset-controller",
+			WorkersFlag: "concurrent-statefulset-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "job-controller", Alias: "job", Owns: object.Job, New: job.New,
+			ServiceAccount: "job-controller", EventSource: "job-controller",
+			WorkersFlag: "concurrent-job-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "cronjob-controller", Alias: "cronjob", Owns: object.CronJob, New: cronjob.New,
+			ServiceAccount: "cronjob-controller", EventSource: "cronjob-controller",
+			WorkersFlag: "concurrent-cron-job-syncs", DefaultWorkers: 5,
+		},
+		{
+			Name: "ttl-after-finished-controller", Alias: "ttl-after-finished", New: ttl.New,
+			ServiceAccount: "ttl-after-finished-controller", EventSource: "ttl-after-finished-controller",
+			WorkersFlag: "concurrent-ttl-after-finished-syncs", DefaultWorkers: 5,
+		},
+	}
+}

@@ -1,0 +1,199 @@
+package stock
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/component-base/metrics"
+	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+)
+
+// Guard holds each of our controllers back for as long as stock runs the one of that name.
+// Two managers on one controller double every pod, and neither notices.
+type Guard struct {
+	controllers    []manager.Definition
+	logger         klog.Logger
+	heldBack       *metrics.GaugeVec
+	namespaceCount *metrics.GaugeVec
+	threatCount    *metrics.Gauge
+
+	mu    sync.Mutex
+	seen  sightings
+	holds map[string]Hold
+	// namespaces are those in which a write holds each controller back.
+	namespaces map[string][]string
+	freedAt    map[string]time.Time
+	warnedAt   map[string]time.Time
+	threats    []string
+	// changed is closed, and replaced, when a hold changes.
+	changed chan struct{}
+	timer   *time.Timer
+}
+
+// NewGuard returns a guard that has seen nothing yet. Watch and SawChange are its eyes.
+func NewGuard(logger klog.Logger, controllers []manager.Definition, register func(...metrics.Registerable)) *Guard {
+	g := &Guard{
+		controllers: controllers, logger: logger,
+		heldBack: metrics.NewGaugeVec(&metrics.GaugeOpts{
+			Subsystem: manager.MetricsPrefix, Name: "held_back",
+			Help: "1 while a controller holds back, in any namespace, because kube-controller-manager runs it. The cause is pod (its flags) or write (one was seen).",
+		}, []string{"controller", "cause"}),
+		namespaceCount: metrics.NewGaugeVec(&metrics.GaugeOpts{
+			Subsystem: manager.MetricsPrefix, Name: "held_back_namespaces",
+			Help: "Namespaces in which a controller holds back because of a write there in the name of kube-controller-manager.",
+		}, []string{"controller"}),
+		threatCount: metrics.NewGauge(&metrics.GaugeOpts{
+			Subsystem: manager.MetricsPrefix, Name: "stock_standbys_enabled",
+			Help: "Idle kube-controller-manager pods that would run one of our controllers if they took their lease.",
+		}),
+		seen:  sightings{instances: map[string]instance{}, writes: map[string]map[string]write{}},
+		holds: map[string]Hold{}, namespaces: map[string][]string{},
+		freedAt: map[string]time.Time{}, warnedAt: map[string]time.Time{}, changed: make(chan struct{}),
+	}
+	register(g.heldBack, g.namespaceCount, g.threatCount)
+	g.note(func(*sightings) {})
+	return g
+}
+
+// Hold returns why a controller is held back, and where, or the zero Hold.
+func (g *Guard) Hold(controller string) Hold {
+	hold, _, _ := g.state(controller)
+	return hold
+}
+
+// SawChange looks for stock's hand in a change to a cached object. Either state may be nil.
+func (g *Guard) SawChange(old, next object.Object) {
+	if next == nil {
+		return
+	}
+	kind, what := writeIn(old, next)
+	for _, controller := range g.controllers {
+		if kind != "" && controller.Owns == kind {
+			g.sawWrite(controller, next.GetNamespace(), what)
+		}
+	}
+}
+
+func (g *Guard) sawWrite(controller manager.Definition, namespace, what string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now := time.Now()
+	switch {
+	case g.holds[controller.Name].sign == signPod:
+		// Stock's last writes must not delay an orderly takeover.
+	case g.seen.shownOff(controller, now):
+		if now.Sub(g.warnedAt[controller.Name]) >= StandDown {
+			g.warnedAt[controller.Name] = now
+			g.logger.Info("Warning: a client writes as kube-controller-manager, whose pod shows this controller off; we carry on",
+				"controller", controller.Name, "write", what)
+		}
+	default:
+		// A further write only moves the end, which the timer finds out.
+		if first := g.seen.sawWrite(controller.Name, namespace, write{what: what, at: now}); first {
+			g.judge(now)
+		}
+	}
+}
+
+// Supervise calls work for each stretch in which the controller is not held back everywhere, until ctx ends,
+// and has pauser keep it out of the namespaces in which it is. since and the result are those of manager.Controller.Work.
+func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser, since time.Time, work func(context.Context, time.Time) bool) (unsure bool) {
+	g.keepPaused(ctx, controller, pauser)
+	for g.await(ctx, controller, false) {
+		if _, freedAt, _ := g.state(controller); freedAt.After(since) {
+			since = freedAt
+		}
+		term, yield := context.WithCancel(ctx)
+		go func() {
+			g.await(term, controller, true)
+			yield()
+		}()
+		unsure = work(term, since)
+		yield()
+		since = time.Now() // Our own last writes are forgotten with the term.
+	}
+	return unsure
+}
+
+// await waits until the controller is held back everywhere, or no longer. It reports false if ctx ends first.
+func (g *Guard) await(ctx context.Context, controller string, held bool) bool {
+	for ctx.Err() == nil {
+		hold, _, changed := g.state(controller)
+		if held == hold.everywhere {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+	return false
+}
+
+func (g *Guard) state(controller string) (hold Hold, freedAt time.Time, changed <-chan struct{}) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.holds[controller], g.freedAt[controller], g.changed
+}
+
+// note takes in a sighting, and judges anew.
+func (g *Guard) note(sighting func(*sightings)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	sighting(&g.seen)
+	g.judge(time.Now())
+}
+
+// judge needs g.mu held.
+func (g *Guard) judge(now time.Time) {
+	g.seen.forgetOldWrites(now)
+	for _, controller := range g.controllers {
+		g.setHold(controller.Name, g.seen.hold(controller, now), g.seen.writtenIn(controller, now), now)
+	}
+	threats := g.seen.threats(g.controllers, now)
+	if len(threats) > 0 && !slices.Equal(threats, g.threats) {
+		g.logger.Info("Warning: an idle kube-controller-manager still has our controllers enabled; we will yield if it takes its lease", "pods", threats)
+	}
+	g.threats = threats
+	g.threatCount.Set(float64(len(threats)))
+
+	if g.timer != nil {
+		g.timer.Stop()
+	}
+	if next := g.seen.nextChange(now); !next.IsZero() {
+		g.timer = time.AfterFunc(next.Sub(now), func() { g.note(func(*sightings) {}) })
+	}
+}
+
+func (g *Guard) setHold(controller string, hold Hold, namespaces []string, now time.Time) {
+	for _, label := range []sign{signPod, signWrite} {
+		value := 0.0
+		if label == hold.sign {
+			value = 1
+		}
+		g.heldBack.WithLabelValues(controller, string(label)).Set(value)
+	}
+	g.namespaceCount.WithLabelValues(controller).Set(float64(len(namespaces)))
+	before, namespacesBefore := g.holds[controller], g.namespaces[controller]
+	g.holds[controller], g.namespaces[controller] = hold, namespaces
+	if before.everywhere && !hold.everywhere {
+		g.freedAt[controller] = now
+	}
+	// Each write is a new cause, and would flood the log.
+	sameCause := hold == before || hold.sign == signWrite && before.sign == signWrite && hold.everywhere == before.everywhere
+	switch {
+	case sameCause && slices.Equal(namespaces, namespacesBefore):
+		return
+	case hold.sign == "":
+		g.logger.Info("No longer holding back", "controller", controller)
+	case !sameCause || !hold.everywhere:
+		g.logger.Info("Holding back", "controller", controller, "cause", hold.Cause)
+	}
+	close(g.changed)
+	g.changed = make(chan struct{})
+}

@@ -1,0 +1,46 @@
+package stock
+
+import (
+	"fmt"
+	"reflect"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// write is one change that was made in stock's name. at is when we saw it.
+type write struct {
+	what string
+	at   time.Time
+}
+
+// writeIn returns the kind whose stock controller made a change, and what it did. old is nil for a creation.
+func writeIn(old, next object.Object) (kind object.Kind, what string) {
+	describe := func(verb string) string {
+		return fmt.Sprintf("%s %s %s", verb, object.KindOf(next), object.KeyOf(next))
+	}
+	if old == nil {
+		if meta := object.MetaOf(next); meta.ByStock && meta.Owner.Is(meta.Owner.Kind) {
+			return meta.Owner.Kind, describe("created")
+		}
+		return "", ""
+	}
+	if before, whole := old.(object.API); whole && stockWroteStatus(before, next.(object.API)) {
+		return object.KindOf(next), describe("wrote the status of")
+	}
+	return "", ""
+}
+
+// stockWroteStatus tells a write from a restore of managedFields. The request that puts those back cannot change
+// the status too. If a new list shows both as one change, the entry still dates from before the object.
+func stockWroteStatus(old, next object.API) bool {
+	written := object.StockStatusTime(next)
+	return written.After(object.StockStatusTime(old)) && !written.Before(next.GetCreationTimestamp().Time) && !sameStatus(old, next)
+}
+
+func sameStatus(a, b object.API) bool {
+	statusOf := func(obj object.API) reflect.Value { return reflect.ValueOf(obj).Elem().FieldByName("Status") }
+	return !statusOf(a).IsValid() || equality.Semantic.DeepEqual(statusOf(a).Interface(), statusOf(b).Interface())
+}

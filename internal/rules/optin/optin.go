@@ -1,0 +1,46 @@
+// Package optin reads the annotations that turn on behaviour which stock lacks.
+// A bad value earns a warning, and the default behaviour.
+package optin
+
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// The annotations.
+const (
+	ReplaceStuckPods = object.AnnotationPrefix + "replace-stuck-pods"
+	AbortOnFailure   = object.AnnotationPrefix + "abort-on-failure"
+	BalanceScaleDown = object.AnnotationPrefix + "balance-scale-down"
+)
+
+// Switch reads an annotation that is "true" or "false".
+func Switch(p *plan.Plan, owner metav1.Object, key string) bool {
+	value, set := owner.GetAnnotations()[key]
+	if set && value != "true" && value != "false" {
+		warn(p, key, value, `it must be "true" or "false"`)
+	}
+	return value == "true"
+}
+
+// LabelKey reads an annotation that names a label, and returns "" if there is none.
+func LabelKey(p *plan.Plan, owner metav1.Object, key string) string {
+	value, set := owner.GetAnnotations()[key]
+	if !set {
+		return ""
+	}
+	if problems := validation.IsQualifiedName(value); len(problems) > 0 {
+		warn(p, key, value, "it must be a label key: "+strings.Join(problems, "; "))
+		return ""
+	}
+	return value
+}
+
+func warn(p *plan.Plan, key, value, rule string) {
+	p.Notice(plan.Warning("InvalidAnnotation", "The value %.64q of %s is ignored, as %s", value, key, rule))
+}

@@ -1,0 +1,109 @@
+// Package revision plans the ControllerRevisions in which DaemonSets and StatefulSets record their templates.
+// Like the planners that call it, it is pure.
+package revision
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"hash/fnv"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+const (
+	statefulHashLabel = "controller.kubernetes.io/hash"
+
+	// digestKey tells which template a revision was made for. Without it, one whose data is changed by
+	// admission would never match, and we would make another, without end.
+	digestKey = object.AnnotationPrefix + "template-digest"
+
+	defaultLimit = 10
+)
+
+// Owner is a DaemonSet or a StatefulSet, as far as its revisions go.
+type Owner struct {
+	object     metav1.Object
+	template   *corev1.PodTemplateSpec
+	collisions int32
+	limit      int32
+	stateful   bool
+
+	// reported is the revision that the status names for the template, and upToDate whether that is of the present spec.
+	reported string
+	upToDate bool
+}
+
+// OfDaemonSet returns set as an Owner.
+func OfDaemonSet(set *appsv1.DaemonSet) Owner {
+	return Owner{
+		object: set, template: &set.Spec.Template,
+		collisions: ptr.Deref(set.Status.CollisionCount, 0), limit: ptr.Deref(set.Spec.RevisionHistoryLimit, defaultLimit),
+	}
+}
+
+// OfStatefulSet returns set as an Owner.
+func OfStatefulSet(set *appsv1.StatefulSet) Owner {
+	return Owner{
+		object: set, template: &set.Spec.Template, stateful: true,
+		collisions: ptr.Deref(set.Status.CollisionCount, 0), limit: ptr.Deref(set.Spec.RevisionHistoryLimit, defaultLimit),
+		reported: set.Status.UpdateRevision, upToDate: set.Status.ObservedGeneration == set.Generation,
+	}
+}
+
+// podLabel is the controller-revision-hash of the pods made from revision.
+func (o Owner) podLabel(revision *appsv1.ControllerRevision) string {
+	if o.stateful {
+		return revision.Name
+	}
+	return cmp.Or(revision.Labels[appsv1.ControllerRevisionHashLabelKey], revision.Name)
+}
+
+// usable is false for a revision that no pod could name, such as stock makes for a StatefulSet with a long name.
+func (o Owner) usable(revision *appsv1.ControllerRevision) bool {
+	return len(o.podLabel(revision)) <= validation.LabelValueMaxLength
+}
+
+// newRevision returns the revision for the template. A StatefulSet's has the name that stock would give it,
+// unless that is too long for a label.
+func (o Owner) newRevision(number int64, serverMinor int) *appsv1.ControllerRevision {
+	data := Encode(o.template, serverMinor)
+	sum := fnv.New32()
+	_, _ = sum.Write(data)
+	_, _ = sum.Write([]byte(strconv.Itoa(int(o.collisions))))
+	hash := rand.SafeEncodeString(strconv.FormatUint(uint64(sum.Sum32()), 10))
+
+	hashLabel, longest := appsv1.ControllerRevisionHashLabelKey, validation.DNS1123SubdomainMaxLength
+	if o.stateful {
+		hashLabel, longest = statefulHashLabel, validation.LabelValueMaxLength
+	}
+	prefix := o.object.GetName()
+	prefix = strings.TrimSuffix(prefix[:min(len(prefix), longest-len("-"+hash))], ".")
+	return &appsv1.ControllerRevision{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: o.object.GetNamespace(), Name: prefix + "-" + hash,
+			Labels:          plan.Merged(o.template.Labels, map[string]string{hashLabel: hash}),
+			Annotations:     plan.Merged(o.object.GetAnnotations(), map[string]string{digestKey: o.digest()}),
+			OwnerReferences: []metav1.OwnerReference{object.ControllerRef(o.object)},
+		},
+		Data:     runtime.RawExtension{Raw: data},
+		Revision: number,
+	}
+}
+
+// digest includes the UID, so that a copy of a revision does not pass for the original of another owner.
+func (o Owner) digest() string {
+	sum := sha256.Sum256(append(Encode(o.template, firstWithoutNullTimestamps), o.object.GetUID()...))
+	return hex.EncodeToString(sum[:16])
+}

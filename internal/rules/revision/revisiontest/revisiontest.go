@@ -1,0 +1,32 @@
+// Package revisiontest builds revisions for planner tests.
+package revisiontest
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
+)
+
+// ServerMinor is the version of the server that tests plan for.
+const ServerMinor = 34
+
+// Of returns owner's revision of the template with that image. The image is also its name and its hash.
+func Of(owner metav1.Object, image string, number int64) *appsv1.ControllerRevision {
+	made := &appsv1.ControllerRevision{
+		ObjectMeta: plantest.Meta(image), Revision: number,
+		Data: runtime.RawExtension{Raw: revision.Encode(new(plantest.Template(image)), ServerMinor)},
+	}
+	made.Labels = plan.Merged(made.Labels, map[string]string{appsv1.ControllerRevisionHashLabelKey: image})
+	made.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(owner)}
+	return made
+}
+
+// Observed is a first pass's view of revisions.
+func Observed(revisions ...*appsv1.ControllerRevision) revision.Observed {
+	return revision.Observed{Claimable: revisions, Named: plantest.Finder(revisions), ServerMinor: ServerMinor}
+}
