@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // The states that need no explaining.
@@ -109,7 +109,7 @@ func grouped(pods []podFacts, match func(podFacts) bool) (groups []PodGroup) {
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b PodGroup) int {
-		return cmp.Or(plan.FalseFirst(a.fine(), b.fine()), cmp.Compare(b.Count, a.Count))
+		return cmp.Or(rules.FalseFirst(a.fine(), b.fine()), cmp.Compare(b.Count, a.Count))
 	})
 	return groups
 }

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
@@ -77,7 +77,7 @@ func garbage(value string) map[string]string {
 
 func annotate(s *harness.Scenario, annotations map[string]string, objects ...client.Object) {
 	for _, target := range objects {
-		s.Edit(target, func() { target.SetAnnotations(plan.Merged(target.GetAnnotations(), annotations)) })
+		s.Edit(target, func() { target.SetAnnotations(rules.Merged(target.GetAnnotations(), annotations)) })
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const zoneLabel = "zone"
@@ -25,7 +25,7 @@ func applyDefaults(obj object.API) {
 		metav1.SetMetaDataAnnotation(&obj.ObjectMeta, appsv1.DeprecatedTemplateGeneration, "1")
 	case *batchv1.Job:
 		own := map[string]string{batchv1.ControllerUidLabel: string(obj.UID)}
-		obj.Spec.Selector, obj.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: own}, plan.Merged(obj.Spec.Template.Labels, own)
+		obj.Spec.Selector, obj.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: own}, rules.Merged(obj.Spec.Template.Labels, own)
 	}
 }
 

@@ -23,6 +23,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const gracePeriod = 30
@@ -227,8 +228,8 @@ func overTheWire(obj object.API) object.API {
 }
 
 func patched(obj object.API, c *plan.Changes) object.API {
-	obj.SetLabels(plan.Merged(obj.GetLabels(), c.Labels))
-	obj.SetAnnotations(plan.Merged(obj.GetAnnotations(), c.Annotations))
+	obj.SetLabels(rules.Merged(obj.GetLabels(), c.Labels))
+	obj.SetAnnotations(rules.Merged(obj.GetAnnotations(), c.Annotations))
 	for _, key := range c.RemoveAnnotations {
 		delete(obj.GetAnnotations(), key)
 	}

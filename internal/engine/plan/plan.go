@@ -1,4 +1,4 @@
-// Package plan is the language in which planners say what should happen, and the rules that they share.
+// Package plan is the language in which planners say what should happen.
 //
 // A planner is a pure function from what was observed, and the time, to a Plan. It has no client, clock, lock,
 // logger or random source. The writes of a plan are independent: any subset may happen, in any order. Whatever
@@ -98,4 +98,13 @@ func Normal(reason, format string, args ...any) Event {
 // Warning returns an event that reports trouble.
 func Warning(reason, format string, args ...any) Event {
 	return Event{Type: corev1.EventTypeWarning, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Doubling returns the delay after the nth failure in a row: first, then twice as long each time, up to longest.
+func Doubling(first, longest time.Duration, n int) time.Duration {
+	delay := first
+	for ; n > 1 && delay < longest; n-- {
+		delay *= 2
+	}
+	return min(delay, longest)
 }

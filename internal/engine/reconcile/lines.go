@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // turnInterval is the time between two turns of one line, while its creates keep being refused.
@@ -236,5 +236,5 @@ func (ls *lines) findFirst(l *line, asking *place) {
 }
 
 func (p *place) compare(other *place) int {
-	return cmp.Or(plan.FalseFirst(other.prompted, p.prompted), p.due.Compare(other.due), cmp.Compare(p.key.UID, other.key.UID))
+	return cmp.Or(rules.FalseFirst(other.prompted, p.prompted), p.due.Compare(other.due), cmp.Compare(p.key.UID, other.key.UID))
 }

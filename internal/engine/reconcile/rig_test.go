@@ -23,6 +23,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -76,11 +77,11 @@ func newRig(t *testing.T, wanted int) *rig {
 func (r *rig) plan(pass reconcile.Pass, owner *appsv1.ReplicaSet, none reconcile.NoMemory) (p plan.Plan, _ reconcile.NoMemory) {
 	r.history = pass.History
 	pods := r.caches.Pods().Children(pass.View, owner.UID)
-	create := plan.CreatePod(plan.NewPod(owner, &owner.Spec.Template), "")
+	create := rules.CreatePod(rules.NewPod(owner, &owner.Spec.Template), "")
 	create.Verify = r.verify
 	p.Add(slices.Repeat([]plan.Write{create}, max(0, r.wanted-len(pods)))...)
 	for _, pod := range pods[min(r.wanted, len(pods)):] {
-		p.Add(plan.DeletePod(pod))
+		p.Add(rules.DeletePod(pod))
 	}
 	p.Add(r.also...)
 	return p, none

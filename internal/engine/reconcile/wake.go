@@ -7,10 +7,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // WakeOnChildren wakes an owner when one of its children changes, arrives or leaves.
@@ -76,7 +76,7 @@ func selects(selector *metav1.LabelSelector, set labels.Labels) bool {
 			return false
 		}
 	}
-	converted, _ := plan.Selector(selector)
+	converted, _ := rules.Selector(selector)
 	return converted.Matches(set)
 }
 

@@ -26,6 +26,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const workers = 5
@@ -49,7 +50,7 @@ func startCluster(t *testing.T, admit func(namespace string) error) *cluster {
 		Owners: sets,
 		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, none reconcile.NoMemory) (p plan.Plan, _ reconcile.NoMemory) {
 			if len(pods.Children(pass.View, set.UID)) == 0 {
-				p.Add(plan.CreatePod(plan.NewPod(set, &set.Spec.Template), ""))
+				p.Add(rules.CreatePod(rules.NewPod(set, &set.Spec.Template), ""))
 			}
 			return p, none
 		},

@@ -11,6 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // Observed is what a pass knows about one owner's revisions.
@@ -39,7 +40,7 @@ type History struct {
 
 // Record plans the writes that make the owner's template its latest revision.
 func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) History {
-	claims := plan.Claim(owner.object, o.Claimable, plan.Matching[*appsv1.ControllerRevision](selector))
+	claims := rules.Claim(owner.object, o.Claimable, rules.Matching[*appsv1.ControllerRevision](selector))
 	if p.Add(claims.Adopt...); !owner.stateful {
 		p.Add(claims.Release...)
 	}
@@ -87,7 +88,7 @@ func (h *History) create(p *plan.Plan, selector labels.Selector, o Observed) {
 	holder, taken := o.Named(wanted.Name)
 	switch {
 	case !taken:
-		create := plan.CreateObject(wanted).Expecting(plan.Adoptable, plan.SelectedBy(selector), h.owner.stillMatches)
+		create := plan.CreateObject(wanted).Expecting(rules.Adoptable, rules.SelectedBy(selector), h.owner.stillMatches)
 		p.Add(create.OrWarn("FailedCreate", "Error creating revision "+wanted.Name+": "))
 	case h.owner.match(holder) != different:
 		// It may be left from an earlier owner of the same name. Once it is collected, we make it again.

@@ -18,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const (
@@ -93,8 +93,8 @@ func (o Owner) newRevision(number int64, serverMinor int) *appsv1.ControllerRevi
 	return &appsv1.ControllerRevision{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: o.object.GetNamespace(), Name: prefix + "-" + hash,
-			Labels:          plan.Merged(o.template.Labels, map[string]string{hashLabel: hash}),
-			Annotations:     plan.Merged(o.object.GetAnnotations(), map[string]string{digestKey: o.digest()}),
+			Labels:          rules.Merged(o.template.Labels, map[string]string{hashLabel: hash}),
+			Annotations:     rules.Merged(o.object.GetAnnotations(), map[string]string{digestKey: o.digest()}),
 			OwnerReferences: []metav1.OwnerReference{object.ControllerRef(o.object)},
 		},
 		Data:     runtime.RawExtension{Raw: data},

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
@@ -30,7 +31,7 @@ func (p *planner) trim(ending batchv1.JobConditionType, limit *int32) {
 }
 
 func earliestStartedFirst(a, b *batchv1.Job) int {
-	order := plan.FalseFirst(a.Status.StartTime == nil, b.Status.StartTime == nil)
+	order := rules.FalseFirst(a.Status.StartTime == nil, b.Status.StartTime == nil)
 	if a.Status.StartTime != nil && b.Status.StartTime != nil {
 		order = a.Status.StartTime.Compare(b.Status.StartTime.Time)
 	}

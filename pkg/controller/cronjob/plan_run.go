@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob/internal/schedule"
 )
 
@@ -68,7 +69,7 @@ func (p *planner) start(due time.Time) {
 			p.plan.Notice(plan.Warning("TooManyMissedTimes", "Over %d start times were missed, and only the latest is run", manyMissed))
 		}
 		p.next.starting = due
-		p.plan.Add(plan.CreateObject(p.newJob(due)).Expecting(plan.SameOwner).
+		p.plan.Add(plan.CreateObject(p.newJob(due)).Expecting(rules.SameOwner).
 			Announce(plan.Normal("SuccessfulCreate", "Created job %s", name)).OrWarn("FailedCreate", "Error creating job: "))
 	}
 }
@@ -105,7 +106,7 @@ func (p *planner) newJob(due time.Time) *batchv1.Job {
 	return &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: p.cronJob.Namespace, Name: p.runName(due),
-			Labels: template.Labels, Annotations: plan.Merged(template.Annotations, scheduled),
+			Labels: template.Labels, Annotations: rules.Merged(template.Annotations, scheduled),
 			OwnerReferences: []metav1.OwnerReference{object.ControllerRef(p.cronJob)},
 		},
 		Spec: template.Spec,

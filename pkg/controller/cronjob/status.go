@@ -12,6 +12,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
@@ -32,7 +33,7 @@ func (p *planner) report() {
 	// The server takes annotations along with a status, and then leaves the spec alone.
 	annotate := p.editHoldsBack() && p.next.editedAt.After(p.storedEdit())
 	if annotate {
-		updated.Annotations = plan.Merged(updated.Annotations, map[string]string{editedAnnotation: p.next.editedAt.UTC().Format(time.RFC3339)})
+		updated.Annotations = rules.Merged(updated.Annotations, map[string]string{editedAnnotation: p.next.editedAt.UTC().Format(time.RFC3339)})
 	}
 	if annotate || !equality.Semantic.DeepEqual(p.cronJob.Status, updated.Status) {
 		p.plan.SetStatus(&updated, true, events...)

@@ -11,6 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
@@ -43,7 +44,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 }
 
 func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last memory) observed {
-	selector, _ := plan.Selector(set.Spec.Selector)
+	selector, _ := rules.Selector(set.Spec.Selector)
 	return observed{
 		set: set, selector: selector, nodes: c.nodes.All(),
 		pods: c.pods.Claimable(pass.View, set.UID, selector),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
@@ -49,7 +50,7 @@ type planner struct {
 	desired          int
 	creates, deletes int
 	// cooling has the dead pods whose replacement is delayed.
-	cooling plan.Cooldown
+	cooling rules.Cooldown
 }
 
 func decide(o observed, now time.Time) (plan.Plan, memory) {
@@ -62,7 +63,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if o.set.DeletionTimestamp != nil {
 		return d.plan, next
 	}
-	claims := plan.Claim(o.set, o.pods, byLabels(func(set slim.Labels) bool { return o.selector.Matches(set) }))
+	claims := rules.Claim(o.set, o.pods, byLabels(func(set slim.Labels) bool { return o.selector.Matches(set) }))
 	d.plan.Add(claims.Writes()...)
 	history := revision.Record(&d.plan, revision.OfDaemonSet(o.set), o.selector, o.revisions)
 	next.revisions = history.Memory
@@ -132,7 +133,7 @@ func (d *planner) tend() {
 	if strategy.RollingUpdate != nil {
 		limits = *strategy.RollingUpdate
 	}
-	maxSurge := plan.Budget(limits.MaxSurge, int64(max(d.desired, 1)), plan.RoundUp)
+	maxSurge := rules.Budget(limits.MaxSurge, int64(max(d.desired, 1)), rules.RoundUp)
 	switch {
 	case strategy.Type != appsv1.RollingUpdateDaemonSetStrategyType:
 		d.keepOneEach()
@@ -141,7 +142,7 @@ func (d *planner) tend() {
 		d.surge(int(maxSurge))
 	default:
 		d.keepOneEach()
-		d.roll(max(1, int(plan.Budget(limits.MaxUnavailable, int64(d.desired), plan.RoundUp))))
+		d.roll(max(1, int(rules.Budget(limits.MaxUnavailable, int64(d.desired), rules.RoundUp))))
 	}
 }
 
@@ -153,25 +154,25 @@ func (d *planner) create(h *host) {
 	if d.creates++; d.creates > plan.MaxWrites {
 		return
 	}
-	pod := plan.NewPod(d.set, &d.set.Spec.Template)
+	pod := rules.NewPod(d.set, &d.set.Spec.Template)
 	pod.Labels[appsv1.ControllerRevisionHashLabelKey] = d.hash
 	if d.generation != "" {
 		pod.Labels[templateGenerationLabel] = d.generation
 	}
 	pod.Spec.Tolerations = d.placement.tolerations
 	pod.Spec.Affinity = pinned(pod.Spec.Affinity, h.name)
-	checks := []plan.Check{plan.Adoptable, plan.SelectedBy(d.selector), plan.SameNode}
+	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(d.selector), rules.SameNode}
 	if d.set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
-		checks = append(checks, plan.SameLabelAmong(appsv1.ControllerRevisionHashLabelKey, templateGenerationLabel))
+		checks = append(checks, rules.SameLabelAmong(appsv1.ControllerRevisionHashLabelKey, templateGenerationLabel))
 	}
-	d.plan.Add(plan.CreatePod(pod, h.name).Expecting(checks...))
+	d.plan.Add(rules.CreatePod(pod, h.name).Expecting(checks...))
 }
 
 // remove plans to delete those of pods that are not being deleted already.
 func (d *planner) remove(pods ...*slim.Pod) {
 	for _, pod := range pods {
 		if !pod.Deleting() && d.mayDelete() {
-			d.plan.Add(plan.DeletePod(pod))
+			d.plan.Add(rules.DeletePod(pod))
 		}
 	}
 }

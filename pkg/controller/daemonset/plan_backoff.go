@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const (
@@ -49,7 +50,7 @@ func (d *planner) clearDead(h *host) {
 	}
 	b := d.backoffs.byNode[h.name]
 	isNew := func(pod *slim.Pod) bool { return !slices.Contains(b.cleared, pod.UID) }
-	if slices.ContainsFunc(dead, func(pod *slim.Pod) bool { return isNew(pod) && plan.WasHealthy(pod, d.now) }) {
+	if slices.ContainsFunc(dead, func(pod *slim.Pod) bool { return isNew(pod) && rules.WasHealthy(pod, d.now) }) {
 		b = backoff{}
 	}
 	if slices.ContainsFunc(dead, isNew) && !d.now.Before(b.until) {
@@ -73,6 +74,6 @@ func deleteDead(pod *slim.Pod) plan.Write {
 	if pod.Phase == corev1.PodSucceeded {
 		found = plan.Normal("SucceededDaemonPod", "Found succeeded daemon pod %s/%s on node %s, will try to delete it", pod.Namespace, pod.Name, pod.Node)
 	}
-	write := plan.DeletePod(pod)
+	write := rules.DeletePod(pod)
 	return write.Announce(append([]plan.Event{found}, write.Success...)...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // host is a node and the set's pods on it.
@@ -49,7 +50,7 @@ func (d *planner) survey(pods []*slim.Pod) {
 }
 
 func byRank(a, b *slim.Pod) int {
-	return cmp.Or(plan.FalseFirst(b.Bound, a.Bound), cmp.Compare(a.Created, b.Created), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(rules.FalseFirst(b.Bound, a.Bound), cmp.Compare(a.Created, b.Created), cmp.Compare(a.Name, b.Name))
 }
 
 // where returns the host's pods that pass test. The result must not be changed.
@@ -72,7 +73,7 @@ func (d *planner) keepBest(pods []*slim.Pod) *slim.Pod {
 		return nil
 	}
 	best := slices.MinFunc(pods, func(a, b *slim.Pod) int {
-		return cmp.Or(plan.FalseFirst(d.available(b), d.available(a)), plan.FalseFirst(b.Ready, a.Ready))
+		return cmp.Or(rules.FalseFirst(d.available(b), d.available(a)), rules.FalseFirst(b.Ready, a.Ready))
 	})
 	for _, pod := range pods {
 		if pod != best {

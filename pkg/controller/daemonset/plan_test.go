@@ -16,6 +16,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
@@ -37,7 +38,7 @@ func newSet(maxSurge, maxUnavailable string) *appsv1.DaemonSet {
 // observe builds nodes n0, n1 and so on, each from words. "NoSchedule" and "NoExecute" taint the node, and "gone"
 // removes it. Any other word is a pod, oldest first: its revision, then traits after commas. Those of n0 are n0a, n0b and so on.
 func observe(set *appsv1.DaemonSet, nodes ...string) observed {
-	selector, _ := plan.Selector(set.Spec.Selector)
+	selector, _ := rules.Selector(set.Spec.Selector)
 	o := observed{set: set, selector: selector, revisions: revisiontest.Observed(revisiontest.Of(set, "v1", 1), revisiontest.Of(set, "v2", 2))}
 	for i, words := range nodes {
 		node, letter := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("n", i)}}, 'a'

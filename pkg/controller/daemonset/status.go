@@ -4,14 +4,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // report plans the status. Each node counts as its first-ranked pod, which during a surge is the old one.
 func (d *planner) report() {
 	stored := d.set.Status
 	status := appsv1.DaemonSetStatus{
-		ObservedGeneration: d.set.Generation, DesiredNumberScheduled: plan.Int32(d.desired),
+		ObservedGeneration: d.set.Generation, DesiredNumberScheduled: rules.Int32(d.desired),
 		CollisionCount: stored.CollisionCount, Conditions: stored.Conditions,
 	}
 	var unavailable []*host
@@ -29,7 +29,7 @@ func (d *planner) report() {
 			status.NumberMisscheduled++
 		}
 	}
-	status.NumberUnavailable = plan.Int32(len(unavailable))
+	status.NumberUnavailable = rules.Int32(len(unavailable))
 	d.await("nodes to have an available pod", unavailable)
 	if !equality.Semantic.DeepEqual(stored, status) {
 		d.setStatus(status, urgent(stored, status))

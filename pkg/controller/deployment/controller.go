@@ -13,6 +13,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 type controller struct {
@@ -41,7 +42,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 }
 
 func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) observed {
-	selector, _ := plan.Selector(d.Spec.Selector)
+	selector, _ := rules.Selector(d.Spec.Selector)
 	o := observed{deployment: d, selector: selector, sets: c.sets.Claimable(pass.View, d.UID, selector), history: pass.History, memory: remembered}
 	if recreates(d) || overdue(d, pass.Now) {
 		for _, set := range o.sets {

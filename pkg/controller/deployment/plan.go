@@ -8,6 +8,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -37,7 +38,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return refuseSelector(d), memory{}
 	}
-	claims := plan.Claim(d, o.sets, plan.Matching[*appsv1.ReplicaSet](o.selector))
+	claims := rules.Claim(d, o.sets, rules.Matching[*appsv1.ReplicaSet](o.selector))
 	if len(claims.Adopt) > 0 {
 		return plan.Plan{Writes: claims.Writes()}, o.memory
 	}

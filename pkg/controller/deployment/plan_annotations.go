@@ -8,7 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const (
@@ -89,7 +89,7 @@ func appendRevision(history string, revision int64) string {
 
 // lacking returns the entries of wanted that have is without.
 func lacking(have map[string]string, wanted ...map[string]string) map[string]string {
-	missing := plan.Merged(wanted...)
+	missing := rules.Merged(wanted...)
 	for key, value := range missing {
 		if present, found := have[key]; found && present == value {
 			delete(missing, key)

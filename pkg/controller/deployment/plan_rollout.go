@@ -9,6 +9,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // rollout is one Deployment while its plan is being made. Strategies only set the wanted size of
@@ -51,8 +52,8 @@ func newRollout(o observed, owned []*appsv1.ReplicaSet, now time.Time) *rollout 
 	d := o.deployment
 	r := &rollout{observed: o, now: now, plan: &plan.Plan{}, replicas: int64(ptr.Deref(d.Spec.Replicas, 1))}
 	if rolling := d.Spec.Strategy.RollingUpdate; rolling != nil && !recreates(d) {
-		r.maxSurge = plan.Budget(rolling.MaxSurge, r.replicas, plan.RoundUp)
-		r.maxUnavailable = plan.Budget(rolling.MaxUnavailable, r.replicas, plan.RoundDown)
+		r.maxSurge = rules.Budget(rolling.MaxSurge, r.replicas, rules.RoundUp)
+		r.maxUnavailable = rules.Budget(rolling.MaxUnavailable, r.replicas, rules.RoundDown)
 		if r.maxSurge == 0 && r.maxUnavailable == 0 {
 			r.maxUnavailable = 1
 		}

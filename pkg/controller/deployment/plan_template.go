@@ -17,8 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // alteredKey marks a ReplicaSet whose template was changed by admission as we stored it. Its value is
@@ -60,7 +60,7 @@ func sameTemplate(a, b *corev1.PodTemplateSpec) bool {
 
 func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	stripped := *template
-	stripped.Labels = plan.Merged(template.Labels)
+	stripped.Labels = rules.Merged(template.Labels)
 	delete(stripped.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
 	return &stripped
 }
@@ -93,8 +93,8 @@ func (r *rollout) newReplicaSet() *appsv1.ReplicaSet {
 	hash := templateHash(&d.Spec.Template, d.Status.CollisionCount)
 	hashLabel := map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: hash}
 	template, selector := d.Spec.Template, *d.Spec.Selector
-	template.Labels = plan.Merged(template.Labels, hashLabel)
-	selector.MatchLabels = plan.Merged(selector.MatchLabels, hashLabel)
+	template.Labels = rules.Merged(template.Labels, hashLabel)
+	selector.MatchLabels = rules.Merged(selector.MatchLabels, hashLabel)
 	prefix := d.Name[:min(len(d.Name), validation.DNS1123SubdomainMaxLength-len("-"+hash))]
 	return &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{

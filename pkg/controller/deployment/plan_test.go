@@ -16,6 +16,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -64,7 +65,7 @@ func sizedFor(desired, most string) func(*appsv1.ReplicaSet) {
 }
 
 func seeing(d *appsv1.Deployment, sets ...*appsv1.ReplicaSet) observed {
-	selector, _ := plan.Selector(d.Spec.Selector)
+	selector, _ := rules.Selector(d.Spec.Selector)
 	return observed{deployment: d, selector: selector, sets: sets}
 }
 
@@ -222,7 +223,7 @@ func TestSetAlteredByAdmissionIsKept(t *testing.T) {
 	if p = planFor(o); len(p.Writes) != 1 || p.Writes[0].Changes == nil || len(p.Notices) != 1 {
 		t.Fatalf("got %v and %v, want the set marked and a warning", steps(p), p.Notices)
 	}
-	set.Annotations = plan.Merged(set.Annotations, p.Writes[0].Changes.Annotations)
+	set.Annotations = rules.Merged(set.Annotations, p.Writes[0].Changes.Annotations)
 	if p = planFor(seeing(web(1), set)); len(p.Writes) > 0 || p.Status.Body.(*appsv1.Deployment).Status.CollisionCount != nil {
 		t.Errorf("after a restart: %v and a collision", steps(p))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -72,11 +73,11 @@ func (r *rollout) patch(set *replicaSet, changes plan.Changes) (planned bool) {
 	changes.RemoveAnnotations = append(changes.RemoveAnnotations, r.staleMarks(set)...)
 	resized := set.wanted != set.size
 	if resized || set.restamp {
-		changes.Annotations = plan.Merged(changes.Annotations, r.replicaAnnotations())
+		changes.Annotations = rules.Merged(changes.Annotations, r.replicaAnnotations())
 	}
 	changes.Annotations = lacking(set.Annotations, changes.Annotations)
 	if resized {
-		changes.Replicas = new(plan.Int32(set.wanted))
+		changes.Replicas = new(rules.Int32(set.wanted))
 	}
 	if !resized && len(changes.Annotations)+len(changes.RemoveAnnotations) == 0 && changes.MinReadySeconds == nil {
 		return false
@@ -92,9 +93,9 @@ func (r *rollout) createSet(set *replicaSet) (planned bool) {
 	if r.collided {
 		return false
 	}
-	set.Annotations = plan.Merged(r.currentAnnotations(set), r.replicaAnnotations())
-	set.Spec.Replicas = new(plan.Int32(set.wanted))
-	create := plan.CreateObject(set.ReplicaSet).Expecting(plan.Adoptable, plan.SelectedBy(r.selector))
+	set.Annotations = rules.Merged(r.currentAnnotations(set), r.replicaAnnotations())
+	set.Spec.Replicas = new(rules.Int32(set.wanted))
+	create := plan.CreateObject(set.ReplicaSet).Expecting(rules.Adoptable, rules.SelectedBy(r.selector))
 	r.plan.Add(scaling(create, set).OrWarn(reasonCreateError, createErrorPrefix(set.Name)))
 	return true
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // report plans the status. Progress is judged only while the rollout strategy is in charge.
@@ -22,16 +23,16 @@ func (r *rollout) report(rollingOut bool) {
 	updated.Status = r.counts()
 	updated.Status.Conditions = r.conditions(updated.Status, rollingOut)
 	if r.collided {
-		updated.Status.CollisionCount = new(plan.Int32(int64(ptr.Deref(d.Status.CollisionCount, 0)) + 1))
+		updated.Status.CollisionCount = new(rules.Int32(int64(ptr.Deref(d.Status.CollisionCount, 0)) + 1))
 		updated.Status.ObservedGeneration = d.Status.ObservedGeneration
 	}
 	if r.revisionMoved() {
 		// The status subresource takes annotations too, and does not raise the generation for them.
-		updated.Annotations = plan.Merged(d.Annotations, map[string]string{revisionKey: r.current.Annotations[revisionKey]})
+		updated.Annotations = rules.Merged(d.Annotations, map[string]string{revisionKey: r.current.Annotations[revisionKey]})
 	}
 	stored := d.Status
 	offer := r.offerTerminating()
-	if plan.SameIfKept(stored.TerminatingReplicas, updated.Status.TerminatingReplicas) {
+	if rules.SameIfKept(stored.TerminatingReplicas, updated.Status.TerminatingReplicas) {
 		stored.TerminatingReplicas = updated.Status.TerminatingReplicas
 	}
 	if r.revisionMoved() || offer || !equality.Semantic.DeepEqual(stored, updated.Status) {
@@ -82,10 +83,10 @@ func (r *rollout) counts() appsv1.DeploymentStatus {
 	}
 	status := appsv1.DeploymentStatus{
 		ObservedGeneration:  r.deployment.Generation,
-		Replicas:            plan.Int32(replicas),
-		ReadyReplicas:       plan.Int32(ready),
-		AvailableReplicas:   plan.Int32(available),
-		UnavailableReplicas: plan.Int32(sum(r.all, sizeOf) - available),
+		Replicas:            rules.Int32(replicas),
+		ReadyReplicas:       rules.Int32(ready),
+		AvailableReplicas:   rules.Int32(available),
+		UnavailableReplicas: rules.Int32(sum(r.all, sizeOf) - available),
 		CollisionCount:      r.deployment.Status.CollisionCount,
 	}
 	if r.current != nil {
@@ -94,13 +95,13 @@ func (r *rollout) counts() appsv1.DeploymentStatus {
 	// A set that has been idle since before the server kept the field lacks it. It gets it when it next loses a pod.
 	everReported := func(set *replicaSet) bool { return set.Status.ObservedGeneration > 0 }
 	if slices.ContainsFunc(r.all, (*replicaSet).countsTerminating) || !slices.ContainsFunc(r.all, everReported) {
-		status.TerminatingReplicas = new(plan.Int32(terminating))
+		status.TerminatingReplicas = new(rules.Int32(terminating))
 	}
 	return status
 }
 
 func (r *rollout) complete(status appsv1.DeploymentStatus) bool {
-	replicas := plan.Int32(r.replicas)
+	replicas := rules.Int32(r.replicas)
 	return status.Replicas == replicas && status.UpdatedReplicas == replicas && status.AvailableReplicas == replicas
 }
 

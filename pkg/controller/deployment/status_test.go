@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -62,7 +63,7 @@ func TestRevisionAnnotationDecidesNothing(t *testing.T) {
 		for _, revision := range []string{"", "1", "2", "9"} {
 			t.Run(name+"/"+revision, func(t *testing.T) {
 				d := tc.observed.deployment
-				d.Annotations = plan.Merged(d.Annotations, map[string]string{revisionKey: revision})
+				d.Annotations = rules.Merged(d.Annotations, map[string]string{revisionKey: revision})
 				if got := tc.observed.reasonAfter(planFor(tc.observed)); got != tc.want {
 					t.Errorf("reason %s, want %s", got, tc.want)
 				}

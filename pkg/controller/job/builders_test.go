@@ -16,6 +16,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -164,7 +165,7 @@ type planCase struct {
 }
 
 func (c planCase) decide() (plan.Plan, memory) {
-	selector, _ := plan.Selector(c.job.Spec.Selector)
+	selector, _ := rules.Selector(c.job.Spec.Selector)
 	return decide(observed{job: c.job, selector: selector, pods: c.pods, history: c.history, memory: c.memory, serverMinor: c.minor}, plantest.Now())
 }
 

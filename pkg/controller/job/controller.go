@@ -12,6 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // New returns the Job controller: one loop over Jobs, and one over the pods that no Job will count.
@@ -26,7 +27,7 @@ func newJobLoop(env reconcile.Env) *reconcile.Loop {
 		Queue: "job", Owners: jobs,
 		Wants: func(job *batchv1.Job) bool { return !finished(job) },
 		Plan: func(pass reconcile.Pass, job *batchv1.Job, remembered memory) (plan.Plan, memory) {
-			selector, _ := plan.Selector(job.Spec.Selector)
+			selector, _ := rules.Selector(job.Spec.Selector)
 			return decide(observed{
 				job: job, selector: selector, pods: pods.Claimable(pass.View, job.UID, selector),
 				history: pass.History, memory: remembered, serverMinor: pass.ServerMinor,

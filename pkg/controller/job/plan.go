@@ -8,6 +8,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // observed is all that the planner knows.
@@ -102,9 +103,9 @@ func oursToRun(p *plan.Plan, job *batchv1.Job) bool {
 }
 
 // claim makes the finalizer come and go with the owner reference.
-func claim(o observed) plan.Claims[*slim.Pod] {
+func claim(o observed) rules.Claims[*slim.Pod] {
 	_, selective := o.selector.Requirements()
-	claims := plan.Claim(o.job, o.pods, func(pod *slim.Pod) bool {
+	claims := rules.Claim(o.job, o.pods, func(pod *slim.Pod) bool {
 		// A Job that is being deleted releases no pod, so it must free the relabelled ones too.
 		return !selective || deleting(o.job) || o.selector.Matches(pod.Labels)
 	})

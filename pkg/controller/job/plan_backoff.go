@@ -11,6 +11,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const (
@@ -96,7 +97,7 @@ func (s streak) retryAt(last failure) time.Time {
 // A clock that is ahead cannot stretch it, and one that is behind cannot cut it below the delay of other workloads.
 func (s streak) backoffEnd(failed ending, n int) time.Time {
 	end := plan.Earliest(failed.End.At.Time(), failed.seen).Add(plan.Doubling(firstBackoff, longestBackoff, n))
-	if soonest := failed.seen.Add(plan.ReplacementDelay(n)); failed.seen.After(s.since) && soonest.After(end) {
+	if soonest := failed.seen.Add(rules.ReplacementDelay(n)); failed.seen.After(s.since) && soonest.After(end) {
 		return soonest
 	}
 	return end

@@ -12,6 +12,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job/internal/intervals"
 )
 
@@ -52,15 +53,15 @@ func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room in
 }
 
 func createPod(o observed, pod *corev1.Pod, slot string) plan.Write {
-	checks := []plan.Check{plan.Adoptable, plan.SelectedBy(o.selector)}
+	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(o.selector)}
 	if indexed(o.job) {
-		checks = append(checks, plan.SameIndex)
+		checks = append(checks, rules.SameIndex)
 	}
-	return plan.CreatePod(pod, slot).Expecting(checks...)
+	return rules.CreatePod(pod, slot).Expecting(checks...)
 }
 
 func newPod(job *batchv1.Job) *corev1.Pod {
-	pod := plan.NewPod(job, &job.Spec.Template)
+	pod := rules.NewPod(job, &job.Spec.Template)
 	if !slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer) {
 		pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer)
 	}
@@ -108,9 +109,9 @@ func inheritFailures(pod *corev1.Pod, predecessor failure) {
 			counted++
 		}
 	}
-	pod.Annotations[batchv1.JobIndexFailureCountAnnotation] = fmt.Sprint(plan.Int32(counted))
+	pod.Annotations[batchv1.JobIndexFailureCountAnnotation] = fmt.Sprint(rules.Int32(counted))
 	delete(pod.Annotations, batchv1.JobIndexIgnoredFailureCountAnnotation)
 	if ignored > 0 {
-		pod.Annotations[batchv1.JobIndexIgnoredFailureCountAnnotation] = fmt.Sprint(plan.Int32(ignored))
+		pod.Annotations[batchv1.JobIndexIgnoredFailureCountAnnotation] = fmt.Sprint(rules.Int32(ignored))
 	}
 }

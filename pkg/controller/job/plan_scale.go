@@ -9,6 +9,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // scale brings the number of active pods to what a Job with no outcome yet should have.
@@ -47,7 +48,7 @@ func wanted(job *batchv1.Job, pods tally) int {
 	case suspended(job):
 		return 0
 	case job.Spec.Completions != nil:
-		return min(parallelism(job), int(plan.Int32(int64(completions(job))-pods.succeeded)))
+		return min(parallelism(job), int(rules.Int32(int64(completions(job))-pods.succeeded)))
 	case pods.succeeded > 0:
 		// In a work queue, one success says that the queue is empty. The other pods end by themselves.
 		return len(pods.active)
@@ -73,13 +74,13 @@ func choose(job *batchv1.Job, pods tally, size int) (kept, victims []*slim.Pod) 
 
 func leastMissedFirst(a, b *slim.Pod) int {
 	// A pod with no finalizer was chosen by an earlier pass, and stays chosen whatever it has done since.
-	if order := cmp.Or(plan.FalseFirst(a.Tracked, b.Tracked), plan.LeastUsefulFirst(a, b)); order != 0 {
+	if order := cmp.Or(rules.FalseFirst(a.Tracked, b.Tracked), rules.LeastUsefulFirst(a, b)); order != 0 {
 		return order
 	}
 	if a.Ready && a.ReadyChanged != b.ReadyChanged {
 		return cmp.Compare(b.ReadyChanged, a.ReadyChanged)
 	}
-	return cmp.Or(plan.MostRestartedFirst(a, b), cmp.Compare(b.Created, a.Created), cmp.Compare(b.Name, a.Name))
+	return cmp.Or(rules.MostRestartedFirst(a, b), cmp.Compare(b.Created, a.Created), cmp.Compare(b.Name, a.Name))
 }
 
 // dismiss removes pods without counting them as failures: first the finalizer, and in the next pass the pod.
@@ -89,7 +90,7 @@ func dismiss(p *plan.Plan, victims []*slim.Pod) {
 			// If the pod has just finished, its result must not be lost.
 			p.Add(untrack(pod).Unchanged())
 		} else {
-			p.Add(plan.DeletePod(pod))
+			p.Add(rules.DeletePod(pod))
 		}
 	}
 }
@@ -111,6 +112,6 @@ func stop(p *plan.Plan, pods tally, result outcome) {
 		return
 	}
 	for _, pod := range pods.active[:min(len(pods.active), plan.MaxWrites)] {
-		p.Add(plan.DeletePod(pod))
+		p.Add(rules.DeletePod(pod))
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // maxListed bounds the uncounted lists, and with them the size of a Job.
@@ -39,7 +40,7 @@ func (d *draft) count(pods tally, visible []*slim.Pod) {
 			ready++
 		}
 	}
-	d.Active, d.Ready, d.Terminating = plan.Int32(len(pods.active)), &ready, new(plan.Int32(len(pods.terminating)))
+	d.Active, d.Ready, d.Terminating = rules.Int32(len(pods.active)), &ready, new(rules.Int32(len(pods.terminating)))
 	// A queueing system gives a suspended Job's place away once it has no active pod.
 	d.urgent = d.urgent || suspended(d.job) && d.Active == 0 && d.job.Status.Active > 0
 
@@ -64,7 +65,7 @@ func (d *draft) countFreed(visible []*slim.Pod) {
 				left = append(left, uid)
 			}
 		}
-		*counter = plan.Int32(int64(*counter) + int64(len(listed)-len(left)))
+		*counter = rules.Int32(int64(*counter) + int64(len(listed)-len(left)))
 		return left
 	}
 	stored := ptr.Deref(d.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
@@ -92,7 +93,7 @@ func (d *draft) list(pods tally) {
 }
 
 func (d *draft) countIndexes(pods tally) {
-	d.CompletedIndexes, d.Succeeded = pods.completedIndexes.String(), plan.Int32(pods.succeeded)
+	d.CompletedIndexes, d.Succeeded = pods.completedIndexes.String(), rules.Int32(pods.succeeded)
 	if completions(d.job) != parallelism(d.job) {
 		// The server lets the count fall only in a Job that looks elastic.
 		d.Succeeded = max(d.Succeeded, d.job.Status.Succeeded)
@@ -146,7 +147,7 @@ func (d *draft) setCondition(kind batchv1.JobConditionType, status corev1.Condit
 // report plans the write, if the draft differs from what is stored.
 func (d *draft) report(p *plan.Plan) {
 	stored := d.job.Status
-	if plan.SameIfKept(stored.Terminating, d.Terminating) {
+	if rules.SameIfKept(stored.Terminating, d.Terminating) {
 		stored.Terminating = d.Terminating
 	}
 	if equality.Semantic.DeepEqual(stored, d.JobStatus) {

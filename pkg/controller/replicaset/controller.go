@@ -11,14 +11,15 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // New returns the ReplicaSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Optional().Nodes()
-	loop := reconcile.NewLoop(env, reconcile.Spec[*appsv1.ReplicaSet, plan.Cooldown]{
+	loop := reconcile.NewLoop(env, reconcile.Spec[*appsv1.ReplicaSet, rules.Cooldown]{
 		Queue: "replicaset", Owners: sets,
-		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown plan.Cooldown) (plan.Plan, plan.Cooldown) {
+		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
 			o := observe(pass, pods, set, set, cooldown)
 			o.nodes = func() []*slim.Node {
 				pass.Needs(nodes)
@@ -42,8 +43,8 @@ func wake[O informer.Item](loop *reconcile.Loop, owners *informer.Store[O], pods
 	reconcile.WakeOnAdmission(loop)
 }
 
-func observe(pass reconcile.Pass, pods *informer.Store[*slim.Pod], owner object.API, set *appsv1.ReplicaSet, cooldown plan.Cooldown) observed {
-	selector, _ := plan.Selector(set.Spec.Selector)
+func observe(pass reconcile.Pass, pods *informer.Store[*slim.Pod], owner object.API, set *appsv1.ReplicaSet, cooldown rules.Cooldown) observed {
+	selector, _ := rules.Selector(set.Spec.Selector)
 	return observed{
 		owner: owner, set: set, selector: selector,
 		pods:    pods.Claimable(pass.View, set.UID, selector),

@@ -11,6 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -27,7 +28,7 @@ type observed struct {
 	// nodes is called only for a balanced scale-down, and is nil for a ReplicationController, which has none.
 	nodes    func() []*slim.Node
 	history  plan.History
-	cooldown plan.Cooldown
+	cooldown rules.Cooldown
 }
 
 func (o observed) size() int { return int(ptr.Deref(o.set.Spec.Replicas, 1)) }
@@ -47,7 +48,7 @@ type census struct {
 	active, terminating, terminal []*slim.Pod
 }
 
-func decide(o observed, now time.Time) (plan.Plan, plan.Cooldown) {
+func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 	var p plan.Plan
 	var pods census
 	var candidates []*slim.Pod
@@ -65,7 +66,7 @@ func decide(o observed, now time.Time) (plan.Plan, plan.Cooldown) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return p, o.cooldown
 	}
-	claims := plan.Claim(o.owner, candidates, plan.Matching[*slim.Pod](o.selector))
+	claims := rules.Claim(o.owner, candidates, rules.Matching[*slim.Pod](o.selector))
 	pods.active = claims.Owned
 	p.Add(claims.Writes()...)
 
@@ -80,18 +81,18 @@ func decide(o observed, now time.Time) (plan.Plan, plan.Cooldown) {
 		grow(&p, o, missing, cooldown)
 	case missing < 0:
 		for _, victim := range victims(o, pods.active, min(-missing, plan.MaxWrites), balanceLabel, now) {
-			p.Add(plan.DeletePod(victim))
+			p.Add(rules.DeletePod(victim))
 		}
 	}
 	report(&p, o, pods, now)
 	return p, cooldown
 }
 
-func grow(p *plan.Plan, o observed, missing int, cooldown plan.Cooldown) {
+func grow(p *plan.Plan, o observed, missing int, cooldown rules.Cooldown) {
 	if len(cooldown.Held) > 0 {
 		cooldown.Explain(p)
 		missing = max(0, missing-len(cooldown.Held))
 	}
-	create := plan.CreatePod(plan.NewPod(o.owner, &o.set.Spec.Template), "").Expecting(plan.Adoptable, plan.SelectedBy(o.selector))
+	create := rules.CreatePod(rules.NewPod(o.owner, &o.set.Spec.Template), "").Expecting(rules.Adoptable, rules.SelectedBy(o.selector))
 	p.Add(slices.Repeat([]plan.Write{create}, min(missing, plan.MaxWrites))...)
 }

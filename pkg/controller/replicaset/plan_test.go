@@ -15,6 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -31,7 +32,7 @@ func web(replicas int32) *appsv1.ReplicaSet {
 func pod(name string, options ...pt.PodOption) *slim.Pod { return pt.Pod(web(0), name, options...) }
 
 func seeing(set *appsv1.ReplicaSet, pods ...*slim.Pod) observed {
-	selector, _ := plan.Selector(set.Spec.Selector)
+	selector, _ := rules.Selector(set.Spec.Selector)
 	return observed{owner: set, set: set, selector: selector, pods: pods, family: pods, history: plan.History{Continued: true}}
 }
 

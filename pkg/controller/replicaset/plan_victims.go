@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // victims returns the n active pods that will be missed least.
@@ -21,9 +21,9 @@ func victims(o observed, active []*slim.Pod, n int, balanceLabel string, now tim
 	minReady := o.set.Spec.MinReadySeconds
 	worth := func(a, b *slim.Pod) int {
 		return cmp.Or(
-			plan.LeastUsefulFirst(a, b),
+			rules.LeastUsefulFirst(a, b),
 			// A Deployment that takes away unavailable replicas counts on those being the ones to go.
-			plan.FalseFirst(a.Available(minReady, now), b.Available(minReady, now)),
+			rules.FalseFirst(a.Available(minReady, now), b.Available(minReady, now)),
 			cmp.Compare(a.DeletionCost, b.DeletionCost),
 		)
 	}
@@ -33,7 +33,7 @@ func victims(o observed, active []*slim.Pod, n int, balanceLabel string, now tim
 			worth(a, b),
 			cmp.Compare(neighbours[b.Node], neighbours[a.Node]),
 			briefestReadyFirst(a, b, now),
-			plan.MostRestartedFirst(a, b),
+			rules.MostRestartedFirst(a, b),
 			youngestFirst(a, b, a.Created, b.Created, now),
 			cmp.Compare(a.UID, b.UID),
 		)

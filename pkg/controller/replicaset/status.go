@@ -13,14 +13,15 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // report plans the status. It must come after the writes, which decide the ReplicaFailure condition.
 func report(p *plan.Plan, o observed, pods census, now time.Time) {
 	stored := o.set.Status
 	status := appsv1.ReplicaSetStatus{
-		Replicas:            plan.Int32(len(pods.active)),
-		TerminatingReplicas: new(plan.Int32(len(pods.terminating))),
+		Replicas:            rules.Int32(len(pods.active)),
+		TerminatingReplicas: new(rules.Int32(len(pods.terminating))),
 		ObservedGeneration:  o.set.Generation,
 		Conditions:          conditions(p.Writes, o, now),
 	}
@@ -47,11 +48,11 @@ func report(p *plan.Plan, o observed, pods census, now time.Time) {
 	if len(unavailable) > 0 {
 		p.Await(plan.Wait{What: "pods to become available", Pods: plan.Blame(unavailable)})
 	}
-	if plan.SameIfKept(stored.TerminatingReplicas, status.TerminatingReplicas) {
+	if rules.SameIfKept(stored.TerminatingReplicas, status.TerminatingReplicas) {
 		stored.TerminatingReplicas = status.TerminatingReplicas
 	}
 	if !equality.Semantic.DeepEqual(stored, status) {
-		p.SetStatus(withStatus(o.owner, status), urgent(stored, status, plan.Int32(o.size())))
+		p.SetStatus(withStatus(o.owner, status), urgent(stored, status, rules.Int32(o.size())))
 	}
 }
 

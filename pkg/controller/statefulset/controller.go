@@ -14,6 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
@@ -48,7 +49,7 @@ func wakeOn[C informer.Item](c *controller, children *informer.Store[C]) {
 }
 
 func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last memory) observed {
-	selector, _ := plan.Selector(set.Spec.Selector)
+	selector, _ := rules.Selector(set.Spec.Selector)
 	return observed{
 		set: set, selector: selector,
 		pods:     c.pods.Claimable(pass.View, set.UID, selector),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
@@ -29,12 +30,12 @@ type observed struct {
 	// ownedClaims are those that the set controls.
 	ownedClaims []*corev1.PersistentVolumeClaim
 	revisions   revision.Observed
-	cooldown    plan.Cooldown
+	cooldown    rules.Cooldown
 }
 
 type memory struct {
 	revisions revision.Memory
-	cooldown  plan.Cooldown
+	cooldown  rules.Cooldown
 }
 
 // member is one of the set's pods.
@@ -72,7 +73,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return s.plan, memory{}
 	}
-	claims := plan.Claim(o.set, o.pods, func(pod *slim.Pod) bool {
+	claims := rules.Claim(o.set, o.pods, func(pod *slim.Pod) bool {
 		_, named := s.ordinalOf(pod.Name)
 		return named && o.selector.Matches(pod.Labels)
 	})

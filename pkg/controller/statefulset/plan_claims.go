@@ -14,6 +14,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // claimTemplates yields the set's. The server accepts two of one name, and then the last counts.
@@ -54,7 +55,7 @@ func (s *planner) createClaims(m member) (missing bool) {
 		missing = true
 		claim := *template
 		claim.Namespace, claim.Name = s.set.Namespace, name
-		claim.Labels = plan.Merged(template.Labels, s.set.Spec.Selector.MatchLabels)
+		claim.Labels = rules.Merged(template.Labels, s.set.Spec.Selector.MatchLabels)
 		create := plan.CreateObject(&claim)
 		if owners, changed := s.ownersFor(&claim, m); changed {
 			claim.OwnerReferences, create.IfOwnerAlive = owners, true

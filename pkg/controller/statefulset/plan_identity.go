@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 func (s *planner) podName(ordinal int64) string {
@@ -28,7 +29,7 @@ func (s *planner) identityLabels(ordinal int64) map[string]string {
 }
 
 func (s *planner) newPod(ordinal int64, template *corev1.PodTemplateSpec, revisionName string) *corev1.Pod {
-	pod := plan.NewPod(s.set, template)
+	pod := rules.NewPod(s.set, template)
 	pod.Name = s.podName(ordinal)
 	maps.Copy(pod.Labels, s.identityLabels(ordinal))
 	pod.Labels[appsv1.StatefulSetRevisionLabel] = revisionName

@@ -12,6 +12,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
@@ -146,9 +147,9 @@ func (s *planner) create(ordinal int64) (blocked bool) {
 
 // checksFor lists what a new pod must keep. Its revision matters only where an update would replace the pod.
 func (s *planner) checksFor(ordinal int64) []plan.Check {
-	checks := []plan.Check{plan.Adoptable, plan.SelectedBy(s.selector)}
+	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(s.selector)}
 	if s.recreates() || s.rolls() && ordinal >= s.partition() {
-		checks = append(checks, plan.SameLabelAmong(appsv1.StatefulSetRevisionLabel))
+		checks = append(checks, rules.SameLabelAmong(appsv1.StatefulSetRevisionLabel))
 	}
 	return checks
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
@@ -76,7 +77,7 @@ func observe(set *appsv1.StatefulSet, pods string, claims ...*corev1.PersistentV
 		"orphan":   func(pod *corev1.Pod) { pod.OwnerReferences = nil },
 		"foreign":  func(pod *corev1.Pod) { pod.OwnerReferences[0].UID = "other" },
 	}
-	selector, _ := plan.Selector(set.Spec.Selector)
+	selector, _ := rules.Selector(set.Spec.Selector)
 	o := observed{
 		set: set, selector: selector, claimNamed: plantest.Finder(claims),
 		ownedClaims: slices.DeleteFunc(slices.Clone(claims), func(claim *corev1.PersistentVolumeClaim) bool { return object.OwnerOf(claim).UID != set.UID }),

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // From this minor version of Kubernetes, maxUnavailable is on by default.
@@ -33,7 +34,7 @@ func (s *planner) partition() int64 {
 func (s *planner) maxUnavailable() int64 {
 	switch rolling := s.set.Spec.UpdateStrategy.RollingUpdate; {
 	case rolling != nil && rolling.MaxUnavailable != nil:
-		return max(1, plan.Budget(rolling.MaxUnavailable, s.replicas(), plan.RoundDown))
+		return max(1, rules.Budget(rolling.MaxUnavailable, s.replicas(), rules.RoundDown))
 	case s.revisions.ServerMinor >= firstWithMaxUnavailable:
 		// The server stores this default only in a rollingUpdate block, and does not always add one.
 		return 1

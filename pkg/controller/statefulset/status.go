@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // report plans the status.
@@ -17,7 +17,7 @@ func (s *planner) report() {
 	stored := s.set.Status
 	status := appsv1.StatefulSetStatus{
 		ObservedGeneration: s.set.Generation,
-		Replicas:           plan.Int32(len(s.members)),
+		Replicas:           rules.Int32(len(s.members)),
 		ReadyReplicas:      count(s.members, member.ready),
 		AvailableReplicas:  count(s.members, s.available),
 		CurrentReplicas:    count(s.members, func(m member) bool { return !m.Deleting() && m.madeFrom(s.current) }),

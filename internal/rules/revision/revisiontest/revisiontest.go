@@ -6,8 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
@@ -21,7 +21,7 @@ func Of(owner metav1.Object, image string, number int64) *appsv1.ControllerRevis
 		ObjectMeta: plantest.Meta(image), Revision: number,
 		Data: runtime.RawExtension{Raw: revision.Encode(new(plantest.Template(image)), ServerMinor)},
 	}
-	made.Labels = plan.Merged(made.Labels, map[string]string{appsv1.ControllerRevisionHashLabelKey: image})
+	made.Labels = rules.Merged(made.Labels, map[string]string{appsv1.ControllerRevisionHashLabelKey: image})
 	made.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(owner)}
 	return made
 }

@@ -1,4 +1,4 @@
-package plan
+package rules
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
@@ -80,14 +81,14 @@ func (c Cooldown) After(pods []*slim.Pod, now time.Time) Cooldown {
 }
 
 // Explain tells p why replacements are held back. Call it only while some are.
-func (c Cooldown) Explain(p *Plan) {
+func (c Cooldown) Explain(p *plan.Plan) {
 	pod := c.Held[0]
 	cause := cmp.Or(pod.End.Reason, string(pod.Phase))
 	if pod.End.Message != "" {
 		cause += ": " + pod.End.Message
 	}
-	p.Notice(Warning("ReplacementBackOff", "Pods keep ending right after their creation, so replacements are delayed. Pod %s: %s", pod.Name, cause))
-	p.Await(Wait{What: "the back-off after pods that ended right after their creation", Pods: Blame(c.Held), Until: c.Until})
+	p.Notice(plan.Warning("ReplacementBackOff", "Pods keep ending right after their creation, so replacements are delayed. Pod %s: %s", pod.Name, cause))
+	p.Await(plan.Wait{What: "the back-off after pods that ended right after their creation", Pods: plan.Blame(c.Held), Until: c.Until})
 }
 
 // A pod that was made long ago either lasted, or died long ago. Neither calls for a delay.
@@ -109,13 +110,4 @@ func WasHealthy(pod *slim.Pod, now time.Time) bool {
 }
 
 // ReplacementDelay is the nth delay in a row before a dead pod is replaced.
-func ReplacementDelay(n int) time.Duration { return Doubling(firstCooldown, longestCooldown, n) }
-
-// Doubling returns the delay after the nth failure in a row: first, then twice as long each time, up to longest.
-func Doubling(first, longest time.Duration, n int) time.Duration {
-	delay := first
-	for ; n > 1 && delay < longest; n-- {
-		delay *= 2
-	}
-	return min(delay, longest)
-}
+func ReplacementDelay(n int) time.Duration { return plan.Doubling(firstCooldown, longestCooldown, n) }

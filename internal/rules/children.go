@@ -1,4 +1,4 @@
-package plan
+package rules
 
 import (
 	"maps"
@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
@@ -33,15 +34,15 @@ func NewPod(owner metav1.Object, template *corev1.PodTemplateSpec) *corev1.Pod {
 }
 
 // CreatePod plans to create pod under a generated name, with the usual events.
-func CreatePod(pod *corev1.Pod, slot string) Write {
-	write := CreateObject(pod).Announce(Normal("SuccessfulCreate", "Created pod: ")).OrWarn("FailedCreate", "Error creating: ")
+func CreatePod(pod *corev1.Pod, slot string) plan.Write {
+	write := plan.CreateObject(pod).Announce(plan.Normal("SuccessfulCreate", "Created pod: ")).OrWarn("FailedCreate", "Error creating: ")
 	write.Slot = slot
 	return write
 }
 
 // DeletePod plans to delete pod, with the usual events.
-func DeletePod(pod *slim.Pod) Write {
-	return DeleteObject(pod).Announce(Normal("SuccessfulDelete", "Deleted pod: %s", pod.Name)).OrWarn("FailedDelete", "Error deleting: ")
+func DeletePod(pod *slim.Pod) plan.Write {
+	return plan.DeleteObject(pod).Announce(plan.Normal("SuccessfulDelete", "Deleted pod: %s", pod.Name)).OrWarn("FailedDelete", "Error deleting: ")
 }
 
 // Merged returns a new map with the entries of all layers. Later ones win.

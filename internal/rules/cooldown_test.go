@@ -1,4 +1,4 @@
-package plan_test
+package rules_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -24,7 +25,7 @@ func TestCooldownTrustsNoTwoClocksToAgree(t *testing.T) {
 				"died at once": {pt.RanBetween(node, node), true},
 				"lasted":       {pt.RanBetween(node+time.Minute, node), false},
 			} {
-				var cooldown plan.Cooldown
+				var cooldown rules.Cooldown
 				for i := range 2 {
 					pod := pt.Pod(nil, fmt.Sprint(i), pt.Aged(server), pt.In(corev1.PodFailed), c.end)
 					cooldown = cooldown.After([]*slim.Pod{pod}, pt.Now())
@@ -39,7 +40,7 @@ func TestCooldownTrustsNoTwoClocksToAgree(t *testing.T) {
 
 // After a reboot, a kubelet may reject pods that it ran before, and drop what their status said of that.
 func TestCooldownSparesPodsThatItSawLast(t *testing.T) {
-	cooldown := plan.Cooldown{}.After([]*slim.Pod{pt.Pod(nil, "0"), pt.Pod(nil, "1")}, pt.Now())
+	cooldown := rules.Cooldown{}.After([]*slim.Pod{pt.Pod(nil, "0"), pt.Pod(nil, "1")}, pt.Now())
 	for i := range 2 {
 		cooldown = cooldown.After([]*slim.Pod{pt.Pod(nil, fmt.Sprint(i), pt.RejectedAt(0))}, pt.Now().Add(time.Minute))
 	}

@@ -1,4 +1,4 @@
-package plan_test
+package rules_test
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 func FuzzBudget(f *testing.F) {
@@ -20,7 +20,7 @@ func FuzzBudget(f *testing.F) {
 	admitted := regexp.MustCompile(`^[0-9]+%$`)
 	f.Fuzz(func(t *testing.T, text string, replicas int32) {
 		value, total := intstr.FromString(text), int64(max(replicas, 0))
-		down, up := plan.Budget(&value, total, plan.RoundDown), plan.Budget(&value, total, plan.RoundUp)
+		down, up := rules.Budget(&value, total, rules.RoundDown), rules.Budget(&value, total, rules.RoundUp)
 		if down < 0 || up < down || up > down+1 || up > math.MaxInt32 {
 			t.Fatalf("%q of %d is %d rounded down and %d rounded up", text, total, down, up)
 		}

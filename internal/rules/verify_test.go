@@ -1,4 +1,4 @@
-package plan_test
+package rules_test
 
 import (
 	"strings"
@@ -9,17 +9,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 func TestExpecting(t *testing.T) {
-	sent := plan.NewPod(&appsv1.ReplicaSet{ObjectMeta: pt.Meta("web")}, new(pt.Template("v1")))
+	sent := rules.NewPod(&appsv1.ReplicaSet{ObjectMeta: pt.Meta("web")}, new(pt.Template("v1")))
 	sent.Name, sent.Spec.NodeName, sent.Finalizers = "web-0", "node", []string{batchv1.JobTrackingFinalizer}
-	sent.Labels = plan.Merged(sent.Labels, map[string]string{"hash": "a", "generation": "1", "team": "a"})
+	sent.Labels = rules.Merged(sent.Labels, map[string]string{"hash": "a", "generation": "1", "team": "a"})
 	sent.Annotations = map[string]string{batchv1.JobCompletionIndexAnnotation: "0", batchv1.JobIndexFailureCountAnnotation: "1"}
-	selector, _ := plan.Selector(pt.Selector())
+	selector, _ := rules.Selector(pt.Selector())
 	write := plan.CreateObject(sent).Expecting(
-		plan.Adoptable, plan.SelectedBy(selector), plan.SameLabelAmong("hash", "generation"), plan.SameNode, plan.SameIndex)
+		rules.Adoptable, rules.SelectedBy(selector), rules.SameLabelAmong("hash", "generation"), rules.SameNode, rules.SameIndex)
 
 	for name, c := range map[string]struct {
 		alter pt.PodOption

@@ -1,9 +1,10 @@
-package plan
+package rules
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -13,7 +14,7 @@ type Claims[T object.Object] struct {
 	Owned []T
 	// Adopt and Release are the patches that settle the rest. Plan no other write while there is
 	// something to adopt: the count of children is about to change.
-	Adopt, Release []Write
+	Adopt, Release []plan.Write
 }
 
 // Claim sorts candidates, as a store's Claimable returns them. belongs says whether one should be owner's.
@@ -26,10 +27,10 @@ func Claim[T object.Object](owner metav1.Object, candidates []T, belongs func(T)
 		case ours && wanted:
 			claims.Owned = append(claims.Owned, candidate)
 		case owner.GetDeletionTimestamp() != nil:
-		case ours && len(claims.Release) < MaxWrites:
-			claims.Release = append(claims.Release, PatchObject(candidate, Changes{RemoveOwner: owner.GetUID()}))
-		case meta.Owner.UID == "" && wanted && !meta.Deleting && len(claims.Adopt) < MaxWrites:
-			adopt := PatchObject(candidate, Changes{AddOwner: new(object.ControllerRef(owner))})
+		case ours && len(claims.Release) < plan.MaxWrites:
+			claims.Release = append(claims.Release, plan.PatchObject(candidate, plan.Changes{RemoveOwner: owner.GetUID()}))
+		case meta.Owner.UID == "" && wanted && !meta.Deleting && len(claims.Adopt) < plan.MaxWrites:
+			adopt := plan.PatchObject(candidate, plan.Changes{AddOwner: new(object.ControllerRef(owner))})
 			// An orphaning delete of the owner may not be in our cache yet. Adopting now would hand
 			// the garbage collector the very children that the user meant to keep.
 			adopt.IfOwnerAlive = true
@@ -40,7 +41,7 @@ func Claim[T object.Object](owner metav1.Object, candidates []T, belongs func(T)
 }
 
 // Writes returns the adoptions and releases.
-func (c Claims[T]) Writes() []Write {
+func (c Claims[T]) Writes() []plan.Write {
 	return append(c.Adopt[:len(c.Adopt):len(c.Adopt)], c.Release...)
 }
 
