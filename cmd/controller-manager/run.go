@@ -138,20 +138,20 @@ func (p *process) run(ctx context.Context) error {
 func (p *process) lead(ctx context.Context, since time.Time) bool {
 	p.leading.Store(true)
 	var controllers sync.WaitGroup
-	var unsure atomic.Bool
+	var writesMayLand atomic.Bool
 	for _, controller := range p.manager.Controllers() {
 		controllers.Go(func() {
 			if p.supervise(ctx, controller, since) {
-				unsure.Store(true)
+				writesMayLand.Store(true)
 			}
 		})
 	}
 	controllers.Wait()
-	return unsure.Load()
+	return writesMayLand.Load()
 }
 
 // supervise runs one controller until ctx ends, whenever the guard lets it.
-func (p *process) supervise(ctx context.Context, controller *manager.Controller, since time.Time) (unsure bool) {
+func (p *process) supervise(ctx context.Context, controller *manager.Controller, since time.Time) (writesMayLand bool) {
 	running := controllermetrics.NewControllerManagerMetrics(object.OurManager)
 	work := func(ctx context.Context, since time.Time) bool {
 		running.ControllerStarted(controller.Name)

@@ -47,8 +47,8 @@ func TestIndexesAgreeWithAFullScan(t *testing.T) {
 					want := slices.DeleteFunc(pods.InNamespace("here"), func(pod *slim.Pod) bool {
 						return pod.Owner().UID != "us" && (pod.Owner().UID != "" || !selector.Matches(pod.Labels))
 					})
-					if got := pods.Claimable(caches.NewView("here"), "us", selector); !slices.Equal(got, want) {
-						t.Fatalf("claimable by %s: %v, want %v", text, got, want)
+					if got := pods.ChildrenAndOrphans(caches.NewView("here"), "us", selector); !slices.Equal(got, want) {
+						t.Fatalf("wanted by %s: %v, want %v", text, got, want)
 					}
 				}
 			},

@@ -104,12 +104,12 @@ func (s *Store[T]) Finder(view *View) func(name string) (T, bool) {
 
 // Children returns the objects that owner controls, by name.
 func (s *Store[T]) Children(view *View, owner types.UID) []T {
-	return s.Claimable(view, owner, nil)
+	return s.ChildrenAndOrphans(view, owner, nil)
 }
 
-// Claimable returns the objects that owner controls and the orphans that match selector, by name.
-func (s *Store[T]) Claimable(view *View, owner types.UID, selector labels.Selector) []T {
-	claimable := func(obj T) bool {
+// ChildrenAndOrphans returns the objects that owner controls and the orphans that match selector, by name.
+func (s *Store[T]) ChildrenAndOrphans(view *View, owner types.UID, selector labels.Selector) []T {
+	wanted := func(obj T) bool {
 		meta := object.MetaOf(obj)
 		return meta.Owner.UID == owner || meta.Owner.UID == "" && selector != nil && selector.Matches(meta.Labels)
 	}
@@ -119,7 +119,7 @@ func (s *Store[T]) Claimable(view *View, owner types.UID, selector labels.Select
 	children := len(found)
 	if selector != nil {
 		for _, orphan := range fewestOrphans(s.families, view.namespace, selector) {
-			if claimable(orphan) {
+			if wanted(orphan) {
 				found = append(found, orphan)
 			}
 		}
@@ -128,7 +128,7 @@ func (s *Store[T]) Claimable(view *View, owner types.UID, selector labels.Select
 	if len(found) > children {
 		slices.SortFunc(found, byName)
 	}
-	return s.layerIn(view).Overlay(found, claimable)
+	return s.layerIn(view).Overlay(found, wanted)
 }
 
 // layer is a storeLayer of any kind.

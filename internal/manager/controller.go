@@ -62,7 +62,7 @@ func UserAgent() string {
 
 // Work runs one term of the controller, until ctx ends and its writes in flight are answered. Terms must not overlap.
 // since is when the last other writer stopped. The result says whether a write of unknown outcome may still land.
-func (c *Controller) Work(ctx context.Context, since time.Time) (unsure bool) {
+func (c *Controller) Work(ctx context.Context, since time.Time) (writesMayLand bool) {
 	logger := klog.FromContext(ctx).WithValues("controller", c.Name)
 	ctx = klog.NewContext(ctx, logger)
 	if c.Run != nil {
@@ -89,16 +89,16 @@ func (c *Controller) Work(ctx context.Context, since time.Time) (unsure bool) {
 	logger.Info("Started controller", "workers", c.workers)
 	defer logger.Info("Stopped controller")
 	var pools sync.WaitGroup
-	var anyUnsure atomic.Bool
+	var anyMayLand atomic.Bool
 	for _, loop := range c.loops {
 		pools.Go(func() {
 			if (worker.Pool{Loop: loop, Runtime: runtime, Workers: c.workers, Panics: c.manager.panics}).Run(ctx) {
-				anyUnsure.Store(true)
+				anyMayLand.Store(true)
 			}
 		})
 	}
 	pools.Wait()
-	return anyUnsure.Load()
+	return anyMayLand.Load()
 }
 
 // catchUp waits until the controller's own stores show everything that was written before since. It fails only when ctx ends.

@@ -8,8 +8,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// Claims is an owner's children and the orphans around it, sorted by what should become of them.
-type Claims[T object.Object] struct {
+// Adoption is an owner's children and the orphans around it, sorted by what should become of them.
+type Adoption[T object.Object] struct {
 	// Owned are the children that match.
 	Owned []T
 	// Adopt and Release are the patches that settle the rest. Plan no other write while there is
@@ -17,31 +17,31 @@ type Claims[T object.Object] struct {
 	Adopt, Release []plan.Write
 }
 
-// Claim sorts candidates, as a store's Claimable returns them. belongs says whether one should be owner's.
-func Claim[T object.Object](owner metav1.Object, candidates []T, belongs func(T) bool) Claims[T] {
-	claims := Claims[T]{Owned: make([]T, 0, len(candidates))}
+// Adopt sorts candidates, as a store's ChildrenAndOrphans returns them. belongs says whether one should be owner's.
+func Adopt[T object.Object](owner metav1.Object, candidates []T, belongs func(T) bool) Adoption[T] {
+	adoption := Adoption[T]{Owned: make([]T, 0, len(candidates))}
 	for _, candidate := range candidates {
 		meta := object.MetaOf(candidate)
 		ours, wanted := meta.Owner.UID == owner.GetUID(), belongs(candidate)
 		switch {
 		case ours && wanted:
-			claims.Owned = append(claims.Owned, candidate)
+			adoption.Owned = append(adoption.Owned, candidate)
 		case owner.GetDeletionTimestamp() != nil:
-		case ours && len(claims.Release) < plan.MaxWrites:
-			claims.Release = append(claims.Release, plan.PatchObject(candidate, plan.Changes{RemoveOwner: owner.GetUID()}))
-		case meta.Owner.UID == "" && wanted && !meta.Deleting && len(claims.Adopt) < plan.MaxWrites:
+		case ours && len(adoption.Release) < plan.MaxWrites:
+			adoption.Release = append(adoption.Release, plan.PatchObject(candidate, plan.Changes{RemoveOwner: owner.GetUID()}))
+		case meta.Owner.UID == "" && wanted && !meta.Deleting && len(adoption.Adopt) < plan.MaxWrites:
 			adopt := plan.PatchObject(candidate, plan.Changes{AddOwner: new(object.ControllerRef(owner))})
 			// An orphaning delete of the owner may not be in our cache yet. Adopting now would hand
 			// the garbage collector the very children that the user meant to keep.
 			adopt.IfOwnerAlive = true
-			claims.Adopt = append(claims.Adopt, adopt)
+			adoption.Adopt = append(adoption.Adopt, adopt)
 		}
 	}
-	return claims
+	return adoption
 }
 
 // Writes returns the adoptions and releases.
-func (c Claims[T]) Writes() []plan.Write {
+func (c Adoption[T]) Writes() []plan.Write {
 	return append(c.Adopt[:len(c.Adopt):len(c.Adopt)], c.Release...)
 }
 

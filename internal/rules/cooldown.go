@@ -88,7 +88,7 @@ func (c Cooldown) Explain(p *plan.Plan) {
 		cause += ": " + pod.End.Message
 	}
 	p.Notice(plan.Warning("ReplacementBackOff", "Pods keep ending right after their creation, so replacements are delayed. Pod %s: %s", pod.Name, cause))
-	p.Await(plan.Wait{What: "the back-off after pods that ended right after their creation", Pods: plan.Blame(c.Held), Until: c.Until})
+	p.Await(plan.Wait{What: "the back-off after pods that ended right after their creation", Pods: plan.FirstNames(c.Held), Until: c.Until})
 }
 
 // A pod that was made long ago either lasted, or died long ago. Neither calls for a delay.

@@ -73,13 +73,13 @@ func Earliest(a, b time.Time) time.Time {
 	return a
 }
 
-// Few is how many objects a Wait names.
-const Few = 5
+// MaxNames is how many objects a Wait names.
+const MaxNames = 5
 
-// Blame returns the names of the first few objects, for a Wait.
-func Blame[T object.Object](objects []T) []string {
+// FirstNames returns the names of the first few objects, for a Wait.
+func FirstNames[T object.Object](objects []T) []string {
 	var names []string
-	for _, obj := range objects[:min(len(objects), Few)] {
+	for _, obj := range objects[:min(len(objects), MaxNames)] {
 		names = append(names, obj.GetName())
 	}
 	return names

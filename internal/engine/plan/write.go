@@ -92,7 +92,7 @@ func PatchObject(target object.Object, changes Changes) Write {
 // DeleteObject plans to delete target, and no successor of the same name.
 func DeleteObject(target object.Object) Write { return writeOf(Delete, target) }
 
-// ReadObject plans to ask the server about an object. History.JustRead tells the next pass that this was done.
+// ReadObject plans to ask the server about an object. Feedback.JustRead tells the next pass that this was done.
 func ReadObject(kind object.Kind, name string) Write {
 	return Write{Verb: Read, Kind: kind, Name: name}
 }

@@ -29,7 +29,7 @@ func (o *owner) apply(ctx context.Context, runtime *Runtime, writes []plan.Write
 	for _, write := range o.checked(ctx, runtime, writes) {
 		switch write.Verb {
 		case plan.Read:
-			o.doubts.readNext(write.Kind, write.Name)
+			o.unknown.readNext(write.Kind, write.Name)
 		case plan.Create:
 			creates = append(creates, write)
 		default:
@@ -112,14 +112,14 @@ func (r *Result) send(ctx context.Context, runtime *Runtime, namespace string) {
 
 // nameFor chooses a name as the server would. We choose it so that we can ask for it if the reply is lost.
 func (o *owner) nameFor(runtime *Runtime, write plan.Write, batch []Result) (name string, usable bool) {
-	for _, reserved := range o.doubts.reservations {
+	for _, reserved := range o.unknown.reservations {
 		inBatch := func(result Result) bool { return result.Write.Name == reserved.Name }
 		if !reserved.generated || reserved.Kind != write.Kind || reserved.slot != write.Slot || slices.ContainsFunc(batch, inBatch) {
 			continue
 		}
 		// Resending blindly would be safe, but a 409 is charged to the quota.
 		if runtime.Clock.Since(reserved.absent) >= absenceLasts {
-			o.doubts.readNext(write.Kind, reserved.Name)
+			o.unknown.readNext(write.Kind, reserved.Name)
 			return "", false
 		}
 		return reserved.Name, true

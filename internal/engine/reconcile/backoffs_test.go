@@ -63,8 +63,8 @@ func TestRetryAfterIsHonouredAndIsNoFailure(t *testing.T) {
 	r := newRig(t, 1)
 	r.writeErr = apierrors.NewTooManyRequests("", 7)
 	equal(t, "delay", r.run(0), 7*time.Second)
-	equal(t, "failures", r.history.Failures, nil)
-	equal(t, "reserved slots", r.history.Reserved, nil)
+	equal(t, "failures", r.feedback.Failures, nil)
+	equal(t, "reserved slots", r.feedback.Reserved, nil)
 }
 
 func TestBatchesNarrowForTheRateLimitAndNotForASlowServer(t *testing.T) {

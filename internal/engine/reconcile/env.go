@@ -68,7 +68,7 @@ type Client interface {
 // Pass is what a kind is given to observe with.
 type Pass struct {
 	View        *informer.View
-	History     plan.History
+	Feedback    plan.Feedback
 	Now         time.Time
 	ServerMinor int
 

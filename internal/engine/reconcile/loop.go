@@ -138,9 +138,9 @@ func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 		// Someone else may write from now on, so all that is worth remembering is which of our writes may still land.
 		for key, old := range l.owners {
 			delete(l.owners, key)
-			if old.doubts.unsure() {
+			if old.unknown.mayLand() {
 				l.owners[key] = l.blankOwner(key)
-				l.owners[key].doubts = old.doubts
+				l.owners[key].unknown = old.unknown
 			}
 		}
 	}
@@ -186,21 +186,21 @@ func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int) (plan.Pla
 	p, exists := owner.plan(pass)
 	for _, write := range p.Writes {
 		if write.Verb == plan.Read {
-			pass.History.Reads = append(pass.History.Reads, plan.Ref{Kind: write.Kind, Name: write.Name})
+			pass.Feedback.Reads = append(pass.Feedback.Reads, plan.Ref{Kind: write.Kind, Name: write.Name})
 		}
 	}
-	if len(pass.History.Reads) == 0 {
+	if len(pass.Feedback.Reads) == 0 {
 		return p, exists
 	}
 	return owner.plan(pass)
 }
 
-// Unsure reports whether a write of unknown outcome may yet land. Call it once no pass is running.
-func (l *Loop) Unsure() bool {
+// WritesMayLand reports whether a write of unknown outcome may yet land. Call it once no pass is running.
+func (l *Loop) WritesMayLand() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, owner := range l.owners {
-		if owner.doubts.unsure() {
+		if owner.unknown.mayLand() {
 			return true
 		}
 	}

@@ -72,7 +72,7 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 		o.backoffs.lift(result.planned())
 	}
 	if write.Verb == plan.Create {
-		o.doubts.endReservation(write.Ref())
+		o.unknown.endReservation(write.Ref())
 	}
 	if write.Verb == plan.Create && !result.generated {
 		o.created = append(o.created, write.Ref())
@@ -114,22 +114,22 @@ func (o *owner) recordFailure(result Result, now time.Time) (reported bool) {
 	case apierrors.IsTooManyRequests(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 		// Nothing is wrong with this write, and the back-off is all that is needed.
 	case outcomeUnknown(err):
-		o.doubts.readNext(write.Kind, write.Name)
-		o.doubts.noteUnknown(result, now)
+		o.unknown.readNext(write.Kind, write.Name)
+		o.unknown.noteUnknown(result, now)
 		reported = true
 	case apierrors.IsAlreadyExists(err):
-		o.doubts.readNext(write.Kind, write.Name)
+		o.unknown.readNext(write.Kind, write.Name)
 		reported = !result.generated
 	case write.Verb == plan.Create:
 		reported = true
 	case apierrors.IsConflict(err) && write.IfUnchanged:
 		// The watch is about to bring the newer version.
 	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
-		o.doubts.readNext(write.Kind, write.Name)
+		o.unknown.readNext(write.Kind, write.Name)
 	default:
 		// A patch for another UID is refused as invalid.
 		if write.Verb == plan.Patch && apierrors.IsInvalid(err) {
-			o.doubts.readNext(write.Kind, write.Name)
+			o.unknown.readNext(write.Kind, write.Name)
 		}
 		reported = true
 	}

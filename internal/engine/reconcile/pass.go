@@ -27,7 +27,7 @@ type owner struct {
 	planner planner
 	view    *informer.View
 
-	doubts   doubts
+	unknown  unknownWrites
 	backoffs backoffs
 	// generation is that of the spec which the last plan was made from.
 	generation int64
@@ -55,24 +55,24 @@ const (
 
 func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
 	began := runtime.Clock.Now()
-	if retryAt, err := o.resolveDoubts(ctx, runtime); !retryAt.IsZero() {
+	if retryAt, err := o.readUnknown(ctx, runtime); !retryAt.IsZero() {
 		return Next{At: retryAt, Err: err}, postponed
 	}
-	o.view.Settle(o.doubts.readNext)
-	if len(o.doubts.toRead) > 0 || o.loop.caches.Stale() {
+	o.view.Settle(o.unknown.readNext)
+	if len(o.unknown.toRead) > 0 || o.loop.caches.Stale() {
 		return Next{AtOnce: true}, postponed
 	}
-	o.doubts.endSeenReservations(o.view)
+	o.unknown.endSeenReservations(o.view)
 
 	now := runtime.Clock.Now()
-	p, exists := o.planner.plan(Pass{View: o.view, History: o.history(), Now: now, ServerMinor: runtime.ServerMinor(), lacking: &o.lacking})
+	p, exists := o.planner.plan(Pass{View: o.view, Feedback: o.feedback(), Now: now, ServerMinor: runtime.ServerMinor(), lacking: &o.lacking})
 	switch {
 	case !exists:
 		return Next{}, ownerGone
 	case len(o.lacking) > 0:
 		return Next{AtOnce: true}, postponed
 	}
-	o.continued, o.created, o.doubts.justRead = true, nil, nil
+	o.continued, o.created, o.unknown.justRead = true, nil, nil
 	o.sendNotices(runtime, p.Notices)
 	if generation := o.planner.generation(); generation != o.generation {
 		o.generation = generation
@@ -92,7 +92,7 @@ func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
 	o.planner.report(Report{Plan: p, Results: results, Began: began, Ended: runtime.Clock.Now()})
 
 	next := Next{AtOnce: acted || forgotFailure || turn.granted, Err: firstPanic(results)}
-	for _, at := range []time.Time{p.WakeAt, retryAt, turn.at, statusAt, o.doubts.nextExpiry()} {
+	for _, at := range []time.Time{p.WakeAt, retryAt, turn.at, statusAt, o.unknown.nextExpiry()} {
 		next.At = plan.Earliest(next.At, at)
 	}
 	if o.view.Ahead() {
@@ -122,11 +122,11 @@ func (o *owner) sendNotices(runtime *Runtime, notices []plan.Event) {
 	o.notices = notices
 }
 
-func (o *owner) history() plan.History {
-	slots, names := o.doubts.reserved()
-	return plan.History{
+func (o *owner) feedback() plan.Feedback {
+	slots, names := o.unknown.reserved()
+	return plan.Feedback{
 		Continued: o.continued, Failures: o.backoffs.failures(), Reserved: slots, MayLand: names,
-		Reads: o.doubts.justRead, Created: o.created,
+		Reads: o.unknown.justRead, Created: o.created,
 	}
 }
 

@@ -37,8 +37,8 @@ type rig struct {
 	events  *record.FakeRecorder
 	owner   *appsv1.ReplicaSet
 
-	wanted  int
-	history plan.History
+	wanted   int
+	feedback plan.Feedback
 
 	pods           map[string]*corev1.Pod
 	version, names int
@@ -75,7 +75,7 @@ func newRig(t *testing.T, wanted int) *rig {
 }
 
 func (r *rig) plan(pass reconcile.Pass, owner *appsv1.ReplicaSet, none reconcile.NoMemory) (p plan.Plan, _ reconcile.NoMemory) {
-	r.history = pass.History
+	r.feedback = pass.Feedback
 	pods := r.caches.Pods().Children(pass.View, owner.UID)
 	create := rules.CreatePod(rules.NewPod(owner, &owner.Spec.Template), "")
 	create.Verify = r.verify

@@ -29,7 +29,7 @@ func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.Store[O], ch
 	children.OnChange(func(change informer.Change[C]) {
 		var none C
 		// An owner that meant to adopt an orphan must also hear that it is no longer to be had.
-		if change.Old != none && change.New != none && sameClaim(object.MetaOf(change.Old), object.MetaOf(change.New)) {
+		if change.Old != none && change.New != none && sameForAdoption(object.MetaOf(change.Old), object.MetaOf(change.New)) {
 			return
 		}
 		for _, child := range change.States() {
@@ -61,7 +61,7 @@ func WakeOnFreedNames[O, C informer.Item](loop *Loop, owners *informer.Store[O],
 	})
 }
 
-func sameClaim(a, b object.Meta) bool {
+func sameForAdoption(a, b object.Meta) bool {
 	return a.Owner == b.Owner && a.Deleting == b.Deleting &&
 		(a.Owner.UID != "" || maps.Equal(maps.Collect(a.Labels.All()), maps.Collect(b.Labels.All())))
 }

@@ -28,7 +28,7 @@ type Pool struct {
 
 // Run passes over every owner, and then over those that are woken, until ctx ends and the writes in flight are answered.
 // It reports whether a write of unknown outcome may still land.
-func (p Pool) Run(ctx context.Context) (unsure bool) {
+func (p Pool) Run(ctx context.Context) (writesMayLand bool) {
 	storage := &order{inBacklog: map[object.Key]bool{}}
 	queue := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[object.Key]{
 		Name:  p.Loop.Queue,
@@ -51,7 +51,7 @@ func (p Pool) Run(ctx context.Context) (unsure bool) {
 	<-ctx.Done()
 	queue.ShutDown()
 	running.workers.Wait()
-	return p.Loop.Unsure()
+	return p.Loop.WritesMayLand()
 }
 
 // crew is a Pool while it runs.

@@ -71,7 +71,7 @@ func (e *Election) Decided() <-chan struct{} { return e.decided }
 //
 // lead is told when the last leader's time ended. It must return only when its writes are answered, and say
 // whether one may still land. If none may, the lease is released, so that a standby need not wait for it to expire.
-func (e *Election) Run(ctx context.Context, lead func(ctx context.Context, since time.Time) (unsure bool)) error {
+func (e *Election) Run(ctx context.Context, lead func(ctx context.Context, since time.Time) (writesMayLand bool)) error {
 	held, err := e.acquire(ctx)
 	if held == nil {
 		return err
@@ -82,9 +82,9 @@ func (e *Election) Run(ctx context.Context, lead func(ctx context.Context, since
 	defer context.AfterFunc(ctx, endTerm)()
 	stopped := make(chan bool, 1)
 	go func() { stopped <- lead(term, held.since) }()
-	var unsure bool
+	var writesMayLand bool
 	select {
-	case unsure = <-stopped:
+	case writesMayLand = <-stopped:
 	case <-held.ctx.Done():
 		// The fence stops the writes. Workers that wait on an unreachable server are not worth waiting for.
 		select {
@@ -99,7 +99,7 @@ func (e *Election) Run(ctx context.Context, lead func(ctx context.Context, since
 	switch {
 	case lost:
 		return errors.New("lost the lease " + e.lock.Describe())
-	case unsure:
+	case writesMayLand:
 		logger.Info("Leaving the lease to expire, as a write of unknown outcome may still land")
 	default:
 		if err := e.release(context.WithoutCancel(ctx)); err != nil {

@@ -89,9 +89,9 @@ func (s *server) restore(holder string) {
 // candidate is one manager. Its work takes windDown to stop.
 type candidate struct {
 	*Election
-	stop                    func()
-	result                  chan error
-	leading, cutOff, unsure atomic.Bool
+	stop                           func()
+	result                         chan error
+	leading, cutOff, writesMayLand atomic.Bool
 }
 
 const windDown = 3 * time.Second
@@ -126,7 +126,7 @@ func (c *candidate) lead(ctx context.Context, _ time.Time) bool {
 	defer c.leading.Store(false)
 	<-ctx.Done()
 	time.Sleep(windDown)
-	return c.unsure.Load()
+	return c.writesMayLand.Load()
 }
 
 func (c *candidate) passesFence(method string) bool {
@@ -186,7 +186,7 @@ func TestLeaseIsReleasedOnceTheWorkHasStopped(t *testing.T) {
 
 func TestUnsureLeaderLeavesTheLeaseToExpire(t *testing.T) {
 	withTwo(t, func(t *testing.T, _ *server, leader, standby *candidate) {
-		leader.unsure.Store(true)
+		leader.writesMayLand.Store(true)
 		leader.stop()
 		if err := <-leader.result; err != nil {
 			t.Error(err)

@@ -102,7 +102,7 @@ func (g *Guard) sawWrite(controller manager.Definition, namespace, what string) 
 
 // Supervise calls work for each stretch in which the controller is not held back everywhere, until ctx ends,
 // and has pauser keep it out of the namespaces in which it is. since and the result are those of manager.Controller.Work.
-func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser, since time.Time, work func(context.Context, time.Time) bool) (unsure bool) {
+func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser, since time.Time, work func(context.Context, time.Time) bool) (writesMayLand bool) {
 	g.keepPaused(ctx, controller, pauser)
 	for g.await(ctx, controller, false) {
 		if _, freedAt, _ := g.state(controller); freedAt.After(since) {
@@ -113,11 +113,11 @@ func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser,
 			g.await(term, controller, true)
 			yield()
 		}()
-		unsure = work(term, since)
+		writesMayLand = work(term, since)
 		yield()
 		since = time.Now() // Our own last writes are forgotten with the term.
 	}
-	return unsure
+	return writesMayLand
 }
 
 // await waits until the controller is held back everywhere, or no longer. It reports false if ctx ends first.

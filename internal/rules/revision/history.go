@@ -16,8 +16,8 @@ import (
 
 // Observed is what a pass knows about one owner's revisions.
 type Observed struct {
-	// Claimable are the owner's, and the orphans that match.
-	Claimable []*appsv1.ControllerRevision
+	// ChildrenAndOrphans are the owner's, and the orphans that match.
+	ChildrenAndOrphans []*appsv1.ControllerRevision
 	// Named finds a revision whoever owns it.
 	Named       func(name string) (*appsv1.ControllerRevision, bool)
 	ServerMinor int
@@ -40,15 +40,15 @@ type History struct {
 
 // Record plans the writes that make the owner's template its latest revision.
 func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) History {
-	claims := rules.Claim(owner.object, o.Claimable, rules.Matching[*appsv1.ControllerRevision](selector))
-	if p.Add(claims.Adopt...); !owner.stateful {
-		p.Add(claims.Release...)
+	adoption := rules.Adopt(owner.object, o.ChildrenAndOrphans, rules.Matching[*appsv1.ControllerRevision](selector))
+	if p.Add(adoption.Adopt...); !owner.stateful {
+		p.Add(adoption.Release...)
 	}
-	slices.SortFunc(claims.Owned, func(a, b *appsv1.ControllerRevision) int {
+	slices.SortFunc(adoption.Owned, func(a, b *appsv1.ControllerRevision) int {
 		return cmp.Or(cmp.Compare(a.Revision, b.Revision), object.OldestFirst(a, b))
 	})
-	h := History{owner: owner, revisions: claims.Owned, Memory: o.Memory.after(owner, claims.Owned)}
-	if len(claims.Adopt) > 0 {
+	h := History{owner: owner, revisions: adoption.Owned, Memory: o.Memory.after(owner, adoption.Owned)}
+	if len(adoption.Adopt) > 0 {
 		return h
 	}
 	switch h.Latest = h.findLatest(); {
@@ -64,11 +64,11 @@ func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) His
 // findLatest prefers the revision that the pods were made from, as changing to an equal one would replace them all.
 func (h *History) findLatest() *appsv1.ControllerRevision {
 	reported := h.Named(h.owner.reported)
-	if reported != nil && h.holdsTemplate(reported) {
+	if reported != nil && h.matchesTemplate(reported) {
 		return reported
 	}
 	for _, revision := range slices.Backward(h.revisions) {
-		if h.holdsTemplate(revision) {
+		if h.matchesTemplate(revision) {
 			return revision
 		}
 	}
@@ -79,7 +79,7 @@ func (h *History) findLatest() *appsv1.ControllerRevision {
 	return reported
 }
 
-func (h *History) holdsTemplate(revision *appsv1.ControllerRevision) bool {
+func (h *History) matchesTemplate(revision *appsv1.ControllerRevision) bool {
 	return h.Memory.matches[revision.UID] != different
 }
 
@@ -102,7 +102,7 @@ func (h *History) create(p *plan.Plan, selector labels.Selector, o Observed) {
 
 func (h *History) keepInStep(p *plan.Plan) {
 	overtaken := slices.ContainsFunc(h.revisions[slices.Index(h.revisions, h.Latest):], func(later *appsv1.ControllerRevision) bool {
-		return !h.holdsTemplate(later)
+		return !h.matchesTemplate(later)
 	})
 	for _, revision := range h.revisions {
 		var changes plan.Changes
@@ -143,7 +143,7 @@ func (h *History) Named(name string) *appsv1.ControllerRevision {
 func (h *History) PodLabels() []string {
 	values := []string{h.owner.podLabel(h.Latest)}
 	for _, revision := range h.revisions {
-		if revision != h.Latest && h.holdsTemplate(revision) {
+		if revision != h.Latest && h.matchesTemplate(revision) {
 			values = append(values, h.owner.podLabel(revision))
 		}
 	}
@@ -154,7 +154,7 @@ func (h *History) PodLabels() []string {
 func (h *History) Trim(p *plan.Plan, pods []*slim.Pod, keep *appsv1.ControllerRevision) {
 	// If a DaemonSet's template is there in both encodings, stock would make the deleted one again.
 	old := slices.DeleteFunc(slices.Clone(h.revisions), func(revision *appsv1.ControllerRevision) bool {
-		return revision == h.Latest || revision == keep || revision.DeletionTimestamp != nil || !h.owner.stateful && h.holdsTemplate(revision)
+		return revision == h.Latest || revision == keep || revision.DeletionTimestamp != nil || !h.owner.stateful && h.matchesTemplate(revision)
 	})
 	limit := int(h.owner.limit)
 	if limit < 0 || len(old) <= limit {

@@ -31,7 +31,7 @@ type world struct {
 	*batchv1.CronJob
 	jobs      []*batchv1.Job
 	strangers []string
-	history   plan.History
+	feedback  plan.Feedback
 	memory    memory
 	now       time.Time
 }
@@ -73,10 +73,10 @@ func end(job *batchv1.Job, how batchv1.JobConditionType) *batchv1.Job {
 func (w *world) plan() (p plan.Plan) {
 	p, w.memory = decide(observed{
 		cronJob: w.CronJob, timetable: w.memory.timetable.of(w.CronJob, time.UTC), jobs: w.jobs,
-		taken:   func(name string) bool { return slices.Contains(w.strangers, name) },
-		history: w.history, last: w.memory,
+		taken:    func(name string) bool { return slices.Contains(w.strangers, name) },
+		feedback: w.feedback, last: w.memory,
 	}, w.now)
-	w.history = plan.History{}
+	w.feedback = plan.Feedback{}
 	return p
 }
 

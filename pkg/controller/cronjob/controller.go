@@ -49,7 +49,7 @@ func (c *controller) observe(pass reconcile.Pass, cronJob *batchv1.CronJob, last
 			_, found := c.jobs.Get(pass.View, name)
 			return found
 		},
-		history: pass.History, last: last,
+		feedback: pass.Feedback, last: last,
 	}
 }
 

@@ -24,9 +24,9 @@ type observed struct {
 	// jobs are those that the CronJob controls.
 	jobs []*batchv1.Job
 	// taken reports whether any Job in the namespace has that name.
-	taken   func(name string) bool
-	history plan.History
-	last    memory
+	taken    func(name string) bool
+	feedback plan.Feedback
+	last     memory
 }
 
 // memory is what one pass tells the next. Whatever must outlast a restart is on its way into the CronJob.
@@ -84,7 +84,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 func (p *planner) findLastRun() {
 	p.lastRun = later(jobfacts.LastRecorded(p.cronJob), p.last.unrecorded)
 	// The Job may have been deleted before any pass saw it.
-	if p.history.JustCreated(object.Job, p.runName(p.last.starting)) {
+	if p.feedback.JustCreated(object.Job, p.runName(p.last.starting)) {
 		p.lastRun = later(p.lastRun, p.last.starting)
 	}
 	for _, job := range p.jobs {

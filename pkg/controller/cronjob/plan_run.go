@@ -52,7 +52,7 @@ func (p *planner) tooLateUntil() time.Time {
 func (p *planner) start(due time.Time) {
 	name, run := p.runName(due), "the run for "+p.timetable.format(due)
 	policy := p.cronJob.Spec.ConcurrencyPolicy
-	late := p.history.MayLandBeside(object.Job, name)
+	late := p.feedback.MayLandBeside(object.Job, name)
 	switch {
 	case p.taken(name):
 		p.plan.Notice(plan.Warning("FailedCreate", "Cannot start %s: Job %s exists and belongs to someone else", run, name))
@@ -94,7 +94,7 @@ func (p *planner) makeWay() (done bool) {
 
 func (p *planner) activeNames() string {
 	var names []string
-	for _, ref := range p.active[:min(len(p.active), plan.Few)] {
+	for _, ref := range p.active[:min(len(p.active), plan.MaxNames)] {
 		names = append(names, ref.Name)
 	}
 	return strings.Join(names, ", ")

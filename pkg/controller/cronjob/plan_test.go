@@ -109,7 +109,7 @@ func TestEachRunHappensOnce(t *testing.T) {
 		}, "status last=10:30 active=10:30; wake 12:30"},
 		{"the Job went before any pass saw it", halfPast, func(w *world) {
 			w.plan()
-			w.history.Created = runRef("11:30")
+			w.feedback.Created = runRef("11:30")
 		}, "status last=11:30; wake 12:30"},
 		{"the Job went before the status was stored", halfPast, func(w *world) {
 			w.job("11:30")
@@ -117,7 +117,7 @@ func TestEachRunHappensOnce(t *testing.T) {
 			w.jobs = nil
 		}, "status last=11:30; wake 12:30"},
 		{"an earlier run that may yet land counts for Forbid", halfPast, func(w *world) {
-			w.history.MayLand, w.Spec.ConcurrencyPolicy = runRef("10:30"), forbid
+			w.feedback.MayLand, w.Spec.ConcurrencyPolicy = runRef("10:30"), forbid
 		}, "wake 12:30"},
 		{"a failed create is tried again", halfPast, func(w *world) { w.plan() }, "create 11:30; wake 12:30"},
 		{"a stranger has the name, so nothing is replaced", halfPast, func(w *world) {
@@ -160,7 +160,7 @@ func TestConcurrencyPolicies(t *testing.T) {
 func TestBookkeeping(t *testing.T) {
 	vanished := func(w *world) {
 		w.active("11:30")
-		w.jobs, w.history.Reads = nil, runRef("11:30")
+		w.jobs, w.feedback.Reads = nil, runRef("11:30")
 	}
 	check(t, []row{
 		{"settled", halfPast, func(w *world) { w.active("11:30") }, "wake 12:30"},

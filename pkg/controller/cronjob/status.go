@@ -82,7 +82,7 @@ func (p *planner) review(refs []corev1.ObjectReference) (events []plan.Event) {
 }
 
 func (p *planner) confirmedMissing(ref corev1.ObjectReference) bool {
-	return p.history.JustRead(object.Job, ref.Name) || slices.Contains(p.last.missing, ref.UID) ||
+	return p.feedback.JustRead(object.Job, ref.Name) || slices.Contains(p.last.missing, ref.UID) ||
 		// A hand-edited entry can have a name that no request could ask for.
 		len(validation.IsDNS1123Subdomain(ref.Name)) > 0
 }

@@ -47,13 +47,13 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last me
 	selector, _ := rules.Selector(set.Spec.Selector)
 	return observed{
 		set: set, selector: selector, nodes: c.nodes.All(),
-		pods: c.pods.Claimable(pass.View, set.UID, selector),
+		pods: c.pods.ChildrenAndOrphans(pass.View, set.UID, selector),
 		revisions: revision.Observed{
-			Claimable:   c.revisions.Claimable(pass.View, set.UID, selector),
-			Named:       c.revisions.Finder(pass.View),
-			ServerMinor: pass.ServerMinor, Memory: last.revisions,
+			ChildrenAndOrphans: c.revisions.ChildrenAndOrphans(pass.View, set.UID, selector),
+			Named:              c.revisions.Finder(pass.View),
+			ServerMinor:        pass.ServerMinor, Memory: last.revisions,
 		},
-		history: pass.History, backoffs: last.backoffs,
+		feedback: pass.Feedback, backoffs: last.backoffs,
 	}
 }
 

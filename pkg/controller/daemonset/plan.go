@@ -25,7 +25,7 @@ type observed struct {
 	// pods are the set's, and the orphans that match.
 	pods      []*slim.Pod
 	revisions revision.Observed
-	history   plan.History
+	feedback  plan.Feedback
 	backoffs  backoffs
 }
 
@@ -63,8 +63,8 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if o.set.DeletionTimestamp != nil {
 		return d.plan, next
 	}
-	claims := rules.Claim(o.set, o.pods, byLabels(func(set slim.Labels) bool { return o.selector.Matches(set) }))
-	d.plan.Add(claims.Writes()...)
+	adoption := rules.Adopt(o.set, o.pods, byLabels(func(set slim.Labels) bool { return o.selector.Matches(set) }))
+	d.plan.Add(adoption.Writes()...)
 	history := revision.Record(&d.plan, revision.OfDaemonSet(o.set), o.selector, o.revisions)
 	next.revisions = history.Memory
 	switch {
@@ -73,13 +73,13 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		status.CollisionCount = history.Collisions
 		d.setStatus(status, true)
 	// A release comes first too, or its node would have two pods of this set.
-	case history.Latest != nil && len(claims.Adopt)+len(claims.Release) == 0:
+	case history.Latest != nil && len(adoption.Adopt)+len(adoption.Release) == 0:
 		d.backoffs = o.backoffs.current(o.set.Generation, now)
 		d.recognise(&history)
-		d.survey(claims.Owned)
+		d.survey(adoption.Owned)
 		d.tend()
 		d.report()
-		history.Trim(&d.plan, claims.Owned, nil)
+		history.Trim(&d.plan, adoption.Owned, nil)
 		next.backoffs = d.backoffs
 	}
 	return d.plan, next

@@ -89,9 +89,9 @@ func (d *planner) await(what string, hosts []*host) {
 		return
 	}
 	wait := plan.Wait{What: what}
-	for _, h := range hosts[:min(len(hosts), plan.Few)] {
+	for _, h := range hosts[:min(len(hosts), plan.MaxNames)] {
 		wait.Nodes = append(wait.Nodes, h.name)
-		wait.Pods = append(wait.Pods, plan.Blame(h.pods)...)
+		wait.Pods = append(wait.Pods, plan.FirstNames(h.pods)...)
 	}
 	d.plan.Await(wait)
 }

@@ -69,6 +69,6 @@ func (d *planner) awaitDeletions() {
 		}
 	}
 	if len(outdated) > 0 {
-		d.plan.Await(plan.Wait{What: "someone to delete the outdated pods, as the strategy is OnDelete", Pods: plan.Blame(outdated)})
+		d.plan.Await(plan.Wait{What: "someone to delete the outdated pods, as the strategy is OnDelete", Pods: plan.FirstNames(outdated)})
 	}
 }

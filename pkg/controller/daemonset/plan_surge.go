@@ -58,7 +58,7 @@ func (d *planner) surgeOn(h *host, s *surge) {
 		s.stranded = append(s.stranded, old)
 	case h.fit == keepOnly:
 		d.remove(old)
-	case !d.available(old), slices.Contains(d.history.Reserved, h.name):
+	case !d.available(old), slices.Contains(d.feedback.Reserved, h.name):
 		// The first has nothing to lose. For the second, a create of unknown outcome has taken a place in the budget.
 		s.doubled = append(s.doubled, h)
 		d.create(h)

@@ -180,7 +180,7 @@ func TestGenerationLabelCountsOnlyOnOwnPods(t *testing.T) {
 
 func TestCreateOfUnknownOutcomeHoldsItsPlaceInSurge(t *testing.T) {
 	o := observe(newSet("1", "0"), "v1", "v1")
-	o.history.Reserved = []string{"n1"}
+	o.feedback.Reserved = []string{"n1"}
 	if p, _ := decide(o, plantest.Now()); brief(p) != "+n1" {
 		t.Errorf("got %q, want only the create for n1 again", brief(p))
 	}

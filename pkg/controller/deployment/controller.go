@@ -43,7 +43,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 
 func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) observed {
 	selector, _ := rules.Selector(d.Spec.Selector)
-	o := observed{deployment: d, selector: selector, sets: c.sets.Claimable(pass.View, d.UID, selector), history: pass.History, memory: remembered}
+	o := observed{deployment: d, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector), feedback: pass.Feedback, memory: remembered}
 	if recreates(d) || overdue(d, pass.Now) {
 		for _, set := range o.sets {
 			o.pods = append(o.pods, c.pods.Children(pass.View, set.UID)...)

@@ -19,8 +19,8 @@ type observed struct {
 	// sets are the Deployment's, and the orphans that match.
 	sets []*appsv1.ReplicaSet
 	// pods are those of the sets. Only Recreate, and a rollout that is overdue, need them.
-	pods    []*slim.Pod
-	history plan.History
+	pods     []*slim.Pod
+	feedback plan.Feedback
 	memory
 }
 
@@ -38,12 +38,12 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return refuseSelector(d), memory{}
 	}
-	claims := rules.Claim(d, o.sets, rules.Matching[*appsv1.ReplicaSet](o.selector))
-	if len(claims.Adopt) > 0 {
-		return plan.Plan{Writes: claims.Writes()}, o.memory
+	adoption := rules.Adopt(d, o.sets, rules.Matching[*appsv1.ReplicaSet](o.selector))
+	if len(adoption.Adopt) > 0 {
+		return plan.Plan{Writes: adoption.Writes()}, o.memory
 	}
-	r := newRollout(o, claims.Owned, now)
-	r.plan.Add(claims.Release...)
+	r := newRollout(o, adoption.Owned, now)
+	r.plan.Add(adoption.Release...)
 	optin.LabelKey(r.plan, d, optin.BalanceScaleDown) // The ReplicaSet acts on it, but a warning belongs here too.
 
 	steering, rollingOut := r.steering(), false

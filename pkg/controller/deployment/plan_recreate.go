@@ -32,7 +32,7 @@ func (r *rollout) drained(sets []*replicaSet) (confirm *plan.Drained, free bool)
 		return pod.Terminal() || !slices.Contains(confirm.Owners, pod.Owner().UID)
 	})
 	if len(running) > 0 || sum(sets, (*replicaSet).occupies) > 0 {
-		r.plan.Await(plan.Wait{What: "the old pods to be gone, as the strategy is Recreate", Pods: plan.Blame(running)})
+		r.plan.Await(plan.Wait{What: "the old pods to be gone, as the strategy is Recreate", Pods: plan.FirstNames(running)})
 		return nil, false
 	}
 	return confirm, !r.awaitReports(sets)

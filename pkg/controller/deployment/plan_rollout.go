@@ -63,7 +63,7 @@ func newRollout(o observed, owned []*appsv1.ReplicaSet, now time.Time) *rollout 
 		size := int64(ptr.Deref(rs.Spec.Replicas, 1))
 		set := &replicaSet{ReplicaSet: rs, size: size, wanted: size}
 		r.all = append(r.all, set)
-		if r.current == nil && r.holdsTemplate(rs) {
+		if r.current == nil && r.matchesTemplate(rs) {
 			r.current = set
 		} else {
 			r.old = append(r.old, set)

@@ -33,9 +33,9 @@ type lastWrite struct {
 	template   *corev1.PodTemplateSpec
 }
 
-// holdsTemplate reports whether set was made from the Deployment's present template.
+// matchesTemplate reports whether set was made from the Deployment's present template.
 // Hashes cannot tell: stock's differ from ours, and from one of its releases to the next.
-func (r *rollout) holdsTemplate(set *appsv1.ReplicaSet) bool {
+func (r *rollout) matchesTemplate(set *appsv1.ReplicaSet) bool {
 	template := &r.deployment.Spec.Template
 	if mark, marked := set.Annotations[alteredKey]; marked && mark == fingerprint(template, set.Name) {
 		return true

@@ -107,7 +107,7 @@ func (cases stepCases) run(t *testing.T) {
 
 func TestNothingGrowsWhileAnEarlierSetMayStillLand(t *testing.T) {
 	mayLand := func(o observed, name string) observed {
-		o.history.MayLand = []plan.Ref{{Kind: object.ReplicaSet, Name: name}}
+		o.feedback.MayLand = []plan.Ref{{Kind: object.ReplicaSet, Name: name}}
 		return o
 	}
 	stepCases{

@@ -36,7 +36,7 @@ func (r *rollout) keepRoomForUnknownCreate() {
 	if r.create != nil {
 		creating = r.create.Name
 	}
-	late := r.history.MayLandBeside(object.ReplicaSet, creating)
+	late := r.feedback.MayLandBeside(object.ReplicaSet, creating)
 	if late == "" {
 		return
 	}
@@ -87,7 +87,7 @@ func (r *rollout) patch(set *replicaSet, changes plan.Changes) (planned bool) {
 }
 
 func (r *rollout) createSet(set *replicaSet) (planned bool) {
-	failure := r.history.Failed(plan.Create, object.ReplicaSet)
+	failure := r.feedback.Failed(plan.Create, object.ReplicaSet)
 	r.collided = slices.ContainsFunc(r.old, func(old *replicaSet) bool { return old.Name == set.Name }) ||
 		failure != nil && failure.Target == set.Name && apierrors.IsAlreadyExists(failure.Err)
 	if r.collided {

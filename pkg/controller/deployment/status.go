@@ -15,7 +15,7 @@ import (
 // report plans the status. Progress is judged only while the rollout strategy is in charge.
 func (r *rollout) report(rollingOut bool) {
 	d := r.deployment
-	if r.create != nil && !r.collided && r.history.Failed(plan.Create, object.ReplicaSet) == nil {
+	if r.create != nil && !r.collided && r.feedback.Failed(plan.Create, object.ReplicaSet) == nil {
 		// "kubectl rollout status" would take the conditions of the last rollout for those of this generation.
 		return
 	}

@@ -64,7 +64,7 @@ func (r *rollout) notePause(list *conditions) {
 
 func (r *rollout) noteProgress(list *conditions, status appsv1.DeploymentStatus, deadline time.Duration) {
 	subject := r.subject()
-	switch failure := r.history.Failed(plan.Create, object.ReplicaSet); {
+	switch failure := r.feedback.Failed(plan.Create, object.ReplicaSet); {
 	case r.collided, r.aborted:
 		return
 	case r.create != nil && failure != nil:

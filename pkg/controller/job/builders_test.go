@@ -152,11 +152,11 @@ func frees(pod string) string    { return "patch Pod " + pod + ": -finalizer" }
 
 // planCase is one pass, and what should come of it.
 type planCase struct {
-	job     *batchv1.Job
-	pods    podList
-	history plan.History
-	memory  memory
-	minor   int
+	job      *batchv1.Job
+	pods     podList
+	feedback plan.Feedback
+	memory   memory
+	minor    int
 
 	writes lines
 	// status is the summary of the status after the pass.
@@ -166,7 +166,7 @@ type planCase struct {
 
 func (c planCase) decide() (plan.Plan, memory) {
 	selector, _ := rules.Selector(c.job.Spec.Selector)
-	return decide(observed{job: c.job, selector: selector, pods: c.pods, history: c.history, memory: c.memory, serverMinor: c.minor}, plantest.Now())
+	return decide(observed{job: c.job, selector: selector, pods: c.pods, feedback: c.feedback, memory: c.memory, serverMinor: c.minor}, plantest.Now())
 }
 
 func runCases(t *testing.T, cases map[string]planCase) {

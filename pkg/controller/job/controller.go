@@ -29,8 +29,8 @@ func newJobLoop(env reconcile.Env) *reconcile.Loop {
 		Plan: func(pass reconcile.Pass, job *batchv1.Job, remembered memory) (plan.Plan, memory) {
 			selector, _ := rules.Selector(job.Spec.Selector)
 			return decide(observed{
-				job: job, selector: selector, pods: pods.Claimable(pass.View, job.UID, selector),
-				history: pass.History, memory: remembered, serverMinor: pass.ServerMinor,
+				job: job, selector: selector, pods: pods.ChildrenAndOrphans(pass.View, job.UID, selector),
+				feedback: pass.Feedback, memory: remembered, serverMinor: pass.ServerMinor,
 			}, pass.Now)
 		},
 		Report: meters.countPass,
@@ -55,7 +55,7 @@ func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 		},
 		Plan: func(pass reconcile.Pass, pod *slim.Pod, goneJob types.UID) (plan.Plan, types.UID) {
 			job, _ := jobs.Get(pass.View, pod.Owner().Name)
-			return sweep(pod, job, pass.History, goneJob)
+			return sweep(pod, job, pass.Feedback, goneJob)
 		},
 	})
 	jobs.OnChange(func(change informer.Change[*batchv1.Job]) {

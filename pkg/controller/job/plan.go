@@ -17,7 +17,7 @@ type observed struct {
 	selector labels.Selector
 	// pods are the Job's, and the orphans that match.
 	pods        []*slim.Pod
-	history     plan.History
+	feedback    plan.Feedback
 	memory      memory
 	serverMinor int
 }
@@ -43,29 +43,29 @@ type remarks struct {
 
 func decide(o observed, now time.Time) (plan.Plan, memory) {
 	var p plan.Plan
-	job, next := o.job, memory{remarks: remarks{firstPass: !o.history.Continued}}
+	job, next := o.job, memory{remarks: remarks{firstPass: !o.feedback.Continued}}
 	if !oursToRun(&p, job) {
 		return p, next
 	}
-	claims := claim(o)
-	p.Add(claims.Writes()...)
-	next.streak = o.memory.streak.after(job, claims.Owned, now)
+	adoption := claim(o)
+	p.Add(adoption.Writes()...)
+	next.streak = o.memory.streak.after(job, adoption.Owned, now)
 	next.startTimeFixed, next.suspendedAt = startTimeFixed(o), o.memory.suspendedAt
 	if suspended(job) {
 		next.suspendedAt = now
 	}
 
-	pods := takeTally(job, claims.Owned)
+	pods := takeTally(job, adoption.Owned)
 	status := newDraft(job, now)
-	idle := len(pods.active)+len(claims.Adopt)+len(o.history.Reserved) == 0
+	idle := len(pods.active)+len(adoption.Adopt)+len(o.feedback.Reserved) == 0
 	status.followSuspension(o.serverMinor, next, idle)
-	result, decided := outcomeOf(job, claims.Owned, pods, status.deadline(), now)
+	result, decided := outcomeOf(job, adoption.Owned, pods, status.deadline(), now)
 	if decided || deleting(job) {
 		pods.retries = nil
 	}
 
 	switch _, stored := storedOutcome(job); {
-	case deleting(job), len(claims.Adopt) > 0:
+	case deleting(job), len(adoption.Adopt) > 0:
 	case stored:
 		stop(&p, pods, result)
 	case decided:
@@ -79,7 +79,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 
 	status.count(pods, o.pods)
 	if decided {
-		status.conclude(result, len(claims.Adopt) == 0 && drained(&p, o, pods))
+		status.conclude(result, len(adoption.Adopt) == 0 && drained(&p, o, pods))
 	}
 	status.report(&p)
 	return p, next
@@ -103,21 +103,21 @@ func oursToRun(p *plan.Plan, job *batchv1.Job) bool {
 }
 
 // claim makes the finalizer come and go with the owner reference.
-func claim(o observed) rules.Claims[*slim.Pod] {
+func claim(o observed) rules.Adoption[*slim.Pod] {
 	_, selective := o.selector.Requirements()
-	claims := rules.Claim(o.job, o.pods, func(pod *slim.Pod) bool {
+	adoption := rules.Adopt(o.job, o.pods, func(pod *slim.Pod) bool {
 		// A Job that is being deleted releases no pod, so it must free the relabelled ones too.
 		return !selective || deleting(o.job) || o.selector.Matches(pod.Labels)
 	})
-	for i, adopt := range claims.Adopt {
+	for i, adopt := range adoption.Adopt {
 		adopt.Changes.AddFinalizers = []string{batchv1.JobTrackingFinalizer}
 		// A patch that lands late must not give the finalizer back to a pod that has been counted since.
-		claims.Adopt[i] = adopt.Unchanged()
+		adoption.Adopt[i] = adopt.Unchanged()
 	}
-	for _, release := range claims.Release {
+	for _, release := range adoption.Release {
 		release.Changes.RemoveFinalizers = []string{batchv1.JobTrackingFinalizer}
 	}
-	return claims
+	return adoption
 }
 
 // free removes the finalizers that have done their work.
@@ -147,12 +147,12 @@ func free(p *plan.Plan, job *batchv1.Job, pods tally) (handled map[string]batchv
 func drained(p *plan.Plan, o observed, pods tally) bool {
 	switch {
 	case len(pods.active) > 0:
-		p.Await(plan.Wait{What: "the remaining pods to be deleted", Pods: plan.Blame(pods.active)})
+		p.Await(plan.Wait{What: "the remaining pods to be deleted", Pods: plan.FirstNames(pods.active)})
 	case len(pods.terminating) > 0:
-		p.Await(plan.Wait{What: "the remaining pods to terminate", Pods: plan.Blame(pods.terminating)})
+		p.Await(plan.Wait{What: "the remaining pods to terminate", Pods: plan.FirstNames(pods.terminating)})
 	case len(pods.tracked) > 0:
-		p.Await(plan.Wait{What: "finished pods to be counted", Pods: plan.Blame(pods.tracked)})
-	case len(o.history.Reserved) > 0:
+		p.Await(plan.Wait{What: "finished pods to be counted", Pods: plan.FirstNames(pods.tracked)})
+	case len(o.feedback.Reserved) > 0:
 		p.Await(plan.Wait{What: "certainty about a pod whose creation the server did not answer"})
 	default:
 		return true

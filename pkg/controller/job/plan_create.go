@@ -26,7 +26,7 @@ func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room in
 		idle = idle.Minus(indexesOf(job, pods.terminating))
 	}
 	// A create with no answer may yet land, so its index has a place before any other.
-	reserved := intervals.Parse(strings.Join(o.history.Reserved, ","))
+	reserved := intervals.Parse(strings.Join(o.feedback.Reserved, ","))
 	room -= reserved.Minus(idle).Len()
 	room = min(room, plan.MaxWrites+len(pods.retries))
 
@@ -48,7 +48,7 @@ func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room in
 	}
 	p.Add(creates...)
 	if len(delayed) > 0 {
-		p.Await(plan.Wait{What: "the back-off of indexes whose pods failed", Pods: plan.Blame(delayed), Until: soonest})
+		p.Await(plan.Wait{What: "the back-off of indexes whose pods failed", Pods: plan.FirstNames(delayed), Until: soonest})
 	}
 }
 

@@ -44,10 +44,10 @@ func TestIndexes(t *testing.T) {
 			job: newJob(9, 2, byIndex, waiting), pods: podList{pod("a", at("0"), plantest.Deleting)}, writes: lines{createFor(1)}, status: "terminating=1",
 		},
 		"an unanswered create is settled before a lower index starts": {
-			job: newJob(9, 2, byIndex), history: plan.History{Reserved: []string{"5"}}, writes: lines{createFor(5), createFor(0)},
+			job: newJob(9, 2, byIndex), feedback: plan.Feedback{Reserved: []string{"5"}}, writes: lines{createFor(5), createFor(0)},
 		},
 		"and takes a place even if it is no longer wanted": {
-			job: newJob(2, 2, byIndex), history: plan.History{Reserved: []string{"5"}}, writes: lines{createFor(0)},
+			job: newJob(2, 2, byIndex), feedback: plan.Feedback{Reserved: []string{"5"}}, writes: lines{createFor(0)},
 		},
 		"an elastic Job forgets the indexes that it drops": {
 			job:    newJob(2, 2, byIndex, completedIndexes("1-3"), counted(3, 1)),

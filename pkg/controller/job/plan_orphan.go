@@ -25,14 +25,14 @@ func orphaned(pod *slim.Pod, job *batchv1.Job) bool {
 
 // sweep frees an orphaned pod of its finalizer, which would keep it, and its namespace, from ever being deleted.
 // It remembers the Job that the server has confirmed to be gone, so that a failed patch waits out its back-off.
-func sweep(pod *slim.Pod, job *batchv1.Job, history plan.History, goneJob types.UID) (plan.Plan, types.UID) {
+func sweep(pod *slim.Pod, job *batchv1.Job, feedback plan.Feedback, goneJob types.UID) (plan.Plan, types.UID) {
 	var p plan.Plan
 	if !orphaned(pod, job) {
 		return p, goneJob
 	}
 	owner := pod.Owner()
 	if missing := owner.UID != "" && (job == nil || job.UID != owner.UID); missing && goneJob != owner.UID {
-		if !history.JustRead(object.Job, owner.Name) {
+		if !feedback.JustRead(object.Job, owner.Name) {
 			// The pod watch may be ahead of the Job watch.
 			p.Add(plan.ReadObject(object.Job, owner.Name))
 			return p, goneJob

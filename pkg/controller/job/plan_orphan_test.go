@@ -13,18 +13,18 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-func justReadJob() plan.History {
-	return plan.History{Reads: []plan.Ref{{Kind: object.Job, Name: "job"}}}
+func justReadJob() plan.Feedback {
+	return plan.Feedback{Reads: []plan.Ref{{Kind: object.Job, Name: "job"}}}
 }
 
 func TestSweep(t *testing.T) {
 	successor := func(job *batchv1.Job) { job.UID = "another" }
 	customJob := func(pod *corev1.Pod) { pod.OwnerReferences[0].APIVersion = "example.com/v1" }
 	for name, c := range map[string]struct {
-		pod     *slim.Pod
-		job     *batchv1.Job
-		history plan.History
-		want    lines
+		pod      *slim.Pod
+		job      *batchv1.Job
+		feedback plan.Feedback
+		want     lines
 	}{
 		"no controller":                     {pod: plantest.Pod(nil, "a", finalized), want: lines{frees("a")}},
 		"a controller of another kind":      {pod: pod("a", customJob)},
@@ -32,11 +32,11 @@ func TestSweep(t *testing.T) {
 		"a finished Job":                    {pod: pod("a"), job: newJob(1, 1, stored(batchv1.JobFailed)), want: lines{frees("a")}},
 		"another controller's finished Job": {pod: pod("a"), job: newJob(1, 1, stored(batchv1.JobFailed), external)},
 		"a Job that the cache lacks":        {pod: pod("a"), want: lines{"read Job job"}},
-		"a Job that the server lacks":       {pod: pod("a"), history: justReadJob(), want: lines{frees("a")}},
+		"a Job that the server lacks":       {pod: pod("a"), feedback: justReadJob(), want: lines{frees("a")}},
 		"a namesake in the cache":           {pod: pod("a"), job: newJob(1, 1, successor), want: lines{"read Job job"}},
-		"a namesake on the server":          {pod: pod("a"), job: newJob(1, 1, successor), history: justReadJob(), want: lines{frees("a")}},
+		"a namesake on the server":          {pod: pod("a"), job: newJob(1, 1, successor), feedback: justReadJob(), want: lines{frees("a")}},
 	} {
-		if p, _ := sweep(c.pod, c.job, c.history, ""); !slices.Equal(plantest.Writes(p), c.want) {
+		if p, _ := sweep(c.pod, c.job, c.feedback, ""); !slices.Equal(plantest.Writes(p), c.want) {
 			t.Errorf("%s: got %q, want %q", name, plantest.Writes(p), c.want)
 		}
 	}
@@ -44,7 +44,7 @@ func TestSweep(t *testing.T) {
 
 func TestSweepAsksOnlyOnce(t *testing.T) {
 	_, gone := sweep(pod("a"), nil, justReadJob(), "")
-	if p, _ := sweep(pod("a"), nil, plan.History{}, gone); !slices.Equal(plantest.Writes(p), lines{frees("a")}) {
+	if p, _ := sweep(pod("a"), nil, plan.Feedback{}, gone); !slices.Equal(plantest.Writes(p), lines{frees("a")}) {
 		t.Errorf("the retry plans %q", plantest.Writes(p))
 	}
 }

@@ -24,7 +24,7 @@ func TestOutcome(t *testing.T) {
 			status: "succeeded=1 SuccessCriteriaMet=Stored Complete=Stored",
 		},
 		"but not while a create may yet land": {
-			job: newJob(1, 1, succeeding), history: plan.History{Reserved: []string{""}}, status: "SuccessCriteriaMet=Stored",
+			job: newJob(1, 1, succeeding), feedback: plan.Feedback{Reserved: []string{""}}, status: "SuccessCriteriaMet=Stored",
 		},
 		"nor while a pod terminates": {
 			job: newJob(1, 1, failing), pods: podList{pod("a", plantest.Deleting, freed)}, status: "terminating=1 FailureTarget=Stored",

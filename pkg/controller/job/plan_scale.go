@@ -20,7 +20,7 @@ func scale(p *plan.Plan, o observed, pods tally, failures streak, now time.Time)
 	}
 	kept, victims := choose(job, pods, size)
 	if len(kept) > 0 {
-		p.Await(plan.Wait{What: "pods to finish", Pods: plan.Blame(kept)})
+		p.Await(plan.Wait{What: "pods to finish", Pods: plan.FirstNames(kept)})
 	}
 	retrack(p, kept)
 	if len(victims) > 0 {
@@ -29,13 +29,13 @@ func scale(p *plan.Plan, o observed, pods tally, failures streak, now time.Time)
 	}
 	room := size - len(kept)
 	if room > 0 && replacementWaits(job) && len(pods.terminating) > 0 {
-		p.Await(plan.Wait{What: "deleted pods to terminate before they are replaced", Pods: plan.Blame(pods.terminating)})
+		p.Await(plan.Wait{What: "deleted pods to terminate before they are replaced", Pods: plan.FirstNames(pods.terminating)})
 		room -= len(pods.terminating)
 	}
 	switch {
 	case room <= 0:
 	case !limitedPerIndex(job) && now.Before(failures.until()):
-		p.Await(plan.Wait{What: "the back-off after failed pods", Pods: plan.Blame(failures.failed), Until: failures.until()})
+		p.Await(plan.Wait{What: "the back-off after failed pods", Pods: plan.FirstNames(failures.failed), Until: failures.until()})
 	case indexed(job):
 		startIndexes(p, o, pods, failures, room, now)
 	default:

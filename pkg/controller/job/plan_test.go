@@ -141,12 +141,12 @@ func TestBackoff(t *testing.T) {
 }
 
 func TestSuspension(t *testing.T) {
-	refused := plan.History{Failures: []plan.Failure{{
+	refused := plan.Feedback{Failures: []plan.Failure{{
 		Verb: plan.UpdateStatus, Kind: object.Job, Err: apierrors.NewInvalid(schema.GroupKind{Kind: "Job"}, "job", nil),
 	}}}
 	resumed := newJob(1, 1, stored(batchv1.JobSuspended), deadlineSeconds(60))
 	_, sawSuspension := planCase{job: newJob(1, 1, suspend), pods: podList{pod("a")}}.decide()
-	_, sawRefusal := planCase{job: resumed, history: refused}.decide()
+	_, sawRefusal := planCase{job: resumed, feedback: refused}.decide()
 	runCases(t, map[string]planCase{
 		"a Job created suspended does not start": {job: newJob(1, 1, suspend, unstarted), status: "start=none Suspended=JobSuspended"},
 		"suspension dismisses the pods, and stops the deadline": {
@@ -155,7 +155,7 @@ func TestSuspension(t *testing.T) {
 		"the condition does not come with the deletions": {
 			job: newJob(1, 1, suspend), minor: 36, pods: podList{pod("a", freed)}, writes: lines{"delete Pod a"}, status: "active=1",
 		},
-		"nor while a create may yet land": {job: newJob(1, 1, suspend), history: plan.History{Reserved: []string{""}}},
+		"nor while a create may yet land": {job: newJob(1, 1, suspend), feedback: plan.Feedback{Reserved: []string{""}}},
 		"but once no pod is active": {
 			job: newJob(1, 1, suspend), pods: podList{pod("a", freed, plantest.Deleting)}, status: "terminating=1 Suspended=JobSuspended",
 		},
@@ -168,7 +168,7 @@ func TestSuspension(t *testing.T) {
 			job: resumed, writes: lines{create}, status: "start=now Suspended=JobResumed", wakeIn: time.Minute,
 		},
 		"also if the server refuses a new startTime": {
-			job: resumed, history: refused, writes: lines{create}, status: "Suspended=JobResumed", wakeIn: time.Minute,
+			job: resumed, feedback: refused, writes: lines{create}, status: "Suspended=JobResumed", wakeIn: time.Minute,
 		},
 		"which is not tried twice": {
 			job: resumed, memory: sawRefusal, writes: lines{create}, status: "Suspended=JobResumed", wakeIn: time.Minute,

@@ -23,7 +23,7 @@ func resuming(job *batchv1.Job) bool {
 // startTimeFixed reports whether the server has refused this resumption's new startTime. Early patch
 // releases do, and their minor version does not tell them from the later ones.
 func startTimeFixed(o observed) bool {
-	failure := o.history.Failed(plan.UpdateStatus, object.Job)
+	failure := o.feedback.Failed(plan.UpdateStatus, object.Job)
 	return resuming(o.job) && (o.memory.startTimeFixed || failure != nil && apierrors.IsInvalid(failure.Err))
 }
 

@@ -47,7 +47,7 @@ func observe(pass reconcile.Pass, pods *informer.Store[*slim.Pod], owner object.
 	selector, _ := rules.Selector(set.Spec.Selector)
 	return observed{
 		owner: owner, set: set, selector: selector,
-		pods:    pods.Claimable(pass.View, set.UID, selector),
-		history: pass.History, cooldown: cooldown,
+		pods:     pods.ChildrenAndOrphans(pass.View, set.UID, selector),
+		feedback: pass.Feedback, cooldown: cooldown,
 	}
 }

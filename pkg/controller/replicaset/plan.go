@@ -27,7 +27,7 @@ type observed struct {
 	family []*slim.Pod
 	// nodes is called only for a balanced scale-down, and is nil for a ReplicationController, which has none.
 	nodes    func() []*slim.Node
-	history  plan.History
+	feedback plan.Feedback
 	cooldown rules.Cooldown
 }
 
@@ -66,9 +66,9 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return p, o.cooldown
 	}
-	claims := rules.Claim(o.owner, candidates, rules.Matching[*slim.Pod](o.selector))
-	pods.active = claims.Owned
-	p.Add(claims.Writes()...)
+	adoption := rules.Adopt(o.owner, candidates, rules.Matching[*slim.Pod](o.selector))
+	pods.active = adoption.Owned
+	p.Add(adoption.Writes()...)
 
 	var balanceLabel string
 	if o.nodes != nil {
@@ -76,7 +76,7 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 	}
 	cooldown := o.cooldown.After(slices.Concat(pods.active, pods.terminal), now)
 	switch missing := o.size() - len(pods.active); {
-	case o.set.DeletionTimestamp != nil, len(claims.Adopt) > 0:
+	case o.set.DeletionTimestamp != nil, len(adoption.Adopt) > 0:
 	case missing > 0:
 		grow(&p, o, missing, cooldown)
 	case missing < 0:

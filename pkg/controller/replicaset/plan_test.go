@@ -33,7 +33,7 @@ func pod(name string, options ...pt.PodOption) *slim.Pod { return pt.Pod(web(0),
 
 func seeing(set *appsv1.ReplicaSet, pods ...*slim.Pod) observed {
 	selector, _ := rules.Selector(set.Spec.Selector)
-	return observed{owner: set, set: set, selector: selector, pods: pods, family: pods, history: plan.History{Continued: true}}
+	return observed{owner: set, set: set, selector: selector, pods: pods, family: pods, feedback: plan.Feedback{Continued: true}}
 }
 
 func planFor(o observed) plan.Plan {
@@ -130,7 +130,7 @@ func TestSizeIsNotAcknowledgedWhileAPodBeyondItMayAppear(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := seeing(web(tc.size), pod("a"))
-			o.history.Reserved = tc.reserved
+			o.feedback.Reserved = tc.reserved
 			if got := statusOf(planFor(o)).ObservedGeneration; got != tc.want {
 				t.Errorf("observed generation %d, want %d", got, tc.want)
 			}
@@ -151,14 +151,14 @@ func TestReplicaFailure(t *testing.T) {
 	for name, tc := range map[string]struct {
 		replicas int32
 		stored   string
-		history  plan.History
+		feedback plan.Feedback
 		want     string
 	}{
-		"added on a failure":             {1, "", plan.History{Continued: true, Failures: refused}, "over quota"},
-		"not rewritten while present":    {1, "earlier", plan.History{Continued: true, Failures: refused}, "earlier"},
-		"kept across a restart":          {1, "earlier", plan.History{}, "earlier"},
-		"removed once creates succeed":   {1, "earlier", plan.History{Continued: true}, ""},
-		"removed when no pod is missing": {0, "earlier", plan.History{Continued: true, Failures: refused}, ""},
+		"added on a failure":             {1, "", plan.Feedback{Continued: true, Failures: refused}, "over quota"},
+		"not rewritten while present":    {1, "earlier", plan.Feedback{Continued: true, Failures: refused}, "earlier"},
+		"kept across a restart":          {1, "earlier", plan.Feedback{}, "earlier"},
+		"removed once creates succeed":   {1, "earlier", plan.Feedback{Continued: true}, ""},
+		"removed when no pod is missing": {0, "earlier", plan.Feedback{Continued: true, Failures: refused}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			set := web(tc.replicas)
@@ -166,7 +166,7 @@ func TestReplicaFailure(t *testing.T) {
 				set.Status.Conditions = []appsv1.ReplicaSetCondition{{Type: appsv1.ReplicaSetReplicaFailure, Message: tc.stored}}
 			}
 			o := seeing(set)
-			o.history = tc.history
+			o.feedback = tc.feedback
 			got := ""
 			for _, condition := range statusOf(planFor(o)).Conditions {
 				got += condition.Message

@@ -26,7 +26,7 @@ func report(p *plan.Plan, o observed, pods census, now time.Time) {
 		Conditions:          conditions(p.Writes, o, now),
 	}
 	// A Deployment gives this set's room to the next once the size is acknowledged, and a create in doubt may still land in it.
-	if inDoubt := len(o.history.Reserved); inDoubt > 0 && len(pods.active)+inDoubt > o.size() {
+	if inDoubt := len(o.feedback.Reserved); inDoubt > 0 && len(pods.active)+inDoubt > o.size() {
 		status.ObservedGeneration = stored.ObservedGeneration
 	}
 	templateLabels := labels.ValidatedSetSelector(o.set.Spec.Template.Labels)
@@ -46,7 +46,7 @@ func report(p *plan.Plan, o observed, pods census, now time.Time) {
 		}
 	}
 	if len(unavailable) > 0 {
-		p.Await(plan.Wait{What: "pods to become available", Pods: plan.Blame(unavailable)})
+		p.Await(plan.Wait{What: "pods to become available", Pods: plan.FirstNames(unavailable)})
 	}
 	if rules.SameIfKept(stored.TerminatingReplicas, status.TerminatingReplicas) {
 		stored.TerminatingReplicas = status.TerminatingReplicas
@@ -72,9 +72,9 @@ func conditions(writes []plan.Write, o observed, now time.Time) []appsv1.Replica
 	if plans(writes, plan.Delete) {
 		verb, reason = plan.Delete, "FailedDelete"
 	}
-	failure := o.history.Failed(verb, object.Pod)
+	failure := o.feedback.Failed(verb, object.Pod)
 	switch {
-	case !plans(writes, verb), failure == nil && o.history.Continued:
+	case !plans(writes, verb), failure == nil && o.feedback.Continued:
 		return slices.DeleteFunc(slices.Clone(stored), isFailure)
 	case failure == nil, slices.ContainsFunc(stored, isFailure):
 		return stored

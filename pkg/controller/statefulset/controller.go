@@ -52,13 +52,13 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last 
 	selector, _ := rules.Selector(set.Spec.Selector)
 	return observed{
 		set: set, selector: selector,
-		pods:     c.pods.Claimable(pass.View, set.UID, selector),
+		pods:     c.pods.ChildrenAndOrphans(pass.View, set.UID, selector),
 		podNamed: c.pods.Finder(pass.View), claimNamed: c.claims.Finder(pass.View),
 		ownedClaims: c.claims.Children(pass.View, set.UID),
 		revisions: revision.Observed{
-			Claimable:   c.revisions.Claimable(pass.View, set.UID, selector),
-			Named:       c.revisions.Finder(pass.View),
-			ServerMinor: pass.ServerMinor, Memory: last.revisions,
+			ChildrenAndOrphans: c.revisions.ChildrenAndOrphans(pass.View, set.UID, selector),
+			Named:              c.revisions.Finder(pass.View),
+			ServerMinor:        pass.ServerMinor, Memory: last.revisions,
 		},
 		cooldown: last.cooldown,
 	}

@@ -73,11 +73,11 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return s.plan, memory{}
 	}
-	claims := rules.Claim(o.set, o.pods, func(pod *slim.Pod) bool {
+	adoption := rules.Adopt(o.set, o.pods, func(pod *slim.Pod) bool {
 		_, named := s.ordinalOf(pod.Name)
 		return named && o.selector.Matches(pod.Labels)
 	})
-	s.plan.Add(claims.Writes()...)
+	s.plan.Add(adoption.Writes()...)
 	history := revision.Record(&s.plan, revision.OfStatefulSet(o.set), o.selector, o.revisions)
 	switch {
 	case history.Collisions != nil:
@@ -85,14 +85,14 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		status := o.set.Status
 		status.CollisionCount = history.Collisions
 		s.setStatus(status, true)
-	case history.Latest != nil && len(claims.Adopt) == 0:
-		s.survey(claims.Owned)
+	case history.Latest != nil && len(adoption.Adopt) == 0:
+		s.survey(adoption.Owned)
 		s.update = history.Latest
 		s.current = cmp.Or(history.Named(s.lastRolledOut()), s.update)
 		if o.set.DeletionTimestamp == nil {
-			s.cooldown = o.cooldown.After(claims.Owned, now)
+			s.cooldown = o.cooldown.After(adoption.Owned, now)
 			s.tend()
-			history.Trim(&s.plan, claims.Owned, s.current)
+			history.Trim(&s.plan, adoption.Owned, s.current)
 		}
 		s.report()
 	}
@@ -197,14 +197,14 @@ func (s *planner) remove(m member) {
 
 // await records a wait for pods. Waits for the same thing are one.
 func (s *planner) await(what string, members ...member) {
-	s.awaitNames(what, plan.Blame(members)...)
+	s.awaitNames(what, plan.FirstNames(members)...)
 }
 
 func (s *planner) awaitNames(what string, pods ...string) {
 	at := slices.IndexFunc(s.plan.WaitingFor, func(wait plan.Wait) bool { return wait.What == what })
 	if at < 0 {
 		s.plan.Await(plan.Wait{What: what, Pods: pods})
-	} else if wait := &s.plan.WaitingFor[at]; len(wait.Pods) < plan.Few {
+	} else if wait := &s.plan.WaitingFor[at]; len(wait.Pods) < plan.MaxNames {
 		wait.Pods = append(wait.Pods, pods...)
 	}
 }

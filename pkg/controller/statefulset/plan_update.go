@@ -119,7 +119,7 @@ func (s *planner) rollMany(due []member, maxUnavailable int64) {
 func (s *planner) firstPods(test func(member) bool) (names []string) {
 	for slot := range s.slots() {
 		if test(slot) {
-			if names = append(names, s.podName(slot.ordinal)); len(names) == plan.Few {
+			if names = append(names, s.podName(slot.ordinal)); len(names) == plan.MaxNames {
 				break
 			}
 		}

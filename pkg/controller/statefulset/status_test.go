@@ -67,7 +67,7 @@ func TestCurrentRevision(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			o := observe(test.set, test.pods)
-			o.revisions.Claimable = append(o.revisions.Claimable, revisiontest.Of(test.set, "v0", 0))
+			o.revisions.ChildrenAndOrphans = append(o.revisions.ChildrenAndOrphans, revisiontest.Of(test.set, "v0", 0))
 			p, _ := decide(o, plantest.Now())
 			if got := p.Status.Body.(*appsv1.StatefulSet).Status.CurrentRevision; got != test.want {
 				t.Errorf("got %s, want %s", got, test.want)
@@ -94,7 +94,7 @@ func TestGenerationIsNotObservedBeforeItsRevisionExists(t *testing.T) {
 	if p, _ := decide(o, plantest.Now()); p.Status != nil {
 		t.Errorf("got status %v, want none", p.Status.Body)
 	}
-	o.revisions.Named = func(string) (*appsv1.ControllerRevision, bool) { return o.revisions.Claimable[0], true }
+	o.revisions.Named = func(string) (*appsv1.ControllerRevision, bool) { return o.revisions.ChildrenAndOrphans[0], true }
 	p, _ := decide(o, plantest.Now())
 	want := appsv1.StatefulSetStatus{CurrentRevision: "v1", CollisionCount: new(int32(1))}
 	if diff := cmp.Diff(want, p.Status.Body.(*appsv1.StatefulSet).Status); diff != "" {

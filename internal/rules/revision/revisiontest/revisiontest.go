@@ -28,5 +28,5 @@ func Of(owner metav1.Object, image string, number int64) *appsv1.ControllerRevis
 
 // Observed is a first pass's view of revisions.
 func Observed(revisions ...*appsv1.ControllerRevision) revision.Observed {
-	return revision.Observed{Claimable: revisions, Named: plantest.Finder(revisions), ServerMinor: ServerMinor}
+	return revision.Observed{ChildrenAndOrphans: revisions, Named: plantest.Finder(revisions), ServerMinor: ServerMinor}
 }

@@ -19,8 +19,8 @@ const (
 	absenceLasts = time.Second
 )
 
-// doubts is what an owner does not know about its own writes.
-type doubts struct {
+// unknownWrites is what an owner does not know about its own writes.
+type unknownWrites struct {
 	// toRead must be read from the server before the next plan, and justRead have been since the last.
 	toRead, justRead []plan.Ref
 	readFailures     int
@@ -49,13 +49,13 @@ type reservation struct {
 	until, absent time.Time
 }
 
-func (d *doubts) readNext(kind object.Kind, name string) {
+func (d *unknownWrites) readNext(kind object.Kind, name string) {
 	if ref := (plan.Ref{Kind: kind, Name: name}); !slices.Contains(d.toRead, ref) {
 		d.toRead = append(d.toRead, ref)
 	}
 }
 
-func (d *doubts) noteUnknown(result Result, now time.Time) {
+func (d *unknownWrites) noteUnknown(result Result, now time.Time) {
 	d.lateUntil = now.Add(landingTime)
 	if write := result.Write; write.Verb == plan.Create {
 		d.endReservation(write.Ref())
@@ -63,17 +63,17 @@ func (d *doubts) noteUnknown(result Result, now time.Time) {
 	}
 }
 
-func (d *doubts) endReservation(ref plan.Ref) {
+func (d *unknownWrites) endReservation(ref plan.Ref) {
 	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return r.Ref == ref })
 }
 
 // endSeenReservations ends those whose name is taken. If a stranger has it, the slot gets a new one.
-func (d *doubts) endSeenReservations(view *informer.View) {
+func (d *unknownWrites) endSeenReservations(view *informer.View) {
 	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return view.Peek(r.Kind, r.Name) != nil })
 }
 
 // reserved returns the slots of the reserved names that we generated, and all of the names.
-func (d *doubts) reserved() (slots []string, names []plan.Ref) {
+func (d *unknownWrites) reserved() (slots []string, names []plan.Ref) {
 	for _, r := range d.reservations {
 		names = append(names, r.Ref)
 		if r.generated {
@@ -83,7 +83,7 @@ func (d *doubts) reserved() (slots []string, names []plan.Ref) {
 	return slots, names
 }
 
-func (d *doubts) nextExpiry() time.Time {
+func (d *unknownWrites) nextExpiry() time.Time {
 	at := d.lateUntil
 	for _, r := range d.reservations {
 		at = plan.Earliest(at, r.until)
@@ -91,12 +91,12 @@ func (d *doubts) nextExpiry() time.Time {
 	return at
 }
 
-func (d *doubts) unsure() bool { return !d.lateUntil.IsZero() }
+func (d *unknownWrites) mayLand() bool { return !d.lateUntil.IsZero() }
 
-// resolveDoubts asks the server about every object whose state is in doubt. No plan is made until it has
+// readUnknown asks the server about every object whose state is in doubt. No plan is made until it has
 // answered for all; until then the result says when to try again.
-func (o *owner) resolveDoubts(ctx context.Context, runtime *Runtime) (retryAt time.Time, err error) {
-	d, asked := &o.doubts, runtime.Clock.Now()
+func (o *owner) readUnknown(ctx context.Context, runtime *Runtime) (retryAt time.Time, err error) {
+	d, asked := &o.unknown, runtime.Clock.Now()
 	if asked.Before(d.readAgainAt) {
 		return d.readAgainAt, nil
 	}
@@ -134,11 +134,11 @@ func (o *owner) resolveDoubts(ctx context.Context, runtime *Runtime) (retryAt ti
 }
 
 func (o *owner) resolveReservation(ref plan.Ref, exists bool, asked, answered time.Time) {
-	at := slices.IndexFunc(o.doubts.reservations, func(r reservation) bool { return r.Ref == ref })
+	at := slices.IndexFunc(o.unknown.reservations, func(r reservation) bool { return r.Ref == ref })
 	if at < 0 {
 		return
 	}
-	reserved := &o.doubts.reservations[at]
+	reserved := &o.unknown.reservations[at]
 	reserved.absent = answered
 	if exists {
 		// Only the reply was lost, so there is no cause to back off.
@@ -149,7 +149,7 @@ func (o *owner) resolveReservation(ref plan.Ref, exists bool, asked, answered ti
 		o.backoffs.lift(planned)
 	}
 	if exists || !asked.Before(reserved.until) {
-		o.doubts.endReservation(ref)
+		o.unknown.endReservation(ref)
 	}
 }
 

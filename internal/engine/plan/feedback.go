@@ -7,10 +7,10 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// History tells a planner what became of its earlier plans for this owner. A restart empties it.
+// Feedback tells a planner what became of its earlier plans for this owner. A restart empties it.
 //
 // A planner goes on listing the writes that it wants, failed or not. They are retried under a back-off.
-type History struct {
+type Feedback struct {
 	// Continued is false in the owner's first pass, when the absence of failures proves nothing.
 	Continued bool
 	// Failures holds the last error of each write that is still wanted and has not succeeded since.
@@ -42,17 +42,17 @@ type Failure struct {
 }
 
 // Failed returns a failure of a write with that verb and kind, or nil.
-func (h History) Failed(verb Verb, kind object.Kind) *Failure {
-	for i, failure := range h.Failures {
+func (f Feedback) Failed(verb Verb, kind object.Kind) *Failure {
+	for i, failure := range f.Failures {
 		if failure.Verb == verb && failure.Kind == kind {
-			return &h.Failures[i]
+			return &f.Failures[i]
 		}
 	}
 	return nil
 }
 
 // MayLandBeside returns an object of kind, other than the named one, that may yet be created, or "".
-func (h History) MayLandBeside(kind object.Kind, name string) string {
+func (f Feedback) MayLandBeside(kind object.Kind, name string) string {
 	for _, ref := range h.MayLand {
 		if ref.Kind == kind && ref.Name != name {
 			return ref.Name
@@ -62,11 +62,11 @@ func (h History) MayLandBeside(kind object.Kind, name string) string {
 }
 
 // JustRead reports whether what this pass sees of an object, its absence too, was just confirmed by the server.
-func (h History) JustRead(kind object.Kind, name string) bool {
-	return slices.Contains(h.Reads, Ref{Kind: kind, Name: name})
+func (f Feedback) JustRead(kind object.Kind, name string) bool {
+	return slices.Contains(f.Reads, Ref{Kind: kind, Name: name})
 }
 
 // JustCreated reports whether the server confirmed the previous plan's creation of an object.
-func (h History) JustCreated(kind object.Kind, name string) bool {
-	return slices.Contains(h.Created, Ref{Kind: kind, Name: name})
+func (f Feedback) JustCreated(kind object.Kind, name string) bool {
+	return slices.Contains(f.Created, Ref{Kind: kind, Name: name})
 }

@@ -23,57 +23,57 @@ func TestStoredCreateIsFoundAndNotSentAgain(t *testing.T) {
 			r.writeErr, r.storesAnyway = err, true
 			r.expect(0, "create web-1", "find web-1", "create web-2", "find web-2")
 			r.expect(time.Hour)
-			equal(t, "reserved slots", r.history.Reserved, nil)
+			equal(t, "reserved slots", r.feedback.Reserved, nil)
 		})
 	}
 }
 
-// rigInDoubt has lost its create of web-1, and the server is well again.
-func rigInDoubt(t *testing.T) *rig {
+// rigWithUnknownCreate has lost its create of web-1, and the server is well again.
+func rigWithUnknownCreate(t *testing.T) *rig {
 	r := newRig(t, 1)
 	r.writeErr = io.ErrUnexpectedEOF
 	r.expect(0, "create web-1", "find web-1")
-	equal(t, "reserved slots", r.history.Reserved, []string{""})
+	equal(t, "reserved slots", r.feedback.Reserved, []string{""})
 	r.writeErr = nil
 	return r
 }
 
 func TestLostCreateIsSentAgainUnderItsNameOnlyIfAbsent(t *testing.T) {
-	r := rigInDoubt(t)
+	r := rigWithUnknownCreate(t)
 	r.expect(2*time.Second, "find web-1", "create web-1")
-	equal(t, "reserved slots", r.history.Reserved, nil)
+	equal(t, "reserved slots", r.feedback.Reserved, nil)
 }
 
 func TestCreateThatLandsLateIsNotSentAgain(t *testing.T) {
-	r := rigInDoubt(t)
+	r := rigWithUnknownCreate(t)
 	r.store("web-1", object.ControllerRef(r.owner))
 	r.expect(2*time.Second, "find web-1")
 	r.expect(time.Hour)
 }
 
 func TestCreateThatLandsJustBeforeItsRepeatIsOnePod(t *testing.T) {
-	r := rigInDoubt(t)
+	r := rigWithUnknownCreate(t)
 	r.store("web-1", object.ControllerRef(r.owner))
 	r.expect(500*time.Millisecond, "create web-1", "find web-1")
 	r.expect(time.Hour)
 }
 
 func TestReservedNameThatAStrangerTakesIsGivenUp(t *testing.T) {
-	r := rigInDoubt(t)
+	r := rigWithUnknownCreate(t)
 	r.store("web-1")
 	r.expect(2*time.Second, "find web-1", "create web-2")
 }
 
 func TestReservationEndsOnlyWithAReadAfterTheRequestTimeout(t *testing.T) {
-	r := rigInDoubt(t)
+	r := rigWithUnknownCreate(t)
 	r.wanted = 0
 	r.expect(apiclient.RequestTimeout)
-	equal(t, "reserved slots", r.history.Reserved, []string{""})
-	equal(t, "unsure", r.loop.Unsure(), true)
+	equal(t, "reserved slots", r.feedback.Reserved, []string{""})
+	equal(t, "writes may land", r.loop.WritesMayLand(), true)
 
 	r.expect(r.run(0), "find web-1")
-	equal(t, "reserved slots", r.history.Reserved, nil)
-	equal(t, "unsure", r.loop.Unsure(), false)
+	equal(t, "reserved slots", r.feedback.Reserved, nil)
+	equal(t, "writes may land", r.loop.WritesMayLand(), false)
 }
 
 func TestNothingIsWrittenUntilADeleteOfUnknownOutcomeIsReadBack(t *testing.T) {
@@ -102,10 +102,10 @@ func TestCreateThatLandsWhileItsAbsenceIsReportedStaysVisible(t *testing.T) {
 }
 
 func TestReservedNameOutlastsAHoldBack(t *testing.T) {
-	r := rigInDoubt(t)
+	r := rigWithUnknownCreate(t)
 	detach := r.loop.Attach(func(object.Key) {})
 	detach()
-	equal(t, "unsure", r.loop.Unsure(), true)
+	equal(t, "writes may land", r.loop.WritesMayLand(), true)
 	r.expect(2*time.Second, "find web-1", "create web-1")
 }
 
@@ -114,11 +114,11 @@ func TestOnlyTheServersWordOnAWebhookProvesThatNothingWasStored(t *testing.T) {
 	r := newRig(t, 1)
 	r.writeErr = apierrors.NewInternalError(errors.New(words))
 	r.expect(0, "create web-1")
-	equal(t, "unsure", r.loop.Unsure(), false)
+	equal(t, "writes may land", r.loop.WritesMayLand(), false)
 
 	r.writeErr = apierrors.NewGenericServerResponse(http.StatusInternalServerError, "POST", schema.GroupResource{}, "", words, 0, true)
 	r.expect(time.Second, "create web-2", "find web-2")
-	equal(t, "unsure", r.loop.Unsure(), true)
+	equal(t, "writes may land", r.loop.WritesMayLand(), true)
 }
 
 func TestPanicInABatchLosesNoOtherReply(t *testing.T) {
