@@ -9,6 +9,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -26,6 +27,72 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # Imports point down the list of folders in docs/architecture.md.
+    depguard:
+      rules:
+        kube:
+          list-mode: lax
+          files: ["**/internal/kube/**", "**/pkg/expectations/**", "!$test"]
+          allow:
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube
+          deny:
+            - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/, desc: "kube is the lowest layer"}
+        informer:
+          list-mode: lax
+          files: ["**/internal/informer/**", "!$test"]
+          allow:
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/informer
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/panics
+            - github.com/workloadcontrollermanager/workload-controller-manager/pkg/expectations
+          deny:
+            - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/, desc: "informers know objects, and nothing of passes"}
+        engine:
+          list-mode: lax
+          files: ["**/internal/engine/**", "!$test"]
+          allow:
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/informer$
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/panics
+            - k8s.io/client-go/util/workqueue
+          deny:
+            - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/, desc: "the engine knows no client, no rule and no controller"}
+            - {pkg: k8s.io/client-go, desc: "the engine imports no client"}
+        planners:
+          list-mode: lax
+          files: ["**/internal/rules/**", "**/pkg/controller/*/plan*.go", "**/pkg/controller/*/status*.go", "**/pkg/controller/*/internal/**", "!$test"]
+          allow:
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/rules
+            - github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/
+          deny:
+            - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/, desc: "rules and planners are pure"}
+            - {pkg: k8s.io/client-go, desc: "rules and planners have no client"}
+        controllers:
+          list-mode: lax
+          files: ["**/pkg/controller/*/*.go", "!$test"]
+          allow:
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/informer$
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/rules
+            - github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/
+          deny:
+            - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/, desc: "a controller reaches the world only through the engine"}
+        manager:
+          list-mode: lax
+          files: ["**/internal/manager/**", "**/internal/housekeeping/**", "!$test"]
+          deny:
+            - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect, desc: "inspect builds on the manager"}
+            - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated, desc: "a real cluster needs nothing simulated"}
+            - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/pkg/testcluster, desc: "testcluster builds on the manager"}
     funlen:
       lines: 60
       statements: -1

@@ -4,80 +4,93 @@ import (
 	"cmp"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
-
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// index groups objects of one namespace under each key. Groups are sorted by name, so that
-// a plan depends on what is in the cache and not on the order in which it got there.
-type index[K comparable, T object.Object] map[K][]T
+// Index finds a store's objects by keys of the caller's choice.
+type Index[K comparable, T Item] struct {
+	store  *Store[T]
+	keysOf func(T) []K
+	groups groups[K, T]
+}
 
-func (x index[K, T]) get(key K, name string) (obj T, found bool) {
-	at, found := x.find(key, name)
+// IndexOf returns the store's index of that name, which costs nothing until somebody asks for it.
+func IndexOf[K comparable, T Item](store *Store[T], name string, keysOf func(T) []K) *Index[K, T] {
+	if store.indexes[name] == nil {
+		store.indexes[name] = &Index[K, T]{store: store, keysOf: keysOf, groups: groups[K, T]{}}
+	}
+	return store.indexes[name].(*Index[K, T])
+}
+
+// Lookup returns the objects under a key as the watch last showed them, by namespace and name.
+func (x *Index[K, T]) Lookup(key K) []T {
+	x.store.mu.RLock()
+	defer x.store.mu.RUnlock()
+	return slices.Clone(x.groups[key])
+}
+
+// Get is Lookup through a view, for a key under which there are only objects of the view's namespace.
+func (x *Index[K, T]) Get(view *View, key K) []T {
+	return x.store.layerIn(view).Overlay(x.Lookup(key), func(item T) bool { return slices.Contains(x.keysOf(item), key) })
+}
+
+func (x *Index[K, T]) update(old, next T) {
+	var none T
+	var keys []K
+	if next != none {
+		keys = x.keysOf(next)
+	}
+	if old != none {
+		for _, left := range x.keysOf(old) {
+			if !slices.Contains(keys, left) {
+				x.groups.remove(left, old)
+			}
+		}
+	}
+	for _, key := range keys {
+		x.groups.put(key, next)
+	}
+}
+
+// groups has the objects under each key, sorted by namespace and name, so that
+// a plan depends on what is in the cache and not on the order in which it got there.
+type groups[K comparable, T object.Object] map[K][]T
+
+func (g groups[K, T]) get(key K, namespace, name string) (obj T, found bool) {
+	at, found := g.find(key, namespace, name)
 	if found {
-		obj = x[key][at]
+		obj = g[key][at]
 	}
 	return obj, found
 }
 
-func (x index[K, T]) put(key K, obj T) {
-	if at, found := x.find(key, obj.GetName()); found {
-		x[key][at] = obj
+func (g groups[K, T]) put(key K, obj T) {
+	if at, found := g.find(key, obj.GetNamespace(), obj.GetName()); found {
+		g[key][at] = obj
 	} else {
-		x[key] = slices.Insert(x[key], at, obj)
+		g[key] = slices.Insert(g[key], at, obj)
 	}
 }
 
-func (x index[K, T]) remove(key K, name string) {
-	switch at, found := x.find(key, name); {
-	case !found:
-	case len(x[key]) == 1:
-		delete(x, key)
-	default:
-		x[key] = slices.Delete(x[key], at, at+1)
+func (g groups[K, T]) remove(key K, obj T) {
+	at, found := g.find(key, obj.GetNamespace(), obj.GetName())
+	if !found {
+		return
+	}
+	if g[key] = slices.Delete(g[key], at, at+1); len(g[key]) == 0 {
+		delete(g, key)
 	}
 }
 
-func (x index[K, T]) find(key K, name string) (int, bool) {
-	return slices.BinarySearchFunc(x[key], name, func(obj T, name string) int { return cmp.Compare(obj.GetName(), name) })
-}
-
-// family is the children of one owner, the orphans with one label, or all the orphans of a namespace.
-type family struct {
-	namespace    string
-	owner        string
-	label, value string
-}
-
-func familiesOf(obj object.Object) []family {
-	meta, namespace := object.MetaOf(obj), obj.GetNamespace()
-	families := []family{{namespace: namespace, owner: string(meta.Owner.UID)}}
-	if meta.Owner.UID == "" {
-		for label, value := range meta.Labels.All() {
-			families = append(families, family{namespace: namespace, label: label, value: value})
+func (g groups[K, T]) find(key K, namespace, name string) (int, bool) {
+	return slices.BinarySearchFunc(g[key], name, func(obj T, name string) int {
+		if other := obj.GetNamespace(); other != namespace {
+			return cmp.Compare(other, namespace)
 		}
-	}
-	return families
+		return cmp.Compare(obj.GetName(), name)
+	})
 }
 
-// fewestOrphans returns the smallest group that holds every orphan matching selector.
-func fewestOrphans[T object.Object](families index[family, T], namespace string, selector labels.Selector) []T {
-	fewest := families[family{namespace: namespace}]
-	if len(fewest) == 0 {
-		return nil
-	}
-	requirements, _ := selector.Requirements()
-	for _, requirement := range requirements {
-		values := requirement.ValuesUnsorted()
-		if op := requirement.Operator(); len(values) == 1 && (op == selection.Equals || op == selection.In) {
-			if group := families[family{namespace: namespace, label: requirement.Key(), value: values[0]}]; len(group) < len(fewest) {
-				fewest = group
-			}
-		}
-	}
-	return fewest
+func byName[T object.Object](a, b T) int {
+	return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
 }
-
-func byName[T object.Object](a, b T) int { return cmp.Compare(a.GetName(), b.GetName()) }

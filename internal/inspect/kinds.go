@@ -10,21 +10,20 @@ import (
 
 // workloadKind is a kind that can be explained.
 type workloadKind struct {
-	kind  object.Kind
-	short string
+	kind object.Kind
 	// reads is what its planner, and those of its children, observe.
 	reads []object.Kind
 }
 
 func workloadKinds() []workloadKind {
 	return []workloadKind{
-		{object.Deployment, "deploy", []object.Kind{object.ReplicaSet, object.Pod}},
-		{object.ReplicaSet, "rs", []object.Kind{object.Pod}},
-		{object.ReplicationController, "rc", []object.Kind{object.Pod}},
-		{object.StatefulSet, "sts", []object.Kind{object.ControllerRevision, object.PersistentVolumeClaim, object.Pod}},
-		{object.DaemonSet, "ds", []object.Kind{object.ControllerRevision, object.Pod, object.Node}},
-		{object.Job, "job", []object.Kind{object.Pod}},
-		{object.CronJob, "cj", []object.Kind{object.Job, object.Pod}},
+		{object.Deployment, []object.Kind{object.ReplicaSet, object.Pod}},
+		{object.ReplicaSet, []object.Kind{object.Pod}},
+		{object.ReplicationController, []object.Kind{object.Pod}},
+		{object.StatefulSet, []object.Kind{object.ControllerRevision, object.PersistentVolumeClaim, object.Pod}},
+		{object.DaemonSet, []object.Kind{object.ControllerRevision, object.Pod, object.Node}},
+		{object.Job, []object.Kind{object.Pod}},
+		{object.CronJob, []object.Kind{object.Job, object.Pod}},
 	}
 }
 
@@ -41,7 +40,7 @@ func ParseKind(text string) (object.Kind, error) {
 	name, group, _ := strings.Cut(strings.ToLower(text), ".")
 	for _, w := range workloadKinds() {
 		api := w.kind.GroupVersion()
-		if slices.Contains([]string{strings.ToLower(string(w.kind)), w.kind.Resource(), w.short}, name) &&
+		if slices.Contains([]string{strings.ToLower(string(w.kind)), w.kind.Resource(), w.kind.ShortName()}, name) && name != "" &&
 			slices.Contains([]string{"", api.Group, api.Version + "." + api.Group}, group) {
 			return w.kind, nil
 		}

@@ -51,7 +51,7 @@ func newSnapshot(ctx context.Context, source Source, namespace string, now time.
 func (s *snapshot) load(ctx context.Context, also func(object.API), kinds ...object.Kind) error {
 	sinks := s.caches.Sinks()
 	for _, kind := range kinds {
-		sink := sinks[slices.IndexFunc(sinks, func(sink informer.Sink) bool { return sink.Kind() == kind })]
+		sink := sinks[slices.IndexFunc(sinks, func(sink *informer.Sink) bool { return sink.Kind() == kind })]
 		var shrunk []object.Object
 		err := s.source.List(ctx, kind, s.namespace, func(obj object.API) {
 			if also != nil {

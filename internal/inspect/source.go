@@ -5,10 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/pager"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -21,6 +19,7 @@ type server struct {
 
 // Connect returns the cluster that config points to.
 func Connect(config *rest.Config) (Source, error) {
+	// Pods are decoded whole, as an explanation quotes parts of their status that no controller reads.
 	client, err := apiclient.New(config)
 	if err != nil {
 		return nil, err
@@ -30,18 +29,8 @@ func Connect(config *rest.Config) (Source, error) {
 }
 
 func (s server) List(ctx context.Context, kind object.Kind, namespace string, each func(object.API)) error {
-	if kind != object.Pod {
-		_, err := s.Client.List(ctx, kind, namespace, metav1.ListOptions{}, each)
-		return err
-	}
-	// An explanation quotes parts of a pod's status that the controllers never decode.
-	pods := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return s.core.Pods(namespace).List(ctx, options)
-	})
-	return pods.EachListItemWithAlloc(ctx, metav1.ListOptions{}, func(pod runtime.Object) error {
-		each(pod.(*corev1.Pod))
-		return nil
-	})
+	_, err := s.Client.List(ctx, kind, namespace, metav1.ListOptions{}, each)
+	return err
 }
 
 func (s server) Warnings(ctx context.Context, namespace string) ([]corev1.Event, error) {

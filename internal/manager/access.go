@@ -1,16 +1,13 @@
 package manager
 
 import (
-	"context"
 	"strings"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -59,30 +56,6 @@ func (a *access) problem() error {
 		}
 	}
 	return a.connectErr
-}
-
-// watchedClient reports to an access.
-type watchedClient struct {
-	reconcile.Client
-	access *access
-}
-
-func (c watchedClient) Send(ctx context.Context, namespace string, write plan.Write) (object.API, error) {
-	reply, err := c.Client.Send(ctx, namespace, write)
-	c.access.note(permission{write.Verb, write.Kind}, err)
-	return reply, err
-}
-
-func (c watchedClient) Find(ctx context.Context, kind object.Kind, namespace, name string) (object.API, error) {
-	found, err := c.Client.Find(ctx, kind, namespace, name)
-	c.access.note(permission{plan.Read, kind}, err)
-	return found, err
-}
-
-func (c watchedClient) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error) {
-	version, err := c.Client.List(ctx, kind, namespace, options, each)
-	c.access.note(permission{plan.Read, kind}, err)
-	return version, err
 }
 
 // A quota or a policy answers 403 as well. Only the wording tells the authorizer apart.

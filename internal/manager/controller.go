@@ -19,6 +19,7 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
@@ -35,7 +36,7 @@ type Controller struct {
 	manager *Manager
 	caches  *informer.Caches
 	// optional are the stores that the controller does not wait for.
-	optional []informer.Sink
+	optional []*informer.Sink
 	loops    []*reconcile.Loop
 	workers  int
 	access   access
@@ -134,7 +135,7 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	if err != nil {
 		return nil, err
 	}
-	client, throttle, err := apiclient.NewThrottled(config)
+	client, throttle, err := apiclient.NewThrottled(config, c.manager.caches.PodSelections()...)
 	if err != nil {
 		return nil, err
 	}
@@ -152,12 +153,22 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	if err != nil {
 		return nil, err
 	}
-	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: events.Events(corev1.NamespaceAll)})
-	return &reconcile.Runtime{
-		Client: watchedClient{Client: client, access: &c.access},
+	runtime := &reconcile.Runtime{
+		Client: engineClient{writer: client, reader: client, access: &c.access},
 		Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
-		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, Throttle: throttle.Wait, ServerMinor: c.manager.server.Minor,
-	}, nil
+		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: c.manager.server.Minor,
+		Throttle: func(ctx context.Context, verb plan.Verb) error { return throttle.Wait(ctx, methodOf(verb)) },
+	}
+	if c.ReadsAsManager {
+		runtime.Client = engineClient{writer: client, reader: c.manager.client, access: &c.access}
+	}
+	if c.Answerer != nil {
+		if runtime.Answer, err = c.Answerer(config); err != nil {
+			return nil, err
+		}
+	}
+	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: events.Events(corev1.NamespaceAll)})
+	return runtime, nil
 }
 
 func (c *Controller) config() (*rest.Config, error) {

@@ -28,6 +28,10 @@ type Definition struct {
 	OptIn bool
 	// New builds it on the shared caches. A controller has either New or Run.
 	New func(reconcile.Env) []*reconcile.Loop
+	// Answerer, for a controller whose plans ask questions, returns what answers them under its identity.
+	Answerer func(*rest.Config) (reconcile.Answerer, error)
+	// ReadsAsManager is for a controller whose role may not read what it writes.
+	ReadsAsManager bool
 	// Run runs it on caches of its own until ctx ends, and fails only if it cannot start.
 	// A write that lands after the term must do no harm, as nobody waits for it.
 	Run func(ctx context.Context, term Term) error

@@ -48,6 +48,7 @@ type Options struct {
 // Manager is a set of controllers and their caches.
 type Manager struct {
 	options     Options
+	client      *apiclient.Client
 	caches      *informer.Caches
 	feeds       map[object.Kind]*feed.Feed
 	controllers []*Controller
@@ -64,15 +65,10 @@ func New(options Options) (*Manager, error) {
 	options.Config.UserAgent = UserAgent()
 	options.Config.QPS = cmp.Or(options.Config.QPS, DefaultQPS)
 	options.Config.Burst = cmp.Or(options.Config.Burst, DefaultBurst)
-	client, err := apiclient.New(options.Config)
-	if err != nil {
-		return nil, err
-	}
 	m := &Manager{options: options, caches: &informer.Caches{}, feeds: map[object.Kind]*feed.Feed{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
 		Subsystem: MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
 	}, []string{"name"})}
 	options.Register(m.panics)
-	m.server = newServerVersion(client, options.Register)
 	m.caches.OnPanic(func(kind object.Kind, err *panics.Error) {
 		m.panics.WithLabelValues(kind.Resource()).Inc()
 		klog.ErrorS(err, "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)
@@ -92,8 +88,14 @@ func New(options Options) (*Manager, error) {
 		controller.optional = controller.caches.Optional().Needed()
 		m.controllers = append(m.controllers, controller)
 	}
+	// Only now is it known which parts of pods the stores keep.
+	var err error
+	if m.client, err = apiclient.New(options.Config, m.caches.PodSelections()...); err != nil {
+		return nil, err
+	}
+	m.server = newServerVersion(m.client, options.Register)
 	for _, sink := range m.caches.Sinks() {
-		m.feeds[sink.Kind()] = feed.New(client, sink, m.server.readAgain)
+		m.feeds[sink.Kind()] = feed.New(m.client, sink, m.server.readAgain)
 	}
 	return m, nil
 }
@@ -162,7 +164,7 @@ func (m *Manager) OptionalCacheProblem() error {
 	return nil
 }
 
-func (m *Manager) problemOf(stores []informer.Sink) error {
+func (m *Manager) problemOf(stores []*informer.Sink) error {
 	for _, store := range stores {
 		if err := m.feeds[store.Kind()].Problem(); err != nil {
 			return err
@@ -174,9 +176,15 @@ func (m *Manager) problemOf(stores []informer.Sink) error {
 // essentialFeeds leaves out those that only hasten retries, so that we work without the right to list them.
 func (m *Manager) essentialFeeds() (feeds []*feed.Feed) {
 	for _, kind := range slices.Sorted(maps.Keys(m.feeds)) {
-		if !slices.Contains(object.AdmissionKinds(), kind) {
+		if !slices.Contains(object.AdmissionKinds(), kind) || m.needs(kind) {
 			feeds = append(feeds, m.feeds[kind])
 		}
 	}
 	return feeds
+}
+
+func (m *Manager) needs(kind object.Kind) bool {
+	return slices.ContainsFunc(m.controllers, func(c *Controller) bool {
+		return slices.ContainsFunc(c.caches.Needed(), func(sink *informer.Sink) bool { return sink.Kind() == kind })
+	})
 }

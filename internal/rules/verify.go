@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -74,4 +73,4 @@ func SameIndex(sent, stored object.API) error {
 	return nil
 }
 
-func recordOf(pod object.API) *slim.Pod { return slim.NewPod(pod.(*corev1.Pod)) }
+func recordOf(pod object.API) *slim.Pod { return slim.PodOf(pod) }

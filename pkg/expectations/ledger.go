@@ -8,9 +8,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
 
 // Object is an API object, or anything that stands in for one.
@@ -31,15 +32,15 @@ type Ledger[T Object] struct {
 type entry[T Object] struct {
 	reply   T
 	uid     types.UID
-	version uint64
+	version string
 	gone    bool
 }
 
 // Saw records an object as the server returned it.
 func (l *Ledger[T]) Saw(reply T) {
-	next := entry[T]{reply: reply, uid: reply.GetUID(), version: parse(reply.GetResourceVersion())}
+	next := entry[T]{reply: reply, uid: reply.GetUID(), version: reply.GetResourceVersion()}
 	// Replies to concurrent writes arrive in any order.
-	if known, found := l.entries[reply.GetName()]; found && (known.version > next.version || known.gone && known.uid == next.uid) {
+	if known, found := l.entries[reply.GetName()]; found && (versions.Older(next.version, known.version) || known.gone && known.uid == next.uid) {
 		return
 	}
 	l.put(reply.GetName(), next)
@@ -48,12 +49,14 @@ func (l *Ledger[T]) Saw(reply T) {
 // Gone records that an object no longer exists. lastVersion is the latest resourceVersion that it is known to have had,
 // since some deletions reply with none, and others with an old one.
 func (l *Ledger[T]) Gone(name string, uid types.UID, lastVersion string) {
-	next := entry[T]{uid: uid, version: parse(lastVersion), gone: true}
+	next := entry[T]{uid: uid, version: lastVersion, gone: true}
 	if known, found := l.entries[name]; found {
-		if known.uid != uid && known.version > next.version {
+		if known.uid != uid && versions.Older(next.version, known.version) {
 			return // A successor has the name already.
 		}
-		next.version = max(next.version, known.version)
+		if versions.Older(next.version, known.version) {
+			next.version = known.version
+		}
 	}
 	l.put(name, next)
 }
@@ -61,9 +64,8 @@ func (l *Ledger[T]) Gone(name string, uid types.UID, lastVersion string) {
 // Settle ends the entries that the cache has caught up with. Read cacheVersion before any object: then
 // an entry ends only if every later read of the cache shows it.
 func (l *Ledger[T]) Settle(cacheVersion string, cached func(name string) (T, bool)) {
-	version := parse(cacheVersion)
 	for name, e := range l.entries {
-		if version < e.version {
+		if versions.Older(cacheVersion, e.version) {
 			continue
 		}
 		if e.gone {
@@ -113,7 +115,7 @@ func (l *Ledger[T]) Names() []string { return slices.Sorted(maps.Keys(l.entries)
 
 func (l *Ledger[T]) outdates(cached T) bool {
 	e, found := l.entries[cached.GetName()]
-	return found && (!e.gone || e.uid == cached.GetUID() || parse(cached.GetResourceVersion()) <= e.version)
+	return found && (!e.gone || e.uid == cached.GetUID() || !versions.Older(e.version, cached.GetResourceVersion()))
 }
 
 func (l *Ledger[T]) put(name string, e entry[T]) {
@@ -121,10 +123,4 @@ func (l *Ledger[T]) put(name string, e entry[T]) {
 		l.entries = map[string]entry[T]{}
 	}
 	l.entries[name] = e
-}
-
-// Within one resource, versions are numbers that only rise.
-func parse(resourceVersion string) uint64 {
-	version, _ := strconv.ParseUint(resourceVersion, 10, 64)
-	return version
 }

@@ -13,7 +13,7 @@ type versions map[object.Kind]int
 
 // feed models what lists and watches one kind.
 type feed struct {
-	sink informer.Sink
+	sink *informer.Sink
 	// at is the version that the watch has reached. The server sends nothing until its own versions pass it.
 	at     int
 	broken bool

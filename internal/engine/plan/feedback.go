@@ -15,7 +15,7 @@ type Feedback struct {
 	Continued bool
 	// Failures holds the last error of each write that is still wanted and has not succeeded since.
 	Failures []Failure
-	// Reserved lists the slots of pods that may or may not have been created.
+	// Reserved lists the slots of objects with generated names that may or may not have been created.
 	Reserved []string
 	// MayLand lists the objects that a create of unknown outcome may yet bring about, wanted or not.
 	MayLand []Ref
@@ -23,6 +23,10 @@ type Feedback struct {
 	Reads []Ref
 	// Created lists the objects that the previous plan created under names of its own choice. They may be gone already.
 	Created []Ref
+	// Replies has the server's replies to those writes of the previous plan that no store will show, such as to a scale.
+	Replies []object.API
+	// Answers has what has come so far of the previous plan's questions.
+	Answers map[Question]Answer
 }
 
 // Ref names an object in the owner's namespace.
@@ -53,7 +57,7 @@ func (f Feedback) Failed(verb Verb, kind object.Kind) *Failure {
 
 // MayLandBeside returns an object of kind, other than the named one, that may yet be created, or "".
 func (f Feedback) MayLandBeside(kind object.Kind, name string) string {
-	for _, ref := range h.MayLand {
+	for _, ref := range f.MayLand {
 		if ref.Kind == kind && ref.Name != name {
 			return ref.Name
 		}

@@ -23,6 +23,8 @@ type Changes struct {
 	Replicas, MinReadySeconds *int32
 	// Revision is a ControllerRevision's.
 	Revision *int64
+	// Status is a strategic merge patch of the status, for a write to that subresource.
+	Status json.RawMessage
 }
 
 // Summary names each change in a word. It leaves out annotations, which come with most other changes.
@@ -55,7 +57,7 @@ func (c *Changes) Summary() (words []string) {
 // the patch for another object of the same name.
 func (w Write) PatchBody() ([]byte, error) {
 	c := w.Changes
-	body := patchBody{Revision: c.Revision, Metadata: metadataPatch{
+	body := patchBody{Revision: c.Revision, Status: c.Status, Metadata: metadataPatch{
 		UID: w.UID, Labels: c.Labels, Annotations: map[string]*string{},
 		Finalizers: c.AddFinalizers, RemoveFinalizers: c.RemoveFinalizers,
 	}}
@@ -79,9 +81,10 @@ func (w Write) PatchBody() ([]byte, error) {
 }
 
 type patchBody struct {
-	Metadata metadataPatch `json:"metadata"`
-	Spec     specPatch     `json:"spec,omitzero"`
-	Revision *int64        `json:"revision,omitempty"`
+	Metadata metadataPatch   `json:"metadata"`
+	Spec     specPatch       `json:"spec,omitzero"`
+	Revision *int64          `json:"revision,omitempty"`
+	Status   json.RawMessage `json:"status,omitempty"`
 }
 
 type metadataPatch struct {

@@ -25,6 +25,8 @@ type Plan struct {
 	Status *Write
 	// Urgent has Status written at once. Other changes are gathered for a short while.
 	Urgent bool
+	// Questions are the remote reads whose answers the planner wants.
+	Questions []Question
 	// Notices are events that describe a state. Each is sent when it first appears in a plan.
 	Notices []Event
 	// WakeAt is when the plan would change with no event to say so.

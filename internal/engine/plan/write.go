@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -31,6 +32,10 @@ const LongestPrefix = 58
 type Write struct {
 	Verb Verb
 	Kind object.Kind
+	// Resource says where to send a write about a kind that is not in the table, such as the scale of a custom resource.
+	Resource schema.GroupVersionResource
+	// Subresource is for Update and Patch.
+	Subresource string
 	// Name is empty when creating an object that has only a generateName.
 	Name string
 	// UID and Version are those of the object that the write was planned from.
@@ -45,31 +50,46 @@ type Write struct {
 	Changes *Changes
 	// Propagation is for Delete. Empty means the kind's default.
 	Propagation metav1.DeletionPropagation
-	// Slot is what a pod with a generated name is for: a node, an index, or "" for any replica.
+	// GracePeriodSeconds is for Delete. Nil means the object's own.
+	GracePeriodSeconds *int64
+	// Slot is what an object with a generated name is for: a node, an index, or "" for any replica.
 	// If the create's outcome is unknown, the next one for that slot uses the same name.
 	Slot string
 
-	// IfOwnerAlive holds the write back unless the server has just confirmed that the owner is not being deleted.
+	// IfOwnerAlive has the write sent only if the server has just confirmed that the owner is not being deleted.
 	IfOwnerAlive bool
-	// IfDrained holds the write back unless the server has just confirmed that these pods are gone.
-	IfDrained *Drained
+	// IfNone has it sent only if the server has just confirmed that this search finds nothing.
+	IfNone *Search
 	// Verify, if set, checks the reply to a create. Admission may have altered the object so that the planner
 	// would not count it, and would create another without end. An error is reported, and starts a back-off.
 	Verify func(stored object.API) error
 
+	// Reason is why the planner wants the write. Every delete has one.
+	Reason Reason
 	// Success is sent once the write is stored, with a generated name appended to each message.
 	Success []Event
 	// failure is the warning that OrWarn has set.
 	failure Event
 }
 
-// Drained describes the non-terminal pods that match Selector and are controlled by one of Owners.
-type Drained struct {
+// Search describes some objects in the owner's namespace. The server applies Selector, and we apply Matches, which must be pure.
+type Search struct {
+	Kind     object.Kind
 	Selector labels.Selector
-	Owners   []types.UID
+	Matches  func(object.API) bool
 }
 
-// CreateObject plans to create obj. If its name is taken, the next pass sees the holder.
+// ReasonCode is one word for why a write is made, from a short list.
+type ReasonCode string
+
+// Reason is why a write is made.
+type Reason struct {
+	Code ReasonCode
+	// Detail says what it was in this case, such as why this pod was chosen.
+	Detail string
+}
+
+// CreateObject plans to create obj. If its name is taken, the next pass sees the object that has it.
 func CreateObject(obj object.API) Write {
 	return Write{Verb: Create, Kind: object.KindOf(obj), Name: obj.GetName(), Body: obj}
 }
@@ -109,6 +129,25 @@ func writeOf(verb Verb, target object.Object) Write {
 func (w Write) Unchanged() Write {
 	w.IfUnchanged = true
 	return w
+}
+
+// Because sets the reason.
+func (w Write) Because(code ReasonCode, detail string) Write {
+	w.Reason = Reason{Code: code, Detail: detail}
+	return w
+}
+
+// DeleteOptions returns what goes with a Delete. The UID in it spares a successor of the same name.
+func (w Write) DeleteOptions() *metav1.DeleteOptions {
+	options := metav1.NewPreconditionDeleteOptions(string(w.UID))
+	options.GracePeriodSeconds = w.GracePeriodSeconds
+	if w.IfUnchanged {
+		options.Preconditions.ResourceVersion = &w.Version
+	}
+	if w.Propagation != "" {
+		options.PropagationPolicy = &w.Propagation
+	}
+	return options
 }
 
 // Propagate sets what a delete does to the object's children.
@@ -151,6 +190,8 @@ func (w Write) Target() string { return cmp.Or(w.Name, w.Slot) }
 
 func (w Write) String() string {
 	switch {
+	case w.Subresource != "":
+		return fmt.Sprintf("%s %s of %s %s", w.Verb, w.Subresource, w.Kind, w.Name)
 	case !w.Generated():
 		return fmt.Sprintf("%s %s %s", w.Verb, w.Kind, w.Name)
 	case w.Slot == "":

@@ -93,7 +93,7 @@ func (o *owner) sendBatch(ctx context.Context, runtime *Runtime, batch []plan.Wr
 		result.Write.Body = bodyToSend(result.Write)
 		results = append(results, result)
 	}
-	runtime.Together(len(results), func(i int) { results[i].send(ctx, runtime, o.key.Namespace) })
+	runtime.Together(len(results), func(i int) { results[i].send(ctx, runtime, o.view.Namespace()) })
 	results = slices.DeleteFunc(results, func(result Result) bool { return errors.Is(result.Err, errNotSent) })
 	o.record(ctx, runtime, results)
 	return results

@@ -31,13 +31,13 @@ type backoffs map[target]*backoff
 
 // target is what a write is about: an object, or the slot that one is to be created for.
 type target struct {
-	verb plan.Verb
-	kind object.Kind
-	name string
+	verb              plan.Verb
+	kind              object.Kind
+	name, subresource string
 }
 
 func targetOf(write plan.Write) target {
-	return target{verb: write.Verb, kind: write.Kind, name: write.Target()}
+	return target{verb: write.Verb, kind: write.Kind, name: write.Target(), subresource: write.Subresource}
 }
 
 func (t target) compare(other target) int {
@@ -87,7 +87,7 @@ func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Tim
 	b.refusal, b.shared, b.altered = nil, false, false
 	if write.Verb == plan.Create && !apierrors.IsAlreadyExists(err) {
 		if reported && !outcomeUnknown(err) {
-			b.refusal = refusalOf(err)
+			b.refusal = &refusal{cause: object.CauseOfRefusal(err.Error()), message: err.Error()}
 		}
 		// Only a webhook or a policy is likely to tell one pod of an owner from another.
 		b.shared = b.refusal == nil || b.refusal.cause != ""
@@ -264,7 +264,7 @@ func (bs backoffs) failures() (failures []plan.Failure) {
 		}
 	}
 	slices.SortFunc(failures, func(a, b plan.Failure) int {
-		return target{a.Verb, a.Kind, a.Target}.compare(target{b.Verb, b.Kind, b.Target})
+		return cmp.Or(cmp.Compare(a.Verb, b.Verb), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Target, b.Target))
 	})
 	return failures
 }

@@ -48,7 +48,7 @@ func TestChangeOfQuotaEndsTheBackOffInItsNamespace(t *testing.T) {
 	}
 	r.writeErr = nil
 	changeQuotaIn := func(namespace string) {
-		r.caches.Identities(object.ResourceQuota).Put(&corev1.ResourceQuota{
+		r.caches.Stubs(object.ResourceQuota).Put(&corev1.ResourceQuota{
 			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "pods", ResourceVersion: "2"},
 		})
 	}

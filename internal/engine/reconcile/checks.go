@@ -5,17 +5,16 @@ import (
 	"errors"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// errCheckFailed holds a write back whose condition turned out false: the cache was behind.
+// errCheckFailed delays a write whose condition turned out false: the cache was behind.
 var errCheckFailed = errors.New("the server shows something newer than the plan assumed")
 
-// checked returns the writes whose conditions the server confirms, and holds back the others.
+// checked returns the writes whose conditions the server confirms, and starts a back-off for the others.
 func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Write) []plan.Write {
 	var ownerErr error
 	if slices.ContainsFunc(writes, func(write plan.Write) bool { return write.IfOwnerAlive }) {
@@ -27,8 +26,8 @@ func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Wri
 		switch {
 		case write.IfOwnerAlive && ownerErr != nil:
 			err = ownerErr
-		case write.IfDrained != nil:
-			err = o.checkDrained(ctx, runtime, write.IfDrained)
+		case write.IfNone != nil:
+			err = o.checkNone(ctx, runtime, write.IfNone)
 		}
 		if err != nil {
 			o.backoffs.add(write, err, false, runtime.Clock.Now())
@@ -41,30 +40,28 @@ func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Wri
 }
 
 func (o *owner) checkAlive(ctx context.Context, runtime *Runtime) error {
-	read := answer{ref: plan.Ref{Kind: o.loop.Kind, Name: o.key.Name}, before: o.view.Peek(o.loop.Kind, o.key.Name)}
-	read.ask(ctx, runtime, o.key.Namespace)
-	if read.err != nil {
-		return read.err
+	fresh := read{ref: plan.Ref{Kind: o.loop.Kind, Name: o.key.Name}, before: o.view.Peek(o.loop.Kind, o.key.Name)}
+	fresh.send(ctx, runtime, o.view.Namespace())
+	if fresh.err != nil {
+		return fresh.err
 	}
-	if current := read.current; current == nil || current.GetUID() != o.key.UID || current.GetDeletionTimestamp() != nil {
-		o.learn(read)
+	if current := fresh.current; current == nil || current.GetUID() != o.key.UID || current.GetDeletionTimestamp() != nil {
+		o.learn(fresh)
 		return errCheckFailed
 	}
 	return nil
 }
 
-func (o *owner) checkDrained(ctx context.Context, runtime *Runtime, drained *plan.Drained) error {
-	var remaining error
-	matching := metav1.ListOptions{LabelSelector: drained.Selector.String()}
-	check := func(pod object.API) {
-		phase := pod.(*corev1.Pod).Status.Phase
-		if phase != corev1.PodSucceeded && phase != corev1.PodFailed && slices.Contains(drained.Owners, object.OwnerOf(pod).UID) {
-			remaining = errCheckFailed
+func (o *owner) checkNone(ctx context.Context, runtime *Runtime, search *plan.Search) error {
+	var found error
+	check := func(obj object.API) {
+		if search.Matches(obj) {
+			found = errCheckFailed
 		}
 	}
 	_, err := runtime.request(ctx, plan.Read, func() error {
-		_, err := runtime.Client.List(ctx, object.Pod, o.key.Namespace, matching, check)
+		_, err := runtime.Client.List(ctx, search.Kind, o.view.Namespace(), metav1.ListOptions{LabelSelector: search.Selector.String()}, check)
 		return err
 	})
-	return errors.Join(err, remaining)
+	return errors.Join(err, found)
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/record"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/component-base/metrics"
 	"k8s.io/utils/clock"
 
@@ -28,12 +28,15 @@ type Env struct {
 // Runtime is what a pass acts through. A standby has none.
 type Runtime struct {
 	Client Client
-	Events record.EventRecorder
+	Events EventRecorder
 	Clock  clock.PassiveClock
 	// RandomString returns n characters for a generated name.
 	RandomString func(n int) string
 	// Together calls do for 0 to n-1, in any order or at once, and returns when all have.
 	Together func(n int, do func(i int))
+	// Answer and Go are needed only by a controller that asks questions. Go calls do in the background.
+	Answer Answerer
+	Go     func(do func())
 	// Throttle, if set, waits for the rate limit before each request. It fails only when ctx ends.
 	Throttle func(ctx context.Context, verb plan.Verb) error
 	// ServerMinor returns the N of the API server's version 1.N.
@@ -58,7 +61,15 @@ func (r *Runtime) request(ctx context.Context, verb plan.Verb, send func() error
 
 var errNotSent = errors.New("not sent: the controller is stopping")
 
-// Client is the API server, as apiclient.Client presents it.
+// WriteTimeout is how long a Client must let the server work on a write, and no longer.
+const WriteTimeout = 30 * time.Second
+
+// EventRecorder sends Kubernetes events.
+type EventRecorder interface {
+	Event(about runtime.Object, eventType, reason, message string)
+}
+
+// Client is the API server.
 type Client interface {
 	Send(ctx context.Context, namespace string, write plan.Write) (object.API, error)
 	Find(ctx context.Context, kind object.Kind, namespace, name string) (object.API, error)
@@ -73,12 +84,12 @@ type Pass struct {
 	ServerMinor int
 
 	// lacking is where Needs notes a stale store. It is nil in a preview.
-	lacking *[]informer.Sink
+	lacking *[]*informer.Sink
 }
 
 // Needs says that this owner's plan depends on one of the controller's optional stores.
 // While that store is stale, the plan is dropped and the owner waits.
-func (p Pass) Needs(store informer.Sink) {
+func (p Pass) Needs(store *informer.Sink) {
 	if p.lacking != nil && store.Stale() {
 		*p.lacking = append(*p.lacking, store)
 	}

@@ -22,26 +22,6 @@ type refusal struct {
 	message string
 }
 
-// refusalOf goes by the wording, as the server gives nothing else. A wrong guess changes only when the create is retried.
-func refusalOf(err error) *refusal {
-	r := &refusal{message: err.Error()}
-	for _, sign := range []struct {
-		words string
-		cause object.Kind
-	}{
-		{"webhook", ""}, {"ValidatingAdmissionPolicy", ""},
-		{"exceeded quota", object.ResourceQuota}, {"failed quota", object.ResourceQuota}, {"for quota", object.ResourceQuota},
-		{"looking up service account", object.ServiceAccount}, {"no PriorityClass", object.PriorityClass}, {"RuntimeClass", object.RuntimeClass},
-		{"usage per", object.LimitRange}, {"limit to request ratio", object.LimitRange}, {"violates PodSecurity", object.Namespace},
-	} {
-		if strings.Contains(r.message, sign.words) {
-			r.cause = sign.cause
-			break
-		}
-	}
-	return r
-}
-
 // lines has the owners whose creates admission refuses take turns, in one line for each namespace and cause. Hundreds
 // of Jobs may wait behind one quota. If each retried by itself, the refusals would use up the controller's rate limit.
 //
@@ -145,22 +125,19 @@ func (ls *lines) report(key object.Key, admitted bool) {
 }
 
 // prompt moves up the owners whose refusal may have ended with a change to this object. Each still waits for a turn.
-func (ls *lines) prompt(kind object.Kind, namespace, name string) {
+func (ls *lines) prompt(kind object.Kind, changed object.Key) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	namespaces := []string{namespace}
-	if kind == object.Namespace {
-		namespaces = []string{name}
-	} else if !kind.Namespaced() {
+	namespaces := []string{kind.NamespaceWithin(changed)}
+	if namespaces[0] == "" {
 		namespaces = slices.Sorted(maps.Keys(ls.byNamespace))
 	}
-	// A namespace's labels choose its webhooks and policies, and a LimitRange fills in what they and the quotas see.
-	affectsAll := kind == object.Namespace || kind == object.LimitRange
+	affectsAll := kind.MayEndAnyRefusal()
 	for _, namespace := range namespaces {
 		for _, cause := range slices.Sorted(maps.Keys(ls.byNamespace[namespace])) {
 			if l := ls.byNamespace[namespace][cause]; affectsAll || cause == kind {
 				for _, p := range l.places {
-					p.prompted = p.prompted || affectsAll || strings.Contains(p.message, name)
+					p.prompted = p.prompted || affectsAll || strings.Contains(p.message, changed.Name)
 				}
 				l.first = nil // Even if it stays the first, its timer is now too late.
 				ls.findFirst(l, nil)

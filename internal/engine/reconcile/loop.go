@@ -182,7 +182,7 @@ func (l *Loop) Wake(key object.Key) {
 // Preview returns what a first pass over an owner would do. It reports false if there is no such owner.
 // The caches must have just been listed: they stand in for any read that the planner asks for.
 func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int) (plan.Plan, bool) {
-	owner, pass := l.newOwner(key), Pass{View: l.caches.NewView(key.Namespace), Now: now, ServerMinor: serverMinor}
+	owner, pass := l.newOwner(key), Pass{View: l.caches.NewView(l.Kind.NamespaceWithin(key)), Now: now, ServerMinor: serverMinor}
 	p, exists := owner.plan(pass)
 	for _, write := range p.Writes {
 		if write.Verb == plan.Read {
@@ -222,6 +222,7 @@ func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next
 	if reached != ownerGone {
 		return next
 	}
+	owner.questions.keepOnly(nil)
 	if owner.view.Ahead() {
 		// Forgetting our replies now would bring the owner back to life until the cache catches up.
 		return Next{At: runtime.Clock.Now().Add(aheadRecheck)}
@@ -243,7 +244,7 @@ func (l *Loop) ownerOrPark(key object.Key) *owner {
 	// The lack counts once. Whatever wakes the owner next may have made that store needless.
 	lacking := owner.lacking
 	owner.lacking = nil
-	if l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(lacking, informer.Sink.Stale) {
+	if l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(lacking, (*informer.Sink).Stale) {
 		l.parked[key] = true
 		return nil
 	}
@@ -251,5 +252,5 @@ func (l *Loop) ownerOrPark(key object.Key) *owner {
 }
 
 func (l *Loop) blankOwner(key object.Key) *owner {
-	return &owner{loop: l, key: key, planner: l.newOwner(key), view: l.caches.NewView(key.Namespace)}
+	return &owner{loop: l, key: key, planner: l.newOwner(key), view: l.caches.NewView(l.Kind.NamespaceWithin(key))}
 }

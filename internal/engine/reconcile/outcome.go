@@ -14,9 +14,10 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
 
-// errNoEffect holds back a write that the server accepted and ignored, which would otherwise be repeated without end.
+// errNoEffect starts a back-off for a write that the server accepted and ignored, which would otherwise be repeated without end.
 var errNoEffect = errors.New("the server stored no change; an admission webhook may have undone it")
 
 // record takes in the outcomes of one batch.
@@ -65,8 +66,10 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 		// An older server drops the status fields that it does not know, which is nobody's fault.
 		o.tellOfFailure(ctx, runtime, write, errNoEffect, write.Verb == plan.Patch || write.Verb == plan.Update)
 		return
-	default:
+	case o.shows(reply):
 		o.view.Saw(reply)
+	default:
+		o.replies = append(o.replies, reply)
 	}
 	if result.altered == nil {
 		o.backoffs.lift(result.planned())
@@ -80,12 +83,25 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 	if write.Verb == plan.UpdateStatus {
 		o.statusDueSince = time.Time{}
 	}
-	klog.FromContext(ctx).V(3).Info("Wrote", "write", write)
+	klog.FromContext(ctx).V(3).Info("Wrote", "write", write, "reason", write.Reason.Code, "detail", write.Reason.Detail)
 	for _, event := range write.Success {
 		if result.generated {
 			event.Message += write.Name
 		}
 		o.send(runtime, event)
+	}
+}
+
+// shows reports whether a store of the controller will come to show a reply.
+func (o *owner) shows(reply object.API) bool {
+	kind, _ := object.LookupKind(reply)
+	return o.view.Has(kind)
+}
+
+// readBack has the object of a failed write read before the next plan, if plans see that kind at all.
+func (o *owner) readBack(write plan.Write) {
+	if o.view.Has(write.Kind) {
+		o.unknown.readNext(write.Kind, write.Name)
 	}
 }
 
@@ -97,7 +113,7 @@ func (r Result) versionWentBack() bool {
 	}
 	version := r.reply.GetResourceVersion()
 	stored := r.Write.Verb == plan.Create || r.Write.IfUnchanged && version != r.Write.Version
-	return stored && object.Version(version) <= object.Version(r.cacheVersion)
+	return stored && !versions.Older(r.cacheVersion, version)
 }
 
 // removed reports whether a write's reply is the object's last state. Its version may be an old one.
@@ -114,22 +130,22 @@ func (o *owner) recordFailure(result Result, now time.Time) (reported bool) {
 	case apierrors.IsTooManyRequests(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 		// Nothing is wrong with this write, and the back-off is all that is needed.
 	case outcomeUnknown(err):
-		o.unknown.readNext(write.Kind, write.Name)
+		o.readBack(write)
 		o.unknown.noteUnknown(result, now)
 		reported = true
 	case apierrors.IsAlreadyExists(err):
-		o.unknown.readNext(write.Kind, write.Name)
+		o.readBack(write)
 		reported = !result.generated
 	case write.Verb == plan.Create:
 		reported = true
 	case apierrors.IsConflict(err) && write.IfUnchanged:
 		// The watch is about to bring the newer version.
 	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
-		o.unknown.readNext(write.Kind, write.Name)
+		o.readBack(write)
 	default:
 		// A patch for another UID is refused as invalid.
 		if write.Verb == plan.Patch && apierrors.IsInvalid(err) {
-			o.unknown.readNext(write.Kind, write.Name)
+			o.readBack(write)
 		}
 		reported = true
 	}

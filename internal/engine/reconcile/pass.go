@@ -27,15 +27,17 @@ type owner struct {
 	planner planner
 	view    *informer.View
 
-	unknown  unknownWrites
-	backoffs backoffs
+	unknown   unknownWrites
+	backoffs  backoffs
+	questions questions
 	// generation is that of the spec which the last plan was made from.
 	generation int64
 	// lacking are the optional stores that the last plan needed and found stale.
-	lacking []informer.Sink
+	lacking []*informer.Sink
 
 	continued bool
 	created   []plan.Ref
+	replies   []object.API
 	notices   []plan.Event
 	// statusDueSince is when a status that is still unwritten was first planned.
 	statusDueSince time.Time
@@ -72,7 +74,8 @@ func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
 	case len(o.lacking) > 0:
 		return Next{AtOnce: true}, postponed
 	}
-	o.continued, o.created, o.unknown.justRead = true, nil, nil
+	o.continued, o.created, o.replies, o.unknown.justRead = true, nil, nil, nil
+	o.ask(ctx, runtime, p.Questions)
 	o.sendNotices(runtime, p.Notices)
 	if generation := o.planner.generation(); generation != o.generation {
 		o.generation = generation
@@ -126,7 +129,7 @@ func (o *owner) feedback() plan.Feedback {
 	slots, names := o.unknown.reserved()
 	return plan.Feedback{
 		Continued: o.continued, Failures: o.backoffs.failures(), Reserved: slots, MayLand: names,
-		Reads: o.unknown.justRead, Created: o.created,
+		Reads: o.unknown.justRead, Created: o.created, Replies: o.replies, Answers: o.questions.answers(),
 	}
 }
 

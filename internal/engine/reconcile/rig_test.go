@@ -51,8 +51,9 @@ type rig struct {
 	duringRead, duringWrite func()
 	// verify goes into each create.
 	verify func(object.API) error
-	// also is planned in every pass.
-	also []plan.Write
+	// also and questions are in every plan.
+	questions []plan.Question
+	also      []plan.Write
 }
 
 func newRig(t *testing.T, wanted int) *rig {
@@ -84,6 +85,7 @@ func (r *rig) plan(pass reconcile.Pass, owner *appsv1.ReplicaSet, none reconcile
 		p.Add(rules.DeletePod(pod))
 	}
 	p.Add(r.also...)
+	p.Questions = r.questions
 	return p, none
 }
 

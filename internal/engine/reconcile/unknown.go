@@ -8,13 +8,13 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
 
 const (
 	// landingTime is how long after its failure a write may still be stored.
-	landingTime = apiclient.RequestTimeout + 5*time.Second
+	landingTime = WriteTimeout + 5*time.Second
 	// A reserved name is sent again only this soon after the server said that it is free.
 	absenceLasts = time.Second
 )
@@ -49,32 +49,32 @@ type reservation struct {
 	until, absent time.Time
 }
 
-func (d *unknownWrites) readNext(kind object.Kind, name string) {
-	if ref := (plan.Ref{Kind: kind, Name: name}); !slices.Contains(d.toRead, ref) {
-		d.toRead = append(d.toRead, ref)
+func (u *unknownWrites) readNext(kind object.Kind, name string) {
+	if ref := (plan.Ref{Kind: kind, Name: name}); !slices.Contains(u.toRead, ref) {
+		u.toRead = append(u.toRead, ref)
 	}
 }
 
-func (d *unknownWrites) noteUnknown(result Result, now time.Time) {
-	d.lateUntil = now.Add(landingTime)
+func (u *unknownWrites) noteUnknown(result Result, now time.Time) {
+	u.lateUntil = now.Add(landingTime)
 	if write := result.Write; write.Verb == plan.Create {
-		d.endReservation(write.Ref())
-		d.reservations = append(d.reservations, reservation{Ref: write.Ref(), generated: result.generated, slot: write.Slot, until: d.lateUntil})
+		u.endReservation(write.Ref())
+		u.reservations = append(u.reservations, reservation{Ref: write.Ref(), generated: result.generated, slot: write.Slot, until: u.lateUntil})
 	}
 }
 
-func (d *unknownWrites) endReservation(ref plan.Ref) {
-	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return r.Ref == ref })
+func (u *unknownWrites) endReservation(ref plan.Ref) {
+	u.reservations = slices.DeleteFunc(u.reservations, func(r reservation) bool { return r.Ref == ref })
 }
 
 // endSeenReservations ends those whose name is taken. If a stranger has it, the slot gets a new one.
-func (d *unknownWrites) endSeenReservations(view *informer.View) {
-	d.reservations = slices.DeleteFunc(d.reservations, func(r reservation) bool { return view.Peek(r.Kind, r.Name) != nil })
+func (u *unknownWrites) endSeenReservations(view *informer.View) {
+	u.reservations = slices.DeleteFunc(u.reservations, func(r reservation) bool { return view.Peek(r.Kind, r.Name) != nil })
 }
 
 // reserved returns the slots of the reserved names that we generated, and all of the names.
-func (d *unknownWrites) reserved() (slots []string, names []plan.Ref) {
-	for _, r := range d.reservations {
+func (u *unknownWrites) reserved() (slots []string, names []plan.Ref) {
+	for _, r := range u.reservations {
 		names = append(names, r.Ref)
 		if r.generated {
 			slots = append(slots, r.slot)
@@ -83,52 +83,52 @@ func (d *unknownWrites) reserved() (slots []string, names []plan.Ref) {
 	return slots, names
 }
 
-func (d *unknownWrites) nextExpiry() time.Time {
-	at := d.lateUntil
-	for _, r := range d.reservations {
+func (u *unknownWrites) nextExpiry() time.Time {
+	at := u.lateUntil
+	for _, r := range u.reservations {
 		at = plan.Earliest(at, r.until)
 	}
 	return at
 }
 
-func (d *unknownWrites) mayLand() bool { return !d.lateUntil.IsZero() }
+func (u *unknownWrites) mayLand() bool { return !u.lateUntil.IsZero() }
 
-// readUnknown asks the server about every object whose state is in doubt. No plan is made until it has
+// readUnknown asks the server about every object whose state we do not know. No plan is made until it has
 // answered for all; until then the result says when to try again.
 func (o *owner) readUnknown(ctx context.Context, runtime *Runtime) (retryAt time.Time, err error) {
-	d, asked := &o.unknown, runtime.Clock.Now()
-	if asked.Before(d.readAgainAt) {
-		return d.readAgainAt, nil
+	u, asked := &o.unknown, runtime.Clock.Now()
+	if asked.Before(u.readAgainAt) {
+		return u.readAgainAt, nil
 	}
-	for _, r := range d.reservations {
+	for _, r := range u.reservations {
 		if !asked.Before(r.until) {
-			d.readNext(r.Kind, r.Name)
+			u.readNext(r.Kind, r.Name)
 		}
 	}
-	refs := d.toRead
-	answers := make([]answer, len(refs))
+	refs := u.toRead
+	reads := make([]read, len(refs))
 	for i, ref := range refs {
-		answers[i] = answer{ref: ref, before: o.view.Peek(ref.Kind, ref.Name)}
+		reads[i] = read{ref: ref, before: o.view.Peek(ref.Kind, ref.Name)}
 	}
-	runtime.Together(len(refs), func(i int) { answers[i].ask(ctx, runtime, o.key.Namespace) })
-	d.toRead = nil
+	runtime.Together(len(refs), func(i int) { reads[i].send(ctx, runtime, o.view.Namespace()) })
+	u.toRead = nil
 	now := runtime.Clock.Now()
 	for i, ref := range refs {
-		if answers[i].err != nil {
-			d.toRead, err = append(d.toRead, ref), fmt.Errorf("reading %s %s: %w", ref.Kind, ref.Name, answers[i].err)
+		if reads[i].err != nil {
+			u.toRead, err = append(u.toRead, ref), fmt.Errorf("reading %s %s: %w", ref.Kind, ref.Name, reads[i].err)
 			continue
 		}
-		d.justRead = append(d.justRead, ref)
-		o.learn(answers[i])
-		o.resolveReservation(ref, answers[i].current != nil, asked, now)
+		u.justRead = append(u.justRead, ref)
+		o.learn(reads[i])
+		o.resolveReservation(ref, reads[i].current != nil, asked, now)
 	}
 	if err != nil {
-		d.readFailures++
-		d.readAgainAt = now.Add(plan.Doubling(firstRetry, longestReadRetry, d.readFailures))
-		return d.readAgainAt, err
+		u.readFailures++
+		u.readAgainAt = now.Add(plan.Doubling(firstRetry, longestReadRetry, u.readFailures))
+		return u.readAgainAt, err
 	}
-	if d.readFailures = 0; !asked.Before(d.lateUntil) {
-		d.lateUntil = time.Time{}
+	if u.readFailures = 0; !asked.Before(u.lateUntil) {
+		u.lateUntil = time.Time{}
 	}
 	return time.Time{}, nil
 }
@@ -153,8 +153,8 @@ func (o *owner) resolveReservation(ref plan.Ref, exists bool, asked, answered ti
 	}
 }
 
-// answer is the outcome of reading one object from the server.
-type answer struct {
+// read is the outcome of reading one object from the server.
+type read struct {
 	ref plan.Ref
 	// before is what the view showed before the read was sent, and current what the server had. Either may be nil.
 	before  object.Object
@@ -162,23 +162,23 @@ type answer struct {
 	err     error
 }
 
-func (a *answer) ask(ctx context.Context, runtime *Runtime, namespace string) {
-	_, a.err = runtime.request(ctx, plan.Read, func() (err error) {
-		a.current, err = runtime.Client.Find(ctx, a.ref.Kind, namespace, a.ref.Name)
+func (r *read) send(ctx context.Context, runtime *Runtime, namespace string) {
+	_, r.err = runtime.request(ctx, plan.Read, func() (err error) {
+		r.current, err = runtime.Client.Find(ctx, r.ref.Kind, namespace, r.ref.Name)
 		return err
 	})
 }
 
 // learn lays the result of a read over the cache.
-func (o *owner) learn(a answer) {
+func (o *owner) learn(r read) {
 	switch {
-	case a.current != nil:
-		if a.before != nil && object.Version(a.current.GetResourceVersion()) < object.Version(a.before.GetResourceVersion()) {
+	case r.current != nil:
+		if r.before != nil && versions.Older(r.current.GetResourceVersion(), r.before.GetResourceVersion()) {
 			o.loop.caches.InvalidateAll() // The server's versions have gone back.
 		}
-		o.view.Saw(a.current)
-	case a.before != nil:
+		o.view.Saw(r.current)
+	case r.before != nil:
 		// Only what we saw before we asked is gone. The cache may by now show an object that was stored after the answer.
-		o.view.Gone(a.ref.Kind, a.ref.Name, a.before.GetUID(), a.before.GetResourceVersion())
+		o.view.Gone(r.ref.Kind, r.ref.Name, r.before.GetUID(), r.before.GetResourceVersion())
 	}
 }

@@ -10,7 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -67,7 +67,7 @@ func TestReservedNameThatAStrangerTakesIsGivenUp(t *testing.T) {
 func TestReservationEndsOnlyWithAReadAfterTheRequestTimeout(t *testing.T) {
 	r := rigWithUnknownCreate(t)
 	r.wanted = 0
-	r.expect(apiclient.RequestTimeout)
+	r.expect(reconcile.WriteTimeout)
 	equal(t, "reserved slots", r.feedback.Reserved, []string{""})
 	equal(t, "writes may land", r.loop.WritesMayLand(), true)
 

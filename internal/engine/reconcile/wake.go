@@ -5,12 +5,10 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // WakeOnChildren wakes an owner when one of its children changes, arrives or leaves.
@@ -26,6 +24,7 @@ func WakeOnChildren[C informer.Item](loop *Loop, children *informer.Store[C]) {
 
 // WakeOnOrphans wakes the owners that could adopt an orphan, when it appears or is relabelled.
 func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.Store[O], children *informer.Store[C], selectorOf func(O) *metav1.LabelSelector) {
+	bySelector := informer.IndexBySelector(owners, selectorOf)
 	children.OnChange(func(change informer.Change[C]) {
 		var none C
 		// An owner that meant to adopt an orphan must also hear that it is no longer to be had.
@@ -33,14 +32,22 @@ func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.Store[O], ch
 			return
 		}
 		for _, child := range change.States() {
-			meta := object.MetaOf(child)
-			if meta.Owner.UID != "" {
+			if object.MetaOf(child).Owner.UID != "" {
 				continue
 			}
-			for _, owner := range owners.InNamespace(child.GetNamespace()) {
-				if selects(selectorOf(owner), meta.Labels) {
-					loop.Wake(object.KeyOf(owner))
-				}
+			for _, owner := range bySelector.Selecting(child) {
+				loop.Wake(object.KeyOf(owner))
+			}
+		}
+	})
+}
+
+// WakeOnSelected wakes the owners that select an object, by its old labels or its new ones, when it changes, arrives or leaves.
+func WakeOnSelected[O, S informer.Item](loop *Loop, owners *informer.BySelector[O], selected *informer.Store[S]) {
+	selected.OnChange(func(change informer.Change[S]) {
+		for _, state := range change.States() {
+			for _, owner := range owners.Selecting(state) {
+				loop.Wake(object.KeyOf(owner))
 			}
 		}
 	})
@@ -66,27 +73,12 @@ func sameForAdoption(a, b object.Meta) bool {
 		(a.Owner.UID != "" || maps.Equal(maps.Collect(a.Labels.All()), maps.Collect(b.Labels.All())))
 }
 
-func selects(selector *metav1.LabelSelector, set labels.Labels) bool {
-	if selector == nil {
-		return false
-	}
-	// Converting a selector validates it, which is slow, and nearly every owner fails here.
-	for label, value := range selector.MatchLabels {
-		if set.Get(label) != value {
-			return false
-		}
-	}
-	converted, _ := rules.Selector(selector)
-	return converted.Matches(set)
-}
-
 // WakeOnAdmission retries refused creates when something changes that admission consults,
 // such as a quota or a ServiceAccount. The back-off can then be long without making anyone wait.
 func WakeOnAdmission(loop *Loop) {
 	for _, kind := range object.AdmissionKinds() {
-		loop.caches.Optional().Identities(kind).OnChange(func(change informer.Change[*slim.Stub]) {
-			changed := change.States()[0]
-			loop.refused.prompt(kind, changed.Namespace, changed.Name)
+		loop.caches.Optional().Stubs(kind).OnChange(func(change informer.Change[*slim.Stub]) {
+			loop.refused.prompt(kind, object.KeyOf(change.States()[0]))
 		})
 	}
 }

@@ -105,7 +105,7 @@ func (c *cluster) addOwners(namespace string, n int) {
 }
 
 func (c *cluster) changeQuota(namespace string) {
-	c.caches.Identities(object.ResourceQuota).Put(&corev1.ResourceQuota{
+	c.caches.Stubs(object.ResourceQuota).Put(&corev1.ResourceQuota{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "small", ResourceVersion: c.locked(func() {})},
 	})
 }

@@ -70,7 +70,7 @@ func (c *crew) addWorker(ctx context.Context) {
 		c.addWorker(ctx)
 	})}
 	runtime := *c.Runtime
-	runtime.Client = client
+	runtime.Client, runtime.Go = client, c.workers.Go
 	c.workers.Go(func() {
 		for !replaced.Load() {
 			key, stopped := c.queue.Get()

@@ -12,6 +12,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
 
 const (
@@ -68,7 +69,7 @@ func (f *Feed) reach(ctx context.Context, target *catchUpTarget, since time.Time
 		if err != nil {
 			return err
 		}
-		if object.Version(present) < object.Version(cached) {
+		if versions.Older(present, cached) {
 			f.sink.Invalidate() // The server was put back to a backup.
 			return nil
 		}
@@ -78,7 +79,7 @@ func (f *Feed) reach(ctx context.Context, target *catchUpTarget, since time.Time
 	if err != nil {
 		return err
 	}
-	reached := func() bool { return object.Version(f.sink.Version()) >= version }
+	reached := func() bool { return !versions.Older(f.sink.Version(), version) }
 	err = poll(ctx, func() bool { return reached() || f.sink.Stale() || f.isCurrent(since) })
 	if reached() {
 		f.noteCurrent(target.asked)
@@ -102,33 +103,33 @@ func (f *Feed) noteCurrent(asOf time.Time) {
 
 // lastChange returns a version that the store's own watch will reach, and after which nothing changed up to present.
 // The server's present version will not do: writes to other resources raise it, and an idle watch does not hear of those.
-func (f *Feed) lastChange(ctx context.Context, present string) (uint64, error) {
+func (f *Feed) lastChange(ctx context.Context, present string) (string, error) {
 	from := f.sink.Version()
-	last, target := object.Version(from), object.Version(present)
-	if last >= target {
+	last := from
+	if !versions.Older(last, present) {
 		return last, nil
 	}
 	watcher, err := f.client.Watch(ctx, f.Kind(), metav1.ListOptions{
 		ResourceVersion: from, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(bookmarkTimeoutSeconds)),
 	})
 	if err != nil {
-		return 0, err
+		return "", err
 	}
 	defer watcher.Stop()
 	for event := range watcher.ResultChan() {
 		obj, ok := event.Object.(object.API)
 		if !ok {
-			return 0, apierrors.FromObject(event.Object)
+			return "", apierrors.FromObject(event.Object)
 		}
-		version := object.Version(obj.GetResourceVersion())
+		version := obj.GetResourceVersion()
 		if event.Type != watch.Bookmark {
 			last = version
 		}
-		if version >= target {
+		if !versions.Older(version, present) {
 			return last, nil
 		}
 	}
-	return 0, errors.New("the watch ended without a bookmark")
+	return "", errors.New("the watch ended without a bookmark")
 }
 
 func poll(ctx context.Context, done func() bool) error {

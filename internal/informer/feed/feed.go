@@ -37,7 +37,7 @@ const (
 // Feed lists and watches one kind.
 type Feed struct {
 	client *apiclient.Client
-	sink   informer.Sink
+	sink   *informer.Sink
 	// connected is called for each new watch.
 	connected func()
 	// catchingUp holds a token while somebody is in CatchUp, so that the others can use the result.
@@ -51,7 +51,7 @@ type Feed struct {
 }
 
 // New returns the feed of sink. It calls connected whenever it opens a watch.
-func New(client *apiclient.Client, sink informer.Sink, connected func()) *Feed {
+func New(client *apiclient.Client, sink *informer.Sink, connected func()) *Feed {
 	f := &Feed{client: client, sink: sink, connected: connected, catchingUp: make(chan struct{}, 1), endWatch: func(error) {}}
 	sink.OnInvalidate(func() { f.listAgain(nil) })
 	return f

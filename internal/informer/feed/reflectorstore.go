@@ -8,11 +8,12 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
 
 // reflectorStore gives a Sink the untyped methods that client-go's reflector calls.
 type reflectorStore struct {
-	sink informer.Sink
+	sink *informer.Sink
 	// listed is called after each list.
 	listed func()
 }
@@ -35,6 +36,9 @@ func (s reflectorStore) Bookmark(version string) error {
 }
 
 func (s reflectorStore) Replace(list []any, version string) error {
+	if err := versions.Check(version); err != nil {
+		return err
+	}
 	objects := make([]object.Object, len(list))
 	for i, item := range list {
 		objects[i] = item.(shrunk).Object

@@ -14,7 +14,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
 
 // ListAgainAfterRestore returns a source for one informer that survives a restore of etcd to an older backup.
@@ -71,7 +71,7 @@ func (r *restorable) checkReached(ctx context.Context, version string) error {
 	if err != nil {
 		return err
 	}
-	if present := list.GetResourceVersion(); object.Version(present) < object.Version(version) {
+	if present := list.GetResourceVersion(); versions.Older(present, version) {
 		return fmt.Errorf("the server went back from version %s to %s", version, present)
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
 
 // onePodServer holds one pod. Like a real server, it is silent on a watch from the future.
@@ -63,7 +63,7 @@ func (s *onePodServer) watch(_ context.Context, options metav1.ListOptions) (wat
 	if !s.streams {
 		return nil, syscall.ENOTSUP
 	}
-	if object.Version(options.ResourceVersion) <= uint64(s.version) {
+	if !versions.Older(strconv.Itoa(s.version), options.ResourceVersion) {
 		end := s.stored()
 		end.Annotations = map[string]string{metav1.InitialEventsAnnotationKey: "true"}
 		s.watcher.Add(s.stored())

@@ -17,34 +17,34 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/pager"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
 )
 
-// RequestTimeout is how long the server may work on a write.
+// RequestTimeout is how long the server may work on a request.
 const RequestTimeout = 30 * time.Second
 
-const pageSize = 500
-
-// Client has one identity and one rate limit. The pods that it returns lack the fields that package podwire skips.
+// Client has one identity and one rate limit.
 type Client struct {
-	rest     *rest.RESTClient
-	protobuf bool
+	rest *rest.RESTClient
+	// podSelections is empty if pods are decoded whole.
+	podSelections []podwire.Selection
 }
 
 // New returns a client that uses protobuf, unless config names another content type.
-func New(config *rest.Config) (*Client, error) {
+// With podSelections, the pods that it gets as protobuf are podwire.Pods.
+func New(config *rest.Config, podSelections ...podwire.Selection) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.GroupVersion = new(corev1.SchemeGroupVersion)
-	config.NegotiatedSerializer = podwire.Codecs()
+	config.NegotiatedSerializer = podwire.Codecs(podSelections...)
 	if config.ContentType == "" {
 		config.ContentType = runtime.ContentTypeProtobuf
 	}
@@ -52,58 +52,10 @@ func New(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making an API client: %w", err)
 	}
-	return &Client{rest: client, protobuf: config.ContentType == runtime.ContentTypeProtobuf}, nil
-}
-
-// Send performs a write. The reply is nil if the server deleted the object without returning it.
-func (c *Client) Send(ctx context.Context, namespace string, write plan.Write) (object.API, error) {
-	request, err := c.requestFor(namespace, write)
-	if err != nil {
-		return nil, err
+	if config.ContentType != runtime.ContentTypeProtobuf {
+		podSelections = nil
 	}
-	// client-go would resend after any reply with Retry-After, and so hide that the first try may have landed.
-	reply, err := request.Timeout(RequestTimeout).MaxRetries(0).Do(ctx).Get()
-	if err != nil {
-		return nil, err
-	}
-	obj, _ := reply.(object.API)
-	if obj == nil && write.Verb != plan.Delete {
-		return nil, fmt.Errorf("the server answered with a %T", reply)
-	}
-	return obj, nil
-}
-
-func (c *Client) requestFor(namespace string, write plan.Write) (*rest.Request, error) {
-	named := func(request *rest.Request) *rest.Request {
-		return at(request, write.Kind, namespace).Name(write.Name)
-	}
-	signed := func(request *rest.Request) *rest.Request { return request.Param("fieldManager", object.OurManager) }
-	switch write.Verb {
-	case plan.Create:
-		return signed(at(c.rest.Post(), write.Kind, namespace)).Body(write.Body), nil
-	case plan.Update:
-		return signed(named(c.rest.Put())).Body(write.Body), nil
-	case plan.UpdateStatus:
-		return signed(named(c.rest.Put())).SubResource("status").Body(write.Body), nil
-	case plan.Patch:
-		body, err := write.PatchBody()
-		return signed(named(c.rest.Patch(types.StrategicMergePatchType))).Body(body), err
-	case plan.Delete:
-		return named(c.rest.Delete()).Body(deleteOptions(write)), nil
-	default:
-		return nil, fmt.Errorf("cannot send %s", write)
-	}
-}
-
-func deleteOptions(write plan.Write) *metav1.DeleteOptions {
-	options := metav1.NewPreconditionDeleteOptions(string(write.UID))
-	if write.IfUnchanged {
-		options.Preconditions.ResourceVersion = &write.Version
-	}
-	if write.Propagation != "" {
-		options.PropagationPolicy = &write.Propagation
-	}
-	return options
+	return &Client{rest: client, podSelections: podSelections}, nil
 }
 
 // Find returns the object of that name as it is now, or nil if there is none.
@@ -124,28 +76,31 @@ func (c *Client) Find(ctx context.Context, kind object.Kind, namespace, name str
 }
 
 // List calls each for every object that the selectors in options match now, and returns the list's version.
-// It holds one page at a time, so each should copy what it keeps. An empty namespace means all.
+// It reads page by page. An empty namespace means all.
 func (c *Client) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error) {
-	options.Limit = pageSize
-	for {
+	var version string
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		page, list, err := c.page(ctx, kind, namespace, options)
-		if err != nil {
-			return "", err
+		if err == nil {
+			version = list.GetResourceVersion()
 		}
-		err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-			each(item.(object.API))
-			return nil
-		})
-		if options.Continue = list.GetContinue(); err != nil || options.Continue == "" {
-			return list.GetResourceVersion(), err
-		}
+		return page, err
+	})
+	pages.PageBufferSize = 0
+	err := pages.EachListItemWithAlloc(ctx, options, func(item runtime.Object) error {
+		each(item.(object.API))
+		return nil
+	})
+	if err != nil {
+		return "", err
 	}
+	return version, nil
 }
 
 // StreamPods is List for all pods, in one reply that is decoded as it arrives. The server answers that from its cache,
-// whereas before 1.34 it reads pages from etcd, which takes it longer.
+// whereas before 1.34 it reads pages from etcd, which takes it longer. It is only for a client with selections.
 func (c *Client) StreamPods(ctx context.Context, each func(object.API)) (string, error) {
-	if !c.protobuf {
+	if len(c.podSelections) == 0 {
 		return "", errors.ErrUnsupported
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*RequestTimeout)
@@ -155,7 +110,7 @@ func (c *Client) StreamPods(ctx context.Context, each func(object.API)) (string,
 		return "", err
 	}
 	defer reply.Close()
-	return podwire.ReadList(reply, func(pod *corev1.Pod) { each(pod) })
+	return podwire.ReadList(reply, c.podSelections, func(pod *podwire.Pod) { each(pod) })
 }
 
 // Version returns a resourceVersion that is no older than any write to kind that has been answered.
@@ -202,11 +157,14 @@ func (c *Client) ServerMinor(ctx context.Context) (int, error) {
 }
 
 func at(request *rest.Request, kind object.Kind, namespace string) *rest.Request {
-	api, root := kind.GroupVersion(), "/apis"
-	if api.Group == corev1.GroupName {
-		root = "/api"
-	}
-	return request.AbsPath(path.Join(root, api.Group, api.Version)).
+	return request.AbsPath(rootOf(kind.GroupVersion())).
 		NamespaceIfScoped(namespace, kind.Namespaced() && namespace != metav1.NamespaceAll).
 		Resource(kind.Resource())
+}
+
+func rootOf(api schema.GroupVersion) string {
+	if api.Group == corev1.GroupName {
+		return path.Join("/api", api.Version)
+	}
+	return path.Join("/apis", api.Group, api.Version)
 }

@@ -2,7 +2,6 @@ package apiclient
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 	"time"
 
@@ -10,7 +9,7 @@ import (
 	"k8s.io/client-go/tools/metrics"
 	"k8s.io/client-go/util/flowcontrol"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
 )
 
 // Throttle is a client's rate limit, taken out of it so that its user can tell waiting for the limit from waiting for the server.
@@ -21,14 +20,14 @@ type Throttle struct {
 }
 
 // NewThrottled returns a client with no rate limit, and the limit that config asks for.
-func NewThrottled(config *rest.Config) (*Client, *Throttle, error) {
+func NewThrottled(config *rest.Config, podSelections ...podwire.Selection) (*Client, *Throttle, error) {
 	throttle := &Throttle{limiter: config.RateLimiter}
 	if throttle.limiter == nil && config.QPS > 0 {
 		throttle.limiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
 	}
 	config = rest.CopyConfig(config)
 	config.RateLimiter, config.QPS = nil, -1
-	client, err := New(config)
+	client, err := New(config, podSelections...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -37,31 +36,16 @@ func NewThrottled(config *rest.Config) (*Client, *Throttle, error) {
 }
 
 // Wait returns when a request may be sent, and reports the wait under client-go's metric.
-func (t *Throttle) Wait(ctx context.Context, verb plan.Verb) error {
+func (t *Throttle) Wait(ctx context.Context, method string) error {
 	if t.limiter == nil {
 		return nil
 	}
 	began := time.Now()
 	err := t.limiter.Wait(ctx)
-	metrics.RateLimiterLatency.Observe(ctx, methodOf(verb), t.server, time.Since(began))
+	metrics.RateLimiterLatency.Observe(ctx, method, t.server, time.Since(began))
 	// The limiter also fails at once if it foresees ctx's deadline, and the caller would only ask again.
 	if err != nil {
 		<-ctx.Done()
 	}
 	return err
-}
-
-func methodOf(verb plan.Verb) string {
-	switch verb {
-	case plan.Create:
-		return http.MethodPost
-	case plan.Update, plan.UpdateStatus:
-		return http.MethodPut
-	case plan.Patch:
-		return http.MethodPatch
-	case plan.Delete:
-		return http.MethodDelete
-	default:
-		return http.MethodGet
-	}
 }

@@ -2,7 +2,8 @@ package object
 
 import (
 	"fmt"
-	"strings"
+	"reflect"
+	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -12,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Kind is a kind of API object that we read or write.
+// Kind is a kind of API object. Its methods return zero values for one that is not in the table.
 type Kind string
 
 // The workloads, their children, and the nodes that they run on.
@@ -40,68 +41,97 @@ const (
 	RuntimeClass   Kind = "RuntimeClass"
 )
 
-// GroupVersion is the API that serves the kind.
-func (k Kind) GroupVersion() schema.GroupVersion {
-	switch k {
-	case ReplicaSet, Deployment, DaemonSet, StatefulSet, ControllerRevision:
-		return appsv1.SchemeGroupVersion
-	case Job, CronJob:
-		return batchv1.SchemeGroupVersion
-	case PriorityClass:
-		return schedulingv1.SchemeGroupVersion
-	case RuntimeClass:
-		return nodev1.SchemeGroupVersion
-	default:
-		return corev1.SchemeGroupVersion
+type scope bool
+
+const (
+	namespaced    scope = true
+	clusterScoped scope = false
+)
+
+// row is all that we know of a kind.
+type row struct {
+	kind            Kind
+	api             schema.GroupVersion
+	resource, short string
+	scope           scope
+	example         API
+}
+
+func table() []row {
+	core, apps, batch := corev1.SchemeGroupVersion, appsv1.SchemeGroupVersion, batchv1.SchemeGroupVersion
+	return []row{
+		{Pod, core, "pods", "po", namespaced, &corev1.Pod{}},
+		{Node, core, "nodes", "no", clusterScoped, &corev1.Node{}},
+		{PersistentVolumeClaim, core, "persistentvolumeclaims", "pvc", namespaced, &corev1.PersistentVolumeClaim{}},
+		{ReplicationController, core, "replicationcontrollers", "rc", namespaced, &corev1.ReplicationController{}},
+		{ReplicaSet, apps, "replicasets", "rs", namespaced, &appsv1.ReplicaSet{}},
+		{Deployment, apps, "deployments", "deploy", namespaced, &appsv1.Deployment{}},
+		{DaemonSet, apps, "daemonsets", "ds", namespaced, &appsv1.DaemonSet{}},
+		{StatefulSet, apps, "statefulsets", "sts", namespaced, &appsv1.StatefulSet{}},
+		{ControllerRevision, apps, "controllerrevisions", "", namespaced, &appsv1.ControllerRevision{}},
+		{Job, batch, "jobs", "", namespaced, &batchv1.Job{}},
+		{CronJob, batch, "cronjobs", "cj", namespaced, &batchv1.CronJob{}},
+		{Namespace, core, "namespaces", "ns", clusterScoped, &corev1.Namespace{}},
+		{ResourceQuota, core, "resourcequotas", "quota", namespaced, &corev1.ResourceQuota{}},
+		{LimitRange, core, "limitranges", "limits", namespaced, &corev1.LimitRange{}},
+		{ServiceAccount, core, "serviceaccounts", "sa", namespaced, &corev1.ServiceAccount{}},
+		{PriorityClass, schedulingv1.SchemeGroupVersion, "priorityclasses", "pc", clusterScoped, &schedulingv1.PriorityClass{}},
+		{RuntimeClass, nodev1.SchemeGroupVersion, "runtimeclasses", "", clusterScoped, &nodev1.RuntimeClass{}},
 	}
 }
+
+// rows returns the table by kind, and its kinds by Go type. Nothing changes either map.
+var rows = sync.OnceValues(func() (map[Kind]row, map[reflect.Type]Kind) {
+	byKind, byType := map[Kind]row{}, map[reflect.Type]Kind{}
+	for _, r := range table() {
+		byKind[r.kind], byType[reflect.TypeOf(r.example)] = r, r.kind
+	}
+	return byKind, byType
+})
+
+func (k Kind) row() row {
+	byKind, _ := rows()
+	return byKind[k]
+}
+
+// Known reports whether the kind is in the table.
+func (k Kind) Known() bool { return k.row().example != nil }
+
+// GroupVersion is the API that serves the kind.
+func (k Kind) GroupVersion() schema.GroupVersion { return k.row().api }
 
 // Resource is the kind's name in URLs and roles.
-func (k Kind) Resource() string {
-	if strings.HasSuffix(string(k), "s") {
-		return strings.ToLower(string(k)) + "es"
-	}
-	return strings.ToLower(string(k)) + "s"
-}
+func (k Kind) Resource() string { return k.row().resource }
+
+// ShortName is what kubectl also calls the kind, or "".
+func (k Kind) ShortName() string { return k.row().short }
 
 // Namespaced reports whether objects of the kind live in a namespace.
-func (k Kind) Namespaced() bool {
-	return k != Node && k != Namespace && k != PriorityClass && k != RuntimeClass
-}
+func (k Kind) Namespaced() bool { return k.row().scope == namespaced }
 
-// KindOf tells the kind from the Go type, since decoding clears TypeMeta.
-func KindOf(obj Object) Kind {
-	switch obj := obj.(type) {
-	case Record:
-		return obj.Kind()
-	case *corev1.Pod:
-		return Pod
-	case *corev1.Node:
-		return Node
-	case *corev1.PersistentVolumeClaim:
-		return PersistentVolumeClaim
-	case *corev1.ReplicationController:
-		return ReplicationController
-	case *appsv1.ReplicaSet:
-		return ReplicaSet
-	case *appsv1.Deployment:
-		return Deployment
-	case *appsv1.DaemonSet:
-		return DaemonSet
-	case *appsv1.StatefulSet:
-		return StatefulSet
-	case *appsv1.ControllerRevision:
-		return ControllerRevision
-	case *batchv1.Job:
-		return Job
-	case *batchv1.CronJob:
-		return CronJob
-	default:
-		panic(fmt.Sprintf("%T is not a kind that the controllers handle", obj))
+// LookupKind tells the kind from the Go type, since decoding clears TypeMeta. It reports false for a type that is not in the table.
+func LookupKind(obj Object) (Kind, bool) {
+	if standIn, ok := obj.(interface{ Kind() Kind }); ok {
+		return standIn.Kind(), true
 	}
+	_, byType := rows()
+	kind, found := byType[reflect.TypeOf(obj)]
+	return kind, found
 }
 
-// AdmissionKinds lists the kinds whose change may let in a pod that was refused before.
-func AdmissionKinds() []Kind {
-	return []Kind{Namespace, ResourceQuota, LimitRange, ServiceAccount, PriorityClass, RuntimeClass}
+// KindOf is LookupKind for a type that must be in the table.
+func KindOf(obj Object) Kind {
+	kind, found := LookupKind(obj)
+	if !found {
+		panic(fmt.Sprintf("%T is not in the table of kinds", obj))
+	}
+	return kind
+}
+
+// NamespaceWithin returns where the children of an object of this kind live: in its namespace or, for a Namespace, in itself.
+func (k Kind) NamespaceWithin(key Key) string {
+	if k == Namespace {
+		return key.Name
+	}
+	return key.Namespace
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"iter"
 	"maps"
-	"strconv"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,7 +22,7 @@ type Object interface {
 	GetResourceVersion() string
 }
 
-// API is a whole object, as it travels to and from the server.
+// API is an object as it travels to and from the server. A pod from the server may be a podwire.Pod.
 type API interface {
 	metav1.Object
 	runtime.Object
@@ -45,6 +44,11 @@ type Key struct {
 // KeyOf returns the key of obj.
 func KeyOf(obj Object) Key {
 	return Key{Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID()}
+}
+
+// NameOf returns the namespace and name of obj.
+func NameOf(obj Object) types.NamespacedName {
+	return types.NamespacedName{Namespace: obj.GetNamespace(), Name: obj.GetName()}
 }
 
 func (k Key) String() string { return k.Namespace + "/" + k.Name }
@@ -74,7 +78,7 @@ func OwnerIn(ref metav1.OwnerReference) Owner {
 // Is reports whether the owner is of our kind, and not a custom resource that shares its name.
 // Any version will do: nothing rewrites a reference when the API that it was written in is retired.
 func (o Owner) Is(kind Kind) bool {
-	if o.Kind != kind {
+	if o.Kind != kind || !kind.Known() {
 		return false
 	}
 	version, err := schema.ParseGroupVersion(o.APIVersion)
@@ -125,12 +129,6 @@ func MetaOf(obj Object) Meta {
 type labelSet struct{ labels.Set }
 
 func (s labelSet) All() iter.Seq2[string, string] { return maps.All(s.Set) }
-
-// Version turns a resourceVersion into a number that orders the states of one resource. No version is 0.
-func Version(resourceVersion string) uint64 {
-	version, _ := strconv.ParseUint(resourceVersion, 10, 64)
-	return version
-}
 
 // OldestFirst orders objects by creation time, and equal times by name.
 func OldestFirst[T metav1.Object](a, b T) int {

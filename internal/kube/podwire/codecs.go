@@ -9,31 +9,38 @@ import (
 	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	corev1 "k8s.io/api/core/v1"
+	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// Codecs are client-go's, except that a pod that arrives as protobuf has only its metadata and what record.NewPod reads.
-// Such a pod must never be sent back.
-func Codecs() runtime.NegotiatedSerializer {
+// Codecs are client-go's, except that a pod that arrives as protobuf is a Pod with just these selections.
+// Without any, pods stay whole.
+func Codecs(selections ...Selection) runtime.NegotiatedSerializer {
+	if len(selections) == 0 {
+		return scheme.Codecs.WithoutConversion()
+	}
+	wanted, names := union(selections)
 	// The envelope has the type in field 1 and the object in field 2, just where a list has its metadata and items.
-	return &codecs{NegotiatedSerializer: scheme.Codecs.WithoutConversion(), shapes: []shape{
-		{header: header("Pod"), wanted: listOf(podFields())},
-		{header: header("PodList"), wanted: listOf(listOf(podFields()))},
+	return &codecs{NegotiatedSerializer: scheme.Codecs.WithoutConversion(), selections: names, shapes: []shape{
+		{header: header("Pod"), wanted: listOf(wanted)},
+		{header: header("PodList"), wanted: listOf(listOf(wanted))},
 	}}
 }
 
 type codecs struct {
 	runtime.NegotiatedSerializer
-	shapes  []shape
-	buffers sync.Pool
+	selections []string
+	shapes     []shape
+	buffers    sync.Pool
 }
 
 // A shape is what to keep of the envelopes that begin with header.
 type shape struct {
 	header []byte
-	wanted fields
+	wanted Fields
 }
 
 const magic = "k8s\x00"
@@ -69,5 +76,22 @@ func (d decoder) Decode(data []byte, defaults *schema.GroupVersionKind, into run
 	if *buffer, err = d.codecs.shapes[at].wanted.prune(append((*buffer)[:0], magic...), data[len(magic):]); err != nil {
 		return nil, nil, fmt.Errorf("decoding a pod: %w", err)
 	}
-	return d.whole.Decode(*buffer, defaults, into)
+	pruned, kind, err := d.whole.Decode(*buffer, defaults, nil)
+	if err != nil {
+		return nil, kind, err
+	}
+	return d.codecs.wrap(pruned), kind, nil
+}
+
+// wrap takes a pruned pod, or a list of them, out of the type that would pass for whole.
+func (c *codecs) wrap(pruned runtime.Object) runtime.Object {
+	pods, isList := pruned.(*corev1.PodList)
+	if !isList {
+		return newPod(pruned.(*corev1.Pod), c.selections)
+	}
+	list := &metainternalversion.List{ListMeta: pods.ListMeta}
+	for _, pod := range pods.Items {
+		list.Items = append(list.Items, newPod(&pod, c.selections))
+	}
+	return list
 }

@@ -1,4 +1,4 @@
-package podwire
+package podwire_test
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -16,7 +17,9 @@ import (
 	"sigs.k8s.io/randfill"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 )
 
 func protobuf() runtime.Serializer {
@@ -24,8 +27,27 @@ func protobuf() runtime.Serializer {
 	return info.Serializer
 }
 
+// records lists each type of pod record: what it selects, and whether a pruned pod gives the same one as the whole pod.
+func records() map[*podwire.Selection]func(a, b object.API) bool {
+	return map[*podwire.Selection]func(a, b object.API) bool{
+		new(slim.PodSelection()):     sameRecord(slim.PodOf),
+		new(slim.VolumesSelection()): sameRecord(slim.VolumesOf),
+	}
+}
+
+func sameRecord[T any](of func(object.API) T) func(a, b object.API) bool {
+	return func(a, b object.API) bool { return reflect.DeepEqual(of(a), of(b)) }
+}
+
+func selections() (all []podwire.Selection) {
+	for selection := range records() {
+		all = append(all, *selection)
+	}
+	return all
+}
+
 func decoders() (whole, pruning runtime.Decoder) {
-	return scheme.Codecs.WithoutConversion().DecoderToVersion(protobuf(), nil), Codecs().DecoderToVersion(protobuf(), nil)
+	return scheme.Codecs.WithoutConversion().DecoderToVersion(protobuf(), nil), podwire.Codecs(selections()...).DecoderToVersion(protobuf(), nil)
 }
 
 type failer interface{ Fatal(...any) }
@@ -84,45 +106,55 @@ func filler(t *rapid.T) *randfill.Filler {
 	)
 }
 
-func compare(t *rapid.T, whole, pruned *corev1.Pod) {
-	if want, got := slim.NewPod(whole), slim.NewPod(pruned); !reflect.DeepEqual(want, got) {
-		t.Fatalf("the record is\n%+v, ending with %+v; the whole pod's is\n%+v, ending with %+v", got, got.End, want, want.End)
+// decodeEachWay returns the pods of a list as they come singly, in the list, and streamed.
+func decodeEachWay(t *rapid.T, list *corev1.PodList, wanted []podwire.Selection) (pods [][]object.API) {
+	pruning, data := podwire.Codecs(wanted...).DecoderToVersion(protobuf(), nil), encode(t, list)
+	decoded := decode[*metainternalversion.List](t, pruning, data)
+	var streamed []object.API
+	version, err := podwire.ReadList(bytes.NewReader(data), wanted, func(pod *podwire.Pod) { streamed = append(streamed, pod) })
+	if err != nil || version != list.ResourceVersion || decoded.Continue != list.Continue || len(streamed) != len(list.Items) {
+		t.Fatalf("read %d pods at version %q, want %d at %q; error: %v", len(streamed), version, len(list.Items), list.ResourceVersion, err)
 	}
-	if !reflect.DeepEqual(whole.ObjectMeta, pruned.ObjectMeta) {
-		t.Fatalf("the metadata differs: %s", cmp.Diff(whole.ObjectMeta, pruned.ObjectMeta))
+	for i := range list.Items {
+		pods = append(pods, []object.API{decode[*podwire.Pod](t, pruning, encode(t, &list.Items[i])), decoded.Items[i].(*podwire.Pod), streamed[i]})
 	}
-	if len(pruned.Spec.Containers) > 0 {
-		t.Fatal("the containers were decoded")
-	}
+	return pods
 }
 
 func TestPrunedPodsGiveTheSameRecords(t *testing.T) {
-	whole, pruning := decoders()
+	whole, _ := decoders()
 	rapid.Check(t, func(t *rapid.T) {
 		list, fill := &corev1.PodList{Items: make([]corev1.Pod, 3)}, filler(t)
 		fill.Fill(&list.ListMeta)
-		var singles []*corev1.Pod
 		for i := range list.Items {
 			fill.Fill(&list.Items[i])
-			singles = append(singles, decode[*corev1.Pod](t, pruning, encode(t, &list.Items[i])))
 		}
-		data := encode(t, list)
-		want, got := decode[*corev1.PodList](t, whole, data), decode[*corev1.PodList](t, pruning, data)
-		if !reflect.DeepEqual(want.ListMeta, got.ListMeta) || len(got.Items) != len(want.Items) {
-			t.Fatalf("got %d pods and %v, want %d and %v", len(got.Items), got.ListMeta, len(want.Items), want.ListMeta)
-		}
-		var streamed []*corev1.Pod
-		version, err := ReadList(bytes.NewReader(data), func(pod *corev1.Pod) { streamed = append(streamed, pod) })
-		if err != nil || version != want.ResourceVersion || len(streamed) != len(want.Items) {
-			t.Fatalf("read %d pods at version %q, want %d at %q; error: %v", len(streamed), version, len(want.Items), want.ResourceVersion, err)
-		}
-		// Comparing last also shows that no pod shares memory with a buffer that was used again.
-		for i := range want.Items {
-			compare(t, &want.Items[i], &got.Items[i])
-			compare(t, &want.Items[i], singles[i])
-			compare(t, &want.Items[i], streamed[i])
+		want := decode[*corev1.PodList](t, whole, encode(t, list))
+		together := decodeEachWay(t, list, selections())
+		for selection, same := range records() {
+			// Comparing last also shows that no pod shares memory with a buffer that was used again.
+			for i, alone := range decodeEachWay(t, list, []podwire.Selection{*selection}) {
+				for _, pruned := range append(alone, together[i]...) {
+					if !same(&want.Items[i], pruned) {
+						t.Fatalf("%s is made from a field that it does not select", selection.Name)
+					}
+					if diff := cmp.Diff(&want.Items[i].ObjectMeta, pruned.(*podwire.Pod).ObjectMeta); diff != "" {
+						t.Fatalf("the metadata differs: %s", diff)
+					}
+				}
+			}
 		}
 	})
+}
+
+func TestOnlySelectedFieldsAreDecodedOrRead(t *testing.T) {
+	pod := decode[*podwire.Pod](t, podwire.Codecs(slim.PodSelection()).DecoderToVersion(protobuf(), nil), encode(t, servicePod(t)))
+	if containers := podwire.Read(pod, slim.PodSelection(), func(pod *corev1.Pod) int { return len(pod.Spec.Containers) }); containers > 0 {
+		t.Error("the containers were decoded")
+	}
+	if panics.Catch(func() { slim.VolumesOf(pod) }) == nil {
+		t.Error("volumes that were not decoded passed for none")
+	}
 }
 
 func TestOtherKindsStayWhole(t *testing.T) {
@@ -149,12 +181,12 @@ func TestListThatBreaksOffIsAnError(t *testing.T) {
 	data := encode(t, &corev1.PodList{Items: []corev1.Pod{pod, pod, pod}})
 	for size := range len(data) + 1 {
 		pods := 0
-		_, err := ReadList(bytes.NewReader(data[:size]), func(*corev1.Pod) { pods++ })
+		_, err := podwire.ReadList(bytes.NewReader(data[:size]), nil, func(*podwire.Pod) { pods++ })
 		if (err == nil) != (pods == 3) {
 			t.Fatalf("the first %d bytes give %d of 3 pods and the error %v", size, pods, err)
 		}
 	}
-	if _, err := ReadList(bytes.NewReader(encode(t, &corev1.NodeList{})), nil); err == nil {
+	if _, err := podwire.ReadList(bytes.NewReader(encode(t, &corev1.NodeList{})), nil, nil); err == nil {
 		t.Error("a list of nodes passed for one of pods")
 	}
 }
@@ -174,7 +206,7 @@ func BenchmarkPodToRecord(b *testing.B) {
 		return func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				slim.NewPod(decode[*corev1.Pod](b, decoder, data))
+				slim.PodOf(decode[object.API](b, decoder, data))
 			}
 		}
 	}

@@ -1,37 +1,34 @@
 package podwire
 
 import (
+	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// fields are the parts of a message to keep, by their numbers in the API's generated.proto. nil keeps a field whole.
-type fields map[protowire.Number]fields
+// Fields are the parts of a message to keep, by their numbers in the API's generated.proto. nil keeps a field whole.
+type Fields map[protowire.Number]Fields
 
-// podFields are what record.NewPod reads, and all of the metadata.
-func podFields() fields {
-	containerStatus := fields{
-		1: nil, // name
-		2: nil, // state
-		5: nil, // restartCount
+// union returns the metadata and all that the selections name, and their names.
+func union(selections []Selection) (all Fields, names []string) {
+	all = Fields{1: nil}
+	for _, selection := range selections {
+		all.add(selection.Fields())
+		names = append(names, selection.Name)
 	}
-	return fields{
-		1: nil, // metadata
-		2: { // spec
-			10: nil,               // nodeName
-			18: {1: {1: nil}},     // affinity: nodeAffinity, its required terms
-			20: {1: nil, 24: nil}, // initContainers: name, restartPolicy
-		},
-		3: { // status
-			1:  nil,                      // phase
-			2:  {1: nil, 2: nil, 4: nil}, // conditions: type, status, lastTransitionTime
-			3:  nil,                      // message
-			4:  nil,                      // reason
-			7:  nil,                      // startTime
-			8:  containerStatus,          // containerStatuses
-			10: containerStatus,          // initContainerStatuses
-		},
+	return all, names
+}
+
+func (f Fields) add(more Fields) {
+	for number, parts := range more {
+		if known, found := f[number]; !found || parts == nil {
+			f[number] = parts
+		} else if known != nil {
+			// One selection may use the same parts for several fields, of which only this one grows.
+			f[number] = maps.Clone(known)
+			f[number].add(parts)
+		}
 	}
 }
 
@@ -41,10 +38,10 @@ const (
 )
 
 // listOf keeps the metadata of a list, and those fields of each item.
-func listOf(item fields) fields { return fields{listMetadata: nil, listItem: item} }
+func listOf(item Fields) Fields { return Fields{listMetadata: nil, listItem: item} }
 
 // prune appends to kept the wanted fields of message.
-func (f fields) prune(kept, message []byte) ([]byte, error) {
+func (f Fields) prune(kept, message []byte) ([]byte, error) {
 	for len(message) > 0 {
 		number, wireType, size := protowire.ConsumeField(message)
 		if size < 0 {
@@ -67,7 +64,7 @@ func (f fields) prune(kept, message []byte) ([]byte, error) {
 }
 
 // pruneNested is prune for a well-formed field that holds a message.
-func (f fields) pruneNested(kept, field []byte) ([]byte, error) {
+func (f Fields) pruneNested(kept, field []byte) ([]byte, error) {
 	_, _, tagSize := protowire.ConsumeTag(field)
 	message, _ := protowire.ConsumeBytes(field[tagSize:])
 	kept = append(kept, field[:tagSize]...)

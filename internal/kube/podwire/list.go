@@ -14,16 +14,17 @@ import (
 
 // ReadList calls each for the pods of a protobuf PodList as they arrive, pruned as by Codecs, and returns the list's version.
 // It holds one pod at a time. After an error, the pods so far are not the whole list.
-func ReadList(stream io.Reader, each func(*corev1.Pod)) (version string, err error) {
+func ReadList(stream io.Reader, selections []Selection, each func(*Pod)) (version string, err error) {
 	content, err := openEnvelope(bufio.NewReader(stream))
 	if err != nil {
 		return "", err
 	}
+	wanted, names := union(selections)
 	var (
-		list, wanted = bufio.NewReader(content), podFields()
-		meta         metav1.ListMeta
-		value        bytes.Buffer
-		pruned       []byte
+		list   = bufio.NewReader(content)
+		meta   metav1.ListMeta
+		value  bytes.Buffer
+		pruned []byte
 	)
 	for content.N > 0 || list.Buffered() > 0 {
 		number, err := readField(list, &value)
@@ -35,7 +36,7 @@ func ReadList(stream io.Reader, each func(*corev1.Pod)) (version string, err err
 			pod := &corev1.Pod{}
 			pruned, err = wanted.prune(pruned[:0], value.Bytes())
 			if err = errors.Join(err, pod.Unmarshal(pruned)); err == nil {
-				each(pod)
+				each(newPod(pod, names))
 			}
 		}
 		if err != nil {

@@ -12,9 +12,40 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
 )
 
-// NewPod returns the record of pod. Package podwire lists the fields that it may read.
+// PodSelection is what a Pod is made from.
+func PodSelection() podwire.Selection { return podwire.Selection{Name: "Pod", Fields: podFields} }
+
+func podFields() podwire.Fields {
+	containerStatus := podwire.Fields{
+		1: nil, // name
+		2: nil, // state
+		5: nil, // restartCount
+	}
+	return podwire.Fields{
+		2: { // spec
+			10: nil,               // nodeName
+			18: {1: {1: nil}},     // affinity: nodeAffinity, its required terms
+			20: {1: nil, 24: nil}, // initContainers: name, restartPolicy
+		},
+		3: { // status
+			1:  nil,                      // phase
+			2:  {1: nil, 2: nil, 4: nil}, // conditions: type, status, lastTransitionTime
+			3:  nil,                      // message
+			4:  nil,                      // reason
+			7:  nil,                      // startTime
+			8:  containerStatus,          // containerStatuses
+			10: containerStatus,          // initContainerStatuses
+		},
+	}
+}
+
+// PodOf returns the record of a pod as the client returned it.
+func PodOf(pod object.API) *Pod { return podwire.Read(pod, PodSelection(), NewPod) }
+
+// NewPod returns the record of pod. It may read only the metadata and podFields.
 func NewPod(pod *corev1.Pod) *Pod {
 	p := &Pod{
 		Identity:     identityOf(pod),

@@ -3,11 +3,11 @@ package catalog
 import (
 	"slices"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/claimprotection"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/garbage"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/namespace"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/serviceaccount"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/pvcprotection"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/serviceaccount"
 )
 
 // All returns every controller.
@@ -25,12 +25,12 @@ func Housekeeping() []manager.Definition {
 			ServiceAccount: "namespace-controller", WorkersFlag: "concurrent-namespace-syncs", DefaultWorkers: 10,
 		},
 		{
-			Name: "serviceaccount-controller", Alias: "serviceaccount", Run: serviceaccount.Run, OptIn: true,
-			ServiceAccount: "service-account-controller", DefaultWorkers: 1,
+			Name: "serviceaccount-controller", Alias: "serviceaccount", New: serviceaccount.New, OptIn: true,
+			ServiceAccount: "service-account-controller", EventSource: "serviceaccount-controller", ReadsAsManager: true, DefaultWorkers: 1,
 		},
 		{
-			Name: "persistentvolumeclaim-protection-controller", Alias: "pvc-protection", Run: claimprotection.Run, OptIn: true,
-			ServiceAccount: "pvc-protection-controller", DefaultWorkers: 1,
+			Name: "persistentvolumeclaim-protection-controller", Alias: "pvc-protection", New: pvcprotection.New, OptIn: true,
+			ServiceAccount: "pvc-protection-controller", EventSource: "pvc-protection-controller", DefaultWorkers: 1,
 		},
 	}
 }

@@ -43,6 +43,15 @@ func Template(image string) corev1.PodTemplateSpec {
 	}
 }
 
+// With applies options to obj, and returns it. Every builder of a planner table has this shape:
+// its arguments are what all cases state, and each option changes one thing.
+func With[T any](obj *T, options ...func(*T)) *T {
+	for _, option := range options {
+		option(obj)
+	}
+	return obj
+}
+
 // PodOption changes one thing about a pod.
 type PodOption func(*corev1.Pod)
 

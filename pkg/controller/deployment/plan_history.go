@@ -28,7 +28,7 @@ func (r *rollout) deleteSet(set *replicaSet) {
 	write, free := plan.DeleteObject(set.ReplicaSet).Unchanged(), true
 	if recreates(r.deployment) {
 		// Its terminating pods must go on holding back new ones, and only the set ties them to us.
-		write.IfDrained, free = r.drained([]*replicaSet{set})
+		write.IfNone, free = r.drained([]*replicaSet{set})
 	}
 	if free {
 		r.plan.Add(write)

@@ -3,7 +3,10 @@ package deployment
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
@@ -20,17 +23,17 @@ func (r *rollout) recreate() {
 
 // drained reports whether no pod of sets can still be running. The server must confirm that before anything
 // starts: the pod cache may not even show yet a pod that their status already counts as deleted.
-func (r *rollout) drained(sets []*replicaSet) (confirm *plan.Drained, free bool) {
+func (r *rollout) drained(sets []*replicaSet) (confirm *plan.Search, free bool) {
 	if len(sets) == 0 {
 		return nil, true
 	}
-	confirm = &plan.Drained{Selector: r.selector}
+	var owners []types.UID
 	for _, set := range sets {
-		confirm.Owners = append(confirm.Owners, set.UID)
+		owners = append(owners, set.UID)
 	}
-	running := slices.DeleteFunc(slices.Clone(r.pods), func(pod *slim.Pod) bool {
-		return pod.Terminal() || !slices.Contains(confirm.Owners, pod.Owner().UID)
-	})
+	mayRun := func(pod *slim.Pod) bool { return !pod.Terminal() && slices.Contains(owners, pod.Owner().UID) }
+	confirm = &plan.Search{Kind: object.Pod, Selector: r.selector, Matches: func(pod object.API) bool { return mayRun(slim.PodOf(pod)) }}
+	running := slices.DeleteFunc(slices.Clone(r.pods), func(pod *slim.Pod) bool { return !mayRun(pod) })
 	if len(running) > 0 || sum(sets, (*replicaSet).occupies) > 0 {
 		r.plan.Await(plan.Wait{What: "the old pods to be gone, as the strategy is Recreate", Pods: plan.FirstNames(running)})
 		return nil, false

@@ -43,7 +43,7 @@ type replicaSet struct {
 	size, wanted int64
 	// restamp has the replica annotations refreshed even if the size stays.
 	restamp bool
-	drained *plan.Drained
+	drained *plan.Search
 	// marks are annotations that an old set is to get.
 	marks map[string]string
 }

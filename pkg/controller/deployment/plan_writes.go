@@ -111,7 +111,7 @@ func scaling(write plan.Write, set *replicaSet) plan.Write {
 	case set.wanted == set.size:
 		return write
 	case set.wanted > set.size:
-		direction, write.IfDrained = "up", set.drained
+		direction, write.IfNone = "up", set.drained
 	}
 	return write.Announce(plan.Normal("ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, set.Name, set.size, set.wanted))
 }

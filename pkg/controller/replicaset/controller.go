@@ -22,7 +22,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
 			o := observe(pass, pods, set, set, cooldown)
 			o.nodes = func() []*slim.Node {
-				pass.Needs(nodes)
+				pass.Needs(nodes.Sink)
 				return nodes.All()
 			}
 			if parent := object.OwnerOf(set).UID; parent != "" && o.mayShrink() {

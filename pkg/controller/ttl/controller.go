@@ -26,7 +26,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		Queue: "ttl_jobs_to_delete", Owners: jobs, Wants: expires,
 		Plan: func(pass reconcile.Pass, job *batchv1.Job, heldSince time.Time) (plan.Plan, time.Time) {
 			if object.OwnerOf(job).Is(object.CronJob) {
-				pass.Needs(cronJobs)
+				pass.Needs(cronJobs.Sink)
 			}
 			cronJob, _ := cronJobs.Get(pass.View, object.OwnerOf(job).Name)
 			return decide(observed{job: job, cronJob: cronJob, heldSince: heldSince}, pass.Now)

@@ -1,10 +1,12 @@
-package claimprotection
+package pvcprotection
 
 import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 func TestUses(t *testing.T) {
@@ -38,8 +40,13 @@ func TestUses(t *testing.T) {
 			Spec:       corev1.PodSpec{NodeName: "node", Volumes: []corev1.Volume{{Name: "data", VolumeSource: c.source}}},
 		}
 		c.change(pod)
-		if got := uses(pod, claim); got != c.want {
-			t.Errorf("%s: uses is %t, want %t", name, got, c.want)
+		p := decide(claim, []*slim.PodVolumes{slim.VolumesOf(pod)})
+		if kept := len(p.Writes) == 0; kept != c.want {
+			t.Errorf("%s: the claim is kept: %t, want %t", name, kept, c.want)
+		}
+		// If only the server knows of the pod, it must stop the write all the same.
+		if stopped := decide(claim, nil).Writes[0].IfNone.Matches(pod); stopped != c.want {
+			t.Errorf("%s: the check stops the release: %t, want %t", name, stopped, c.want)
 		}
 	}
 }

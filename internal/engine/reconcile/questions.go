@@ -1,0 +1,76 @@
+package reconcile
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
+)
+
+const questionTimeout = 30 * time.Second
+
+// Answerer answers one controller's questions about a namespace. It must return soon after ctx ends.
+type Answerer func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error)
+
+// questions are those that an owner's last plan listed.
+type questions map[plan.Question]*askedQuestion
+
+type askedQuestion struct {
+	cancel context.CancelFunc
+	// answer is nil while the question is open. It is the one thing here that another goroutine sets.
+	answer atomic.Pointer[plan.Answer]
+}
+
+func (qs questions) answers() map[plan.Question]plan.Answer {
+	if len(qs) == 0 {
+		return nil
+	}
+	answers := map[plan.Question]plan.Answer{}
+	for question, asked := range qs {
+		if answer := asked.answer.Load(); answer != nil {
+			answers[question] = *answer
+		}
+	}
+	return answers
+}
+
+// keepOnly forgets the questions that are no longer wanted, and stops waiting for their answers.
+func (qs questions) keepOnly(wanted []plan.Question) {
+	for question, asked := range qs {
+		if !slices.Contains(wanted, question) {
+			asked.cancel()
+			delete(qs, question)
+		}
+	}
+}
+
+// ask starts the questions that are new. Each answer wakes the owner.
+func (o *owner) ask(ctx context.Context, rt *Runtime, wanted []plan.Question) {
+	o.questions.keepOnly(wanted)
+	for _, question := range wanted {
+		if o.questions[question] != nil {
+			continue
+		}
+		if o.questions == nil {
+			o.questions = questions{}
+		}
+		asking, cancel := context.WithTimeout(ctx, questionTimeout)
+		asked := &askedQuestion{cancel: cancel}
+		o.questions[question] = asked
+		namespace := o.view.Namespace()
+		rt.Go(func() {
+			defer cancel()
+			var answer plan.Answer
+			if panicked := panics.Catch(func() { answer.Value, answer.Err = rt.Answer(asking, namespace, question) }); panicked != nil {
+				answer = plan.Answer{Err: panicked}
+			}
+			asked.answer.Store(&answer)
+			o.loop.Wake(o.key)
+		})
+	}
+}

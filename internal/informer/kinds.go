@@ -1,0 +1,92 @@
+package informer
+
+import (
+	"reflect"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+)
+
+// Pods returns the store of pods as the workload controllers know them.
+func (c *Caches) Pods() *Store[*slim.Pod] {
+	return byOwner(StoreOf(c, Shape[*slim.Pod]{Kind: object.Pod, Convert: slim.PodOf, Same: (*slim.Pod).Same, PodSelection: slim.PodSelection()}))
+}
+
+// PodVolumes returns the store of the pods that use claims.
+func (c *Caches) PodVolumes() *Store[*slim.PodVolumes] {
+	return StoreOf(c, Shape[*slim.PodVolumes]{
+		Kind: object.Pod, Convert: slim.VolumesOf, Same: (*slim.PodVolumes).Same, PodSelection: slim.VolumesSelection(),
+	})
+}
+
+// Nodes returns the store of nodes.
+func (c *Caches) Nodes() *Store[*slim.Node] {
+	convert := func(node object.API) *slim.Node { return slim.NewNode(node.(*corev1.Node)) }
+	return StoreOf(c, Shape[*slim.Node]{Kind: object.Node, Convert: convert, Same: (*slim.Node).Same})
+}
+
+// Claims returns the store of PersistentVolumeClaims.
+func (c *Caches) Claims() *Store[*corev1.PersistentVolumeClaim] {
+	return byOwner(Whole[*corev1.PersistentVolumeClaim](c))
+}
+
+// ReplicationControllers returns the store of ReplicationControllers.
+func (c *Caches) ReplicationControllers() *Store[*corev1.ReplicationController] {
+	return Whole[*corev1.ReplicationController](c)
+}
+
+// ReplicaSets returns the store of ReplicaSets.
+func (c *Caches) ReplicaSets() *Store[*appsv1.ReplicaSet] {
+	return byOwner(Whole[*appsv1.ReplicaSet](c))
+}
+
+// Deployments returns the store of Deployments.
+func (c *Caches) Deployments() *Store[*appsv1.Deployment] { return Whole[*appsv1.Deployment](c) }
+
+// DaemonSets returns the store of DaemonSets.
+func (c *Caches) DaemonSets() *Store[*appsv1.DaemonSet] { return Whole[*appsv1.DaemonSet](c) }
+
+// StatefulSets returns the store of StatefulSets.
+func (c *Caches) StatefulSets() *Store[*appsv1.StatefulSet] { return Whole[*appsv1.StatefulSet](c) }
+
+// Revisions returns the store of ControllerRevisions.
+func (c *Caches) Revisions() *Store[*appsv1.ControllerRevision] {
+	return byOwner(Whole[*appsv1.ControllerRevision](c))
+}
+
+// Jobs returns the store of Jobs.
+func (c *Caches) Jobs() *Store[*batchv1.Job] { return byOwner(Whole[*batchv1.Job](c)) }
+
+// CronJobs returns the store of CronJobs.
+func (c *Caches) CronJobs() *Store[*batchv1.CronJob] { return Whole[*batchv1.CronJob](c) }
+
+// Stubs returns a store that tells only which objects of kind exist, and that they have changed.
+func (c *Caches) Stubs(kind object.Kind) *Store[*slim.Stub] {
+	convert := func(obj object.API) *slim.Stub { return slim.NewStub(kind, obj) }
+	return StoreOf(c, Shape[*slim.Stub]{Kind: kind, Convert: convert, Same: sameVersion[*slim.Stub]})
+}
+
+// WholeItem is an API object as an Item.
+type WholeItem interface {
+	Item
+	object.API
+}
+
+// Whole returns the store that keeps objects of type T whole, but for most of their managedFields.
+func Whole[T WholeItem](c *Caches) *Store[T] {
+	trim := func(obj object.API) T {
+		object.TrimManagedFields(obj)
+		return obj.(T)
+	}
+	var none T
+	return StoreOf(c, Shape[T]{Kind: object.KindOf(none), Convert: trim, Same: sameVersion[T]})
+}
+
+// sameVersion compares the contents too, since after a restore from a backup one version can stand for two states.
+func sameVersion[T Item](a, b T) bool {
+	return a.GetResourceVersion() == b.GetResourceVersion() && reflect.DeepEqual(a, b)
+}
