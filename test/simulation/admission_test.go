@@ -15,6 +15,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 // sickness is what admission does to one namespace. The zero value harms none.
@@ -40,7 +41,7 @@ func webhookFailed() error {
 
 // slotOf returns a pod's index, or the name that its ordinal gives it, or the node that it is made for.
 func slotOf(pod *corev1.Pod) string {
-	return cmp.Or(pod.Annotations[batchv1.JobCompletionIndexAnnotation], pod.Spec.Hostname, nodeOf(pod))
+	return cmp.Or(pod.Annotations[batchv1.JobCompletionIndexAnnotation], pod.Spec.Hostname, apimodel.NodeOf(pod))
 }
 
 func (s sickness) hits(namespace string, write plan.Write) bool {
@@ -95,8 +96,8 @@ func slotsOf(victim workload) []string {
 // heal ends the sickness, at times with a change that the manager can see.
 func (w *world) heal() {
 	if w.sickness.namespace != "" && w.chance(0.5) {
-		quota := metav1.ObjectMeta{Namespace: w.sickness.namespace, Name: "quota" + strconv.Itoa(w.server.version)}
-		w.server.create(&corev1.ResourceQuota{ObjectMeta: quota})
+		quota := metav1.ObjectMeta{Namespace: w.sickness.namespace, Name: "quota" + strconv.Itoa(w.server.Version)}
+		w.server.Create(&corev1.ResourceQuota{ObjectMeta: quota})
 	}
 	w.sickness = sickness{}
 	w.note("admission is well")
@@ -121,7 +122,7 @@ func (w *world) checkNewcomer() {
 	n := named{w, "healthy", "app0"}
 	newcomer := newReplicaSet(n).(replicaSet)
 	w.await(promptly, "the pods of "+n.String(), func() bool { return len(where(n.labelled(), active)) == sizeOf(newcomer.get()) })
-	w.server.remove(newcomer.get(), true)
+	w.server.Remove(newcomer.get(), true)
 }
 
 // checkOtherSlots takes a pod away once the refused slot is deep in its back-off. That must not delay the replacement.
@@ -144,7 +145,7 @@ func (w *world) checkOtherSlots(sick slotted) {
 	}
 	victim := podsIn(pick(w, spared...))[0]
 	w.round.losses++
-	w.server.remove(victim, true)
-	w.note("a user deletes pod %s @%d", qualified(victim), w.server.version)
+	w.server.Remove(victim, true)
+	w.note("a user deletes pod %s @%d", qualified(victim), w.server.Version)
 	w.await(promptly, "the replacement of "+qualified(victim), filled)
 }

@@ -5,45 +5,26 @@ import (
 	"strconv"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 const zoneLabel = "zone"
 
-// applyDefaults does what the server's create strategies do.
-func applyDefaults(obj object.API) {
-	switch obj := obj.(type) {
-	case *corev1.Pod:
-		obj.Status.Phase = corev1.PodPending
-	case *appsv1.DaemonSet:
-		metav1.SetMetaDataAnnotation(&obj.ObjectMeta, appsv1.DeprecatedTemplateGeneration, "1")
-	case *batchv1.Job:
-		own := map[string]string{batchv1.ControllerUidLabel: string(obj.UID)}
-		obj.Spec.Selector, obj.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: own}, rules.Merged(obj.Spec.Template.Labels, own)
-	}
-}
-
 // change stores a changed copy of an object.
 func change[T object.API](w *world, obj T, edit func(T)) {
-	next := clone(obj)
+	next := apimodel.Clone(obj)
 	edit(next)
-	w.server.update(next)
+	w.server.Update(next)
 }
 
-func (w *world) pods() []*corev1.Pod   { return list[*corev1.Pod](w.server, object.Pod) }
-func (w *world) nodes() []*corev1.Node { return list[*corev1.Node](w.server, object.Node) }
+func (w *world) pods() []*corev1.Pod   { return apimodel.List[*corev1.Pod](w.server, object.Pod) }
+func (w *world) nodes() []*corev1.Node { return apimodel.List[*corev1.Node](w.server, object.Node) }
 
-func terminal(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
-func active(pod *corev1.Pod) bool { return !terminal(pod) && pod.DeletionTimestamp == nil }
+func active(pod *corev1.Pod) bool { return !apimodel.Terminal(pod) && pod.DeletionTimestamp == nil }
 
 func ready(pod *corev1.Pod) bool {
 	return len(pod.Status.Conditions) > 0 && pod.Status.Conditions[0].Status == corev1.ConditionTrue
@@ -57,13 +38,6 @@ func qualified(obj object.API) string { return obj.GetNamespace() + "/" + obj.Ge
 
 func imageOf(pod *corev1.Pod) string { return pod.Spec.Containers[0].Image }
 
-func nodeOf(pod *corev1.Pod) string {
-	if pod.Spec.NodeName != "" || pod.Spec.Affinity == nil {
-		return pod.Spec.NodeName
-	}
-	return pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields[0].Values[0]
-}
-
 func where[T any](all []T, keep func(T) bool) (kept []T) {
 	for _, item := range all {
 		if keep(item) {
@@ -76,9 +50,9 @@ func where[T any](all []T, keep func(T) bool) (kept []T) {
 func (w *world) setStatus(pod *corev1.Pod, phase corev1.PodPhase, readiness corev1.ConditionStatus) {
 	change(w, pod, func(pod *corev1.Pod) {
 		pod.Status.Phase = phase
-		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: readiness, LastTransitionTime: w.server.now()}}
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: readiness, LastTransitionTime: w.server.Now()}}
 	})
-	w.note("pod %s is %s, ready: %s @%d", qualified(pod), phase, readiness, w.server.version)
+	w.note("pod %s is %s, ready: %s @%d", qualified(pod), phase, readiness, w.server.Version)
 }
 
 // advancePods is the scheduler and the kubelets: with that chance, each pod takes its next step.
@@ -86,17 +60,17 @@ func (w *world) advancePods(chance float64) {
 	for _, pod := range w.pods() {
 		switch {
 		case !w.chance(chance):
-		case pod.DeletionTimestamp != nil && !terminal(pod):
+		case pod.DeletionTimestamp != nil && !apimodel.Terminal(pod):
 			w.setStatus(pod, corev1.PodFailed, corev1.ConditionFalse)
 		case pod.DeletionTimestamp != nil:
-			w.server.remove(pod, true)
-		case terminal(pod):
+			w.server.Remove(pod, true)
+		case apimodel.Terminal(pod):
 		case pod.Spec.NodeName == "":
-			node := nodeOf(pod)
+			node := apimodel.NodeOf(pod)
 			if node == "" {
 				node = pick(w, w.nodes()...).Name
 			}
-			if w.server.get(object.Node, "", node) != nil {
+			if w.server.Get(object.Node, "", node) != nil {
 				change(w, pod, func(pod *corev1.Pod) { pod.Spec.NodeName = node })
 			}
 		case !ready(pod) && imageOf(pod) != brokenImage:
@@ -119,14 +93,14 @@ func (w *world) harmPod() {
 	case 1:
 		w.setStatus(pod, pod.Status.Phase, corev1.ConditionFalse)
 	default:
-		w.server.remove(pod, w.chance(0.3))
-		w.note("a user deletes pod %s @%d", qualified(pod), w.server.version)
+		w.server.Remove(pod, w.chance(0.3))
+		w.note("a user deletes pod %s @%d", qualified(pod), w.server.Version)
 	}
 }
 
 func (w *world) addNode() {
-	name := fmt.Sprint("node", w.server.version)
-	w.server.create(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{zoneLabel: strconv.Itoa(w.server.version % 2)}}})
+	name := fmt.Sprint("node", w.server.Version)
+	w.server.Create(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{zoneLabel: strconv.Itoa(w.server.Version % 2)}}})
 }
 
 func (w *world) changeNode() {
@@ -138,27 +112,27 @@ func (w *world) changeNode() {
 		w.addNode()
 	case 1:
 		if len(nodes) > 1 {
-			w.server.remove(node, true)
+			w.server.Remove(node, true)
 		}
 	default:
 		change(w, node, func(node *corev1.Node) {
 			node.Spec.Taints = pick(w, nil, []corev1.Taint{{Key: "t", Effect: pick(w, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoExecute)}})
 		})
 	}
-	w.note("the nodes change @%d", w.server.version)
+	w.note("the nodes change @%d", w.server.Version)
 }
 
 // collectGarbage deletes what has lost its owner or its node.
 func (w *world) collectGarbage() {
 	for _, kind := range []object.Kind{object.ReplicaSet, object.Job, object.ControllerRevision, object.Pod, object.PersistentVolumeClaim} {
-		for _, obj := range list[object.API](w.server, kind) {
+		for _, obj := range apimodel.List[object.API](w.server, kind) {
 			ref := object.OwnerOf(obj)
-			owner := w.server.get(ref.Kind, obj.GetNamespace(), ref.Name)
-			if pod, ok := obj.(*corev1.Pod); ok && ref.UID != bystander && pod.Spec.NodeName != "" && w.server.get(object.Node, "", pod.Spec.NodeName) == nil {
+			owner := w.server.Get(ref.Kind, obj.GetNamespace(), ref.Name)
+			if pod, ok := obj.(*corev1.Pod); ok && ref.UID != bystander && pod.Spec.NodeName != "" && w.server.Get(object.Node, "", pod.Spec.NodeName) == nil {
 				w.round.losses++
-				w.server.remove(obj, true)
+				w.server.Remove(obj, true)
 			} else if ref.UID != "" && ref.UID != bystander && (owner == nil || owner.GetUID() != ref.UID) {
-				w.server.remove(obj, false)
+				w.server.Remove(obj, false)
 			}
 		}
 	}

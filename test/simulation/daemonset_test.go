@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 type daemonSet struct {
@@ -18,7 +19,7 @@ func newDaemonSet(n named) workload {
 	if n.chance(0.5) {
 		d.surge, d.unavailable = d.unavailable, 0
 	}
-	n.server.create(&appsv1.DaemonSet{ObjectMeta: n.meta(), Spec: appsv1.DaemonSetSpec{
+	n.server.Create(&appsv1.DaemonSet{ObjectMeta: n.meta(), Spec: appsv1.DaemonSetSpec{
 		Selector: selector(n.name), Template: template(n.name, "v1"),
 		MinReadySeconds: pick[int32](n.world, 0, 0, 2), RevisionHistoryLimit: new(n.random.Int32N(3)),
 		UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: appsv1.RollingUpdateDaemonSetStrategyType, RollingUpdate: &appsv1.RollingUpdateDaemonSet{
@@ -34,7 +35,7 @@ func (d daemonSet) get() *appsv1.DaemonSet {
 
 func (d daemonSet) setImage(image string) {
 	change(d.world, d.get(), func(ds *appsv1.DaemonSet) { ds.Spec.Template = template(d.name, image) })
-	d.note("%s (surge %d, unavailable %d) wants %s @%d", d, d.surge, d.unavailable, image, d.server.version)
+	d.note("%s (surge %d, unavailable %d) wants %s @%d", d, d.surge, d.unavailable, image, d.server.Version)
 }
 
 func (d daemonSet) edit() {
@@ -46,7 +47,7 @@ func (d daemonSet) edit() {
 }
 
 func (d daemonSet) on(node string, keep func(*corev1.Pod) bool) []*corev1.Pod {
-	return where(d.podsOf(d.get().UID), func(pod *corev1.Pod) bool { return nodeOf(pod) == node && keep(pod) })
+	return where(d.podsOf(d.get().UID), func(pod *corev1.Pod) bool { return apimodel.NodeOf(pod) == node && keep(pod) })
 }
 
 func (d daemonSet) serves(pod *corev1.Pod) bool {
@@ -67,9 +68,9 @@ func (d daemonSet) slots() (nodes []string) {
 func (d daemonSet) checkWrite(l landed) {
 	eligible := d.eligible()
 	if created := l.createdPod(d.name); created != nil {
-		running := d.on(nodeOf(created), func(pod *corev1.Pod) bool { return !terminal(pod) })
+		running := d.on(apimodel.NodeOf(created), func(pod *corev1.Pod) bool { return !apimodel.Terminal(pod) })
 		if d.surge == 0 && len(running) > 1 || len(where(running, active)) > 2 {
-			d.fail("%s has %d pods on %s", d.name, len(running), nodeOf(created))
+			d.fail("%s has %d pods on %s", d.name, len(running), apimodel.NodeOf(created))
 		}
 		surging := where(eligible, func(node *corev1.Node) bool {
 			return len(d.on(node.Name, active)) == 2 && len(d.on(node.Name, d.serves)) == 1

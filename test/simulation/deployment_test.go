@@ -14,6 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 func (n named) someReplicas() *int32 { return new(n.random.Int32N(6)) }
@@ -34,7 +35,7 @@ type replicaSet struct{ named }
 
 func newReplicaSet(n named) workload {
 	r := replicaSet{n}
-	n.server.create(&appsv1.ReplicaSet{ObjectMeta: r.optingIn(optin.BalanceScaleDown, zoneLabel), Spec: appsv1.ReplicaSetSpec{
+	n.server.Create(&appsv1.ReplicaSet{ObjectMeta: r.optingIn(optin.BalanceScaleDown, zoneLabel), Spec: appsv1.ReplicaSetSpec{
 		Replicas: r.someReplicas(), Selector: selector(n.name), Template: template(n.name, "v1"),
 	}})
 	return r
@@ -50,13 +51,13 @@ func (r replicaSet) edit() {
 		r.remake(r.get())
 	case r.chance(0.2):
 		r.note("a user adds an orphan")
-		r.server.create(r.barePod(fmt.Sprint("orphan", r.server.version)))
+		r.server.Create(r.barePod(fmt.Sprint("orphan", r.server.Version)))
 	case r.chance(0.2) && len(pods) > 0:
 		r.note("a user relabels a pod")
 		change(r.world, pick(r.world, pods...), func(pod *corev1.Pod) { pod.Labels["app"] = "debug" })
 	default:
 		change(r.world, r.get(), func(set *appsv1.ReplicaSet) { set.Spec.Replicas = r.someReplicas() })
-		r.note("%s is scaled to %d @%d", r, *r.get().Spec.Replicas, r.server.version)
+		r.note("%s is scaled to %d @%d", r, *r.get().Spec.Replicas, r.server.Version)
 	}
 }
 
@@ -98,7 +99,7 @@ func newDeployment(n named) workload {
 			MaxSurge: new(intstr.FromInt(d.surge)), MaxUnavailable: new(intstr.FromInt(d.unavailable)),
 		}}
 	}
-	n.server.create(&appsv1.Deployment{ObjectMeta: d.optingIn(optin.BalanceScaleDown, zoneLabel, optin.AbortOnFailure, "true"), Spec: appsv1.DeploymentSpec{
+	n.server.Create(&appsv1.Deployment{ObjectMeta: d.optingIn(optin.BalanceScaleDown, zoneLabel, optin.AbortOnFailure, "true"), Spec: appsv1.DeploymentSpec{
 		Replicas: new(1 + *d.someReplicas()), Selector: selector(n.name), Template: template(n.name, "v1"), Strategy: strategy,
 		MinReadySeconds: pick[int32](n.world, 0, 0, 2), RevisionHistoryLimit: new(n.random.Int32N(3)), ProgressDeadlineSeconds: new(int32(60)),
 	}})
@@ -122,7 +123,7 @@ func (d deployment) edit() {
 	})
 	spec := d.get().Spec
 	d.note("%s (surge %d, unavailable %d) wants %d of %s, paused: %t @%d",
-		d, d.surge, d.unavailable, *spec.Replicas, spec.Template.Spec.Containers[0].Image, spec.Paused, d.server.version)
+		d, d.surge, d.unavailable, *spec.Replicas, spec.Template.Spec.Containers[0].Image, spec.Paused, d.server.Version)
 }
 
 // labelled returns the workload's pods, whichever of its objects owns them.
@@ -145,7 +146,7 @@ func (d deployment) checkWrite(l landed) {
 			d.fail("%s has %d pods, beyond %d and a surge of %d", d.name, pods, replicas, d.surge)
 		}
 		for _, pod := range d.labelled() {
-			if d.recreate && !terminal(pod) && imageOf(pod) != imageOf(created) {
+			if d.recreate && !apimodel.Terminal(pod) && imageOf(pod) != imageOf(created) {
 				d.fail("%s started %s while %s still runs", d.name, created.Name, pod.Name)
 			}
 		}
@@ -172,7 +173,7 @@ func (d deployment) checkRollingStep(l landed) {
 	replicas := int(*specs[0].Spec.Replicas)
 	scaling := slices.ContainsFunc(specs, func(obj *appsv1.Deployment) bool { return int(*obj.Spec.Replicas) != replicas || obj.Spec.Paused })
 	staying := 0
-	for _, set := range list[*appsv1.ReplicaSet](d.server, object.ReplicaSet) {
+	for _, set := range apimodel.List[*appsv1.ReplicaSet](d.server, object.ReplicaSet) {
 		if object.OwnerOf(set).UID != l.from.UID {
 			continue
 		}

@@ -37,8 +37,8 @@ func (m *manager) seen() versions {
 }
 
 func (m *manager) behind(f *feed) bool {
-	log := m.server.log[f.sink.Kind()]
-	return f.mustList() || len(log) > 0 && log[len(log)-1].version > f.at
+	log := m.server.Log[f.sink.Kind()]
+	return f.mustList() || len(log) > 0 && log[len(log)-1].Version > f.at
 }
 
 // deliver takes a feed one step on: some events, or the request for a list, or its answer.
@@ -49,20 +49,20 @@ func (m *manager) deliver(f *feed, events int) {
 		f.at, f.broken, f.listed = listed.version, false, nil
 		f.sink.Replace(listed.shrunk, strconv.Itoa(listed.version))
 	case f.mustList():
-		f.listed = &listing{version: m.server.version}
-		for _, obj := range m.server.objects[f.sink.Kind()] {
+		f.listed = &listing{version: m.server.Version}
+		for _, obj := range m.server.Objects[f.sink.Kind()] {
 			f.listed.shrunk = append(f.listed.shrunk, f.sink.Shrink(obj))
 		}
 		if events > 1 {
 			m.deliver(f, events)
 		}
 	default:
-		waiting := m.server.logAfter(f.sink.Kind(), f.at)
+		waiting := m.server.LogAfter(f.sink.Kind(), f.at)
 		for _, e := range waiting[:min(events, len(waiting))] {
-			if f.at = e.version; e.gone {
-				f.sink.Remove(e.obj)
+			if f.at = e.Version; e.Gone {
+				f.sink.Remove(e.Object)
 			} else {
-				f.sink.Put(e.obj)
+				f.sink.Put(e.Object)
 			}
 		}
 	}
@@ -102,6 +102,6 @@ func (m *manager) breakWatch(f *feed) {
 // resumeWatch follows the orderly end of a watch.
 func (m *manager) resumeWatch(f *feed) {
 	if !f.mustList() {
-		f.broken = !f.sink.CanResume(strconv.Itoa(m.server.version))
+		f.broken = !f.sink.CanResume(strconv.Itoa(m.server.Version))
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 func (n named) jobSpec(completions int32) batchv1.JobSpec {
@@ -29,7 +30,7 @@ type job struct{ named }
 
 func newJob(n named) workload {
 	j := job{n}
-	n.server.create(&batchv1.Job{ObjectMeta: n.meta(), Spec: j.jobSpec(2 + n.random.Int32N(8))})
+	n.server.Create(&batchv1.Job{ObjectMeta: n.meta(), Spec: j.jobSpec(2 + n.random.Int32N(8))})
 	return j
 }
 
@@ -45,7 +46,7 @@ func (j job) edit() {
 		change(j.world, j.get(), func(obj *batchv1.Job) {
 			obj.Spec.Parallelism, obj.Spec.Suspend = new(j.random.Int32N(4)), new(j.chance(0.2))
 		})
-		j.note("%s has parallelism %d, suspended: %t @%d", j, *j.get().Spec.Parallelism, *j.get().Spec.Suspend, j.server.version)
+		j.note("%s has parallelism %d, suspended: %t @%d", j, *j.get().Spec.Parallelism, *j.get().Spec.Suspend, j.server.Version)
 	}
 }
 
@@ -70,11 +71,11 @@ func finished(obj *batchv1.Job) bool { return has(obj, batchv1.JobComplete, batc
 // results reads from the server's log what became of a Job's pods while they had its finalizer.
 func (n named) results(owner types.UID) (succeeded, failed []*corev1.Pod) {
 	// A terminating pod has failed, unless replacement waits and the Job is not failing.
-	latest := states[*batchv1.Job](n.world, object.Job, owner, n.server.version)[0]
+	latest := states[*batchv1.Job](n.world, object.Job, owner, n.server.Version)[0]
 	waits := *latest.Spec.PodReplacementPolicy == batchv1.Failed && !has(latest, batchv1.JobFailureTarget)
 	judged := map[types.UID]bool{}
-	for _, e := range n.server.log[object.Pod] {
-		pod := e.obj.(*corev1.Pod)
+	for _, e := range n.server.Log[object.Pod] {
+		pod := e.Object.(*corev1.Pod)
 		switch {
 		case judged[pod.UID] || len(pod.Finalizers) == 0 || object.OwnerOf(pod).UID != owner:
 		case pod.Status.Phase == corev1.PodSucceeded:
@@ -138,7 +139,7 @@ type cronJob struct{ named }
 
 func newCronJob(n named) workload {
 	c := cronJob{n}
-	n.server.create(&batchv1.CronJob{ObjectMeta: n.meta(), Spec: batchv1.CronJobSpec{
+	n.server.Create(&batchv1.CronJob{ObjectMeta: n.meta(), Spec: batchv1.CronJobSpec{
 		Schedule: "* * * * *", TimeZone: new("UTC"), JobTemplate: batchv1.JobTemplateSpec{Spec: c.jobSpec(1)},
 		ConcurrencyPolicy:          pick(n.world, batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent),
 		SuccessfulJobsHistoryLimit: new(n.random.Int32N(2)), FailedJobsHistoryLimit: new(n.random.Int32N(2)),
@@ -158,7 +159,7 @@ func (c cronJob) edit()    { c.suspend(c.chance(0.1)) }
 func (c cronJob) release() { c.suspend(true) }
 
 func (c cronJob) jobs() []*batchv1.Job {
-	return where(list[*batchv1.Job](c.server, object.Job), func(obj *batchv1.Job) bool { return object.OwnerOf(obj).UID == c.get().UID })
+	return where(apimodel.List[*batchv1.Job](c.server, object.Job), func(obj *batchv1.Job) bool { return object.OwnerOf(obj).UID == c.get().UID })
 }
 
 func (c cronJob) checkWrite(l landed) {
@@ -166,7 +167,7 @@ func (c cronJob) checkWrite(l landed) {
 	if l.Verb != plan.Create || l.from.UID != c.get().UID {
 		return
 	}
-	if slices.ContainsFunc(c.server.log[object.Job], func(e event) bool { return e.gone && qualified(e.obj) == qualified(l.after) }) {
+	if slices.ContainsFunc(c.server.Log[object.Job], func(e apimodel.Event) bool { return e.Gone && qualified(e.Object) == qualified(l.after) }) {
 		c.fail("the run %s happens twice", l.Name)
 	}
 	unfinished := where(c.jobs(), func(obj *batchv1.Job) bool { return !finished(obj) })

@@ -50,7 +50,7 @@ func (w *world) dropOvertaken(l landed) {
 		}
 	}
 	// Only ReplicaSets are given orphans.
-	set := states[*appsv1.ReplicaSet](w, object.ReplicaSet, l.from.UID, w.server.version)
+	set := states[*appsv1.ReplicaSet](w, object.ReplicaSet, l.from.UID, w.server.Version)
 	if len(set) > 0 && len(where(w.podsOf(l.from.UID), active))+len(inDoubt) > sizeOf(set[0]) {
 		w.dropLate(func(late lateWrite) bool { return late.from == l.from })
 	}

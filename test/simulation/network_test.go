@@ -24,7 +24,7 @@ func (k *worker) depart() departure {
 	if k.batch != nil {
 		return *k.batch
 	}
-	return departure{k.clock.Now(), k.server.restores}
+	return departure{k.clock.Now(), k.server.Restores}
 }
 
 // together lets requests leave at once, and reach the server in any order.
@@ -59,7 +59,7 @@ func (k *worker) wait(until time.Time, steps int) {
 
 // cutOff reports whether the server will no longer act on a request.
 func (k *worker) cutOff(left departure) bool {
-	return k.crashed || left.restores != k.server.restores || k.clock.Since(left.at) > apiclient.RequestTimeout
+	return k.crashed || left.restores != k.server.Restores || k.clock.Since(left.at) > apiclient.RequestTimeout
 }
 
 func timedOut() error { return apierrors.NewTimeoutError("lost", 0) }
@@ -124,7 +124,7 @@ func (k *worker) read(answer func()) error {
 
 func (k *worker) Find(_ context.Context, kind object.Kind, namespace, name string) (found object.API, err error) {
 	err = k.read(func() {
-		found = k.server.get(kind, namespace, name)
+		found = k.server.Get(kind, namespace, name)
 		k.note("%s: read %s %s, found: %t", namespace, kind, name, found != nil)
 	})
 	return found, err
@@ -137,8 +137,8 @@ func (k *worker) List(_ context.Context, kind object.Kind, namespace string, opt
 	}
 	var found []object.API
 	err = k.read(func() {
-		version = strconv.Itoa(k.server.version)
-		found = where(k.server.objects[kind], func(obj object.API) bool {
+		version = strconv.Itoa(k.server.Version)
+		found = where(k.server.Objects[kind], func(obj object.API) bool {
 			return obj.GetNamespace() == namespace && selector.Matches(labels.Set(obj.GetLabels()))
 		})
 	})

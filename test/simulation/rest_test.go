@@ -41,7 +41,7 @@ func (w *world) calmDown() {
 	if w.runToRest(everywhere); w.writes > writes {
 		w.fail("a restart at rest caused %d writes", w.writes-writes)
 	}
-	w.calm, w.round = false, round{start: w.server.version}
+	w.calm, w.round = false, round{start: w.server.Version}
 }
 
 // runToRest runs until the manager has nothing more in mind for some namespaces.
@@ -79,11 +79,11 @@ func (w *world) runUntil(deadline time.Time, done func() bool) {
 
 // turn reports whether anything happened.
 func (w *world) turn() bool {
-	version := w.server.version
+	version := w.server.Version
 	if w.manager.deliverAll(); w.manager.work() {
 		return true
 	}
 	w.advancePods(1)
 	w.collectGarbage()
-	return w.server.version > version || slices.ContainsFunc(w.manager.feeds, w.manager.behind)
+	return w.server.Version > version || slices.ContainsFunc(w.manager.feeds, w.manager.behind)
 }

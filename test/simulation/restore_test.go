@@ -15,17 +15,17 @@ func TestRestoreThatEndsNoWatch(t *testing.T) {
 		w.calm = true
 		set := newReplicaSet(named{w, "a", "app0"}).(replicaSet)
 		change(w, set.get(), func(obj *appsv1.ReplicaSet) { obj.Spec.Replicas = new(int32(3)) })
-		backup := w.server.version
+		backup := w.server.Version
 		w.manager = startManager(w)
 		w.runToRest(everywhere)
 		for range 20 {
-			w.server.remove(w.pods()[0], true)
+			w.server.Remove(w.pods()[0], true)
 			w.runToRest(everywhere)
 		}
-		w.server.remove(w.pods()[0], true)
+		w.server.Remove(w.pods()[0], true)
 		w.manager.deliverAll()
 
-		w.server.restore(backup)
+		w.server.Restore(backup)
 		w.workloads = []workload{set}
 		w.await(time.Minute, "three pods", func() bool { return len(w.pods()) == 3 })
 		w.runToRest(everywhere)

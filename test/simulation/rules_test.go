@@ -14,6 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 const (
@@ -47,7 +48,7 @@ func (n named) place() named   { return n }
 func (n named) String() string { return n.namespace + "/" + n.name }
 
 func (n named) find(kind object.Kind, name string) object.API {
-	return n.server.get(kind, n.namespace, name)
+	return n.server.Get(kind, n.namespace, name)
 }
 
 // landed is a write of the manager that the server has stored.
@@ -77,9 +78,9 @@ func (l landed) deletedPod(app string) *corev1.Pod {
 
 // states returns each state of an object since a version, beginning with the one that it had then.
 func states[T object.API](w *world, kind object.Kind, uid types.UID, since int) (found []T) {
-	for _, e := range slices.Backward(w.server.log[kind]) {
-		if e.obj.GetUID() == uid {
-			if found = append(found, e.obj.(T)); e.version <= since {
+	for _, e := range slices.Backward(w.server.Log[kind]) {
+		if e.Object.GetUID() == uid {
+			if found = append(found, e.Object.(T)); e.Version <= since {
 				break
 			}
 		}
@@ -123,17 +124,17 @@ func (n named) barePod(name string) *corev1.Pod {
 func (n named) addBystander() {
 	pod := n.barePod("bystander")
 	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "example.com/v1", Kind: "Other", Name: n.name, UID: bystander, Controller: new(true)}}
-	n.server.create(pod)
+	n.server.Create(pod)
 }
 
 // remake deletes a workload and creates it again under its name.
 func (w *world) remake(old object.API) {
 	w.note("a user deletes and recreates %s", qualified(old))
 	w.round.resized = true
-	w.server.remove(old, true)
-	next := clone(old)
-	field(next, "Status").SetZero()
-	w.server.create(next)
+	w.server.Remove(old, true)
+	next := apimodel.Clone(old)
+	apimodel.Field(next, "Status").SetZero()
+	w.server.Create(next)
 }
 
 // checkOwnership lets a pass touch only its own pods, and orphans. The Job sweep's owner is the pod itself.
@@ -176,7 +177,7 @@ func describe(write plan.Write) string {
 // brief lists the counts in an object's spec and status.
 func brief(obj object.API) (text string) {
 	for _, part := range []string{"Spec", "Status"} {
-		value := field(obj, part)
+		value := apimodel.Field(obj, part)
 		for i := 0; value.IsValid() && i < value.NumField(); i++ {
 			if f := reflect.Indirect(value.Field(i)); f.CanInt() && f.Int() != 0 && (part == "Status" || i == 0) {
 				text += fmt.Sprintf("%s=%d ", value.Type().Field(i).Name, f.Int())

@@ -21,7 +21,7 @@ func newStatefulSet(n named) workload {
 	retention := func() appsv1.PersistentVolumeClaimRetentionPolicyType {
 		return pick(n.world, appsv1.RetainPersistentVolumeClaimRetentionPolicyType, appsv1.DeletePersistentVolumeClaimRetentionPolicyType)
 	}
-	n.server.create(&appsv1.StatefulSet{ObjectMeta: s.optingIn(optin.ReplaceStuckPods, "true"), Spec: appsv1.StatefulSetSpec{
+	n.server.Create(&appsv1.StatefulSet{ObjectMeta: s.optingIn(optin.ReplaceStuckPods, "true"), Spec: appsv1.StatefulSetSpec{
 		Replicas: s.someReplicas(), Selector: selector(n.name), Template: template(n.name, "v1"), RevisionHistoryLimit: new(n.random.Int32N(3)),
 		PodManagementPolicy:  pick(n.world, appsv1.OrderedReadyPodManagement, appsv1.ParallelPodManagement),
 		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}},
@@ -54,7 +54,7 @@ func (s statefulSet) edit() {
 	})
 	spec := s.get().Spec
 	s.note("%s (%s) wants %d of %s from %d @%d", s, spec.PodManagementPolicy,
-		*spec.Replicas, spec.Template.Spec.Containers[0].Image, *spec.UpdateStrategy.RollingUpdate.Partition, s.server.version)
+		*spec.Replicas, spec.Template.Spec.Containers[0].Image, *spec.UpdateStrategy.RollingUpdate.Partition, s.server.Version)
 }
 
 func (s statefulSet) identities(replicas int) (names []string) {

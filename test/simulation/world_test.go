@@ -10,13 +10,14 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 // world is everything outside the manager.
 type world struct {
 	clock     *clocktesting.FakePassiveClock
 	random    *rand.Rand
-	server    *server
+	server    *apimodel.Server
 	manager   *manager
 	workloads []workload
 	// faultRate is the chance that a request meets a fault, and laggard the kind whose watch is slowest.
@@ -55,7 +56,7 @@ type backup struct {
 func newEmptyWorld(seed uint64, tracing bool) *world {
 	w := &world{clock: clocktesting.NewFakePassiveClock(time.Date(2030, time.June, 1, 0, 0, 30, 0, time.UTC)), tracing: tracing}
 	w.reseed(seed)
-	w.server = &server{clock: w.clock, objects: map[object.Kind][]object.API{}, log: map[object.Kind][]event{}}
+	w.server = apimodel.New(w.clock)
 	w.faultRate = pick(w, 0.02, 0.1, 0.3)
 	w.laggard = pick(w, object.Pod, object.Pod, object.ReplicaSet, object.Job, object.ControllerRevision, object.Node)
 	w.round.resized = true
@@ -73,7 +74,7 @@ func newWorld(seed uint64, tracing bool) *world {
 	for _, n := range pick(w, nil, nil, []named{neighbour}, []named{namesake}, []named{namesake}, []named{neighbour, namesake}) {
 		w.workloads = append(w.workloads, newWorkload(n))
 	}
-	w.backup = backup{w.server.version, w.round}
+	w.backup = backup{w.server.Version, w.round}
 	w.manager = startManager(w)
 	return w
 }
@@ -153,11 +154,11 @@ func (w *world) restart() {
 // backUpOrRestore takes the server down for a restore, which ends every request and every watch.
 func (w *world) backUpOrRestore() {
 	if w.chance(0.3) {
-		w.backup = backup{w.server.version, w.round}
+		w.backup = backup{w.server.Version, w.round}
 		return
 	}
-	w.note("etcd goes back from @%d to @%d", w.server.version, w.backup.version)
-	w.server.restore(w.backup.version)
+	w.note("etcd goes back from @%d to @%d", w.server.Version, w.backup.version)
+	w.server.Restore(w.backup.version)
 	w.late, w.round = nil, w.backup.round
 	w.clock.SetTime(w.clock.Now().Add(pick(w, 5*time.Second, time.Minute)))
 	for _, running := range w.manager.running {
@@ -182,10 +183,10 @@ func (w *world) backUpOrRestore() {
 // land performs a write of the pass over owner, which began with the caches at seen, and checks the rules.
 func (w *world) land(write plan.Write, owner object.Key, seen versions) (object.API, error) {
 	w.writes++
-	before := w.server.get(write.Kind, owner.Namespace, write.Name)
-	reply, err := w.server.serve(owner.Namespace, write)
+	before := w.server.Get(write.Kind, owner.Namespace, write.Name)
+	reply, err := w.server.Serve(owner.Namespace, write)
 	if w.tracing {
-		w.note("%s: %s: %s", owner.Namespace, describe(write), outcome(err, w.server.version))
+		w.note("%s: %s: %s", owner.Namespace, describe(write), outcome(err, w.server.Version))
 	}
 	if err != nil {
 		return nil, err
