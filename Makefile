@@ -22,7 +22,7 @@ LDFLAGS := -s -w $(foreach pkg,k8s.io/component-base/version k8s.io/client-go/pk
 SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)' $(TESTFLAGS)
 DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
-.PHONY: help build docs lint test test-unit test-simulation soak test-integration test-stock test-versions bench demo cluster
+.PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-versions bench demo cluster
 .PHONY: dist image e2e test-example
 
 help: ## List the targets
@@ -35,6 +35,9 @@ build: ## Build the static binary bin/controller-manager
 
 docs: ## Regenerate docs/flags.md
 	go test ./cmd/controller-manager -run FlagsDoc -update
+
+transcripts: ## Regenerate the output in pkg/controller/*/testdata/*.txt
+	go test -count=1 -run '$(value RUN)' ./test/transcript -update
 
 lint: ## Check formatting and run the linters
 	"$$(go -C hack/tools tool -n golangci-lint)" run ./...
