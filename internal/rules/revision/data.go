@@ -32,13 +32,13 @@ func Encode(template *corev1.PodTemplateSpec, serverMinor int) []byte {
 }
 
 func addNullTimestamps(template jsonObject) {
-	holders := []jsonObject{template}
+	withMetadata := []jsonObject{template}
 	volumes, _ := child(template, "spec")["volumes"].([]any)
 	for _, volume := range volumes {
-		holders = append(holders, child(child(volume, "ephemeral"), "volumeClaimTemplate"))
+		withMetadata = append(withMetadata, child(child(volume, "ephemeral"), "volumeClaimTemplate"))
 	}
-	for _, holder := range holders {
-		if metadata := child(holder, "metadata"); metadata != nil && metadata["creationTimestamp"] == nil {
+	for _, parent := range withMetadata {
+		if metadata := child(parent, "metadata"); metadata != nil && metadata["creationTimestamp"] == nil {
 			metadata["creationTimestamp"] = nil
 		}
 	}
@@ -53,7 +53,7 @@ func Decode(data []byte) (*corev1.PodTemplateSpec, error) {
 	if hasHugeQuantity(tree, false) {
 		return nil, errors.New("the data has a quantity that is out of range")
 	}
-	// What is decoded must be what was checked, and of a repeated key the check saw only the last.
+	// Decode the checked tree and not the original bytes: if a key is repeated there, the check saw only its last value.
 	data, _ = json.Marshal(child(child(tree, "spec"), "template"))
 	var template corev1.PodTemplateSpec
 	if err := utiljson.Unmarshal(data, &template); err != nil {

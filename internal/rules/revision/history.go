@@ -16,7 +16,7 @@ import (
 
 // Observed is what a pass knows about one owner's revisions.
 type Observed struct {
-	// ChildrenAndOrphans are the owner's, and the orphans that match.
+	// ChildrenAndOrphans are the owner's revisions, and the orphans that match its selector.
 	ChildrenAndOrphans []*appsv1.ControllerRevision
 	// Named finds a revision whoever owns it.
 	Named       func(name string) (*appsv1.ControllerRevision, bool)
@@ -24,9 +24,9 @@ type Observed struct {
 	Memory      Memory
 }
 
-// History is an owner's revisions.
+// History is an owner's old revisions, and the latest one. Nothing changes it once Record has returned it.
 type History struct {
-	// Latest holds the present template. While it is nil, no pod can be made or judged.
+	// Latest has the present template. While it is nil, no pod can be created or found to be outdated.
 	Latest *appsv1.ControllerRevision
 	// Collisions is set if the name for Latest is taken. It is the collisionCount to store in the status.
 	Collisions *int32
@@ -41,7 +41,9 @@ type History struct {
 // Record plans the writes that make the owner's template its latest revision.
 func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) History {
 	adoption := rules.Adopt(owner.object, o.ChildrenAndOrphans, rules.Matching[*appsv1.ControllerRevision](selector))
-	if p.Add(adoption.Adopt...); !owner.stateful {
+	p.Add(adoption.Adopt...)
+	// Only a DaemonSet releases the revisions that its selector no longer matches.
+	if !owner.stateful {
 		p.Add(adoption.Release...)
 	}
 	slices.SortFunc(adoption.Owned, func(a, b *appsv1.ControllerRevision) int {
@@ -51,19 +53,30 @@ func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) His
 	if len(adoption.Adopt) > 0 {
 		return h
 	}
-	switch h.Latest = h.findLatest(); {
-	case owner.object.GetDeletionTimestamp() != nil:
-	case h.Latest == nil:
-		h.create(p, selector, o)
-	default:
-		h.keepInStep(p)
+	h.Latest = h.findLatest()
+	if h.Latest != nil && !h.matchesTemplate(h.Latest) {
+		// Only the status ties this revision to the template. Remember that, as the next change of scale outdates the status.
+		h.Memory.matches[h.Latest.UID] = namedByStatus
+	}
+	if owner.object.GetDeletionTimestamp() != nil {
+		return h
+	}
+	if h.Latest == nil {
+		h.Latest, h.Collisions = owner.create(p, h.nextNumber(), selector, o)
+		return h
+	}
+	p.Add(h.repairs()...)
+	if h.Memory.matches[h.Latest.UID] == altered {
+		p.Notice(plan.Warning("TemplateAltered",
+			"Revision %q is not stored as it was written, as if an admission webhook or policy changed it. An undo would restore the stored template.", h.Latest.Name))
 	}
 	return h
 }
 
-// findLatest prefers the revision that the pods were made from, as changing to an equal one would replace them all.
+// findLatest returns the revision of the present template, or nil. Of equal revisions it prefers the one that the status names,
+// because changing to another would replace all pods. If none is equal, it believes a status of the present generation.
 func (h *History) findLatest() *appsv1.ControllerRevision {
-	reported := h.Named(h.owner.reported)
+	reported := h.Named(h.owner.statusRevision)
 	if reported != nil && h.matchesTemplate(reported) {
 		return reported
 	}
@@ -72,10 +85,9 @@ func (h *History) findLatest() *appsv1.ControllerRevision {
 			return revision
 		}
 	}
-	if reported == nil || !h.owner.upToDate {
+	if reported == nil || !h.owner.statusIsCurrent {
 		return nil
 	}
-	h.Memory.matches[reported.UID] = vouchedFor
 	return reported
 }
 
@@ -83,24 +95,27 @@ func (h *History) matchesTemplate(revision *appsv1.ControllerRevision) bool {
 	return h.Memory.matches[revision.UID] != different
 }
 
-func (h *History) create(p *plan.Plan, selector labels.Selector, o Observed) {
-	wanted := h.owner.newRevision(h.nextNumber(), o.ServerMinor)
-	holder, taken := o.Named(wanted.Name)
+// create plans a revision for the template. If its name is taken, it returns either the revision
+// that has the name and will do as well, or the collisionCount that gives another name.
+func (o Owner) create(p *plan.Plan, number int64, selector labels.Selector, observed Observed) (equivalent *appsv1.ControllerRevision, collisions *int32) {
+	wanted := o.newRevision(number, observed.ServerMinor)
+	existing, taken := observed.Named(wanted.Name)
 	switch {
 	case !taken:
-		create := plan.CreateObject(wanted).Expecting(rules.Adoptable, rules.SelectedBy(selector), h.owner.stillMatches)
+		create := plan.CreateObject(wanted).Expecting(rules.Adoptable, rules.SelectedBy(selector), o.stillMatches)
 		p.Add(create.OrWarn("FailedCreate", "Error creating revision "+wanted.Name+": "))
-	case h.owner.match(holder) != different:
-		// It may be left from an earlier owner of the same name. Once it is collected, we make it again.
-		h.Latest = holder
-		return
-	case h.owner.collisions < math.MaxInt32:
-		h.Collisions = new(h.owner.collisions + 1)
+	case o.match(existing) != different:
+		// It may be left from an earlier owner of the same name. Once the garbage collector deletes it, we make it again.
+		return existing, nil
+	case o.collisions < math.MaxInt32:
+		collisions = new(o.collisions + 1)
 	}
 	p.Await(plan.Wait{What: "the template to be recorded as a revision"})
+	return nil, collisions
 }
 
-func (h *History) keepInStep(p *plan.Plan) {
+// repairs gives Latest the highest number again after an undo, and a DaemonSet's revisions the hash label if they lack it.
+func (h *History) repairs() (patches []plan.Write) {
 	overtaken := slices.ContainsFunc(h.revisions[slices.Index(h.revisions, h.Latest):], func(later *appsv1.ControllerRevision) bool {
 		return !h.matchesTemplate(later)
 	})
@@ -113,13 +128,10 @@ func (h *History) keepInStep(p *plan.Plan) {
 			changes.Labels = map[string]string{appsv1.ControllerRevisionHashLabelKey: revision.Name}
 		}
 		if changes.Revision != nil || changes.Labels != nil {
-			p.Add(plan.PatchObject(revision, changes))
+			patches = append(patches, plan.PatchObject(revision, changes))
 		}
 	}
-	if h.Memory.matches[h.Latest.UID] == altered {
-		p.Notice(plan.Warning("TemplateAltered",
-			"Revision %q is not stored as it was written, as if an admission webhook or policy changed it. An undo would restore the stored template.", h.Latest.Name))
-	}
+	return patches
 }
 
 func (h *History) nextNumber() int64 {
@@ -150,15 +162,15 @@ func (h *History) PodLabels() []string {
 	return values
 }
 
-// Trim plans to delete the oldest revisions beyond the history limit, but neither keep nor any that a pod names.
-func (h *History) Trim(p *plan.Plan, pods []*slim.Pod, keep *appsv1.ControllerRevision) {
-	// If a DaemonSet's template is there in both encodings, stock would make the deleted one again.
+// Trim returns the deletes for the oldest revisions beyond the history limit. It spares keep, and any revision that a pod names.
+func (h *History) Trim(pods []*slim.Pod, keep *appsv1.ControllerRevision) (deletes []plan.Write) {
+	// A DaemonSet may have its present template in both encodings. Both stay, as stock would make the deleted one again.
 	old := slices.DeleteFunc(slices.Clone(h.revisions), func(revision *appsv1.ControllerRevision) bool {
 		return revision == h.Latest || revision == keep || revision.DeletionTimestamp != nil || !h.owner.stateful && h.matchesTemplate(revision)
 	})
 	limit := int(h.owner.limit)
 	if limit < 0 || len(old) <= limit {
-		return
+		return nil
 	}
 	inUse := map[string]bool{}
 	for _, pod := range pods {
@@ -171,6 +183,7 @@ func (h *History) Trim(p *plan.Plan, pods []*slim.Pod, keep *appsv1.ControllerRe
 		excess = max(0, len(unused)-limit)
 	}
 	for _, revision := range unused[:min(len(unused), excess, plan.MaxWrites)] {
-		p.Add(plan.DeleteObject(revision))
+		deletes = append(deletes, plan.DeleteObject(revision).Because(rules.HistoryLimit, "it is among the oldest revisions that no pod uses"))
 	}
+	return deletes
 }

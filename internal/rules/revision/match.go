@@ -11,7 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// match says how a revision stands to the owner's present template.
+// match says how a revision compares with the owner's present template.
 type match int
 
 const (
@@ -19,18 +19,19 @@ const (
 	equal
 	// altered means that it was made for the template, but admission changed it.
 	altered
-	// vouchedFor means that it differs, but the status says that the template has not changed. A server
+	// namedByStatus means that it differs, but the status says that the template has not changed. A server
 	// upgrade does that: it adds its new defaults to the template, and not to the revision.
-	vouchedFor
+	namedByStatus
 )
 
-// Memory spares a pass from decoding the revisions again, whose data never changes. The zero Memory knows nothing.
+// Memory keeps how each revision compares with the template, so that a pass need not decode them all again.
+// That is safe because a revision's data never changes. The zero Memory is empty.
 type Memory struct {
 	template *corev1.PodTemplateSpec
 	matches  map[types.UID]match
 }
 
-// after returns what is known of the owner's template and these revisions.
+// after returns the memory for these revisions. Earlier comparisons are reused unless the template has changed.
 func (m Memory) after(owner Owner, revisions []*appsv1.ControllerRevision) Memory {
 	if m.template != owner.template && !equality.Semantic.DeepEqual(m.template, owner.template) {
 		m.matches = nil
@@ -46,7 +47,7 @@ func (m Memory) after(owner Owner, revisions []*appsv1.ControllerRevision) Memor
 	return next
 }
 
-// match goes by content. Hashes cannot tell: stock's change from one of its releases to the next.
+// match compares the templates themselves. Hashes are of no use, because stock's differ from one of its releases to the next.
 func (o Owner) match(revision *appsv1.ControllerRevision) match {
 	if !o.usable(revision) {
 		return different

@@ -32,7 +32,8 @@ func (h *History) OfOtherTemplate() func(*slim.Pod) bool {
 			from = h.originOf(label)
 			origins[label] = from
 		}
-		// Times are in whole seconds, so the revision settles a tie.
+		// A pod that is older than its owner was adopted. Times are in whole seconds, so within
+		// the same second the pod counts as adopted if its revision was made for another owner.
 		adopted := pod.Created < ownerCreated || pod.Created == ownerCreated && from.inherited
 		return from.known && (adopted || !from.onlyLacksFields)
 	}

@@ -40,9 +40,10 @@ type Owner struct {
 	limit      int32
 	stateful   bool
 
-	// reported is the revision that the status names for the template, and upToDate whether that is of the present spec.
-	reported string
-	upToDate bool
+	// statusRevision is a StatefulSet's status.updateRevision.
+	statusRevision string
+	// statusIsCurrent is true if that status was written for the present generation.
+	statusIsCurrent bool
 }
 
 // OfDaemonSet returns set as an Owner.
@@ -58,7 +59,7 @@ func OfStatefulSet(set *appsv1.StatefulSet) Owner {
 	return Owner{
 		object: set, template: &set.Spec.Template, stateful: true,
 		collisions: ptr.Deref(set.Status.CollisionCount, 0), limit: ptr.Deref(set.Spec.RevisionHistoryLimit, defaultLimit),
-		reported: set.Status.UpdateRevision, upToDate: set.Status.ObservedGeneration == set.Generation,
+		statusRevision: set.Status.UpdateRevision, statusIsCurrent: set.Status.ObservedGeneration == set.Generation,
 	}
 }
 
@@ -70,7 +71,7 @@ func (o Owner) podLabel(revision *appsv1.ControllerRevision) string {
 	return cmp.Or(revision.Labels[appsv1.ControllerRevisionHashLabelKey], revision.Name)
 }
 
-// usable is false for a revision that no pod could name, such as stock makes for a StatefulSet with a long name.
+// usable is false for a revision whose name is too long for a pod's label. Stock makes those for a StatefulSet with a long name.
 func (o Owner) usable(revision *appsv1.ControllerRevision) bool {
 	return len(o.podLabel(revision)) <= validation.LabelValueMaxLength
 }
@@ -102,7 +103,7 @@ func (o Owner) newRevision(number int64, serverMinor int) *appsv1.ControllerRevi
 	}
 }
 
-// digest includes the UID, so that a copy of a revision does not pass for the original of another owner.
+// digest identifies the template. It includes the owner's UID, so that a revision made for another owner is not mistaken for this one's.
 func (o Owner) digest() string {
 	sum := sha256.Sum256(append(Encode(o.template, firstWithoutNullTimestamps), o.object.GetUID()...))
 	return hex.EncodeToString(sum[:16])

@@ -58,6 +58,7 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last me
 }
 
 // wakeOnNode wakes every set when a node comes or goes, since even one that does not fit may have a pod there.
+// When a node changes, it wakes only the sets for which the node's fit has changed.
 func (c *controller) wakeOnNode(change informer.Change[*slim.Node]) {
 	for _, set := range c.sets.All() {
 		if change.Old != nil && change.New != nil {

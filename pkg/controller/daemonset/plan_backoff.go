@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -18,62 +17,84 @@ const (
 	longestBackoff = 15 * time.Minute
 )
 
-// backoffs slow the replacement of pods that keep dying, node by node. A dead pod
-// keeps its successor away, so it is enough to delay its deletion.
+// backoffs slow the replacement of pods that keep ending, node by node. A node gets no
+// new pod while it has one that has ended, so it is enough to delay the deletion.
 type backoffs struct {
+	// generation is the set's. A change to the spec may be the cure, so a new generation ends all back-offs.
 	generation int64
 	byNode     map[string]backoff
 }
 
 type backoff struct {
+	// streak counts the replacements in a row.
 	streak int
-	// cleared are the pods that may be deleted. Later ones must wait for until.
-	cleared []types.UID
-	until   time.Time
+	// deletable are the ended pods whose turn has come. Any other must wait for until.
+	deletable []types.UID
+	until     time.Time
 }
 
-// current returns a copy without what has expired. A change to the spec may be the cure, and ends all back-offs.
-func (b backoffs) current(generation int64, now time.Time) backoffs {
+// after returns the back-offs once they have taken note of the pods that have ended, without those that have expired.
+func (b backoffs) after(generation int64, hosts []host, now time.Time) backoffs {
 	next := backoffs{generation: generation, byNode: map[string]backoff{}}
 	if b.generation == generation {
 		maps.Copy(next.byNode, b.byNode)
 		maps.DeleteFunc(next.byNode, func(_ string, node backoff) bool { return now.Sub(node.until) > longestBackoff })
 	}
+	for _, h := range hosts {
+		if ended := h.ended(); len(ended) > 0 {
+			next.byNode[h.name] = next.byNode[h.name].after(ended, now)
+		}
+	}
 	return next
 }
 
-// clearDead deletes the host's failed and succeeded pods, as far as its back-off allows.
-func (d *planner) clearDead(h *host) {
-	dead := h.where((*slim.Pod).Terminal)
-	if len(dead) == 0 {
-		return
-	}
-	b := d.backoffs.byNode[h.name]
-	isNew := func(pod *slim.Pod) bool { return !slices.Contains(b.cleared, pod.UID) }
-	if slices.ContainsFunc(dead, func(pod *slim.Pod) bool { return isNew(pod) && rules.WasHealthy(pod, d.now) }) {
+// after returns one node's back-off. Once its delay is over, the ended pods become deletable and a longer delay starts.
+func (b backoff) after(ended []*slim.Pod, now time.Time) backoff {
+	// A pod that ran well for a while ends the streak.
+	if slices.ContainsFunc(ended, func(pod *slim.Pod) bool { return b.delays(pod) && rules.WasHealthy(pod, now) }) {
 		b = backoff{}
 	}
-	if slices.ContainsFunc(dead, isNew) && !d.now.Before(b.until) {
-		b = backoff{streak: b.streak + 1, until: d.now.Add(plan.Doubling(firstBackoff, longestBackoff, b.streak+1))}
-		for _, pod := range dead {
-			b.cleared = append(b.cleared, pod.UID)
-		}
-		d.backoffs.byNode[h.name] = b
+	if !slices.ContainsFunc(ended, b.delays) || now.Before(b.until) {
+		return b
 	}
-	for _, pod := range dead {
-		if isNew(pod) {
-			d.cooling.Held, d.cooling.Until = append(d.cooling.Held, pod), plan.Earliest(d.cooling.Until, b.until)
-		} else if d.mayDelete() {
-			d.plan.Add(deleteDead(pod))
-		}
+	next := backoff{streak: b.streak + 1, until: now.Add(plan.Doubling(firstBackoff, longestBackoff, b.streak+1))}
+	for _, pod := range ended {
+		next.deletable = append(next.deletable, pod.UID)
 	}
+	return next
 }
 
-func deleteDead(pod *slim.Pod) plan.Write {
-	found := plan.Warning("FailedDaemonPod", "Found failed daemon pod %s/%s on node %s, will try to kill it", pod.Namespace, pod.Name, pod.Node)
-	if pod.Phase == corev1.PodSucceeded {
-		found = plan.Normal("SucceededDaemonPod", "Found succeeded daemon pod %s/%s on node %s, will try to delete it", pod.Namespace, pod.Name, pod.Node)
+func (b backoff) delays(pod *slim.Pod) bool { return !slices.Contains(b.deletable, pod.UID) }
+
+// delayed returns the ended pods that may not be deleted yet, and when the first of them may.
+func (b backoffs) delayed(hosts []host) (delayed rules.Cooldown) {
+	for _, h := range hosts {
+		for _, pod := range h.ended() {
+			if node := b.byNode[h.name]; node.delays(pod) {
+				delayed.Held = append(delayed.Held, pod)
+				delayed.Until = plan.Earliest(delayed.Until, node.until)
+			}
+		}
 	}
-	write := rules.DeletePod(pod)
-	return write.Announce(append([]plan.Event{found}, write.Success...)...)
+	return delayed
+}
+
+// removeEnded deletes failed and succeeded pods, as far as the back-offs allow.
+func (s *snapshot) removeEnded(b backoffs) (d decision) {
+	for _, h := range s.hosts {
+		for _, pod := range h.ended() {
+			if !b.byNode[h.name].delays(pod) {
+				d.add(remove(rules.PodEnded, "it has ended, and its node gets no new pod until it is gone", pod))
+			}
+		}
+	}
+	return d
+}
+
+// ended returns the failed and succeeded pods that the back-off applies to. Those of an unfit node are deleted at once.
+func (h *host) ended() []*slim.Pod {
+	if h.fit == unfit {
+		return nil
+	}
+	return h.where((*slim.Pod).Terminal)
 }

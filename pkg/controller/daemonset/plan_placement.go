@@ -20,6 +20,7 @@ const (
 	unfit fit = iota
 	// keepOnly nodes keep the pod that they have, and get no other.
 	keepOnly
+	// eligible nodes should have a pod.
 	eligible
 )
 
@@ -28,7 +29,7 @@ type placement struct {
 	nodeName    string
 	affinity    nodeaffinity.RequiredNodeAffinity
 	tolerations []corev1.Toleration
-	// probe is reused for each node, as the matcher wants a whole one.
+	// probe is reused for each node, because the affinity matcher takes a whole Node and we keep only records.
 	probe corev1.Node
 }
 
@@ -42,16 +43,17 @@ func newPlacement(spec *corev1.PodSpec) *placement {
 
 func (p *placement) fit(node *slim.Node) fit {
 	p.probe.Name, p.probe.Labels = node.Name, node.Labels
-	// A term that cannot be parsed matches no node, as in the scheduler.
+	// A node selector term that cannot be parsed matches no node, as in the scheduler.
 	if matches, _ := p.affinity.Match(&p.probe); !matches || p.nodeName != "" && p.nodeName != node.Name {
 		return unfit
 	}
-	// The server stores a Gt or Lt toleration only where its feature is on.
+	// The server stores a Gt or Lt toleration only where its feature is on, so any that we see is to be applied.
 	const comparisons = true
 	result := eligible
 	for i := range node.Taints {
 		switch taint := &node.Taints[i]; {
 		case corev1helpers.TolerationsTolerateTaint(logr.Discard(), p.tolerations, taint, comparisons):
+			// A tolerated taint changes nothing.
 		case taint.Effect == corev1.TaintEffectNoExecute:
 			return unfit
 		case taint.Effect == corev1.TaintEffectNoSchedule:
@@ -61,7 +63,7 @@ func (p *placement) fit(node *slim.Node) fit {
 	return result
 }
 
-// tolerations returns the template's, and those that keep a daemon on a node in trouble.
+// tolerations returns the template's tolerations, and those that keep a daemon on a node in trouble.
 func tolerations(spec *corev1.PodSpec) []corev1.Toleration {
 	all := slices.Clone(spec.Tolerations)
 	tolerate := func(effect corev1.TaintEffect, keys ...string) {

@@ -4,71 +4,49 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// keepOneEach gives each node one pod. Any other is in the way, even one that is terminating:
-// it may still hold the node's ports and files.
-func (d *planner) keepOneEach() {
-	var leaving []*host
-	for i := range d.hosts {
-		switch h := &d.hosts[i]; {
-		case h.fit == unfit:
-		case len(h.pods) > 1:
-			d.keepBest(h.where((*slim.Pod).Active))
-		case h.fit != eligible:
-		case len(h.pods) == 0:
-			d.create(h)
-		case h.pods[0].Deleting():
-			leaving = append(leaving, h)
-		}
+// planRolling is a rolling update without surge. It deletes outdated pods while fewer than maxUnavailable
+// nodes lack an available pod. Each of those nodes gets its new pod once the old one is gone.
+func (s *snapshot) planRolling(maxUnavailable int) decision {
+	d := s.keepOnePerNode()
+	down, outdatedDown, outdatedAvailable := s.rollingProgress()
+	if len(d.createOn) > 0 && len(outdatedDown)+len(outdatedAvailable) > 0 {
+		// Whatever keeps the missing pods from being created may do the same to the replacement of any that we delete.
+		empty := slices.DeleteFunc(down, func(h *host) bool { return len(h.pods) > 0 })
+		d.add(waitFor("missing pods to be created before the update goes on", empty))
+		return d
 	}
-	d.await("terminating pods to go, so that their nodes can get new ones", leaving)
+	room := max(0, maxUnavailable-len(down))
+	d.add(remove(rules.Rollout, "it is outdated, and not available anyway", outdatedDown...))
+	d.add(remove(rules.Rollout, "it is outdated, and maxUnavailable has room for its node", firstN(outdatedAvailable, room)...))
+	if len(outdatedAvailable) > room {
+		d.add(waitFor(fmt.Sprintf("nodes without an available pod, which use up maxUnavailable (%d)", maxUnavailable), down))
+	}
+	return d
 }
 
-// roll deletes outdated pods while fewer than maxUnavailable nodes lack an available one.
-func (d *planner) roll(maxUnavailable int) {
-	var down []*host
-	var broken, outdated []*slim.Pod
-	for i := range d.hosts {
-		h := &d.hosts[i]
+// rollingProgress returns the nodes that count against maxUnavailable, and the outdated pods by whether they are available.
+// A node with duplicates counts as down, and its pods are not updated until one is left.
+func (s *snapshot) rollingProgress() (down []*host, outdatedDown, outdatedAvailable []*slim.Pod) {
+	for i := range s.hosts {
+		h := &s.hosts[i]
 		if h.fit == unfit || h.fit == keepOnly && len(h.pods) == 0 {
 			continue
 		}
 		switch active := h.where((*slim.Pod).Active); {
 		case len(active) != 1:
 			down = append(down, h)
-		case !d.available(active[0]):
-			if down = append(down, h); !d.upToDate(active[0]) {
-				broken = append(broken, active[0])
+		case !s.available(active[0]):
+			down = append(down, h)
+			if !s.upToDate(active[0]) {
+				outdatedDown = append(outdatedDown, active[0])
 			}
-		case !d.upToDate(active[0]):
-			outdated = append(outdated, active[0])
+		case !s.upToDate(active[0]):
+			outdatedAvailable = append(outdatedAvailable, active[0])
 		}
 	}
-	if d.creates > 0 && len(broken)+len(outdated) > 0 {
-		// Whatever keeps those pods from being created may do the same to the successor of any that we delete.
-		d.await("missing pods to be created before the update goes on", slices.DeleteFunc(down, func(h *host) bool { return len(h.pods) > 0 }))
-		return
-	}
-	d.remove(broken...)
-	room := max(0, maxUnavailable-len(down))
-	d.remove(outdated[:min(len(outdated), room)]...)
-	if len(outdated) > room {
-		d.await(fmt.Sprintf("nodes without an available pod, which use up maxUnavailable (%d)", maxUnavailable), down)
-	}
-}
-
-// awaitDeletions is all that OnDelete does about an update.
-func (d *planner) awaitDeletions() {
-	var outdated []*slim.Pod
-	for _, h := range d.hosts {
-		if h.fit == eligible && len(h.pods) > 0 && h.pods[0].Active() && !d.upToDate(h.pods[0]) {
-			outdated = append(outdated, h.pods[0])
-		}
-	}
-	if len(outdated) > 0 {
-		d.plan.Await(plan.Wait{What: "someone to delete the outdated pods, as the strategy is OnDelete", Pods: plan.FirstNames(outdated)})
-	}
+	return down, outdatedDown, outdatedAvailable
 }

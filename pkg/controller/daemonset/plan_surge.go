@@ -5,64 +5,96 @@ import (
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// surge is the state of a rolling update that starts a node's new pod beside its old one.
-type surge struct {
-	// doubled have two pods, or may have. candidates have only an available old one.
-	doubled, candidates []*host
-	// stranded are the available old pods on nodes that can get no new one.
-	stranded []*slim.Pod
-	// served counts the nodes with an available pod.
-	served int
-}
+// surgeStage is where a node stands in a rolling update with surge.
+type surgeStage int
 
-func (d *planner) surge(maxSurge int) {
-	var s surge
-	for i := range d.hosts {
-		if h := &d.hosts[i]; h.fit != unfit {
-			d.surgeOn(h, &s)
+const (
+	// settled nodes neither use the surge budget nor wait for it.
+	settled surgeStage = iota
+	// surging nodes have two pods, or are about to, and count against maxSurge.
+	surging
+	// queued nodes have only an available old pod, and get a new one when maxSurge has room.
+	queued
+	// stranded nodes have an available old pod, but a taint keeps a new one away.
+	stranded
+)
+
+// planSurge is a rolling update that starts a node's new pod beside its old one, on at most maxSurge nodes at a time.
+func (s *snapshot) planSurge(maxSurge int) (d decision) {
+	var surgingHosts, queuedHosts []*host
+	var strandedPods []*slim.Pod
+	served := 0
+	for i := range s.hosts {
+		h := &s.hosts[i]
+		if h.fit == unfit {
+			continue
+		}
+		old, oldDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && !s.upToDate(pod) }))
+		updated, updatedDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && s.upToDate(pod) }))
+		stage, step := s.surgeStep(h, old, updated)
+		d.add(oldDuplicates)
+		d.add(updatedDuplicates)
+		d.add(step)
+		switch stage {
+		case surging:
+			surgingHosts = append(surgingHosts, h)
+		case queued:
+			queuedHosts = append(queuedHosts, h)
+		case stranded:
+			strandedPods = append(strandedPods, old)
+		case settled:
+			// The budget does not concern this node.
+		}
+		if old != nil && s.available(old) || updated != nil && s.available(updated) {
+			served++
 		}
 	}
-	room := max(0, maxSurge-len(s.doubled))
-	for _, h := range s.candidates[:min(len(s.candidates), room)] {
-		d.create(h)
+	room := max(0, maxSurge-len(surgingHosts))
+	for _, h := range firstN(queuedHosts, room) {
+		d.createOn = append(d.createOn, h.name)
 	}
-	if len(s.candidates) > room {
-		d.await(fmt.Sprintf("nodes whose new pod has yet to take over from the old one, which use up maxSurge (%d)", maxSurge), s.doubled)
+	if len(queuedHosts) > room {
+		d.add(waitFor(fmt.Sprintf("nodes whose new pod has yet to take over from the old one, which use up maxSurge (%d)", maxSurge), surgingHosts))
 	}
-	if d.creates == 0 {
-		d.remove(s.stranded[:min(len(s.stranded), max(0, s.served-d.desired))]...)
+	// A create may be refused, so stranded pods stay until no pod is missing, and go only while enough nodes are served without them.
+	if len(d.createOn) == 0 {
+		d.add(remove(rules.Rollout, "it is outdated, its node can get no new pod, and enough other nodes have one", firstN(strandedPods, served-s.desired)...))
 	}
+	return d
 }
 
-func (d *planner) surgeOn(h *host, s *surge) {
-	old := d.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && !d.upToDate(pod) }))
-	fresh := d.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && d.upToDate(pod) }))
-	if old != nil && d.available(old) || fresh != nil && d.available(fresh) {
-		s.served++
-	}
-	// Dead pods count, or each rejected one would be replaced at once, whatever its back-off.
+// surgeStep returns a node's stage, and what can be done there without room in the budget.
+// old and updated are the node's best active pods of each sort, or nil.
+func (s *snapshot) surgeStep(h *host, old, updated *slim.Pod) (surgeStage, decision) {
+	// Pods that have ended count, or each rejected one would be replaced at once, whatever its back-off.
 	// So do those that this plan deletes, as the create might succeed and the delete fail.
-	staying := len(h.where(func(pod *slim.Pod) bool { return !pod.Deleting() }))
+	present := len(h.where(func(pod *slim.Pod) bool { return !pod.Deleting() }))
+	hasBoth := old != nil && updated != nil
 	switch {
-	case staying > 1:
-		s.doubled = append(s.doubled, h)
-		if old != nil && fresh != nil && (!old.Ready || d.available(fresh)) {
-			d.remove(old)
-		}
-	case staying == 0 && h.fit == eligible:
-		d.create(h)
+	case hasBoth && s.available(updated):
+		return surging, remove(rules.Rollout, "the new pod on its node is available", old)
+	case hasBoth && !old.Ready:
+		return surging, remove(rules.Rollout, "it is outdated and not ready, and its node has a new pod", old)
+	case present > 1:
+		return surging, decision{}
+	case present == 0 && h.fit == eligible:
+		return settled, decision{createOn: []string{h.name}}
 	case old == nil:
-	case h.fit == keepOnly && d.available(old):
-		s.stranded = append(s.stranded, old)
+		return settled, decision{}
+	case h.fit == keepOnly && s.available(old):
+		return stranded, decision{}
 	case h.fit == keepOnly:
-		d.remove(old)
-	case !d.available(old), slices.Contains(d.feedback.Reserved, h.name):
-		// The first has nothing to lose. For the second, a create of unknown outcome has taken a place in the budget.
-		s.doubled = append(s.doubled, h)
-		d.create(h)
+		return settled, remove(rules.Rollout, "it is outdated and not available, and its node can get no new pod", old)
+	case !s.available(old):
+		// The node is down already, so it does not wait for the budget.
+		return surging, decision{createOn: []string{h.name}}
+	case slices.Contains(s.feedback.Reserved, h.name):
+		// An earlier create for this node has an unknown outcome. It may have been stored, so it keeps its place in the budget.
+		return surging, decision{createOn: []string{h.name}}
 	default:
-		s.candidates = append(s.candidates, h)
+		return queued, decision{}
 	}
 }

@@ -1,58 +1,64 @@
 package daemonset
 
 import (
-	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
+	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// report plans the status. Each node counts as its first-ranked pod, which during a surge is the old one.
-func (d *planner) report() {
-	stored := d.set.Status
+// status returns what the status should be. Each node counts as its first-ranked pod, which during a surge is the old one.
+func (s *snapshot) status() appsv1.DaemonSetStatus {
 	status := appsv1.DaemonSetStatus{
-		ObservedGeneration: d.set.Generation, DesiredNumberScheduled: rules.Int32(d.desired),
-		CollisionCount: stored.CollisionCount, Conditions: stored.Conditions,
+		ObservedGeneration: s.set.Generation, DesiredNumberScheduled: rules.Int32(s.desired),
+		CollisionCount: s.set.Status.CollisionCount, Conditions: s.set.Status.Conditions,
 	}
-	var unavailable []*host
-	for i := range d.hosts {
-		h := &d.hosts[i]
-		for _, pod := range h.pods {
-			if !d.available(pod) {
-				d.plan.Wake(pod.AvailableAt(d.set.Spec.MinReadySeconds))
-			}
+	for _, h := range s.hosts {
+		if len(h.pods) == 0 {
+			continue
 		}
-		switch {
-		case h.fit == eligible && !d.count(h, &status):
-			unavailable = append(unavailable, h)
-		case h.fit != eligible && len(h.pods) > 0:
+		if h.fit != eligible {
 			status.NumberMisscheduled++
+			continue
+		}
+		first := h.pods[0]
+		status.CurrentNumberScheduled++
+		if s.upToDate(first) {
+			status.UpdatedNumberScheduled++
+		}
+		if first.Ready {
+			status.NumberReady++
+		}
+		if s.available(first) {
+			status.NumberAvailable++
 		}
 	}
-	status.NumberUnavailable = rules.Int32(len(unavailable))
-	d.await("nodes to have an available pod", unavailable)
-	if !equality.Semantic.DeepEqual(stored, status) {
-		d.setStatus(status, urgent(stored, status))
-	}
+	status.NumberUnavailable = status.DesiredNumberScheduled - status.NumberAvailable
+	return status
 }
 
-// count adds an eligible host to status.
-func (d *planner) count(h *host, status *appsv1.DaemonSetStatus) (available bool) {
-	if len(h.pods) == 0 {
-		return false
+// unavailable returns the hosts that the status counts in numberUnavailable.
+func (s *snapshot) unavailable() (hosts []*host) {
+	for i := range s.hosts {
+		if h := &s.hosts[i]; h.fit == eligible && (len(h.pods) == 0 || !s.available(h.pods[0])) {
+			hosts = append(hosts, h)
+		}
 	}
-	first := h.pods[0]
-	status.CurrentNumberScheduled++
-	if d.upToDate(first) {
-		status.UpdatedNumberScheduled++
+	return hosts
+}
+
+// nextAvailableAt is when the next ready pod will have been ready for minReadySeconds, or zero if none is waiting for that.
+func (s *snapshot) nextAvailableAt() (at time.Time) {
+	for _, h := range s.hosts {
+		for _, pod := range h.pods {
+			if !s.available(pod) {
+				at = plan.Earliest(at, pod.AvailableAt(s.set.Spec.MinReadySeconds))
+			}
+		}
 	}
-	if first.Ready {
-		status.NumberReady++
-	}
-	if available = d.available(first); available {
-		status.NumberAvailable++
-	}
-	return available
+	return at
 }
 
 // urgent picks out the changes that "kubectl rollout status", or a person, acts on.
@@ -62,8 +68,8 @@ func urgent(old, next appsv1.DaemonSetStatus) bool {
 		next.NumberUnavailable == 0 && next.UpdatedNumberScheduled == next.DesiredNumberScheduled
 }
 
-func (d *planner) setStatus(status appsv1.DaemonSetStatus, urgent bool) {
-	updated := *d.set
+func withStatus(set *appsv1.DaemonSet, status appsv1.DaemonSetStatus) *appsv1.DaemonSet {
+	updated := *set
 	updated.Status = status
-	d.plan.SetStatus(&updated, urgent)
+	return &updated
 }

@@ -64,8 +64,8 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last 
 	}
 }
 
-// wakeOnClaim goes by the name, <template>-<set>-<ordinal>, since most claims have no owner.
-// Both of the first parts may hold dashes, so it tries each place to cut.
+// wakeOnClaim finds the set by the claim's name, <template>-<set>-<ordinal>, since most claims have no owner.
+// The names of the template and the set may both contain dashes, so it tries each dash as the boundary.
 func (c *controller) wakeOnClaim(change informer.Change[*corev1.PersistentVolumeClaim]) {
 	claim := change.States()[0]
 	for rest := claim.Name[:max(0, strings.LastIndex(claim.Name, "-"))]; rest != ""; {

@@ -2,6 +2,7 @@ package statefulset
 
 import (
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -9,52 +10,54 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// report plans the status.
-func (s *planner) report() {
+// status returns what the status should be.
+func (s *snapshot) status() appsv1.StatefulSetStatus {
 	stored := s.set.Status
 	status := appsv1.StatefulSetStatus{
 		ObservedGeneration: s.set.Generation,
 		Replicas:           rules.Int32(len(s.members)),
 		ReadyReplicas:      count(s.members, member.ready),
 		AvailableReplicas:  count(s.members, s.available),
-		CurrentReplicas:    count(s.members, func(m member) bool { return !m.Deleting() && m.madeFrom(s.current) }),
-		UpdatedReplicas:    count(s.members, func(m member) bool { return !m.Deleting() && m.madeFrom(s.update) }),
-		CurrentRevision:    s.current.Name,
-		UpdateRevision:     s.update.Name,
+		CurrentReplicas:    count(s.members, func(m member) bool { return !m.Deleting() && m.madeFrom(s.currentRevision) }),
+		UpdatedReplicas:    count(s.members, func(m member) bool { return !m.Deleting() && m.madeFrom(s.updateRevision) }),
+		CurrentRevision:    s.currentRevision.Name,
+		UpdateRevision:     s.updateRevision.Name,
 		CollisionCount:     new(ptr.Deref(stored.CollisionCount, 0)),
 	}
-	// With no replicas, a partition still keeps the update from the pods that a scale-up will bring back.
-	heldBack := s.replicas() == 0 && s.partition() > s.start
-	complete := s.allReadyOn(s.update.Name) && !heldBack
+	complete := s.rolloutComplete()
 	status.Conditions = s.conditions(complete)
-	s.awaitAvailability()
 
-	// Older stock leaves an OnDelete rollout open for good. That alone is no reason to write to a set that it has settled.
+	// Older releases of stock never move currentRevision on after an OnDelete rollout.
+	// If nothing else in the status has changed, we leave it so, and taking over from stock writes nothing.
 	leaveOpen := !s.rolls() && equality.Semantic.DeepEqual(stored, status)
 	if complete && !leaveOpen {
 		status.CurrentRevision, status.CurrentReplicas = status.UpdateRevision, status.UpdatedReplicas
 	}
-	if !equality.Semantic.DeepEqual(stored, status) {
-		s.setStatus(status, urgent(stored, status) || complete)
-	}
+	return status
 }
 
-func (s *planner) awaitAvailability() {
-	var unavailable []member
+func (s *snapshot) rolloutComplete() bool {
+	// With no replicas, a partition still keeps the update from the pods that a scale-up will bring back.
+	partitioned := s.replicas() == 0 && s.partition() > s.start
+	return s.allReadyOn(s.updateRevision.Name) && !partitioned
+}
+
+func (s *snapshot) unavailable() []member {
+	return slices.DeleteFunc(slices.Clone(s.members), s.available)
+}
+
+// nextAvailableAt is when the next ready pod will have been ready for minReadySeconds, or zero if none is waiting for that.
+func (s *snapshot) nextAvailableAt() (at time.Time) {
 	for _, m := range s.members {
-		if !s.available(m) {
-			unavailable = append(unavailable, m)
-		}
 		if m.ready() && !s.available(m) {
-			s.plan.Wake(m.AvailableAt(s.set.Spec.MinReadySeconds))
+			at = plan.Earliest(at, m.AvailableAt(s.set.Spec.MinReadySeconds))
 		}
 	}
-	if len(unavailable) > 0 && len(s.plan.WaitingFor) == 0 {
-		s.await("pods to become available", unavailable...)
-	}
+	return at
 }
 
 // urgent picks out the changes that a later pass, or a person, acts on.
@@ -65,8 +68,8 @@ func urgent(old, next appsv1.StatefulSetStatus) bool {
 		!equality.Semantic.DeepEqual(old.Conditions, next.Conditions)
 }
 
-// conditions keeps Progressing, which only Recreate has.
-func (s *planner) conditions(complete bool) []appsv1.StatefulSetCondition {
+// conditions returns the stored conditions with Progressing brought up to date. Only the Recreate strategy has that condition.
+func (s *snapshot) conditions(complete bool) []appsv1.StatefulSetCondition {
 	isProgressing := func(c appsv1.StatefulSetCondition) bool { return c.Type == appsv1.StatefulSetProgressing }
 	stored := s.set.Status.Conditions
 	others := slices.DeleteFunc(slices.Clone(stored), isProgressing)
@@ -82,7 +85,8 @@ func (s *planner) conditions(complete bool) []appsv1.StatefulSetCondition {
 		return others
 	case slices.ContainsFunc(s.members, s.outdated):
 		next.Message = "Deleting old revision pods"
-	case old.Status != corev1.ConditionTrue && s.current == s.update:
+	case old.Status != corev1.ConditionTrue && s.currentRevision == s.updateRevision:
+		// No rollout is under way, so pods that come and go are no progress to report.
 		return stored
 	case !complete:
 		next.Message = "Waiting for new-revision pods to be created"
@@ -98,8 +102,15 @@ func (s *planner) conditions(complete bool) []appsv1.StatefulSetCondition {
 	return append(others, next)
 }
 
-func (s *planner) setStatus(status appsv1.StatefulSetStatus, urgent bool) {
-	updated := *s.set
+// withCollisionCount changes nothing else in the status. Advancing observedGeneration would say that the old updateRevision has the present template.
+func withCollisionCount(set *appsv1.StatefulSet, collisions *int32) *appsv1.StatefulSet {
+	status := set.Status
+	status.CollisionCount = collisions
+	return withStatus(set, status)
+}
+
+func withStatus(set *appsv1.StatefulSet, status appsv1.StatefulSetStatus) *appsv1.StatefulSet {
+	updated := *set
 	updated.Status = status
-	s.plan.SetStatus(&updated, urgent)
+	return &updated
 }

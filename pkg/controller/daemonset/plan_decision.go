@@ -1,0 +1,99 @@
+package daemonset
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+)
+
+// decision is what a rule wants to be done. Rules return decisions and add up those of the rules that they call.
+type decision struct {
+	// createOn names the nodes that get a new pod.
+	createOn  []string
+	deletions []deletion
+	waits     []plan.Wait
+}
+
+// deletion is a pod to delete, and why.
+type deletion struct {
+	pod    *slim.Pod
+	code   plan.ReasonCode
+	detail string
+}
+
+func (d *decision) add(other decision) {
+	d.createOn = append(d.createOn, other.createOn...)
+	d.deletions = append(d.deletions, other.deletions...)
+	d.waits = append(d.waits, other.waits...)
+}
+
+// remove deletes those of pods that are not being deleted already.
+func remove(code plan.ReasonCode, detail string, pods ...*slim.Pod) (d decision) {
+	for _, pod := range pods {
+		if !pod.Deleting() {
+			d.deletions = append(d.deletions, deletion{pod: pod, code: code, detail: detail})
+		}
+	}
+	return d
+}
+
+// waitFor waits for hosts, if there are any, and names the first few and their pods.
+func waitFor(what string, hosts []*host) decision {
+	if len(hosts) == 0 {
+		return decision{}
+	}
+	wait := plan.Wait{What: what}
+	for _, h := range firstN(hosts, plan.MaxNames) {
+		wait.Nodes = append(wait.Nodes, h.name)
+		wait.Pods = append(wait.Pods, plan.FirstNames(h.pods)...)
+	}
+	return decision{waits: []plan.Wait{wait}}
+}
+
+// firstN returns at most n items, and none if n is negative.
+func firstN[T any](items []T, n int) []T { return items[:max(0, min(len(items), n))] }
+
+// writes returns as many of the decision's deletes and creates as one pass should make.
+func (s *snapshot) writes(d decision) (writes []plan.Write) {
+	for _, victim := range firstN(d.deletions, plan.MaxWrites) {
+		writes = append(writes, victim.write())
+	}
+	for _, node := range firstN(d.createOn, plan.MaxWrites) {
+		writes = append(writes, s.createPod(node))
+	}
+	return writes
+}
+
+func (d deletion) write() plan.Write {
+	write := rules.DeletePod(d.pod).Because(d.code, d.detail)
+	if d.code == rules.PodEnded {
+		return write.Announce(append([]plan.Event{foundEnded(d.pod)}, write.Success...)...)
+	}
+	return write
+}
+
+// foundEnded is stock's event for a pod that has failed or succeeded.
+func foundEnded(pod *slim.Pod) plan.Event {
+	if pod.Phase == corev1.PodSucceeded {
+		return plan.Normal("SucceededDaemonPod", "Found succeeded daemon pod %s/%s on node %s, will try to delete it", pod.Namespace, pod.Name, pod.Node)
+	}
+	return plan.Warning("FailedDaemonPod", "Found failed daemon pod %s/%s on node %s, will try to kill it", pod.Namespace, pod.Name, pod.Node)
+}
+
+func (s *snapshot) createPod(node string) plan.Write {
+	pod := rules.NewPod(s.set, &s.set.Spec.Template)
+	pod.Labels[appsv1.ControllerRevisionHashLabelKey] = s.hash
+	if s.generation != "" {
+		pod.Labels[templateGenerationLabel] = s.generation
+	}
+	pod.Spec.Tolerations = s.tolerations
+	pod.Spec.Affinity = pinned(pod.Spec.Affinity, node)
+	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(s.selector), rules.SameNode}
+	if s.set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
+		checks = append(checks, rules.SameLabelAmong(appsv1.ControllerRevisionHashLabelKey, templateGenerationLabel))
+	}
+	return rules.CreatePod(pod, node).Expecting(checks...)
+}
