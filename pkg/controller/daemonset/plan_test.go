@@ -3,7 +3,6 @@ package daemonset
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -12,128 +11,62 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
 )
 
-// newSet has the template v2, after v1.
-func newSet(maxSurge, maxUnavailable string) *appsv1.DaemonSet {
-	set := &appsv1.DaemonSet{ObjectMeta: plantest.Meta("web"), Spec: appsv1.DaemonSetSpec{
-		Selector: plantest.Selector(), Template: plantest.Template("v2"), MinReadySeconds: 10,
-		UpdateStrategy: appsv1.DaemonSetUpdateStrategy{
-			Type:          appsv1.RollingUpdateDaemonSetStrategyType,
-			RollingUpdate: &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.Parse(maxSurge)), MaxUnavailable: new(intstr.Parse(maxUnavailable))},
-		},
-	}}
-	set.Annotations = map[string]string{appsv1.DeprecatedTemplateGeneration: "2"}
-	return set
-}
-
-// observe builds nodes n0, n1 and so on, each from words. "NoSchedule" and "NoExecute" taint the node, and "gone"
-// removes it. Any other word is a pod, oldest first: its revision, then traits after commas. Those of n0 are n0a, n0b and so on.
-func observe(set *appsv1.DaemonSet, nodes ...string) observed {
-	selector, _ := rules.Selector(set.Spec.Selector)
-	o := observed{set: set, selector: selector, revisions: revisiontest.Observed(revisiontest.Of(set, "v1", 1), revisiontest.Of(set, "v2", 2))}
-	for i, words := range nodes {
-		node, letter := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("n", i)}}, 'a'
-		for word := range strings.FieldsSeq(words) {
-			if strings.HasPrefix(word, "No") {
-				node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: "taint", Effect: corev1.TaintEffect(word)})
-			} else if word != "gone" {
-				o.pods = append(o.pods, newPod(set, node.Name, letter, word))
-				letter++
-			}
-		}
-		if !strings.Contains(words, "gone") {
-			o.nodes = append(o.nodes, slim.NewNode(node))
-		}
-	}
-	return o
-}
-
-func newPod(set *appsv1.DaemonSet, node string, letter rune, word string) *slim.Pod {
-	traits := map[string]plantest.PodOption{
-		"unready": plantest.Unready, "warming": plantest.ReadyFor(time.Second), "deleting": plantest.Deleting,
-		"failed": plantest.In(corev1.PodFailed), "succeeded": plantest.In(corev1.PodSucceeded),
-		"generation2": plantest.Labelled(templateGenerationLabel, "2"),
-		"veteran":     plantest.RanBetween(time.Hour, 0),
-		"skewed":      plantest.RanBetween(time.Hour, time.Hour), "rejected": plantest.RejectedAt(24 * time.Hour),
-		"unbound":    func(pod *corev1.Pod) { pod.Spec.NodeName, pod.Spec.Affinity = "", pinned(nil, node) },
-		"orphan":     func(pod *corev1.Pod) { pod.OwnerReferences = nil },
-		"relabelled": plantest.Labelled("app", "other"),
-	}
-	parts := strings.Split(word, ",")
-	options := []plantest.PodOption{
-		plantest.On(node), plantest.Aged(time.Duration('z'-letter) * time.Minute), plantest.Labelled(appsv1.ControllerRevisionHashLabelKey, parts[0]),
-	}
-	for _, trait := range parts[1:] {
-		options = append(options, traits[trait])
-	}
-	return plantest.Pod(set, node+string(letter), options...)
-}
-
-// brief writes a create as +node and a delete as -pod.
-func brief(p plan.Plan) string {
-	return strings.NewReplacer("create Pod web-* for ", "+", "delete Pod ", "-").Replace(strings.Join(plantest.Writes(p), " "))
-}
-
 func TestPods(t *testing.T) {
-	one, surging, onDelete, deleting := newSet("0", "1"), newSet("1", "0"), newSet("0", "1"), newSet("0", "1")
-	onDelete.Spec.UpdateStrategy = appsv1.DaemonSetUpdateStrategy{Type: appsv1.OnDeleteDaemonSetStrategyType}
-	deleting.DeletionTimestamp = new(plantest.Ago(0))
-	for _, test := range []struct {
-		name  string
+	one, surging := newSet("0", "1"), newSet("1", "0")
+	for name, test := range map[string]struct {
 		set   *appsv1.DaemonSet
 		nodes []string
 		want  string
 	}{
-		{"empty nodes get a pod", one, []string{"", "v2", ""}, "+n0 +n2"},
-		{"NoSchedule keeps a pod and gets none", one, []string{"NoSchedule", "NoSchedule v2"}, ""},
-		{"NoExecute loses its pod", one, []string{"NoExecute", "NoExecute v2"}, "-n1a"},
-		{"only an unbound pod of a missing node goes", one, []string{"gone v2", "gone v2,unbound"}, "-n1a"},
-		{"a terminating pod blocks its successor", one, []string{"v2,deleting"}, ""},
-		{"one that has stopped does not", one, []string{"v2,deleting,failed"}, "+n0"},
-		{"dead pods go first", one, []string{"v2,failed", "v2,succeeded"}, "-n0a -n1a"},
-		{"the oldest duplicate stays", one, []string{"v2 v2 v2"}, "-n0b -n0c"},
-		{"unless it is unbound or down", one, []string{"v2,unbound v2", "v2,unready v2"}, "-n0a -n1a"},
-		{"adoption comes first", one, []string{"v2,orphan", ""}, "patch Pod n0a: adopt"},
-		{"and so does release", one, []string{"v2,relabelled"}, "patch Pod n0a: release"},
-		{"a set being deleted does nothing", deleting, []string{"", "v1"}, ""},
-		{"OnDelete only fills", onDelete, []string{"v1", "v1,unready", ""}, "+n2"},
+		"empty nodes get a pod":                      {one, []string{"", "v2", ""}, "+n0 +n2"},
+		"NoSchedule keeps a pod and gets none":       {one, []string{"NoSchedule", "NoSchedule v2"}, ""},
+		"NoExecute loses its pod":                    {one, []string{"NoExecute", "NoExecute v2"}, "-n1a:NodeUnfit"},
+		"only an unbound pod of a missing node goes": {one, []string{"gone v2", "gone v2,unbound"}, "-n1a:NodeUnfit"},
+		"a terminating pod blocks its successor":     {one, []string{"v2,deleting"}, ""},
+		"one that has stopped does not":              {one, []string{"v2,deleting,failed"}, "+n0"},
+		"dead pods go first":                         {one, []string{"v2,failed", "v2,succeeded"}, "-n0a:PodEnded -n1a:PodEnded"},
+		"the oldest duplicate stays":                 {one, []string{"v2 v2 v2"}, "-n0b:Duplicate -n0c:Duplicate"},
+		"unless it is unbound or down":               {one, []string{"v2,unbound v2", "v2,unready v2"}, "-n0a:Duplicate -n1a:Duplicate"},
+		"adoption comes first":                       {one, []string{"v2,orphan", ""}, "patch Pod n0a: adopt"},
+		"and so does release":                        {one, []string{"v2,relabelled"}, "patch Pod n0a: release"},
+		"a set being deleted does nothing":           {newSet("0", "1", deleting), []string{"", "v1"}, ""},
+		"OnDelete only fills":                        {newSet("0", "1", onDelete), []string{"v1", "v1,unready", ""}, "+n2"},
 
-		{"one at a time", one, []string{"v2", "v1", "v1"}, "-n1a"},
-		{"the generation label counts as up to date", one, []string{"lost,generation2"}, ""},
-		{"unless the pod's revision has another image", one, []string{"v1,generation2"}, "-n0a"},
-		{"percentages round up", newSet("0", "34%"), []string{"v1", "v1", "v1"}, "-n0a -n1a"},
-		{"no budget at all means one", newSet("0", "0"), []string{"v1", "v1"}, "-n0a"},
-		{"no pod goes while a create may be refused", newSet("0", "3"), []string{"", "v1", "v1,warming"}, "+n0"},
-		{"a terminating pod uses the budget", one, []string{"v1,deleting", "v1"}, ""},
-		{"so does one that is not yet available", one, []string{"v2,warming", "v1"}, ""},
-		{"so does a duplicate", one, []string{"v2 v2", "v1"}, "-n0b"},
-		{"an ineligible empty node does not", one, []string{"NoSchedule", "NoExecute", "v1"}, "-n2a"},
-		{"unavailable old pods always go", one, []string{"v1,unready", "v1,unready", "v1"}, "-n0a -n1a"},
+		"one at a time": {one, []string{"v2", "v1", "v1"}, "-n1a:Rollout"},
+		"the generation label counts as up to date":   {one, []string{"lost,generation2"}, ""},
+		"unless the pod's revision has another image": {one, []string{"v1,generation2"}, "-n0a:Rollout"},
+		"percentages round up":                        {newSet("0", "34%"), []string{"v1", "v1", "v1"}, "-n0a:Rollout -n1a:Rollout"},
+		"no budget at all means one":                  {newSet("0", "0"), []string{"v1", "v1"}, "-n0a:Rollout"},
+		"no pod goes while a create may be refused":   {newSet("0", "3"), []string{"", "v1", "v1,warming"}, "+n0"},
+		"a terminating pod uses the budget":           {one, []string{"v1,deleting", "v1"}, ""},
+		"so does one that is not yet available":       {one, []string{"v2,warming", "v1"}, ""},
+		"so does a duplicate":                         {one, []string{"v2 v2", "v1"}, "-n0b:Duplicate"},
+		"an ineligible empty node does not":           {one, []string{"NoSchedule", "NoExecute", "v1"}, "-n2a:Rollout"},
+		"unavailable old pods always go":              {one, []string{"v1,unready", "v1,unready", "v1"}, "-n0a:Rollout -n1a:Rollout"},
 
-		{"surge on one node", surging, []string{"v1", "v1"}, "+n0"},
-		{"surge percentages round up", newSet("1%", "0"), []string{"v1", "v1"}, "+n0"},
-		{"surge waits for availability", surging, []string{"v1 v2,warming", "v1"}, ""},
-		{"the old pod goes before the next surge", surging, []string{"v1 v2", "v1"}, "-n0a"},
-		{"which need not wait for its end", surging, []string{"v1,deleting v2", "v1"}, "+n1"},
-		{"an unready old pod goes at once", surging, []string{"v1,unready v2,unready"}, "-n0a"},
-		{"nodes that are down surge for free", surging, []string{"v1,unready", "v1,unready", "v1"}, "+n0 +n1"},
-		{"surge replaces a terminating pod", surging, []string{"v2,deleting"}, "+n0"},
-		{"but not a dead one", surging, []string{"v2,failed", "v1 v2,failed", "v1"}, "-n0a -n1b"},
-		{"a second update drops the unready old pod", surging, []string{"v1 v0,unready", "v1"}, "-n0b"},
-		{"a stranded old pod goes if it is spare", surging, []string{"NoSchedule v1", "v2"}, "-n0a"},
-		{"and stays if not", surging, []string{"NoSchedule v1", "v2,unready"}, ""},
-		{"or while a create may be refused", surging, []string{"NoSchedule v1", "NoSchedule v1", ""}, "+n2"},
+		"surge on one node":                         {surging, []string{"v1", "v1"}, "+n0"},
+		"surge percentages round up":                {newSet("1%", "0"), []string{"v1", "v1"}, "+n0"},
+		"surge waits for availability":              {surging, []string{"v1 v2,warming", "v1"}, ""},
+		"the old pod goes before the next surge":    {surging, []string{"v1 v2", "v1"}, "-n0a:Rollout"},
+		"which need not wait for its end":           {surging, []string{"v1,deleting v2", "v1"}, "+n1"},
+		"an unready old pod goes at once":           {surging, []string{"v1,unready v2,unready"}, "-n0a:Rollout"},
+		"nodes that are down surge for free":        {surging, []string{"v1,unready", "v1,unready", "v1"}, "+n0 +n1"},
+		"surge replaces a terminating pod":          {surging, []string{"v2,deleting"}, "+n0"},
+		"but not a dead one":                        {surging, []string{"v2,failed", "v1 v2,failed", "v1"}, "-n0a:PodEnded -n1b:PodEnded"},
+		"a second update drops the unready old pod": {surging, []string{"v1 v0,unready", "v1"}, "-n0b:Duplicate"},
+		"a stranded old pod goes if it is spare":    {surging, []string{"NoSchedule v1", "v2"}, "-n0a:Rollout"},
+		"and stays if not":                          {surging, []string{"NoSchedule v1", "v2,unready"}, ""},
+		"or while a create may be refused":          {surging, []string{"NoSchedule v1", "NoSchedule v1", ""}, "+n2"},
 	} {
-		t.Run(test.name, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			if p, _ := decide(observe(test.set, test.nodes...), plantest.Now()); brief(p) != test.want {
 				t.Errorf("got %q, want %q", brief(p), test.want)
 			}
@@ -144,19 +77,18 @@ func TestPods(t *testing.T) {
 // The template has gained a field since the pod was made. That is a server's new default if the set made the pod,
 // and an edit if a predecessor did.
 func TestGenerationLabelCountsOnlyOnOwnPods(t *testing.T) {
-	for _, test := range []struct {
-		name     string
+	for name, test := range map[string]struct {
 		podLater time.Duration
 		maker    types.UID
 		want     string
 	}{
-		{"younger than the set", time.Second, "set", ""},
-		{"older", -time.Second, "predecessor", "-n0a"},
-		{"of the same second, from the set's revision", 0, "set", ""},
-		{"of the same second, from an inherited one", 0, "predecessor", "-n0a"},
-		{"younger, from an inherited one", time.Second, "predecessor", ""},
+		"younger than the set": {time.Second, "set", ""},
+		"older":                {-time.Second, "predecessor", "-n0a:Rollout"},
+		"of the same second, from the set's revision": {0, "set", ""},
+		"of the same second, from an inherited one":   {0, "predecessor", "-n0a:Rollout"},
+		"younger, from an inherited one":              {time.Second, "predecessor", ""},
 	} {
-		t.Run(test.name, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			set := newSet("0", "1")
 			set.UID, set.Spec.Template = test.maker, plantest.Template("v1")
 			first := observe(set)
@@ -178,7 +110,7 @@ func TestGenerationLabelCountsOnlyOnOwnPods(t *testing.T) {
 	}
 }
 
-func TestCreateOfUnknownOutcomeHoldsItsPlaceInSurge(t *testing.T) {
+func TestCreateOfUnknownOutcomeKeepsItsPlaceInSurge(t *testing.T) {
 	o := observe(newSet("1", "0"), "v1", "v1")
 	o.feedback.Reserved = []string{"n1"}
 	if p, _ := decide(o, plantest.Now()); brief(p) != "+n1" {
@@ -212,7 +144,7 @@ func TestStatus(t *testing.T) {
 	}
 }
 
-func TestWaitNamesWhatHoldsBudget(t *testing.T) {
+func TestWaitNamesWhatUsesUpBudget(t *testing.T) {
 	p, _ := decide(observe(newSet("0", "1"), "v1", "v2,unready"), plantest.Now())
 	want := plan.Wait{What: "nodes without an available pod, which use up maxUnavailable (1)", Nodes: []string{"n1"}, Pods: []string{"n1a"}}
 	if diff := cmp.Diff(want, p.WaitingFor[0]); diff != "" {
@@ -229,24 +161,24 @@ func TestDeadPodsBackOff(t *testing.T) {
 			letter     rune
 			pod, want  string
 		}{
-			{0, 1, 'a', "v2,failed", "-n0a"},
-			{0, 1, 'a', "v2,failed", "-n0a"},
+			{0, 1, 'a', "v2,failed", "-n0a:PodEnded"},
+			{0, 1, 'a', "v2,failed", "-n0a:PodEnded"},
 			{0, 1, 'b', "v2,failed", ""},
-			{1 * time.Second, 1, 'b', "v2,failed", "-n0b"},
+			{1 * time.Second, 1, 'b', "v2,failed", "-n0b:PodEnded"},
 			{2 * time.Second, 1, 'c', "v2,succeeded", ""},
-			{3 * time.Second, 1, 'c', "v2,succeeded", "-n0c"},
-			{3 * time.Second, 1, 'd', "v2,failed,veteran", "-n0d"},
+			{3 * time.Second, 1, 'c', "v2,succeeded", "-n0c:PodEnded"},
+			{3 * time.Second, 1, 'd', "v2,failed,veteran", "-n0d:PodEnded"},
 			{3 * time.Second, 1, 'e', "v2,failed", ""},
 			{3 * time.Second, 1, 'f', "v2,failed,skewed", ""},
 			{3 * time.Second, 1, 'g', "v2,rejected", ""},
-			{3 * time.Second, 2, 'e', "v2,failed", "-n0e"},
+			{3 * time.Second, 2, 'e', "v2,failed", "-n0e:PodEnded"},
 		} {
 			set.Generation = step.generation
 			o := observe(set, "")
 			o.pods, o.backoffs = []*slim.Pod{newPod(set, "n0", step.letter, step.pod)}, last.backoffs
 			var p plan.Plan
 			p, last = decide(o, plantest.Now().Add(step.after))
-			if held := step.want == ""; brief(p) != step.want || p.WakeAt.IsZero() == held || (len(p.Notices) > 0) != held {
+			if delayed := step.want == ""; brief(p) != step.want || p.WakeAt.IsZero() == delayed || (len(p.Notices) > 0) != delayed {
 				t.Errorf("step %d: got %q, wake at %s and notices %v; want %q", i, brief(p), p.WakeAt, p.Notices, step.want)
 			}
 		}
@@ -280,10 +212,12 @@ func TestPlacement(t *testing.T) {
 			taint: corev1.Taint{Key: "x", Value: "text", Effect: corev1.TaintEffectNoExecute}, want: unfit,
 		},
 	} {
-		node := &slim.Node{Identity: slim.Identity{Name: "n"}, Labels: map[string]string{"zone": "a"}, Taints: []corev1.Taint{test.taint}}
-		if got := newPlacement(&test.spec).fit(node); got != test.want {
-			t.Errorf("%s: got fit %d, want %d", name, got, test.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			node := &slim.Node{Identity: slim.Identity{Name: "n"}, Labels: map[string]string{"zone": "a"}, Taints: []corev1.Taint{test.taint}}
+			if got := newPlacement(&test.spec).fit(node); got != test.want {
+				t.Errorf("got fit %d, want %d", got, test.want)
+			}
+		})
 	}
 }
 

@@ -4,83 +4,44 @@ import (
 	"strings"
 	"testing"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-// retention gives the set one claim template and a policy, as whenScaled/whenDeleted.
-func retention(policy string) edit {
-	type policyType = appsv1.PersistentVolumeClaimRetentionPolicyType
-	scaled, deleted, _ := strings.Cut(policy, "/")
-	return func(set *appsv1.StatefulSet) {
-		set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}}
-		set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
-			WhenScaled: policyType(scaled), WhenDeleted: policyType(deleted),
-		}
-	}
-}
-
-// claimWith returns the claim of web-0, with an owner for each word. "none" is no claim at all.
-func claimWith(words string) []*corev1.PersistentVolumeClaim {
-	if words == "none" {
-		return nil
-	}
-	set := object.ControllerRef(newSet(1))
-	weakSet := set
-	weakSet.Controller = nil
-	refs := map[string]metav1.OwnerReference{
-		"set": set, "weakSet": weakSet, "pod": podRef("web-0", "uid-web-0"), "oldPod": podRef("web-0", "old"),
-		"bystander": {Name: "bystander", UID: "bystander"}, "rival": {Name: "rival", UID: "rival", Controller: new(true)},
-	}
-	claim := &corev1.PersistentVolumeClaim{ObjectMeta: plantest.Meta("data-web-0")}
-	for word := range strings.FieldsSeq(words) {
-		if word == "deleting" {
-			claim.DeletionTimestamp = new(plantest.Ago(0))
-		} else {
-			claim.OwnerReferences = append(claim.OwnerReferences, refs[word])
-		}
-	}
-	return []*corev1.PersistentVolumeClaim{claim}
-}
-
 func TestClaims(t *testing.T) {
-	for _, test := range []struct {
-		name                     string
+	for name, test := range map[string]struct {
 		replicas                 int32
 		policy, pod, claim, want string
 	}{
-		{"a claim comes before its pod", 1, "Retain/Retain", "", "none", "create data-web-0"},
-		{"and then the pod", 1, "Retain/Retain", "", "", "+0:v2"},
-		{"a pending pod gets it again", 1, "Retain/Retain", "v2,pending", "none", "create data-web-0"},
-		{"a running one does not", 1, "Retain/Retain", "v2", "none", ""},
-		{"one being deleted blocks the pod", 1, "Retain/Retain", "", "deleting", ""},
-		{"so does one that awaits collection", 1, "Delete/Retain", "", "oldPod", ""},
-		{"the set takes it", 1, "Retain/Delete", "v2", "bystander", "update data-web-0 [bystander web]"},
-		{"and keeps it from a surplus pod", 0, "Retain/Delete", "v2", "set", "-0"},
-		{"and lets it go", 1, "Retain/Retain", "v2", "set bystander", "update data-web-0 [bystander]"},
-		{"a weak reference is upgraded", 1, "Retain/Delete", "v2", "weakSet", "update data-web-0 [web]"},
-		{"a surplus pod takes it first", 0, "Delete/Delete", "v2", "set", "update data-web-0 [web-0]"},
-		{"and then goes", 0, "Delete/Delete", "v2", "pod", "-0"},
-		{"a pod wanted again gives it back before an update", 1, "Delete/Retain", "v1", "pod", "update data-web-0 []"},
-		{"or before it is replaced", 1, "Delete/Retain", "v2,failed", "pod", "update data-web-0 []"},
-		{"a predecessor's is left alone", 1, "Retain/Delete", "v2", "oldPod", ""},
-		{"another controller's too", 0, "Delete/Delete", "v2", "rival", "-0"},
-		{"after we leave it", 1, "Retain/Delete", "v2", "rival weakSet", "update data-web-0 [rival]"},
+		"a claim comes before its pod":                      {1, "Retain/Retain", "", "none", "create data-web-0"},
+		"and then the pod":                                  {1, "Retain/Retain", "", "", "+0:v2"},
+		"a pending pod gets it again":                       {1, "Retain/Retain", "v2,pending", "none", "create data-web-0"},
+		"a running one does not":                            {1, "Retain/Retain", "v2", "none", ""},
+		"one being deleted blocks the pod":                  {1, "Retain/Retain", "", "deleting", ""},
+		"so does one that awaits collection":                {1, "Delete/Retain", "", "oldPod", ""},
+		"the set takes it":                                  {1, "Retain/Delete", "v2", "bystander", "update data-web-0 [bystander web]"},
+		"and keeps it from a surplus pod":                   {0, "Retain/Delete", "v2", "set", "-0:ScaleDown"},
+		"and lets it go":                                    {1, "Retain/Retain", "v2", "set bystander", "update data-web-0 [bystander]"},
+		"a weak reference is upgraded":                      {1, "Retain/Delete", "v2", "weakSet", "update data-web-0 [web]"},
+		"a surplus pod takes it first":                      {0, "Delete/Delete", "v2", "set", "update data-web-0 [web-0]"},
+		"and then goes":                                     {0, "Delete/Delete", "v2", "pod", "-0:ScaleDown"},
+		"a pod wanted again gives it back before an update": {1, "Delete/Retain", "v1", "pod", "update data-web-0 []"},
+		"or before it is replaced":                          {1, "Delete/Retain", "v2,failed", "pod", "update data-web-0 []"},
+		"a predecessor's is left alone":                     {1, "Retain/Delete", "v2", "oldPod", ""},
+		"another controller's too":                          {0, "Delete/Delete", "v2", "rival", "-0:ScaleDown"},
+		"after we leave it":                                 {1, "Retain/Delete", "v2", "rival weakSet", "update data-web-0 [rival]"},
 
-		{"a new claim has its owner from the start", 1, "Retain/Delete", "", "none", "create data-web-0 [web]"},
-		{"the set takes that of a missing pod", 1, "Retain/Delete", "", "bystander", "update data-web-0 [bystander web] +0:v2"},
-		{"and lets it go again", 1, "Retain/Retain", "", "set", "update data-web-0 [] +0:v2"},
-		{"but not one that awaits collection", 1, "Delete/Delete", "", "oldPod", ""},
-		{"nor one that a stranger's pod may use", 1, "Retain/Delete", "v2,foreign", "", ""},
-		{"nor that of an ordinal it does not want", 0, "Delete/Delete", "", "", ""},
-		{"which stays the set's if it was", 0, "Retain/Delete", "", "set", ""},
-		{"until the policy is Retain", 0, "Retain/Retain", "", "set bystander", "update data-web-0 [bystander]"},
+		"a new claim has its owner from the start": {1, "Retain/Delete", "", "none", "create data-web-0 [web]"},
+		"the set takes that of a missing pod":      {1, "Retain/Delete", "", "bystander", "update data-web-0 [bystander web] +0:v2"},
+		"and lets it go again":                     {1, "Retain/Retain", "", "set", "update data-web-0 [] +0:v2"},
+		"but not one that awaits collection":       {1, "Delete/Delete", "", "oldPod", ""},
+		"nor one that a stranger's pod may use":    {1, "Retain/Delete", "v2,foreign", "", ""},
+		"nor that of an ordinal it does not want":  {0, "Delete/Delete", "", "", ""},
+		"which stays the set's if it was":          {0, "Retain/Delete", "", "set", ""},
+		"until the policy is Retain":               {0, "Retain/Retain", "", "set bystander", "update data-web-0 [bystander]"},
 	} {
-		t.Run(test.name, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			p, _ := decide(observe(newSet(test.replicas, retention(test.policy)), test.pod, claimWith(test.claim)...), plantest.Now())
 			got := brief(p)
 			if strings.HasPrefix(got, "update") || strings.HasPrefix(got, "create") && len(p.Writes[0].Body.GetOwnerReferences()) > 0 {

@@ -47,25 +47,21 @@ func TestRolloutEnds(t *testing.T) {
 }
 
 func TestCurrentRevision(t *testing.T) {
-	reporting := func(name string) edit {
-		return func(set *appsv1.StatefulSet) { set.Status.CurrentRevision = name }
-	}
-	for _, test := range []struct {
-		name       string
+	for name, test := range map[string]struct {
 		set        *appsv1.StatefulSet
 		pods, want string
 	}{
-		{"a partition outlasts a scale to 0", newSet(0, partition(2)), "", "v1"},
-		{"without one, nothing is left to update", newSet(0), "", "v2"},
-		{"a surplus pod does not stand for a wanted one", newSet(1, partition(2)), "_ _ v2", "v1"},
-		{"a partition holds nothing back once all are updated", newSet(2, partition(1)), "v2 v2", "v2"},
-		{"a set that is made again goes by its lowest pod", newSet(3, partition(2), reporting("")), "_ v1 v2", "v1"},
-		{"if that has a revision", newSet(1, reporting("")), "lost", "v2"},
-		{"a rollout that ended unseen counts", newSet(2, partition(2), reporting("v0")), "v1 v1", "v1"},
-		{"but not one that was cut short", newSet(2, partition(2), reporting("v0")), "v1 v1,unready", "v0"},
-		{"or half done", newSet(2, partition(2), reporting("v0")), "v1 v0", "v0"},
+		"a partition outlasts a scale to 0":                {newSet(0, partition(2)), "", "v1"},
+		"without one, nothing is left to update":           {newSet(0), "", "v2"},
+		"a surplus pod does not stand for a wanted one":    {newSet(1, partition(2)), "_ _ v2", "v1"},
+		"a partition does not matter once all are updated": {newSet(2, partition(1)), "v2 v2", "v2"},
+		"a set that is made again goes by its lowest pod":  {newSet(3, partition(2), reporting("")), "_ v1 v2", "v1"},
+		"if that has a revision":                           {newSet(1, reporting("")), "lost", "v2"},
+		"a rollout that ended unseen counts":               {newSet(2, partition(2), reporting("v0")), "v1 v1", "v1"},
+		"but not one that was cut short":                   {newSet(2, partition(2), reporting("v0")), "v1 v1,unready", "v0"},
+		"or half done":                                     {newSet(2, partition(2), reporting("v0")), "v1 v0", "v0"},
 	} {
-		t.Run(test.name, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			o := observe(test.set, test.pods)
 			o.revisions.ChildrenAndOrphans = append(o.revisions.ChildrenAndOrphans, revisiontest.Of(test.set, "v0", 0))
 			p, _ := decide(o, plantest.Now())

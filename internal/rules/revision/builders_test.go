@@ -1,0 +1,69 @@
+package revision_test
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
+)
+
+type revisions = []*appsv1.ControllerRevision
+
+func statefulSet(options ...func(*appsv1.StatefulSet)) *appsv1.StatefulSet {
+	set := &appsv1.StatefulSet{ObjectMeta: plantest.Meta("web"), Spec: appsv1.StatefulSetSpec{Template: plantest.Template("v1")}}
+	return plantest.With(set, options...)
+}
+
+func daemonSet(limit int32) revision.Owner {
+	return revision.OfDaemonSet(&appsv1.DaemonSet{
+		ObjectMeta: plantest.Meta("web"), Spec: appsv1.DaemonSetSpec{Template: plantest.Template("v1"), RevisionHistoryLimit: &limit},
+	})
+}
+
+func stateful(options ...func(*appsv1.StatefulSet)) revision.Owner {
+	return revision.OfStatefulSet(statefulSet(options...))
+}
+
+func reporting(name string, generation int64) func(*appsv1.StatefulSet) {
+	return func(set *appsv1.StatefulSet) {
+		set.Status.UpdateRevision, set.Status.ObservedGeneration = name, generation
+	}
+}
+
+func keeping(limit int32) func(*appsv1.StatefulSet) {
+	return func(set *appsv1.StatefulSet) { set.Spec.RevisionHistoryLimit = &limit }
+}
+
+func rev(image string, number int64, options ...func(*appsv1.ControllerRevision)) *appsv1.ControllerRevision {
+	made := revisiontest.Of(statefulSet(), image, number)
+	return plantest.With(made, options...)
+}
+
+func named(name string) func(*appsv1.ControllerRevision) {
+	return func(r *appsv1.ControllerRevision) { r.Name, r.UID = name, plantest.Meta(name).UID }
+}
+
+func legacy(r *appsv1.ControllerRevision) {
+	named("legacy")(r)
+	r.Data.Raw = revision.Encode(new(plantest.Template("v1")), 33)
+}
+
+func corrupt(r *appsv1.ControllerRevision) { r.Data.Raw = []byte("[]") }
+func foreign(r *appsv1.ControllerRevision) { r.OwnerReferences[0].UID = "other" }
+
+func recordIn(owner revision.Owner, observed revision.Observed) (plan.Plan, revision.History) {
+	var p plan.Plan
+	history := revision.Record(&p, owner, labels.SelectorFromSet(plantest.Selector().MatchLabels), observed)
+	return p, history
+}
+
+// created returns the revision that owner makes when it has none.
+func created(owner revision.Owner, options ...func(*appsv1.ControllerRevision)) *appsv1.ControllerRevision {
+	p, _ := recordIn(owner, revisiontest.Observed())
+	made := p.Writes[0].Body.(*appsv1.ControllerRevision)
+	made.UID = "created"
+	return plantest.With(made, options...)
+}
