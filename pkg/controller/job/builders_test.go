@@ -20,7 +20,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-type jobOption func(*batchv1.Job)
+type jobOption = func(*batchv1.Job)
 
 // newJob returns a Job that started an hour ago.
 func newJob(completions, parallelism int32, options ...jobOption) *batchv1.Job {
@@ -35,10 +35,7 @@ func newJob(completions, parallelism int32, options ...jobOption) *batchv1.Job {
 			UncountedTerminatedPods: &batchv1.UncountedTerminatedPods{},
 		},
 	}
-	for _, option := range options {
-		option(job)
-	}
-	return job
+	return plantest.With(job, options...)
 }
 
 func byIndex(job *batchv1.Job)      { job.Spec.CompletionMode = new(batchv1.IndexedCompletion) }
@@ -141,8 +138,9 @@ func afterFailures(n string) plantest.PodOption {
 }
 
 type (
-	podList = []*slim.Pod
-	lines   = []string
+	podList     = []*slim.Pod
+	lines       = []string
+	reasonCodes = []plan.ReasonCode
 )
 
 const create = "create Pod job-*"
@@ -159,6 +157,8 @@ type planCase struct {
 	minor    int
 
 	writes lines
+	// reasons has the reason of each delete among the writes.
+	reasons reasonCodes
 	// status is the summary of the status after the pass.
 	status string
 	wakeIn time.Duration
@@ -177,6 +177,9 @@ func runCases(t *testing.T, cases map[string]planCase) {
 			if diff := cmp.Diff(c.writes, plantest.Writes(p)); diff != "" {
 				t.Errorf("writes (-want +got):\n%s", diff)
 			}
+			if diff := cmp.Diff(c.reasons, deleteReasons(p)); diff != "" {
+				t.Errorf("reasons (-want +got):\n%s", diff)
+			}
 			if got := summary(statusAfter(c.job, p)); got != c.status {
 				t.Errorf("status is %q, want %q", got, c.status)
 			}
@@ -188,6 +191,15 @@ func runCases(t *testing.T, cases map[string]planCase) {
 			}
 		})
 	}
+}
+
+func deleteReasons(p plan.Plan) (reasons reasonCodes) {
+	for _, write := range p.Writes {
+		if write.Verb == plan.Delete {
+			reasons = append(reasons, write.Reason.Code)
+		}
+	}
+	return reasons
 }
 
 func statusAfter(job *batchv1.Job, p plan.Plan) batchv1.JobStatus {

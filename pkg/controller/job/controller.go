@@ -55,7 +55,7 @@ func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 		},
 		Plan: func(pass reconcile.Pass, pod *slim.Pod, goneJob types.UID) (plan.Plan, types.UID) {
 			job, _ := jobs.Get(pass.View, pod.Owner().Name)
-			return sweep(pod, job, pass.Feedback, goneJob)
+			return decideOrphan(pod, job, pass.Feedback, goneJob)
 		},
 	})
 	jobs.OnChange(func(change informer.Change[*batchv1.Job]) {

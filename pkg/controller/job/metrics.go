@@ -26,6 +26,34 @@ type meters struct {
 	podsCreated, failuresHandled, finalizers, external *metrics.CounterVec
 }
 
+// metricFacts is what the metrics need to know of a pass, and cannot tell from its writes.
+type metricFacts struct {
+	firstPass bool
+	// replacing is true if new pods take the place of failed or terminating ones.
+	replacing bool
+	// handled has the action of the podFailurePolicy for each failed pod that loses its finalizer, by name.
+	handled map[string]batchv1.PodFailurePolicyAction
+}
+
+func metricFactsOf(s situation, losingFinalizer []*slim.Pod) metricFacts {
+	facts := metricFacts{
+		firstPass: !s.feedback.Continued,
+		replacing: s.tally.failed > 0 || len(s.tally.terminating) > 0 && !replacementWaits(s.job),
+	}
+	for _, pod := range losingFinalizer {
+		if !hasFailed(s.job, pod) {
+			continue
+		}
+		if action := applyFailurePolicy(s.job, pod).action; action != "" {
+			if facts.handled == nil {
+				facts.handled = map[string]batchv1.PodFailurePolicyAction{}
+			}
+			facts.handled[pod.Name] = action
+		}
+	}
+	return facts
+}
+
 func newMeters(env reconcile.Env) *meters {
 	counter := func(stability metrics.StabilityLevel, name, help string, labels ...string) *metrics.CounterVec {
 		vec := metrics.NewCounterVec(&metrics.CounterOpts{Subsystem: subsystem, Name: name, Help: help, StabilityLevel: stability}, labels)
@@ -53,7 +81,7 @@ func newMeters(env reconcile.Env) *meters {
 
 func (m *meters) countPass(job *batchv1.Job, remembered memory, report reconcile.Report) {
 	if managedElsewhere(job) {
-		if remembered.remarks.firstPass {
+		if remembered.forMetrics.firstPass {
 			m.external.WithLabelValues(*job.Spec.ManagedBy).Inc()
 		}
 		return
@@ -67,14 +95,15 @@ func (m *meters) countPass(job *batchv1.Job, remembered memory, report reconcile
 		switch write := sent.Write; {
 		case write.Verb == plan.Create:
 			action = "pods_created"
-			m.podsCreated.WithLabelValues(creationReason(job, remembered.remarks), status).Inc()
+			m.podsCreated.WithLabelValues(creationReason(job, remembered.forMetrics), status).Inc()
 		case write.Verb == plan.Delete:
 			action = "pods_deleted"
 		case sent.Err != nil:
+			// The remaining metrics count only what was stored.
 		case write.Verb == plan.UpdateStatus:
 			m.countProgress(job, &write.Body.(*batchv1.Job).Status)
-		case remembered.remarks.handled[write.Name] != "":
-			m.failuresHandled.WithLabelValues(string(remembered.remarks.handled[write.Name])).Inc()
+		case remembered.forMetrics.handled[write.Name] != "":
+			m.failuresHandled.WithLabelValues(string(remembered.forMetrics.handled[write.Name])).Inc()
 		}
 	}
 	labels := []string{string(completionMode(job)), result, action}
@@ -82,9 +111,9 @@ func (m *meters) countPass(job *batchv1.Job, remembered memory, report reconcile
 	m.syncDuration.WithLabelValues(labels...).Observe(report.Ended.Sub(report.Began).Seconds())
 }
 
-func creationReason(job *batchv1.Job, remarks remarks) string {
+func creationReason(job *batchv1.Job, facts metricFacts) string {
 	switch {
-	case !remarks.replacing:
+	case !facts.replacing:
 		return "new"
 	case replacementWaits(job):
 		return "recreate_failed"
@@ -104,16 +133,16 @@ func (m *meters) countProgress(job *batchv1.Job, next *batchv1.JobStatus) {
 			failed := added(ptr.Deref(previous.FailedIndexes, ""), ptr.Deref(next.FailedIndexes, ""))
 			m.indexesFinished.WithLabelValues(labelFailed, limit).Add(float64(failed))
 		}
-		// The counter of an elastic Job can fall.
+		// status.succeeded falls when an elastic Job scales down, so the new indexes are counted instead.
 		succeeded = added(previous.CompletedIndexes, next.CompletedIndexes)
 		m.indexesFinished.WithLabelValues(labelSucceeded, limit).Add(float64(succeeded))
 	}
 	m.podsFinished.WithLabelValues(mode, labelSucceeded).Add(float64(succeeded))
 	m.podsFinished.WithLabelValues(mode, labelFailed).Add(float64(next.Failed - previous.Failed))
 	switch {
-	case holds(next, batchv1.JobComplete):
+	case conditionTrue(next, batchv1.JobComplete):
 		m.jobsFinished.WithLabelValues(mode, labelSucceeded, conditionOf(next, batchv1.JobComplete).Reason).Inc()
-	case holds(next, batchv1.JobFailed):
+	case conditionTrue(next, batchv1.JobFailed):
 		m.jobsFinished.WithLabelValues(mode, labelFailed, conditionOf(next, batchv1.JobFailed).Reason).Inc()
 	}
 }
@@ -122,7 +151,7 @@ func added(before, after string) int {
 	return intervals.Parse(after).Minus(intervals.Parse(before)).Len()
 }
 
-// countFinalizer counts so that "add" less "delete" is the number of terminal pods that wait for us.
+// countFinalizer counts so that "add" minus "delete" is the number of terminal pods that still have the finalizer.
 func (m *meters) countFinalizer(change informer.Change[*slim.Pod]) {
 	waits := func(pod *slim.Pod) bool { return pod != nil && pod.Tracked && pod.Terminal() }
 	switch before, after := waits(change.Old), waits(change.New); {

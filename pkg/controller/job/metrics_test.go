@@ -73,18 +73,20 @@ func TestMetricsOfPass(t *testing.T) {
 			"jobs_by_external_controller_total controller_name=example.com/queue": 1,
 		}},
 	} {
-		p, remembered := c.pass.decide()
-		var report reconcile.Report
-		if p.Status != nil {
-			p.Add(*p.Status)
-		}
-		for _, write := range p.Writes {
-			report.Results = append(report.Results, reconcile.Result{Write: write, Err: c.err})
-		}
-		got := measure(t, func(m *meters) { m.countPass(c.pass.job, remembered, report) })
-		if diff := cmp.Diff(c.want, got); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
-		}
+		t.Run(name, func(t *testing.T) {
+			p, remembered := c.pass.decide()
+			var report reconcile.Report
+			if p.Status != nil {
+				p.Add(*p.Status)
+			}
+			for _, write := range p.Writes {
+				report.Results = append(report.Results, reconcile.Result{Write: write, Err: c.err})
+			}
+			got := measure(t, func(m *meters) { m.countPass(c.pass.job, remembered, report) })
+			if diff := cmp.Diff(c.want, got); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+		})
 	}
 }
 

@@ -15,98 +15,115 @@ import (
 type observed struct {
 	job      *batchv1.Job
 	selector labels.Selector
-	// pods are the Job's, and the orphans that match.
+	// pods are those that the Job controls, and the orphans that its selector matches.
 	pods        []*slim.Pod
 	feedback    plan.Feedback
 	memory      memory
 	serverMinor int
 }
 
-// memory is what one pass leaves for the next. No count depends on it.
+// memory is what one pass leaves for the next. A restart loses it, so no count of pods depends on it.
 type memory struct {
 	streak streak
-	// startTimeFixed is set while the server refuses a new startTime for the resuming Job.
-	startTimeFixed bool
+	// startTimeRefused is set if the server has refused a new startTime for the Job that is now being resumed.
+	startTimeRefused bool
 	// suspendedAt is the time of the last pass that found the Job suspended.
 	suspendedAt time.Time
-	remarks     remarks
+	forMetrics  metricFacts
 }
 
-// remarks tell the metrics what a plan's writes do not show.
-type remarks struct {
-	firstPass bool
-	// replacing is true if new pods follow failed or terminating ones.
-	replacing bool
-	// handled has the action of the podFailurePolicy for each failed pod that loses its finalizer, by name.
-	handled map[string]batchv1.PodFailurePolicyAction
+// situation is all that follows from an observation, before any write is planned. Nothing changes it once assess has built it.
+type situation struct {
+	observed
+	now      time.Time
+	adoption rules.Adoption[*slim.Pod]
+	tally    tally
+	streak   streak
+	timing   timing
+	// outcome is how the Job ends, if decided is true. It may not be in the stored status yet.
+	outcome outcome
+	decided bool
 }
 
 func decide(o observed, now time.Time) (plan.Plan, memory) {
 	var p plan.Plan
-	job, next := o.job, memory{remarks: remarks{firstPass: !o.feedback.Continued}}
-	if !oursToRun(&p, job) {
-		return p, next
+	if managedElsewhere(o.job) || !knownCompletionMode(o.job) {
+		explainLeftAlone(&p, o.job)
+		return p, memory{forMetrics: metricFacts{firstPass: !o.feedback.Continued}}
 	}
-	adoption := claim(o)
-	p.Add(adoption.Writes()...)
-	next.streak = o.memory.streak.after(job, adoption.Owned, now)
-	next.startTimeFixed, next.suspendedAt = startTimeFixed(o), o.memory.suspendedAt
-	if suspended(job) {
+	if o.job.Spec.Scheduling != nil {
+		p.Notice(plan.Warning("SchedulingIgnored", "spec.scheduling is not acted on: no Workload or PodGroup is made, and pods are scheduled one by one"))
+	}
+	s := assess(o, now)
+	p.Add(s.adoption.Writes()...)
+	planActivePods(&p, s)
+	doneTracking := s.tally.finalizersToRemove()
+	for _, pod := range doneTracking {
+		p.Add(removeFinalizer(pod))
+	}
+	planStatus(&p, s)
+
+	next := memory{
+		streak: s.streak, startTimeRefused: startTimeRefused(o), suspendedAt: o.memory.suspendedAt,
+		forMetrics: metricFactsOf(s, doneTracking),
+	}
+	if suspended(o.job) {
 		next.suspendedAt = now
 	}
-
-	pods := takeTally(job, adoption.Owned)
-	status := newDraft(job, now)
-	idle := len(pods.active)+len(adoption.Adopt)+len(o.feedback.Reserved) == 0
-	status.followSuspension(o.serverMinor, next, idle)
-	result, decided := outcomeOf(job, adoption.Owned, pods, status.deadline(), now)
-	if decided || deleting(job) {
-		pods.retries = nil
-	}
-
-	switch _, stored := storedOutcome(job); {
-	case deleting(job), len(adoption.Adopt) > 0:
-	case stored:
-		stop(&p, pods, result)
-	case decided:
-		// The pods that prove the outcome must stay as they are until it is stored.
-	default:
-		scale(&p, o, pods, next.streak, now)
-		p.Wake(status.deadline())
-	}
-	next.remarks.handled = free(&p, job, pods)
-	next.remarks.replacing = pods.failed > 0 || len(pods.terminating) > 0 && !replacementWaits(job)
-
-	status.count(pods, o.pods)
-	if decided {
-		status.conclude(result, len(adoption.Adopt) == 0 && drained(&p, o, pods))
-	}
-	status.report(&p)
 	return p, next
 }
 
-// oursToRun tells the user of whatever in the spec we do not act on.
-func oursToRun(p *plan.Plan, job *batchv1.Job) bool {
-	if managedElsewhere(job) {
-		p.Await(plan.Wait{What: "the controller " + *job.Spec.ManagedBy + ", which manages this Job"})
-		return false
+func assess(o observed, now time.Time) situation {
+	adoption := adoptPods(o)
+	pods := tallyPods(o.job, adoption.Owned)
+	idle := len(pods.active)+len(adoption.Adopt)+len(o.feedback.Reserved) == 0
+	times := timingOf(o, idle, now)
+	result, decided := outcomeOf(o.job, adoption.Owned, pods, times.deadline(o.job), now)
+	if decided || deleting(o.job) {
+		// No index will run again, so no failed pod has to be kept for its replacement's sake.
+		pods.retries = nil
 	}
-	if mode := completionMode(job); mode != batchv1.NonIndexedCompletion && mode != batchv1.IndexedCompletion {
-		p.Notice(plan.Warning("UnknownCompletionMode", "The Job is left alone, as its completion mode %q is unknown", mode))
-		p.Await(plan.Wait{What: "a controller that knows the completion mode " + string(mode)})
-		return false
+	return situation{
+		observed: o, now: now, adoption: adoption, tally: pods, timing: times, outcome: result, decided: decided,
+		streak: o.memory.streak.after(o.job, adoption.Owned, now),
 	}
-	if job.Spec.Scheduling != nil {
-		p.Notice(plan.Warning("SchedulingIgnored", "spec.scheduling is not acted on: no Workload or PodGroup is made, and pods are scheduled one by one"))
-	}
-	return true
 }
 
-// claim makes the finalizer come and go with the owner reference.
-func claim(o observed) rules.Adoption[*slim.Pod] {
+// planActivePods creates and deletes pods, as the Job's stage of life demands.
+func planActivePods(p *plan.Plan, s situation) {
+	_, outcomeStored := storedOutcome(s.job)
+	switch {
+	case deleting(s.job):
+		// The garbage collector deletes or orphans the pods, as the user's delete asked.
+	case len(s.adoption.Adopt) > 0:
+		// We know how many pods the Job has only once the adoptions have succeeded or failed.
+	case outcomeStored:
+		stopActivePods(p, s.tally.active, s.outcome)
+	case s.decided:
+		// The pods that prove the outcome must stay as they are until it is stored.
+	default:
+		scale(p, s)
+		p.Wake(s.timing.deadline(s.job))
+	}
+}
+
+// explainLeftAlone tells the user why we do not run a Job.
+func explainLeftAlone(p *plan.Plan, job *batchv1.Job) {
+	if managedElsewhere(job) {
+		p.Await(plan.Wait{What: "the controller " + *job.Spec.ManagedBy + ", which manages this Job"})
+		return
+	}
+	mode := completionMode(job)
+	p.Notice(plan.Warning("UnknownCompletionMode", "The Job is left alone, as its completion mode %q is unknown", mode))
+	p.Await(plan.Wait{What: "a controller that knows the completion mode " + string(mode)})
+}
+
+// adoptPods adopts and releases pods by the shared rule. The tracking finalizer is added and removed
+// in the same patch as the owner reference.
+func adoptPods(o observed) rules.Adoption[*slim.Pod] {
 	_, selective := o.selector.Requirements()
 	adoption := rules.Adopt(o.job, o.pods, func(pod *slim.Pod) bool {
-		// A Job that is being deleted releases no pod, so it must free the relabelled ones too.
+		// A Job that is being deleted releases no pod. Its relabelled pods count as its own, so that they lose their finalizers.
 		return !selective || deleting(o.job) || o.selector.Matches(pod.Labels)
 	})
 	for i, adopt := range adoption.Adopt {
@@ -120,50 +137,10 @@ func claim(o observed) rules.Adoption[*slim.Pod] {
 	return adoption
 }
 
-// free removes the finalizers that have done their work.
-func free(p *plan.Plan, job *batchv1.Job, pods tally) (handled map[string]batchv1.PodFailurePolicyAction) {
-	done := pods.settled
-	for _, failed := range pods.failures {
-		if failed.ignored() && !pods.awaitsRetry(failed) {
-			done = append(done, failed.pod)
-		}
-	}
-	for _, pod := range done[:min(len(done), plan.MaxWrites)] {
-		p.Add(untrack(pod))
-		if !hasFailed(job, pod) {
-			continue
-		}
-		if action := judge(job, pod).action; action != "" {
-			if handled == nil {
-				handled = map[string]batchv1.PodFailurePolicyAction{}
-			}
-			handled[pod.Name] = action
-		}
-	}
-	return handled
-}
-
-// drained reports whether a Job with an outcome has nothing left to wait for.
-func drained(p *plan.Plan, o observed, pods tally) bool {
-	switch {
-	case len(pods.active) > 0:
-		p.Await(plan.Wait{What: "the remaining pods to be deleted", Pods: plan.FirstNames(pods.active)})
-	case len(pods.terminating) > 0:
-		p.Await(plan.Wait{What: "the remaining pods to terminate", Pods: plan.FirstNames(pods.terminating)})
-	case len(pods.tracked) > 0:
-		p.Await(plan.Wait{What: "finished pods to be counted", Pods: plan.FirstNames(pods.tracked)})
-	case len(o.feedback.Reserved) > 0:
-		p.Await(plan.Wait{What: "certainty about a pod whose creation the server did not answer"})
-	default:
-		return true
-	}
-	return false
-}
-
-func track(pod *slim.Pod) plan.Write {
+func addFinalizer(pod *slim.Pod) plan.Write {
 	return plan.PatchObject(pod, plan.Changes{AddFinalizers: []string{batchv1.JobTrackingFinalizer}})
 }
 
-func untrack(pod *slim.Pod) plan.Write {
+func removeFinalizer(pod *slim.Pod) plan.Write {
 	return plan.PatchObject(pod, plan.Changes{RemoveFinalizers: []string{batchv1.JobTrackingFinalizer}})
 }

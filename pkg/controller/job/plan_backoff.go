@@ -24,58 +24,63 @@ const (
 // streak is the failures since a Job's last success. It is read from the pods, so it survives a restart,
 // and remembered as well, so it survives their deletion.
 type streak struct {
-	// since is the time of the first pass.
+	// since is the time of our first pass over the Job. A pod that we saw end at that time may have ended long before.
 	since time.Time
 	// seen has when we first saw the end of each failed pod, and of each succeeded one that is yet to be counted.
 	seen        map[types.UID]time.Time
-	lastSuccess ending
+	lastSuccess endedPod
 	// failed holds the latest failure first.
-	failed []ending
+	failed []endedPod
 }
 
-// ending is a pod that has ended, and when we first saw that. Its own finish time is by its node's clock, which may be wrong.
-type ending struct {
+// endedPod is a pod that has ended, and when we first saw that. The pod's own finish time is by its node's clock, which may
+// be wrong.
+type endedPod struct {
 	*slim.Pod
 	seen time.Time
 }
 
-// compare goes by whole seconds. If a success excused the failures of its own second, they could use up backoffLimit within it.
-func (e ending) compare(other ending) int {
+// compare orders by when we saw the pods end, and then by their finish times, both in whole seconds. So a success does not
+// end the streak of failures in its own second. If it did, their replacements could use up backoffLimit within that second.
+func (e endedPod) compare(other endedPod) int {
 	return cmp.Or(cmp.Compare(e.seen.Unix(), other.seen.Unix()), cmp.Compare(e.End.At, other.End.At))
 }
 
 // after returns the streak once it has taken note of a Job's pods.
 func (s streak) after(job *batchv1.Job, pods []*slim.Pod, now time.Time) streak {
 	next := streak{since: cmp.Or(s.since, now), seen: map[types.UID]time.Time{}, lastSuccess: s.lastSuccess}
-	note := func(pod *slim.Pod) ending {
+	note := func(pod *slim.Pod) endedPod {
 		next.seen[pod.UID] = cmp.Or(s.seen[pod.UID], now)
-		return next.endingOf(pod)
+		return next.endedPodOf(pod)
 	}
 	failed := slices.Clone(s.failed)
 	for _, pod := range pods {
 		switch {
 		case pod.Phase == corev1.PodSucceeded && (pod.Tracked || s.since.IsZero()):
-			if success := note(pod); next.lastSuccess.Pod == nil || success.compare(next.lastSuccess) > 0 {
+			success := note(pod)
+			if next.lastSuccess.Pod == nil || success.compare(next.lastSuccess) > 0 {
 				next.lastSuccess = success
 			}
 		case pod.Phase == corev1.PodSucceeded, !hasFailed(job, pod):
+			// This is a success that an earlier pass has noted, or a pod that has not ended.
 		case pod.Deleting() && !pod.Tracked:
 			// We removed this one ourselves, or have noted it before.
 		default:
-			if failure := note(pod); !slices.ContainsFunc(s.failed, func(known ending) bool { return known.UID == pod.UID }) {
+			failure := note(pod)
+			if !slices.ContainsFunc(s.failed, func(known endedPod) bool { return known.UID == pod.UID }) {
 				failed = append(failed, failure)
 			}
 		}
 	}
 	if next.lastSuccess.Pod != nil {
-		failed = slices.DeleteFunc(failed, func(failure ending) bool { return failure.compare(next.lastSuccess) < 0 })
+		failed = slices.DeleteFunc(failed, func(failure endedPod) bool { return failure.compare(next.lastSuccess) < 0 })
 	}
-	slices.SortStableFunc(failed, func(a, b ending) int { return b.compare(a) })
+	slices.SortStableFunc(failed, func(a, b endedPod) int { return b.compare(a) })
 	next.failed = slices.Clone(failed[:min(len(failed), longestStreak)])
 	return next
 }
 
-func (s streak) endingOf(pod *slim.Pod) ending { return ending{Pod: pod, seen: s.seen[pod.UID]} }
+func (s streak) endedPodOf(pod *slim.Pod) endedPod { return endedPod{Pod: pod, seen: s.seen[pod.UID]} }
 
 // until is when pods may be created again.
 func (s streak) until() time.Time {
@@ -85,17 +90,18 @@ func (s streak) until() time.Time {
 	return s.backoffEnd(s.failed[0], len(s.failed))
 }
 
-// retryAt is when the index of last may run again. The zero failure delays nothing.
+// retryAt is when the index whose latest failure is last may run again. It is zero if the index has not failed.
 func (s streak) retryAt(last failure) time.Time {
 	if last.pod == nil {
 		return time.Time{}
 	}
-	return s.backoffEnd(s.endingOf(last.pod), last.attempt())
+	return s.backoffEnd(s.endedPodOf(last.pod), last.attempt())
 }
 
-// backoffEnd is the end of the delay after the nth failure in a row. It runs from the pod's finish time, as with stock.
-// A clock that is ahead cannot stretch it, and one that is behind cannot cut it below the delay of other workloads.
-func (s streak) backoffEnd(failed ending, n int) time.Time {
+// backoffEnd is the end of the delay after the nth failure in a row. It runs from the pod's finish time, as with stock, but
+// that is by the node's clock. In case the clock is ahead, the delay starts no later than when we saw the failure. In case
+// it is behind, a failure that we saw happen waits at least as long as the failed pod of any other workload.
+func (s streak) backoffEnd(failed endedPod, n int) time.Time {
 	end := plan.Earliest(failed.End.At.Time(), failed.seen).Add(plan.Doubling(firstBackoff, longestBackoff, n))
 	if soonest := failed.seen.Add(rules.ReplacementDelay(n)); failed.seen.After(s.since) && soonest.After(end) {
 		return soonest

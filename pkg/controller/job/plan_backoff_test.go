@@ -22,14 +22,16 @@ func TestBackoffUnderWrongClocks(t *testing.T) {
 		"a success excuses no later failure":    {[]podList{{pod("ok", exited(0, ahead))}, {pod("a", exited(1, 0))}}, 10 * time.Second},
 		"but an earlier one, whatever its time": {[]podList{{pod("a", exited(1, ahead))}, {pod("ok", exited(0, behind))}, nil}, 0},
 	} {
-		var s streak
-		var pods podList
-		for i, ended := range c.passes {
-			pods = append(pods, ended...)
-			s = s.after(newJob(9, 1), pods, plantest.Now().Add(time.Duration(i+1-len(c.passes))*time.Second))
-		}
-		if got := max(0, s.until().Sub(plantest.Now())); got != c.want {
-			t.Errorf("%s: got a delay of %s, want %s", name, got, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			var s streak
+			var pods podList
+			for i, ended := range c.passes {
+				pods = append(pods, ended...)
+				s = s.after(newJob(9, 1), pods, plantest.Now().Add(time.Duration(i+1-len(c.passes))*time.Second))
+			}
+			if got := max(0, s.until().Sub(plantest.Now())); got != c.want {
+				t.Errorf("got a delay of %s, want %s", got, c.want)
+			}
+		})
 	}
 }

@@ -18,15 +18,36 @@ import (
 
 const indexVariable = "JOB_COMPLETION_INDEX"
 
-// startIndexes fills room places with the lowest indexes that need a pod. One in its back-off keeps its place.
-func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room int, now time.Time) {
-	job := o.job
+// createPods creates up to room pods, unless terminating pods or a back-off delay them.
+func createPods(p *plan.Plan, s situation, room int) {
+	job, terminating := s.job, s.tally.terminating
+	if room > 0 && replacementWaits(job) && len(terminating) > 0 {
+		p.Await(plan.Wait{What: "deleted pods to terminate before they are replaced", Pods: plan.FirstNames(terminating)})
+		room -= len(terminating)
+	}
+	switch {
+	case room <= 0:
+		// The Job has all the pods that it may have.
+	case !limitedPerIndex(job) && s.now.Before(s.streak.until()):
+		p.Await(plan.Wait{What: "the back-off after failed pods", Pods: plan.FirstNames(s.streak.failed), Until: s.streak.until()})
+	case indexed(job):
+		createIndexedPods(p, s, room)
+	default:
+		p.Add(slices.Repeat([]plan.Write{createPod(s.observed, newPod(job), "")}, min(room, plan.MaxWrites))...)
+	}
+}
+
+// createIndexedPods creates pods for the lowest indexes that need one. An index that is in its back-off
+// uses up room all the same, so that no higher index takes its place.
+func createIndexedPods(p *plan.Plan, s situation, room int) {
+	job, pods := s.job, s.tally
 	idle := intervals.Below(completions(job)).Minus(pods.completedIndexes).Minus(pods.failedIndexes).Minus(indexesOf(job, pods.active))
 	if replacementWaits(job) {
 		idle = idle.Minus(indexesOf(job, pods.terminating))
 	}
-	// A create with no answer may yet land, so its index has a place before any other.
-	reserved := intervals.Parse(strings.Join(o.feedback.Reserved, ","))
+	// A create of unknown outcome may still be stored. So its index is served before any other, and uses up room even if it
+	// no longer needs a pod.
+	reserved := intervals.Parse(strings.Join(s.feedback.Reserved, ","))
 	room -= reserved.Minus(idle).Len()
 	room = min(room, plan.MaxWrites+len(pods.retries))
 
@@ -39,10 +60,10 @@ func startIndexes(p *plan.Plan, o observed, pods tally, failures streak, room in
 				break
 			}
 			last := pods.retries[index]
-			if until := failures.retryAt(last); now.Before(until) {
+			if until := s.streak.retryAt(last); s.now.Before(until) {
 				delayed, soonest = append(delayed, last.pod), plan.Earliest(soonest, until)
 			} else {
-				creates = append(creates, createPod(o, newIndexedPod(job, index, last), strconv.Itoa(index)))
+				creates = append(creates, createPod(s.observed, newIndexedPod(job, index, last), strconv.Itoa(index)))
 			}
 		}
 	}
@@ -68,7 +89,7 @@ func newPod(job *batchv1.Job) *corev1.Pod {
 	return pod
 }
 
-// newIndexedPod takes the zero failure for an index's first pod.
+// newIndexedPod returns the pod for an index. predecessor is the failure that it replaces, and is zero if there is none.
 func newIndexedPod(job *batchv1.Job, index int, predecessor failure) *corev1.Pod {
 	pod, number := newPod(job), strconv.Itoa(index)
 	suffix := "-" + number + "-"
@@ -99,6 +120,7 @@ func withIndexVariable(containers []corev1.Container) []corev1.Container {
 	return containers
 }
 
+// inheritFailures annotates a pod with how often its index has failed so far.
 func inheritFailures(pod *corev1.Pod, predecessor failure) {
 	var counted, ignored int64
 	if predecessor.pod != nil {

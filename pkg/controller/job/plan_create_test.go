@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -39,6 +40,12 @@ func TestIndexes(t *testing.T) {
 			job:    newJob(9, 9, byIndex, completedIndexes("1")),
 			pods:   podList{pod("a", at("0")), pod("b", at("0"), plantest.Unready), pod("c", at("1")), pod("d", at("-1"))},
 			writes: lines{frees("b"), frees("d"), frees("c")}, status: "active=4 unready=1 succeeded=1 completedIndexes={1}",
+		},
+		"each of them is deleted for its own reason": {
+			job:    newJob(9, 9, byIndex, completedIndexes("1")),
+			pods:   podList{pod("a", at("0")), pod("b", at("0"), freed, plantest.Unready), pod("c", at("1"), freed), pod("d", at("-1"), freed)},
+			writes: lines{"delete Pod b", "delete Pod d", "delete Pod c"}, reasons: reasonCodes{rules.Duplicate, rules.ScaleDown, rules.Finished},
+			status: "active=4 unready=1 succeeded=1 completedIndexes={1}",
 		},
 		"a terminating pod keeps its index if replacement waits": {
 			job: newJob(9, 2, byIndex, waiting), pods: podList{pod("a", at("0"), plantest.Deleting)}, writes: lines{createFor(1)}, status: "terminating=1",
@@ -118,11 +125,13 @@ func TestReplacementInheritsFailureCounts(t *testing.T) {
 		"ignored failure": {podList{pod("a", at("0"), afterFailures("2"), exited(42, time.Hour))}, [2]string{"2", "1"}},
 		"garbage":         {podList{pod("a", at("0"), afterFailures("many"), failed)}, [2]string{"1", ""}},
 	} {
-		p, _ := planCase{job: newJob(1, 1, perIndex(5), onExit("Ignore", 42)), pods: c.pods}.decide()
-		set := p.Writes[0].Body.GetAnnotations()
-		if got := [2]string{set[batchv1.JobIndexFailureCountAnnotation], set[batchv1.JobIndexIgnoredFailureCountAnnotation]}; got != c.want {
-			t.Errorf("%s: counted and ignored are %q, want %q", name, got, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			p, _ := planCase{job: newJob(1, 1, perIndex(5), onExit("Ignore", 42)), pods: c.pods}.decide()
+			set := p.Writes[0].Body.GetAnnotations()
+			if got := [2]string{set[batchv1.JobIndexFailureCountAnnotation], set[batchv1.JobIndexIgnoredFailureCountAnnotation]}; got != c.want {
+				t.Errorf("counted and ignored are %q, want %q", got, c.want)
+			}
+		})
 	}
 }
 

@@ -25,13 +25,13 @@ func (f failure) attempt() int {
 	return int(f.pod.Index.Failures) + int(f.pod.Index.IgnoredFailures) + 1
 }
 
-// judge applies the first rule that matches a failed pod.
-func judge(job *batchv1.Job, pod *slim.Pod) failure {
+// applyFailurePolicy applies the first rule that matches a failed pod.
+func applyFailurePolicy(job *batchv1.Job, pod *slim.Pod) failure {
 	if job.Spec.PodFailurePolicy == nil {
 		return failure{pod: pod}
 	}
 	for i, rule := range job.Spec.PodFailurePolicy.Rules {
-		if evidence := match(rule, pod); evidence != "" && knownAction(rule.Action) {
+		if evidence := describeMatch(rule, pod); evidence != "" && knownAction(rule.Action) {
 			return failure{pod: pod, action: rule.Action, message: fmt.Sprintf("%s matching %s rule at index %d", evidence, rule.Action, i)}
 		}
 	}
@@ -45,10 +45,10 @@ func knownAction(action batchv1.PodFailurePolicyAction) bool {
 	}, action)
 }
 
-// match says what about a pod meets a rule, or returns "".
-func match(rule batchv1.PodFailurePolicyRule, pod *slim.Pod) string {
+// describeMatch says which exit code or condition of a pod matches a rule, or returns "" if none does.
+func describeMatch(rule batchv1.PodFailurePolicyRule, pod *slim.Pod) string {
 	for _, exit := range pod.End.Exits {
-		if rule.OnExitCodes != nil && meets(exit, rule.OnExitCodes) {
+		if rule.OnExitCodes != nil && exitMatches(exit, rule.OnExitCodes) {
 			return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d", exit.Container, pod.Namespace, pod.Name, exit.Code)
 		}
 	}
@@ -60,7 +60,7 @@ func match(rule batchv1.PodFailurePolicyRule, pod *slim.Pod) string {
 	return ""
 }
 
-func meets(exit slim.Exit, requirement *batchv1.PodFailurePolicyOnExitCodesRequirement) bool {
+func exitMatches(exit slim.Exit, requirement *batchv1.PodFailurePolicyOnExitCodesRequirement) bool {
 	if exit.Code == 0 || requirement.ContainerName != nil && *requirement.ContainerName != exit.Container {
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
-// orphaned reports whether nobody is left to count a pod. job is the one with its controller's name, or nil.
+// orphaned reports whether no Job will ever count a pod. job is the Job that the pod's controller reference names, or nil.
 func orphaned(pod *slim.Pod, job *batchv1.Job) bool {
 	switch owner := pod.Owner(); {
 	case owner.UID == "":
@@ -23,9 +23,12 @@ func orphaned(pod *slim.Pod, job *batchv1.Job) bool {
 	}
 }
 
-// sweep frees an orphaned pod of its finalizer, which would keep it, and its namespace, from ever being deleted.
-// It remembers the Job that the server has confirmed to be gone, so that a failed patch waits out its back-off.
-func sweep(pod *slim.Pod, job *batchv1.Job, feedback plan.Feedback, goneJob types.UID) (plan.Plan, types.UID) {
+// decideOrphan removes the finalizer from an orphaned pod, as it would keep the pod and its namespace from ever being
+// deleted.
+//
+// goneJob is the memory: the Job that the server has confirmed to be gone. Without it, a failed patch would be followed by
+// another read, and the engine would forget the patch's back-off.
+func decideOrphan(pod *slim.Pod, job *batchv1.Job, feedback plan.Feedback, goneJob types.UID) (plan.Plan, types.UID) {
 	var p plan.Plan
 	if !orphaned(pod, job) {
 		return p, goneJob
@@ -33,13 +36,13 @@ func sweep(pod *slim.Pod, job *batchv1.Job, feedback plan.Feedback, goneJob type
 	owner := pod.Owner()
 	if missing := owner.UID != "" && (job == nil || job.UID != owner.UID); missing && goneJob != owner.UID {
 		if !feedback.JustRead(object.Job, owner.Name) {
-			// The pod watch may be ahead of the Job watch.
+			// The Job may be so new that its watch has not shown it yet, so ask the server.
 			p.Add(plan.ReadObject(object.Job, owner.Name))
 			return p, goneJob
 		}
 		goneJob = owner.UID
 	}
-	// A Job may be adopting the pod at this moment.
-	p.Add(untrack(pod).Unchanged())
+	// A Job may be adopting the pod at this moment, and then the patch must fail.
+	p.Add(removeFinalizer(pod).Unchanged())
 	return p, goneJob
 }

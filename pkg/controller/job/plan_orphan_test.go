@@ -17,7 +17,7 @@ func justReadJob() plan.Feedback {
 	return plan.Feedback{Reads: []plan.Ref{{Kind: object.Job, Name: "job"}}}
 }
 
-func TestSweep(t *testing.T) {
+func TestOrphan(t *testing.T) {
 	successor := func(job *batchv1.Job) { job.UID = "another" }
 	customJob := func(pod *corev1.Pod) { pod.OwnerReferences[0].APIVersion = "example.com/v1" }
 	for name, c := range map[string]struct {
@@ -36,15 +36,17 @@ func TestSweep(t *testing.T) {
 		"a namesake in the cache":           {pod: pod("a"), job: newJob(1, 1, successor), want: lines{"read Job job"}},
 		"a namesake on the server":          {pod: pod("a"), job: newJob(1, 1, successor), feedback: justReadJob(), want: lines{frees("a")}},
 	} {
-		if p, _ := sweep(c.pod, c.job, c.feedback, ""); !slices.Equal(plantest.Writes(p), c.want) {
-			t.Errorf("%s: got %q, want %q", name, plantest.Writes(p), c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			if p, _ := decideOrphan(c.pod, c.job, c.feedback, ""); !slices.Equal(plantest.Writes(p), c.want) {
+				t.Errorf("got %q, want %q", plantest.Writes(p), c.want)
+			}
+		})
 	}
 }
 
-func TestSweepAsksOnlyOnce(t *testing.T) {
-	_, gone := sweep(pod("a"), nil, justReadJob(), "")
-	if p, _ := sweep(pod("a"), nil, plan.Feedback{}, gone); !slices.Equal(plantest.Writes(p), lines{frees("a")}) {
+func TestOrphanAsksOnlyOnce(t *testing.T) {
+	_, gone := decideOrphan(pod("a"), nil, justReadJob(), "")
+	if p, _ := decideOrphan(pod("a"), nil, plan.Feedback{}, gone); !slices.Equal(plantest.Writes(p), lines{frees("a")}) {
 		t.Errorf("the retry plans %q", plantest.Writes(p))
 	}
 }

@@ -20,12 +20,17 @@ type outcome struct {
 	reason, message string
 }
 
-// stages are the condition that fixes the outcome, and the one that follows when the last pod is dealt with.
+// stages returns the condition that makes the outcome final, and the one that follows once every pod has stopped and been
+// counted.
 func (o outcome) stages() (interim, final batchv1.JobConditionType) {
 	if o.success {
 		return batchv1.JobSuccessCriteriaMet, batchv1.JobComplete
 	}
 	return batchv1.JobFailureTarget, batchv1.JobFailed
+}
+
+func (o outcome) condition(kind batchv1.JobConditionType, now time.Time) batchv1.JobCondition {
+	return newCondition(kind, corev1.ConditionTrue, o.reason, o.message, statusTime(now))
 }
 
 func storedOutcome(job *batchv1.Job) (outcome, bool) {
@@ -37,7 +42,8 @@ func storedOutcome(job *batchv1.Job) (outcome, bool) {
 	return outcome{}, false
 }
 
-// outcomeOf reports false while the Job runs on. A stored outcome is final. Otherwise the one that came about first holds.
+// outcomeOf returns how the Job ends, or false if that is still open. A stored outcome is final. Otherwise, if the Job has
+// grounds for several outcomes, the one that came about first wins.
 func outcomeOf(job *batchv1.Job, owned []*slim.Pod, pods tally, deadline, now time.Time) (outcome, bool) {
 	if stored, found := storedOutcome(job); found {
 		return stored, true
@@ -82,7 +88,7 @@ func whyFailed(job *batchv1.Job, pods tally) (reason, message string) {
 	}
 }
 
-// restarts counts the failures that a kubelet retries in place.
+// restarts counts the container failures that a kubelet retries within the same pod.
 func restarts(job *batchv1.Job, pods tally) (total int64) {
 	if job.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
 		return 0

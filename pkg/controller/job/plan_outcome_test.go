@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -39,7 +40,8 @@ func TestOutcome(t *testing.T) {
 			status: "active=1 failed=1 failures=[a] FailureTarget=BackoffLimitExceeded",
 		},
 		"then the others are deleted with their finalizers": {
-			job: newJob(3, 3, failing), pods: podList{pod("b")}, writes: lines{"delete Pod b"}, status: "active=1 FailureTarget=Stored",
+			job: newJob(3, 3, failing), pods: podList{pod("b")},
+			writes: lines{"delete Pod b"}, reasons: reasonCodes{rules.Finished}, status: "active=1 FailureTarget=Stored",
 		},
 		"and count as failed, even if replacement waits": {
 			job: newJob(3, 3, failing, waiting), pods: podList{pod("b", plantest.Deleting)}, status: "terminating=1 failures=[b] FailureTarget=Stored",
@@ -47,6 +49,10 @@ func TestOutcome(t *testing.T) {
 		"pods that a success cuts short do not count": {
 			job: newJob(3, 3, succeeding), pods: podList{pod("a"), pod("b", plantest.Deleting)},
 			writes: lines{frees("a"), frees("b")}, status: "active=1 terminating=1 SuccessCriteriaMet=Stored",
+		},
+		"and are deleted once they have no finalizer": {
+			job: newJob(3, 3, succeeding), pods: podList{pod("a", freed)},
+			writes: lines{"delete Pod a"}, reasons: reasonCodes{rules.Finished}, status: "active=1 SuccessCriteriaMet=Stored",
 		},
 		"restarts add up to backoffLimit": {
 			job: newJob(2, 2, onFailure, backoffLimit(3)), pods: podList{pod("a", restarted(1)), pod("b", restarted(2))},
@@ -97,10 +103,12 @@ func TestOutcomeDoesNotDependOnWhenWeLook(t *testing.T) {
 		"an index that failed in time": {newJob(1, 1, perIndex(0), halfHour), podList{first(1, early)}, "FailedIndexes"},
 		"a node's clock is ahead":      {newJob(1, 1, deadlineSeconds(3660)), podList{first(0, -time.Hour)}, "CompletionsReached"},
 	} {
-		p, _ := planCase{job: c.job, pods: c.pods}.decide()
-		if got, _ := storedOutcome(&batchv1.Job{Status: statusAfter(c.job, p)}); got.reason != c.want {
-			t.Errorf("%s: the reason is %q, want %q", name, got.reason, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			p, _ := planCase{job: c.job, pods: c.pods}.decide()
+			if got, _ := storedOutcome(&batchv1.Job{Status: statusAfter(c.job, p)}); got.reason != c.want {
+				t.Errorf("the reason is %q, want %q", got.reason, c.want)
+			}
+		})
 	}
 }
 
@@ -115,9 +123,9 @@ func TestCompletionNeverPrecedesStart(t *testing.T) {
 
 func TestFailurePolicyRules(t *testing.T) {
 	type (
-		rules = []batchv1.PodFailurePolicyRule
-		codes = batchv1.PodFailurePolicyOnExitCodesRequirement
-		when  = []batchv1.PodFailurePolicyOnPodConditionsPattern
+		policy = []batchv1.PodFailurePolicyRule
+		codes  = batchv1.PodFailurePolicyOnExitCodesRequirement
+		when   = []batchv1.PodFailurePolicyOnPodConditionsPattern
 	)
 	ended := func(name string, code int32) corev1.ContainerStatus {
 		return corev1.ContainerStatus{Name: name, State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code}}}
@@ -129,33 +137,35 @@ func TestFailurePolicyRules(t *testing.T) {
 	})
 	one := &codes{Operator: "In", Values: []int32{1}}
 	for name, c := range map[string]struct {
-		rules rules
+		rules policy
 		want  string
 	}{
 		"the first match wins": {
-			rules{{Action: "Count", OnExitCodes: one}, {Action: "FailJob", OnExitCodes: one}},
+			policy{{Action: "Count", OnExitCodes: one}, {Action: "FailJob", OnExitCodes: one}},
 			"Container main for pod test/a failed with exit code 1 matching Count rule at index 0",
 		},
 		"an unknown action is skipped": {
-			rules{{Action: "Future", OnExitCodes: one}, {Action: "FailJob", OnExitCodes: one}},
+			policy{{Action: "Future", OnExitCodes: one}, {Action: "FailJob", OnExitCodes: one}},
 			"Container main for pod test/a failed with exit code 1 matching FailJob rule at index 1",
 		},
 		"NotIn passes over code 0, and reaches init containers": {
-			rules{{Action: "FailJob", OnExitCodes: &codes{Operator: "NotIn", Values: []int32{1}}}},
+			policy{{Action: "FailJob", OnExitCodes: &codes{Operator: "NotIn", Values: []int32{1}}}},
 			"Container init for pod test/a failed with exit code 2 matching FailJob rule at index 0",
 		},
-		"another container's code": {rules{{Action: "FailJob", OnExitCodes: &codes{ContainerName: new("init"), Operator: "In", Values: []int32{1}}}}, ""},
+		"another container's code": {policy{{Action: "FailJob", OnExitCodes: &codes{ContainerName: new("init"), Operator: "In", Values: []int32{1}}}}, ""},
 		"a condition": {
-			rules{{Action: "FailJob", OnPodConditions: when{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}}}},
+			policy{{Action: "FailJob", OnPodConditions: when{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}}}},
 			"Pod test/a has condition DisruptionTarget matching FailJob rule at index 0",
 		},
-		"a condition with another status": {rules{{Action: "FailJob", OnPodConditions: when{{Type: corev1.DisruptionTarget, Status: corev1.ConditionFalse}}}}, ""},
+		"a condition with another status": {policy{{Action: "FailJob", OnPodConditions: when{{Type: corev1.DisruptionTarget, Status: corev1.ConditionFalse}}}}, ""},
 	} {
-		job := newJob(1, 1)
-		job.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: c.rules}
-		if got := judge(job, culprit).message; got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			job := newJob(1, 1)
+			job.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: c.rules}
+			if got := applyFailurePolicy(job, culprit).message; got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
 	}
 }
 
@@ -174,10 +184,12 @@ func TestSuccessPolicyRules(t *testing.T) {
 		"only indexes that were cut":   {rule{SucceededIndexes: new("7-9")}, false},
 		"a count of 0 still needs one": {rule{SucceededIndexes: new("0"), SucceededCount: new(int32(0))}, false},
 	} {
-		job := newJob(5, 0, byIndex, completedIndexes("1,3"), successRules(c.rule))
-		p, _ := planCase{job: job}.decide()
-		if status := statusAfter(job, p); holds(&status, batchv1.JobSuccessCriteriaMet) != c.met {
-			t.Errorf("%s: status is %s", name, summary(status))
-		}
+		t.Run(name, func(t *testing.T) {
+			job := newJob(5, 0, byIndex, completedIndexes("1,3"), successRules(c.rule))
+			p, _ := planCase{job: job}.decide()
+			if status := statusAfter(job, p); conditionTrue(&status, batchv1.JobSuccessCriteriaMet) != c.met {
+				t.Errorf("status is %s", summary(status))
+			}
+		})
 	}
 }

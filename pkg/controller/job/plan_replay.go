@@ -29,7 +29,8 @@ func (r replay) firstOutcome(deadline time.Time) (outcome, bool) {
 	}
 	slices.Sort(moments)
 	moments = slices.Compact(moments)
-	// Further results never undo an outcome. If there is none, the search ends at the last moment.
+	// Further results never undo an outcome, so a binary search finds the first moment that has one. If none has, the search
+	// ends at the last moment.
 	first := sort.Search(len(moments)-1, func(i int) bool {
 		_, decided := r.outcomeAt(moments[i])
 		return decided
@@ -37,20 +38,23 @@ func (r replay) firstOutcome(deadline time.Time) (outcome, bool) {
 	return r.outcomeAt(moments[first])
 }
 
+// outcomeAt returns the outcome that the Job had at a past moment, when the pods that ended later were still running.
 func (r replay) outcomeAt(moment slim.Time) (outcome, bool) {
 	pods := slices.Clone(r.pods)
 	for i, pod := range pods {
 		if r.resultTime(pod) > moment {
 			running := *pod
-			// Restarts have no times, and those of a pod that has ended are not held against the Job.
+			// The pod was still running at that moment. We cannot tell which of its restarts had happened by then, so none
+			// counts: those of a pod that has ended never count against backoffLimit.
 			running.Phase, running.DeleteAsked, running.End, running.TotalRestarts = corev1.PodRunning, 0, nil, 0
 			pods[i] = &running
 		}
 	}
-	return outcomeOfResults(r.job, takeTally(r.job, pods))
+	return outcomeOfResults(r.job, tallyPods(r.job, pods))
 }
 
-// resultTime is when a pod stopped being active, and zero for one that still is, or has been dealt with.
+// resultTime is when a pod stopped being active. It is zero for a pod that is still active, or has no finalizer and so adds
+// no result.
 func (r replay) resultTime(pod *slim.Pod) slim.Time {
 	switch {
 	case pod.Active() || !pod.Tracked:
@@ -58,7 +62,7 @@ func (r replay) resultTime(pod *slim.Pod) slim.Time {
 	case pod.Terminating():
 		return min(pod.DeleteAsked, r.now)
 	case pod.Phase == corev1.PodSucceeded && !pod.End.AtByNode:
-		// Nothing shows that it was in time.
+		// The node did not say when the pod finished, so we cannot assume that it was before the deadline.
 		return r.now
 	case pod.Phase == corev1.PodFailed && pod.Deleting() && !replacementWaits(r.job):
 		return min(pod.DeleteAsked, pod.End.At, r.now)

@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -13,67 +12,75 @@ import (
 )
 
 // scale brings the number of active pods to what a Job with no outcome yet should have.
-func scale(p *plan.Plan, o observed, pods tally, failures streak, now time.Time) {
-	job, size := o.job, wanted(o.job, pods)
-	if suspended(job) {
+func scale(p *plan.Plan, s situation) {
+	if suspended(s.job) {
 		p.Await(plan.Wait{What: "the Job to be resumed"})
 	}
-	kept, victims := choose(job, pods, size)
+	size := wantedActive(s.job, s.tally)
+	kept, victims := chooseVictims(s.job, s.tally, size)
 	if len(kept) > 0 {
 		p.Await(plan.Wait{What: "pods to finish", Pods: plan.FirstNames(kept)})
 	}
-	retrack(p, kept)
+	restoreFinalizers(p, kept)
 	if len(victims) > 0 {
-		dismiss(p, victims)
+		deleteUncounted(p, victims)
 		return
 	}
-	room := size - len(kept)
-	if room > 0 && replacementWaits(job) && len(pods.terminating) > 0 {
-		p.Await(plan.Wait{What: "deleted pods to terminate before they are replaced", Pods: plan.FirstNames(pods.terminating)})
-		room -= len(pods.terminating)
-	}
-	switch {
-	case room <= 0:
-	case !limitedPerIndex(job) && now.Before(failures.until()):
-		p.Await(plan.Wait{What: "the back-off after failed pods", Pods: plan.FirstNames(failures.failed), Until: failures.until()})
-	case indexed(job):
-		startIndexes(p, o, pods, failures, room, now)
-	default:
-		p.Add(slices.Repeat([]plan.Write{createPod(o, newPod(job), "")}, min(room, plan.MaxWrites))...)
-	}
+	createPods(p, s, size-len(kept))
 }
 
-func wanted(job *batchv1.Job, pods tally) int {
+// victim is an active pod that has to go, and why.
+type victim struct {
+	pod    *slim.Pod
+	reason plan.Reason
+}
+
+func wantedActive(job *batchv1.Job, pods tally) int {
 	switch {
 	case suspended(job):
 		return 0
 	case job.Spec.Completions != nil:
 		return min(parallelism(job), int(rules.Int32(int64(completions(job))-pods.succeeded)))
 	case pods.succeeded > 0:
-		// In a work queue, one success says that the queue is empty. The other pods end by themselves.
+		// A Job without completions is a work queue, and one success means that the queue is empty. No pod is added, and the
+		// others are left to end by themselves.
 		return len(pods.active)
 	default:
 		return parallelism(job)
 	}
 }
 
-// choose keeps the most useful active pods: no more than size, and one for each index that has yet to be decided.
-func choose(job *batchv1.Job, pods tally, size int) (kept, victims []*slim.Pod) {
+// chooseVictims keeps the most useful active pods: no more than size, and in an Indexed Job at most one for each
+// undecided index. The others are the victims, the least useful first.
+func chooseVictims(job *batchv1.Job, pods tally, size int) (kept []*slim.Pod, victims []victim) {
 	taken := map[int]bool{}
-	for _, pod := range slices.Backward(slices.SortedFunc(slices.Values(pods.active), leastMissedFirst)) {
+	for _, pod := range slices.Backward(slices.SortedFunc(slices.Values(pods.active), deleteFirst)) {
 		index, valid := indexOf(job, pod)
-		if len(kept) == size || indexed(job) && (!valid || taken[index] || pods.indexDecided(index)) {
-			victims = append(victims, pod)
+		var reason plan.Reason
+		switch {
+		case suspended(job):
+			reason = plan.Reason{Code: rules.Suspended, Detail: "the Job is suspended"}
+		case indexed(job) && !valid:
+			reason = plan.Reason{Code: rules.ScaleDown, Detail: "its completion index is not one of the Job's"}
+		case indexed(job) && pods.indexDecided(index):
+			reason = plan.Reason{Code: rules.Finished, Detail: "its index has already completed or failed"}
+		case indexed(job) && taken[index]:
+			reason = plan.Reason{Code: rules.Duplicate, Detail: "another pod runs the same index"}
+		case len(kept) == size:
+			reason = plan.Reason{Code: rules.ScaleDown, Detail: "the Job needs fewer active pods, and this is among the least useful"}
+		default:
+			kept, taken[index] = append(kept, pod), true
 			continue
 		}
-		kept, taken[index] = append(kept, pod), true
+		victims = append(victims, victim{pod: pod, reason: reason})
 	}
 	slices.Reverse(victims)
 	return kept, victims
 }
 
-func leastMissedFirst(a, b *slim.Pod) int {
-	// A pod with no finalizer was chosen by an earlier pass, and stays chosen whatever it has done since.
+// deleteFirst orders active pods so that those which the Job would miss least come first.
+func deleteFirst(a, b *slim.Pod) int {
+	// A pod with no finalizer was made a victim by an earlier pass. It stays one, even if it has become ready since.
 	if order := cmp.Or(rules.FalseFirst(a.Tracked, b.Tracked), rules.LeastUsefulFirst(a, b)); order != 0 {
 		return order
 	}
@@ -83,35 +90,36 @@ func leastMissedFirst(a, b *slim.Pod) int {
 	return cmp.Or(rules.MostRestartedFirst(a, b), cmp.Compare(b.Created, a.Created), cmp.Compare(b.Name, a.Name))
 }
 
-// dismiss removes pods without counting them as failures: first the finalizer, and in the next pass the pod.
-func dismiss(p *plan.Plan, victims []*slim.Pod) {
-	for _, pod := range victims[:min(len(victims), plan.MaxWrites)] {
-		if pod.Tracked {
-			// If the pod has just finished, its result must not be lost.
-			p.Add(untrack(pod).Unchanged())
+// deleteUncounted deletes pods without counting them as failures. It removes the finalizer first, and the next pass deletes the pod.
+func deleteUncounted(p *plan.Plan, victims []victim) {
+	for _, v := range victims[:min(len(victims), plan.MaxWrites)] {
+		if v.pod.Tracked {
+			// The patch fails if the pod has finished since we saw it, so that its result is not lost.
+			p.Add(removeFinalizer(v.pod).Unchanged())
 		} else {
-			p.Add(rules.DeletePod(pod))
+			p.Add(rules.DeletePod(v.pod).Because(v.reason.Code, v.reason.Detail))
 		}
 	}
 }
 
-// retrack gives the finalizer back to pods that are wanted again halfway through their dismissal.
-func retrack(p *plan.Plan, kept []*slim.Pod) {
+// restoreFinalizers gives the finalizer back to pods that lost it in deleteUncounted, and were wanted again before their deletion.
+func restoreFinalizers(p *plan.Plan, kept []*slim.Pod) {
 	for _, pod := range kept {
 		if !pod.Tracked && len(p.Writes) < plan.MaxWrites {
 			// A patch that lands late must not give the finalizer back to a pod that has been counted since.
-			p.Add(track(pod).Unchanged())
+			p.Add(addFinalizer(pod).Unchanged())
 		}
 	}
 }
 
-// stop removes the active pods of a Job whose outcome is stored. Those that a failure cuts short count as failed.
-func stop(p *plan.Plan, pods tally, result outcome) {
-	if result.success {
-		dismiss(p, pods.active)
-		return
-	}
-	for _, pod := range pods.active[:min(len(pods.active), plan.MaxWrites)] {
-		p.Add(rules.DeletePod(pod))
+// stopActivePods deletes the active pods of a Job whose outcome is stored. If the Job has failed they keep their
+// finalizers, and so count as failed. If it has succeeded they do not count at all.
+func stopActivePods(p *plan.Plan, active []*slim.Pod, result outcome) {
+	for _, pod := range active[:min(len(active), plan.MaxWrites)] {
+		if result.success {
+			deleteUncounted(p, []victim{{pod: pod, reason: plan.Reason{Code: rules.Finished, Detail: "the Job has succeeded"}}})
+		} else {
+			p.Add(rules.DeletePod(pod).Because(rules.Finished, "the Job has failed"))
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job/internal/intervals"
 )
@@ -21,14 +22,14 @@ import (
 // moves to a counter. A finished pod with no finalizer has therefore been dealt with.
 type tally struct {
 	active, terminating []*slim.Pod
-	// tracked are the pods with the finalizer, and settled are those of them that no longer need it.
-	tracked, settled []*slim.Pod
+	// tracked are the pods with the finalizer, and doneTracking are those of them that no longer need it.
+	tracked, doneTracking []*slim.Pod
 
 	// successes and failures are not in the stored status yet. An Indexed Job's successes go into completedIndexes.
 	successes []*slim.Pod
 	failures  []failure
 
-	// These take in every result, stored or not.
+	// These include every result, whether or not the stored status has it.
 	succeeded, failed               int64
 	completedIndexes, failedIndexes intervals.Set
 
@@ -36,7 +37,7 @@ type tally struct {
 	retries map[int]failure
 }
 
-func takeTally(job *batchv1.Job, pods []*slim.Pod) tally {
+func tallyPods(job *batchv1.Job, pods []*slim.Pod) tally {
 	uncounted := ptr.Deref(job.Status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
 	t := tally{
 		succeeded:        int64(job.Status.Succeeded) + int64(len(uncounted.Succeeded)),
@@ -58,30 +59,35 @@ func takeTally(job *batchv1.Job, pods []*slim.Pod) tally {
 	}
 	t.succeeded += int64(len(t.successes))
 	if indexed(job) {
-		t.completeIndexes()
+		t.completedIndexes = t.completedIndexes.Union(indexesOf(job, t.successes))
+		t.successes, t.succeeded = nil, int64(t.completedIndexes.Len())
 	}
-	// Pods that the outcome cuts short say nothing about their indexes.
+	// Once the outcome is stored we delete the remaining pods ourselves, and their failures must not fail their indexes.
 	if _, stored := storedOutcome(job); limitedPerIndex(job) && !stored {
-		t.failIndexes(*job.Spec.BackoffLimitPerIndex)
-		t.findRetries(job)
+		newlyFailed := indexesFailedBy(t.failures, *job.Spec.BackoffLimitPerIndex)
+		t.failedIndexes = t.failedIndexes.Union(newlyFailed).Minus(t.completedIndexes)
+		t.retries = t.failuresToRetry(job)
 	}
 	return t
 }
 
+// addTracked sorts in a pod that has the finalizer. listed has the pods in the stored uncountedTerminatedPods.
 func (t *tally) addTracked(job *batchv1.Job, pod *slim.Pod, listed sets.Set[types.UID]) {
 	t.tracked = append(t.tracked, pod)
 	index, validIndex := indexOf(job, pod)
 	succeeded := pod.Phase == corev1.PodSucceeded
+	resultStored := listed.Has(pod.UID) || indexed(job) && succeeded && t.indexDecided(index)
+	cutShort := !pod.Terminal() && (deleting(job) || conditionTrue(&job.Status, batchv1.JobSuccessCriteriaMet))
+	neverCounts := cutShort || indexed(job) && !validIndex
 	switch {
 	case pod.Active() && !deleting(job):
-	case listed.Has(pod.UID),
-		indexed(job) && (!validIndex || succeeded && t.indexDecided(index)),
-		!pod.Terminal() && (deleting(job) || holds(&job.Status, batchv1.JobSuccessCriteriaMet)):
-		t.settled = append(t.settled, pod)
+		// It has no result yet, and keeps its finalizer.
+	case resultStored, neverCounts:
+		t.doneTracking = append(t.doneTracking, pod)
 	case succeeded:
 		t.successes = append(t.successes, pod)
-	case hasFailed(job, pod), holds(&job.Status, batchv1.JobFailureTarget):
-		failed := judge(job, pod)
+	case hasFailed(job, pod), conditionTrue(&job.Status, batchv1.JobFailureTarget):
+		failed := applyFailurePolicy(job, pod)
 		t.failures = append(t.failures, failed)
 		if !failed.ignored() {
 			t.failed++
@@ -89,45 +95,53 @@ func (t *tally) addTracked(job *batchv1.Job, pod *slim.Pod, listed sets.Set[type
 	}
 }
 
+// indexDecided reports whether an index has completed or failed for good.
 func (t *tally) indexDecided(index int) bool {
 	return t.completedIndexes.Has(index) || t.failedIndexes.Has(index)
 }
 
-func (t *tally) completeIndexes() {
+// indexesFailedBy returns the indexes that these failures end for good, by a FailIndex rule or by backoffLimitPerIndex.
+func indexesFailedBy(failures []failure, limit int32) intervals.Set {
 	var indexes []int
-	for _, pod := range t.successes {
-		indexes = append(indexes, int(pod.Index.Completion))
-	}
-	t.completedIndexes = t.completedIndexes.Union(intervals.Of(indexes...))
-	t.successes, t.succeeded = nil, int64(t.completedIndexes.Len())
-}
-
-func (t *tally) failIndexes(limit int32) {
-	var indexes []int
-	for _, failed := range t.failures {
+	for _, failed := range failures {
 		if failed.action == batchv1.PodFailurePolicyActionFailIndex || !failed.ignored() && failed.pod.Index.Failures >= limit {
 			indexes = append(indexes, failed.index())
 		}
 	}
-	t.failedIndexes = t.failedIndexes.Union(intervals.Of(indexes...)).Minus(t.completedIndexes)
+	return intervals.Of(indexes...)
 }
 
-func (t *tally) findRetries(job *batchv1.Job) {
-	t.retries = map[int]failure{}
+// failuresToRetry returns the latest failure of each index that is undecided and has no active pod.
+func (t *tally) failuresToRetry(job *batchv1.Job) map[int]failure {
+	latest := map[int]failure{}
 	running := indexesOf(job, t.active)
 	for _, failed := range t.failures {
 		index := failed.index()
 		if t.indexDecided(index) || running.Has(index) {
 			continue
 		}
-		last, found := t.retries[index]
+		last, found := latest[index]
 		if !found || cmp.Or(cmp.Compare(failed.attempt(), last.attempt()), cmp.Compare(failed.pod.End.At, last.pod.End.At)) > 0 {
-			t.retries[index] = failed
+			latest[index] = failed
 		}
 	}
+	return latest
 }
 
-// awaitsRetry reports whether a failed pod must stay, uncounted, because only it knows how often its index has failed.
+// finalizersToRemove returns the pods whose finalizer has done its work, as many as one pass may patch.
+// Among them are the failures that the podFailurePolicy ignores, as those are never listed in the status.
+func (t *tally) finalizersToRemove() []*slim.Pod {
+	pods := slices.Clip(t.doneTracking)
+	for _, failed := range t.failures {
+		if failed.ignored() && !t.awaitsRetry(failed) {
+			pods = append(pods, failed.pod)
+		}
+	}
+	return pods[:min(len(pods), plan.MaxWrites)]
+}
+
+// awaitsRetry reports whether a failed pod must keep its finalizer, uncounted, until its replacement exists. Its annotations
+// are the only record of how often its index has failed.
 func (t *tally) awaitsRetry(failed failure) bool {
 	return len(t.retries) > 0 && t.retries[failed.index()].pod == failed.pod
 }

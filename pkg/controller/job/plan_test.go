@@ -14,6 +14,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -36,7 +37,7 @@ func TestScaling(t *testing.T) {
 		},
 		"and are then deleted, whatever they have done since": {
 			job: newJob(9, 1), pods: podList{pod("a", freed), pod("b", plantest.Unready)},
-			writes: lines{"delete Pod a"}, status: "active=2 unready=1",
+			writes: lines{"delete Pod a"}, reasons: reasonCodes{rules.ScaleDown}, status: "active=2 unready=1",
 		},
 		"a pod that is wanted again gets its finalizer back": {
 			job: newJob(1, 1), pods: podList{pod("a", freed)}, writes: lines{"patch Pod a: +finalizer"}, status: "active=1",
@@ -105,7 +106,7 @@ func TestUncountedListsAreBounded(t *testing.T) {
 	}
 	p, _ := c.decide()
 	status := statusAfter(c.job, p)
-	if listed := len(status.UncountedTerminatedPods.Succeeded); listed != maxListed || len(p.Writes) > 0 || holds(&status, batchv1.JobComplete) {
+	if listed := len(status.UncountedTerminatedPods.Succeeded); listed != maxListed || len(p.Writes) > 0 || conditionTrue(&status, batchv1.JobComplete) {
 		t.Errorf("%d pods are listed, with writes %v and conditions %v", listed, p.Writes, status.Conditions)
 	}
 }
@@ -153,7 +154,8 @@ func TestSuspension(t *testing.T) {
 			job: newJob(1, 1, suspend, deadlineSeconds(60)), pods: podList{pod("a")}, writes: lines{frees("a")}, status: "active=1",
 		},
 		"the condition does not come with the deletions": {
-			job: newJob(1, 1, suspend), minor: 36, pods: podList{pod("a", freed)}, writes: lines{"delete Pod a"}, status: "active=1",
+			job: newJob(1, 1, suspend), minor: 36, pods: podList{pod("a", freed)},
+			writes: lines{"delete Pod a"}, reasons: reasonCodes{rules.Suspended}, status: "active=1",
 		},
 		"nor while a create may yet land": {job: newJob(1, 1, suspend), feedback: plan.Feedback{Reserved: []string{""}}},
 		"but once no pod is active": {
@@ -195,9 +197,11 @@ func TestOnlyResultsThatNobodyAwaitsAreBatched(t *testing.T) {
 		"a failure":        {podList{pod("a", failed)}, true},
 		"the last success": {podList{pod("a", succeeded), pod("b", succeeded)}, true},
 	} {
-		if p, _ := (planCase{job: newJob(2, 2), pods: c.pods}).decide(); p.Status == nil || p.Urgent != c.urgent {
-			t.Errorf("%s: status write %v, urgent %t", name, p.Status, p.Urgent)
-		}
+		t.Run(name, func(t *testing.T) {
+			if p, _ := (planCase{job: newJob(2, 2), pods: c.pods}).decide(); p.Status == nil || p.Urgent != c.urgent {
+				t.Errorf("status write %v, urgent %t", p.Status, p.Urgent)
+			}
+		})
 	}
 }
 
@@ -207,9 +211,11 @@ func TestFinalizerOfRunningPodChangesOnlyAsObserved(t *testing.T) {
 		"return":    {job: newJob(1, 1), pods: podList{pod("a", freed)}},
 		"adoption":  {job: newJob(1, 1), pods: podList{plantest.Pod(nil, "a", plantest.In(corev1.PodPending))}},
 	} {
-		if p, _ := c.decide(); len(p.Writes) != 1 || !p.Writes[0].IfUnchanged {
-			t.Errorf("%s: want one write with a version precondition, got %+v", name, p.Writes)
-		}
+		t.Run(name, func(t *testing.T) {
+			if p, _ := c.decide(); len(p.Writes) != 1 || !p.Writes[0].IfUnchanged {
+				t.Errorf("want one write with a version precondition, got %+v", p.Writes)
+			}
+		})
 	}
 }
 
@@ -221,9 +227,11 @@ func TestWarnsOfWhatIsNotActedOn(t *testing.T) {
 		"SchedulingIgnored":     {func(job *batchv1.Job) { job.Spec.Scheduling = &batchv1.JobSchedulingConfiguration{} }, 1},
 		"UnknownCompletionMode": {func(job *batchv1.Job) { job.Spec.CompletionMode = new(batchv1.CompletionMode("Future")) }, 0},
 	} {
-		p, _ := planCase{job: newJob(1, 1, c.option)}.decide()
-		if len(p.Notices) != 1 || p.Notices[0].Reason != reason || p.Notices[0].Type != corev1.EventTypeWarning || len(p.Writes) != c.creates {
-			t.Errorf("%s: notices %v, writes %v", reason, p.Notices, p.Writes)
-		}
+		t.Run(reason, func(t *testing.T) {
+			p, _ := planCase{job: newJob(1, 1, c.option)}.decide()
+			if len(p.Notices) != 1 || p.Notices[0].Reason != reason || p.Notices[0].Type != corev1.EventTypeWarning || len(p.Writes) != c.creates {
+				t.Errorf("notices %v, writes %v", p.Notices, p.Writes)
+			}
+		})
 	}
 }

@@ -16,6 +16,10 @@ func completionMode(job *batchv1.Job) batchv1.CompletionMode {
 	return ptr.Deref(job.Spec.CompletionMode, batchv1.NonIndexedCompletion)
 }
 
+func knownCompletionMode(job *batchv1.Job) bool {
+	return completionMode(job) == batchv1.NonIndexedCompletion || indexed(job)
+}
+
 func indexed(job *batchv1.Job) bool { return completionMode(job) == batchv1.IndexedCompletion }
 
 func limitedPerIndex(job *batchv1.Job) bool {
@@ -35,16 +39,17 @@ func managedElsewhere(job *batchv1.Job) bool {
 	return ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName
 }
 
-// replacementWaits reports whether a deleted pod keeps its place until it has stopped.
+// replacementWaits reports whether a deleted pod is replaced only once it has stopped.
 func replacementWaits(job *batchv1.Job) bool {
 	return job.Spec.PodFailurePolicy != nil || ptr.Deref(job.Spec.PodReplacementPolicy, "") == batchv1.Failed
 }
 
+// hasFailed counts a deleted pod as failed at once, unless the Job waits to see how it ends.
 func hasFailed(job *batchv1.Job, pod *slim.Pod) bool {
 	return pod.Phase == corev1.PodFailed || pod.Terminating() && !replacementWaits(job)
 }
 
-// indexOf returns a pod's completion index, and whether it has one that the Job has too.
+// indexOf returns a pod's completion index. It is valid if it is at least 0 and below the Job's completions.
 func indexOf(job *batchv1.Job, pod *slim.Pod) (index int, valid bool) {
 	if pod.Index == nil {
 		return -1, false
@@ -53,25 +58,25 @@ func indexOf(job *batchv1.Job, pod *slim.Pod) (index int, valid bool) {
 	return index, index >= 0 && index < completions(job)
 }
 
-// indexesIn reads a list of indexes, less those that an elastic Job has dropped.
+// indexesIn parses a list such as "1,3-5", and leaves out the indexes that an elastic Job has lost by scaling down.
 func indexesIn(job *batchv1.Job, list string) intervals.Set {
 	return intervals.Parse(list).Intersect(intervals.Below(completions(job)))
 }
 
 func finished(job *batchv1.Job) bool { return jobfacts.Ending(job) != nil }
 
-func holds(status *batchv1.JobStatus, kind batchv1.JobConditionType) bool {
+func conditionTrue(status *batchv1.JobStatus, kind batchv1.JobConditionType) bool {
 	return conditionOf(status, kind).Status == corev1.ConditionTrue
 }
 
 // conditionOf returns the zero condition if there is none of that type.
 func conditionOf(status *batchv1.JobStatus, kind batchv1.JobConditionType) batchv1.JobCondition {
-	if at := conditionIndex(status, kind); at >= 0 {
+	if at := conditionIndex(status.Conditions, kind); at >= 0 {
 		return status.Conditions[at]
 	}
 	return batchv1.JobCondition{}
 }
 
-func conditionIndex(status *batchv1.JobStatus, kind batchv1.JobConditionType) int {
-	return slices.IndexFunc(status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == kind })
+func conditionIndex(conditions []batchv1.JobCondition, kind batchv1.JobConditionType) int {
+	return slices.IndexFunc(conditions, func(c batchv1.JobCondition) bool { return c.Type == kind })
 }

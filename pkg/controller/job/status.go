@@ -1,6 +1,7 @@
 package job
 
 import (
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -19,142 +20,174 @@ import (
 // maxListed bounds the uncounted lists, and with them the size of a Job.
 const maxListed = 500
 
-// draft is a Job's next status. It follows from what was observed, and never from the writes beside it.
-type draft struct {
-	batchv1.JobStatus
-	job    *batchv1.Job
-	now    metav1.Time
-	events []plan.Event
-	urgent bool
+// planStatus plans the Job's next status, if it differs from the stored one. It follows from what was observed,
+// and never from the other writes of the plan, since those may fail.
+func planStatus(p *plan.Plan, s situation) {
+	status, countsUrgent := countPods(s)
+	status.StartTime, status.Conditions = s.timing.startTime, s.timing.conditions
+	events := s.timing.events
+	if s.decided {
+		interim, _ := s.outcome.stages()
+		status.Conditions = withCondition(status.Conditions, s.outcome.condition(interim, s.now))
+		wait, podsRemain := remainingPods(s)
+		switch {
+		case len(s.adoption.Adopt) > 0:
+			// The pods that are being adopted have to be stopped and counted too.
+		case podsRemain:
+			p.Await(wait)
+		case countListed(status.UncountedTerminatedPods) == 0:
+			status = finishedStatus(status, s.outcome, s.now)
+			events = slices.Concat(events, finishEvents(s.job, status, s.outcome))
+		}
+	}
+
+	stored := s.job.Status
+	if rules.SameIfKept(stored.Terminating, status.Terminating) {
+		stored.Terminating = status.Terminating
+	}
+	if equality.Semantic.DeepEqual(stored, status) {
+		return
+	}
+	updated := *s.job
+	updated.Status = status
+	urgent := countsUrgent || s.decided || len(events) > 0 || deleting(s.job) || !stored.StartTime.Equal(status.StartTime)
+	p.SetStatus(&updated, urgent, events...)
 }
 
-func newDraft(job *batchv1.Job, now time.Time) *draft {
-	return &draft{JobStatus: *job.Status.DeepCopy(), job: job, now: metav1.NewTime(now.Truncate(time.Second))}
-}
-
-// count takes in the pods. visible has orphans too: a listed pod that lost its owner may be adopted again.
-func (d *draft) count(pods tally, visible []*slim.Pod) {
+// countPods returns the stored status with its counts of pods and indexes brought up to date, and whether these are urgent.
+func countPods(s situation) (status batchv1.JobStatus, urgent bool) {
+	job, pods := s.job, s.tally
 	var ready int32
 	for _, pod := range pods.active {
 		if pod.Ready {
 			ready++
 		}
 	}
-	d.Active, d.Ready, d.Terminating = rules.Int32(len(pods.active)), &ready, new(rules.Int32(len(pods.terminating)))
-	// A queueing system gives a suspended Job's place away once it has no active pod.
-	d.urgent = d.urgent || suspended(d.job) && d.Active == 0 && d.job.Status.Active > 0
+	status = moveToCounters(job.Status, s.pods)
+	status.Active, status.Ready, status.Terminating = rules.Int32(len(pods.active)), &ready, new(rules.Int32(len(pods.terminating)))
+	lists := withNewResults(*status.UncountedTerminatedPods, pods)
+	newFailure := len(lists.Failed) > len(status.UncountedTerminatedPods.Failed)
+	status.UncountedTerminatedPods = &lists
 
-	d.countFreed(visible)
-	d.list(pods)
-	if indexed(d.job) {
-		d.countIndexes(pods)
+	if indexed(job) {
+		status.CompletedIndexes, status.Succeeded = pods.completedIndexes.String(), rules.Int32(pods.succeeded)
+		if completions(job) != parallelism(job) {
+			// The server lets status.succeeded fall only in an elastic Job, whose completions equal its parallelism.
+			status.Succeeded = max(status.Succeeded, job.Status.Succeeded)
+		}
 	}
+	if limitedPerIndex(job) {
+		status.FailedIndexes = new(pods.failedIndexes.String())
+	}
+	// A queueing system gives a suspended Job's quota to another as soon as it has no active pod.
+	lastPodSuspended := suspended(job) && status.Active == 0 && job.Status.Active > 0
+	// A new failure is urgent because a deleted pod may still exit with 0, and it stays a failure only once that is stored.
+	return status, lastPodSuspended || newFailure || countListed(&lists) >= maxListed
 }
 
-// countFreed moves the listed pods that have lost their finalizer, or are gone, to the counters.
-func (d *draft) countFreed(visible []*slim.Pod) {
+// moveToCounters moves the listed pods that have lost their finalizer, or are gone, to status.succeeded and status.failed.
+// pods includes orphans: a listed pod that has lost its owner reference may be adopted again, and must not be counted twice.
+func moveToCounters(status batchv1.JobStatus, pods []*slim.Pod) batchv1.JobStatus {
 	tracked := sets.New[types.UID]()
-	for _, pod := range visible {
+	for _, pod := range pods {
 		if pod.Tracked {
 			tracked.Insert(pod.UID)
 		}
 	}
-	move := func(listed []types.UID, counter *int32) (left []types.UID) {
+	move := func(listed []types.UID, counted int32) (left []types.UID, total int32) {
 		for _, uid := range listed {
 			if tracked.Has(uid) {
 				left = append(left, uid)
 			}
 		}
-		*counter = rules.Int32(int64(*counter) + int64(len(listed)-len(left)))
-		return left
+		return left, rules.Int32(int64(counted) + int64(len(listed)-len(left)))
 	}
-	stored := ptr.Deref(d.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
-	d.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{
-		Succeeded: move(stored.Succeeded, &d.Succeeded), Failed: move(stored.Failed, &d.Failed),
-	}
+	lists := ptr.Deref(status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
+	lists.Succeeded, status.Succeeded = move(lists.Succeeded, status.Succeeded)
+	lists.Failed, status.Failed = move(lists.Failed, status.Failed)
+	status.UncountedTerminatedPods = &lists
+	return status
 }
 
-// list enters newly finished pods into the uncounted lists.
-func (d *draft) list(pods tally) {
-	lists := d.UncountedTerminatedPods
-	full := func() bool { return len(lists.Succeeded)+len(lists.Failed) >= maxListed }
+// withNewResults adds newly finished pods to the uncounted lists, failures first, for as long as there is room.
+func withNewResults(lists batchv1.UncountedTerminatedPods, pods tally) batchv1.UncountedTerminatedPods {
 	for _, failed := range pods.failures {
-		if !failed.ignored() && !pods.awaitsRetry(failed) && !full() {
-			// A deleted pod's verdict is final only once it is stored: it may yet exit with 0.
-			lists.Failed, d.urgent = append(lists.Failed, failed.pod.UID), true
+		if !failed.ignored() && !pods.awaitsRetry(failed) && countListed(&lists) < maxListed {
+			lists.Failed = append(lists.Failed, failed.pod.UID)
 		}
 	}
 	for _, pod := range pods.successes {
-		if !full() {
+		if countListed(&lists) < maxListed {
 			lists.Succeeded = append(lists.Succeeded, pod.UID)
 		}
 	}
-	d.urgent = d.urgent || full()
+	return lists
 }
 
-func (d *draft) countIndexes(pods tally) {
-	d.CompletedIndexes, d.Succeeded = pods.completedIndexes.String(), rules.Int32(pods.succeeded)
-	if completions(d.job) != parallelism(d.job) {
-		// The server lets the count fall only in a Job that looks elastic.
-		d.Succeeded = max(d.Succeeded, d.job.Status.Succeeded)
-	}
-	if limitedPerIndex(d.job) {
-		d.FailedIndexes = new(pods.failedIndexes.String())
+func countListed(lists *batchv1.UncountedTerminatedPods) int {
+	return len(lists.Succeeded) + len(lists.Failed)
+}
+
+// remainingPods reports whether pods keep a Job with an outcome from finishing, and says which.
+func remainingPods(s situation) (wait plan.Wait, remain bool) {
+	switch pods := s.tally; {
+	case len(pods.active) > 0:
+		return plan.Wait{What: "the remaining pods to be deleted", Pods: plan.FirstNames(pods.active)}, true
+	case len(pods.terminating) > 0:
+		return plan.Wait{What: "the remaining pods to terminate", Pods: plan.FirstNames(pods.terminating)}, true
+	case len(pods.tracked) > 0:
+		return plan.Wait{What: "finished pods to be counted", Pods: plan.FirstNames(pods.tracked)}, true
+	case len(s.feedback.Reserved) > 0:
+		return plan.Wait{What: "certainty about a pod whose creation the server did not answer"}, true
+	default:
+		return plan.Wait{}, false
 	}
 }
 
-// conclude records the outcome, and finishes the Job if its pods are drained.
-func (d *draft) conclude(result outcome, drained bool) {
-	d.urgent = true
-	interim, final := result.stages()
-	d.setCondition(interim, corev1.ConditionTrue, result.reason, result.message)
-	if lists := d.UncountedTerminatedPods; !drained || len(lists.Succeeded)+len(lists.Failed) > 0 {
-		return
+// finishedStatus adds the Complete or Failed condition, and the times that go with it.
+func finishedStatus(status batchv1.JobStatus, result outcome, now time.Time) batchv1.JobStatus {
+	stamp := statusTime(now)
+	_, final := result.stages()
+	status.Conditions = withCondition(status.Conditions, result.condition(final, now))
+	if status.StartTime == nil {
+		// A suspended Job can finish without having started, and some servers refuse a finished Job with no startTime.
+		status.StartTime = &stamp
 	}
-	d.setCondition(final, corev1.ConditionTrue, result.reason, result.message)
-	if d.StartTime == nil {
-		// A suspended Job can finish without having started, which not every server allows.
-		d.StartTime = &d.now
+	if result.success {
+		status.CompletionTime = &stamp
+		if stamp.Before(status.StartTime) {
+			// A manager whose clock is ahead of ours started the Job, and it must not complete before it starts.
+			status.CompletionTime = status.StartTime
+		}
 	}
+	return status
+}
+
+func finishEvents(job *batchv1.Job, status batchv1.JobStatus, result outcome) (events []plan.Event) {
 	if !result.success {
-		d.events = append(d.events, plan.Warning(result.reason, "%s", result.message))
-		return
+		return []plan.Event{plan.Warning(result.reason, "%s", result.message)}
 	}
-	d.CompletionTime = &d.now
-	if d.now.Before(d.StartTime) {
-		// Another manager, with another clock, may have started it.
-		d.CompletionTime = d.StartTime
+	if job.Spec.Completions != nil && int(status.Succeeded) > completions(job) {
+		events = append(events, plan.Warning("TooManySucceededPods", "%d pods succeeded, and only %d had to", status.Succeeded, completions(job)))
 	}
-	if d.job.Spec.Completions != nil && int(d.Succeeded) > completions(d.job) {
-		d.events = append(d.events, plan.Warning("TooManySucceededPods", "%d pods succeeded, and only %d had to", d.Succeeded, completions(d.job)))
-	}
-	d.events = append(d.events, plan.Normal("Completed", "Job completed"))
+	return append(events, plan.Normal("Completed", "Job completed"))
 }
 
-// setCondition leaves a condition alone that has that status already.
-func (d *draft) setCondition(kind batchv1.JobConditionType, status corev1.ConditionStatus, reason, message string) {
-	condition := batchv1.JobCondition{
-		Type: kind, Status: status, Reason: reason, Message: message, LastProbeTime: d.now, LastTransitionTime: d.now,
-	}
-	switch at := conditionIndex(&d.JobStatus, kind); {
+// statusTime is now as the server would store it, in whole seconds.
+func statusTime(now time.Time) metav1.Time { return metav1.NewTime(now.Truncate(time.Second)) }
+
+func newCondition(kind batchv1.JobConditionType, status corev1.ConditionStatus, reason, message string, now metav1.Time) batchv1.JobCondition {
+	return batchv1.JobCondition{Type: kind, Status: status, Reason: reason, Message: message, LastProbeTime: now, LastTransitionTime: now}
+}
+
+// withCondition returns a copy of conditions that has condition. One that already has the same type and status is kept as it is.
+func withCondition(conditions []batchv1.JobCondition, condition batchv1.JobCondition) []batchv1.JobCondition {
+	conditions = slices.Clone(conditions)
+	switch at := conditionIndex(conditions, condition.Type); {
 	case at < 0:
-		d.Conditions = append(d.Conditions, condition)
-	case d.Conditions[at].Status != status:
-		d.Conditions[at] = condition
+		conditions = append(conditions, condition)
+	case conditions[at].Status != condition.Status:
+		conditions[at] = condition
 	}
-}
-
-// report plans the write, if the draft differs from what is stored.
-func (d *draft) report(p *plan.Plan) {
-	stored := d.job.Status
-	if rules.SameIfKept(stored.Terminating, d.Terminating) {
-		stored.Terminating = d.Terminating
-	}
-	if equality.Semantic.DeepEqual(stored, d.JobStatus) {
-		return
-	}
-	updated := *d.job
-	updated.Status = d.JobStatus
-	urgent := d.urgent || len(d.events) > 0 || deleting(d.job) || !stored.StartTime.Equal(d.StartTime)
-	p.SetStatus(&updated, urgent, d.events...)
+	return conditions
 }

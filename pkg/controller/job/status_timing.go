@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -17,60 +18,73 @@ import (
 const clearsStartTimeSince = 36
 
 func resuming(job *batchv1.Job) bool {
-	return !suspended(job) && holds(&job.Status, batchv1.JobSuspended)
+	return !suspended(job) && conditionTrue(&job.Status, batchv1.JobSuspended)
 }
 
-// startTimeFixed reports whether the server has refused this resumption's new startTime. Early patch
-// releases do, and their minor version does not tell them from the later ones.
-func startTimeFixed(o observed) bool {
+// startTimeRefused reports whether the server has refused the new startTime of the Job that is being resumed. Early patch
+// releases of Kubernetes do that, and we know only the minor version, so we find out by trying.
+func startTimeRefused(o observed) bool {
 	failure := o.feedback.Failed(plan.UpdateStatus, object.Job)
-	return resuming(o.job) && (o.memory.startTimeFixed || failure != nil && apierrors.IsInvalid(failure.Err))
+	return resuming(o.job) && (o.memory.startTimeRefused || failure != nil && apierrors.IsInvalid(failure.Err))
 }
 
-// followSuspension keeps startTime and the Suspended condition in step with spec.suspend.
-// The condition waits until the Job is idle, with no pod active or on its way: others take it to mean that.
-func (d *draft) followSuspension(serverMinor int, remembered memory, idle bool) {
-	if d.StartTime == nil && !suspended(d.job) {
-		d.StartTime = &d.now
+// timing is the part of the next status that says since when a Job has been running.
+type timing struct {
+	startTime *metav1.Time
+	// conditions are the stored ones, with Suspended brought up to date. events announce a change to it.
+	conditions []batchv1.JobCondition
+	events     []plan.Event
+}
+
+// timingOf keeps startTime and the Suspended condition in step with spec.suspend. The condition becomes true only once the
+// Job is idle, with no pod active, being adopted or perhaps being created, because other controllers take it to mean that.
+func timingOf(o observed, idle bool, now time.Time) timing {
+	job, stamp := o.job, statusTime(now)
+	t := timing{startTime: job.Status.StartTime, conditions: job.Status.Conditions}
+	if t.startTime == nil && !suspended(job) {
+		t.startTime = &stamp
 	}
-	switch _, ending := storedOutcome(d.job); {
-	case ending, deleting(d.job):
-	case resuming(d.job):
-		d.setCondition(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed")
-		d.events = append(d.events, plan.Normal("Resumed", "Job resumed"))
-		if !remembered.startTimeFixed {
-			d.StartTime = &d.now
+	resumed := newCondition(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed", stamp)
+	_, outcomeStored := storedOutcome(job)
+	switch {
+	case outcomeStored, deleting(job):
+		// A Job that is ending can be neither suspended nor resumed.
+	case resuming(job):
+		t.conditions, t.events = withCondition(t.conditions, resumed), []plan.Event{plan.Normal("Resumed", "Job resumed")}
+		if !startTimeRefused(o) {
+			t.startTime = &stamp
 		}
-	case d.resumedEarly(remembered.suspendedAt):
-		// The server keeps the startTime, so the deadline runs from the condition, which must be a new one.
-		d.Conditions = slices.DeleteFunc(d.Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobSuspended })
-		d.setCondition(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed")
-		d.events = append(d.events, plan.Normal("Resumed", "Job resumed"))
-	case suspended(d.job) && idle && !holds(&d.JobStatus, batchv1.JobSuspended):
-		d.setCondition(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended")
-		d.events = append(d.events, plan.Normal("Suspended", "Job suspended"))
-		if serverMinor >= clearsStartTimeSince {
-			d.StartTime = nil
+	case resumedEarly(job, o.memory.suspendedAt):
+		// The server allows no new startTime here, so the deadline runs from the condition's transition time.
+		// The old condition may be false already, and is dropped so that this time is renewed.
+		others := slices.DeleteFunc(slices.Clone(t.conditions), func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobSuspended })
+		t.conditions, t.events = withCondition(others, resumed), []plan.Event{plan.Normal("Resumed", "Job resumed")}
+	case suspended(job) && idle && !conditionTrue(&job.Status, batchv1.JobSuspended):
+		t.conditions = withCondition(t.conditions, newCondition(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended", stamp))
+		t.events = []plan.Event{plan.Normal("Suspended", "Job suspended")}
+		if o.serverMinor >= clearsStartTimeSince {
+			t.startTime = nil
 		}
 	}
+	return t
 }
 
 // resumedEarly reports whether a suspension has ended before its condition could be stored.
-func (d *draft) resumedEarly(suspendedAt time.Time) bool {
-	recorded := conditionOf(&d.JobStatus, batchv1.JobSuspended).LastTransitionTime
-	return !suspended(d.job) && !suspendedAt.IsZero() && recorded.Unix() < suspendedAt.Unix()
+func resumedEarly(job *batchv1.Job, suspendedAt time.Time) bool {
+	recorded := conditionOf(&job.Status, batchv1.JobSuspended).LastTransitionTime
+	return !suspended(job) && !suspendedAt.IsZero() && recorded.Unix() < suspendedAt.Unix()
 }
 
 // deadline is when activeDeadlineSeconds run out, and zero if they do not.
-func (d *draft) deadline() time.Time {
-	seconds := d.job.Spec.ActiveDeadlineSeconds
-	if seconds == nil || suspended(d.job) || *seconds > math.MaxInt64/int64(time.Second) {
+func (t timing) deadline(job *batchv1.Job) time.Time {
+	seconds := job.Spec.ActiveDeadlineSeconds
+	if seconds == nil || suspended(job) || *seconds > math.MaxInt64/int64(time.Second) {
 		return time.Time{}
 	}
-	since := d.StartTime.Time
+	since := t.startTime.Time
 	// Where the server kept the old startTime, only the condition says when the Job was resumed.
-	if resumed := conditionOf(&d.JobStatus, batchv1.JobSuspended).LastTransitionTime; resumed.After(since) {
-		since = resumed.Time
+	if at := conditionIndex(t.conditions, batchv1.JobSuspended); at >= 0 && t.conditions[at].LastTransitionTime.After(since) {
+		since = t.conditions[at].LastTransitionTime.Time
 	}
 	return since.Add(time.Duration(*seconds) * time.Second)
 }

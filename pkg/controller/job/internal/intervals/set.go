@@ -1,4 +1,4 @@
-// Package intervals holds sets of completion indexes. A set costs what its runs cost, however many indexes they span.
+// Package intervals has sets of completion indexes. A set is stored as ranges, so its cost does not grow with their length.
 package intervals
 
 import (
@@ -11,20 +11,20 @@ import (
 
 // Set is an immutable set of indexes, none of them negative. The zero Set is empty.
 type Set struct {
-	// runs rise, and no two touch.
-	runs []run
+	// spans are in rising order, and no two overlap or are adjacent.
+	spans []span
 }
 
-// run is the indexes from first to last, both included.
-type run struct{ first, last int }
+// span is the indexes from first to last, both included.
+type span struct{ first, last int }
 
 // Of returns the set of the given indexes.
 func Of(indexes ...int) Set {
-	runs := make([]run, len(indexes))
+	spans := make([]span, len(indexes))
 	for i, index := range indexes {
-		runs[i] = run{index, index}
+		spans[i] = span{index, index}
 	}
-	return merge(runs)
+	return merge(spans)
 }
 
 // Below returns the set of 0 to n-1.
@@ -32,13 +32,13 @@ func Below(n int) Set {
 	if n <= 0 {
 		return Set{}
 	}
-	return Set{[]run{{0, n - 1}}}
+	return Set{[]span{{0, n - 1}}}
 }
 
 // Parse reads the notation of a Job's status, such as "1,3-5". It skips the parts that are not indexes or
 // rising ranges of them, so that one bad part does not lose the rest.
 func Parse(text string) Set {
-	var runs []run
+	var spans []span
 	for part := range strings.SplitSeq(text, ",") {
 		from, to, isRange := strings.Cut(part, "-")
 		if !isRange {
@@ -47,10 +47,10 @@ func Parse(text string) Set {
 		first, firstOK := parseIndex(from)
 		last, lastOK := parseIndex(to)
 		if firstOK && lastOK && first <= last {
-			runs = append(runs, run{first, last})
+			spans = append(spans, span{first, last})
 		}
 	}
-	return merge(runs)
+	return merge(spans)
 }
 
 func parseIndex(text string) (int, bool) {
@@ -58,11 +58,11 @@ func parseIndex(text string) (int, bool) {
 	return int(index), err == nil && index >= 0
 }
 
-// merge makes a set of runs in any order, and reuses their memory.
-func merge(runs []run) Set {
-	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.first, b.first) })
-	merged := runs[:0]
-	for _, next := range runs {
+// merge makes a set from spans, which may be unsorted and overlap. It overwrites the slice.
+func merge(spans []span) Set {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.first, b.first) })
+	merged := spans[:0]
+	for _, next := range spans {
 		if end := len(merged) - 1; end >= 0 && next.first-1 <= merged[end].last {
 			merged[end].last = max(merged[end].last, next.last)
 		} else {
@@ -75,7 +75,7 @@ func merge(runs []run) Set {
 // String writes the notation that Parse reads. As the Job API asks, a range stands for three or more indexes.
 func (s Set) String() string {
 	var text []byte
-	for i, r := range s.runs {
+	for i, r := range s.spans {
 		if i > 0 {
 			text = append(text, ',')
 		}
@@ -96,7 +96,7 @@ func (s Set) String() string {
 // Len is the number of indexes.
 func (s Set) Len() int {
 	n := 0
-	for _, r := range s.runs {
+	for _, r := range s.spans {
 		n += r.last - r.first + 1
 	}
 	return n
@@ -104,14 +104,14 @@ func (s Set) Len() int {
 
 // Has reports whether index is in the set.
 func (s Set) Has(index int) bool {
-	at, _ := slices.BinarySearchFunc(s.runs, index, func(r run, index int) int { return cmp.Compare(r.last, index) })
-	return at < len(s.runs) && s.runs[at].first <= index
+	at, _ := slices.BinarySearchFunc(s.spans, index, func(r span, index int) int { return cmp.Compare(r.last, index) })
+	return at < len(s.spans) && s.spans[at].first <= index
 }
 
 // All yields the indexes, lowest first.
 func (s Set) All() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for _, r := range s.runs {
+		for _, r := range s.spans {
 			for index := r.first; index <= r.last; index++ {
 				if !yield(index) {
 					return
@@ -122,23 +122,23 @@ func (s Set) All() iter.Seq[int] {
 }
 
 // Union returns the indexes that are in either set.
-func (s Set) Union(other Set) Set { return merge(slices.Concat(s.runs, other.runs)) }
+func (s Set) Union(other Set) Set { return merge(slices.Concat(s.spans, other.spans)) }
 
 // Intersect returns the indexes that are in both sets.
 func (s Set) Intersect(other Set) Set { return s.Minus(s.Minus(other)) }
 
 // Minus returns the indexes that are not in other.
 func (s Set) Minus(other Set) Set {
-	var kept []run
-	holes := other.runs
-	for _, r := range s.runs {
+	var kept []span
+	holes := other.spans
+	for _, r := range s.spans {
 		for len(holes) > 0 && holes[0].first <= r.last {
 			hole := holes[0]
 			if hole.first > r.first {
-				kept = append(kept, run{r.first, hole.first - 1})
+				kept = append(kept, span{r.first, hole.first - 1})
 			}
 			if r.first = max(r.first, hole.last+1); hole.last > r.last {
-				break // The hole may reach into the next run too.
+				break // The hole may reach into the next span too.
 			}
 			holes = holes[1:]
 		}
