@@ -26,7 +26,8 @@ func RunName(cronJob string, scheduled time.Time) string {
 	return fmt.Sprintf("%s-%d", cronJob, scheduled.Unix()/60)
 }
 
-// ScheduledTime returns the time of the run that job was made for. It is zero for one made by hand, whatever its name.
+// ScheduledTime returns the time of the run that job was made for. It is zero unless the Job's annotation, name and
+// controller reference all agree on that, and so for a Job that was made by hand.
 func ScheduledTime(job *batchv1.Job) time.Time {
 	scheduled, err := time.Parse(time.RFC3339, job.Annotations[batchv1.CronJobScheduledTimestampAnnotation])
 	if owner := object.OwnerOf(job); err != nil || !owner.Is(object.CronJob) || job.Name != RunName(owner.Name, scheduled) {

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,10 +38,10 @@ type world struct {
 	now       time.Time
 }
 
-func newWorld(schedule string) *world {
+func newWorld(schedule string, options ...func(*world)) *world {
 	w := &world{CronJob: &batchv1.CronJob{ObjectMeta: plantest.Meta("c"), Spec: batchv1.CronJobSpec{Schedule: schedule}}, now: plantest.Now()}
 	w.CreationTimestamp = metav1.NewTime(clock("00:00"))
-	return w
+	return plantest.With(w, options...)
 }
 
 func (w *world) lastRan(at string) { w.Status.LastScheduleTime = new(metav1.NewTime(clock(at))) }
@@ -89,7 +91,11 @@ func (w *world) restart() { w.memory = memory{} }
 func summary(p plan.Plan) string {
 	var words []string
 	for _, write := range p.Writes {
-		words = append(words, fmt.Sprintf("%s %s", write.Verb, runOf(write.Name)))
+		word := fmt.Sprintf("%s %s", write.Verb, runOf(write.Name))
+		if write.Verb == plan.Delete {
+			word += fmt.Sprintf(" (%s)", write.Reason.Code)
+		}
+		words = append(words, word)
 	}
 	events := p.Notices
 	if p.Status != nil {
@@ -125,4 +131,38 @@ func runOf(name string) string {
 		return name
 	}
 	return time.Unix(minute*60, 0).UTC().Format("15:04")
+}
+
+// planCase is one pass, and the summary of its plan. option may be nil.
+type planCase struct {
+	schedule string
+	option   func(w *world)
+	want     string
+}
+
+func runCases(t *testing.T, cases map[string]planCase) {
+	t.Helper()
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(c.schedule)
+			if c.option != nil {
+				w = newWorld(c.schedule, c.option)
+			}
+			before := w.DeepCopy()
+			p := w.plan()
+			if got := summary(p); got != c.want {
+				t.Errorf("\n got: %s\nwant: %s", got, c.want)
+			}
+			if len(p.WaitingFor) == 0 {
+				t.Error("the plan does not say what it waits for")
+			}
+			if diff := cmp.Diff(before, w.CronJob); diff != "" {
+				t.Errorf("the planner changed its input:\n%s", diff)
+			}
+		})
+	}
+}
+
+func runRef(at string) []plan.Ref {
+	return []plan.Ref{{Kind: object.Job, Name: jobfacts.RunName("c", clock(at))}}
 }

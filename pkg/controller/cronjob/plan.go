@@ -26,94 +26,125 @@ type observed struct {
 	// taken reports whether any Job in the namespace has that name.
 	taken    func(name string) bool
 	feedback plan.Feedback
-	last     memory
+	// last is what the previous pass remembered.
+	last memory
 }
 
-// memory is what one pass tells the next. Whatever must outlast a restart is on its way into the CronJob.
+// memory is what one pass tells the next. A restart loses it, so whatever must outlast one is also written to the CronJob.
 type memory struct {
 	timetable timetable
-	// editedAt is the last edit of the schedule that would have made a past time due.
+	// editedAt is the time of the last edit of the schedule that would have made a past time due.
 	editedAt time.Time
-	// starting is the run whose Job the plan creates, and unrecorded one that was started and is not in the stored status.
-	starting, unrecorded time.Time
-	// missing and replaced are Jobs in the stored active list: the server no longer has them, or we delete them.
+	// starting is the run whose Job the plan creates.
+	starting time.Time
+	// unrecorded is a run that has started, and that the stored status does not show yet.
+	unrecorded time.Time
+	// missing and replaced are Jobs in the stored active list: those that the server no longer has, and those that we delete.
 	missing, replaced []types.UID
 }
 
-// planner holds one plan in the making.
-//
-// A run happens once because its Job's name is taken until the stored status records it. So status
-// is derived from the Jobs that exist, and no Job is deleted while the stored status is behind.
-type planner struct {
+// situation is an observation, and how far the schedule has been followed. Nothing changes it once assess has built it.
+type situation struct {
 	observed
 	now time.Time
-
-	plan plan.Plan
-	next memory
 	// lastRun is the time of the latest run that is known to have started, or zero.
 	lastRun time.Time
-	active  []corev1.ObjectReference
+	// editedAt is when the schedule was edited, or zero. No time before it is run.
+	editedAt time.Time
 }
 
+// decide plans one pass over a CronJob.
+//
+// Each run happens once, for this reason: until the stored status records a run, its Job exists and has the name that a
+// second one would need. So the status is derived from the Jobs that exist, and no Job is deleted while the stored status is behind.
 func decide(o observed, now time.Time) (plan.Plan, memory) {
-	p := &planner{observed: o, now: now, next: memory{timetable: o.timetable}}
-	p.findLastRun()
-	p.noteEdit()
-	// A Job of ours with the run's name is that run, whatever became of its annotation.
-	if due := p.due(p.timetable); !due.IsZero() && p.jobNamed(p.runName(due)) != nil {
-		p.lastRun = due
+	var p plan.Plan
+	s := assess(o, now)
+	list := s.reviewActiveList()
+	for _, name := range list.toRead[:min(len(list.toRead), plan.MaxWrites)] {
+		p.Add(plan.ReadObject(object.Job, name))
 	}
-	p.report()
-	if p.plan.Status == nil {
-		p.trim(batchv1.JobComplete, o.cronJob.Spec.SuccessfulJobsHistoryLimit)
-		p.trim(batchv1.JobFailed, o.cronJob.Spec.FailedJobsHistoryLimit)
+	warnOfUnexpectedJobs(&p, s.jobs, list.active)
+	if updated, changed := s.withNextStatus(list.active); changed {
+		// Every change is urgent, as deletions wait for it.
+		p.SetStatus(updated, true, list.events...)
+	} else {
+		p.Add(trimHistory(s.jobs, batchv1.JobComplete, s.cronJob.Spec.SuccessfulJobsHistoryLimit)...)
+		p.Add(trimHistory(s.jobs, batchv1.JobFailed, s.cronJob.Spec.FailedJobsHistoryLimit)...)
 	}
+
+	var run plannedRun
 	switch {
-	case o.cronJob.DeletionTimestamp != nil:
-		p.plan.Await(plan.Wait{What: "the CronJob's deletion to finish; no run starts meanwhile"})
-	case ptr.Deref(o.cronJob.Spec.Suspend, false):
-		p.plan.Await(plan.Wait{What: "the CronJob to be resumed; no run starts while it is suspended"})
-	case o.timetable.err != nil:
-		p.explainUnusable()
+	case s.cronJob.DeletionTimestamp != nil:
+		p.Await(plan.Wait{What: "the CronJob's deletion to finish; no run starts meanwhile"})
+	case ptr.Deref(s.cronJob.Spec.Suspend, false):
+		p.Await(plan.Wait{What: "the CronJob to be resumed; no run starts while it is suspended"})
+	case s.timetable.err != nil:
+		explainUnusable(&p, s.timetable)
 	default:
-		p.followSchedule()
+		run = followSchedule(&p, s, list.active)
 	}
-	return p.plan, p.next
-}
-
-func (p *planner) findLastRun() {
-	p.lastRun = later(jobfacts.LastRecorded(p.cronJob), p.last.unrecorded)
-	// The Job may have been deleted before any pass saw it.
-	if p.feedback.JustCreated(object.Job, p.runName(p.last.starting)) {
-		p.lastRun = later(p.lastRun, p.last.starting)
-	}
-	for _, job := range p.jobs {
-		p.lastRun = later(p.lastRun, p.unlessFuture(jobfacts.ScheduledTime(job)))
+	return p, memory{
+		timetable: s.timetable, editedAt: s.editedAt, starting: run.starting, unrecorded: s.unrecordedRun(),
+		missing: list.missing, replaced: slices.Concat(list.replaced, run.replaced),
 	}
 }
 
-// unlessFuture discards a time from an annotation that would hold up all runs until then.
-func (p *planner) unlessFuture(t time.Time) time.Time {
-	if t.After(p.now.Add(clockSkew)) {
+func assess(o observed, now time.Time) situation {
+	s := situation{observed: o, now: now, lastRun: o.latestStartedRun(now), editedAt: later(o.last.editedAt, o.storedEdit(now))}
+	if s.editMadePastTimeDue() {
+		s.editedAt = now.Truncate(time.Second)
+	}
+	// If the CronJob has a Job with the name of the due run, that run has started, even if the Job has lost its annotation.
+	if due := s.due(s.timetable); !due.IsZero() && s.jobNamed(s.runName(due)) != nil {
+		s.lastRun = due
+	}
+	return s
+}
+
+// latestStartedRun returns the latest run that the status, the memory or the annotation of a Job shows.
+func (o observed) latestStartedRun(now time.Time) time.Time {
+	latest := later(jobfacts.LastRecorded(o.cronJob), o.last.unrecorded)
+	// The Job that the last plan created may have been deleted before any pass saw it.
+	if o.feedback.JustCreated(object.Job, o.runName(o.last.starting)) {
+		latest = later(latest, o.last.starting)
+	}
+	for _, job := range o.jobs {
+		latest = later(latest, unlessFuture(jobfacts.ScheduledTime(job), now))
+	}
+	return latest
+}
+
+// unrecordedRun returns the latest run if the stored status does not show it yet, and otherwise zero.
+func (s situation) unrecordedRun() time.Time {
+	if s.lastRun.After(jobfacts.LastRecorded(s.cronJob)) {
+		return s.lastRun
+	}
+	return time.Time{}
+}
+
+// unlessFuture returns zero for a time in the future. Anyone can write one into an annotation, and no run would start until then.
+func unlessFuture(t, now time.Time) time.Time {
+	if t.After(now.Add(clockSkew)) {
 		return time.Time{}
 	}
 	return t
 }
 
-func (p *planner) runName(scheduled time.Time) string {
-	return jobfacts.RunName(p.cronJob.Name, scheduled)
+func (o observed) runName(scheduled time.Time) string {
+	return jobfacts.RunName(o.cronJob.Name, scheduled)
 }
 
-func (p *planner) jobNamed(name string) *batchv1.Job {
-	if at := slices.IndexFunc(p.jobs, func(job *batchv1.Job) bool { return job.Name == name }); at >= 0 {
-		return p.jobs[at]
+func (o observed) jobNamed(name string) *batchv1.Job {
+	if at := slices.IndexFunc(o.jobs, func(job *batchv1.Job) bool { return job.Name == name }); at >= 0 {
+		return o.jobs[at]
 	}
 	return nil
 }
 
 // jobFor returns the Job that an entry of the active list stands for, or nil.
-func (p *planner) jobFor(ref corev1.ObjectReference) *batchv1.Job {
-	if job := p.jobNamed(ref.Name); job != nil && job.UID == ref.UID {
+func (o observed) jobFor(ref corev1.ObjectReference) *batchv1.Job {
+	if job := o.jobNamed(ref.Name); job != nil && job.UID == ref.UID {
 		return job
 	}
 	return nil

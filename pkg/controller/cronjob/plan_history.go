@@ -2,6 +2,7 @@ package cronjob
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -12,22 +13,23 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
-// trim deletes the Jobs with that ending which are beyond limit. No limit keeps all.
-func (p *planner) trim(ending batchv1.JobConditionType, limit *int32) {
+// trimHistory deletes the oldest Jobs that finished with that condition, so that limit remain. A nil limit keeps all.
+func trimHistory(jobs []*batchv1.Job, ending batchv1.JobConditionType, limit *int32) (deletes []plan.Write) {
 	if limit == nil {
-		return
+		return nil
 	}
-	var kept []*batchv1.Job
-	for _, job := range p.jobs {
+	var history []*batchv1.Job
+	for _, job := range jobs {
 		if ended := jobfacts.Ending(job); ended != nil && ended.Type == ending && job.DeletionTimestamp == nil {
-			kept = append(kept, job)
+			history = append(history, job)
 		}
 	}
-	slices.SortFunc(kept, earliestStartedFirst)
-	excess := max(0, len(kept)-max(0, int(*limit)))
-	for _, job := range kept[:min(excess, plan.MaxWrites)] {
-		p.plan.Add(deleteJob(job))
+	slices.SortFunc(history, earliestStartedFirst)
+	excess := max(0, len(history)-max(0, int(*limit)))
+	for _, job := range history[:min(excess, plan.MaxWrites)] {
+		deletes = append(deletes, deleteJob(job).Because(rules.HistoryLimit, fmt.Sprintf("the CronJob keeps only the latest %d of its %s Jobs", *limit, ending)))
 	}
+	return deletes
 }
 
 func earliestStartedFirst(a, b *batchv1.Job) int {
@@ -38,7 +40,7 @@ func earliestStartedFirst(a, b *batchv1.Job) int {
 	return cmp.Or(order, cmp.Compare(a.Name, b.Name))
 }
 
-// deleteJob names the propagation, since the default for Jobs would leave the pods behind.
+// deleteJob asks for background propagation, since the default for Jobs would leave the pods behind.
 func deleteJob(job *batchv1.Job) plan.Write {
 	return plan.DeleteObject(job).Propagate(metav1.DeletePropagationBackground).
 		Announce(plan.Normal("SuccessfulDelete", "Deleted job %s", job.Name)).OrWarn("FailedDelete", "Error deleting job "+job.Name+": ")

@@ -2,11 +2,14 @@ package cronjob
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -17,97 +20,115 @@ import (
 // manyMissed is the number of missed times above which a run comes with a warning.
 const manyMissed = 100
 
-func (p *planner) followSchedule() {
-	if schedule.NamesZone(p.timetable.text) {
-		p.plan.Notice(plan.Warning("UnsupportedSchedule", "The schedule %q names a time zone; use spec.timeZone for that", p.timetable.text))
-	}
-	next := p.times(p.timetable).Next(later(p.settledUntil(), p.now))
-	switch due := p.due(p.timetable); {
-	case due.IsZero() && p.editHoldsBack():
-		p.awaitNext(next, "; times before the schedule was edited, at "+p.timetable.format(p.next.editedAt)+", are not run")
-	case due.IsZero():
-		p.awaitNext(next, "")
-	case !due.After(p.tooLateUntil()):
-		p.plan.Notice(plan.Warning("MissSchedule", "Missed the starting deadline of the run for %s", p.timetable.format(due)))
-		p.awaitNext(next, "; the run for "+p.timetable.format(due)+" was skipped, as its starting deadline has passed")
-	default:
-		p.start(due)
-		p.awaitNext(next, "")
-	}
+// plannedRun is what the next pass must remember of the writes for a run.
+type plannedRun struct {
+	// starting is the time of the run, if the plan creates its Job.
+	starting time.Time
+	// replaced are the Jobs that the plan deletes to make way for it.
+	replaced []types.UID
 }
 
-func (p *planner) awaitNext(next time.Time, remark string) {
-	p.plan.Await(plan.Wait{What: "the next run, at " + p.timetable.format(next) + remark, Until: next})
+// followSchedule starts the run that is due, if there is one, and waits for the next.
+func followSchedule(p *plan.Plan, s situation, active []corev1.ObjectReference) (run plannedRun) {
+	if schedule.NamesZone(s.timetable.text) {
+		p.Notice(plan.Warning("UnsupportedSchedule", "The schedule %q names a time zone; use spec.timeZone for that", s.timetable.text))
+	}
+	var remark string
+	switch due := s.due(s.timetable); {
+	case due.IsZero() && s.editedSinceLastRun():
+		remark = "; times before the schedule was edited, at " + s.timetable.format(s.editedAt) + ", are not run"
+	case due.IsZero():
+		// Every scheduled time so far has been dealt with.
+	case !due.After(s.tooLateUntil()):
+		p.Notice(plan.Warning("MissSchedule", "Missed the starting deadline of the run for %s", s.timetable.format(due)))
+		remark = "; the run for " + s.timetable.format(due) + " was skipped, as its starting deadline has passed"
+	default:
+		run = startRun(p, s, active, due)
+	}
+	next := s.times(s.timetable).Next(later(s.settledUntil(), s.now))
+	p.Await(plan.Wait{What: "the next run, at " + s.timetable.format(next) + remark, Until: next})
+	return run
 }
 
 // tooLateUntil is the time up to which runs have missed their starting deadline, or zero.
-func (p *planner) tooLateUntil() time.Time {
-	deadline := p.cronJob.Spec.StartingDeadlineSeconds
-	if deadline == nil || *deadline > p.now.Unix() {
+func (s situation) tooLateUntil() time.Time {
+	deadline := s.cronJob.Spec.StartingDeadlineSeconds
+	if deadline == nil || *deadline > s.now.Unix() {
 		return time.Time{}
 	}
-	return time.Unix(p.now.Unix()-*deadline, 0)
+	return time.Unix(s.now.Unix()-*deadline, 0)
 }
 
-func (p *planner) start(due time.Time) {
-	name, run := p.runName(due), "the run for "+p.timetable.format(due)
-	policy := p.cronJob.Spec.ConcurrencyPolicy
-	late := p.feedback.MayLandBeside(object.Job, name)
+// startRun creates the Job of the run that is due, unless its name is taken or the concurrency policy stands in the way.
+func startRun(p *plan.Plan, s situation, active []corev1.ObjectReference, due time.Time) plannedRun {
+	name, run := s.runName(due), "the run for "+s.timetable.format(due)
+	policy := s.cronJob.Spec.ConcurrencyPolicy
+	unknownCreate := s.feedback.MayLandBeside(object.Job, name)
 	switch {
-	case p.taken(name):
-		p.plan.Notice(plan.Warning("FailedCreate", "Cannot start %s: Job %s exists and belongs to someone else", run, name))
-		p.plan.Await(plan.Wait{What: fmt.Sprintf("Job %s, which belongs to someone else, to give up the name of %s", name, run)})
-	case late != "" && (policy == batchv1.ForbidConcurrent || policy == batchv1.ReplaceConcurrent):
-		p.plan.Await(plan.Wait{What: fmt.Sprintf("the outcome of the create of Job %s, which must not run beside %s", late, run)})
-	case policy == batchv1.ForbidConcurrent && len(p.active) > 0:
-		p.plan.Notice(plan.Normal("JobAlreadyActive", "Not starting %s while a Job is active, as the concurrency policy is Forbid", run))
-		p.plan.Await(plan.Wait{What: fmt.Sprintf("Job %s to finish, as the concurrency policy Forbid holds back %s", p.activeNames(), run)})
-	case policy == batchv1.ReplaceConcurrent && !p.makeWay():
-		p.plan.Await(plan.Wait{What: fmt.Sprintf("Job %s to be deleted, as %s replaces it", p.activeNames(), run)})
+	case s.taken(name):
+		p.Notice(plan.Warning("FailedCreate", "Cannot start %s: Job %s exists and belongs to someone else", run, name))
+		p.Await(plan.Wait{What: fmt.Sprintf("Job %s, which belongs to someone else, to give up the name of %s", name, run)})
+	case unknownCreate != "" && (policy == batchv1.ForbidConcurrent || policy == batchv1.ReplaceConcurrent):
+		p.Await(plan.Wait{What: fmt.Sprintf("the outcome of the create of Job %s, which must not run beside %s", unknownCreate, run)})
+	case policy == batchv1.ForbidConcurrent && len(active) > 0:
+		p.Notice(plan.Normal("JobAlreadyActive", "Not starting %s while a Job is active, as the concurrency policy is Forbid", run))
+		p.Await(plan.Wait{What: fmt.Sprintf("Job %s to finish, as the concurrency policy Forbid holds back %s", firstNames(active), run)})
+	case policy == batchv1.ReplaceConcurrent && slices.ContainsFunc(active, s.notYetDeleted):
+		// A later pass creates the new Job, so that it never runs beside one whose deletion failed.
+		p.Await(plan.Wait{What: fmt.Sprintf("Job %s to be deleted, as %s replaces it", firstNames(active), run)})
+		var replaced []types.UID
+		for _, job := range s.replaceableJobs(active) {
+			p.Add(deleteJob(job).Because(rules.Replaced, run+" takes its place"))
+			replaced = append(replaced, job.UID)
+		}
+		return plannedRun{replaced: replaced}
 	default:
-		if p.times(p.timetable).MoreThan(manyMissed, later(p.settledUntil(), p.tooLateUntil()), p.now) {
-			p.plan.Notice(plan.Warning("TooManyMissedTimes", "Over %d start times were missed, and only the latest is run", manyMissed))
+		if s.times(s.timetable).MoreThan(manyMissed, later(s.settledUntil(), s.tooLateUntil()), s.now) {
+			p.Notice(plan.Warning("TooManyMissedTimes", "Over %d start times were missed, and only the latest is run", manyMissed))
 		}
-		p.next.starting = due
-		p.plan.Add(plan.CreateObject(p.newJob(due)).Expecting(rules.SameOwner).
+		p.Add(plan.CreateObject(s.newJob(due)).Expecting(rules.SameOwner).
 			Announce(plan.Normal("SuccessfulCreate", "Created job %s", name)).OrWarn("FailedCreate", "Error creating job: "))
+		return plannedRun{starting: due}
 	}
+	return plannedRun{}
 }
 
-// makeWay deletes the active Jobs, and reports whether that has been done. Their successor
-// is left to the next pass, so that it never runs beside one whose deletion failed.
-func (p *planner) makeWay() (done bool) {
-	done = true
-	for _, ref := range p.active {
-		job := p.jobFor(ref)
-		if job != nil && job.DeletionTimestamp != nil {
-			continue
-		}
-		done = false
-		if job != nil && p.next.unrecorded.IsZero() {
-			p.plan.Add(deleteJob(job))
-			p.next.replaced = append(p.next.replaced, job.UID)
-		}
-	}
-	return done
+// notYetDeleted reports whether the Job of an entry in the active list may still run. One that the cache does not show may.
+func (s situation) notYetDeleted(ref corev1.ObjectReference) bool {
+	job := s.jobFor(ref)
+	return job == nil || job.DeletionTimestamp == nil
 }
 
-func (p *planner) activeNames() string {
+// replaceableJobs returns the active Jobs that may be deleted now. None may while a run is unrecorded,
+// since its Job is all that would keep that run from starting again after a restart.
+func (s situation) replaceableJobs(active []corev1.ObjectReference) (jobs []*batchv1.Job) {
+	if !s.unrecordedRun().IsZero() {
+		return nil
+	}
+	for _, ref := range active {
+		if job := s.jobFor(ref); job != nil && job.DeletionTimestamp == nil {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+func firstNames(refs []corev1.ObjectReference) string {
 	var names []string
-	for _, ref := range p.active[:min(len(p.active), plan.MaxNames)] {
+	for _, ref := range refs[:min(len(refs), plan.MaxNames)] {
 		names = append(names, ref.Name)
 	}
 	return strings.Join(names, ", ")
 }
 
-func (p *planner) newJob(due time.Time) *batchv1.Job {
-	template := p.cronJob.Spec.JobTemplate
-	scheduled := map[string]string{batchv1.CronJobScheduledTimestampAnnotation: p.timetable.format(due)}
+func (s situation) newJob(due time.Time) *batchv1.Job {
+	template := s.cronJob.Spec.JobTemplate
+	scheduled := map[string]string{batchv1.CronJobScheduledTimestampAnnotation: s.timetable.format(due)}
 	return &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: p.cronJob.Namespace, Name: p.runName(due),
+			Namespace: s.cronJob.Namespace, Name: s.runName(due),
 			Labels: template.Labels, Annotations: rules.Merged(template.Annotations, scheduled),
-			OwnerReferences: []metav1.OwnerReference{object.ControllerRef(p.cronJob)},
+			OwnerReferences: []metav1.OwnerReference{object.ControllerRef(s.cronJob)},
 		},
 		Spec: template.Spec,
 	}

@@ -21,12 +21,13 @@ type timetable struct {
 	text     string
 	zoneName *string
 	schedule schedule.Schedule
-	// zone is that in which times are written.
+	// zone is the one in which we format times, for annotations and messages.
 	zone *time.Location
 	err  error
 }
 
-// of returns the timetable of cronJob, which is t unless that was edited. Loading a zone reads a file.
+// of returns the timetable of cronJob. It reuses t if the schedule and zone are unchanged, because loading a zone reads a
+// file.
 func (t timetable) of(cronJob *batchv1.CronJob, local *time.Location) timetable {
 	next := timetable{text: cronJob.Spec.Schedule, zoneName: cronJob.Spec.TimeZone, zone: time.UTC}
 	if t.known() && t.same(next) {
@@ -47,54 +48,52 @@ func (t timetable) same(other timetable) bool {
 
 func (t timetable) format(at time.Time) string { return at.In(t.zone).Format(time.RFC3339) }
 
-func (p *planner) edited() bool {
-	return p.last.timetable.known() && !p.last.timetable.same(p.timetable)
-}
-
-// noteEdit keeps an edit from making a past time due. A run that was due before the edit, and still is, stays due.
-func (p *planner) noteEdit() {
-	p.next.editedAt = later(p.last.editedAt, p.storedEdit())
-	if !p.edited() {
-		return
+// editMadePastTimeDue reports whether the schedule was edited since the last pass, so that a time in the past is
+// newly due. That time is not run. A run that was due before the edit, and still is, stays due.
+func (s situation) editMadePastTimeDue() bool {
+	before := s.last.timetable
+	if !before.known() || before.same(s.timetable) {
+		return false
 	}
-	if due := p.due(p.timetable); !due.IsZero() && !due.Equal(p.due(p.last.timetable)) {
-		p.next.editedAt = p.now.Truncate(time.Second)
+	due := s.due(s.timetable)
+	return !due.IsZero() && !due.Equal(s.due(before))
+}
+
+// storedEdit returns the time in editedAnnotation, or zero if that is missing, malformed or in the future.
+func (o observed) storedEdit(now time.Time) time.Time {
+	editedAt, _ := time.Parse(time.RFC3339, o.cronJob.Annotations[editedAnnotation])
+	return unlessFuture(editedAt, now)
+}
+
+// times returns the times of t. Those of an "@every" schedule count from the last run, or else from the CronJob's creation.
+func (s situation) times(t timetable) schedule.Schedule {
+	return t.schedule.From(cmp.Or(s.lastRun, s.cronJob.CreationTimestamp.Time))
+}
+
+// settledUntil is the time up to which no run will be started any more.
+func (s situation) settledUntil() time.Time {
+	if s.lastRun.IsZero() {
+		return later(s.cronJob.CreationTimestamp.Time, s.editedAt)
 	}
-}
-
-func (p *planner) storedEdit() time.Time {
-	// Garbage gives the zero time.
-	editedAt, _ := time.Parse(time.RFC3339, p.cronJob.Annotations[editedAnnotation])
-	return p.unlessFuture(editedAt)
-}
-
-func (p *planner) times(t timetable) schedule.Schedule {
-	return t.schedule.From(cmp.Or(p.lastRun, p.cronJob.CreationTimestamp.Time))
-}
-
-// settledUntil is the time up to which no run is owed.
-func (p *planner) settledUntil() time.Time {
-	if p.lastRun.IsZero() {
-		return later(p.cronJob.CreationTimestamp.Time, p.next.editedAt)
-	}
-	// Job names count minutes, so no other run fits into that of the last.
-	return later(p.lastRun.Truncate(time.Minute).Add(time.Minute-time.Second), p.next.editedAt)
+	// A Job's name is made from the minute of its run, so there can be no second run in the minute of the last one.
+	return later(s.lastRun.Truncate(time.Minute).Add(time.Minute-time.Second), s.editedAt)
 }
 
 // due returns the latest time at which a run should have started and has not, or zero. Earlier ones are dropped.
-func (p *planner) due(t timetable) time.Time { return p.times(t).Latest(p.settledUntil(), p.now) }
+func (s situation) due(t timetable) time.Time { return s.times(t).Latest(s.settledUntil(), s.now) }
 
-func (p *planner) explainUnusable() {
-	t, reason := p.timetable, "UnparseableSchedule"
+func explainUnusable(p *plan.Plan, t timetable) {
+	reason := "UnparseableSchedule"
 	switch {
 	case errors.Is(t.err, schedule.ErrUnknownZone):
 		reason = "UnknownTimeZone"
 	case errors.Is(t.err, schedule.ErrNeverFires):
 		reason = "InvalidSchedule"
 	}
-	p.plan.Notice(plan.Warning(reason, "The schedule %q starts no runs: %v", t.text, t.err))
-	p.plan.Await(plan.Wait{What: "a usable schedule in place of \"" + t.text + "\": " + t.err.Error()})
+	p.Notice(plan.Warning(reason, "The schedule %q starts no runs: %v", t.text, t.err))
+	p.Await(plan.Wait{What: "a usable schedule in place of \"" + t.text + "\": " + t.err.Error()})
 }
 
-// editHoldsBack reports whether the last edit still matters: no run has started since.
-func (p *planner) editHoldsBack() bool { return p.next.editedAt.After(p.lastRun) }
+// editedSinceLastRun reports whether no run has started since the last edit. Only then can the edit keep a time from being
+// run.
+func (s situation) editedSinceLastRun() bool { return s.editedAt.After(s.lastRun) }

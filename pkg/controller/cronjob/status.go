@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -16,38 +17,38 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
-// report works out the active list, and plans the status. Every change is urgent, as deletions wait for it.
-func (p *planner) report() {
-	events := p.review(slices.Concat(p.cronJob.Status.Active, p.unlistedRuns()))
-	for _, job := range p.jobs {
-		if jobfacts.Ending(job) == nil && job.DeletionTimestamp == nil && !lists(p.active, job) {
-			p.plan.Notice(plan.Warning("UnexpectedJob", "Job %s is not a scheduled run, so the concurrency policy ignores it", job.Name))
-		}
+// withNextStatus returns a copy of the CronJob with its status brought up to date, and whether that differs from what is stored.
+func (s situation) withNextStatus(active []corev1.ObjectReference) (next *batchv1.CronJob, changed bool) {
+	updated := *s.cronJob
+	updated.Status.Active, updated.Status.LastSuccessfulTime = active, s.lastSuccess()
+	if run := s.unrecordedRun(); !run.IsZero() {
+		updated.Status.LastScheduleTime = new(metav1.NewTime(run))
 	}
-
-	updated := *p.cronJob
-	updated.Status.Active, updated.Status.LastSuccessfulTime = p.active, p.lastSuccess()
-	if p.lastRun.After(jobfacts.LastRecorded(p.cronJob)) {
-		updated.Status.LastScheduleTime, p.next.unrecorded = new(metav1.NewTime(p.lastRun)), p.lastRun
-	}
-	// The server takes annotations along with a status, and then leaves the spec alone.
-	annotate := p.editHoldsBack() && p.next.editedAt.After(p.storedEdit())
+	// The annotation travels in the status write. The server accepts it there, and such a write cannot change the spec.
+	annotate := s.editedSinceLastRun() && s.editedAt.After(s.storedEdit(s.now))
 	if annotate {
-		updated.Annotations = rules.Merged(updated.Annotations, map[string]string{editedAnnotation: p.next.editedAt.UTC().Format(time.RFC3339)})
+		updated.Annotations = rules.Merged(updated.Annotations, map[string]string{editedAnnotation: s.editedAt.UTC().Format(time.RFC3339)})
 	}
-	if annotate || !equality.Semantic.DeepEqual(p.cronJob.Status, updated.Status) {
-		p.plan.SetStatus(&updated, true, events...)
+	return &updated, annotate || !equality.Semantic.DeepEqual(s.cronJob.Status, updated.Status)
+}
+
+// warnOfUnexpectedJobs warns of running Jobs that the CronJob controls and did not schedule, such as those made by hand.
+func warnOfUnexpectedJobs(p *plan.Plan, jobs []*batchv1.Job, active []corev1.ObjectReference) {
+	for _, job := range jobs {
+		if jobfacts.Ending(job) == nil && job.DeletionTimestamp == nil && !lists(active, job) {
+			p.Notice(plan.Warning("UnexpectedJob", "Job %s is not a scheduled run, so the concurrency policy ignores it", job.Name))
+		}
 	}
 }
 
-// unlistedRuns refers to the Jobs of the runs that the stored status knows nothing of.
-func (p *planner) unlistedRuns() (refs []corev1.ObjectReference) {
-	for _, job := range p.jobs {
-		scheduled := p.unlessFuture(jobfacts.ScheduledTime(job))
-		if job.Name == p.runName(p.lastRun) {
-			scheduled = p.lastRun
+// unlistedRuns returns references to the Jobs of runs that started after the last one that the stored status records.
+func (s situation) unlistedRuns() (refs []corev1.ObjectReference) {
+	for _, job := range s.jobs {
+		scheduled := unlessFuture(jobfacts.ScheduledTime(job), s.now)
+		if job.Name == s.runName(s.lastRun) {
+			scheduled = s.lastRun
 		}
-		if scheduled.After(jobfacts.LastRecorded(p.cronJob)) && !lists(p.cronJob.Status.Active, job) {
+		if scheduled.After(jobfacts.LastRecorded(s.cronJob)) && !lists(s.cronJob.Status.Active, job) {
 			refs = append(refs, corev1.ObjectReference{
 				APIVersion: batchv1.SchemeGroupVersion.String(), Kind: string(object.Job),
 				Namespace: job.Namespace, Name: job.Name, UID: job.UID, ResourceVersion: job.ResourceVersion,
@@ -57,39 +58,47 @@ func (p *planner) unlistedRuns() (refs []corev1.ObjectReference) {
 	return refs
 }
 
-// review keeps as active those of refs that may still be running, and returns the events about the others.
-func (p *planner) review(refs []corev1.ObjectReference) (events []plan.Event) {
-	for _, ref := range refs {
-		switch job := p.jobFor(ref); {
-		case job != nil && jobfacts.Ending(job) == nil:
-			p.active = append(p.active, ref)
-		case job != nil:
-			events = append(events, plan.Normal("SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, jobfacts.Ending(job).Type))
-		case slices.Contains(p.last.replaced, ref.UID):
-			p.next.replaced = append(p.next.replaced, ref.UID)
-		case p.confirmedMissing(ref):
-			p.next.missing = append(p.next.missing, ref.UID)
-			events = append(events, plan.Normal("MissingJob", "Active job went missing: %s", ref.Name))
-		default:
-			// The cache of Jobs may be behind that of CronJobs.
-			p.active = append(p.active, ref)
-			if len(p.plan.Writes) < plan.MaxWrites {
-				p.plan.Add(plan.ReadObject(object.Job, ref.Name))
-			}
-		}
-	}
-	return events
+// activeList is the next status.active, and what became of the entries that leave it.
+type activeList struct {
+	// active refers to the Jobs that may still be running.
+	active []corev1.ObjectReference
+	// toRead names those of them that the cache does not show. The server must say whether they exist.
+	toRead []string
+	// missing and replaced leave the list because their Jobs are gone: someone else deleted them, or we did.
+	missing, replaced []types.UID
+	events            []plan.Event
 }
 
-func (p *planner) confirmedMissing(ref corev1.ObjectReference) bool {
-	return p.feedback.JustRead(object.Job, ref.Name) || slices.Contains(p.last.missing, ref.UID) ||
+// reviewActiveList checks the stored active list, and the runs that it lacks, against the Jobs that exist.
+func (s situation) reviewActiveList() (list activeList) {
+	for _, ref := range slices.Concat(s.cronJob.Status.Active, s.unlistedRuns()) {
+		switch job := s.jobFor(ref); {
+		case job != nil && jobfacts.Ending(job) == nil:
+			list.active = append(list.active, ref)
+		case job != nil:
+			list.events = append(list.events, plan.Normal("SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, jobfacts.Ending(job).Type))
+		case slices.Contains(s.last.replaced, ref.UID):
+			list.replaced = append(list.replaced, ref.UID)
+		case s.confirmedMissing(ref):
+			list.missing = append(list.missing, ref.UID)
+			list.events = append(list.events, plan.Normal("MissingJob", "Active job went missing: %s", ref.Name))
+		default:
+			// The cache of Jobs may be behind that of CronJobs, so the Job counts as active until the server says otherwise.
+			list.active, list.toRead = append(list.active, ref), append(list.toRead, ref.Name)
+		}
+	}
+	return list
+}
+
+func (s situation) confirmedMissing(ref corev1.ObjectReference) bool {
+	return s.feedback.JustRead(object.Job, ref.Name) || slices.Contains(s.last.missing, ref.UID) ||
 		// A hand-edited entry can have a name that no request could ask for.
 		len(validation.IsDNS1123Subdomain(ref.Name)) > 0
 }
 
-func (p *planner) lastSuccess() *metav1.Time {
-	last := p.cronJob.Status.LastSuccessfulTime
-	for _, job := range p.jobs {
+func (s situation) lastSuccess() *metav1.Time {
+	last := s.cronJob.Status.LastSuccessfulTime
+	for _, job := range s.jobs {
 		ending, completed := jobfacts.Ending(job), job.Status.CompletionTime
 		if ending != nil && ending.Type == batchv1.JobComplete && completed != nil && (last == nil || last.Before(completed)) {
 			last = completed

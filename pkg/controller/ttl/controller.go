@@ -24,12 +24,12 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	env.Register(delay)
 	return []*reconcile.Loop{reconcile.NewLoop(env, reconcile.Spec[*batchv1.Job, time.Time]{
 		Queue: "ttl_jobs_to_delete", Owners: jobs, Wants: expires,
-		Plan: func(pass reconcile.Pass, job *batchv1.Job, heldSince time.Time) (plan.Plan, time.Time) {
+		Plan: func(pass reconcile.Pass, job *batchv1.Job, waitingSince time.Time) (plan.Plan, time.Time) {
 			if object.OwnerOf(job).Is(object.CronJob) {
 				pass.Needs(cronJobs.Sink)
 			}
 			cronJob, _ := cronJobs.Get(pass.View, object.OwnerOf(job).Name)
-			return decide(observed{job: job, cronJob: cronJob, heldSince: heldSince}, pass.Now)
+			return decide(observed{job: job, cronJob: cronJob, waitingSince: waitingSince}, pass.Now)
 		},
 		Report: func(job *batchv1.Job, _ time.Time, report reconcile.Report) {
 			for _, result := range report.Results {

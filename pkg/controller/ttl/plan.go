@@ -11,24 +11,27 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
 const (
-	// A Job waits no longer than this for its CronJob, whose controller may be turned off.
-	longestHold = time.Minute
-	holdRecheck = time.Second
+	// An expired Job is kept until its CronJob has recorded it, but no longer than this, as the CronJob controller may be
+	// turned off.
+	longestCronJobWait = time.Minute
+	cronJobRecheck     = time.Second
 )
 
 // observed is all that the planner knows.
 type observed struct {
 	job *batchv1.Job
-	// cronJob has the name of the Job's controller, or is nil.
+	// cronJob is the CronJob that the Job's controller reference names, or nil. It may be a newer one of the same name.
 	cronJob *batchv1.CronJob
-	// heldSince is when the expired Job was first kept for its CronJob.
-	heldSince time.Time
+	// waitingSince is when a pass first found the Job expired. It is the planner's memory.
+	waitingSince time.Time
 }
 
+// expires reports whether a Job has finished, has a time to live, and is not being deleted already.
 func expires(job *batchv1.Job) bool {
 	ending := jobfacts.Ending(job)
 	return job.Spec.TTLSecondsAfterFinished != nil && job.DeletionTimestamp == nil && ending != nil && !ending.LastTransitionTime.IsZero()
@@ -38,24 +41,25 @@ func expiry(job *batchv1.Job) time.Time {
 	return jobfacts.Ending(job).LastTransitionTime.Add(time.Duration(*job.Spec.TTLSecondsAfterFinished) * time.Second)
 }
 
-// decide plans for a Job that expires.
-func decide(o observed, now time.Time) (p plan.Plan, heldSince time.Time) {
+// decide plans for a Job of which expires is true.
+func decide(o observed, now time.Time) (p plan.Plan, waitingSince time.Time) {
 	if at := expiry(o.job); now.Before(at) {
 		p.Await(plan.Wait{What: "the Job's time to live to pass", Until: at})
 		return p, time.Time{}
 	}
-	heldSince = cmp.Or(o.heldSince, now)
-	if o.unrecordedRun() && now.Sub(heldSince) < longestHold {
+	waitingSince = cmp.Or(o.waitingSince, now)
+	if o.unrecordedRun() && now.Sub(waitingSince) < longestCronJobWait {
 		p.Await(plan.Wait{What: "CronJob " + o.cronJob.Name + " to record this run and its end"})
-		p.Wake(now.Add(holdRecheck))
-		return p, heldSince
+		p.Wake(now.Add(cronJobRecheck))
+		return p, waitingSince
 	}
-	// The TTL may have been raised since the version that we see.
-	p.Add(plan.DeleteObject(o.job).Unchanged().Propagate(metav1.DeletePropagationForeground))
-	return p, heldSince
+	// The TTL may have been raised since the version that we see, and then the delete must fail.
+	p.Add(plan.DeleteObject(o.job).Unchanged().Propagate(metav1.DeletePropagationForeground).
+		Because(rules.Expired, "its ttlSecondsAfterFinished has passed"))
+	return p, waitingSince
 }
 
-// unrecordedRun reports whether the Job's going would make its CronJob start the run again, or miss how it ended.
+// unrecordedRun reports whether deleting the Job now would make its CronJob start the run again, or miss how it ended.
 func (o observed) unrecordedRun() bool {
 	if o.cronJob == nil || o.cronJob.UID != object.OwnerOf(o.job).UID {
 		return false

@@ -10,20 +10,10 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
-
-// finishedJob ended a minute ago.
-func finishedJob(ttl int32) *batchv1.Job {
-	return &batchv1.Job{
-		ObjectMeta: plantest.Meta("job"), Spec: batchv1.JobSpec{TTLSecondsAfterFinished: &ttl},
-		Status: batchv1.JobStatus{Conditions: []batchv1.JobCondition{
-			{Type: batchv1.JobFailureTarget, Status: corev1.ConditionTrue, LastTransitionTime: plantest.Ago(time.Hour)},
-			{Type: batchv1.JobFailed, Status: corev1.ConditionTrue, LastTransitionTime: plantest.Ago(time.Minute)},
-		}},
-	}
-}
 
 func TestOnlyFinishedJobsWithATTLExpire(t *testing.T) {
 	if !expires(finishedJob(0)) {
@@ -36,10 +26,11 @@ func TestOnlyFinishedJobsWithATTLExpire(t *testing.T) {
 		"a false condition":  func(job *batchv1.Job) { job.Status.Conditions[1].Status = corev1.ConditionFalse },
 		"no time of its end": func(job *batchv1.Job) { job.Status.Conditions[1].LastTransitionTime = metav1.Time{} },
 	} {
-		job := finishedJob(0)
-		if change(job); expires(job) {
-			t.Errorf("%s: the Job expires", name)
-		}
+		t.Run(name, func(t *testing.T) {
+			if expires(finishedJob(0, change)) {
+				t.Error("the Job expires")
+			}
+		})
 	}
 }
 
@@ -54,23 +45,22 @@ func TestDecide(t *testing.T) {
 	listing := recorded.DeepCopy()
 	listing.Status.Active = []corev1.ObjectReference{{Name: run.Name, UID: run.UID}}
 
-	for _, c := range []struct {
-		name     string
+	for name, c := range map[string]struct {
 		observed observed
 		// wait is 0 for a Job that is deleted.
 		wait time.Duration
 	}{
-		{"expired just now", observed{job: finishedJob(60)}, 0},
-		{"not yet", observed{job: finishedJob(61)}, time.Second},
-		{"the longest TTL", observed{job: finishedJob(1<<31 - 1)}, (1<<31 - 61) * time.Second},
-		{"a run that is not recorded", observed{job: run, cronJob: cronJob}, holdRecheck},
-		{"a run that is", observed{job: run, cronJob: recorded}, 0},
-		{"a run whose end is not", observed{job: run, cronJob: listing}, holdRecheck},
-		{"a run that nobody records", observed{job: run, cronJob: cronJob, heldSince: now.Add(-longestHold)}, 0},
-		{"a run of a deleted CronJob", observed{job: run}, 0},
-		{"a run of an earlier CronJob of that name", observed{job: run, cronJob: successor}, 0},
+		"expired just now":                         {observed{job: finishedJob(60)}, 0},
+		"not yet":                                  {observed{job: finishedJob(61)}, time.Second},
+		"the longest TTL":                          {observed{job: finishedJob(1<<31 - 1)}, (1<<31 - 61) * time.Second},
+		"a run that is not recorded":               {observed{job: run, cronJob: cronJob}, cronJobRecheck},
+		"a run that is":                            {observed{job: run, cronJob: recorded}, 0},
+		"a run whose end is not":                   {observed{job: run, cronJob: listing}, cronJobRecheck},
+		"a run that nobody records":                {observed{job: run, cronJob: cronJob, waitingSince: now.Add(-longestCronJobWait)}, 0},
+		"a run of a deleted CronJob":               {observed{job: run}, 0},
+		"a run of an earlier CronJob of that name": {observed{job: run, cronJob: successor}, 0},
 	} {
-		t.Run(c.name, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			p, _ := decide(c.observed, now)
 			if c.wait > 0 {
 				if len(p.Writes) > 0 || p.WakeAt.Sub(now) != c.wait {
@@ -83,6 +73,9 @@ func TestDecide(t *testing.T) {
 			}
 			if w := p.Writes[0]; w.Verb != plan.Delete || !w.IfUnchanged || w.Propagation != metav1.DeletePropagationForeground {
 				t.Errorf("got %#v, want a foreground delete of this version", w)
+			}
+			if got := p.Writes[0].Reason.Code; got != rules.Expired {
+				t.Errorf("the reason is %q, want %q", got, rules.Expired)
 			}
 		})
 	}

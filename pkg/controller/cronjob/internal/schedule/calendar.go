@@ -10,13 +10,15 @@ import (
 
 const (
 	day = 24 * 60 * 60
-	// The library gives up after five years, and two 29ths of February can be eight apart.
+	// The cron library searches only five years ahead, but two 29ths of February can be eight years apart. So we search in
+	// steps.
 	librarySearch = 4 * 365 * day
 	longestWait   = 9 * 366 * day
 )
 
-// calendar is a five-field schedule in a zone. The library matches readings of the wall clock, which it is
-// given as if they were UTC; when the clock shows them is worked out here.
+// calendar is a five-field schedule in a time zone. A "reading" is a date and time as the zone's wall clock shows it. The
+// cron library is given readings as if they were UTC, so that it never meets a daylight saving change. This type converts
+// between readings and real instants.
 type calendar struct {
 	readings   cron.SpecSchedule
 	zone       *time.Location
@@ -27,7 +29,7 @@ func newCalendar(spec cron.SpecSchedule, text string, zone *time.Location) *cale
 	const everyHour = 1<<24 - 1
 	spec.Location = time.UTC
 	fixed := spec.Hour&everyHour != everyHour
-	// Counted from the end, as a zone may come first.
+	// The hour is the fourth field from the end. It is counted from there because a TZ= prefix may come first.
 	if fields := strings.Fields(text); len(fields) >= 5 && strings.ContainsAny(fields[len(fields)-4], "*?/") {
 		fixed = false
 	}
@@ -39,13 +41,14 @@ func (c *calendar) fires() bool {
 	return c.readings.Minute != 0 && c.readings.Hour != 0 && !c.readings.Next(instant(0)).IsZero()
 }
 
-// next walks through the stretches in which the zone's offset is constant.
+// next returns the first scheduled instant after a Unix time. It searches one stretch of constant UTC offset at a time.
 func (c *calendar) next(after int64) time.Time {
 	for from := after + 1; from < after+longestWait; {
 		start, end := c.stretch(from)
 		earliest := from + c.offset(from)
 		if c.fixedHours && from-start <= day {
-			// Where the clock stopped before it was changed: readings below have had their turn, and those above have not.
+			// stopped is the reading that the clock had reached when it was changed. Earlier readings have been run, and are
+			// not run again if the clock went back. Later ones have not, even if the clock jumped over them.
 			if stopped := start + c.offset(start-1); from == start || stopped > earliest {
 				earliest = stopped
 			}

@@ -38,7 +38,7 @@ func Parse(text string, zoneName *string, local *time.Location) (Schedule, error
 			return Schedule{}, fmt.Errorf("%w %q", ErrUnknownZone, *zoneName)
 		}
 	}
-	// The library panics on this.
+	// The cron library panics on a zone with no schedule after it.
 	if NamesZone(text) && !strings.Contains(text, " ") {
 		return Schedule{}, errors.New("nothing follows the time zone")
 	}
@@ -60,7 +60,8 @@ func Parse(text string, zoneName *string, local *time.Location) (Schedule, error
 	return Schedule{calendar: c}, nil
 }
 
-// NamesZone reports whether a schedule begins with a zone, which only old objects' can.
+// NamesZone reports whether a schedule begins with a time zone. The API server no longer accepts that, but old CronJobs may
+// have it.
 func NamesZone(text string) bool {
 	return strings.HasPrefix(text, "TZ=") || strings.HasPrefix(text, "CRON_TZ=")
 }
@@ -88,7 +89,7 @@ func (s Schedule) Next(t time.Time) time.Time {
 // It bisects, so years of missed times cost no more than a few.
 func (s Schedule) Latest(since, now time.Time) time.Time {
 	var latest time.Time
-	// No scheduled time lies after high and by now.
+	// Throughout the search, there is no scheduled time after high and up to now.
 	for probe, high := since.Unix(), now.Unix(); probe < high; probe = latest.Unix() + (high-latest.Unix())/2 {
 		switch next := s.Next(instant(probe)); {
 		case !next.IsZero() && !next.After(now):
@@ -112,5 +113,6 @@ func (s Schedule) MoreThan(n int, since, now time.Time) bool {
 	return true
 }
 
-// Times are compared as Unix seconds, since a hand-edited status can hold one that no Duration reaches.
+// instant converts Unix seconds. We calculate in those, since a hand-edited status can have a time so far away that a
+// Duration overflows.
 func instant(unix int64) time.Time { return time.Unix(unix, 0).UTC() }
