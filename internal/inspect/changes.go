@@ -41,7 +41,8 @@ func Plan(ctx context.Context, source Source, namespace string, now time.Time) (
 	if err != nil {
 		return nil, err
 	}
-	// Owners first: in a cluster at work, children that are newer than their owners mislead less.
+	// Owners are listed before their children. The cluster changes between the listings, and in the other order a new owner
+	// would seem to lack children that it already has.
 	err = s.load(ctx, nil, object.CronJob, object.Deployment, object.DaemonSet, object.StatefulSet, object.ReplicationController,
 		object.Job, object.ReplicaSet, object.ControllerRevision, object.PersistentVolumeClaim, object.Pod)
 	if err != nil {

@@ -45,7 +45,7 @@ type Wait struct {
 	Until  time.Time `json:"until,omitzero"`
 }
 
-// Cause is trouble in the cluster's own words.
+// Cause is a problem, quoted from a condition, an event or a pod's status.
 type Cause struct {
 	Object  string `json:"object"`
 	Reason  string `json:"reason"`
@@ -141,7 +141,8 @@ func (e *explainer) explain(owner object.API) Branch {
 			e.addCause(Cause{Object: nameOf(owner), Reason: notice.Reason, Message: notice.Message})
 		}
 	}
-	// Events outlive their trouble by an hour. They matter only while a write is still wanted.
+	// An event stays for an hour, even if its cause is long gone. So a warning is shown only while the planner still wants a
+	// write.
 	if warning := e.latestWarning(owner.GetUID()); warning != nil && slices.ContainsFunc(p.Writes, func(w plan.Write) bool { return w.Verb != plan.Read }) {
 		e.addCause(Cause{Object: nameOf(owner), Reason: warning.Reason, Message: warning.Message})
 	}

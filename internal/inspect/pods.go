@@ -37,7 +37,7 @@ type podFacts struct {
 	name       string
 	uid, owner types.UID
 	revision   string
-	// state groups pods, and why quotes the cluster on this one.
+	// state is what pods are grouped by. why is the message from this pod's status that explains it.
 	state, why string
 }
 
@@ -104,7 +104,8 @@ func grouped(pods []podFacts, match func(podFacts) bool) (groups []PodGroup) {
 		if at < 0 {
 			at, groups = len(groups), append(groups, PodGroup{State: pod.state, first: pod})
 		}
-		if groups[at].Count++; groups[at].Count <= fewExamples {
+		groups[at].Count++
+		if groups[at].Count <= fewExamples {
 			groups[at].Examples = append(groups[at].Examples, pod.name)
 		}
 	}

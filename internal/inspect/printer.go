@@ -19,7 +19,8 @@ const (
 	yellow = "33"
 )
 
-// printer builds text for people. Everything passes through put, so nothing from a cluster can drive their terminal.
+// printer builds text for people. All text goes through put, so that no string from a cluster can send control codes to
+// their terminal.
 type printer struct {
 	text   strings.Builder
 	colour bool

@@ -67,7 +67,8 @@ func (s *snapshot) load(ctx context.Context, also func(object.API), kinds ...obj
 	return nil
 }
 
-// planFor returns all that the controllers would do for obj. A Job has two of them.
+// planFor returns all that the controllers would do for obj. More than one may act on it, as the Job and TTL controllers do
+// on a Job.
 func (s *snapshot) planFor(obj object.Object) (all plan.Plan) {
 	for _, loop := range s.loops {
 		if loop.Kind == object.KindOf(obj) {

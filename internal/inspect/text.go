@@ -45,7 +45,7 @@ func (e *Explanation) Text(now time.Time, colour bool) string {
 
 func (p *printer) tree(b Branch, indent string) {
 	var rows []func(indent string)
-	// Old revisions and runs with no pods are history. The newest is always of interest.
+	// Old revisions and runs with no pods are left out. The newest is always shown.
 	children := slices.DeleteFunc(slices.Clone(b.Children), func(child Branch) bool { return len(child.Pods) == 0 && child.Name != b.Children[0].Name })
 	children = children[:min(len(children), mostBranches)]
 	for _, child := range children {
@@ -134,7 +134,7 @@ func (w Wait) text(root string, now time.Time) string {
 	return text
 }
 
-// steps gathers the changes that differ only in their object.
+// steps describes changes in a few lines: one for each owner, verb and kind.
 func steps(changes []Change) (lines []string) {
 	for len(changes) > 0 {
 		first, before := changes[0], len(changes)
@@ -170,7 +170,8 @@ func (c *Changes) Text(colour bool) string {
 			same++
 		}
 		p.put(styles[change.Verb], "  "+change.text())
-		if rest = rest[same:]; same > 1 {
+		rest = rest[same:]
+		if same > 1 {
 			p.put(plain, fmt.Sprintf(" (%d times)", same))
 		}
 		p.end("")

@@ -11,13 +11,15 @@ import (
 //
 // A planner goes on listing the writes that it wants, failed or not. They are retried under a back-off.
 type Feedback struct {
-	// Continued is false in the owner's first pass, when the absence of failures proves nothing.
+	// Continued is false in the owner's first pass. An empty Failures then does not mean that earlier writes succeeded.
 	Continued bool
-	// Failures holds the last error of each write that is still wanted and has not succeeded since.
+	// Failures has the last error of each write that is still wanted and has not succeeded since.
 	Failures []Failure
-	// Reserved lists the slots of objects with generated names that may or may not have been created.
+	// Reserved has the Write.Slot of each create with a generated name whose outcome is unknown. Its object may still
+	// appear.
 	Reserved []string
-	// MayLand lists the objects that a create of unknown outcome may yet bring about, wanted or not.
+	// MayLand names the objects that may still appear because their create has an unknown outcome, even if no plan wants
+	// them now.
 	MayLand []Ref
 	// Reads lists the objects that the server was asked about since the previous plan.
 	Reads []Ref
@@ -25,7 +27,7 @@ type Feedback struct {
 	Created []Ref
 	// Replies has the server's replies to those writes of the previous plan that no store will show, such as to a scale.
 	Replies []object.API
-	// Answers has what has come so far of the previous plan's questions.
+	// Answers has the answers that have arrived so far to the previous plan's questions.
 	Answers map[Question]Answer
 }
 
@@ -65,7 +67,8 @@ func (f Feedback) MayLandBeside(kind object.Kind, name string) string {
 	return ""
 }
 
-// JustRead reports whether what this pass sees of an object, its absence too, was just confirmed by the server.
+// JustRead reports whether the object was read from the server since the previous plan. If so, the pass sees it as the
+// server had it, and if the pass does not see it, it does not exist.
 func (f Feedback) JustRead(kind object.Kind, name string) bool {
 	return slices.Contains(f.Reads, Ref{Kind: kind, Name: name})
 }

@@ -23,23 +23,23 @@ type Plan struct {
 	Writes []Write
 	// Status is the owner's status write, if its status is out of date.
 	Status *Write
-	// Urgent has Status written at once. Other changes are gathered for a short while.
+	// Urgent asks for Status to be written at once. Otherwise the write is delayed a little, to gather further changes.
 	Urgent bool
 	// Questions are the remote reads whose answers the planner wants.
 	Questions []Question
 	// Notices are events that describe a state. Each is sent when it first appears in a plan.
 	Notices []Event
-	// WakeAt is when the plan would change with no event to say so.
+	// WakeAt is when the owner needs a pass even if no object changes, as when a deadline runs out. Zero means never.
 	WakeAt time.Time
 	// WaitingFor says why no more can be done now.
 	WaitingFor []Wait
 }
 
-// Wait is one thing that holds an owner back.
+// Wait is one thing that an owner is waiting for, as explain shows it.
 type Wait struct {
 	// What completes the sentence "waiting for ...".
 	What string
-	// Pods and Nodes name the first few that are to blame.
+	// Pods and Nodes name the first few that are waited for.
 	Pods, Nodes []string
 	// Until is set if the wait ends by itself.
 	Until time.Time
@@ -61,7 +61,7 @@ func (p *Plan) Notice(event Event) { p.Notices = append(p.Notices, event) }
 // Wake asks for a pass at t, unless t is zero or an earlier one has been asked for.
 func (p *Plan) Wake(t time.Time) { p.WakeAt = Earliest(p.WakeAt, t) }
 
-// Await records what holds the owner back, and asks for a pass when that ends by itself.
+// Await records what the owner is waiting for, and asks for a pass when that wait ends by itself.
 func (p *Plan) Await(wait Wait) {
 	p.WaitingFor = append(p.WaitingFor, wait)
 	p.Wake(wait.Until)

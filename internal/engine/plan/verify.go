@@ -6,13 +6,13 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// Check tells whether admission has left alone one thing that a planner knows its child by. If it has not,
-// the planner would make another child, without end. An error completes the sentence "Pod web-0 ...".
+// Check tests one property by which a planner recognises its child, such as a label. If admission has changed that property,
+// the planner would not see the child, and would create one after another. An error completes the sentence "Pod web-0 ...".
 //
-// Of a stored pod, a check may read only the metadata and what a slim.Pod holds: the rest is not decoded.
+// Of a stored pod, a check may read only the metadata and the fields that a slim.Pod keeps: the rest is not decoded.
 type Check func(sent, stored object.API) error
 
-// Expecting has the reply to a create verified: it must have the name that was asked for, and pass checks.
+// Expecting sets Verify on a create: the stored object must have the name that was asked for, and satisfy every check.
 func (w Write) Expecting(checks ...Check) Write {
 	sent, kind := w.Body, w.Kind
 	checks = append([]Check{sameName}, checks...)

@@ -25,7 +25,7 @@ const (
 	Read         Verb = "read"
 )
 
-// LongestPrefix is as much of a generateName as the server keeps.
+// LongestPrefix is the length at which the server cuts off a generateName.
 const LongestPrefix = 58
 
 // Write is one request about one object in the owner's namespace.
@@ -56,9 +56,10 @@ type Write struct {
 	// If the create's outcome is unknown, the next one for that slot uses the same name.
 	Slot string
 
-	// IfOwnerAlive has the write sent only if the server has just confirmed that the owner is not being deleted.
+	// IfOwnerAlive makes the engine read the owner from the server first, and send the write only if it exists and is not
+	// being deleted.
 	IfOwnerAlive bool
-	// IfNone has it sent only if the server has just confirmed that this search finds nothing.
+	// IfNone makes the engine run this search on the server first, and send the write only if it finds nothing.
 	IfNone *Search
 	// Verify, if set, checks the reply to a create. Admission may have altered the object so that the planner
 	// would not count it, and would create another without end. An error is reported, and starts a back-off.
@@ -162,7 +163,7 @@ func (w Write) Announce(events ...Event) Write {
 	return w
 }
 
-// OrWarn words the warning that is sent if the write fails. The error follows the message.
+// OrWarn sets the warning that is sent if the write fails. The error is appended to the message.
 func (w Write) OrWarn(reason, message string) Write {
 	w.failure = Warning(reason, "%s", message)
 	return w

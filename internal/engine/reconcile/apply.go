@@ -13,20 +13,20 @@ import (
 const (
 	// passBudget is how long a pass goes on starting batches. Then its owner goes to the back of the queue.
 	passBudget = 100 * time.Millisecond
-	// Batches grow beyond modestWidth only while our rate limit lets them through at once. When it does not,
-	// every write that we queue there is one more that a small owner waits behind.
-	modestWidth = 4
-	fullWidth   = plan.MaxWrites
+	// Batches grow beyond smallBatch only while our rate limit lets them through at once. Otherwise their writes would queue
+	// at the rate limiter, and an owner that needs just one write would wait behind them all.
+	smallBatch   = 4
+	largestBatch = plan.MaxWrites
 
 	// A generated name has the shape that the server would give it.
 	suffixLength = 5
 )
 
 // apply sends writes in batches, until the budget is spent. It reports whether there is something new to plan from.
-func (o *owner) apply(ctx context.Context, runtime *Runtime, writes []plan.Write) (results []Result, acted bool) {
+func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.Write) (results []Result, acted bool) {
 	acted = len(writes) > 0
 	var creates, others []plan.Write
-	for _, write := range o.checked(ctx, runtime, writes) {
+	for _, write := range o.checkPreconditions(ctx, runtime, writes) {
 		switch write.Verb {
 		case plan.Read:
 			o.unknown.readNext(write.Kind, write.Name)
@@ -38,33 +38,36 @@ func (o *owner) apply(ctx context.Context, runtime *Runtime, writes []plan.Write
 	}
 	deadline := runtime.Clock.Now().Add(passBudget)
 	for len(creates)+len(others) > 0 && ctx.Err() == nil && !o.view.Outdated() && runtime.Clock.Now().Before(deadline) {
-		o.width = max(o.width, 1)
-		batch := slices.Concat(take(&others, max(o.width, modestWidth)), take(&creates, o.width))
+		o.batchSize = max(o.batchSize, 1)
+		batch := slices.Concat(take(&others, max(o.batchSize, smallBatch)), take(&creates, o.batchSize))
 		sent := o.sendBatch(ctx, runtime, batch)
 		if len(sent) == 0 {
 			break // Reserved names must be read first. Nothing has shown that a wider batch would do.
 		}
 		results = append(results, sent...)
-		o.adjustWidth(sent)
+		o.adjustBatchSize(sent)
 		if slices.ContainsFunc(sent, failedCreate) {
-			// The rest would fail alike, and each failure costs the server and the user's quota.
-			creates, o.width = nil, 0
+			// The remaining creates would most likely fail too, and each failure costs the server work and is charged to the
+			// user's quota.
+			creates, o.batchSize = nil, 0
 		}
 	}
-	// Slow start begins anew with each burst, and not with each pass of a long one.
+	// The next batch starts at one create again only when the owner has no more work. A plan of MaxWrites probably has more
+	// to follow.
 	if len(creates)+len(others) == 0 && len(writes) < plan.MaxWrites {
-		o.width = 0
+		o.batchSize = 0
 	}
 	return results, acted
 }
 
-// adjustWidth ignores the time that the server took: behind a slow webhook, only wide batches get anywhere.
-func (o *owner) adjustWidth(batch []Result) {
+// adjustBatchSize doubles the batch size, or halves it if our rate limit delayed the last batch. It ignores how long the
+// server took, because behind a slow webhook only large batches make progress.
+func (o *ownerState) adjustBatchSize(batch []Result) {
 	throttled := slices.ContainsFunc(batch, func(result Result) bool { return result.throttled >= passBudget })
-	if o.width < modestWidth || !throttled {
-		o.width = min(2*o.width, fullWidth)
+	if o.batchSize < smallBatch || !throttled {
+		o.batchSize = min(2*o.batchSize, largestBatch)
 	} else {
-		o.width = max(o.width/2, modestWidth)
+		o.batchSize = max(o.batchSize/2, smallBatch)
 	}
 }
 
@@ -79,7 +82,7 @@ func take(writes *[]plan.Write, n int) []plan.Write {
 	return taken
 }
 
-func (o *owner) sendBatch(ctx context.Context, runtime *Runtime, batch []plan.Write) []Result {
+func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, batch []plan.Write) []Result {
 	var results []Result
 	for _, write := range batch {
 		result := Result{Write: write, generated: write.Generated(), cacheVersion: o.view.Version(write.Kind)}
@@ -110,15 +113,18 @@ func (r *Result) send(ctx context.Context, runtime *Runtime, namespace string) {
 	})
 }
 
-// nameFor chooses a name as the server would. We choose it so that we can ask for it if the reply is lost.
-func (o *owner) nameFor(runtime *Runtime, write plan.Write, batch []Result) (name string, usable bool) {
+// nameFor returns the name for a create that has only a generateName: the one reserved for its slot, or else a new one. We
+// generate names in the server's place, so that we can look the object up if the reply is lost. usable is false if the
+// reserved name must be read from the server first.
+func (o *ownerState) nameFor(runtime *Runtime, write plan.Write, batch []Result) (name string, usable bool) {
 	for _, reserved := range o.unknown.reservations {
 		inBatch := func(result Result) bool { return result.Write.Name == reserved.Name }
 		if !reserved.generated || reserved.Kind != write.Kind || reserved.slot != write.Slot || slices.ContainsFunc(batch, inBatch) {
 			continue
 		}
-		// Resending blindly would be safe, but a 409 is charged to the quota.
-		if runtime.Clock.Since(reserved.absent) >= absenceLasts {
+		// Sending the create without that read would be safe, but a create that fails with AlreadyExists is still charged to
+		// the quota.
+		if runtime.Clock.Since(reserved.absent) >= absenceTrustedFor {
 			o.unknown.readNext(write.Kind, reserved.Name)
 			return "", false
 		}

@@ -21,7 +21,8 @@ const (
 	// Each retry of a create that admission alters leaves a useless object behind, so these are longer.
 	firstAlteredRetry   = time.Second
 	longestAlteredRetry = 5 * time.Minute
-	// Such a back-off outlasts plans that do not want the create, as they may only be removing the last try.
+	// The back-off of an altered create is kept this long even if plans stop wanting the create. They may just be deleting
+	// the object that the last try left behind, and will want the create again afterwards.
 	alteredRemembered = time.Minute
 )
 
@@ -52,7 +53,8 @@ type backoff struct {
 	// streak counts the failures in a row, of which last is the latest.
 	streak        int
 	last, retryAt time.Time
-	// staleVersion is set after a conflict. A write planned from any other version may go.
+	// staleVersion is the version that a conflict showed to be out of date. A write planned from another version need not
+	// wait.
 	staleVersion string
 
 	// refusal is set for a create that must wait for its owner's turn: see lines.
@@ -89,7 +91,8 @@ func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Tim
 		if reported && !outcomeUnknown(err) {
 			b.refusal = &refusal{cause: object.CauseOfRefusal(err.Error()), message: err.Error()}
 		}
-		// Only a webhook or a policy is likely to tell one pod of an owner from another.
+		// A quota or an outage stops all of an owner's pods alike. Only a webhook or a policy is likely to refuse one and
+		// admit another.
 		b.shared = b.refusal == nil || b.refusal.cause != ""
 	}
 	bs.lengthen(write, firstRetry, longestRetry, now)
@@ -115,15 +118,16 @@ func (bs backoffs) lengthen(write plan.Write, first, longest time.Duration, now 
 			}
 		}
 	}
-	// The failures of one batch are one failure.
+	// Failures in one batch have the same time, and lengthen the back-off only once.
 	if b.streak == 0 || now.After(b.last) {
 		b.streak++
 	}
 	b.staleVersion, b.last, b.retryAt = "", now, now.Add(plan.Doubling(first, longest, b.streak))
 }
 
-// spreadFailures has the planned creates that were not sent wait behind a failed one of their kind: for its back-off
-// if its cause is shared, and otherwise only for a turn. A create that is first planned later is tried at once.
+// spreadFailures makes the other planned creates of a kind wait after one has failed. If the cause would stop them too, they
+// share its back-off. If it was a refusal that may concern only that object, they just wait for the owner's turn. A create
+// that first appears in a later plan is tried at once.
 func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 	for _, result := range results {
 		if !failedCreate(result) {
@@ -135,7 +139,7 @@ func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 				continue
 			}
 			switch b := bs.of(targetOf(write)); {
-			case b.ownFault():
+			case b.failedOnItsOwn():
 				// It has a back-off of its own.
 			case failed.shared:
 				b.streak, b.last, b.retryAt = failed.streak, failed.last, failed.retryAt
@@ -147,21 +151,22 @@ func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 	}
 }
 
-// ownFault reports whether the last failure says something about this target alone.
-func (b *backoff) ownFault() bool { return b.streak > 0 && !b.shared }
+// failedOnItsOwn reports whether the last failure had a cause that concerns only this target.
+func (b *backoff) failedOnItsOwn() bool { return b.streak > 0 && !b.shared }
 
 func (b *backoff) end() {
 	b.streak, b.retryAt, b.refusal, b.shared, b.altered = 0, time.Time{}, nil, false, false
 }
 
-// lift ends the back-off of a write that has succeeded, and of the creates that only waited behind one like it.
-func (bs backoffs) lift(write plan.Write) {
+// endAfterSuccess ends the back-off of a write that has succeeded. After a create, it also ends the shared back-offs of the
+// other creates of that kind.
+func (bs backoffs) endAfterSuccess(write plan.Write) {
 	delete(bs, targetOf(write))
 	if write.Verb != plan.Create {
 		return
 	}
 	for t, b := range bs {
-		if t.verb == plan.Create && t.kind == write.Kind && !b.ownFault() {
+		if t.verb == plan.Create && t.kind == write.Kind && !b.failedOnItsOwn() {
 			b.end()
 		}
 	}
@@ -188,8 +193,8 @@ func (bs backoffs) firstRefusal() *backoff {
 	return first
 }
 
-// use makes the refused creates due if their turn has come early.
-func (bs backoffs) use(turn turn, now time.Time) {
+// makeDueIfEarly cuts short the back-offs of refused creates, if the owner was given its turn early.
+func (bs backoffs) makeDueIfEarly(turn turn, now time.Time) {
 	if !turn.early {
 		return
 	}
@@ -201,7 +206,8 @@ func (bs backoffs) use(turn turn, now time.Time) {
 	}
 }
 
-// keepOnlyFor forgets the failures of writes that p no longer wants. It reports whether p was made with one of them in mind.
+// keepOnlyFor forgets the failures of writes that p no longer wants. It reports whether the planner had been told of one of
+// them. If so, p may still reflect that failure, say in a condition, and the owner needs another pass.
 func (bs backoffs) keepOnlyFor(p plan.Plan, now time.Time) (forgotReported bool) {
 	if len(bs) == 0 {
 		return false
@@ -226,28 +232,28 @@ func (bs backoffs) keepOnlyFor(p plan.Plan, now time.Time) (forgotReported bool)
 	return forgotReported
 }
 
-// free returns the writes that may be sent now, those that have failed least first, and when the next of the others may.
-// That time leaves out refused creates, which go only if the owner has its turn.
-func (bs backoffs) free(writes []plan.Write, hasTurn bool, now time.Time) (free []plan.Write, retryAt time.Time) {
+// sendable returns the writes that are not in a back-off, those with the fewest failures first, and when the next back-off
+// ends. Refused creates are sendable only if the owner has its turn, and do not count towards retryAt.
+func (bs backoffs) sendable(writes []plan.Write, hasTurn bool, now time.Time) (due []plan.Write, retryAt time.Time) {
 	if len(bs) == 0 {
 		return writes, time.Time{}
 	}
 	for _, write := range writes {
 		switch b := bs[targetOf(write)]; {
 		case b == nil:
-			free = append(free, write)
+			due = append(due, write)
 		case b.refusal != nil:
 			if hasTurn && !now.Before(b.retryAt) {
-				free = append(free, write)
+				due = append(due, write)
 			}
 		case now.Before(b.retryAt) && (b.staleVersion == "" || b.staleVersion == write.Version):
 			retryAt = plan.Earliest(retryAt, b.retryAt)
 		default:
-			free = append(free, write)
+			due = append(due, write)
 		}
 	}
-	slices.SortStableFunc(free, func(a, b plan.Write) int { return cmp.Compare(bs.tries(a), bs.tries(b)) })
-	return free, retryAt
+	slices.SortStableFunc(due, func(a, b plan.Write) int { return cmp.Compare(bs.tries(a), bs.tries(b)) })
+	return due, retryAt
 }
 
 func (bs backoffs) tries(write plan.Write) int {

@@ -14,13 +14,14 @@ import (
 // errCheckFailed delays a write whose condition turned out false: the cache was behind.
 var errCheckFailed = errors.New("the server shows something newer than the plan assumed")
 
-// checked returns the writes whose conditions the server confirms, and starts a back-off for the others.
-func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Write) []plan.Write {
+// checkPreconditions asks the server about each write's IfOwnerAlive and IfNone. It returns the writes that may be sent, and
+// starts a back-off for the others.
+func (o *ownerState) checkPreconditions(ctx context.Context, runtime *Runtime, writes []plan.Write) []plan.Write {
 	var ownerErr error
 	if slices.ContainsFunc(writes, func(write plan.Write) bool { return write.IfOwnerAlive }) {
 		ownerErr = o.checkAlive(ctx, runtime)
 	}
-	var passed []plan.Write
+	var confirmed []plan.Write
 	for _, write := range writes {
 		var err error
 		switch {
@@ -31,28 +32,28 @@ func (o *owner) checked(ctx context.Context, runtime *Runtime, writes []plan.Wri
 		}
 		if err != nil {
 			o.backoffs.add(write, err, false, runtime.Clock.Now())
-			o.tellOfFailure(ctx, runtime, write, err, !errors.Is(err, errCheckFailed) && ctx.Err() == nil)
+			o.reportFailure(ctx, runtime, write, err, !errors.Is(err, errCheckFailed) && ctx.Err() == nil)
 			continue
 		}
-		passed = append(passed, write)
+		confirmed = append(confirmed, write)
 	}
-	return passed
+	return confirmed
 }
 
-func (o *owner) checkAlive(ctx context.Context, runtime *Runtime) error {
+func (o *ownerState) checkAlive(ctx context.Context, runtime *Runtime) error {
 	fresh := read{ref: plan.Ref{Kind: o.loop.Kind, Name: o.key.Name}, before: o.view.Peek(o.loop.Kind, o.key.Name)}
 	fresh.send(ctx, runtime, o.view.Namespace())
 	if fresh.err != nil {
 		return fresh.err
 	}
 	if current := fresh.current; current == nil || current.GetUID() != o.key.UID || current.GetDeletionTimestamp() != nil {
-		o.learn(fresh)
+		o.recordRead(fresh)
 		return errCheckFailed
 	}
 	return nil
 }
 
-func (o *owner) checkNone(ctx context.Context, runtime *Runtime, search *plan.Search) error {
+func (o *ownerState) checkNone(ctx context.Context, runtime *Runtime, search *plan.Search) error {
 	var found error
 	check := func(obj object.API) {
 		if search.Matches(obj) {

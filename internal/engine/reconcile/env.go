@@ -76,22 +76,22 @@ type Client interface {
 	List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error)
 }
 
-// Pass is what a kind is given to observe with.
+// Pass is what a controller gets in order to observe one owner.
 type Pass struct {
 	View        *informer.View
 	Feedback    plan.Feedback
 	Now         time.Time
 	ServerMinor int
 
-	// lacking is where Needs notes a stale store. It is nil in a preview.
-	lacking *[]*informer.Sink
+	// staleStores is where Needs notes a stale store. It is nil in a preview.
+	staleStores *[]*informer.Sink
 }
 
 // Needs says that this owner's plan depends on one of the controller's optional stores.
 // While that store is stale, the plan is dropped and the owner waits.
 func (p Pass) Needs(store *informer.Sink) {
-	if p.lacking != nil && store.Stale() {
-		*p.lacking = append(*p.lacking, store)
+	if p.staleStores != nil && store.Stale() {
+		*p.staleStores = append(*p.staleStores, store)
 	}
 }
 
@@ -130,7 +130,7 @@ type Result struct {
 
 	generated bool
 	reply     object.API
-	// altered is what Write.Verify found wrong with the reply.
+	// altered is the error of Write.Verify, if admission changed the created object.
 	altered error
 	// cacheVersion is what the cache had reached when the write was sent, and throttled how long it waited to be.
 	cacheVersion string

@@ -22,11 +22,11 @@ type refusal struct {
 	message string
 }
 
-// lines has the owners whose creates admission refuses take turns, in one line for each namespace and cause. Hundreds
-// of Jobs may wait behind one quota. If each retried by itself, the refusals would use up the controller's rate limit.
+// lines makes the owners whose creates admission refuses take turns, in one line for each namespace and cause. Hundreds of
+// Jobs may wait behind one quota. If each retried by itself, the refusals would use up the controller's rate limit.
 //
-// Only the first in a line has a timer, and the next is woken when it becomes the first. An owner that gets through
-// lets others follow at once, so a line empties quickly when its cause is gone.
+// Only the first in a line has a timer, and the next is woken when it becomes the first. When an owner's creates are
+// admitted, others follow at once, so a line empties quickly when its cause is gone.
 type lines struct {
 	wake func(object.Key)
 
@@ -38,7 +38,7 @@ type lines struct {
 type line struct {
 	cause  object.Kind
 	places map[object.Key]*place
-	// first is nil if every owner in the line has a turn.
+	// first is the owner that gets the next turn. It is nil if every owner in the line has been called or is trying.
 	first    *place
 	nextTurn time.Time
 	// admitted counts the turns in a row whose creates got through.
@@ -54,21 +54,22 @@ type place struct {
 	due time.Time
 	// prompted is set when something has changed that may end the refusal. The back-off then does not count.
 	prompted bool
-	// called is set when the owner may go without waiting for a turn, and trying while it has one.
+	// called is set when the success of another owner lets this one go at once. trying is set while it has its turn.
 	called, trying bool
 }
 
 // turn is the answer to an owner that wants to retry.
 type turn struct {
 	granted bool
-	// early is set if the turn was granted whatever the owner's back-off.
+	// early is set if the owner may retry although its back-off has not ended.
 	early bool
 	// at is when to ask again. If it is zero, the owner will be woken.
 	at time.Time
 }
 
-// ask puts an owner in line for its refused create, or takes it out if refused is nil.
-func (ls *lines) ask(key object.Key, refused *backoff, now time.Time) turn {
+// requestTurn puts an owner in line for its refused create, and says whether it may retry now. If refused is nil, the owner
+// leaves the line.
+func (ls *lines) requestTurn(key object.Key, refused *backoff, now time.Time) turn {
 	if refused == nil {
 		ls.leave(key)
 		return turn{}
@@ -81,9 +82,9 @@ func (ls *lines) ask(key object.Key, refused *backoff, now time.Time) turn {
 	p.message, p.due, p.trying = refused.refusal.message, refused.retryAt, false
 	switch {
 	case p.called:
-		// It goes now, wherever it stands.
+		// A called owner goes now, so its place in the order does not matter.
 	case p == l.first && moved:
-		ls.findFirst(l, p)
+		ls.updateFirst(l, p)
 	case l.first == nil || p.compare(l.first) < 0:
 		l.first = p
 	}
@@ -100,13 +101,14 @@ func (ls *lines) ask(key object.Key, refused *backoff, now time.Time) turn {
 	}
 	granted := turn{granted: true, early: p.prompted || p.called}
 	p.prompted, p.called, p.trying, l.nextTurn = false, false, true, now.Add(turnInterval)
-	ls.findFirst(l, p)
+	ls.updateFirst(l, p)
 	return granted
 }
 
-// report ends a turn. One success may only have used the room that a finished pod left, so it calls one more owner.
-// Two in a row suggest that there is room for many, and each calls two.
-func (ls *lines) report(key object.Key, admitted bool) {
+// endTurn records whether an owner's creates were admitted. One success may only have used the quota that a finished pod
+// freed, so it calls just one more owner. Two in a row suggest that there is room for many, and from then on each success
+// calls two.
+func (ls *lines) endTurn(key object.Key, admitted bool) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	l := ls.places[key].line
@@ -119,7 +121,7 @@ func (ls *lines) report(key object.Key, admitted bool) {
 		if next := l.first; next != nil {
 			next.called = true
 			ls.wake(next.key)
-			ls.findFirst(l, nil)
+			ls.updateFirst(l, nil)
 		}
 	}
 }
@@ -139,8 +141,8 @@ func (ls *lines) prompt(kind object.Kind, changed object.Key) {
 				for _, p := range l.places {
 					p.prompted = p.prompted || affectsAll || strings.Contains(p.message, changed.Name)
 				}
-				l.first = nil // Even if it stays the first, its timer is now too late.
-				ls.findFirst(l, nil)
+				l.first = nil // Wake the first even if it stays the first, as its timer is now set too late.
+				ls.updateFirst(l, nil)
 			}
 		}
 	}
@@ -188,7 +190,7 @@ func (ls *lines) remove(key object.Key) {
 	delete(ls.places, key)
 	delete(l.places, key)
 	if p == l.first {
-		ls.findFirst(l, nil)
+		ls.updateFirst(l, nil)
 	}
 	if len(l.places) == 0 {
 		delete(ls.byNamespace[key.Namespace], l.cause)
@@ -198,8 +200,8 @@ func (ls *lines) remove(key object.Key) {
 	}
 }
 
-// findFirst wakes an owner that has become the first, unless it is the one that is asking.
-func (ls *lines) findFirst(l *line, asking *place) {
+// updateFirst works out who is first in a line. A new first is woken, unless it is asking, the owner whose pass is running.
+func (ls *lines) updateFirst(l *line, asking *place) {
 	before := l.first
 	l.first = nil
 	for _, p := range l.places {

@@ -16,12 +16,13 @@ import (
 )
 
 const (
-	// A relist or a bookmark can catch a cache up without firing a handler.
+	// While the ledger has replies that the cache has not reached, the owner is looked at again this often. A relist or a
+	// bookmark can bring the cache up to date without calling any handler that would wake it.
 	aheadRecheck = time.Second
 	panicRetry   = 30 * time.Second
 )
 
-// Loop passes over the owners of one Spec.
+// Loop runs the passes for all owners of one Spec.
 type Loop struct {
 	// Queue names the workqueue in metrics.
 	Queue string
@@ -31,13 +32,14 @@ type Loop struct {
 	caches       *informer.Caches
 	statusWindow time.Duration
 	keys         func() []object.Key
-	newOwner     func(key object.Key) planner
+	newPlanner   func(key object.Key) planner
 	enqueue      atomic.Pointer[func(object.Key)]
 
+	// refused has the owners whose creates admission has refused.
 	refused lines
 
 	mu     sync.Mutex
-	owners map[object.Key]*owner
+	owners map[object.Key]*ownerState
 	// paused has the namespaces in which no pass may start.
 	paused map[string]bool
 	// parked has the owners that were woken while their namespace was paused, or a store that they need was stale.
@@ -58,8 +60,8 @@ func NewLoop[O informer.Item, M any](env Env, spec Spec[O, M]) *Loop {
 	wants := func(owner O) bool { return spec.Wants == nil || spec.Wants(owner) }
 	loop := &Loop{
 		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, statusWindow: cmp.Or(spec.StatusWindow, defaultStatusWindow),
-		owners: map[object.Key]*owner{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
-		newOwner: func(key object.Key) planner { return &boundSpec[O, M]{spec: &spec, wants: wants, key: key} },
+		owners: map[object.Key]*ownerState{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
+		newPlanner: func(key object.Key) planner { return &boundSpec[O, M]{spec: &spec, wants: wants, key: key} },
 		keys: func() (keys []object.Key) {
 			for _, owner := range spec.Owners.All() {
 				// If Wants panics for one owner, it will again in that owner's pass, which reports it.
@@ -118,7 +120,7 @@ func (l *Loop) Keys() []object.Key {
 	keys := l.keys()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// Those that are remembered from before may be gone by now, and only a pass forgets them.
+	// Owners whose state we kept from before may be gone by now. They need a pass too, as only a pass drops that state.
 	return append(keys, sortedKeys(l.owners)...)
 }
 
@@ -126,7 +128,7 @@ func sortedKeys[V any](byKey map[object.Key]V) []object.Key {
 	return slices.SortedFunc(maps.Keys(byKey), func(a, b object.Key) int { return cmp.Compare(a.UID, b.UID) })
 }
 
-// Attach sends wake-ups to enqueue until detach is called. Without it they are dropped, as a standby's should be.
+// Attach sends wake-ups to enqueue until detach is called. While nothing is attached, as on a standby, wake-ups are dropped.
 func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 	l.enqueue.Store(&enqueue)
 	return func() {
@@ -135,11 +137,12 @@ func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		clear(l.parked)
-		// Someone else may write from now on, so all that is worth remembering is which of our writes may still land.
+		// Another manager may write from now on, which makes our state out of date. Keep only the writes that may still
+		// land.
 		for key, old := range l.owners {
 			delete(l.owners, key)
 			if old.unknown.mayLand() {
-				l.owners[key] = l.blankOwner(key)
+				l.owners[key] = l.newOwnerState(key)
 				l.owners[key].unknown = old.unknown
 			}
 		}
@@ -161,7 +164,7 @@ func (l *Loop) Resume(namespace string) {
 	l.wakeParked()
 }
 
-// wakeParked wakes them all. Those that must still wait park again.
+// wakeParked wakes every parked owner. Those that must still wait are parked again by their pass.
 func (l *Loop) wakeParked() {
 	l.mu.Lock()
 	keys := sortedKeys(l.parked)
@@ -182,8 +185,8 @@ func (l *Loop) Wake(key object.Key) {
 // Preview returns what a first pass over an owner would do. It reports false if there is no such owner.
 // The caches must have just been listed: they stand in for any read that the planner asks for.
 func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int) (plan.Plan, bool) {
-	owner, pass := l.newOwner(key), Pass{View: l.caches.NewView(l.Kind.NamespaceWithin(key)), Now: now, ServerMinor: serverMinor}
-	p, exists := owner.plan(pass)
+	bound, pass := l.newPlanner(key), Pass{View: l.caches.NewView(l.Kind.NamespaceWithin(key)), Now: now, ServerMinor: serverMinor}
+	p, exists := bound.plan(pass)
 	for _, write := range p.Writes {
 		if write.Verb == plan.Read {
 			pass.Feedback.Reads = append(pass.Feedback.Reads, plan.Ref{Kind: write.Kind, Name: write.Name})
@@ -192,7 +195,7 @@ func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int) (plan.Pla
 	if len(pass.Feedback.Reads) == 0 {
 		return p, exists
 	}
-	return owner.plan(pass)
+	return bound.plan(pass)
 }
 
 // WritesMayLand reports whether a write of unknown outcome may yet land. Call it once no pass is running.
@@ -233,24 +236,26 @@ func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next
 	return next
 }
 
-// ownerOrPark returns nil if the owner must wait. It decides under the lock, so that no wakeParked can come too early.
-func (l *Loop) ownerOrPark(key object.Key) *owner {
+// ownerOrPark returns the owner's state, or parks the owner and returns nil if it must wait. It checks and parks under one
+// lock, so that a wakeParked cannot run between the two and miss the owner.
+func (l *Loop) ownerOrPark(key object.Key) *ownerState {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.owners[key] == nil {
-		l.owners[key] = l.blankOwner(key)
+		l.owners[key] = l.newOwnerState(key)
 	}
 	owner := l.owners[key]
-	// The lack counts once. Whatever wakes the owner next may have made that store needless.
-	lacking := owner.lacking
-	owner.lacking = nil
-	if l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(lacking, (*informer.Sink).Stale) {
+	// A stale optional store parks the owner only once. When it is next woken it plans again, and may no longer need that
+	// store.
+	staleStores := owner.staleStores
+	owner.staleStores = nil
+	if l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(staleStores, (*informer.Sink).Stale) {
 		l.parked[key] = true
 		return nil
 	}
 	return owner
 }
 
-func (l *Loop) blankOwner(key object.Key) *owner {
-	return &owner{loop: l, key: key, planner: l.newOwner(key), view: l.caches.NewView(l.Kind.NamespaceWithin(key))}
+func (l *Loop) newOwnerState(key object.Key) *ownerState {
+	return &ownerState{loop: l, key: key, planner: l.newPlanner(key), view: l.caches.NewView(l.Kind.NamespaceWithin(key))}
 }

@@ -21,9 +21,9 @@ import (
 var errNoEffect = errors.New("the server stored no change; an admission webhook may have undone it")
 
 // record takes in the outcomes of one batch.
-func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) {
+func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Result) {
 	now := runtime.Clock.Now()
-	// Successes first, so that they do not lift the back-off that a failure beside them starts.
+	// Successes come first, so that they do not end the back-off that a failure in the same batch starts.
 	for _, result := range results {
 		if result.Err == nil {
 			o.recordSuccess(ctx, runtime, result)
@@ -33,24 +33,24 @@ func (o *owner) record(ctx context.Context, runtime *Runtime, results []Result) 
 		if result.altered != nil {
 			o.backoffs.addAltered(result.planned(), result.altered, now)
 			logFailure(ctx, result.Write, result.altered, true)
-			o.send(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission alters them: %v", result.altered))
+			o.sendEvent(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission alters them: %v", result.altered))
 		}
 		if result.Err == nil {
 			continue
 		}
 		reported := o.recordFailure(result, now)
-		o.tellOfFailure(ctx, runtime, result.Write, result.Err, reported)
+		o.reportFailure(ctx, runtime, result.Write, result.Err, reported)
 	}
 }
 
-func (o *owner) tellOfFailure(ctx context.Context, runtime *Runtime, write plan.Write, err error, reported bool) {
+func (o *ownerState) reportFailure(ctx context.Context, runtime *Runtime, write plan.Write, err error, reported bool) {
 	logFailure(ctx, write, err, reported)
 	if reported {
-		o.send(runtime, write.Failure(err))
+		o.sendEvent(runtime, write.Failure(err))
 	}
 }
 
-func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Result) {
+func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result Result) {
 	write, reply := result.Write, result.reply
 	if result.versionWentBack() {
 		klog.FromContext(ctx).Info("The API server's versions have gone back, as after a restore from a backup; listing everything again")
@@ -64,15 +64,15 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 	case reply.GetResourceVersion() == write.Version:
 		o.backoffs.add(write, errNoEffect, false, runtime.Clock.Now())
 		// An older server drops the status fields that it does not know, which is nobody's fault.
-		o.tellOfFailure(ctx, runtime, write, errNoEffect, write.Verb == plan.Patch || write.Verb == plan.Update)
+		o.reportFailure(ctx, runtime, write, errNoEffect, write.Verb == plan.Patch || write.Verb == plan.Update)
 		return
-	case o.shows(reply):
+	case o.hasStoreFor(reply):
 		o.view.Saw(reply)
 	default:
 		o.replies = append(o.replies, reply)
 	}
 	if result.altered == nil {
-		o.backoffs.lift(result.planned())
+		o.backoffs.endAfterSuccess(result.planned())
 	}
 	if write.Verb == plan.Create {
 		o.unknown.endReservation(write.Ref())
@@ -88,25 +88,27 @@ func (o *owner) recordSuccess(ctx context.Context, runtime *Runtime, result Resu
 		if result.generated {
 			event.Message += write.Name
 		}
-		o.send(runtime, event)
+		o.sendEvent(runtime, event)
 	}
 }
 
-// shows reports whether a store of the controller will come to show a reply.
-func (o *owner) shows(reply object.API) bool {
+// hasStoreFor reports whether the controller watches the kind of a reply.
+func (o *ownerState) hasStoreFor(reply object.API) bool {
 	kind, _ := object.LookupKind(reply)
 	return o.view.Has(kind)
 }
 
-// readBack has the object of a failed write read before the next plan, if plans see that kind at all.
-func (o *owner) readBack(write plan.Write) {
+// readBack asks for the object of a failed write to be read from the server before the next plan, if the controller watches
+// its kind.
+func (o *ownerState) readBack(write plan.Write) {
 	if o.view.Has(write.Kind) {
 		o.unknown.readNext(write.Kind, write.Name)
 	}
 }
 
-// versionWentBack reports whether a write that surely stored something got a version that the cache had already passed.
-// The feeds notice a restore when they reconnect. This is for one that they have missed, which would hide every reply.
+// versionWentBack reports whether a write that surely stored something got a version that the cache had already reached.
+// That happens when etcd is restored from a backup. The informers usually notice a restore when they reconnect. If they miss
+// it, every reply looks older than the cache and is ignored.
 func (r Result) versionWentBack() bool {
 	if r.reply == nil || removed(r.reply) {
 		return false
@@ -116,13 +118,15 @@ func (r Result) versionWentBack() bool {
 	return stored && !versions.Older(r.cacheVersion, version)
 }
 
-// removed reports whether a write's reply is the object's last state. Its version may be an old one.
+// removed reports whether a write made the server remove the object. The reply is then its last state, and may have an old
+// version.
 func removed(reply object.API) bool {
 	return reply.GetDeletionTimestamp() != nil && len(reply.GetFinalizers()) == 0 && ptr.Deref(reply.GetDeletionGracePeriodSeconds(), 0) == 0
 }
 
-// recordFailure reports whether the failure is one for the user to hear of, and not just a stale cache or a busy server.
-func (o *owner) recordFailure(result Result, now time.Time) (reported bool) {
+// recordFailure starts a failed write's back-off, and asks for a read if the object's state is now unknown. It reports
+// whether the user should hear of the failure, which is not so for a cache that is behind or a busy server.
+func (o *ownerState) recordFailure(result Result, now time.Time) (reported bool) {
 	write, err := result.Write, result.Err
 	switch {
 	case deniedByAdmission(err) && !outcomeUnknown(err):

@@ -16,12 +16,13 @@ import (
 
 const (
 	defaultStatusWindow = time.Second
-	// An urgent status waits only for other writes, whose replies would outdate it at once, and for no longer than this.
+	// An urgent status is delayed only while the plan has other writes, whose replies would make it out of date at once, and
+	// then for no longer than this.
 	urgentWindow = 100 * time.Millisecond
 )
 
-// owner is all that is remembered about one owner between its passes.
-type owner struct {
+// ownerState is all that the engine remembers about one owner between its passes.
+type ownerState struct {
 	loop    *Loop
 	key     object.Key
 	planner planner
@@ -32,8 +33,8 @@ type owner struct {
 	questions questions
 	// generation is that of the spec which the last plan was made from.
 	generation int64
-	// lacking are the optional stores that the last plan needed and found stale.
-	lacking []*informer.Sink
+	// staleStores are the optional stores that the last plan needed and found stale.
+	staleStores []*informer.Sink
 
 	continued bool
 	created   []plan.Ref
@@ -41,24 +42,25 @@ type owner struct {
 	notices   []plan.Event
 	// statusDueSince is when a status that is still unwritten was first planned.
 	statusDueSince time.Time
-	// width is how many creates the next batch may hold.
-	width int
+	// batchSize is how many creates the next batch may have.
+	batchSize int
 }
 
-// outcome is how far a pass got.
-type outcome int
+// progress is how far a pass got.
+type progress int
 
 const (
 	// postponed means that no plan was applied, because something must be read or listed first.
-	postponed outcome = iota
+	postponed progress = iota
 	applied
 	ownerGone
 )
 
-func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
+func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress) {
 	began := runtime.Clock.Now()
-	if retryAt, err := o.readUnknown(ctx, runtime); !retryAt.IsZero() {
-		return Next{At: retryAt, Err: err}, postponed
+	readAgainAt, err := o.readUnknown(ctx, runtime)
+	if !readAgainAt.IsZero() {
+		return Next{At: readAgainAt, Err: err}, postponed
 	}
 	o.view.Settle(o.unknown.readNext)
 	if len(o.unknown.toRead) > 0 || o.loop.caches.Stale() {
@@ -67,11 +69,11 @@ func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
 	o.unknown.endSeenReservations(o.view)
 
 	now := runtime.Clock.Now()
-	p, exists := o.planner.plan(Pass{View: o.view, Feedback: o.feedback(), Now: now, ServerMinor: runtime.ServerMinor(), lacking: &o.lacking})
+	p, exists := o.planner.plan(Pass{View: o.view, Feedback: o.feedback(), Now: now, ServerMinor: runtime.ServerMinor(), staleStores: &o.staleStores})
 	switch {
 	case !exists:
 		return Next{}, ownerGone
-	case len(o.lacking) > 0:
+	case len(o.staleStores) > 0:
 		return Next{AtOnce: true}, postponed
 	}
 	o.continued, o.created, o.replies, o.unknown.justRead = true, nil, nil, nil
@@ -83,14 +85,14 @@ func (o *owner) pass(ctx context.Context, runtime *Runtime) (Next, outcome) {
 	}
 
 	forgotFailure := o.backoffs.keepOnlyFor(p, now)
-	turn := o.loop.refused.ask(o.key, o.backoffs.firstRefusal(), now)
-	o.backoffs.use(turn, now)
-	writes, retryAt := o.backoffs.free(p.Writes, turn.granted, now)
+	turn := o.loop.refused.requestTurn(o.key, o.backoffs.firstRefusal(), now)
+	o.backoffs.makeDueIfEarly(turn, now)
+	writes, retryAt := o.backoffs.sendable(p.Writes, turn.granted, now)
 	status, statusAt := o.statusToWrite(p, len(writes) == 0, now)
 	results, acted := o.apply(ctx, runtime, append(status, writes...))
 	o.backoffs.spreadFailures(results, p.Writes)
 	if turn.granted {
-		o.loop.refused.report(o.key, slices.ContainsFunc(results, isCreate) && !slices.ContainsFunc(results, failedCreate))
+		o.loop.refused.endTurn(o.key, slices.ContainsFunc(results, isCreate) && !slices.ContainsFunc(results, failedCreate))
 	}
 	o.planner.report(Report{Plan: p, Results: results, Began: began, Ended: runtime.Clock.Now()})
 
@@ -115,17 +117,17 @@ func firstPanic(results []Result) error {
 	return nil
 }
 
-// sendNotices sends those that the last plan did not have.
-func (o *owner) sendNotices(runtime *Runtime, notices []plan.Event) {
+// sendNotices sends the notices that the previous plan did not have.
+func (o *ownerState) sendNotices(runtime *Runtime, notices []plan.Event) {
 	for _, notice := range notices {
 		if !slices.Contains(o.notices, notice) {
-			o.send(runtime, notice)
+			o.sendEvent(runtime, notice)
 		}
 	}
 	o.notices = notices
 }
 
-func (o *owner) feedback() plan.Feedback {
+func (o *ownerState) feedback() plan.Feedback {
 	slots, names := o.unknown.reserved()
 	return plan.Feedback{
 		Continued: o.continued, Failures: o.backoffs.failures(), Reserved: slots, MayLand: names,
@@ -134,7 +136,7 @@ func (o *owner) feedback() plan.Feedback {
 }
 
 // statusToWrite returns the plan's status write if its time has come, or else when to plan it again.
-func (o *owner) statusToWrite(p plan.Plan, nothingElse bool, now time.Time) ([]plan.Write, time.Time) {
+func (o *ownerState) statusToWrite(p plan.Plan, nothingElse bool, now time.Time) ([]plan.Write, time.Time) {
 	if p.Status == nil {
 		o.statusDueSince = time.Time{}
 		return nil, time.Time{}
@@ -152,10 +154,10 @@ func (o *owner) statusToWrite(p plan.Plan, nothingElse bool, now time.Time) ([]p
 	if now.Before(due) {
 		return nil, due
 	}
-	return o.backoffs.free([]plan.Write{*p.Status}, false, now)
+	return o.backoffs.sendable([]plan.Write{*p.Status}, false, now)
 }
 
-func (o *owner) send(runtime *Runtime, event plan.Event) {
+func (o *ownerState) sendEvent(runtime *Runtime, event plan.Event) {
 	runtime.Events.Event(&corev1.ObjectReference{
 		APIVersion: o.loop.Kind.GroupVersion().String(), Kind: string(o.loop.Kind),
 		Namespace: o.key.Namespace, Name: o.key.Name, UID: o.key.UID,

@@ -50,7 +50,7 @@ func (qs questions) keepOnly(wanted []plan.Question) {
 }
 
 // ask starts the questions that are new. Each answer wakes the owner.
-func (o *owner) ask(ctx context.Context, rt *Runtime, wanted []plan.Question) {
+func (o *ownerState) ask(ctx context.Context, rt *Runtime, wanted []plan.Question) {
 	o.questions.keepOnly(wanted)
 	for _, question := range wanted {
 		if o.questions[question] != nil {

@@ -16,10 +16,10 @@ const (
 	// landingTime is how long after its failure a write may still be stored.
 	landingTime = WriteTimeout + 5*time.Second
 	// A reserved name is sent again only this soon after the server said that it is free.
-	absenceLasts = time.Second
+	absenceTrustedFor = time.Second
 )
 
-// unknownWrites is what an owner does not know about its own writes.
+// unknownWrites tracks an owner's writes whose outcome is unknown, and the reads that will settle them.
 type unknownWrites struct {
 	// toRead must be read from the server before the next plan, and justRead have been since the last.
 	toRead, justRead []plan.Ref
@@ -27,7 +27,7 @@ type unknownWrites struct {
 	readAgainAt      time.Time
 
 	reservations []reservation
-	// lateUntil is set while a write of unknown outcome may still land.
+	// lateUntil is the time up to which a write of unknown outcome may still land, and zero if there is no such write.
 	lateUntil time.Time
 }
 
@@ -45,7 +45,7 @@ type reservation struct {
 	plan.Ref
 	generated bool
 	slot      string
-	// absent is when a read last found no such object.
+	// until is when the create can no longer land, and absent is when a read last found no such object.
 	until, absent time.Time
 }
 
@@ -67,7 +67,8 @@ func (u *unknownWrites) endReservation(ref plan.Ref) {
 	u.reservations = slices.DeleteFunc(u.reservations, func(r reservation) bool { return r.Ref == ref })
 }
 
-// endSeenReservations ends those whose name is taken. If a stranger has it, the slot gets a new one.
+// endSeenReservations ends the reservations whose name now exists. If the object is someone else's, the slot's next create
+// gets a new name.
 func (u *unknownWrites) endSeenReservations(view *informer.View) {
 	u.reservations = slices.DeleteFunc(u.reservations, func(r reservation) bool { return view.Peek(r.Kind, r.Name) != nil })
 }
@@ -95,7 +96,7 @@ func (u *unknownWrites) mayLand() bool { return !u.lateUntil.IsZero() }
 
 // readUnknown asks the server about every object whose state we do not know. No plan is made until it has
 // answered for all; until then the result says when to try again.
-func (o *owner) readUnknown(ctx context.Context, runtime *Runtime) (retryAt time.Time, err error) {
+func (o *ownerState) readUnknown(ctx context.Context, runtime *Runtime) (retryAt time.Time, err error) {
 	u, asked := &o.unknown, runtime.Clock.Now()
 	if asked.Before(u.readAgainAt) {
 		return u.readAgainAt, nil
@@ -119,7 +120,7 @@ func (o *owner) readUnknown(ctx context.Context, runtime *Runtime) (retryAt time
 			continue
 		}
 		u.justRead = append(u.justRead, ref)
-		o.learn(reads[i])
+		o.recordRead(reads[i])
 		o.resolveReservation(ref, reads[i].current != nil, asked, now)
 	}
 	if err != nil {
@@ -127,13 +128,14 @@ func (o *owner) readUnknown(ctx context.Context, runtime *Runtime) (retryAt time
 		u.readAgainAt = now.Add(plan.Doubling(firstRetry, longestReadRetry, u.readFailures))
 		return u.readAgainAt, err
 	}
-	if u.readFailures = 0; !asked.Before(u.lateUntil) {
+	u.readFailures = 0
+	if !asked.Before(u.lateUntil) {
 		u.lateUntil = time.Time{}
 	}
 	return time.Time{}, nil
 }
 
-func (o *owner) resolveReservation(ref plan.Ref, exists bool, asked, answered time.Time) {
+func (o *ownerState) resolveReservation(ref plan.Ref, exists bool, asked, answered time.Time) {
 	at := slices.IndexFunc(o.unknown.reservations, func(r reservation) bool { return r.Ref == ref })
 	if at < 0 {
 		return
@@ -146,7 +148,7 @@ func (o *owner) resolveReservation(ref plan.Ref, exists bool, asked, answered ti
 		if !reserved.generated {
 			planned.Name = ref.Name
 		}
-		o.backoffs.lift(planned)
+		o.backoffs.endAfterSuccess(planned)
 	}
 	if exists || !asked.Before(reserved.until) {
 		o.unknown.endReservation(ref)
@@ -169,8 +171,8 @@ func (r *read) send(ctx context.Context, runtime *Runtime, namespace string) {
 	})
 }
 
-// learn lays the result of a read over the cache.
-func (o *owner) learn(r read) {
+// recordRead enters the result of a read into the ledger, so that plans see it before the cache does.
+func (o *ownerState) recordRead(r read) {
 	switch {
 	case r.current != nil:
 		if r.before != nil && versions.Older(r.current.GetResourceVersion(), r.before.GetResourceVersion()) {

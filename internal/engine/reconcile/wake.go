@@ -27,7 +27,8 @@ func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.Store[O], ch
 	bySelector := informer.IndexBySelector(owners, selectorOf)
 	children.OnChange(func(change informer.Change[C]) {
 		var none C
-		// An owner that meant to adopt an orphan must also hear that it is no longer to be had.
+		// Only a change of owner, labels or deletion matters. Both states count: an owner that meant to adopt the orphan
+		// must also be woken when someone else has taken it.
 		if change.Old != none && change.New != none && sameForAdoption(object.MetaOf(change.Old), object.MetaOf(change.New)) {
 			return
 		}

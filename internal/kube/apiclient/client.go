@@ -32,7 +32,7 @@ import (
 // RequestTimeout is how long the server may work on a request.
 const RequestTimeout = 30 * time.Second
 
-// Client has one identity and one rate limit.
+// Client sends all its requests as one user, under one rate limit.
 type Client struct {
 	rest *rest.RESTClient
 	// podSelections is empty if pods are decoded whole.
@@ -150,7 +150,7 @@ func (c *Client) ServerMinor(ctx context.Context) (int, error) {
 	}
 	parsed, err := utilversion.ParseGeneric(info.GitVersion)
 	if err != nil || parsed.Major() == 0 {
-		// A server built without its version stamp leaves this alone to go by.
+		// A server that was built without a valid gitVersion states its version only in this field.
 		return strconv.Atoi(strings.TrimSuffix(info.Minor, "+"))
 	}
 	return int(parsed.Minor()), nil

@@ -12,7 +12,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
 )
 
-// Throttle is a client's rate limit, taken out of it so that its user can tell waiting for the limit from waiting for the server.
+// Throttle is a rate limit that is kept apart from its client, so that the caller can tell time spent waiting for the limit
+// from time spent waiting for the server.
 type Throttle struct {
 	// limiter is nil if there is no limit.
 	limiter flowcontrol.RateLimiter

@@ -7,8 +7,9 @@ func AdmissionKinds() []Kind {
 	return []Kind{Namespace, ResourceQuota, LimitRange, ServiceAccount, PriorityClass, RuntimeClass}
 }
 
-// MayEndAnyRefusal reports whether a change to an object of this kind matters also to refusals that do not name it.
-// A namespace's labels choose its webhooks and policies, and a LimitRange fills in what they and the quotas see.
+// MayEndAnyRefusal reports whether a change to an object of this kind may also end refusals whose message does not name it.
+// A namespace's labels decide which webhooks and policies apply, and a LimitRange sets the defaults that they and the quotas
+// judge.
 func (k Kind) MayEndAnyRefusal() bool { return k == Namespace || k == LimitRange }
 
 // CauseOfRefusal returns the admission kind that a refusal's message blames, and "" for a webhook, a policy or anything else.

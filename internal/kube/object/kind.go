@@ -128,7 +128,8 @@ func KindOf(obj Object) Kind {
 	return kind
 }
 
-// NamespaceWithin returns where the children of an object of this kind live: in its namespace or, for a Namespace, in itself.
+// NamespaceWithin returns the namespace in which the children of an object live. That is the object's own, or for a
+// Namespace its name.
 func (k Kind) NamespaceWithin(key Key) string {
 	if k == Namespace {
 		return key.Name

@@ -16,7 +16,8 @@ const (
 // AnnotationPrefix begins the key of every annotation that is ours.
 const AnnotationPrefix = OurManager + "/"
 
-// longestRequest bounds how far the time of a creator's entry, taken before admission, precedes the creationTimestamp.
+// longestRequest is how much older than the creationTimestamp the creator's managedFields entry can be. The server stamps
+// the entry before admission, and the object after it.
 const longestRequest = time.Minute
 
 // TrimManagedFields drops the bulk of obj's managedFields, and keeps what CreatedByStock and StockStatusTime need.
@@ -32,8 +33,9 @@ func TrimManagedFields(obj metav1.Object) {
 	obj.SetManagedFields(kept)
 }
 
-// CreatedByStock reports whether kube-controller-manager alone wrote obj's spec, and in this life of obj.
-// An entry that came from a backup stands beside that of the tool that restored it, or is older than the object.
+// CreatedByStock reports whether kube-controller-manager, and nobody else, has written obj's spec since obj was created. An
+// object that was restored from a backup does not count: either the restoring tool has an entry too, or stock's entry is
+// older than the object.
 func CreatedByStock(obj metav1.Object) (byStock bool) {
 	for _, entry := range obj.GetManagedFields() {
 		if !ownsSpec(entry) {
@@ -57,7 +59,8 @@ func StockStatusTime(obj metav1.Object) time.Time {
 	return time.Time{}
 }
 
-// The garbage collector and the autoscaler share stock's name, but write only metadata and /scale.
+// ownsSpec reports whether an entry shows a write of the spec. Stock's garbage collector and autoscaler have the same field
+// manager as its workload controllers, but write only metadata and /scale.
 func ownsSpec(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Subresource == "" && (entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)))
 }

@@ -70,7 +70,7 @@ func (d decoder) Decode(data []byte, defaults *schema.GroupVersionKind, into run
 	if !reused {
 		buffer = new([]byte)
 	}
-	// Decoding copies all that it keeps.
+	// The buffer can be reused afterwards, as decoded objects keep no reference to it.
 	defer d.codecs.buffers.Put(buffer)
 	var err error
 	if *buffer, err = d.codecs.shapes[at].wanted.prune(append((*buffer)[:0], magic...), data[len(magic):]); err != nil {
@@ -83,7 +83,7 @@ func (d decoder) Decode(data []byte, defaults *schema.GroupVersionKind, into run
 	return d.codecs.wrap(pruned), kind, nil
 }
 
-// wrap takes a pruned pod, or a list of them, out of the type that would pass for whole.
+// wrap converts a pruned corev1.Pod, or a list of them, to our Pod type, so that nobody mistakes it for a whole pod.
 func (c *codecs) wrap(pruned runtime.Object) runtime.Object {
 	pods, isList := pruned.(*corev1.PodList)
 	if !isList {

@@ -10,7 +10,7 @@ import (
 // Fields are the parts of a message to keep, by their numbers in the API's generated.proto. nil keeps a field whole.
 type Fields map[protowire.Number]Fields
 
-// union returns the metadata and all that the selections name, and their names.
+// union returns the fields to decode, which are the metadata and those of every selection, and the names of the selections.
 func union(selections []Selection) (all Fields, names []string) {
 	all = Fields{1: nil}
 	for _, selection := range selections {
@@ -25,7 +25,8 @@ func (f Fields) add(more Fields) {
 		if known, found := f[number]; !found || parts == nil {
 			f[number] = parts
 		} else if known != nil {
-			// One selection may use the same parts for several fields, of which only this one grows.
+			// A selection may use one Fields value for several fields. Copy it, so that adding to this field leaves the
+			// others alone.
 			f[number] = maps.Clone(known)
 			f[number].add(parts)
 		}

@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// ReadList calls each for the pods of a protobuf PodList as they arrive, pruned as by Codecs, and returns the list's version.
-// It holds one pod at a time. After an error, the pods so far are not the whole list.
+// ReadList calls each for the pods of a protobuf PodList as they arrive, pruned as by Codecs, and returns the list's
+// version. Only one pod is in memory at a time. After an error, the pods so far are not the whole list.
 func ReadList(stream io.Reader, selections []Selection, each func(*Pod)) (version string, err error) {
 	content, err := openEnvelope(bufio.NewReader(stream))
 	if err != nil {
@@ -46,7 +46,8 @@ func ReadList(stream io.Reader, selections []Selection, each func(*Pod)) (versio
 	return meta.ResourceVersion, nil
 }
 
-// openEnvelope returns the list inside. Its stated length tells a complete list from one that broke off between two pods.
+// openEnvelope reads the header of the protobuf envelope, and returns a reader for the list inside. The length in the header
+// lets us tell a complete list from one that broke off between two pods.
 func openEnvelope(stream *bufio.Reader) (*io.LimitedReader, error) {
 	want := protowire.AppendTag(header("PodList"), 2, protowire.BytesType)
 	got := make([]byte, len(want))

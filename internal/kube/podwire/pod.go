@@ -26,7 +26,7 @@ type Pod struct {
 	selections []string
 }
 
-// Kind tells package object what this stands for.
+// Kind lets object.KindOf recognise this type as a pod.
 func (*Pod) Kind() object.Kind { return object.Pod }
 
 // GetObjectKind implements runtime.Object.

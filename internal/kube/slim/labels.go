@@ -13,7 +13,7 @@ type Labels struct {
 	encoded unique.Handle[string]
 }
 
-// No valid label holds this byte.
+// No valid label contains this byte.
 const separator = "\x00"
 
 // NewLabels interns set.

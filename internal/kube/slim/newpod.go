@@ -77,7 +77,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 	return p
 }
 
-// pinnedNode reads the term with which a DaemonSet ties a pod to its node.
+// pinnedNode returns the node to which a DaemonSet's node affinity ties a pod, or "".
 func pinnedNode(affinity *corev1.Affinity) string {
 	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
 		return ""
@@ -185,7 +185,8 @@ func (p *Pod) startOf(pod *corev1.Pod) Time {
 	return earliest
 }
 
-// hasRun asks for a time, as a kubelet also reports as terminated a container that it never started.
+// hasRun reports whether a container was ever started. It looks for a start time, because a kubelet also reports as
+// terminated a container that it never started.
 func hasRun(status corev1.ContainerStatus) bool {
 	ended := status.State.Terminated
 	return status.RestartCount > 0 || status.State.Running != nil || ended != nil && TimeOf(ended.StartedAt.Time) != 0

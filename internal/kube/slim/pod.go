@@ -43,7 +43,7 @@ type Pod struct {
 	End *End
 }
 
-// Index holds the annotations of an Indexed Job's pod.
+// Index has the annotations of an Indexed Job's pod.
 type Index struct {
 	// Completion is -1 if the annotation is not an index.
 	Completion int32

@@ -9,14 +9,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
 )
 
-// PodVolumes is what a pod has to do with PersistentVolumeClaims.
+// PodVolumes is the record of a pod that says which PersistentVolumeClaims it uses.
 type PodVolumes struct {
 	Identity
 	// Claims names the claims that the pod's volumes refer to, and Ephemeral the volumes that get a claim of their own.
 	Claims, Ephemeral []string
 
 	Bound, Deleting bool
-	// Stopped is true once only finalizers keep the pod.
+	// Stopped is true once the pod's deletion waits only for finalizers.
 	Stopped bool
 }
 
