@@ -52,7 +52,8 @@ func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remember
 	return o
 }
 
-// wakeRecreate tells a Recreate Deployment that a pod is out of its way. No ReplicaSet status need show that.
+// wakeRecreate wakes a Recreate Deployment when one of its pods is gone, has ended or has changed owner.
+// The ReplicaSet's status stopped counting a terminating pod earlier, so it may not change now.
 func (c *controller) wakeRecreate(change informer.Change[*slim.Pod]) {
 	pod := change.Old
 	if pod == nil || change.New != nil && !change.New.Terminal() && change.New.Owner() == pod.Owner() {

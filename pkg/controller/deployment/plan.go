@@ -1,6 +1,7 @@
 package deployment
 
 import (
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -21,16 +22,28 @@ type observed struct {
 	// pods are those of the sets. Only Recreate, and a rollout that is overdue, need them.
 	pods     []*slim.Pod
 	feedback plan.Feedback
-	memory
+	memory   memory
 }
 
 // memory is what one pass leaves for the next.
 type memory struct {
 	last lastWrite
-	// overdueSince is when a timeout was first put off for a ReplicaSet's status.
+	// overdueSince is when a timeout was first put off to let a ReplicaSet's status catch up.
 	overdueSince time.Time
 	// offeredAt is the Deployment's resourceVersion when terminatingReplicas was last offered to the server.
 	offeredAt string
+}
+
+// step is what a pass has decided about the ReplicaSets. The writes and the status both follow from it.
+type step struct {
+	sizing
+	// rollingOut is true if the strategy chose the sizes, and false if the Deployment is paused, scaled or deleted.
+	rollingOut bool
+	abort      abortState
+	// collided is true if the ReplicaSet to create cannot have its name.
+	collided bool
+	// alteredFrom is the value of alteredKey that the current ReplicaSet should have, or "".
+	alteredFrom string
 }
 
 func decide(o observed, now time.Time) (plan.Plan, memory) {
@@ -43,34 +56,54 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		return plan.Plan{Writes: adoption.Writes()}, o.memory
 	}
 	r := newRollout(o, adoption.Owned, now)
-	r.plan.Add(adoption.Release...)
-	optin.LabelKey(r.plan, d, optin.BalanceScaleDown) // The ReplicaSet acts on it, but a warning belongs here too.
-
-	steering, rollingOut := r.steering(), false
-	switch revision, rollBack := rollbackRevision(d); {
-	case d.DeletionTimestamp != nil:
-		r.report(false)
-		return *r.plan, r.remember
-	case d.Spec.Paused:
-		steering.scale()
-		r.plan.Await(plan.Wait{What: "the rollout to be resumed"})
-	case rollBack:
+	if revision, asked := rollbackRevision(d); asked && d.DeletionTimestamp == nil && !d.Spec.Paused {
 		return plan.Plan{Writes: []plan.Write{r.rollBack(revision)}}, o.memory
+	}
+
+	p := plan.Plan{Writes: adoption.Release}
+	optin.LabelKey(&p, d, optin.BalanceScaleDown) // The ReplicaSet acts on it, but a bad value deserves a warning here too.
+	abort := r.abortState(optin.Switch(&p, d, optin.AbortOnFailure))
+	r.explainAbort(&p, abort)
+	if d.DeletionTimestamp != nil {
+		status := r.nextStatus(step{abort: abort})
+		status.addTo(&p)
+		return p, memory{offeredAt: status.offeredAt}
+	}
+
+	s := r.nextStep(abort)
+	status := r.nextStatus(s)
+	writes, last := r.setWrites(s, abort.failed || abort.enabled && status.timesOut)
+	deletes, deleteWaits := r.trimHistory(s)
+	p.Add(slices.Concat(writes, deletes)...)
+	for _, wait := range slices.Concat(s.waits, deleteWaits) {
+		p.Await(wait)
+	}
+	if s.alteredFrom != "" {
+		p.Notice(plan.Warning("TemplateAltered",
+			"An admission webhook or policy changes the template of replica set %q but not that of the deployment. It is used as stored.", r.current.Name))
+	}
+	status.addTo(&p)
+	return p, memory{last: last, overdueSince: status.deadline.overdueSince, offeredAt: status.offeredAt}
+}
+
+// nextStep picks the strategy that sizes the ReplicaSets in this pass.
+func (r *rollout) nextStep(abort abortState) step {
+	t := r.target(abort)
+	s := step{abort: abort, alteredFrom: r.alteredFrom()}
+	switch {
+	case r.deployment.Spec.Paused:
+		s.sizing = r.scale(t)
+		s.waits = append(s.waits, plan.Wait{What: "the rollout to be resumed"})
 	case r.replicasChanged():
-		steering.scale()
-	case recreates(d):
-		rollingOut = true
-		steering.recreate()
+		s.sizing = r.scale(t)
+	case recreates(r.deployment):
+		s.sizing, s.rollingOut = r.recreate(t), true
 	default:
-		rollingOut = true
-		steering.roll()
+		s.sizing, s.rollingOut = r.roll(t), true
 	}
-	r.remember.last = r.writeSets()
-	if d.Spec.Paused || rollingOut && r.complete(r.counts()) {
-		r.trimHistory()
-	}
-	r.report(rollingOut)
-	return *r.plan, r.remember
+	s.sizing = r.leavingRoomForUnknownCreate(s.sizing)
+	s.collided = s.create != nil && r.nameTaken(s.create.Name)
+	return s
 }
 
 func refuseSelector(d *appsv1.Deployment) plan.Plan {

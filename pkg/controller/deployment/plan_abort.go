@@ -2,79 +2,126 @@ package deployment
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// servedKey marks the ReplicaSet that was serving when a rollout began, with that rollout's revision.
-// Once the set has been emptied, nothing else would show it.
-const servedKey = object.AnnotationPrefix + "served-before"
+const (
+	// servedKey marks the ReplicaSet that was serving when a rollout began, with that rollout's revision.
+	// Once the set has been emptied, nothing else would show it.
+	servedKey = object.AnnotationPrefix + "served-before"
+	// failedKey marks the ReplicaSet whose rollout timed out under abort-on-failure, with that rollout's revision.
+	// A set that is used again gets a higher revision, so neither a leftover nor a copy of the mark applies to a later rollout.
+	failedKey = object.AnnotationPrefix + "failed-revision"
+)
 
-// steering returns the rollout that sizes the ReplicaSets: r itself or, after an abort, r with
-// the last set that served in the place of the current one. So the way back keeps the same bounds.
-func (r *rollout) steering() *rollout {
-	if !optin.Switch(r.plan, r.deployment, optin.AbortOnFailure) {
-		return r
-	}
-	if r.fallback = r.lastToServe(); !r.timedOut() {
-		return r
-	}
-	if r.fallback == nil {
-		r.plan.Notice(plan.Warning("RolloutNotAborted", "Replica set %q has timed out, but no earlier one is known to have served", r.current.Name))
-		return r
-	}
-	r.aborted = true
-	r.plan.Notice(plan.Warning("RolloutAborted", "Replica set %q has timed out, so its replicas go back to %q", r.current.Name, r.fallback.Name))
-	r.plan.Await(plan.Wait{What: "a new template: the rollout timed out and was aborted, back to ReplicaSet " + r.fallback.Name})
-	back := *r
-	back.current, back.old = r.fallback, filter(r.all, func(set *replicaSet) bool { return set != r.fallback })
-	return &back
+// abortState is where a rollout stands with abort-on-failure. It is zero without that annotation.
+type abortState struct {
+	enabled bool
+	// failed is true if the rollout of the current ReplicaSet has timed out.
+	failed bool
+	// fallback is the old ReplicaSet to go back to, or nil. newlyChosen is true if it is yet to get servedKey.
+	fallback    *replicaSet
+	newlyChosen bool
 }
 
-// timedOut goes by the stored condition, so an abort outlasts a restart. The message ties it to this template.
-func (r *rollout) timedOut() bool {
+func (a abortState) aborted() bool { return a.failed && a.fallback != nil }
+
+func (r *rollout) abortState(enabled bool) abortState {
+	if !enabled {
+		return abortState{}
+	}
+	fallback, newlyChosen := r.lastToServe()
+	return abortState{enabled: true, failed: r.failed(), fallback: fallback, newlyChosen: newlyChosen}
+}
+
+// target is the current ReplicaSet or, after an abort, the last one that served. So the way back keeps the strategy's bounds.
+func (r *rollout) target(a abortState) target {
+	if a.aborted() {
+		return target{set: a.fallback, others: without(r.all, a.fallback), growsAlone: true, code: rules.Abort}
+	}
+	return target{set: r.current, others: r.old, code: rules.Rollout}
+}
+
+// failed reports whether the rollout of the current ReplicaSet has timed out. The mark tells which rollout that was.
+// The condition's reason must agree, because stock ignores the mark and may have finished the rollout since.
+func (r *rollout) failed() bool {
 	progress := conditions(r.deployment.Status.Conditions).get(appsv1.DeploymentProgressing)
-	return r.current != nil && progress != nil && progress.Reason == reasonTimedOut && progress.Message == r.subject()+timedOutSuffix
+	if r.current == nil || progress == nil || progress.Reason != reasonTimedOut {
+		return false
+	}
+	return r.current.Annotations[failedKey] == r.failureMark() || unmarkedTimeoutOf(r.current, progress)
 }
 
-// lastToServe returns the old set to fall back on, or nil, and has it marked if it is chosen anew.
-func (r *rollout) lastToServe() *replicaSet {
+// failureMark is the value of failedKey for the rollout of the current ReplicaSet.
+func (r *rollout) failureMark() string {
+	return strconv.FormatInt(max(r.current.revision(), r.nextRevision()), 10)
+}
+
+// unmarkedTimeoutOf reads a timeout that was stored without failedKey, where only the message names the ReplicaSet.
+// Earlier releases stored every abort so. It also covers a timeout from before the opt-in, and a mark whose write was lost.
+// The wording is that of stored objects, so it must stay even if we come to word the condition differently.
+func unmarkedTimeoutOf(set *replicaSet, progress *appsv1.DeploymentCondition) bool {
+	return progress.Message == fmt.Sprintf("ReplicaSet %q has timed out progressing.", set.Name)
+}
+
+// explainAbort tells the user what has become of a failed rollout.
+func (r *rollout) explainAbort(p *plan.Plan, a abortState) {
+	switch {
+	case a.aborted():
+		p.Notice(plan.Warning("RolloutAborted", "Replica set %q has timed out, so its replicas go back to %q", r.current.Name, a.fallback.Name))
+		p.Await(plan.Wait{What: "a new template: the rollout timed out and was aborted, back to ReplicaSet " + a.fallback.Name})
+	case a.failed:
+		p.Notice(plan.Warning("RolloutNotAborted", "Replica set %q has timed out, but no earlier one is known to have served", r.current.Name))
+	}
+}
+
+// lastToServe returns the old set to fall back on, or nil. A choice that was marked for this rollout stands.
+func (r *rollout) lastToServe() (set *replicaSet, newlyChosen bool) {
 	if len(r.old) == 0 {
-		return nil
+		return nil, false
 	}
 	marked := slices.MaxFunc(r.old, func(a, b *replicaSet) int { return cmp.Compare(a.servedBefore(), b.servedBefore()) })
 	if marked.servedBefore() == 0 {
 		marked = nil
 	} else if marked.servedBefore() >= r.nextRevision() {
-		return marked
+		return marked, false
 	}
 	serving := slices.MaxFunc(r.old, func(a, b *replicaSet) int {
 		return cmp.Or(cmp.Compare(a.available(), b.available()), cmp.Compare(a.revision(), b.revision()))
 	})
 	// A few pods of a rollout that was given up do not outweigh a set that is known to have served.
 	if serving.available() == 0 || marked != nil && serving.available() < r.minAvailable() {
-		return marked
+		return marked, false
 	}
-	serving.marks = map[string]string{servedKey: strconv.FormatInt(r.nextRevision(), 10)}
-	return serving
+	return serving, true
 }
 
-// staleMarks returns the annotations that set should lose. A mark that outlived its rollout
-// would let a timeout months later, or in the next rollout, go back to a release long gone.
-func (r *rollout) staleMarks(set *replicaSet) []string {
-	if _, marked := set.Annotations[servedKey]; !marked || r.aborted {
-		return nil
+// abortMarks returns the marks that set should gain and lose. failed is true if the current set's rollout has
+// timed out, in this pass or before. A mark goes when its rollout is over: left behind, servedKey would let
+// a timeout months later go back to a release long gone.
+func (r *rollout) abortMarks(set *replicaSet, a abortState, failed bool) plan.Changes {
+	changes := plan.Changes{Annotations: map[string]string{}}
+	if set == a.fallback && a.newlyChosen {
+		changes.Annotations[servedKey] = strconv.FormatInt(r.nextRevision(), 10)
 	}
-	if r.finished(r.counts()) {
-		return []string{servedKey}
+	if metav1.HasAnnotation(set.ObjectMeta, servedKey) && !a.aborted() && r.finished(r.counts()) {
+		changes.RemoveAnnotations = append(changes.RemoveAnnotations, servedKey)
 	}
-	return nil
+	if set == r.current && failed {
+		changes.Annotations[failedKey] = r.failureMark()
+	} else if metav1.HasAnnotation(set.ObjectMeta, failedKey) {
+		changes.RemoveAnnotations = append(changes.RemoveAnnotations, failedKey)
+	}
+	return changes
 }
 
 func (s *replicaSet) servedBefore() int64 {

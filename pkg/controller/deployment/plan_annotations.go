@@ -20,10 +20,10 @@ const (
 	longestRevisionHistory = 2000
 )
 
-// shared reports whether an annotation passes between a Deployment and its ReplicaSets.
-func shared(key string) bool {
+// copied reports whether an annotation is copied between a Deployment and its ReplicaSets.
+func copied(key string) bool {
 	switch key {
-	case revisionKey, revisionHistoryKey, desiredReplicasKey, maxReplicasKey, alteredKey, servedKey,
+	case revisionKey, revisionHistoryKey, desiredReplicasKey, maxReplicasKey, alteredKey, servedKey, failedKey,
 		corev1.LastAppliedConfigAnnotation, appsv1.DeprecatedRollbackTo:
 		return false
 	default:
@@ -57,7 +57,7 @@ func (r *rollout) replicaAnnotations() map[string]string {
 func (r *rollout) currentAnnotations(current *replicaSet) map[string]string {
 	annotations := map[string]string{}
 	for key, value := range r.deployment.Annotations {
-		if shared(key) {
+		if copied(key) {
 			annotations[key] = value
 		}
 	}
@@ -87,7 +87,7 @@ func appendRevision(history string, revision int64) string {
 	return history
 }
 
-// lacking returns the entries of wanted that have is without.
+// lacking returns the entries of wanted that have lacks, or has with another value.
 func lacking(have map[string]string, wanted ...map[string]string) map[string]string {
 	missing := rules.Merged(wanted...)
 	for key, value := range missing {

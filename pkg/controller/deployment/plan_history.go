@@ -2,37 +2,43 @@ package deployment
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// trimHistory deletes the emptied old ReplicaSets beyond revisionHistoryLimit.
-func (r *rollout) trimHistory() {
-	limit := r.deployment.Spec.RevisionHistoryLimit
+// trimHistory returns the deletes of the emptied old ReplicaSets beyond revisionHistoryLimit.
+// As with stock, that happens only once the rollout is complete, or while it is paused.
+func (r *rollout) trimHistory(s step) (deletes []plan.Write, waits []plan.Wait) {
+	limit, complete := r.deployment.Spec.RevisionHistoryLimit, r.complete(r.counts())
+	due := r.deployment.Spec.Paused || s.rollingOut && complete
 	history := byRevision(filter(r.old, func(set *replicaSet) bool { return set.DeletionTimestamp == nil }))
-	if limit == nil || len(history) <= int(*limit) {
-		return
+	if !due || limit == nil || len(history) <= int(*limit) {
+		return nil, nil
 	}
 	for _, set := range history[:len(history)-int(*limit)] {
-		if set.occupies() == 0 && set.wanted == 0 && set.reported() && (set != r.fallback || r.complete(r.counts())) {
-			r.deleteSet(set)
+		mayHavePods := set.occupies() > 0 || s.wanted(set) > 0 || !set.reported()
+		if mayHavePods || set == s.abort.fallback && !complete {
+			continue
 		}
+		write := plan.DeleteObject(set.ReplicaSet).Unchanged().
+			Because(rules.HistoryLimit, fmt.Sprintf("revision %d is beyond the revisionHistoryLimit of %d", set.revision(), *limit))
+		var draining []plan.Wait
+		if recreates(r.deployment) {
+			// New pods must wait for its terminating ones, and only the set ties those to the Deployment.
+			write.IfNone, draining = r.drain([]*replicaSet{set})
+		}
+		if len(draining) == 0 {
+			deletes = append(deletes, write)
+		}
+		waits = append(waits, draining...)
 	}
-}
-
-func (r *rollout) deleteSet(set *replicaSet) {
-	write, free := plan.DeleteObject(set.ReplicaSet).Unchanged(), true
-	if recreates(r.deployment) {
-		// Its terminating pods must go on holding back new ones, and only the set ties them to us.
-		write.IfNone, free = r.drained([]*replicaSet{set})
-	}
-	if free {
-		r.plan.Add(write)
-	}
+	return deletes, waits
 }
 
 func byRevision(sets []*replicaSet) []*replicaSet {
@@ -65,9 +71,9 @@ func (r *rollout) rollBack(revision int64) plan.Write {
 			"The rollback revision contains the same template as current deployment %q", d.Name))
 	}
 	d.Spec.Template = *withoutHash(&history[at].Spec.Template)
-	maps.DeleteFunc(d.Annotations, func(key, _ string) bool { return shared(key) })
+	maps.DeleteFunc(d.Annotations, func(key, _ string) bool { return copied(key) })
 	for key, value := range history[at].Annotations {
-		if shared(key) {
+		if copied(key) {
 			d.Annotations[key] = value
 		}
 	}

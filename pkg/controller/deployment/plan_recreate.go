@@ -10,22 +10,30 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
-// recreate takes one step of a Recreate: every old pod must be gone before the first new one starts.
-func (r *rollout) recreate() {
-	for _, set := range r.old {
-		set.wanted = 0
+// recreate takes one step of a Recreate: every pod of the other ReplicaSets must be gone before the target's first one starts.
+func (r *rollout) recreate(t target) sizing {
+	confirm, waits := r.drain(t.others)
+	s := sizing{resizes: emptying(t.others, t.because("Recreate removes all other pods first")), waits: waits}
+	if len(waits) > 0 {
+		return s
 	}
-	if drained, free := r.drained(r.old); free {
-		current := r.currentOrNew()
-		current.wanted, current.drained = r.replicas, drained
+	set := t.set
+	if set == nil {
+		set = &replicaSet{ReplicaSet: r.newReplicaSet()}
+		s.create = set
 	}
+	s.resizes[set] = resize{to: r.replicas, reason: t.because("no pod of another ReplicaSet is left"), ifNone: confirm}
+	if r.replicas < set.size {
+		s.resizes[set] = r.scaledTo(set, r.replicas)
+	}
+	return s
 }
 
-// drained reports whether no pod of sets can still be running. The server must confirm that before anything
-// starts: the pod cache may not even show yet a pod that their status already counts as deleted.
-func (r *rollout) drained(sets []*replicaSet) (confirm *plan.Search, free bool) {
+// drain returns what to wait for until no pod of sets can still be running. Once there is nothing to wait for,
+// the server must confirm it by a search: our cache may not yet show a pod that their status already counts as deleted.
+func (r *rollout) drain(sets []*replicaSet) (confirm *plan.Search, waits []plan.Wait) {
 	if len(sets) == 0 {
-		return nil, true
+		return nil, nil
 	}
 	var owners []types.UID
 	for _, set := range sets {
@@ -35,8 +43,7 @@ func (r *rollout) drained(sets []*replicaSet) (confirm *plan.Search, free bool) 
 	confirm = &plan.Search{Kind: object.Pod, Selector: r.selector, Matches: func(pod object.API) bool { return mayRun(slim.PodOf(pod)) }}
 	running := slices.DeleteFunc(slices.Clone(r.pods), func(pod *slim.Pod) bool { return !mayRun(pod) })
 	if len(running) > 0 || sum(sets, (*replicaSet).occupies) > 0 {
-		r.plan.Await(plan.Wait{What: "the old pods to be gone, as the strategy is Recreate", Pods: plan.FirstNames(running)})
-		return nil, false
+		return nil, []plan.Wait{{What: "the old pods to be gone, as the strategy is Recreate", Pods: plan.FirstNames(running)}}
 	}
-	return confirm, !r.awaitReports(sets)
+	return confirm, pendingReport(sets...)
 }

@@ -6,40 +6,43 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
-// roll takes one step of a RollingUpdate: the current ReplicaSet grows or, if it cannot, the old ones shrink.
-func (r *rollout) roll() {
-	current := r.currentOrNew()
-	r.resizeWithinSurge(current)
-	if current == r.current && current.wanted == current.size {
-		r.shrinkOld()
+// roll takes one step of a RollingUpdate: the target grows or, if it cannot, the other ReplicaSets shrink.
+func (r *rollout) roll(t target) sizing {
+	set, create := t.set, (*replicaSet)(nil)
+	if set == nil {
+		create = &replicaSet{ReplicaSet: r.newReplicaSet()}
+		set = create
 	}
+	size := r.sizeWithinSurge(set)
+	if create == nil && size == set.size {
+		return r.shrinkOthers(t)
+	}
+	change := resize{to: size, reason: t.because("it takes the room that maxSurge leaves")}
+	if size < set.size {
+		change = r.scaledTo(set, size)
+	}
+	return sizing{resizes: map[*replicaSet]resize{set: change}, create: create}
 }
 
-// resizeWithinSurge brings set as near to the Deployment's replicas as maxSurge allows.
-func (r *rollout) resizeWithinSurge(set *replicaSet) {
-	room, _ := r.room(set)
-	set.wanted = min(r.replicas, max(set.size, room))
-}
-
-func (r *rollout) shrinkOld() {
-	if r.awaitReports(r.all) || sum(r.old, sizeOf) == 0 {
-		return
+// shrinkOthers takes as many replicas from the other ReplicaSets as maxUnavailable allows, oldest set first.
+func (r *rollout) shrinkOthers(t target) sizing {
+	s := sizing{resizes: map[*replicaSet]resize{}, waits: pendingReport(r.all...)}
+	if len(s.waits) > 0 || sum(t.others, sizeOf) == 0 {
+		return s
 	}
 	// Unavailable old replicas go first, and cost no availability. They still may not go faster than
 	// new ones become available: they might recover, while the new template might never work.
-	removable := max(0, sum(r.old, sizeOf)+r.current.available()-r.minAvailable())
+	removable := max(0, sum(t.others, sizeOf)+t.set.available()-r.minAvailable())
 	spare := max(0, sum(r.all, (*replicaSet).available)-r.minAvailable())
 	if removable == 0 {
-		r.plan.Await(plan.Wait{What: fmt.Sprintf("new pods to become available: maxSurge (%d) and maxUnavailable (%d) are used up", r.maxSurge, r.maxUnavailable)})
+		s.waits = []plan.Wait{{What: fmt.Sprintf("new pods to become available: maxSurge (%d) and maxUnavailable (%d) are used up", r.maxSurge, r.maxUnavailable)}}
 	}
-	for _, set := range r.old {
+	for _, set := range t.others {
 		unavailable := min(set.size-set.available(), removable)
-		set.wanted -= unavailable
-		removable -= unavailable
+		available := min(set.size-unavailable, spare)
+		removable, spare = removable-unavailable, spare-available
+		detail := fmt.Sprintf("maxUnavailable lets %d unavailable and %d available replicas make way for %s", unavailable, available, t.set.Name)
+		s.resizes[set] = resize{to: set.size - unavailable - available, reason: t.because(detail)}
 	}
-	for _, set := range r.old {
-		available := min(set.wanted, spare)
-		set.wanted -= available
-		spare -= available
-	}
+	return s
 }

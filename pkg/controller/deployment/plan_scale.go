@@ -2,122 +2,133 @@ package deployment
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // replicasChanged reports whether some live ReplicaSet was sized for another number of replicas.
 func (r *rollout) replicasChanged() bool {
-	return slices.ContainsFunc(r.all, r.sizedForOther)
+	return slices.ContainsFunc(r.all, r.sizedForOtherReplicas)
 }
 
-func (r *rollout) sizedForOther(set *replicaSet) bool {
+func (r *rollout) sizedForOtherReplicas(set *replicaSet) bool {
 	desired, readable := number(set.Annotations[desiredReplicasKey])
 	return set.live() && readable && desired != r.replicas
 }
 
-// scale follows a change of replicas without advancing the rollout.
-func (r *rollout) scale() {
-	// Even a set that has the right size already must be stamped, or scaling would never end.
-	for _, set := range r.all {
-		set.restamp = r.sizedForOther(set)
-	}
-	switch live := filter(r.all, (*replicaSet).live); {
+// scale follows a change of replicas without advancing the rollout. It restamps even a set that has the right
+// size already, or replicasChanged would stay true. While it waits to grow a set, it leaves that set's annotations.
+func (r *rollout) scale(t target) sizing {
+	live, outdated := filter(r.all, (*replicaSet).live), filter(r.all, r.sizedForOtherReplicas)
+	switch {
 	case len(r.all) == 0:
+		return sizing{}
 	case len(live) == 1:
-		r.scaleAlone(live[0])
+		return r.scaleAlone(t, live[0], outdated)
 	case len(live) == 0:
-		r.scaleAlone(cmp.Or(r.current, r.all[len(r.all)-1]))
-	case r.current != nil && r.current.size == r.replicas && r.current.available() == r.replicas && !r.current.restamp:
-		if !r.awaitReports([]*replicaSet{r.current}) {
-			for _, set := range r.old {
-				set.wanted = 0
-			}
+		return r.scaleAlone(t, cmp.Or(t.set, r.all[len(r.all)-1]), outdated)
+	case t.set != nil && t.set.size == r.replicas && t.set.available() == r.replicas && !r.sizedForOtherReplicas(t.set):
+		if waits := pendingReport(t.set); len(waits) > 0 {
+			return sizing{restamp: outdated, waits: waits}
 		}
+		return sizing{restamp: outdated, resizes: emptying(t.others, t.because("all replicas are available in "+t.set.Name))}
 	case !recreates(r.deployment):
-		r.scaleInProportion(live)
+		return r.scaleInProportion(t, live, outdated)
 	case r.deployment.Spec.Paused:
 		// Recreate has no rule for sharing replicas. Tools such as Kruise Rollouts park a Deployment
 		// like this to size its sets themselves, and read in the annotations that this is still to do.
-		for _, set := range live {
-			set.restamp = false
-		}
+		return sizing{}
+	default:
+		return sizing{restamp: outdated}
 	}
+}
+
+// scaledTo returns a resize whose reason is the Deployment's number of replicas.
+func (r *rollout) scaledTo(set *replicaSet, size int64) resize {
+	code := rules.ScaleUp
+	if size < set.size {
+		code = rules.ScaleDown
+	}
+	return resize{to: size, reason: plan.Reason{Code: code, Detail: fmt.Sprintf("the Deployment wants %d replicas", r.replicas)}}
 }
 
 // givenUp reports whether more pods of set would be made only to be deleted. Under RollingUpdate an old set
 // that serves is not given up: if the new template never works, only its pods can meet the new demand.
-func (r *rollout) givenUp(set *replicaSet) bool {
+func (r *rollout) givenUp(t target, set *replicaSet) bool {
 	replacing := !r.deployment.Spec.Paused && (recreates(r.deployment) || set.available() == 0)
-	return set != r.current && (r.aborted || replacing)
+	return set != t.set && (t.growsAlone || replacing)
 }
 
-func (r *rollout) scaleAlone(set *replicaSet) {
-	others := filter(r.all, func(other *replicaSet) bool { return other != set })
-	free := true
+// scaleAlone gives the whole change to set, as no other has replicas.
+func (r *rollout) scaleAlone(t target, set *replicaSet, outdated []*replicaSet) sizing {
+	change := r.scaledTo(set, r.sizeWithinSurge(set))
+	var waits []plan.Wait
 	switch {
 	case r.replicas <= set.size:
-	case r.givenUp(set):
-		return
+		// A set that does not grow need not wait for the others.
+	case r.givenUp(t, set):
+		return sizing{restamp: outdated}
 	case recreates(r.deployment) && !set.live():
-		set.drained, free = r.drained(others)
+		change.ifNone, waits = r.drain(without(r.all, set))
 	default:
-		free = !r.awaitReports(others)
+		waits = pendingReport(without(r.all, set)...)
 	}
-	if set.restamp = set.restamp && free; free {
-		r.resizeWithinSurge(set)
+	if len(waits) > 0 {
+		return sizing{waits: waits}
 	}
+	return sizing{resizes: map[*replicaSet]resize{set: change}, restamp: outdated}
 }
 
 // scaleInProportion shares the change among the live ReplicaSets by size, so that a half-done rollout stays half done.
-func (r *rollout) scaleInProportion(live []*replicaSet) {
+// Among sets of one size, the newer grows first and the older shrinks first.
+func (r *rollout) scaleInProportion(t target, live, outdated []*replicaSet) sizing {
 	allowed := r.replicas + r.maxSurge
 	if r.replicas == 0 {
 		allowed = 0
 	}
-	change := allowed - sum(live, sizeOf)
-	if change > 0 {
-		if r.awaitReports(r.all) {
-			for _, set := range live {
-				set.restamp = false
-			}
-			return
-		}
-		change = max(0, allowed-sum(r.all, (*replicaSet).occupies))
-		slices.Reverse(live) // Among equals the newer grows first, and the older shrinks first.
-		if slices.ContainsFunc(live, r.givenUp) {
-			r.growAllButGivenUp(live, change)
-			return
+	if change := allowed - sum(live, sizeOf); change <= 0 {
+		return sizing{resizes: r.share(live, change, allowed), restamp: live}
+	}
+	if waits := pendingReport(r.all...); len(waits) > 0 {
+		return sizing{waits: waits}
+	}
+	growing := filter(live, func(set *replicaSet) bool { return !r.givenUp(t, set) })
+	slices.Reverse(growing)
+	resizes := r.share(growing, max(0, allowed-sum(r.all, (*replicaSet).occupies)), allowed)
+	if len(growing) < len(live) {
+		// The shares of the sets that are given up must not take another beyond the Deployment's replicas.
+		for set, change := range resizes {
+			resizes[set] = r.scaledTo(set, min(change.to, max(set.size, r.replicas)))
 		}
 	}
-	r.share(live, change, allowed)
+	return sizing{resizes: resizes, restamp: slices.Concat(outdated, growing)}
 }
 
-// growAllButGivenUp lets the other sets have the whole change, but no one of them more than the Deployment's replicas.
-func (r *rollout) growAllButGivenUp(live []*replicaSet, change int64) {
-	growing := slices.DeleteFunc(live, r.givenUp)
-	r.share(growing, change, r.replicas+r.maxSurge)
-	for _, set := range growing {
-		set.wanted = min(set.wanted, max(set.size, r.replicas))
-	}
-}
-
-// share spreads change over the live sets, where allowed is the total that all sets may reach.
-func (r *rollout) share(live []*replicaSet, change, allowed int64) {
-	slices.SortStableFunc(live, func(a, b *replicaSet) int { return cmp.Compare(b.size, a.size) })
-	for _, set := range live {
+// share spreads change over sets, largest first. allowed is the total that all ReplicaSets may reach.
+func (r *rollout) share(sets []*replicaSet, change, allowed int64) map[*replicaSet]resize {
+	sets = slices.SortedStableFunc(slices.Values(sets), func(a, b *replicaSet) int { return cmp.Compare(b.size, a.size) })
+	sizes := make([]int64, len(sets))
+	for i, set := range sets {
 		// A share never runs against the change: growing one set while the total must fall would break maxSurge.
 		share := min(max(r.proportionalSize(set, allowed)-set.size, min(change, 0)), max(change, 0))
-		set.wanted, set.restamp = set.size+share, true
+		sizes[i] = set.size + share
 		change -= share
 	}
-	for _, set := range live {
-		rest := max(change, -set.wanted)
-		set.wanted += rest
+	// What rounding has left over goes to the largest set that can take it.
+	resizes := map[*replicaSet]resize{}
+	for i, set := range sets {
+		rest := max(change, -sizes[i])
+		resizes[set] = r.scaledTo(set, sizes[i]+rest)
 		change -= rest
 	}
+	return resizes
 }
 
+// proportionalSize is the size at which set has the same share of allowed as it had of the total that it was last sized for.
 func (r *rollout) proportionalSize(set *replicaSet, allowed int64) int64 {
 	allowedBefore, _ := number(set.Annotations[maxReplicasKey])
 	if allowedBefore = cmp.Or(allowedBefore, int64(r.deployment.Status.Replicas)); allowedBefore == 0 {

@@ -41,13 +41,26 @@ func (r *rollout) matchesTemplate(set *appsv1.ReplicaSet) bool {
 		return true
 	}
 	return sameTemplate(&set.Spec.Template, template) || r.justMade(set) ||
-		set.Name == r.last.name && set.Generation <= r.last.generation+1 && sameTemplate(r.last.template, template)
+		set.Name == r.memory.last.name && set.Generation <= r.memory.last.generation+1 && sameTemplate(r.memory.last.template, template)
 }
 
 // justMade recognises the present template's ReplicaSet when a crash right after its creation has cost us
 // lastWrite: it has the name that we would choose, nobody has edited it, and the Deployment has yet to take its revision.
 func (r *rollout) justMade(set *appsv1.ReplicaSet) bool {
 	return set.Generation == 1 && set.Annotations[revisionKey] != r.deployment.Annotations[revisionKey] && set.Name == r.newReplicaSet().Name
+}
+
+// alteredFrom returns the value of alteredKey for a current ReplicaSet whose template admission has changed, or else "".
+func (r *rollout) alteredFrom() string {
+	current, template := r.current, &r.deployment.Spec.Template
+	if current == nil {
+		return ""
+	}
+	mayDiffer := current.Name == r.memory.last.name || current.Annotations[alteredKey] != "" || r.justMade(current.ReplicaSet)
+	if !mayDiffer || sameTemplate(&current.Spec.Template, template) {
+		return ""
+	}
+	return fingerprint(template, current.Name)
 }
 
 func sameTemplate(a, b *corev1.PodTemplateSpec) bool {
@@ -65,7 +78,8 @@ func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	return &stripped
 }
 
-// fingerprint includes the name because "kubectl rollout undo" and stock copy annotations to other ReplicaSets.
+// fingerprint identifies the template that a ReplicaSet was made from. It includes the set's name
+// because "kubectl rollout undo" and stock copy annotations to other ReplicaSets.
 func fingerprint(template *corev1.PodTemplateSpec, name string) string {
 	digest := sha256.Sum256(append(encode(template), name...))
 	return hex.EncodeToString(digest[:16])

@@ -2,108 +2,18 @@ package deployment
 
 import (
 	"math"
-	"regexp"
-	"strconv"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
-
-// web wants the image v2, with maxSurge and maxUnavailable of 25%.
-func web(replicas int32, changes ...func(*appsv1.Deployment)) *appsv1.Deployment {
-	quarter := new(intstr.FromString("25%"))
-	d := &appsv1.Deployment{ObjectMeta: pt.Meta("web"), Spec: appsv1.DeploymentSpec{
-		Replicas: &replicas, Selector: pt.Selector(), Template: pt.Template("v2"), ProgressDeadlineSeconds: new(int32(600)),
-		Strategy: appsv1.DeploymentStrategy{RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: quarter, MaxUnavailable: quarter}},
-	}}
-	for _, change := range changes {
-		change(d)
-	}
-	return d
-}
-
-func recreate(d *appsv1.Deployment) { d.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType }
-func paused(d *appsv1.Deployment)   { d.Spec.Paused = true }
-
-// rs is the ReplicaSet vN, with the image vN and revision N, and a status that agrees with its size.
-func rs(n int, size, available int32, changes ...func(*appsv1.ReplicaSet)) *appsv1.ReplicaSet {
-	name := "v" + strconv.Itoa(n)
-	set := &appsv1.ReplicaSet{
-		ObjectMeta: pt.Meta(name),
-		Spec:       appsv1.ReplicaSetSpec{Replicas: &size, Template: pt.Template(name)},
-		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: size, ReadyReplicas: available, AvailableReplicas: available},
-	}
-	set.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(web(0))}
-	set.Annotations = map[string]string{revisionKey: strconv.Itoa(n)}
-	for _, change := range changes {
-		change(set)
-	}
-	return set
-}
-
-func unreported(set *appsv1.ReplicaSet) { set.Generation++ }
-
-func stillHas(pods int32) func(*appsv1.ReplicaSet) {
-	return func(set *appsv1.ReplicaSet) { set.Status.Replicas = pods }
-}
-
-func sizedFor(desired, most string) func(*appsv1.ReplicaSet) {
-	return func(set *appsv1.ReplicaSet) {
-		set.Annotations[desiredReplicasKey], set.Annotations[maxReplicasKey] = desired, most
-	}
-}
-
-func seeing(d *appsv1.Deployment, sets ...*appsv1.ReplicaSet) observed {
-	selector, _ := rules.Selector(d.Spec.Selector)
-	return observed{deployment: d, selector: selector, sets: sets}
-}
-
-func (o observed) withPod(options ...pt.PodOption) observed {
-	o.pods = []*slim.Pod{pt.Pod(o.sets[0], "old", options...)}
-	return o
-}
-
-func planFor(o observed) plan.Plan {
-	p, _ := decide(o, pt.Now())
-	return p
-}
-
-// steps shortens the writes to "create 3", "v1 replicas=8" and "delete v1".
-func steps(p plan.Plan) (steps []string) {
-	for i, line := range pt.Writes(p) {
-		if set, creates := p.Writes[i].Body.(*appsv1.ReplicaSet); creates {
-			line = "create " + strconv.Itoa(int(*set.Spec.Replicas))
-		}
-		steps = append(steps, regexp.MustCompile(`(patch )?ReplicaSet |:`).ReplaceAllString(line, ""))
-	}
-	return steps
-}
-
-type stepCases map[string]struct {
-	observed observed
-	want     []string
-}
-
-func (cases stepCases) run(t *testing.T) {
-	for name, tc := range cases {
-		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(tc.want, steps(planFor(tc.observed))); diff != "" {
-				t.Error(diff)
-			}
-		})
-	}
-}
 
 func TestNothingGrowsWhileAnEarlierSetMayStillLand(t *testing.T) {
 	mayLand := func(o observed, name string) observed {
@@ -114,35 +24,35 @@ func TestNothingGrowsWhileAnEarlierSetMayStillLand(t *testing.T) {
 		"no new set":                    {mayLand(seeing(web(10)), "v1"), nil},
 		"nor under Recreate":            {mayLand(seeing(web(10, recreate)), "v1"), nil},
 		"no resize":                     {mayLand(seeing(web(10), rs(2, 3, 3)), "v1"), nil},
-		"the same create is sent again": {mayLand(seeing(web(10)), planFor(seeing(web(10))).Writes[0].Name), []string{"create 10"}},
+		"the same create is sent again": {mayLand(seeing(web(10)), planFor(seeing(web(10))).Writes[0].Name), []string{"create 10 (Rollout)"}},
 	}.run(t)
 }
 
 func TestRollingUpdate(t *testing.T) {
 	stepCases{
-		"the first set starts at full size":     {seeing(web(10)), []string{"create 10"}},
-		"a new set starts at maxSurge":          {seeing(web(10), rs(1, 10, 10)), []string{"create 3"}},
-		"the old set gives up maxUnavailable":   {seeing(web(10), rs(1, 10, 10), rs(2, 3, 0)), []string{"v1 replicas=8"}},
-		"the new set takes the room":            {seeing(web(10), rs(1, 8, 8), rs(2, 3, 0)), []string{"v2 replicas=5"}},
+		"the first set starts at full size":     {seeing(web(10)), []string{"create 10 (Rollout)"}},
+		"a new set starts at maxSurge":          {seeing(web(10), rs(1, 10, 10)), []string{"create 3 (Rollout)"}},
+		"the old set gives up maxUnavailable":   {seeing(web(10), rs(1, 10, 10), rs(2, 3, 0)), []string{"v1 replicas=8 (Rollout)"}},
+		"the new set takes the room":            {seeing(web(10), rs(1, 8, 8), rs(2, 3, 0)), []string{"v2 replicas=5 (Rollout)"}},
 		"then both wait for availability":       {seeing(web(10), rs(1, 8, 8), rs(2, 5, 0)), nil},
 		"pods not yet deleted leave no room":    {seeing(web(10), rs(1, 8, 10, stillHas(10)), rs(2, 3, 0)), nil},
 		"an unreported size leaves no room":     {seeing(web(10), rs(1, 8, 8, unreported), rs(2, 3, 0)), nil},
 		"unreported availability is not spent":  {seeing(web(10), rs(1, 8, 8), rs(2, 5, 5, unreported)), nil},
-		"unavailable old replicas go first":     {seeing(web(10), rs(0, 8, 8), rs(1, 5, 0), rs(2, 0, 0)), []string{"v1 replicas=0"}},
-		"a broken old set is not emptied early": {seeing(web(10), rs(1, 10, 0), rs(2, 3, 0)), []string{"v1 replicas=8"}},
+		"unavailable old replicas go first":     {seeing(web(10), rs(0, 8, 8), rs(1, 5, 0), rs(2, 0, 0)), []string{"v1 replicas=0 (Rollout)"}},
+		"a broken old set is not emptied early": {seeing(web(10), rs(1, 10, 0), rs(2, 3, 0)), []string{"v1 replicas=8 (Rollout)"}},
 		"refused pods have spent the budget":    {seeing(web(10), rs(1, 8, 7, stillHas(7)), rs(2, 5, 0, stillHas(0))), nil},
-		"an oversized new set is cut":           {seeing(web(10), rs(2, 12, 12)), []string{"v2 replicas=10"}},
+		"an oversized new set is cut":           {seeing(web(10), rs(2, 12, 12)), []string{"v2 replicas=10 (ScaleDown)"}},
 		"undo renumbers the set":                {seeing(web(1), rs(2, 1, 1), rs(3, 0, 0)), []string{"v2 annotations"}},
-		"the largest size does not overflow":    {seeing(web(math.MaxInt32), rs(1, math.MaxInt32, 0)), []string{"create 536870912"}},
+		"the largest size does not overflow":    {seeing(web(math.MaxInt32), rs(1, math.MaxInt32, 0)), []string{"create 536870912 (Rollout)"}},
 	}.run(t)
 }
 
 func TestRecreate(t *testing.T) {
 	stepCases{
-		"old sets go first":          {seeing(web(3, recreate), rs(1, 3, 3)), []string{"v1 replicas=0"}},
+		"old sets go first":          {seeing(web(3, recreate), rs(1, 3, 3)), []string{"v1 replicas=0 (Rollout)"}},
 		"their status must agree":    {seeing(web(3, recreate), rs(1, 0, 0, stillHas(1))), nil},
 		"a terminating pod blocks":   {seeing(web(3, recreate), rs(1, 0, 0)).withPod(pt.Deleting), nil},
-		"a failed pod does not":      {seeing(web(3, recreate), rs(1, 0, 0)).withPod(pt.In(corev1.PodFailed)), []string{"create 3"}},
+		"a failed pod does not":      {seeing(web(3, recreate), rs(1, 0, 0)).withPod(pt.In(corev1.PodFailed)), []string{"create 3 (Rollout)"}},
 		"pausing is no way round it": {seeing(web(3, recreate, paused), rs(1, 0, 0), rs(2, 0, 0)).withPod(pt.Deleting), nil},
 	}.run(t)
 }
@@ -151,32 +61,31 @@ func TestScaling(t *testing.T) {
 	ten := sizedFor("10", "13")
 	surge3 := func(d *appsv1.Deployment) { d.Spec.Strategy.RollingUpdate.MaxSurge = new(intstr.FromInt32(3)) }
 	stepCases{
-		"one live set follows":         {seeing(web(15), rs(1, 10, 10, ten)), []string{"v1 replicas=15"}},
-		"two grow in proportion":       {seeing(web(15, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=11", "v2 replicas=7"}},
-		"two shrink in proportion":     {seeing(web(5, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=5", "v2 replicas=3"}},
-		"zero leaves no surge":         {seeing(web(0, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=0", "v2 replicas=0"}},
+		"one live set follows":         {seeing(web(15), rs(1, 10, 10, ten)), []string{"v1 replicas=15 (ScaleUp)"}},
+		"two grow in proportion":       {seeing(web(15, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=11 (ScaleUp)", "v2 replicas=7 (ScaleUp)"}},
+		"two shrink in proportion":     {seeing(web(5, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=5 (ScaleDown)", "v2 replicas=3 (ScaleDown)"}},
+		"zero leaves no surge":         {seeing(web(0, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=0 (ScaleDown)", "v2 replicas=0 (ScaleDown)"}},
 		"a stale annotation is healed": {seeing(web(3), rs(1, 3, 3, sizedFor("4", "4"))), []string{"v1 annotations"}},
 		"a garbage one is passed over": {seeing(web(3), rs(2, 3, 3, sizedFor("many", "-"))), nil},
 		"paused makes no set":          {seeing(web(3, paused)), nil},
-		"paused still scales":          {seeing(web(5, paused), rs(1, 3, 3)), []string{"v1 replicas=5"}},
+		"paused still scales":          {seeing(web(5, paused), rs(1, 3, 3)), []string{"v1 replicas=5 (ScaleUp)"}},
 	}.run(t)
 }
 
 func TestScalingSparesSetsThatAreGivenUp(t *testing.T) {
 	one, eight, ten := sizedFor("1", "1"), sizedFor("8", "8"), sizedFor("10", "13")
 	aborted := func(d *appsv1.Deployment) { abortOnFailure("true")(d); timedOutOn("v2")(d) }
-	served := func(set *appsv1.ReplicaSet) { set.Annotations[servedKey] = "2" }
 	stepCases{
 		"Recreate with a new template":  {seeing(web(5, recreate), rs(1, 1, 1, one)), []string{"v1 annotations"}},
 		"Recreate with an earlier one":  {seeing(web(5, recreate), rs(1, 1, 1, one), rs(2, 0, 0)), []string{"v1 annotations"}},
-		"paused, the old set is kept":   {seeing(web(5, recreate, paused), rs(1, 1, 1, one)), []string{"v1 replicas=5"}},
+		"paused, the old set is kept":   {seeing(web(5, recreate, paused), rs(1, 1, 1, one)), []string{"v1 replicas=5 (ScaleUp)"}},
 		"a parked Recreate is left":     {seeing(web(16, recreate, paused), rs(1, 6, 6, eight), rs(2, 4, 4, eight)), nil},
 		"until it is resumed":           {seeing(web(16, recreate), rs(1, 6, 6, eight), rs(2, 4, 4, eight)), []string{"v1 annotations", "v2 annotations"}},
 		"an old set that serves nobody": {seeing(web(5), rs(1, 1, 0, one)), []string{"v1 annotations"}},
-		"it still shrinks":              {seeing(web(5), rs(1, 10, 0, ten)), []string{"v1 replicas=5"}},
-		"one that was rolled over":      {seeing(web(20), rs(0, 8, 8, ten), rs(1, 5, 0, ten)), []string{"v0 replicas=20", "v1 annotations"}},
-		"its share makes no surplus":    {seeing(web(20), rs(1, 1, 0, ten), rs(2, 10, 5, ten)), []string{"v1 annotations", "v2 replicas=20"}},
-		"an aborted one":                {seeing(web(20, aborted), rs(1, 8, 8, ten, served), rs(2, 5, 1, ten)), []string{"v1 replicas=20", "v2 annotations"}},
+		"it still shrinks":              {seeing(web(5), rs(1, 10, 0, ten)), []string{"v1 replicas=5 (ScaleDown)"}},
+		"one that was rolled over":      {seeing(web(20), rs(0, 8, 8, ten), rs(1, 5, 0, ten)), []string{"v0 replicas=20 (ScaleUp)", "v1 annotations"}},
+		"its share makes no surplus":    {seeing(web(20), rs(1, 1, 0, ten), rs(2, 10, 5, ten)), []string{"v1 annotations", "v2 replicas=20 (ScaleUp)"}},
+		"an aborted one":                {seeing(web(20, aborted), rs(1, 8, 8, ten, served), rs(2, 5, 1, ten)), []string{"v1 replicas=20 (ScaleUp)", "v2 annotations"}},
 	}.run(t)
 }
 
@@ -184,7 +93,7 @@ func TestHistory(t *testing.T) {
 	keepOne := func(d *appsv1.Deployment) { d.Spec.RevisionHistoryLimit = new(int32(1)) }
 	rollBack := func(d *appsv1.Deployment) { d.Annotations = map[string]string{appsv1.DeprecatedRollbackTo: "0"} }
 	stepCases{
-		"the lowest revision goes":              {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 1)), []string{"delete v0"}},
+		"the lowest revision goes":              {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 1)), []string{"delete v0 (HistoryLimit)"}},
 		"not before the rollout is done":        {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 0)), nil},
 		"not while it may have pods":            {seeing(web(1, keepOne), rs(0, 0, 0, unreported), rs(1, 0, 0), rs(2, 1, 1)), nil},
 		"nor while Recreate must wait for them": {seeing(web(0, keepOne, recreate), rs(0, 0, 0), rs(1, 0, 0), rs(2, 0, 0)).withPod(pt.Deleting), nil},

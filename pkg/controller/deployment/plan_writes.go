@@ -13,105 +13,91 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
-// writeSets plans one write for each ReplicaSet that is not as wanted.
-func (r *rollout) writeSets() (last lastWrite) {
-	r.keepRoomForUnknownCreate()
+// setWrites returns one write for each ReplicaSet that is not as the step wants it, and a note of the write
+// to the current one. failed is true if the current set is to be marked as failed.
+func (r *rollout) setWrites(s step, failed bool) (writes []plan.Write, last lastWrite) {
 	for _, set := range r.old {
-		r.patch(set, plan.Changes{Annotations: set.marks})
+		if write, needed := r.patch(set, s.sizing, r.abortMarks(set, s.abort, failed)); needed {
+			writes = append(writes, write)
+		}
 	}
-	current := r.current
-	switch {
-	case current != nil && r.patch(current, r.keepInStep(current)):
-	case r.create != nil && r.createSet(r.create):
-		current = r.create
-	default:
-		return lastWrite{}
+	if r.current != nil {
+		changes := r.withDeploymentSettings(r.abortMarks(r.current, s.abort, failed), s.alteredFrom)
+		if write, needed := r.patch(r.current, s.sizing, changes); needed {
+			return append(writes, write), r.lastWriteTo(r.current)
+		}
 	}
-	return lastWrite{name: current.Name, generation: current.Generation, template: &r.deployment.Spec.Template}
+	if s.create != nil && !s.collided {
+		return append(writes, r.createSet(s.sizing)), r.lastWriteTo(s.create)
+	}
+	return writes, lastWrite{}
 }
 
-// keepRoomForUnknownCreate lets nothing grow while the ReplicaSet of an earlier template may still be stored, at the size that it was sent with.
-func (r *rollout) keepRoomForUnknownCreate() {
-	creating := ""
-	if r.create != nil {
-		creating = r.create.Name
-	}
-	late := r.feedback.MayLandBeside(object.ReplicaSet, creating)
-	if late == "" {
-		return
-	}
-	r.plan.Await(plan.Wait{What: "the outcome of the create of ReplicaSet " + late})
-	r.create = nil
-	for _, set := range r.all {
-		set.wanted = min(set.wanted, set.size)
-	}
+func (r *rollout) lastWriteTo(set *replicaSet) lastWrite {
+	return lastWrite{name: set.Name, generation: set.Generation, template: &r.deployment.Spec.Template}
 }
 
-// keepInStep returns what the current ReplicaSet takes over from the Deployment.
-func (r *rollout) keepInStep(current *replicaSet) plan.Changes {
-	d := r.deployment
-	changes := plan.Changes{Annotations: r.currentAnnotations(current)}
+// withDeploymentSettings returns changes plus what the current ReplicaSet takes over from the Deployment.
+func (r *rollout) withDeploymentSettings(changes plan.Changes, alteredFrom string) plan.Changes {
+	d, current := r.deployment, r.current
+	changes.Annotations = rules.Merged(r.currentAnnotations(current), changes.Annotations)
 	// Other annotations stay on a ReplicaSet for good, as with stock. This one would go on having its effect.
 	if metav1.HasAnnotation(current.ObjectMeta, optin.BalanceScaleDown) && !metav1.HasAnnotation(d.ObjectMeta, optin.BalanceScaleDown) {
-		changes.RemoveAnnotations = []string{optin.BalanceScaleDown}
+		changes.RemoveAnnotations = append(changes.RemoveAnnotations, optin.BalanceScaleDown)
 	}
 	if current.Spec.MinReadySeconds != d.Spec.MinReadySeconds {
 		changes.MinReadySeconds = new(d.Spec.MinReadySeconds)
 	}
-	mayDiffer := current.Name == r.last.name || current.Annotations[alteredKey] != "" || r.justMade(current.ReplicaSet)
-	if mayDiffer && !sameTemplate(&current.Spec.Template, &d.Spec.Template) {
-		changes.Annotations[alteredKey] = fingerprint(&d.Spec.Template, current.Name)
-		r.marking = changes.Annotations[alteredKey] != current.Annotations[alteredKey]
-		r.plan.Notice(plan.Warning("TemplateAltered",
-			"An admission webhook or policy changes the template of replica set %q but not that of the deployment. It is used as stored.", current.Name))
+	if alteredFrom != "" {
+		changes.Annotations[alteredKey] = alteredFrom
 	}
 	return changes
 }
 
-// patch adds set's size to changes, and plans them if there are any.
-func (r *rollout) patch(set *replicaSet, changes plan.Changes) (planned bool) {
-	changes.RemoveAnnotations = append(changes.RemoveAnnotations, r.staleMarks(set)...)
-	resized := set.wanted != set.size
-	if resized || set.restamp {
+// patch returns the write that gives set its size and makes changes. It is not needed if set is like that already.
+func (r *rollout) patch(set *replicaSet, s sizing, changes plan.Changes) (write plan.Write, needed bool) {
+	resized := s.wanted(set) != set.size
+	if resized || slices.Contains(s.restamp, set) {
 		changes.Annotations = rules.Merged(changes.Annotations, r.replicaAnnotations())
 	}
 	changes.Annotations = lacking(set.Annotations, changes.Annotations)
 	if resized {
-		changes.Replicas = new(rules.Int32(set.wanted))
+		changes.Replicas = new(rules.Int32(s.wanted(set)))
 	}
 	if !resized && len(changes.Annotations)+len(changes.RemoveAnnotations) == 0 && changes.MinReadySeconds == nil {
-		return false
+		return plan.Write{}, false
 	}
-	r.plan.Add(scaling(plan.PatchObject(set.ReplicaSet, changes).Unchanged(), set))
-	return true
+	return asResize(plan.PatchObject(set.ReplicaSet, changes).Unchanged(), set, s), true
 }
 
-func (r *rollout) createSet(set *replicaSet) (planned bool) {
+// nameTaken reports whether another ReplicaSet, ours or not, is known to have the name.
+func (r *rollout) nameTaken(name string) bool {
 	failure := r.feedback.Failed(plan.Create, object.ReplicaSet)
-	r.collided = slices.ContainsFunc(r.old, func(old *replicaSet) bool { return old.Name == set.Name }) ||
-		failure != nil && failure.Target == set.Name && apierrors.IsAlreadyExists(failure.Err)
-	if r.collided {
-		return false
-	}
-	set.Annotations = rules.Merged(r.currentAnnotations(set), r.replicaAnnotations())
-	set.Spec.Replicas = new(rules.Int32(set.wanted))
-	create := plan.CreateObject(set.ReplicaSet).Expecting(rules.Adoptable, rules.SelectedBy(r.selector))
-	r.plan.Add(scaling(create, set).OrWarn(reasonCreateError, createErrorPrefix(set.Name)))
-	return true
+	return slices.ContainsFunc(r.old, func(old *replicaSet) bool { return old.Name == name }) ||
+		failure != nil && failure.Target == name && apierrors.IsAlreadyExists(failure.Err)
+}
+
+func (r *rollout) createSet(s sizing) plan.Write {
+	body := *s.create.ReplicaSet
+	body.Annotations = rules.Merged(r.currentAnnotations(s.create), r.replicaAnnotations())
+	body.Spec.Replicas = new(rules.Int32(s.wanted(s.create)))
+	create := plan.CreateObject(&body).Expecting(rules.Adoptable, rules.SelectedBy(r.selector))
+	return asResize(create, s.create, s).OrWarn(reasonCreateError, createErrorPrefix(body.Name))
 }
 
 func createErrorPrefix(name string) string {
 	return fmt.Sprintf("Failed to create new replica set %q: ", name)
 }
 
-// scaling adds to a write what goes with a change of set's size.
-func scaling(write plan.Write, set *replicaSet) plan.Write {
-	direction := "down"
-	switch {
-	case set.wanted == set.size:
+// asResize returns write with the reason, event and precondition of set's change of size, if there is one.
+func asResize(write plan.Write, set *replicaSet, s sizing) plan.Write {
+	if s.wanted(set) == set.size {
 		return write
-	case set.wanted > set.size:
-		direction, write.IfNone = "up", set.drained
 	}
-	return write.Announce(plan.Normal("ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, set.Name, set.size, set.wanted))
+	change, direction := s.resizes[set], "down"
+	if change.to > set.size {
+		direction, write.IfNone = "up", change.ifNone
+	}
+	return write.Because(change.reason.Code, change.reason.Detail).
+		Announce(plan.Normal("ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, set.Name, set.size, change.to))
 }

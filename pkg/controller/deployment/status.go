@@ -12,60 +12,86 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// report plans the status. Progress is judged only while the rollout strategy is in charge.
-func (r *rollout) report(rollingOut bool) {
-	d := r.deployment
-	if r.create != nil && !r.collided && r.feedback.Failed(plan.Create, object.ReplicaSet) == nil {
-		// "kubectl rollout status" would take the conditions of the last rollout for those of this generation.
-		return
+// statusDecision is what a pass has decided about the Deployment's status.
+type statusDecision struct {
+	// updated is the Deployment with its new status, or nil if there is nothing to write.
+	updated *appsv1.Deployment
+	urgent  bool
+	// timesOut is true in the pass that declares the progress deadline exceeded.
+	timesOut bool
+	deadline deadlineCheck
+	// offeredAt is for the memory of the next pass.
+	offeredAt string
+}
+
+func (d statusDecision) addTo(p *plan.Plan) {
+	if d.updated != nil {
+		p.SetStatus(d.updated, d.urgent)
 	}
-	updated := *d
-	updated.Status = r.counts()
-	updated.Status.Conditions = r.conditions(updated.Status, rollingOut)
-	if r.collided {
-		updated.Status.CollisionCount = new(rules.Int32(int64(ptr.Deref(d.Status.CollisionCount, 0)) + 1))
-		updated.Status.ObservedGeneration = d.Status.ObservedGeneration
-	}
-	if r.revisionMoved() {
-		// The status subresource takes annotations too, and does not raise the generation for them.
-		updated.Annotations = rules.Merged(d.Annotations, map[string]string{revisionKey: r.current.Annotations[revisionKey]})
-	}
-	stored := d.Status
-	offer := r.offerTerminating()
-	if rules.SameIfKept(stored.TerminatingReplicas, updated.Status.TerminatingReplicas) {
-		stored.TerminatingReplicas = updated.Status.TerminatingReplicas
-	}
-	if r.revisionMoved() || offer || !equality.Semantic.DeepEqual(stored, updated.Status) {
-		r.plan.SetStatus(&updated, r.revisionMoved() || offer || r.collided || r.urgent(stored, updated.Status))
+	if d.deadline.overdueSince.IsZero() {
+		p.Wake(d.deadline.next)
+	} else {
+		p.Await(plan.Wait{What: "the ReplicaSets to report, as the progress deadline has passed", Until: d.deadline.next})
 	}
 }
 
-// offerTerminating reports whether to write the status just because it lacks a terminatingReplicas that a ReplicaSet has.
-// That is tried once for each version of the Deployment, since the server may have stopped keeping the field.
-func (r *rollout) offerTerminating() bool {
+// nextStatus decides the status that goes with a step.
+func (r *rollout) nextStatus(s step) statusDecision {
 	d := r.deployment
-	if d.Status.TerminatingReplicas != nil || !slices.ContainsFunc(r.all, (*replicaSet).countsTerminating) {
-		return false
+	if s.create != nil && !s.collided && r.feedback.Failed(plan.Create, object.ReplicaSet) == nil {
+		// The status waits for the new ReplicaSet. Otherwise "kubectl rollout status" would
+		// take the conditions of the last rollout for those of this generation.
+		return statusDecision{}
 	}
-	r.remember.offeredAt = d.ResourceVersion
-	return r.offeredAt != d.ResourceVersion
+	var decision statusDecision
+	updated := *d
+	updated.Status = r.counts()
+	updated.Status.Conditions, decision.deadline = r.conditions(updated.Status, s)
+	decision.timesOut = conditions(updated.Status.Conditions).progress() == reasonTimedOut && conditions(d.Status.Conditions).progress() != reasonTimedOut
+	if s.collided {
+		updated.Status.CollisionCount = new(rules.Int32(int64(ptr.Deref(d.Status.CollisionCount, 0)) + 1))
+		updated.Status.ObservedGeneration = d.Status.ObservedGeneration
+	}
+	revisionMoved := r.revisionMoved(s)
+	if revisionMoved {
+		// The status subresource takes annotations too, and does not raise the generation for them.
+		updated.Annotations = rules.Merged(d.Annotations, map[string]string{revisionKey: r.current.Annotations[revisionKey]})
+	}
+	// A status that only lacks terminatingReplicas is written once for each version of the Deployment,
+	// since the server may have stopped keeping that field.
+	if d.Status.TerminatingReplicas == nil && slices.ContainsFunc(r.all, (*replicaSet).countsTerminating) {
+		decision.offeredAt = d.ResourceVersion
+	}
+	offer := decision.offeredAt != "" && decision.offeredAt != r.memory.offeredAt
+	stored := d.Status
+	if rules.SameIfKept(stored.TerminatingReplicas, updated.Status.TerminatingReplicas) {
+		stored.TerminatingReplicas = updated.Status.TerminatingReplicas
+	}
+	if revisionMoved || offer || !equality.Semantic.DeepEqual(stored, updated.Status) {
+		decision.updated, decision.urgent = &updated, revisionMoved || offer || s.collided || r.urgent(stored, updated.Status)
+	}
+	return decision
 }
 
 func (s *replicaSet) countsTerminating() bool { return s.Status.TerminatingReplicas != nil }
 
 // revisionMoved reports whether the Deployment has yet to mirror the revision of its current ReplicaSet.
-// That waits for the mark, since until then the difference is all that justMade has to go by.
-func (r *rollout) revisionMoved() bool {
-	return r.current != nil && !r.marking && r.current.revision() > 0 && r.current.Annotations[revisionKey] != r.deployment.Annotations[revisionKey]
+// If admission has altered that set, this waits until alteredKey is stored: until then justMade needs the revisions to differ.
+func (r *rollout) revisionMoved(s step) bool {
+	if r.current == nil || s.alteredFrom != "" && s.alteredFrom != r.current.Annotations[alteredKey] {
+		return false
+	}
+	return r.current.revision() > 0 && r.current.Annotations[revisionKey] != r.deployment.Annotations[revisionKey]
 }
 
+// urgent picks out the changes that a person or a tool may be waiting for.
 func (r *rollout) urgent(old, next appsv1.DeploymentStatus) bool {
 	known := func(c appsv1.DeploymentCondition) bool {
 		before := conditions(old.Conditions).get(c.Type)
 		return before != nil && before.Status == c.Status && before.Reason == c.Reason
 	}
 	return next.ObservedGeneration != old.ObservedGeneration ||
-		// A rollout spends availability at every step. If it falls too far, a condition changes.
+		// Lost availability is news only outside a rollout, which loses some at every step.
 		next.AvailableReplicas < old.AvailableReplicas && old.Replicas == old.UpdatedReplicas ||
 		r.complete(next) && !r.complete(old) ||
 		len(next.Conditions) != len(old.Conditions) ||
@@ -100,6 +126,7 @@ func (r *rollout) counts() appsv1.DeploymentStatus {
 	return status
 }
 
+// complete reports whether the counts show all replicas updated and available, and no others.
 func (r *rollout) complete(status appsv1.DeploymentStatus) bool {
 	replicas := rules.Int32(r.replicas)
 	return status.Replicas == replicas && status.UpdatedReplicas == replicas && status.AvailableReplicas == replicas

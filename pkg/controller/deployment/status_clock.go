@@ -17,47 +17,54 @@ import (
 // reportGrace is how long a timeout waits for a ReplicaSet's status to catch up.
 const reportGrace = 30 * time.Second
 
-// noteStart starts the progress deadline's clock for a rollout that the status has not told of yet.
-func (r *rollout) noteStart(list *conditions) {
+// withStart starts the progress deadline's clock for a rollout that the Progressing condition does not describe yet.
+func (r *rollout) withStart(list conditions, s step) conditions {
 	progress := list.get(appsv1.DeploymentProgressing)
 	underWay := r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing.")
 	switch {
-	case r.deployment.Spec.Paused, r.create != nil:
+	case r.deployment.Spec.Paused, s.create != nil:
+		// The rollout starts once it is resumed, or once its ReplicaSet exists.
 	case r.current == nil:
 		// Recreate makes the new set only when the old pods are gone, and the wait for that counts too.
-		if progress == nil || progress.Reason == reasonComplete || !r.toldOf(progress) {
-			list.renew(underWay)
+		if progress == nil || progress.Reason == reasonComplete || !r.messageNamesRollout(progress) {
+			return list.renewed(underWay)
 		}
-	case progress != nil && !r.startedSince(progress):
-	case r.firstUse() && (progress != nil || r.revisionMoved()):
-		list.renew(r.progressing(corev1.ConditionTrue, reasonCreated, "Created "+r.newSetName()))
+	case progress != nil && !r.startedSince(progress, s):
+		// The clock was started for this rollout already.
+	case r.firstUse() && (progress != nil || r.revisionMoved(s)):
+		return list.renewed(r.progressing(corev1.ConditionTrue, reasonCreated, "Created "+r.newSetName()))
 	case progress == nil:
-		list.set(r.progressing(corev1.ConditionTrue, reasonFound, "Found "+r.newSetName()))
+		return list.with(r.progressing(corev1.ConditionTrue, reasonFound, "Found "+r.newSetName()))
 	default:
-		// The counts need not show it: by the time we report, an undo can look like a loss of updated pods.
-		list.renew(underWay)
+		// An earlier ReplicaSet is in use again. The counts need not show that as progress:
+		// by the time we report, an undo can look like a loss of updated pods.
+		return list.renewed(underWay)
 	}
+	return list
 }
 
 // startedSince reports whether the current ReplicaSet's rollout began after the condition was written. The Deployment's
 // revision annotation cannot settle that: "kubectl replace" drops it, and applying an export brings back an old one.
-func (r *rollout) startedSince(progress *appsv1.DeploymentCondition) bool {
+func (r *rollout) startedSince(progress *appsv1.DeploymentCondition, s step) bool {
 	switch {
-	case r.toldOf(progress):
+	case r.messageNamesRollout(progress):
 		return false
 	case r.renumbering(), r.firstUse() && progress.LastUpdateTime.Before(&r.current.CreationTimestamp):
 		return true
 	case progress.Reason == reasonResumed, progress.Reason == reasonComplete && !r.firstUse() && sum(r.old, (*replicaSet).occupies) == 0:
-		// The first names no set. The second can name the wrong one, as stock may keep it through an undo.
+		// The message proves nothing here. That of a resume names no ReplicaSet, and that of
+		// a complete rollout can name the wrong one, as stock may keep it through an undo.
 		return false
 	default:
 		// The condition is about another set, and the status write that went with the start may have been lost.
-		return r.revisionMoved()
+		return r.revisionMoved(s)
 	}
 }
 
-// toldOf reports whether the condition's message is about the present rollout.
-func (r *rollout) toldOf(progress *appsv1.DeploymentCondition) bool {
+// messageNamesRollout reports whether the condition's message is about the present rollout. The objects cannot always tell:
+// a Deployment whose revision was overwritten looks like one whose status write was lost when its rollout began, and
+// stock, which may have written the condition, records nowhere else which ReplicaSet it meant.
+func (r *rollout) messageNamesRollout(progress *appsv1.DeploymentCondition) bool {
 	return strings.HasPrefix(progress.Message, r.subject()) || r.current != nil && strings.HasSuffix(progress.Message, r.newSetName())
 }
 
@@ -75,24 +82,38 @@ func (r *rollout) firstUse() bool {
 // overdue reports whether the stored status shows a rollout that has passed its deadline without a verdict.
 func overdue(d *appsv1.Deployment, now time.Time) bool {
 	progress := conditions(d.Status.Conditions).get(appsv1.DeploymentProgressing)
-	deadline := time.Duration(ptr.Deref(d.Spec.ProgressDeadlineSeconds, math.MaxInt32)) * time.Second
-	return progress != nil && progress.Reason != reasonComplete && progress.Reason != reasonTimedOut && !now.Before(progress.LastUpdateTime.Add(deadline))
+	return progress != nil && progress.Reason != reasonComplete && progress.Reason != reasonTimedOut && !now.Before(progress.LastUpdateTime.Add(progressDeadline(d)))
 }
 
-// timeOut fails an overdue rollout, unless progress is about to be reported. After a time without a manager the sets'
+func progressDeadline(d *appsv1.Deployment) time.Duration {
+	return time.Duration(ptr.Deref(d.Spec.ProgressDeadlineSeconds, math.MaxInt32)) * time.Second
+}
+
+// deadlineCheck is where a rollout stands with its progress deadline.
+type deadlineCheck struct {
+	exceeded bool
+	// next is when to check again.
+	next time.Time
+	// overdueSince is set while the timeout is put off, to when that began.
+	overdueSince time.Time
+}
+
+// checkDeadline fails an overdue rollout, unless progress is about to be reported. After a time without a manager the sets'
 // statuses are as old as the condition, and to go by them would fail, or even abort, a rollout that went well.
-func (r *rollout) timeOut(list *conditions) {
-	since := plan.Earliest(r.overdueSince, r.now)
-	if until := since.Add(reportGrace); r.now.Before(until) && slices.ContainsFunc(r.all, r.hasNews) {
-		r.remember.overdueSince = since
-		r.plan.Await(plan.Wait{What: "the ReplicaSets to report, as the progress deadline has passed", Until: until})
-		return
+func (r *rollout) checkDeadline(progress *appsv1.DeploymentCondition, s sizing) deadlineCheck {
+	if expiry := progress.LastUpdateTime.Add(progressDeadline(r.deployment)); r.now.Before(expiry) {
+		return deadlineCheck{next: expiry}
 	}
-	list.set(r.progressing(corev1.ConditionFalse, reasonTimedOut, r.subject()+timedOutSuffix))
+	aboutToChange := func(set *replicaSet) bool { return s.wanted(set) != set.size || r.statusLags(set) }
+	since := plan.Earliest(r.memory.overdueSince, r.now)
+	if until := since.Add(reportGrace); r.now.Before(until) && slices.ContainsFunc(r.all, aboutToChange) {
+		return deadlineCheck{next: until, overdueSince: since}
+	}
+	return deadlineCheck{exceeded: true}
 }
 
-// hasNews reports whether set is being resized, or its pods are further than its status says.
-func (r *rollout) hasNews(set *replicaSet) bool {
+// statusLags reports whether set's status is behind its spec, or counts fewer ready or available pods than there are.
+func (r *rollout) statusLags(set *replicaSet) bool {
 	var ready, available int32
 	for _, pod := range r.pods {
 		if pod.Owner().UID != set.UID || !pod.Active() || !pod.Ready {
@@ -103,5 +124,5 @@ func (r *rollout) hasNews(set *replicaSet) bool {
 			available++
 		}
 	}
-	return set.wanted != set.size || !set.reported() || ready > set.Status.ReadyReplicas || available > set.Status.AvailableReplicas
+	return !set.reported() || ready > set.Status.ReadyReplicas || available > set.Status.AvailableReplicas
 }

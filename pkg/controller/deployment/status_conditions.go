@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -27,66 +26,69 @@ const (
 	reasonResumed     = "DeploymentResumed"
 )
 
-const timedOutSuffix = " has timed out progressing."
-
-func (r *rollout) conditions(status appsv1.DeploymentStatus, rollingOut bool) []appsv1.DeploymentCondition {
-	list := conditions(slices.Clone(r.deployment.Status.Conditions))
-	deadline := ptr.Deref(r.deployment.Spec.ProgressDeadlineSeconds, math.MaxInt32)
-	if deadline != math.MaxInt32 && r.deployment.DeletionTimestamp == nil {
-		r.notePause(&list)
-		r.noteStart(&list)
+// conditions returns the conditions that go with the counts in status. Progress is judged only while the strategy is rolling out.
+func (r *rollout) conditions(status appsv1.DeploymentStatus, s step) (conditions, deadlineCheck) {
+	list := conditions(r.deployment.Status.Conditions)
+	hasDeadline := ptr.Deref(r.deployment.Spec.ProgressDeadlineSeconds, math.MaxInt32) != math.MaxInt32
+	if hasDeadline && r.deployment.DeletionTimestamp == nil {
+		list = r.withStart(r.withPause(list), s)
 	}
-	if int64(status.AvailableReplicas) >= r.minAvailable() {
-		list.set(r.condition(appsv1.DeploymentAvailable, corev1.ConditionTrue, "MinimumReplicasAvailable", "Deployment has minimum availability."))
-	} else {
-		list.set(r.condition(appsv1.DeploymentAvailable, corev1.ConditionFalse, "MinimumReplicasUnavailable", "Deployment does not have minimum availability."))
+	list = list.with(r.availability(status))
+	var check deadlineCheck
+	switch {
+	case !s.rollingOut:
+		return list, check
+	case !hasDeadline:
+		list = list.without(appsv1.DeploymentProgressing)
+	default:
+		list, check = r.withProgress(list, status, s)
 	}
-	if !rollingOut {
-		return list
-	}
-	if deadline == math.MaxInt32 {
-		list.remove(appsv1.DeploymentProgressing)
-	} else {
-		r.noteProgress(&list, status, time.Duration(deadline)*time.Second)
-	}
-	r.noteReplicaFailure(&list)
-	return list
+	return r.withReplicaFailure(list), check
 }
 
-func (r *rollout) notePause(list *conditions) {
+func (r *rollout) availability(status appsv1.DeploymentStatus) appsv1.DeploymentCondition {
+	if int64(status.AvailableReplicas) >= r.minAvailable() {
+		return r.condition(appsv1.DeploymentAvailable, corev1.ConditionTrue, "MinimumReplicasAvailable", "Deployment has minimum availability.")
+	}
+	return r.condition(appsv1.DeploymentAvailable, corev1.ConditionFalse, "MinimumReplicasUnavailable", "Deployment does not have minimum availability.")
+}
+
+func (r *rollout) withPause(list conditions) conditions {
 	switch reason, paused := list.progress(), r.deployment.Spec.Paused; {
 	case paused && reason != reasonTimedOut:
-		list.set(r.progressing(corev1.ConditionUnknown, reasonPaused, "Deployment is paused"))
+		return list.with(r.progressing(corev1.ConditionUnknown, reasonPaused, "Deployment is paused"))
 	case !paused && reason == reasonPaused:
-		list.set(r.progressing(corev1.ConditionUnknown, reasonResumed, "Deployment is resumed"))
+		return list.with(r.progressing(corev1.ConditionUnknown, reasonResumed, "Deployment is resumed"))
+	default:
+		return list
 	}
 }
 
-func (r *rollout) noteProgress(list *conditions, status appsv1.DeploymentStatus, deadline time.Duration) {
-	subject := r.subject()
+// withProgress brings the Progressing condition up to date: the rollout has finished, advanced, or run out of time.
+func (r *rollout) withProgress(list conditions, status appsv1.DeploymentStatus, s step) (conditions, deadlineCheck) {
 	switch failure := r.feedback.Failed(plan.Create, object.ReplicaSet); {
-	case r.collided, r.aborted:
-		return
-	case r.create != nil && failure != nil:
-		list.set(r.progressing(corev1.ConditionFalse, reasonCreateError, createErrorPrefix(failure.Target)+failure.Err.Error()))
-		return
+	case s.collided, s.abort.aborted():
+		return list, deadlineCheck{}
+	case s.create != nil && failure != nil:
+		return list.with(r.progressing(corev1.ConditionFalse, reasonCreateError, createErrorPrefix(failure.Target)+failure.Err.Error())), deadlineCheck{}
 	case list.progress() == reasonComplete && status.Replicas == status.UpdatedReplicas:
 		// Scaling, or the loss of a pod, does not reopen a finished rollout.
 	case r.finished(status):
-		list.set(r.progressing(corev1.ConditionTrue, reasonComplete, subject+" has successfully progressed."))
+		list = list.with(r.progressing(corev1.ConditionTrue, reasonComplete, r.subject()+" has successfully progressed."))
 	case progressed(r.deployment.Status, status):
-		list.renew(r.progressing(corev1.ConditionTrue, reasonProgressing, subject+" is progressing."))
+		list = list.renewed(r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing."))
 	}
 	if reason := list.progress(); reason == "" || reason == reasonComplete || reason == reasonTimedOut {
-		return
+		return list, deadlineCheck{}
 	}
-	if expiry := list.get(appsv1.DeploymentProgressing).LastUpdateTime.Add(deadline); r.now.Before(expiry) {
-		r.plan.Wake(expiry)
-	} else {
-		r.timeOut(list)
+	check := r.checkDeadline(list.get(appsv1.DeploymentProgressing), s.sizing)
+	if check.exceeded {
+		list = list.with(r.progressing(corev1.ConditionFalse, reasonTimedOut, r.subject()+" has timed out progressing."))
 	}
+	return list, check
 }
 
+// subject is how the messages of the Progressing condition name this rollout.
 func (r *rollout) subject() string {
 	if r.current == nil {
 		return fmt.Sprintf("Deployment %q", r.deployment.Name)
@@ -94,7 +96,8 @@ func (r *rollout) subject() string {
 	return fmt.Sprintf("ReplicaSet %q", r.current.Name)
 }
 
-func (r *rollout) noteReplicaFailure(list *conditions) {
+// withReplicaFailure mirrors the ReplicaFailure condition of a ReplicaSet, the current one's before any other.
+func (r *rollout) withReplicaFailure(list conditions) conditions {
 	sets := r.old
 	if r.current != nil {
 		sets = slices.Concat([]*replicaSet{r.current}, r.old)
@@ -102,15 +105,14 @@ func (r *rollout) noteReplicaFailure(list *conditions) {
 	for _, set := range sets {
 		for _, c := range set.Status.Conditions {
 			if c.Type == appsv1.ReplicaSetReplicaFailure {
-				list.set(appsv1.DeploymentCondition{
+				return list.with(appsv1.DeploymentCondition{
 					Type: appsv1.DeploymentReplicaFailure, Status: c.Status, Reason: c.Reason, Message: c.Message,
 					LastUpdateTime: c.LastTransitionTime, LastTransitionTime: c.LastTransitionTime,
 				})
-				return
 			}
 		}
 	}
-	list.remove(appsv1.DeploymentReplicaFailure)
+	return list.without(appsv1.DeploymentReplicaFailure)
 }
 
 func (r *rollout) progressing(status corev1.ConditionStatus, reason, message string) appsv1.DeploymentCondition {
@@ -122,6 +124,7 @@ func (r *rollout) condition(kind appsv1.DeploymentConditionType, status corev1.C
 	return appsv1.DeploymentCondition{Type: kind, Status: status, Reason: reason, Message: message, LastUpdateTime: now, LastTransitionTime: now}
 }
 
+// conditions is a Deployment's list of conditions. Its methods return a new list, and never change the one they are called on.
 type conditions []appsv1.DeploymentCondition
 
 func (l conditions) get(kind appsv1.DeploymentConditionType) *appsv1.DeploymentCondition {
@@ -136,21 +139,22 @@ func (l conditions) progress() string {
 	return ptr.Deref(l.get(appsv1.DeploymentProgressing), appsv1.DeploymentCondition{}).Reason
 }
 
-// set leaves a condition alone, times and message included, unless its status or reason changes.
-func (l *conditions) set(next appsv1.DeploymentCondition) {
-	if old := l.get(next.Type); old == nil || old.Status != next.Status || old.Reason != next.Reason {
-		l.renew(next)
+// with puts next into the list, unless the list has its status and reason already. Then the times and the message stay too.
+func (l conditions) with(next appsv1.DeploymentCondition) conditions {
+	if old := l.get(next.Type); old != nil && old.Status == next.Status && old.Reason == next.Reason {
+		return l
 	}
+	return l.renewed(next)
 }
 
-func (l *conditions) renew(next appsv1.DeploymentCondition) {
+// renewed puts next into the list in any case, which for Progressing restarts the deadline.
+func (l conditions) renewed(next appsv1.DeploymentCondition) conditions {
 	if old := l.get(next.Type); old != nil && old.Status == next.Status {
 		next.LastTransitionTime = old.LastTransitionTime
 	}
-	l.remove(next.Type)
-	*l = append(*l, next)
+	return append(l.without(next.Type), next)
 }
 
-func (l *conditions) remove(kind appsv1.DeploymentConditionType) {
-	*l = slices.DeleteFunc(*l, func(c appsv1.DeploymentCondition) bool { return c.Type == kind })
+func (l conditions) without(kind appsv1.DeploymentConditionType) conditions {
+	return slices.DeleteFunc(slices.Clone(l), func(c appsv1.DeploymentCondition) bool { return c.Type == kind })
 }

@@ -1,46 +1,15 @@
 package deployment
 
 import (
-	"fmt"
 	"testing"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
-
-// after gives the Deployment the counts of its sets, and a Progressing condition that is half an hour old.
-func (o observed) after(reason, message string) observed {
-	o.deployment.Status = newRollout(o, o.sets, pt.Now()).counts()
-	o.deployment.Status.Conditions = []appsv1.DeploymentCondition{
-		{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: reason, Message: message, LastUpdateTime: pt.Ago(30 * time.Minute)},
-	}
-	return o
-}
-
-// stored returns the Deployment as p leaves it.
-func (o observed) stored(p plan.Plan) *appsv1.Deployment {
-	if p.Status == nil {
-		return o.deployment
-	}
-	return p.Status.Body.(*appsv1.Deployment)
-}
-
-func (o observed) reasonAfter(p plan.Plan) string {
-	return conditions(o.stored(p).Status.Conditions).progress()
-}
-
-func finishedOn(set string) string {
-	return fmt.Sprintf("ReplicaSet %q has successfully progressed.", set)
-}
-
-func failedOn(set string) string { return fmt.Sprintf("ReplicaSet %q", set) + timedOutSuffix }
 
 func TestRevisionAnnotationDecidesNothing(t *testing.T) {
 	reused := func(set *appsv1.ReplicaSet) { set.Annotations[revisionHistoryKey] = "1" }

@@ -1,0 +1,151 @@
+package deployment
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+)
+
+// web wants the image v2, with maxSurge and maxUnavailable of 25%.
+func web(replicas int32, options ...func(*appsv1.Deployment)) *appsv1.Deployment {
+	quarter := new(intstr.FromString("25%"))
+	d := &appsv1.Deployment{ObjectMeta: pt.Meta("web"), Spec: appsv1.DeploymentSpec{
+		Replicas: &replicas, Selector: pt.Selector(), Template: pt.Template("v2"), ProgressDeadlineSeconds: new(int32(600)),
+		Strategy: appsv1.DeploymentStrategy{RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: quarter, MaxUnavailable: quarter}},
+	}}
+	return pt.With(d, options...)
+}
+
+func recreate(d *appsv1.Deployment) { d.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType }
+func paused(d *appsv1.Deployment)   { d.Spec.Paused = true }
+
+// rs is the ReplicaSet vN, with the image vN and revision N, and a status that agrees with its size.
+func rs(n int, size, available int32, options ...func(*appsv1.ReplicaSet)) *appsv1.ReplicaSet {
+	name := "v" + strconv.Itoa(n)
+	set := &appsv1.ReplicaSet{
+		ObjectMeta: pt.Meta(name),
+		Spec:       appsv1.ReplicaSetSpec{Replicas: &size, Template: pt.Template(name)},
+		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: size, ReadyReplicas: available, AvailableReplicas: available},
+	}
+	set.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(web(0))}
+	set.Annotations = map[string]string{revisionKey: strconv.Itoa(n)}
+	return pt.With(set, options...)
+}
+
+func unreported(set *appsv1.ReplicaSet) { set.Generation++ }
+
+func stillHas(pods int32) func(*appsv1.ReplicaSet) {
+	return func(set *appsv1.ReplicaSet) { set.Status.Replicas = pods }
+}
+
+func sizedFor(desired, most string) func(*appsv1.ReplicaSet) {
+	return func(set *appsv1.ReplicaSet) {
+		set.Annotations[desiredReplicasKey], set.Annotations[maxReplicasKey] = desired, most
+	}
+}
+
+func seeing(d *appsv1.Deployment, sets ...*appsv1.ReplicaSet) observed {
+	selector, _ := rules.Selector(d.Spec.Selector)
+	return observed{deployment: d, selector: selector, sets: sets}
+}
+
+func (o observed) withPod(options ...pt.PodOption) observed {
+	o.pods = []*slim.Pod{pt.Pod(o.sets[0], "old", options...)}
+	return o
+}
+
+func planFor(o observed) plan.Plan {
+	p, _ := decide(o, pt.Now())
+	return p
+}
+
+// steps shortens the writes to "create 3 (Rollout)", "v1 replicas=8 (ScaleDown)" and "v1 annotations".
+func steps(p plan.Plan) (steps []string) {
+	for i, line := range pt.Writes(p) {
+		if set, creates := p.Writes[i].Body.(*appsv1.ReplicaSet); creates {
+			line = "create " + strconv.Itoa(int(*set.Spec.Replicas))
+		}
+		if code := p.Writes[i].Reason.Code; code != "" {
+			line += " (" + string(code) + ")"
+		}
+		steps = append(steps, regexp.MustCompile(`(patch )?ReplicaSet |:`).ReplaceAllString(line, ""))
+	}
+	return steps
+}
+
+type stepCases map[string]struct {
+	observed observed
+	want     []string
+}
+
+func (cases stepCases) run(t *testing.T) {
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			if diff := cmp.Diff(tc.want, steps(planFor(tc.observed))); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func abortOnFailure(value string) func(*appsv1.Deployment) {
+	return func(d *appsv1.Deployment) {
+		d.Annotations = map[string]string{optin.AbortOnFailure: value, revisionKey: "2"}
+	}
+}
+
+func timedOutOn(set string) func(*appsv1.Deployment) {
+	return func(d *appsv1.Deployment) {
+		d.Status.Conditions = []appsv1.DeploymentCondition{
+			{Type: appsv1.DeploymentProgressing, Reason: reasonTimedOut, Message: failedOn(set)},
+		}
+	}
+}
+
+// after gives the Deployment the counts of its sets, and a Progressing condition that is half an hour old.
+func (o observed) after(reason, message string) observed {
+	o.deployment.Status = newRollout(o, o.sets, pt.Now()).counts()
+	o.deployment.Status.Conditions = []appsv1.DeploymentCondition{
+		{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: reason, Message: message, LastUpdateTime: pt.Ago(30 * time.Minute)},
+	}
+	return o
+}
+
+// stored returns the Deployment as p leaves it.
+func (o observed) stored(p plan.Plan) *appsv1.Deployment {
+	if p.Status == nil {
+		return o.deployment
+	}
+	return p.Status.Body.(*appsv1.Deployment)
+}
+
+func (o observed) reasonAfter(p plan.Plan) string {
+	return conditions(o.stored(p).Status.Conditions).progress()
+}
+
+func finishedOn(set string) string {
+	return fmt.Sprintf("ReplicaSet %q has successfully progressed.", set)
+}
+
+func failedOn(set string) string { return fmt.Sprintf("ReplicaSet %q has timed out progressing.", set) }
+
+func served(set *appsv1.ReplicaSet) { set.Annotations[servedKey] = "2" }
+
+func failedAt(revision string) func(*appsv1.ReplicaSet) {
+	return func(set *appsv1.ReplicaSet) { set.Annotations[failedKey] = revision }
+}
