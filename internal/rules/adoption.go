@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -27,6 +29,7 @@ func Adopt[T object.Object](owner metav1.Object, candidates []T, belongs func(T)
 		case ours && wanted:
 			adoption.Owned = append(adoption.Owned, candidate)
 		case owner.GetDeletionTimestamp() != nil:
+			// An owner that is being deleted neither adopts nor releases.
 		case ours && len(adoption.Release) < plan.MaxWrites:
 			adoption.Release = append(adoption.Release, plan.PatchObject(candidate, plan.Changes{RemoveOwner: owner.GetUID()}))
 		case meta.Owner.UID == "" && wanted && !meta.Deleting && len(adoption.Adopt) < plan.MaxWrites:
@@ -41,8 +44,8 @@ func Adopt[T object.Object](owner metav1.Object, candidates []T, belongs func(T)
 }
 
 // Writes returns the adoptions and releases.
-func (c Adoption[T]) Writes() []plan.Write {
-	return append(c.Adopt[:len(c.Adopt):len(c.Adopt)], c.Release...)
+func (a Adoption[T]) Writes() []plan.Write {
+	return slices.Concat(a.Adopt, a.Release)
 }
 
 // Matching returns the usual test of whether a child belongs: its labels match selector.

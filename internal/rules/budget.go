@@ -35,7 +35,7 @@ func Budget(value *intstr.IntOrString, total int64, rounding Rounding) int64 {
 	return min(hundredths/100, math.MaxInt32)
 }
 
-// Int32 returns the count nearest to n that a status or spec can hold.
+// Int32 returns the count nearest to n that fits a field of a status or spec.
 func Int32[N int | int64](n N) int32 {
 	return int32(min(max(int64(n), 0), math.MaxInt32))
 }

@@ -34,13 +34,14 @@ func NewPod(owner metav1.Object, template *corev1.PodTemplateSpec) *corev1.Pod {
 }
 
 // CreatePod plans to create pod under a generated name, with the usual events.
+// slot is what the pod is for: a node, an index, or "" for any replica.
 func CreatePod(pod *corev1.Pod, slot string) plan.Write {
 	write := plan.CreateObject(pod).Announce(plan.Normal("SuccessfulCreate", "Created pod: ")).OrWarn("FailedCreate", "Error creating: ")
 	write.Slot = slot
 	return write
 }
 
-// DeletePod plans to delete pod, with the usual events.
+// DeletePod plans to delete pod, with the usual events. The caller adds the reason, with Because.
 func DeletePod(pod *slim.Pod) plan.Write {
 	return plan.DeleteObject(pod).Announce(plan.Normal("SuccessfulDelete", "Deleted pod: %s", pod.Name)).OrWarn("FailedDelete", "Error deleting: ")
 }

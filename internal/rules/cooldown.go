@@ -24,12 +24,14 @@ const (
 
 // Cooldown slows the replacement of pods that die as soon as they are made, as when a kubelet rejects
 // each one. The first is replaced at once; then the delay doubles, up to a cap. It is a value that a planner
-// keeps in its memory, and the zero Cooldown holds nothing back.
+// keeps in its memory, and the zero Cooldown delays nothing.
 type Cooldown struct {
-	// Until is when the dead pods in Held may be replaced.
+	// Until is when the delay ends.
 	Until time.Time
-	Held  []*slim.Pod
+	// Held lists the dead pods that are not to be replaced before then.
+	Held []*slim.Pod
 
+	// streak is how many rounds of early deaths came in a row. counted has the dead pods that it includes already.
 	streak  int
 	counted map[types.UID]bool
 	// newest is the latest creation time among the pods, and newestSeen when we first saw it. Together
@@ -52,7 +54,7 @@ func (c Cooldown) After(pods []*slim.Pod, now time.Time) Cooldown {
 		}
 	}
 	var counted map[types.UID]bool
-	var fresh []*slim.Pod
+	var newlyDead []*slim.Pod
 	for _, pod := range pods {
 		if !c.diedEarly(pod, now) {
 			continue
@@ -63,11 +65,11 @@ func (c Cooldown) After(pods []*slim.Pod, now time.Time) Cooldown {
 		counted[pod.UID] = true
 		// A deleted pod also ends in a terminal phase, through no fault of its own.
 		if !c.counted[pod.UID] && !pod.Deleting() {
-			fresh = append(fresh, pod)
+			newlyDead = append(newlyDead, pod)
 		}
 	}
 	c.counted = counted
-	if len(fresh) > 0 && !now.Before(c.Until) {
+	if len(newlyDead) > 0 && !now.Before(c.Until) {
 		c.Until = now
 		if c.streak > 0 {
 			c.Until = now.Add(ReplacementDelay(c.streak))
@@ -75,12 +77,12 @@ func (c Cooldown) After(pods []*slim.Pod, now time.Time) Cooldown {
 		c.streak++
 	}
 	if now.Before(c.Until) {
-		c.Held = slices.Concat(c.Held, fresh)
+		c.Held = slices.Concat(c.Held, newlyDead)
 	}
 	return c
 }
 
-// Explain tells p why replacements are held back. Call it only while some are.
+// Explain tells p why replacements are delayed. Call it only while some are.
 func (c Cooldown) Explain(p *plan.Plan) {
 	pod := c.Held[0]
 	cause := cmp.Or(pod.End.Reason, string(pod.Phase))
@@ -91,7 +93,8 @@ func (c Cooldown) Explain(p *plan.Plan) {
 	p.Await(plan.Wait{What: "the back-off after pods that ended right after their creation", Pods: plan.FirstNames(c.Held), Until: c.Until})
 }
 
-// A pod that was made long ago either lasted, or died long ago. Neither calls for a delay.
+// diedEarly reports whether pod ended soon after its creation. One that was created
+// long ago either lasted or died long ago, and neither calls for a delay.
 func (c Cooldown) diedEarly(pod *slim.Pod, now time.Time) bool {
 	if !pod.Terminal() || WasHealthy(pod, now) {
 		return false

@@ -45,6 +45,6 @@ func TestCooldownSparesPodsThatItSawLast(t *testing.T) {
 		cooldown = cooldown.After([]*slim.Pod{pt.Pod(nil, fmt.Sprint(i), pt.RejectedAt(0))}, pt.Now().Add(time.Minute))
 	}
 	if len(cooldown.Held) > 0 {
-		t.Errorf("%v are held back", plan.FirstNames(cooldown.Held))
+		t.Errorf("%v are delayed", plan.FirstNames(cooldown.Held))
 	}
 }

@@ -1,7 +1,7 @@
 package rules
 
-// SameIfKept compares an optional count that some servers drop from a status. If the stored one is nil, that
-// may be why, and it is no reason to write: the field goes along with the next write that has one.
+// SameIfKept reports whether an optional count in a status needs no write. Some API servers drop such a field,
+// so a stored nil counts as the same: writing again would never end. The field goes along with the next write.
 func SameIfKept(stored, computed *int32) bool {
 	return stored == nil || computed != nil && *stored == *computed
 }

@@ -21,7 +21,7 @@ func SameOwner(sent, stored object.API) error {
 	return nil
 }
 
-// Adoptable is SameOwner for an owner that adopts orphans, and so mends a child that has merely lost its reference.
+// Adoptable is like SameOwner, but accepts a child with no controller at all, which its owner will adopt.
 func Adoptable(sent, stored object.API) error {
 	if object.OwnerOf(stored).UID == "" {
 		return nil
@@ -62,7 +62,7 @@ func SameNode(sent, stored object.API) error {
 	return nil
 }
 
-// SameIndex checks that a pod of an Indexed Job still tells its index, and how often that has failed.
+// SameIndex checks that a pod of an Indexed Job still has the annotations with its index and the failures of that index.
 func SameIndex(sent, stored object.API) error {
 	switch want, got := recordOf(sent).Index, recordOf(stored).Index; {
 	case got == nil || got.Completion != want.Completion:

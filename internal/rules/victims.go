@@ -18,7 +18,7 @@ func MostRestartedFirst(a, b *slim.Pod) int {
 	return cmp.Or(cmp.Compare(b.Restarts, a.Restarts), cmp.Compare(b.SidecarRestarts, a.SidecarRestarts))
 }
 
-// FalseFirst compares two booleans.
+// FalseFirst orders false before true.
 func FalseFirst(a, b bool) int {
 	switch {
 	case a == b:

@@ -27,7 +27,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 			}
 			if parent := object.OwnerOf(set).UID; parent != "" && o.mayShrink() {
 				for _, sibling := range sets.Children(pass.View, parent) {
-					o.family = append(o.family, pods.Children(pass.View, sibling.UID)...)
+					o.relatedPods = append(o.relatedPods, pods.Children(pass.View, sibling.UID)...)
 				}
 			}
 			return decide(o, pass.Now)

@@ -23,8 +23,8 @@ type observed struct {
 	selector labels.Selector
 	// pods are the owner's, and the orphans that match.
 	pods []*slim.Pod
-	// family are the pods of all ReplicaSets with the same controller. They are needed only for a scale-down.
-	family []*slim.Pod
+	// relatedPods are the pods of all ReplicaSets with the same controller. They are needed only for a scale-down.
+	relatedPods []*slim.Pod
 	// nodes is called only for a balanced scale-down, and is nil for a ReplicationController, which has none.
 	nodes    func() []*slim.Node
 	feedback plan.Feedback
@@ -48,8 +48,8 @@ type census struct {
 	active, terminating, terminal []*slim.Pod
 }
 
-func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
-	var p plan.Plan
+// takeCensus sorts the pods. Only active ones are adopted or released.
+func takeCensus(o observed) (census, rules.Adoption[*slim.Pod]) {
 	var pods census
 	var candidates []*slim.Pod
 	for _, pod := range o.pods {
@@ -57,18 +57,24 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 		case pod.Active():
 			candidates = append(candidates, pod)
 		case pod.Owner().UID != o.set.UID || !o.selector.Matches(pod.Labels):
+			// An inactive pod that is an orphan, or no longer matches, counts for nothing.
 		case pod.Terminating():
 			pods.terminating = append(pods.terminating, pod)
 		default:
 			pods.terminal = append(pods.terminal, pod)
 		}
 	}
-	if _, usable := o.selector.Requirements(); !usable {
-		return p, o.cooldown
-	}
 	adoption := rules.Adopt(o.owner, candidates, rules.Matching[*slim.Pod](o.selector))
 	pods.active = adoption.Owned
-	p.Add(adoption.Writes()...)
+	return pods, adoption
+}
+
+func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
+	if _, usable := o.selector.Requirements(); !usable {
+		return plan.Plan{}, o.cooldown
+	}
+	pods, adoption := takeCensus(o)
+	p := plan.Plan{Writes: adoption.Writes()}
 
 	var balanceLabel string
 	if o.nodes != nil {
@@ -77,22 +83,22 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 	cooldown := o.cooldown.After(slices.Concat(pods.active, pods.terminal), now)
 	switch missing := o.size() - len(pods.active); {
 	case o.set.DeletionTimestamp != nil, len(adoption.Adopt) > 0:
+		// A set that is being deleted keeps its pods as they are, and one that is adopting does not know its count yet.
 	case missing > 0:
-		grow(&p, o, missing, cooldown)
+		if len(cooldown.Held) > 0 {
+			cooldown.Explain(&p)
+		}
+		p.Add(creates(o, max(0, missing-len(cooldown.Held)))...)
 	case missing < 0:
 		for _, victim := range victims(o, pods.active, min(-missing, plan.MaxWrites), balanceLabel, now) {
-			p.Add(rules.DeletePod(victim))
+			p.Add(rules.DeletePod(victim.pod).Because(rules.ScaleDown, victim.why))
 		}
 	}
-	report(&p, o, pods, now)
+	report(&p, o, pods, conditions(p.Writes, o, now), now)
 	return p, cooldown
 }
 
-func grow(p *plan.Plan, o observed, missing int, cooldown rules.Cooldown) {
-	if len(cooldown.Held) > 0 {
-		cooldown.Explain(p)
-		missing = max(0, missing-len(cooldown.Held))
-	}
+func creates(o observed, n int) []plan.Write {
 	create := rules.CreatePod(rules.NewPod(o.owner, &o.set.Spec.Template), "").Expecting(rules.Adoptable, rules.SelectedBy(o.selector))
-	p.Add(slices.Repeat([]plan.Write{create}, min(missing, plan.MaxWrites))...)
+	return slices.Repeat([]plan.Write{create}, min(n, plan.MaxWrites))
 }

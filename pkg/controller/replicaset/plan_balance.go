@@ -8,12 +8,12 @@ import (
 
 // balanced picks n victims from ranked, each from the domain that has most pods left. worth orders pods by what
 // counts for more than balance. A domain is the nodes with one value of a label, or those without the label.
-func balanced(o observed, label string, ranked []*slim.Pod, n int, worth func(a, b *slim.Pod) int) (victims []*slim.Pod) {
+func balanced(o observed, label string, ranked []*slim.Pod, n int, worth func(a, b *slim.Pod) int) (victims, kept []*slim.Pod) {
 	domainOf := map[string]string{}
 	for _, node := range o.nodes() {
 		domainOf[node.Name] = node.Labels[label]
 	}
-	counted := o.family
+	counted := o.relatedPods
 	if len(counted) == 0 {
 		counted = ranked
 	}
@@ -23,18 +23,19 @@ func balanced(o observed, label string, ranked []*slim.Pod, n int, worth func(a,
 			left[domainOf[pod.Node]]++
 		}
 	}
+	kept = slices.Clone(ranked)
 	for range n {
 		chosen := 0
-		for i := 1; i < len(ranked) && worth(ranked[0], ranked[i]) == 0; i++ {
-			if left[domainOf[ranked[i].Node]] > left[domainOf[ranked[chosen].Node]] {
+		for i := 1; i < len(kept) && worth(kept[0], kept[i]) == 0; i++ {
+			if left[domainOf[kept[i].Node]] > left[domainOf[kept[chosen].Node]] {
 				chosen = i
 			}
 		}
-		victim := ranked[chosen]
+		victim := kept[chosen]
 		if victim.Bound {
 			left[domainOf[victim.Node]]--
 		}
-		victims, ranked = append(victims, victim), slices.Delete(ranked, chosen, chosen+1)
+		victims, kept = append(victims, victim), slices.Delete(kept, chosen, chosen+1)
 	}
-	return victims
+	return victims, kept
 }

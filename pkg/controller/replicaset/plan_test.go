@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,32 +21,7 @@ import (
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-const create = "create Pod web-*"
-
-func web(replicas int32) *appsv1.ReplicaSet {
-	return &appsv1.ReplicaSet{
-		ObjectMeta: pt.Meta("web"),
-		Spec:       appsv1.ReplicaSetSpec{Replicas: &replicas, Selector: pt.Selector(), Template: pt.Template("v1")},
-	}
-}
-
-func pod(name string, options ...pt.PodOption) *slim.Pod { return pt.Pod(web(0), name, options...) }
-
-func seeing(set *appsv1.ReplicaSet, pods ...*slim.Pod) observed {
-	selector, _ := rules.Selector(set.Spec.Selector)
-	return observed{owner: set, set: set, selector: selector, pods: pods, family: pods, feedback: plan.Feedback{Continued: true}}
-}
-
-func planFor(o observed) plan.Plan {
-	p, _ := decide(o, pt.Now())
-	return p
-}
-
-func statusOf(p plan.Plan) appsv1.ReplicaSetStatus { return p.Status.Body.(*appsv1.ReplicaSet).Status }
-
 func TestWrites(t *testing.T) {
-	deleted := web(3)
-	deleted.DeletionTimestamp = new(pt.Ago(0))
 	for name, tc := range map[string]struct {
 		observed observed
 		want     []string
@@ -57,7 +33,7 @@ func TestWrites(t *testing.T) {
 		"adoption comes before creation":    {seeing(web(2), pt.Pod(nil, "a")), []string{"patch Pod a: adopt"}},
 		"a dying orphan is not adopted":     {seeing(web(1), pt.Pod(nil, "a", pt.Deleting)), []string{create}},
 		"a relabelled pod is released":      {seeing(web(1), pod("a", pt.Labelled("app", "debug"))), []string{"patch Pod a: release", create}},
-		"a deleted set does nothing":        {seeing(deleted, pt.Pod(nil, "a"), pod("b", pt.Labelled("app", "debug"))), nil},
+		"a deleted set does nothing":        {seeing(web(3, deleting), pt.Pod(nil, "a"), pod("b", pt.Labelled("app", "debug"))), nil},
 		"a huge size is taken in steps":     {seeing(web(math.MaxInt32)), slices.Repeat([]string{create}, plan.MaxWrites)},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -68,41 +44,42 @@ func TestWrites(t *testing.T) {
 	}
 }
 
-func restarted(n int32) pt.PodOption {
-	return func(p *corev1.Pod) { p.Status.ContainerStatuses = []corev1.ContainerStatus{{RestartCount: n}} }
-}
-
 // In each row the victim loses by the rule named, although the next rule speaks for it.
 func TestScaleDownOrder(t *testing.T) {
 	cost := func(value string) pt.PodOption { return pt.Annotated(corev1.PodDeletionCost, value) }
 	type options = []pt.PodOption
-	for name, tc := range map[string]struct{ victim, survivor options }{
-		"unbound":            {options{pt.On("")}, options{pt.In(corev1.PodPending)}},
-		"pending":            {options{pt.In(corev1.PodPending)}, options{pt.In(corev1.PodUnknown), cost("-1")}},
-		"unknown":            {options{pt.In(corev1.PodUnknown)}, options{pt.Unready, cost("-1")}},
-		"unready":            {options{pt.Unready}, options{pt.ReadyFor(time.Second), cost("-1")}},
-		"not yet available":  {options{pt.ReadyFor(time.Second)}, options{cost("-1")}},
-		"cheaper":            {options{cost("-1")}, options{cost("garbage"), pt.On("crowded")}},
-		"on a crowded node":  {options{pt.On("crowded")}, options{pt.ReadyFor(time.Minute)}},
-		"ready more briefly": {options{pt.ReadyFor(time.Minute)}, options{restarted(5)}},
-		"restarted more":     {options{restarted(5)}, options{pt.Aged(time.Minute)}},
-		"younger":            {options{pt.Aged(time.Minute)}, nil},
+	for name, tc := range map[string]struct {
+		victim, survivor options
+		why              string
+	}{
+		"unbound":            {options{pt.On("")}, options{pt.In(corev1.PodPending)}, "not scheduled"},
+		"pending":            {options{pt.In(corev1.PodPending)}, options{pt.In(corev1.PodUnknown), cost("-1")}, "not running"},
+		"unknown":            {options{pt.In(corev1.PodUnknown)}, options{pt.Unready, cost("-1")}, "not running"},
+		"unready":            {options{pt.Unready}, options{pt.ReadyFor(time.Second), cost("-1")}, "not ready"},
+		"not yet available":  {options{pt.ReadyFor(time.Second)}, options{cost("-1")}, "not available"},
+		"cheaper":            {options{cost("-1")}, options{cost("garbage"), pt.On("crowded")}, "deletion cost"},
+		"on a crowded node":  {options{pt.On("crowded")}, options{pt.ReadyFor(time.Minute)}, "its node"},
+		"ready more briefly": {options{pt.ReadyFor(time.Minute)}, options{restarted(5)}, "ready for less"},
+		"restarted more":     {options{restarted(5)}, options{pt.Aged(time.Minute)}, "restarted"},
+		"younger":            {options{pt.Aged(time.Minute)}, nil, "younger"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			set := web(1)
-			set.Spec.MinReadySeconds = 10
+			set := web(1, minReady(10))
 			o := seeing(set, pod("survivor", tc.survivor...), pod("victim", tc.victim...))
-			o.family = []*slim.Pod{pod("x", pt.On("crowded")), pod("y", pt.On("crowded"))}
-			if diff := cmp.Diff([]string{"delete Pod victim"}, pt.Writes(planFor(o))); diff != "" {
-				t.Error(diff)
+			o.relatedPods = []*slim.Pod{pod("x", pt.On("crowded")), pod("y", pt.On("crowded"))}
+			p := planFor(o)
+			if diff := cmp.Diff([]string{"delete Pod victim"}, pt.Writes(p)); diff != "" {
+				t.Fatal(diff)
+			}
+			if got := p.Writes[0].Reason; got.Code != rules.ScaleDown || !strings.Contains(got.Detail, tc.why) {
+				t.Errorf("reason %v, want a ScaleDown that says %q", got, tc.why)
 			}
 		})
 	}
 }
 
 func TestStatusCounts(t *testing.T) {
-	set := web(3)
-	set.Spec.MinReadySeconds = 30
+	set := web(3, minReady(30))
 	set.Spec.Template.Labels["tier"] = "front"
 	p := planFor(seeing(set,
 		pod("available", pt.Labelled("tier", "front")), pod("ready", pt.ReadyFor(10*time.Second)), pod("unready", pt.Unready),
@@ -124,7 +101,7 @@ func TestSizeIsNotAcknowledgedWhileAPodBeyondItMayAppear(t *testing.T) {
 		reserved []string
 		want     int64
 	}{
-		"no create is in doubt":       {1, nil, 1},
+		"no create is unknown":        {1, nil, 1},
 		"the size has room for it":    {2, []string{""}, 1},
 		"the size has no room for it": {1, []string{""}, 0},
 	} {
@@ -202,13 +179,13 @@ func TestBalancedScaleDown(t *testing.T) {
 		nodes = append(nodes, &slim.Node{Identity: slim.Identity{Name: name}, Labels: map[string]string{"zone": name[:1]}})
 	}
 	for name, tc := range map[string]struct {
-		size int32
-		last pt.PodOption
-		want string
+		size      int32
+		last      pt.PodOption
+		want, why string
 	}{
-		"nine to three":            {3, pt.On("a1"), "abc"},
-		"nine to six":              {6, pt.On("a1"), "aabbcc"},
-		"deletion cost goes first": {1, pt.Annotated(corev1.PodDeletionCost, "1"), "a"},
+		"nine to three":            {3, pt.On("a1"), "abc", "label zone"},
+		"nine to six":              {6, pt.On("a1"), "aabbcc", "label zone"},
+		"deletion cost goes first": {1, pt.Annotated(corev1.PodDeletionCost, "1"), "a", "deletion cost"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			set := web(tc.size)
@@ -219,7 +196,11 @@ func TestBalancedScaleDown(t *testing.T) {
 			}
 			o := seeing(set, pods...)
 			o.nodes = func() []*slim.Node { return nodes }
-			deletes, zones := pt.Writes(planFor(o)), ""
+			p := planFor(o)
+			if got := p.Writes[0].Reason; got.Code != rules.ScaleDown || !strings.Contains(got.Detail, tc.why) {
+				t.Errorf("reason %v, want a ScaleDown that says %q", got, tc.why)
+			}
+			deletes, zones := pt.Writes(p), ""
 			for _, pod := range pods {
 				if !slices.Contains(deletes, "delete Pod "+pod.Name) {
 					zones += pod.Node[:1]

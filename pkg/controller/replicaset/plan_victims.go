@@ -10,38 +10,87 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// victims returns the n active pods that will be missed least.
-func victims(o observed, active []*slim.Pod, n int, balanceLabel string, now time.Time) []*slim.Pod {
-	neighbours := map[string]int{}
-	for _, pod := range o.family {
-		if pod.Active() {
-			neighbours[pod.Node]++
+// victim is a pod that a scale-down removes, and why it was chosen.
+type victim struct {
+	pod *slim.Pod
+	why string
+}
+
+// criterion is one rule for choosing victims. compare puts the pod to delete first, and why describes that pod.
+type criterion struct {
+	why     string
+	compare func(a, b *slim.Pod) int
+}
+
+// ranking is a list of criteria, in which the first that tells two pods apart decides.
+type ranking []criterion
+
+func (r ranking) decide(a, b *slim.Pod) (order int, why string) {
+	for _, c := range r {
+		if order := c.compare(a, b); order != 0 {
+			return order, c.why
 		}
 	}
-	minReady := o.set.Spec.MinReadySeconds
-	worth := func(a, b *slim.Pod) int {
-		return cmp.Or(
-			rules.LeastUsefulFirst(a, b),
-			// A Deployment that takes away unavailable replicas counts on those being the ones to go.
-			rules.FalseFirst(a.Available(minReady, now), b.Available(minReady, now)),
-			cmp.Compare(a.DeletionCost, b.DeletionCost),
-		)
-	}
-	ranked := slices.Clone(active)
-	slices.SortFunc(ranked, func(a, b *slim.Pod) int {
-		return cmp.Or(
-			worth(a, b),
-			cmp.Compare(neighbours[b.Node], neighbours[a.Node]),
-			briefestReadyFirst(a, b, now),
-			rules.MostRestartedFirst(a, b),
-			youngestFirst(a, b, a.Created, b.Created, now),
-			cmp.Compare(a.UID, b.UID),
-		)
-	})
+	return 0, ""
+}
+
+func (r ranking) compare(a, b *slim.Pod) int {
+	order, _ := r.decide(a, b)
+	return order
+}
+
+// victims returns the n active pods that will be missed least.
+func victims(o observed, active []*slim.Pod, n int, balanceLabel string, now time.Time) []victim {
+	worth := byWorth(o.set.Spec.MinReadySeconds, now)
+	all := slices.Concat(worth, tieBreakers(o.relatedPods, now))
+	ranked := slices.SortedFunc(slices.Values(active), all.compare)
+	chosen, kept := ranked[:n], ranked[n:]
 	if balanceLabel != "" {
-		return balanced(o, balanceLabel, ranked, n, worth)
+		chosen, kept = balanced(o, balanceLabel, ranked, n, worth.compare)
 	}
-	return ranked[:n]
+	victims := make([]victim, len(chosen))
+	for i, pod := range chosen {
+		why := "no replicas are wanted"
+		if len(kept) > 0 {
+			// The last of the others is the one that stays even if later passes delete more.
+			best := kept[len(kept)-1]
+			_, why = all.decide(pod, best)
+			if balanceLabel != "" && worth.compare(pod, best) == 0 {
+				why = "no value of the node label " + balanceLabel + " has more pods than its own"
+			}
+		}
+		victims[i] = victim{pod: pod, why: why}
+	}
+	return victims
+}
+
+// byWorth has the criteria that count for more than an even spread.
+func byWorth(minReadySeconds int32, now time.Time) ranking {
+	return ranking{
+		{"it is not scheduled, not running or not ready", rules.LeastUsefulFirst},
+		// A Deployment that takes away unavailable replicas counts on those being the ones to go.
+		{"it is not available yet", func(a, b *slim.Pod) int {
+			return rules.FalseFirst(a.Available(minReadySeconds, now), b.Available(minReadySeconds, now))
+		}},
+		{"it has a lower deletion cost", func(a, b *slim.Pod) int { return cmp.Compare(a.DeletionCost, b.DeletionCost) }},
+	}
+}
+
+// tieBreakers has the criteria for pods of equal worth.
+func tieBreakers(relatedPods []*slim.Pod, now time.Time) ranking {
+	onNode := map[string]int{}
+	for _, pod := range relatedPods {
+		if pod.Active() {
+			onNode[pod.Node]++
+		}
+	}
+	return ranking{
+		{"its node has more pods of this workload", func(a, b *slim.Pod) int { return cmp.Compare(onNode[b.Node], onNode[a.Node]) }},
+		{"it has been ready for less time, or about as long", func(a, b *slim.Pod) int { return briefestReadyFirst(a, b, now) }},
+		{"it has restarted more often", rules.MostRestartedFirst},
+		{"it is younger, or about as old", func(a, b *slim.Pod) int { return youngestFirst(a, b, a.Created, b.Created, now) }},
+		{"nothing but its UID sets it apart", func(a, b *slim.Pod) int { return cmp.Compare(a.UID, b.UID) }},
+	}
 }
 
 func briefestReadyFirst(a, b *slim.Pod, now time.Time) int {

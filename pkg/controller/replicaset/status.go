@@ -16,17 +16,18 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// report plans the status. It must come after the writes, which decide the ReplicaFailure condition.
-func report(p *plan.Plan, o observed, pods census, now time.Time) {
+// report plans the status, and a pass for when the next pod becomes available.
+func report(p *plan.Plan, o observed, pods census, conditions []appsv1.ReplicaSetCondition, now time.Time) {
 	stored := o.set.Status
 	status := appsv1.ReplicaSetStatus{
 		Replicas:            rules.Int32(len(pods.active)),
 		TerminatingReplicas: new(rules.Int32(len(pods.terminating))),
 		ObservedGeneration:  o.set.Generation,
-		Conditions:          conditions(p.Writes, o, now),
+		Conditions:          conditions,
 	}
-	// A Deployment gives this set's room to the next once the size is acknowledged, and a create in doubt may still land in it.
-	if inDoubt := len(o.feedback.Reserved); inDoubt > 0 && len(pods.active)+inDoubt > o.size() {
+	// Once observedGeneration acknowledges a smaller size, a Deployment gives the room to another ReplicaSet.
+	// That must wait while a create with an unknown outcome could still add a pod beyond this size.
+	if unknown := len(o.feedback.Reserved); unknown > 0 && len(pods.active)+unknown > o.size() {
 		status.ObservedGeneration = stored.ObservedGeneration
 	}
 	templateLabels := labels.ValidatedSetSelector(o.set.Spec.Template.Labels)
@@ -65,6 +66,8 @@ func urgent(old, next appsv1.ReplicaSetStatus, size int32) bool {
 		next.AvailableReplicas != old.AvailableReplicas && next.AvailableReplicas == size
 }
 
+// conditions has ReplicaFailure for as long as the creates or deletes among writes keep failing.
+// The first pass after a restart has no feedback yet, so it keeps what is stored.
 func conditions(writes []plan.Write, o observed, now time.Time) []appsv1.ReplicaSetCondition {
 	isFailure := func(c appsv1.ReplicaSetCondition) bool { return c.Type == appsv1.ReplicaSetReplicaFailure }
 	stored := o.set.Status.Conditions
