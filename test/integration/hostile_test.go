@@ -69,6 +69,7 @@ func garbage(value string) map[string]string {
 		deploymentPrefix + "revision", deploymentPrefix + "revision-history", deploymentPrefix + "desired-replicas", deploymentPrefix + "max-replicas",
 		batchv1.JobIndexFailureCountAnnotation, batchv1.JobIndexIgnoredFailureCountAnnotation, batchv1.CronJobScheduledTimestampAnnotation,
 		object.AnnotationPrefix + "altered-from", object.AnnotationPrefix + "template-digest", object.AnnotationPrefix + "schedule-edited-at",
+		object.AnnotationPrefix + "failed-revision",
 	} {
 		annotations[key] = value
 	}
