@@ -42,7 +42,7 @@ func targetOf(write plan.Write) target {
 }
 
 func (t target) compare(other target) int {
-	return cmp.Or(cmp.Compare(t.verb, other.verb), cmp.Compare(t.kind, other.kind), cmp.Compare(t.name, other.name))
+	return cmp.Or(cmp.Compare(t.verb, other.verb), cmp.Compare(t.kind, other.kind), cmp.Compare(t.name, other.name), cmp.Compare(t.subresource, other.subresource))
 }
 
 type backoff struct {

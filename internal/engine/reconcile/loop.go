@@ -98,7 +98,11 @@ func (b *boundSpec[O, M]) plan(pass Pass) (p plan.Plan, exists bool) {
 	if !exists || b.owner.GetUID() != b.key.UID || !b.wants(b.owner) {
 		return plan.Plan{}, false
 	}
-	p, b.memory = b.spec.Plan(pass, b.owner, b.memory)
+	p, memory := b.spec.Plan(pass, b.owner, b.memory)
+	// A plan that is dropped for a stale store must leave nothing behind, such as the start of a timer.
+	if pass.staleStores == nil || len(*pass.staleStores) == 0 {
+		b.memory = memory
+	}
 	return p, true
 }
 

@@ -5,6 +5,10 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -63,4 +67,23 @@ func TestPausedNamespaceWaitsForResume(t *testing.T) {
 	r.loop.Resume(r.owner.Namespace)
 	equal(t, "wake-ups", woken, 1)
 	r.expect(0, "create web-2")
+}
+
+func TestPlanThatNeedsAStaleOptionalStoreLeavesNoTrace(t *testing.T) {
+	r := newRig(t, 0)
+	nodes := r.caches.Optional().Nodes()
+	var remembered []int
+	r.loop = reconcile.NewLoop(reconcile.Env{Caches: &r.caches}, reconcile.Spec[*appsv1.ReplicaSet, int]{
+		Owners: r.caches.ReplicaSets(),
+		Plan: func(pass reconcile.Pass, _ *appsv1.ReplicaSet, plans int) (plan.Plan, int) {
+			pass.Needs(nodes.Sink)
+			remembered = append(remembered, plans)
+			return plan.Plan{}, plans + 1
+		},
+	})
+	r.run(0)
+	nodes.Replace(nil, "1")
+	r.run(0)
+	r.run(0)
+	equal(t, "memory at each plan", remembered, []int{0, 0, 1})
 }
