@@ -1,33 +1,31 @@
 package worker
 
-import "github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-
 // fairQueue hands out keys from each namespace in turn, and those of one namespace in their order of arrival.
 // However many keys one namespace has queued, another waits for only one of them.
-type fairQueue struct {
-	keys map[string][]object.Key
+type fairQueue[K comparable] struct {
+	keys map[string][]K
 	// turns lists the namespaces that have keys.
 	turns []string
 	len   int
 }
 
-func (q *fairQueue) push(key object.Key) {
+func (q *fairQueue[K]) push(namespace string, key K) {
 	if q.keys == nil {
-		q.keys = map[string][]object.Key{}
+		q.keys = map[string][]K{}
 	}
-	if len(q.keys[key.Namespace]) == 0 {
-		q.turns = append(q.turns, key.Namespace)
+	if len(q.keys[namespace]) == 0 {
+		q.turns = append(q.turns, namespace)
 	}
-	q.keys[key.Namespace] = append(q.keys[key.Namespace], key)
+	q.keys[namespace] = append(q.keys[namespace], key)
 	q.len++
 }
 
-func (q *fairQueue) pop() object.Key {
+func (q *fairQueue[K]) pop() K {
 	namespace := q.turns[0]
 	q.turns = q.turns[1:]
 	keys := q.keys[namespace]
 	first := keys[0]
-	keys[0] = object.Key{} // The array outlives the key.
+	keys[0] = *new(K) // Otherwise the array would keep the key from being freed.
 	if len(keys) == 1 {
 		delete(q.keys, namespace)
 	} else {

@@ -1,67 +1,65 @@
 package worker
 
-import (
-	"sync"
-
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-)
+import "sync"
 
 // backlogShare is how many other keys may overtake the backlog before one of it gets a turn.
 const backlogShare = 8
 
 // order is the workqueue's storage. Keys from real changes go before the backlog of the initial list,
 // most of which needs no write, so that a restart delays nobody.
-type order struct {
+type order[K comparable] struct {
+	namespaceOf func(K) string
+
 	mu      sync.Mutex
-	changed fairQueue
-	backlog fairQueue
-	// inBacklog has the keys that still count as backlog. A promoted key stays in its queue, and is passed over.
-	inBacklog map[object.Key]bool
+	changed fairQueue[K]
+	backlog fairQueue[K]
+	// inBacklog has the keys that still count as backlog. A promoted key stays in its queue, and is skipped there.
+	inBacklog map[K]bool
 	filling   bool
 	overtaken int
 }
 
-// fill puts what add adds into the backlog.
-func (o *order) fill(add func()) {
+// fill calls add, and counts the keys that are queued meanwhile as backlog.
+func (o *order[K]) fill(add func()) {
 	o.setFilling(true)
 	defer o.setFilling(false)
 	add()
 }
 
-func (o *order) setFilling(filling bool) {
+func (o *order[K]) setFilling(filling bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.filling = filling
 }
 
-func (o *order) Push(key object.Key) {
+func (o *order[K]) Push(key K) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.filling {
-		o.backlog.push(key)
+		o.backlog.push(o.namespaceOf(key), key)
 		o.inBacklog[key] = true
 	} else {
-		o.changed.push(key)
+		o.changed.push(o.namespaceOf(key), key)
 	}
 }
 
 // Touch promotes a key of the backlog that has changed after all.
-func (o *order) Touch(key object.Key) {
+func (o *order[K]) Touch(key K) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.inBacklog[key] && !o.filling {
 		delete(o.inBacklog, key)
-		o.changed.push(key)
+		o.changed.push(o.namespaceOf(key), key)
 	}
 }
 
-func (o *order) Len() int {
+func (o *order[K]) Len() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.changed.len + len(o.inBacklog)
 }
 
-func (o *order) Pop() object.Key {
+func (o *order[K]) Pop() K {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.inBacklog) == 0 || o.changed.len > 0 && o.overtaken < backlogShare {

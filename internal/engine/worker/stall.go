@@ -16,7 +16,7 @@ import (
 const (
 	// A request that the server has not answered after stallTime has stalled, as behind a webhook that hangs.
 	stallTime = time.Second
-	// An owner whose request stalled within stallRemembered is likely to stall again, and gets less patience.
+	// An owner whose request stalled within stallRemembered is likely to stall again, so its worker is replaced sooner.
 	repeatStallTime = 100 * time.Millisecond
 	stallRemembered = time.Minute
 )
@@ -34,7 +34,7 @@ func (s *stalls) note(key object.Key) {
 	s.last[key] = time.Now()
 }
 
-func (s *stalls) patienceWith(key object.Key) time.Duration {
+func (s *stalls) stallTimeFor(key object.Key) time.Duration {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if at, found := s.last[key]; found && time.Since(at) <= stallRemembered {
@@ -44,7 +44,7 @@ func (s *stalls) patienceWith(key object.Key) time.Duration {
 }
 
 // impatientClient is one worker's client. When a request stalls, it has another worker take this one's place,
-// so that the number of workers bounds the work that is getting somewhere, and not the waiting.
+// so that the number of workers limits only the passes that make progress, and a hanging webhook cannot occupy them all.
 type impatientClient struct {
 	client reconcile.Client
 	stalls *stalls
@@ -56,7 +56,7 @@ type impatientClient struct {
 
 // timed starts the clock for one request, and returns what stops it.
 func (c *impatientClient) timed() (stop func()) {
-	began, timer := time.Now(), time.AfterFunc(c.stalls.patienceWith(c.key), c.replace)
+	began, timer := time.Now(), time.AfterFunc(c.stalls.stallTimeFor(c.key), c.replace)
 	return func() {
 		if !timer.Stop() {
 			c.replace() // The timer's own call may not have finished, and the worker must know that it was replaced.
