@@ -12,7 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
-// Clients are a controller's ways to the server.
+// Clients are one controller's API clients.
 type Clients struct {
 	// Watching has the manager's identity, as not every controller's role may watch. The others have the controller's.
 	Watching  metadata.Interface
@@ -21,10 +21,10 @@ type Clients struct {
 	Discovery *discovery.DiscoveryClient
 }
 
-// Connect makes the clients for a term. It does not contact the server.
-func Connect(term manager.Term) (Clients, error) {
-	watching, acting := rest.CopyConfig(term.Watching), rest.CopyConfig(term.Acting)
-	// To go through every resource is to touch the deprecated ones too.
+// Connect makes the clients. It does not contact the server.
+func Connect(options manager.RunOptions) (Clients, error) {
+	watching, acting := rest.CopyConfig(options.Watching), rest.CopyConfig(options.Acting)
+	// We list every resource, the deprecated ones too, so warnings about those are only noise.
 	watching.WarningHandlerWithContext, acting.WarningHandlerWithContext = rest.NoWarnings{}, rest.NoWarnings{}
 	acting.Timeout = apiclient.RequestTimeout
 

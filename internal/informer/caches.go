@@ -78,7 +78,7 @@ func (c *Caches) all() *shared {
 	return c.shared
 }
 
-// ForController returns a Caches that shares its stores with c, and keeps its own account of which it needs.
+// ForController returns a Caches that shares its stores with c, and records separately which of them it needs.
 func (c *Caches) ForController() *Caches { return &Caches{shared: c.all()} }
 
 // Optional returns a Caches for the stores that a controller can do most of its work without.
@@ -99,7 +99,7 @@ func (c *Caches) Needed() (sinks []*Sink) {
 	return sinks
 }
 
-// Stale reports whether one of the needed stores is.
+// Stale reports whether any needed store is stale.
 func (c *Caches) Stale() bool {
 	return slices.ContainsFunc(c.stores, func(store anyStore) bool { return store.sink().Stale() })
 }
@@ -122,7 +122,7 @@ func (c *Caches) PodSelections() []podwire.Selection {
 	return c.shared.podSelections
 }
 
-// InvalidateAll invalidates every store. They all stand on one etcd, so they all go back together.
+// InvalidateAll invalidates every store. All resources are kept in one etcd, so a restore from a backup affects them all.
 func (c *Caches) InvalidateAll() { c.all().invalidateAll() }
 
 func (s *shared) invalidateAll() {

@@ -28,11 +28,11 @@ type anyStore interface {
 	sink() *Sink
 	// convert returns nil for an object that the store leaves out.
 	convert(obj object.API) object.Object
-	// put, remove and replace keep their changes for flush, which tells the handlers of them or drops them.
+	// put, remove and replace keep their changes for flush, which tells the handlers of them.
 	put(obj object.API)
 	remove(obj object.API)
 	replace(items []object.Object)
-	flush(tell bool)
+	flush(firstList bool)
 	tap(handle func(old, next object.Object))
 	newLayer(namespace string) layer
 }
@@ -71,7 +71,7 @@ func (s *Sink) Invalidate() {
 	}
 }
 
-// OnInvalidate has handle called when stores that were in order are invalidated. Call it before the sink is fed.
+// OnInvalidate has handle called when stores that were valid are invalidated. Call it before the sink is fed.
 func (s *Sink) OnInvalidate(handle func()) { s.onInvalidate = handle }
 
 // CanResume reports whether a watch that has ended may go on from Version, given the server's present version.
@@ -148,7 +148,7 @@ func (s *Sink) Replace(list []object.Object, version string) {
 	}
 }
 
-// commit raises the version only once every store shows it, and tells the handlers after that. They hear nothing of the first list.
+// commit raises the version only once every store shows it, and tells the handlers after that.
 func (s *Sink) commit(version string, listed bool) {
 	s.stateMu.Lock()
 	firstList := s.version == ""
@@ -158,6 +158,6 @@ func (s *Sink) commit(version string, listed bool) {
 	}
 	s.stateMu.Unlock()
 	for _, store := range s.stores {
-		store.flush(!firstList)
+		store.flush(firstList)
 	}
 }

@@ -34,6 +34,8 @@ type Store[T Item] struct {
 	*Sink
 	shape    Shape[T]
 	handlers []func(Change[T])
+	// firstListHandlers are those of the handlers that are told of the first list too.
+	firstListHandlers []func(Change[T])
 	// unflushed belongs to the goroutine that feeds the sink.
 	unflushed []Change[T]
 
@@ -57,6 +59,12 @@ func newStore[T Item](sink *Sink, shape Shape[T]) *Store[T] {
 // Register all handlers before the store is fed.
 func (s *Store[T]) OnChange(handle func(Change[T])) {
 	s.handlers = append(s.handlers, handle)
+}
+
+// OnListAndChange is OnChange for a handler that is also told of each object of the first list, as a creation.
+func (s *Store[T]) OnListAndChange(handle func(Change[T])) {
+	s.OnChange(handle)
+	s.firstListHandlers = append(s.firstListHandlers, handle)
 }
 
 // Lookup returns an object as the watch last showed it. A pass reads through its View instead.
@@ -161,19 +169,25 @@ func (s *Store[T]) removeItem(old T) {
 	s.unflushed = append(s.unflushed, Change[T]{Old: old})
 }
 
-func (s *Store[T]) flush(tell bool) {
-	changes := s.unflushed
+func (s *Store[T]) flush(firstList bool) {
+	changes, handlers := s.unflushed, s.handlers
 	s.unflushed = nil
-	if !tell {
-		return
+	if firstList {
+		handlers = s.firstListHandlers
 	}
 	for _, change := range changes {
-		for _, handle := range s.handlers {
-			if s.shared.onPanic == nil {
-				handle(change)
-			} else if err := panics.Catch(func() { handle(change) }); err != nil {
-				s.shared.onPanic(s.kind, err)
-			}
+		for _, handle := range handlers {
+			s.callHandler(handle, change)
 		}
+	}
+}
+
+func (s *Store[T]) callHandler(handle func(Change[T]), change Change[T]) {
+	if s.shared.onPanic == nil {
+		handle(change)
+		return
+	}
+	if err := panics.Catch(func() { handle(change) }); err != nil {
+		s.shared.onPanic(s.kind, err)
 	}
 }

@@ -38,9 +38,11 @@ type Controller struct {
 	// optional are the stores that the controller does not wait for.
 	optional []*informer.Sink
 	loops    []*reconcile.Loop
-	workers  int
-	access   access
-	pauses   pauses
+	// runner is set, instead of loops, for a controller that has no planner.
+	runner  Runner
+	workers int
+	access  access
+	pauses  pauses
 }
 
 // Problem says why the controller cannot read or write, or is nil.
@@ -61,13 +63,13 @@ func UserAgent() string {
 	return fmt.Sprintf("%s/%s (%s/%s)", object.OurManager, version.String(), runtime.GOOS, runtime.GOARCH)
 }
 
-// Work runs one term of the controller, until ctx ends and its writes in flight are answered. Terms must not overlap.
+// Work runs the controller until ctx ends and its writes in flight are answered. Calls must not overlap.
 // since is when the last other writer stopped. The result says whether a write of unknown outcome may still land.
 func (c *Controller) Work(ctx context.Context, since time.Time) (writesMayLand bool) {
 	logger := klog.FromContext(ctx).WithValues("controller", c.Name)
 	ctx = klog.NewContext(ctx, logger)
-	if c.Run != nil {
-		c.workAlone(ctx)
+	if c.runner != nil {
+		c.workWithoutPlanner(ctx)
 		return false
 	}
 	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)))
@@ -112,16 +114,17 @@ func (c *Controller) catchUp(ctx context.Context, since time.Time) error {
 	return ctx.Err()
 }
 
-// workAlone runs one term of a controller that does not use the shared caches.
-func (c *Controller) workAlone(ctx context.Context) {
+// workWithoutPlanner is Work for a controller that has a Runner.
+func (c *Controller) workWithoutPlanner(ctx context.Context) {
 	logger := klog.FromContext(ctx)
 	defer c.access.reset(nil)
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		config, err := c.config()
-		if c.access.reset(err); err == nil {
+		c.access.reset(err)
+		if err == nil {
 			logger.Info("Started controller", "workers", c.workers)
 			defer logger.Info("Stopped controller")
-			err = c.Run(ctx, Term{Watching: c.manager.options.Config, Acting: config, Workers: c.workers})
+			err = c.runner(ctx, RunOptions{Watching: c.manager.options.Config, Acting: config, Workers: c.workers})
 		}
 		if err != nil && ctx.Err() == nil {
 			c.access.reset(err)
@@ -148,7 +151,7 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	// Events have a client, and so a rate limit, of their own: they must never hold up a pod.
+	// Events have a client, and so a rate limit, of their own: they must never delay a pod.
 	events, err := typedcorev1.NewForConfig(config)
 	if err != nil {
 		return nil, err

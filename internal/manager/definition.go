@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -26,19 +27,22 @@ type Definition struct {
 	DefaultWorkers int
 	// OptIn keeps "*" from turning it on in our --controllers. In stock's, "*" does.
 	OptIn bool
-	// New builds it on the shared caches. A controller has either New or Run.
+	// New builds it on the shared caches. A controller has either New or NewRunner.
 	New func(reconcile.Env) []*reconcile.Loop
 	// Answerer, for a controller whose plans ask questions, returns what answers them under its identity.
 	Answerer func(*rest.Config) (reconcile.Answerer, error)
 	// ReadsAsManager is for a controller whose role may not read what it writes.
 	ReadsAsManager bool
-	// Run runs it on caches of its own until ctx ends, and fails only if it cannot start.
-	// A write that lands after the term must do no harm, as nobody waits for it.
-	Run func(ctx context.Context, term Term) error
+	// NewRunner builds a controller that has no planner. It may ask for stores of the shared caches.
+	NewRunner func(*informer.Caches) Runner
 }
 
-// Term is what Definition.Run works with.
-type Term struct {
+// Runner runs a controller that has no planner until ctx ends, and fails only if it cannot start.
+// A write that lands after it has returned must do no harm, as nobody waits for it.
+type Runner func(ctx context.Context, options RunOptions) error
+
+// RunOptions are what a Runner works with.
+type RunOptions struct {
 	// Watching is the identity that lists and watches, and Acting the one that writes.
 	Watching, Acting *rest.Config
 	Workers          int

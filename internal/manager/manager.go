@@ -1,5 +1,5 @@
 // Package manager runs a set of controllers against an API server: their shared caches all the time,
-// and each controller for the terms in which it may write.
+// and each controller while it may write.
 package manager
 
 import (
@@ -41,6 +41,8 @@ type Options struct {
 	Controllers []Definition
 	// Workers overrides DefaultWorkers, by the controller's name.
 	Workers map[string]int
+	// Caches, if set, has stores that the caller has asked for. The controllers' watches then fill those too.
+	Caches *informer.Caches
 	// Register, if set, publishes metrics.
 	Register func(...metrics.Registerable)
 }
@@ -65,7 +67,7 @@ func New(options Options) (*Manager, error) {
 	options.Config.UserAgent = UserAgent()
 	options.Config.QPS = cmp.Or(options.Config.QPS, DefaultQPS)
 	options.Config.Burst = cmp.Or(options.Config.Burst, DefaultBurst)
-	m := &Manager{options: options, caches: &informer.Caches{}, feeds: map[object.Kind]*feed.Feed{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
+	m := &Manager{options: options, caches: cmp.Or(options.Caches, &informer.Caches{}), feeds: map[object.Kind]*feed.Feed{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
 		Subsystem: MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
 	}, []string{"name"})}
 	options.Register(m.panics)
@@ -85,6 +87,9 @@ func New(options Options) (*Manager, error) {
 		if definition.New != nil {
 			controller.loops = definition.New(reconcile.Env{Caches: controller.caches, Register: options.Register})
 		}
+		if definition.NewRunner != nil {
+			controller.runner = definition.NewRunner(controller.caches)
+		}
 		controller.optional = controller.caches.Optional().Needed()
 		m.controllers = append(m.controllers, controller)
 	}
@@ -95,7 +100,7 @@ func New(options Options) (*Manager, error) {
 	}
 	m.server = newServerVersion(m.client, options.Register)
 	for _, sink := range m.caches.Sinks() {
-		m.feeds[sink.Kind()] = feed.New(m.client, sink, m.server.readAgain)
+		m.feeds[sink.Kind()] = feed.New(feed.FromKind(m.client, sink.Kind()), sink, m.server.readAgain)
 	}
 	return m, nil
 }
@@ -115,6 +120,13 @@ func (m *Manager) Run(ctx context.Context) {
 	since := time.Now()
 	var running sync.WaitGroup
 	running.Go(func() { m.Watch(ctx) })
+	m.Work(ctx, since)
+	running.Wait()
+}
+
+// Work is Controller.Work for every controller, for a caller that runs Watch itself.
+func (m *Manager) Work(ctx context.Context, since time.Time) {
+	var running sync.WaitGroup
 	for _, controller := range m.controllers {
 		running.Go(func() { controller.Work(ctx, since) })
 	}

@@ -27,7 +27,8 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/connection"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
@@ -85,7 +86,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Cluster,
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	keepWorking := context.AfterFunc(ctx, stopWork)
-	err := c.start(working, connection.CloseWith(connected, config), options)
+	err := c.start(working, apiclient.CloseConnectionsWith(connected, config), options)
 	if !keepWorking() {
 		err = errors.Join(context.Cause(ctx), err)
 	}
@@ -104,17 +105,22 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config, options Option
 	if config, err = shareTransport(config); err != nil {
 		return err
 	}
-	controllers, err := manager.New(manager.Options{Config: config, Controllers: definitions})
+	// The nodes and the controllers share their watches.
+	caches := &informer.Caches{}
+	c.nodes = simnode.New(c.logger, caches, simnode.Options{Nodes: c.describe(options.Nodes), Fate: c.fateOf})
+	controllers, err := manager.New(manager.Options{Config: config, Caches: caches, Controllers: definitions})
 	if err != nil {
 		return err
 	}
 	if c.core, err = corev1client.NewForConfig(config); err != nil {
 		return err
 	}
-	if c.nodes, err = simnode.Start(ctx, config, simnode.Options{Nodes: c.describe(options.Nodes), Fate: c.fateOf}); err != nil {
+	since := time.Now()
+	c.controllers.Go(func() { controllers.Watch(ctx) })
+	if err := c.nodes.Start(ctx, config); err != nil {
 		return err
 	}
-	c.controllers.Go(func() { controllers.Run(ctx) })
+	c.controllers.Go(func() { controllers.Work(ctx, since) })
 	if controllers.WaitSynced(ctx) != nil {
 		return fmt.Errorf("could not list %s", strings.Join(controllers.Unsynced(), ", "))
 	}

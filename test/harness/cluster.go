@@ -1,9 +1,11 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"strconv"
 	"sync"
@@ -14,9 +16,12 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
@@ -78,20 +83,13 @@ func (c *cluster) populate(ctx context.Context) (err error) {
 	if err := c.client.Create(ctx, marker); err != nil {
 		return err
 	}
-	_, watcher := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: feed.ListAgainAfterRestore(cache.NewListWatchFromClient(c.Client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, fields.Everything())),
-		ObjectType:    &corev1.Pod{},
-		Handler: cache.ResourceEventHandlerFuncs{
-			AddFunc:    func(pod any) { c.sawPod(pod, false) },
-			UpdateFunc: func(_, pod any) { c.sawPod(pod, false) },
-			DeleteFunc: func(pod any) { c.sawPod(pod, true) },
-		},
-	})
-	go watcher.RunWithContext(ctx)
-	if !cache.WaitForCacheSync(ctx.Done(), watcher.HasSynced) {
-		return ctx.Err()
-	}
-	return nil
+	pods := cache.NewListWatchFromClient(c.Client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, fields.Everything())
+	return feed.NewStandalone(klog.FromContext(ctx), feed.FromListWatch("pods", pods), nil, func(change informer.Change[*corev1.Pod]) {
+		// The store would only log a panic, and a scenario whose invariant panics would pass.
+		if err := panics.Catch(func() { c.sawPod(cmp.Or(change.New, change.Old), change.New == nil) }); err != nil {
+			log.Fatalf("%v\n%s", err, err.Stack)
+		}
+	}).Start(ctx)
 }
 
 // startManager lifts the rate limit, which stock would otherwise spread over all scenarios at 20 requests a second.
@@ -113,11 +111,7 @@ func (c *cluster) fate(pod *corev1.Pod) simnode.Fate {
 	return simnode.Fate{}
 }
 
-func (c *cluster) sawPod(object any, gone bool) {
-	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
-		object = tombstone.Obj
-	}
-	pod := object.(*corev1.Pod)
+func (c *cluster) sawPod(pod *corev1.Pod, gone bool) {
 	if s := c.scenario(pod.Namespace); s != nil {
 		s.recorder.record(pod, gone)
 	} else if mark, err := strconv.ParseInt(pod.Annotations[markerPod], 10, 64); err == nil && pod.Namespace == ownNamespace {

@@ -14,18 +14,19 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 )
 
 const (
-	// A census costs a request for each resource, so after a few in a row the owners are left to gather.
+	// A census costs a request for each resource, so they are rate-limited. Owners that ask meanwhile share the next one.
 	censusBurst     = 3
 	censusPerSecond = 0.5
 	listsAtOnce     = 16
 
-	// patience is how long a resource that cannot be listed holds up the owners that may have dependents in it.
+	// patience is how long a resource that cannot be listed delays the owners that may have dependents in it.
 	patience = 30 * time.Second
-	// probeTimeout is what such a resource may cost a census from then on.
+	// probeTimeout is how long a census waits for such a resource after that.
 	probeTimeout = 2 * time.Second
 
 	firstRelist = 100 * time.Millisecond
@@ -39,7 +40,7 @@ type census struct {
 	graph   *graph
 	// wake is called for each owner whose dependents have been found.
 	wake func(types.UID)
-	due  housekeeping.Queue[struct{}]
+	due  *worker.RetryQueue[struct{}]
 	pace flowcontrol.RateLimiter
 
 	mu        sync.Mutex
@@ -58,18 +59,18 @@ type inquiry struct {
 func newCensus(clients housekeeping.Clients, graph *graph, wake func(types.UID)) *census {
 	return &census{
 		clients: clients, graph: graph, wake: wake,
-		due:       housekeeping.NewQueue[struct{}]("garbage_collector_attempt_to_orphan"),
+		due:       worker.NewRetryQueue[struct{}]("garbage_collector_attempt_to_orphan", housekeeping.LongestRetry),
 		pace:      flowcontrol.NewTokenBucketRateLimiter(censusPerSecond, censusBurst),
 		inquiries: map[types.UID]*inquiry{}, failingSince: map[schema.GroupVersionResource]time.Time{},
 	}
 }
 
 func (c *census) run(ctx context.Context) {
-	c.due.Work(ctx, 1, func(ctx context.Context, _ struct{}) error { return c.take(ctx) })
+	c.due.Run(ctx, 1, func(ctx context.Context, _ struct{}) error { return c.take(ctx) })
 }
 
 // dependents returns what a census has found, or enters the owner for the next one.
-// For a foreground deletion it leaves out those that the graph had, which tells of their going.
+// For a foreground deletion it leaves out those that the graph has, since a watch will report their deletion.
 func (c *census) dependents(owner item) (found map[types.UID]item, answered bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -224,7 +225,7 @@ func (c *census) probe(ctx context.Context, resource schema.GroupVersionResource
 	return err
 }
 
-// probeFailing forgets the failures of resources that have recovered or been withdrawn, so that their next gets full patience.
+// probeFailing forgets the failures of resources that have recovered or been withdrawn, so that their next failure is waited for in full.
 func (c *census) probeFailing(ctx context.Context) {
 	for _, resource := range c.failing() {
 		if housekeeping.IgnoreNotFound(c.probe(ctx, resource)) == nil {

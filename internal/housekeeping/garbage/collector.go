@@ -1,7 +1,7 @@
 // Package garbage deletes the objects whose owners are gone, and carries out foreground and orphan deletion.
 //
-// A cache is enough to keep an object, but never to delete one. For that the server must deny each owner by its UID,
-// and the object must still have the UID and version that were judged.
+// A cache is enough to keep an object, but never to delete one. For that the server must confirm that no owner
+// exists with the UID in its reference, and the object must still have the UID and version that the decision was based on.
 package garbage
 
 import (
@@ -17,14 +17,16 @@ import (
 	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/klog/v2"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
 const (
 	rememberedOwners = 1000
-	// absenceLife is short because a restore of etcd brings back owners that were gone, with their UIDs.
-	absenceLife = time.Second
+	// goneOwnerTTL is short because a restore of etcd brings back owners that were gone, with their UIDs.
+	goneOwnerTTL = time.Second
 )
 
 type collector struct {
@@ -32,21 +34,24 @@ type collector struct {
 	graph   *graph
 	watches *watches
 	census  *census
-	queue   housekeeping.Queue[types.UID]
-	// absences spares the siblings of an object the same question.
-	absences *cache.LRUExpireCache
+	queue   *worker.RetryQueue[types.UID]
+	// goneOwners remembers the owners that the server said are gone, so that their other dependents need not ask again.
+	goneOwners *cache.LRUExpireCache
 }
 
-// absence is all of the question, as a wrong reference to a UID says nothing about a right one.
-type absence struct {
+// ownerLookup is the key under which we remember that an owner is gone. The UID alone would not do: a reference
+// with the right UID and a wrong name finds no owner, and that must not count against the owner's real dependents.
+type ownerLookup struct {
 	resource        schema.GroupVersionResource
 	namespace, name string
 	uid             types.UID
 }
 
-// Run runs the collector for one term.
-func Run(ctx context.Context, term manager.Term) error {
-	clients, err := housekeeping.Connect(term)
+// New returns the collector. It needs the metadata of every resource, so it has watches of its own while it runs.
+func New(*informer.Caches) manager.Runner { return run }
+
+func run(ctx context.Context, options manager.RunOptions) error {
+	clients, err := housekeeping.Connect(options)
 	if err != nil {
 		return err
 	}
@@ -54,19 +59,19 @@ func Run(ctx context.Context, term manager.Term) error {
 	var running sync.WaitGroup
 	running.Go(func() { c.watches.run(ctx) })
 	running.Go(func() { c.census.run(ctx) })
-	c.queue.Work(ctx, term.Workers, c.look)
+	c.queue.Run(ctx, options.Workers, c.sync)
 	running.Wait()
 	return nil
 }
 
 func newCollector(clients housekeeping.Clients) *collector {
 	c := &collector{
-		clients: clients, graph: newGraph(), absences: cache.NewLRUExpireCache(rememberedOwners),
-		queue: housekeeping.NewQueue[types.UID]("garbage_collector_attempt_to_delete"),
+		clients: clients, graph: newGraph(), goneOwners: cache.NewLRUExpireCache(rememberedOwners),
+		queue: worker.NewRetryQueue[types.UID]("garbage_collector_attempt_to_delete", housekeeping.LongestRetry),
 	}
 	c.census = newCensus(clients, c.graph, c.queue.Add)
 	c.watches = &watches{
-		clients: clients, changed: c.changed, redefined: make(chan struct{}, 1), active: map[schema.GroupVersionResource]watch{},
+		clients: clients, changed: c.changed, redefined: make(chan struct{}, 1), active: map[schema.GroupVersionResource]context.CancelFunc{},
 	}
 	return c
 }
@@ -86,10 +91,11 @@ func (c *collector) changed(old, next item) {
 	}
 }
 
-func (c *collector) look(ctx context.Context, uid types.UID) (err error) {
+func (c *collector) sync(ctx context.Context, uid types.UID) (err error) {
 	it, known := c.graph.get(uid)
 	switch {
 	case !known:
+		// The object has been deleted since it was queued.
 	case orphaning(it.Object):
 		err = c.finishOrphaning(ctx, it)
 	case inForeground(it.Object):
@@ -105,10 +111,10 @@ func (c *collector) look(ctx context.Context, uid types.UID) (err error) {
 
 // collect deletes an object that has no owner left, or drops its references to those that have gone.
 func (c *collector) collect(ctx context.Context, it item) error {
-	owners := make([]standing, len(it.OwnerReferences))
-	doubts := make([]error, len(owners))
+	owners := make([]ownerState, len(it.OwnerReferences))
+	retryReasons := make([]error, len(owners))
 	for i, ref := range it.OwnerReferences {
-		owners[i], doubts[i] = c.standingOf(ctx, ref, it)
+		owners[i], retryReasons[i] = c.ownerStateOf(ctx, ref, it)
 	}
 	var err error
 	switch v := judge(it.Object, owners, len(c.graph.dependents(it.UID)) > 0); {
@@ -121,42 +127,43 @@ func (c *collector) collect(ctx context.Context, it item) error {
 			PropagationPolicy: &v.deleteWith, Preconditions: &metav1.Preconditions{UID: &it.UID, ResourceVersion: &it.ResourceVersion},
 		})
 	default:
-		return errors.Join(doubts...)
+		return errors.Join(retryReasons...)
 	}
-	if deniesObject(err, it.Name) {
+	if isObjectNotFound(err, it.Name) {
 		return nil
 	}
 	return err
 }
 
-// standingOf also returns an error when no event can be counted on to tell of a change.
-func (c *collector) standingOf(ctx context.Context, ref metav1.OwnerReference, dependent item) (standing, error) {
-	if c.graph.vouchesFor(ref, dependent) {
+// ownerStateOf finds out whether an owner exists. It also returns an error, so that the dependent is synced again,
+// if no watch event can be counted on when that changes.
+func (c *collector) ownerStateOf(ctx context.Context, ref metav1.OwnerReference, dependent item) (ownerState, error) {
+	if c.graph.showsOwner(ref, dependent) {
 		return present, nil
 	}
 	resource, known := c.watches.resourceOf(ref)
 	switch {
 	case !known:
-		return unknown, fmt.Errorf("%w for the server to offer its owner's kind, %s %s", housekeeping.ErrWaiting, ref.APIVersion, ref.Kind)
+		return unknown, fmt.Errorf("%w for the server to offer its owner's kind, %s %s", worker.ErrWaiting, ref.APIVersion, ref.Kind)
 	case resource.Namespaced && dependent.Namespace == "":
 		return unknown, fmt.Errorf("it has no namespace, so %s %s cannot own it", ref.Kind, ref.Name)
 	}
-	question := absence{resource: resource.GroupVersionResource, name: ref.Name, uid: ref.UID}
+	lookup := ownerLookup{resource: resource.GroupVersionResource, name: ref.Name, uid: ref.UID}
 	if resource.Namespaced {
-		question.namespace = dependent.Namespace
+		lookup.namespace = dependent.Namespace
 	}
-	if _, answered := c.absences.Get(question); answered {
+	if _, answered := c.goneOwners.Get(lookup); answered {
 		return gone, nil
 	}
-	found, err := c.clients.Metadata.Resource(resource.GroupVersionResource).Namespace(question.namespace).Get(ctx, ref.Name, metav1.GetOptions{})
-	answer := standingIn(found, err, ref)
+	found, err := c.clients.Metadata.Resource(resource.GroupVersionResource).Namespace(lookup.namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	answer := ownerStateIn(found, err, ref)
 	switch answer {
 	case unknown:
 		return unknown, errors.Join(fmt.Errorf("cannot tell whether its owner %s %s %s exists", ref.APIVersion, ref.Kind, ref.Name), err)
 	case present:
-		return present, fmt.Errorf("%w for a watch to show its owner %s %s", housekeeping.ErrWaiting, ref.Kind, ref.Name)
+		return present, fmt.Errorf("%w for a watch to show its owner %s %s", worker.ErrWaiting, ref.Kind, ref.Name)
 	case gone:
-		c.absences.Add(question, nil, absenceLife)
+		c.goneOwners.Add(lookup, nil, goneOwnerTTL)
 	}
 	return answer, nil
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
@@ -28,7 +29,7 @@ type blind struct {
 }
 
 func newBlind(t *testing.T, config *rest.Config) blind {
-	clients, err := housekeeping.Connect(manager.Term{Watching: config, Acting: config})
+	clients, err := housekeeping.Connect(manager.RunOptions{Watching: config, Acting: config})
 	must(t, err)
 	c := newCollector(clients)
 	t.Cleanup(c.queue.ShutDown)
@@ -58,13 +59,13 @@ func (b blind) latest(it item) *housekeeping.Object {
 	return latest
 }
 
-// spares has the collector look at an object as given, and fails if that deletes what has its name now.
+// spares has the collector sync an object as given, and fails if that deletes what has its name now.
 func (b blind) spares(stale item) {
 	b.t.Helper()
 	b.graph.put(stale)
-	lookErr := b.look(b.t.Context(), stale.UID)
-	if _, err := b.at(stale).Get(b.t.Context(), stale.Name, metav1.GetOptions{}); apierrors.IsNotFound(err) || lookErr == nil {
-		b.t.Errorf("%s: reading it gave %v and the look %v; want it kept, and another look", stale.Name, err, lookErr)
+	syncErr := b.sync(b.t.Context(), stale.UID)
+	if _, err := b.at(stale).Get(b.t.Context(), stale.Name, metav1.GetOptions{}); apierrors.IsNotFound(err) || syncErr == nil {
+		b.t.Errorf("%s: reading it gave %v and the sync %v; want it kept, and a retry", stale.Name, err, syncErr)
 	}
 }
 
@@ -115,27 +116,27 @@ func TestStaleCachesDestroyNothing(t *testing.T) {
 	waitsOnceForABrokenResource(t, plane.Config)
 }
 
-// deleteAndLook deletes an owner, shows that to the collector, and has it look before any census.
-func (b blind) deleteAndLook(owner item, policy metav1.DeletionPropagation) item {
+// deleteAndSync deletes an owner, shows that to the collector, and has it sync before any census.
+func (b blind) deleteAndSync(owner item, policy metav1.DeletionPropagation) item {
 	b.t.Helper()
 	must(b.t, b.at(owner).Delete(b.t.Context(), owner.Name, metav1.DeleteOptions{PropagationPolicy: &policy}))
 	owner.Object = b.latest(owner)
 	b.graph.put(owner)
-	b.holds(owner)
+	b.keepsWaiting(owner)
 	return owner
 }
 
-func (b blind) holds(owner item) {
+func (b blind) keepsWaiting(owner item) {
 	b.t.Helper()
-	if err := b.look(b.t.Context(), owner.UID); err != nil && !errors.Is(err, housekeeping.ErrWaiting) || b.latest(owner) == nil {
-		b.t.Fatalf("%s should be waiting; the look gave %v", owner.Name, err)
+	if err := b.sync(b.t.Context(), owner.UID); err != nil && !errors.Is(err, worker.ErrWaiting) || b.latest(owner) == nil {
+		b.t.Fatalf("%s should be waiting; the sync gave %v", owner.Name, err)
 	}
 }
 
 func (b blind) releases(owner item) {
 	b.t.Helper()
-	if err := b.look(b.t.Context(), owner.UID); err != nil || b.latest(owner) != nil {
-		b.t.Fatalf("%s should be gone; the look gave %v", owner.Name, err)
+	if err := b.sync(b.t.Context(), owner.UID); err != nil || b.latest(owner) != nil {
+		b.t.Fatalf("%s should be gone; the sync gave %v", owner.Name, err)
 	}
 }
 
@@ -144,7 +145,7 @@ func (b blind) orphansUnseenDependents() {
 	for _, name := range []string{"early", "late"} {
 		owner := b.create(name)
 		unseen := b.create("of-"+name, ownerRef(owner))
-		owner = b.deleteAndLook(owner, metav1.DeletePropagationOrphan)
+		owner = b.deleteAndSync(owner, metav1.DeletePropagationOrphan)
 		must(b.t, b.census.take(b.t.Context()))
 		b.releases(owner)
 		if refs := b.latest(unseen).OwnerReferences; len(refs) > 0 {
@@ -156,9 +157,9 @@ func (b blind) orphansUnseenDependents() {
 func (b blind) waitsForUnseenDependents() {
 	owner := b.create("blocked")
 	unseen := b.create("blocker", ownerRef(owner))
-	owner = b.deleteAndLook(owner, metav1.DeletePropagationForeground)
+	owner = b.deleteAndSync(owner, metav1.DeletePropagationForeground)
 	must(b.t, b.census.take(b.t.Context()))
-	b.holds(owner)
+	b.keepsWaiting(owner)
 	must(b.t, b.at(unseen).Delete(b.t.Context(), unseen.Name, metav1.DeleteOptions{}))
 	b.releases(owner)
 }
@@ -182,7 +183,7 @@ func waitsOnceForABrokenResource(t *testing.T, config *rest.Config) {
 	b, secrets := newBlind(t, config), corev1.SchemeGroupVersion.WithResource("secrets")
 	orphanAfter := func(name string, wantFailures int32) {
 		t.Helper()
-		owner := b.deleteAndLook(b.create(name), metav1.DeletePropagationOrphan)
+		owner := b.deleteAndSync(b.create(name), metav1.DeletePropagationOrphan)
 		must(t, b.census.take(t.Context()))
 		b.releases(owner)
 		if got := failures.Swap(0); got != wantFailures {

@@ -12,11 +12,12 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/util/retry"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// finishForeground lets an owner go once no dependent blocks it. The going of each one wakes it.
+// finishForeground removes an owner's foreground finalizer once no dependent blocks it. Each dependent's deletion queues the owner again.
 func (c *collector) finishForeground(ctx context.Context, owner item) error {
 	unseen, answered := c.census.dependents(owner)
 	if !answered || c.graph.blocked(owner) {
@@ -31,7 +32,7 @@ func (c *collector) finishForeground(ctx context.Context, owner item) error {
 			return err
 		}
 		if latest != nil && blocks(latest, owner.Object) {
-			return fmt.Errorf("%w for a watch to show its dependent %s", housekeeping.ErrWaiting, dependent.Name)
+			return fmt.Errorf("%w for a watch to show its dependent %s", worker.ErrWaiting, dependent.Name)
 		}
 	}
 	// The watches may have shown one of them meanwhile.
@@ -41,13 +42,13 @@ func (c *collector) finishForeground(ctx context.Context, owner item) error {
 	return c.dropFinalizer(ctx, owner, metav1.FinalizerDeleteDependents)
 }
 
-// finishOrphaning takes an owner out of its dependents' references, and then lets it go. It waits for a census:
+// finishOrphaning takes an owner out of its dependents' references, and then removes its orphan finalizer. It waits for a census:
 // a dependent that the watches have not shown yet would keep its reference, and be collected although it was meant to stay.
 func (c *collector) finishOrphaning(ctx context.Context, owner item) error {
 	dependents, answered := c.census.dependents(owner)
 	if !answered {
 		// The census wakes it. To report success would reset the back-off of an owner that keeps failing.
-		return fmt.Errorf("%w for the server to list its dependents", housekeeping.ErrWaiting)
+		return fmt.Errorf("%w for the server to list its dependents", worker.ErrWaiting)
 	}
 	for _, dependent := range c.graph.dependents(owner.UID) {
 		dependents[dependent.UID] = dependent
@@ -68,7 +69,7 @@ func (c *collector) orphan(ctx context.Context, owner item, dependents map[types
 	for _, dependent := range dependents {
 		err = errors.Join(err, c.edit(ctx, dependent, func(latest *housekeeping.Object) (metadataPatch, bool) {
 			others := slices.DeleteFunc(slices.Clone(latest.OwnerReferences), func(ref metav1.OwnerReference) bool { return ref.UID == owner.UID })
-			return metadataPatch{OwnerReferences: &others}, names(latest, owner.Object)
+			return metadataPatch{OwnerReferences: &others}, refersTo(latest, owner.Object)
 		}))
 	}
 	if err != nil {
@@ -97,7 +98,7 @@ func (c *collector) edit(ctx context.Context, it item, change func(latest *house
 		if patch, needed := change(latest); needed {
 			err = c.patch(ctx, item{latest, it.resource}, patch)
 		}
-		if deniesObject(err, it.Name) {
+		if isObjectNotFound(err, it.Name) {
 			return nil
 		}
 		return err
@@ -107,7 +108,7 @@ func (c *collector) edit(ctx context.Context, it item, change func(latest *house
 // reread returns nil, and no error, for an object that is gone.
 func (c *collector) reread(ctx context.Context, it item) (*housekeeping.Object, error) {
 	latest, err := c.at(it).Get(ctx, it.Name, metav1.GetOptions{})
-	if deniesObject(err, it.Name) || err == nil && latest.UID != it.UID {
+	if isObjectNotFound(err, it.Name) || err == nil && latest.UID != it.UID {
 		return nil, nil
 	}
 	return latest, err

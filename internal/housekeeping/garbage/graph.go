@@ -30,7 +30,7 @@ func newGraph() *graph {
 	return &graph{items: map[types.UID]item{}, owned: map[types.UID]sets.Set[types.UID]{}}
 }
 
-// put records an object, and returns those that need a look because of it.
+// put records an object, and returns those that must be synced because of it.
 func (g *graph) put(next item) (woken []types.UID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -48,14 +48,14 @@ func (g *graph) put(next item) (woken []types.UID) {
 	if inForeground(next.Object) && (!known || !inForeground(old.Object)) {
 		woken = append(woken, g.owned[next.UID].UnsortedList()...)
 	}
-	inDoubt := func(ref metav1.OwnerReference) bool { return !g.holds(ref, next) }
-	if inForeground(next.Object) || orphaning(next.Object) || slices.ContainsFunc(next.OwnerReferences, inDoubt) {
+	needsLookup := func(ref metav1.OwnerReference) bool { return !g.showsOwnerLocked(ref, next) }
+	if inForeground(next.Object) || orphaning(next.Object) || slices.ContainsFunc(next.OwnerReferences, needsLookup) {
 		woken = append(woken, next.UID)
 	}
 	return woken
 }
 
-// remove forgets an object, and returns those that need a look because of it.
+// remove forgets an object, and returns those that must be synced because of it.
 func (g *graph) remove(last item) (woken []types.UID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -87,14 +87,14 @@ func (g *graph) get(uid types.UID) (item, bool) {
 	return found, known
 }
 
-// vouchesFor reports whether an owner is seen to be present. If that is stale, its next event wakes the dependent.
-func (g *graph) vouchesFor(ref metav1.OwnerReference, dependent item) bool {
+// showsOwner reports whether an owner is seen to be present. If that is stale, its next event wakes the dependent.
+func (g *graph) showsOwner(ref metav1.OwnerReference, dependent item) bool {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return g.holds(ref, dependent)
+	return g.showsOwnerLocked(ref, dependent)
 }
 
-func (g *graph) holds(ref metav1.OwnerReference, dependent item) bool {
+func (g *graph) showsOwnerLocked(ref metav1.OwnerReference, dependent item) bool {
 	owner, known := g.items[ref.UID]
 	return known && inReach(owner.Object, dependent.Object) && !inForeground(owner.Object)
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 )
 
-// standing is what is known of one owner of an object.
-type standing int
+// ownerState is what is known of one owner of an object.
+type ownerState int
 
 const (
 	// unknown is an owner about which the server could not be asked, or did not answer.
-	unknown standing = iota
+	unknown ownerState = iota
 	present
 	// leaving is an owner that is being deleted in the foreground, and waits for its dependents.
 	leaving
@@ -30,8 +30,8 @@ type verdict struct {
 	keepOnly []metav1.OwnerReference
 }
 
-// judge decides for an object, given the standing of each of its owners.
-func judge(obj *housekeeping.Object, owners []standing, hasDependents bool) verdict {
+// judge decides for an object, given the state of each of its owners.
+func judge(obj *housekeeping.Object, owners []ownerState, hasDependents bool) verdict {
 	if len(owners) == 0 || slices.Contains(owners, unknown) {
 		return verdict{}
 	}
@@ -55,10 +55,10 @@ func judge(obj *housekeeping.Object, owners []standing, hasDependents bool) verd
 	return verdict{deleteWith: metav1.DeletePropagationBackground}
 }
 
-// standingIn reads the server's answer to a GET of an owner's name.
-func standingIn(found *housekeeping.Object, err error, owner metav1.OwnerReference) standing {
+// ownerStateIn reads the server's answer to a GET of an owner's name.
+func ownerStateIn(found *housekeeping.Object, err error, owner metav1.OwnerReference) ownerState {
 	switch {
-	case deniesObject(err, owner.Name):
+	case isObjectNotFound(err, owner.Name):
 		return gone
 	case err != nil || found.UID == "":
 		return unknown
@@ -70,8 +70,8 @@ func standingIn(found *housekeeping.Object, err error, owner metav1.OwnerReferen
 	return present
 }
 
-// deniesObject tells "no such object" from the 404 of a proxy, or of a server that does not have the resource just now.
-func deniesObject(err error, name string) bool {
+// isObjectNotFound tells "no such object" from the 404 of a proxy, or of a server that does not have the resource just now.
+func isObjectNotFound(err error, name string) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
 		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == name
@@ -90,7 +90,7 @@ func inReach(owner, dependent *housekeeping.Object) bool {
 	return owner.Namespace == "" || owner.Namespace == dependent.Namespace
 }
 
-func names(dependent, owner *housekeeping.Object) bool {
+func refersTo(dependent, owner *housekeeping.Object) bool {
 	return slices.ContainsFunc(dependent.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID == owner.UID })
 }
 

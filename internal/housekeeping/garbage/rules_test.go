@@ -38,27 +38,27 @@ func foreground(it item) item { return deleted(it, metav1.FinalizerDeleteDepende
 
 func TestJudge(t *testing.T) {
 	for name, c := range map[string]struct {
-		owners        []standing
+		owners        []ownerState
 		finalizers    []string
 		hasDependents bool
 		want          verdict
 	}{
 		"no owner":              {},
-		"owner present":         {owners: []standing{present}},
-		"owner unknown":         {owners: []standing{unknown}},
-		"one gone, one unknown": {owners: []standing{gone, unknown}},
-		"one gone, one present": {owners: []standing{gone, present}, want: verdict{keepOnly: []metav1.OwnerReference{refTo("b")}}},
+		"owner present":         {owners: []ownerState{present}},
+		"owner unknown":         {owners: []ownerState{unknown}},
+		"one gone, one unknown": {owners: []ownerState{gone, unknown}},
+		"one gone, one present": {owners: []ownerState{gone, present}, want: verdict{keepOnly: []metav1.OwnerReference{refTo("b")}}},
 		"one present, one leaving": {
-			owners: []standing{present, leaving}, want: verdict{keepOnly: []metav1.OwnerReference{refTo("a")}},
+			owners: []ownerState{present, leaving}, want: verdict{keepOnly: []metav1.OwnerReference{refTo("a")}},
 		},
-		"all gone":           {owners: []standing{gone, gone}, hasDependents: true, want: verdict{deleteWith: "Background"}},
-		"leaf of a leaver":   {owners: []standing{leaving}, want: verdict{deleteWith: "Background"}},
-		"branch of a leaver": {owners: []standing{gone, leaving}, hasDependents: true, want: verdict{deleteWith: "Foreground"}},
+		"all gone":           {owners: []ownerState{gone, gone}, hasDependents: true, want: verdict{deleteWith: "Background"}},
+		"leaf of a leaver":   {owners: []ownerState{leaving}, want: verdict{deleteWith: "Background"}},
+		"branch of a leaver": {owners: []ownerState{gone, leaving}, hasDependents: true, want: verdict{deleteWith: "Foreground"}},
 		"asks for foreground": {
-			owners: []standing{gone}, finalizers: []string{"foregroundDeletion"}, want: verdict{deleteWith: "Foreground"},
+			owners: []ownerState{gone}, finalizers: []string{"foregroundDeletion"}, want: verdict{deleteWith: "Foreground"},
 		},
 		"asks to orphan, even under a leaver": {
-			owners: []standing{leaving}, finalizers: []string{"orphan"}, hasDependents: true, want: verdict{deleteWith: "Orphan"},
+			owners: []ownerState{leaving}, finalizers: []string{"orphan"}, hasDependents: true, want: verdict{deleteWith: "Orphan"},
 		},
 	} {
 		obj := owned("x", []string{"a", "b"}[:len(c.owners)]...).Object
@@ -74,7 +74,7 @@ func TestOnlyAClearAnswerMakesAnOwnerGone(t *testing.T) {
 	for name, c := range map[string]struct {
 		found item
 		err   error
-		want  standing
+		want  ownerState
 	}{
 		"same UID":          {found: owned("a"), want: present},
 		"held by another":   {found: deleted(owned("a"), "example.com/hold"), want: present},
@@ -89,8 +89,8 @@ func TestOnlyAClearAnswerMakesAnOwnerGone(t *testing.T) {
 		"unavailable":       {err: apierrors.NewServiceUnavailable("later"), want: unknown},
 		"no answer":         {err: errors.New("connection reset"), want: unknown},
 	} {
-		if got := standingIn(c.found.Object, c.err, refTo("a")); got != c.want {
-			t.Errorf("%s: got standing %d, want %d", name, got, c.want)
+		if got := ownerStateIn(c.found.Object, c.err, refTo("a")); got != c.want {
+			t.Errorf("%s: got ownerState %d, want %d", name, got, c.want)
 		}
 	}
 }

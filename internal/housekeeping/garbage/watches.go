@@ -7,10 +7,14 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
 )
 
 const (
@@ -28,12 +32,7 @@ type watches struct {
 
 	mu     sync.RWMutex
 	kinds  map[schema.GroupKind]housekeeping.Resource
-	active map[schema.GroupVersionResource]watch
-}
-
-type watch struct {
-	*housekeeping.Watcher
-	stop context.CancelFunc
+	active map[schema.GroupVersionResource]context.CancelFunc
 }
 
 // run follows discovery until ctx ends, and returns when the watches have stopped.
@@ -76,9 +75,9 @@ func (w *watches) follow(ctx context.Context, offer housekeeping.Offer, running 
 			}
 		}
 	}
-	for name, old := range w.active {
+	for name, stop := range w.active {
 		if !wanted[name] && !slices.Contains(offer.Broken, name.Group) {
-			old.stop()
+			stop()
 			delete(w.active, name)
 		}
 	}
@@ -90,29 +89,48 @@ func collectable(r housekeeping.Resource) bool {
 	return !isEvent && r.Supports("list", "watch", "delete")
 }
 
-func (w *watches) start(ctx context.Context, resource schema.GroupVersionResource, running *sync.WaitGroup) watch {
-	defines := resource.Group == "apiextensions.k8s.io" || resource.Group == "apiregistration.k8s.io"
-	watcher := housekeeping.NewWatcher(klog.FromContext(ctx), w.clients.Watching, resource, func(old, next *housekeeping.Object) {
-		w.changed(item{old, resource}, item{next, resource})
-		if defines {
-			select {
-			case w.redefined <- struct{}{}:
-			default:
-			}
+// start watches the metadata of one resource, and returns what stops that.
+func (w *watches) start(ctx context.Context, resource schema.GroupVersionResource, running *sync.WaitGroup) context.CancelFunc {
+	client := w.clients.Watching.Resource(resource)
+	source := feed.FromListWatch(resource.GroupResource().String(), &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return client.List(ctx, options)
+		},
+		WatchFuncWithContext: client.Watch,
+	})
+	definesResources := resource.Group == "apiextensions.k8s.io" || resource.Group == "apiregistration.k8s.io"
+	objects := feed.NewStandalone(klog.FromContext(ctx), source, trim, func(change informer.Change[*housekeeping.Object]) {
+		w.changed(item{change.Old, resource}, item{change.New, resource})
+		if definesResources {
+			w.rediscoverSoon()
 		}
 	})
 	watching, stop := context.WithCancel(ctx)
 	running.Go(func() {
-		watcher.RunWithContext(watching)
-		if ctx.Err() == nil {
-			watcher.ReportAllGone()
+		objects.Run(watching)
+		if ctx.Err() != nil {
+			return
+		}
+		// The server no longer offers the resource, so its objects are gone.
+		for _, obj := range objects.All() {
+			w.changed(item{obj, resource}, item{nil, resource})
 		}
 	})
-	return watch{Watcher: watcher, stop: stop}
+	return stop
 }
 
-// resourceOf returns where to ask for an owner: in the version that the reference names. The server denies no object
-// in a version that it has retired, so such a reference keeps its dependent, as with stock.
+func (w *watches) rediscoverSoon() {
+	select {
+	case w.redefined <- struct{}{}:
+	default: // It has been asked for already.
+	}
+}
+
+// trim drops the large parts of metadata, which the collector does not read.
+func trim(obj *housekeeping.Object) { obj.Labels, obj.Annotations, obj.ManagedFields = nil, nil, nil }
+
+// resourceOf returns where to ask for an owner: in the version that the reference names. For a version that it has retired,
+// the server never says that the object is gone, so such a reference keeps its dependent, as with stock.
 func (w *watches) resourceOf(ref metav1.OwnerReference) (housekeeping.Resource, bool) {
 	version, err := schema.ParseGroupVersion(ref.APIVersion)
 	w.mu.RLock()

@@ -1,4 +1,4 @@
-// Package namespace empties a deleted namespace, and then lets it go.
+// Package namespace empties a deleted namespace, and then removes its finalizer.
 package namespace
 
 import (
@@ -6,42 +6,57 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/klog/v2"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
-// Admission lets objects in until its cache shows the deletion. One that came after the last sweep would stay for ever.
+// admissionLag delays the first sweep. The server admits new objects until its own cache shows that the
+// namespace is being deleted, and an object that was created after the last sweep would stay for ever.
 const admissionLag = time.Second
 
 type controller struct{ housekeeping.Clients }
 
-// Run runs the controller for one term.
-func Run(ctx context.Context, term manager.Term) error {
-	clients, err := housekeeping.Connect(term)
-	if err != nil {
-		return err
-	}
-	queue := housekeeping.NewQueue[string]("namespace")
-	resource := corev1.SchemeGroupVersion.WithResource("namespaces")
-	namespaces := housekeeping.NewWatcher(klog.FromContext(ctx), clients.Watching, resource, func(_, next *housekeeping.Object) {
-		if next != nil && next.DeletionTimestamp != nil {
-			queue.AddAfter(next.Name, admissionLag)
+// New returns the controller. It opens no watch: it learns of deletions from the shared watch of namespaces.
+func New(caches *informer.Caches) manager.Runner {
+	namespaces := informer.Whole[*corev1.Namespace](caches)
+	// running is the queue while the controller runs, and otherwise nil.
+	var running atomic.Pointer[worker.RetryQueue[string]]
+	enqueueIfDeleted := func(namespace *corev1.Namespace) {
+		if queue := running.Load(); queue != nil && namespace != nil && namespace.DeletionTimestamp != nil {
+			queue.AddAfter(namespace.Name, admissionLag)
 		}
-	})
-	queue.Work(ctx, term.Workers, controller{clients}.finish, namespaces)
-	return nil
+	}
+	namespaces.OnListAndChange(func(change informer.Change[*corev1.Namespace]) { enqueueIfDeleted(change.New) })
+
+	return func(ctx context.Context, options manager.RunOptions) error {
+		clients, err := housekeeping.Connect(options)
+		if err != nil {
+			return err
+		}
+		queue := worker.NewRetryQueue[string]("namespace", housekeeping.LongestRetry)
+		running.Store(queue)
+		defer running.Store(nil)
+		for _, namespace := range namespaces.All() {
+			enqueueIfDeleted(namespace)
+		}
+		queue.Run(ctx, options.Workers, controller{clients}.finish)
+		return nil
+	}
 }
 
+// finish deletes what is in a terminating namespace, reports what remains, and removes our finalizer once nothing does.
 func (c controller) finish(ctx context.Context, name string) error {
-	namespaces, signed := c.Core.Namespaces(), metav1.UpdateOptions{FieldManager: object.OurManager}
+	namespaces, asUs := c.Core.Namespaces(), metav1.UpdateOptions{FieldManager: object.OurManager}
 	namespace, err := namespaces.Get(ctx, name, metav1.GetOptions{})
 	if err != nil || namespace.DeletionTimestamp == nil || !slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes) {
 		return housekeeping.IgnoreNotFound(err)
@@ -52,7 +67,7 @@ func (c controller) finish(ctx context.Context, name string) error {
 	}
 	if conditions := left.conditions(namespace.Status.Conditions, metav1.Now()); !equality.Semantic.DeepEqual(conditions, namespace.Status.Conditions) {
 		namespace.Status.Conditions = conditions
-		if namespace, err = namespaces.UpdateStatus(ctx, namespace, signed); err != nil {
+		if namespace, err = namespaces.UpdateStatus(ctx, namespace, asUs); err != nil {
 			return housekeeping.IgnoreNotFound(err)
 		}
 	}
@@ -60,7 +75,7 @@ func (c controller) finish(ctx context.Context, name string) error {
 		return err
 	}
 	namespace.Spec.Finalizers = slices.DeleteFunc(namespace.Spec.Finalizers, func(f corev1.FinalizerName) bool { return f == corev1.FinalizerKubernetes })
-	_, err = namespaces.Finalize(ctx, namespace, signed)
+	_, err = namespaces.Finalize(ctx, namespace, asUs)
 	return housekeeping.IgnoreNotFound(err)
 }
 
@@ -88,6 +103,7 @@ func stages(offered []housekeeping.Resource) (stages [2][]housekeeping.Resource)
 	for _, resource := range offered {
 		switch {
 		case !resource.Namespaced || !resource.Supports("list", "delete"):
+			// A namespace has nothing of this resource that we could delete.
 		case resource.GroupResource() == corev1.Resource("pods"):
 			stages[0] = append(stages[0], resource)
 		default:

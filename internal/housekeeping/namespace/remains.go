@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 )
 
@@ -43,7 +44,7 @@ func (r *remains) obstacle() error {
 	case len(r.brokenGroups) > 0:
 		return fmt.Errorf("these API groups do not answer, and may have objects in the namespace: %s", strings.Join(r.brokenGroups, ", "))
 	case len(r.objects) > 0:
-		return fmt.Errorf("%w for %s", housekeeping.ErrWaiting, strings.Join(counted(r.objects), ", "))
+		return fmt.Errorf("%w for %s", worker.ErrWaiting, strings.Join(counted(r.objects), ", "))
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func (f *Feed) CatchUp(ctx context.Context, since time.Time) error {
 			continue
 		}
 		if ctx.Err() == nil {
-			klog.FromContext(ctx).Error(err, "Cannot tell whether the cache is current; will retry", "resource", f.Kind().Resource())
+			klog.FromContext(ctx).Error(err, "Cannot tell whether the cache is current; will retry", "resource", f.source.Resource())
 		}
 		select {
 		case <-time.After(retryDelay):
@@ -65,7 +65,7 @@ type catchUpTarget struct {
 func (f *Feed) reach(ctx context.Context, target *catchUpTarget, since time.Time) error {
 	if target.version == "" {
 		cached, asked := f.sink.Version(), time.Now()
-		present, err := f.client.Version(ctx, f.Kind())
+		present, err := f.source.Version(ctx)
 		if err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (f *Feed) lastChange(ctx context.Context, present string) (string, error) {
 	if !versions.Older(last, present) {
 		return last, nil
 	}
-	watcher, err := f.client.Watch(ctx, f.Kind(), metav1.ListOptions{
+	watcher, err := f.source.Watch(ctx, metav1.ListOptions{
 		ResourceVersion: from, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(bookmarkTimeoutSeconds)),
 	})
 	if err != nil {

@@ -21,22 +21,21 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 )
 
 const (
-	// client-go's cap of 30 s would leave us blind for up to a minute after the server is back.
+	// client-go's cap of 30 s would leave the store stale for up to a minute after the server is back.
 	firstRetry   = 250 * time.Millisecond
 	longestRetry = 4 * time.Second
 	// A watch that lasted this long shows that the trouble before it is over.
 	healthyWatch = time.Minute
 )
 
-// Feed lists and watches one kind.
+// Feed lists and watches one Source.
 type Feed struct {
-	client *apiclient.Client
+	source Source
 	sink   *informer.Sink
 	// connected is called for each new watch.
 	connected func()
@@ -50,9 +49,9 @@ type Feed struct {
 	endWatch    context.CancelCauseFunc
 }
 
-// New returns the feed of sink. It calls connected whenever it opens a watch.
-func New(client *apiclient.Client, sink *informer.Sink, connected func()) *Feed {
-	f := &Feed{client: client, sink: sink, connected: connected, catchingUp: make(chan struct{}, 1), endWatch: func(error) {}}
+// New returns a feed that fills sink from source. It calls connected whenever it opens a watch.
+func New(source Source, sink *informer.Sink, connected func()) *Feed {
+	f := &Feed{source: source, sink: sink, connected: connected, catchingUp: make(chan struct{}, 1), endWatch: func(error) {}}
 	sink.OnInvalidate(func() { f.listAgain(nil) })
 	return f
 }
@@ -82,7 +81,7 @@ func (f *Feed) setProblem(err error) {
 	defer f.mu.Unlock()
 	f.problem = nil
 	if err != nil {
-		f.problem = fmt.Errorf("cannot list and watch %s: %w", f.Kind().Resource(), err)
+		f.problem = fmt.Errorf("cannot list and watch %s: %w", f.source.Resource(), err)
 	}
 }
 
@@ -102,7 +101,7 @@ func (f *Feed) Run(ctx context.Context) {
 		f.sink.Invalidate()
 		if err != nil && !errors.Is(err, context.Canceled) {
 			f.setProblem(err)
-			klog.FromContext(ctx).Error(err, messageFor(err), "resource", f.Kind().Resource())
+			klog.FromContext(ctx).Error(err, messageFor(err), "resource", f.source.Resource())
 		}
 		if time.Since(began) > healthyWatch {
 			retries = newBackoff()
@@ -137,28 +136,17 @@ func (f *Feed) listAndWatch(ctx context.Context) error {
 	source := &toolscache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}
 	store := reflectorStore{sink: f.sink, listed: func() { f.noteCurrent(began) }}
 	err := toolscache.NewReflectorWithOptions(source, nil, store, toolscache.ReflectorOptions{
-		Name: f.Kind().Resource(), TypeDescription: string(f.Kind()), Logger: &logger,
+		Name: f.source.Resource(), TypeDescription: f.source.Resource(), Logger: &logger,
 		Clock: interruptibleClock{done: ctx.Done()}, Backoff: newBackoff(),
 	}).ListAndWatchWithContext(ctx)
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-// list serves where the server cannot stream. It shrinks objects as they come: the reflector would ask for
-// version "0", which ignores the page size, and would hold every whole object until the end.
+// list is used where the server cannot stream. It ignores the reflector's options, which ask for version "0":
+// that may be out of date, and ignores the page size. Objects are shrunk as they arrive, to save memory.
 func (f *Feed) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-	list := &metainternalversion.List{}
-	keep := func(obj object.API) { list.Items = append(list.Items, shrunk{f.sink.Shrink(obj)}) }
-	var err error
-	if f.Kind() == object.Pod {
-		if list.ResourceVersion, err = f.client.StreamPods(ctx, keep); err == nil {
-			return list, nil
-		}
-		// One reply may take longer than the server allows.
-		klog.FromContext(ctx).V(2).Info("Cannot list all pods at once; will read pages", "err", err)
-		list.Items = nil
-	}
-	list.ResourceVersion, err = f.client.List(ctx, f.Kind(), metav1.NamespaceAll, metav1.ListOptions{}, keep)
-	return list, err
+	items, version, err := f.source.List(ctx, func(obj object.API) runtime.Object { return shrunk{f.sink.Shrink(obj)} })
+	return &metainternalversion.List{ListMeta: metav1.ListMeta{ResourceVersion: version}, Items: items}, err
 }
 
 func (f *Feed) watch(ctx context.Context, options metav1.ListOptions) (watcher watch.Interface, err error) {
@@ -166,7 +154,7 @@ func (f *Feed) watch(ctx context.Context, options metav1.ListOptions) (watcher w
 		err = f.checkResumable(ctx)
 	}
 	if err == nil {
-		watcher, err = f.client.Watch(ctx, f.Kind(), options)
+		watcher, err = f.source.Watch(ctx, options)
 	}
 	switch {
 	case err == nil:
@@ -181,15 +169,19 @@ func (f *Feed) watch(ctx context.Context, options metav1.ListOptions) (watcher w
 
 // checkResumable asks for the server's version, since a watch from a version in the future gets no error and no events.
 func (f *Feed) checkResumable(ctx context.Context) error {
-	present, err := f.client.Version(ctx, f.Kind())
-	if err == nil && !f.sink.CanResume(present) {
-		klog.FromContext(ctx).Info("The API server's versions have gone back, as after a restore from a backup; listing again", "resource", f.Kind().Resource())
+	present, err := f.source.Version(ctx)
+	if err != nil {
+		return err
+	}
+	resumable := f.sink.CanResume(present)
+	if !resumable {
+		klog.FromContext(ctx).Info("The API server's versions have gone back, as after a restore from a backup; listing again", "resource", f.source.Resource())
 		return context.Canceled
 	}
-	return err
+	return nil
 }
 
-// interruptibleClock cuts short the one back-off in which the reflector does not look at its context.
+// interruptibleClock cuts short the one back-off in which the reflector ignores its context.
 type interruptibleClock struct {
 	clock.RealClock
 	done <-chan struct{}

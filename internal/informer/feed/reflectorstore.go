@@ -1,6 +1,8 @@
 package feed
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -36,14 +38,16 @@ func (s reflectorStore) Bookmark(version string) error {
 }
 
 func (s reflectorStore) Replace(list []any, version string) error {
-	if err := versions.Check(version); err != nil {
+	// Only the controllers' expectations need versions that can be ordered. The garbage collector
+	// also watches aggregated APIs, whose versions may have any form.
+	if err := versions.Check(version); err != nil && s.sink.Kind().Known() {
 		return err
 	}
 	objects := make([]object.Object, len(list))
 	for i, item := range list {
 		objects[i] = item.(shrunk).Object
 	}
-	s.sink.Replace(objects, version)
+	s.sink.Replace(objects, cmp.Or(version, "0")) // To a sink, no version means no list.
 	s.listed()
 	return nil
 }

@@ -2,7 +2,6 @@ package feed
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -14,8 +13,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
-	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
 
@@ -41,16 +42,23 @@ func (s *onePodServer) stored() *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: s.pod, ResourceVersion: strconv.Itoa(s.version)}}
 }
 
-func (s *onePodServer) list(context.Context, metav1.ListOptions) (runtime.Object, error) {
+func (s *onePodServer) Resource() string { return "pods" }
+
+func (s *onePodServer) List(_ context.Context, keep func(object.API) runtime.Object) ([]runtime.Object, string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.down {
-		return nil, syscall.ECONNREFUSED
+		return nil, "", syscall.ECONNREFUSED
 	}
-	return &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: strconv.Itoa(s.version)}, Items: []corev1.Pod{*s.stored()}}, nil
+	return []runtime.Object{keep(s.stored())}, strconv.Itoa(s.version), nil
 }
 
-func (s *onePodServer) watch(_ context.Context, options metav1.ListOptions) (watch.Interface, error) {
+func (s *onePodServer) Version(ctx context.Context) (string, error) {
+	_, version, err := s.List(ctx, func(obj object.API) runtime.Object { return obj })
+	return version, err
+}
+
+func (s *onePodServer) Watch(_ context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.down {
@@ -72,7 +80,7 @@ func (s *onePodServer) watch(_ context.Context, options metav1.ListOptions) (wat
 	return s.watcher, nil
 }
 
-func TestListAgainAfterRestore(t *testing.T) {
+func TestListsAgainAfterARestore(t *testing.T) {
 	for name, c := range map[string]struct {
 		outage  bool
 		version int
@@ -86,9 +94,8 @@ func TestListAgainAfterRestore(t *testing.T) {
 			t.Run(name+"/streams="+strconv.FormatBool(streams), func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					server := &onePodServer{streams: streams, pod: "first", version: 100}
-					source := ListAgainAfterRestore(&toolscache.ListWatch{ListWithContextFunc: server.list, WatchFuncWithContext: server.watch})
-					store := toolscache.NewStore(toolscache.MetaNamespaceKeyFunc)
-					go toolscache.NewReflector(source, &corev1.Pod{}, store, 0).RunWithContext(t.Context())
+					pods := NewStandalone(klog.Logger{}, server, nil, func(informer.Change[*corev1.Pod]) {})
+					go pods.Run(klog.NewContext(t.Context(), klog.Logger{}))
 					time.Sleep(time.Minute)
 					if c.outage {
 						server.become("first", 100, true)
@@ -96,7 +103,7 @@ func TestListAgainAfterRestore(t *testing.T) {
 					}
 					server.become("restored", c.version, false)
 					time.Sleep(2 * time.Minute)
-					if got := store.ListKeys(); !slices.Equal(got, []string{c.want}) {
+					if got := pods.All(); len(got) != 1 || got[0].Name != c.want {
 						t.Errorf("the cache holds %v, want %s", got, c.want)
 					}
 				})

@@ -17,11 +17,11 @@ func All() []manager.Definition { return slices.Concat(Workloads(), Housekeeping
 func Housekeeping() []manager.Definition {
 	return []manager.Definition{
 		{
-			Name: "garbage-collector-controller", Alias: "garbagecollector", Run: garbage.Run, OptIn: true,
+			Name: "garbage-collector-controller", Alias: "garbagecollector", NewRunner: garbage.New, OptIn: true,
 			ServiceAccount: "generic-garbage-collector", WorkersFlag: "concurrent-gc-syncs", DefaultWorkers: 20,
 		},
 		{
-			Name: "namespace-controller", Alias: "namespace", Run: namespace.Run, OptIn: true,
+			Name: "namespace-controller", Alias: "namespace", NewRunner: namespace.New, OptIn: true,
 			ServiceAccount: "namespace-controller", WorkersFlag: "concurrent-namespace-syncs", DefaultWorkers: 10,
 		},
 		{

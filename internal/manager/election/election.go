@@ -77,11 +77,11 @@ func (e *Election) Run(ctx context.Context, lead func(ctx context.Context, since
 		return err
 	}
 	// The lease is still renewed while we stop. client-go's ReleaseOnCancel would give it up at once.
-	term, endTerm := context.WithCancel(held.ctx)
-	defer endTerm()
-	defer context.AfterFunc(ctx, endTerm)()
+	leading, stopLeading := context.WithCancel(held.ctx)
+	defer stopLeading()
+	defer context.AfterFunc(ctx, stopLeading)()
 	stopped := make(chan bool, 1)
-	go func() { stopped <- lead(term, held.since) }()
+	go func() { stopped <- lead(leading, held.since) }()
 	var writesMayLand bool
 	select {
 	case writesMayLand = <-stopped:

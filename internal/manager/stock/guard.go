@@ -35,7 +35,8 @@ type Guard struct {
 	timer   *time.Timer
 }
 
-// NewGuard returns a guard that has seen nothing yet. Watch and SawChange are its eyes.
+// NewGuard returns a guard that has seen nothing yet. It learns of stock's pods and lease
+// through Watch, and of stock's writes through SawChange.
 func NewGuard(logger klog.Logger, controllers []manager.Definition, register func(...metrics.Registerable)) *Guard {
 	g := &Guard{
 		controllers: controllers, logger: logger,
@@ -66,7 +67,7 @@ func (g *Guard) Hold(controller string) Hold {
 	return hold
 }
 
-// SawChange looks for stock's hand in a change to a cached object. Either state may be nil.
+// SawChange checks whether stock made a change to a cached object. Either state may be nil.
 func (g *Guard) SawChange(old, next object.Object) {
 	if next == nil {
 		return
@@ -85,7 +86,7 @@ func (g *Guard) sawWrite(controller manager.Definition, namespace, what string) 
 	now := time.Now()
 	switch {
 	case g.holds[controller.Name].sign == signPod:
-		// Stock's last writes must not delay an orderly takeover.
+		// The controller is held back already. To record stock's last writes would only delay an orderly takeover.
 	case g.seen.shownOff(controller, now):
 		if now.Sub(g.warnedAt[controller.Name]) >= StandDown {
 			g.warnedAt[controller.Name] = now
@@ -93,8 +94,9 @@ func (g *Guard) sawWrite(controller manager.Definition, namespace, what string) 
 				"controller", controller.Name, "write", what)
 		}
 	default:
-		// A further write only moves the end, which the timer finds out.
-		if first := g.seen.sawWrite(controller.Name, namespace, write{what: what, at: now}); first {
+		// A further write only extends the hold. The timer that is already set notices that when it fires.
+		first := g.seen.sawWrite(controller.Name, namespace, write{what: what, at: now})
+		if first {
 			g.judge(now)
 		}
 	}
@@ -108,14 +110,14 @@ func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser,
 		if _, freedAt, _ := g.state(controller); freedAt.After(since) {
 			since = freedAt
 		}
-		term, yield := context.WithCancel(ctx)
+		working, yield := context.WithCancel(ctx)
 		go func() {
-			g.await(term, controller, true)
+			g.await(working, controller, true)
 			yield()
 		}()
-		writesMayLand = work(term, since)
+		writesMayLand = work(working, since)
 		yield()
-		since = time.Now() // Our own last writes are forgotten with the term.
+		since = time.Now() // The next call of work knows nothing of our own last writes, so it must catch up on them too.
 	}
 	return writesMayLand
 }
@@ -149,7 +151,7 @@ func (g *Guard) note(sighting func(*sightings)) {
 	g.judge(time.Now())
 }
 
-// judge needs g.mu held.
+// judge works out each hold from the sightings. The caller must have locked g.mu.
 func (g *Guard) judge(now time.Time) {
 	g.seen.forgetOldWrites(now)
 	for _, controller := range g.controllers {

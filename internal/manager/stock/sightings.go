@@ -15,8 +15,8 @@ import (
 const (
 	// StandDown is how long a controller holds back in a namespace after a write there by stock's controller of that name.
 	StandDown = 2 * time.Minute
-	// A restarted stock waits out its own old lease, so one missed term does not mean that stock is gone.
-	termsUntilDead = 3
+	// A restarted stock waits out its own old lease, so one lease duration without a renewal does not mean that stock is gone.
+	leaseDurationsUntilDead = 3
 )
 
 // sightings is all that has been seen of stock. It is pure: times are ours, and passed in.
@@ -26,10 +26,10 @@ type sightings struct {
 	// a deleted mirror pod again, and the process runs on all the while.
 	vanished *instance
 
-	holder  string
-	term    time.Duration
-	renewed time.Time
-	// unchangedAt is when the server last confirmed that the lease has not been renewed. Mere silence may be our own blindness.
+	holder        string
+	leaseDuration time.Duration
+	renewed       time.Time
+	// unchangedAt is when the server last confirmed that the lease has not been renewed. A lack of events proves nothing, as our watch may be broken.
 	unchangedAt  time.Time
 	leaseVersion string
 	// renewTime is by the holder's clock. abandoned is true if it was long past when we saw it, and we have not seen it move.
@@ -40,7 +40,7 @@ type sightings struct {
 	writes map[string]map[string]write
 }
 
-// sign is what gave stock away. Its values are labels of a metric.
+// sign is how we noticed that stock runs a controller. Its values are labels of a metric.
 type sign string
 
 const (
@@ -69,20 +69,20 @@ func (s *sightings) lostPod(name string) {
 	delete(s.instances, name)
 }
 
-func (s *sightings) sawLease(holder string, term time.Duration, now time.Time) {
+func (s *sightings) sawLease(holder string, leaseDuration time.Duration, now time.Time) {
 	if holder != s.holder {
 		s.vanished = nil
 	}
-	s.holder, s.term, s.renewed = holder, term, now
+	s.holder, s.leaseDuration, s.renewed = holder, leaseDuration, now
 }
 
 func (s *sightings) sawRenewTime(renewTime, now time.Time) {
 	moved := !s.renewTime.IsZero() && renewTime.After(s.renewTime)
-	s.renewTime, s.abandoned = renewTime, !moved && !renewTime.IsZero() && now.Sub(renewTime) > s.term
+	s.renewTime, s.abandoned = renewTime, !moved && !renewTime.IsZero() && now.Sub(renewTime) > s.leaseDuration
 }
 
 func (s *sightings) holderIsDead() bool {
-	return s.holder != "" && !s.unchangedAt.Before(s.renewed.Add(termsUntilDead*s.term))
+	return s.holder != "" && !s.unchangedAt.Before(s.renewed.Add(leaseDurationsUntilDead*s.leaseDuration))
 }
 
 func (s *sightings) leaseIsLive() bool { return s.holder != "" && !s.abandoned && !s.holderIsDead() }
@@ -90,7 +90,7 @@ func (s *sightings) leaseIsLive() bool { return s.holder != "" && !s.abandoned &
 // split tells the instances that may be acting now from those that may act later.
 func (s *sightings) split(now time.Time) (active, idle []instance) {
 	all := slices.SortedFunc(maps.Values(s.instances), func(a, b instance) int { return cmp.Compare(a.pod, b.pod) })
-	if s.vanished != nil && now.Before(s.renewed.Add(s.term)) {
+	if s.vanished != nil && now.Before(s.renewed.Add(s.leaseDuration)) {
 		all = append(all, *s.vanished)
 	}
 	leaders := onHost(all, s.holder)
@@ -142,7 +142,7 @@ func (s *sightings) hold(controller manager.Definition, now time.Time) Hold {
 	if len(namespaces) == 0 {
 		return Hold{}
 	}
-	// Any client can give itself stock's name, so a write reaches beyond its namespace only if a stock lives whose flags we cannot see.
+	// Any client can give itself stock's name, so a write reaches beyond its namespace only if stock's lease is live and we cannot see its pods.
 	everywhere := len(active)+len(idle) == 0 && s.leaseIsLive()
 	where := "all namespaces"
 	if !everywhere {
@@ -209,7 +209,7 @@ func (s *sightings) threats(controllers []manager.Definition, now time.Time) (po
 
 // nextChange is when a verdict may change with nothing new seen, or zero.
 func (s *sightings) nextChange(now time.Time) (next time.Time) {
-	times := []time.Time{s.renewed.Add(s.term)}
+	times := []time.Time{s.renewed.Add(s.leaseDuration)}
 	for _, writes := range s.writes {
 		for _, w := range writes {
 			times = append(times, w.at.Add(StandDown))

@@ -34,7 +34,7 @@ func TestStocksStarRunsWhatOursDoesNot(t *testing.T) {
 }
 
 func TestWhichStockCounts(t *testing.T) {
-	const off, term = "--controllers=*,-deployment", 15 * time.Second
+	const off, leaseDuration = "--controllers=*,-deployment", 15 * time.Second
 	mixed := []instance{on("a", off), on("b", "")}
 	for name, tc := range map[string]struct {
 		instances    []instance
@@ -54,15 +54,15 @@ func TestWhichStockCounts(t *testing.T) {
 		"the hostname has a domain":         {instances: mixed, holder: "A.example.com_1", warned: true},
 		"an unknown holder makes all count": {instances: mixed, holder: "c_1", held: true},
 		"so does no lease":                  {instances: mixed, held: true},
-		"a holder that is restarting":       {instances: mixed, holder: "b_1", silence: term + time.Second, held: true},
-		"a dead holder":                     {instances: mixed, holder: "b_1", silence: termsUntilDead * term, warned: true},
+		"a holder that is restarting":       {instances: mixed, holder: "b_1", silence: leaseDuration + time.Second, held: true},
+		"a dead holder":                     {instances: mixed, holder: "b_1", silence: leaseDurationsUntilDead * leaseDuration, warned: true},
 		"a holder that we cannot see":       {instances: mixed, holder: "b_1", silence: time.Hour, blind: true, held: true},
 		"one without election always acts":  {instances: []instance{on("a", off), on("b", "--leader-elect=false")}, holder: "a_1", held: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			start := time.Unix(0, 0)
 			s := sightings{instances: map[string]instance{}}
-			s.sawLease(tc.holder, term, start)
+			s.sawLease(tc.holder, leaseDuration, start)
 			for _, i := range tc.instances {
 				s.sawPod(i)
 			}

@@ -1,6 +1,7 @@
 package stock
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -9,36 +10,36 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
 )
 
 const (
-	podSelector  = "component=kube-controller-manager"
-	askTimeout   = 10 * time.Second
-	askInterval  = 2 * time.Second
-	defaultTerm  = 15
-	pollInterval = 5 * time.Millisecond
+	podSelector         = "component=kube-controller-manager"
+	askTimeout          = 10 * time.Second
+	askInterval         = 2 * time.Second
+	defaultLeaseSeconds = 15
 )
 
 // Watch follows stock's pods and lease in the background until ctx ends. It returns once it has seen
 // both for the first time, and fails only if ctx ends before that.
 func (g *Guard) Watch(ctx context.Context, client kubernetes.Interface) error {
 	// The lease comes first: without it, a standby's pod would count for a moment.
-	err := follow(ctx, client.CoordinationV1().RESTClient(), "leases", &coordinationv1.Lease{}, g.sawLease, func(options *metav1.ListOptions) {
+	err := follow(ctx, client.CoordinationV1().RESTClient(), "leases", g.sawLease, func(options *metav1.ListOptions) {
 		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, LeaseName).String()
 	})
 	if err != nil {
 		return err
 	}
 	go wait.UntilWithContext(ctx, func(ctx context.Context) { g.askAboutLease(ctx, client) }, askInterval)
-	return follow(ctx, client.CoreV1().RESTClient(), "pods", &corev1.Pod{}, g.sawPod, func(options *metav1.ListOptions) {
+	return follow(ctx, client.CoreV1().RESTClient(), "pods", g.sawPod, func(options *metav1.ListOptions) {
 		options.LabelSelector = podSelector
 	})
 }
@@ -48,9 +49,9 @@ func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {
 	if gone {
 		holder = ""
 	}
-	term := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, defaultTerm)) * time.Second
+	leaseDuration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, defaultLeaseSeconds)) * time.Second
 	g.note(func(s *sightings) {
-		s.sawLease(holder, term, time.Now())
+		s.sawLease(holder, leaseDuration, time.Now())
 		s.sawRenewTime(ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time, time.Now())
 		s.leaseVersion = lease.ResourceVersion
 	})
@@ -59,7 +60,7 @@ func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {
 // askAboutLease checks on a lease that is overdue. After an outage of the server, stock renews it long before our watch is back.
 func (g *Guard) askAboutLease(ctx context.Context, client kubernetes.Interface) {
 	g.mu.Lock()
-	overdue, known := g.seen.holder != "" && time.Since(g.seen.renewed) > g.seen.term, g.seen.leaseVersion
+	overdue, known := g.seen.holder != "" && time.Since(g.seen.renewed) > g.seen.leaseDuration, g.seen.leaseVersion
 	g.mu.Unlock()
 	if !overdue {
 		return
@@ -79,7 +80,7 @@ func (g *Guard) askAboutLease(ctx context.Context, client kubernetes.Interface) 
 	}
 }
 
-// A pod's status is no guide: it lags, and stock starts again from any phase.
+// sawPod ignores the pod's status, because it lags and the kubelet may start stock again whatever the phase.
 func (g *Guard) sawPod(pod *corev1.Pod, gone bool) {
 	g.note(func(s *sightings) {
 		if gone {
@@ -90,21 +91,11 @@ func (g *Guard) sawPod(pod *corev1.Pod, gone bool) {
 	})
 }
 
-func follow[T runtime.Object](ctx context.Context, client rest.Interface, resource string, example T, saw func(obj T, gone bool), narrow func(*metav1.ListOptions)) error {
-	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: feed.ListAgainAfterRestore(cache.NewFilteredListWatchFromClient(client, resource, metav1.NamespaceSystem, narrow)),
-		ObjectType:    example,
-		Handler: cache.ResourceEventHandlerFuncs{
-			AddFunc:    func(obj any) { saw(obj.(T), false) },
-			UpdateFunc: func(_, obj any) { saw(obj.(T), false) },
-			DeleteFunc: func(obj any) {
-				if missed, ok := obj.(cache.DeletedFinalStateUnknown); ok {
-					obj = missed.Obj
-				}
-				saw(obj.(T), true)
-			},
-		},
-	})
-	go informer.RunWithContext(ctx)
-	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return informer.HasSynced(), nil })
+// follow watches the objects in kube-system that narrow selects, and returns once saw has been told of the first list.
+func follow[T informer.WholeItem](ctx context.Context, client rest.Interface, resource string, saw func(obj T, gone bool), narrow func(*metav1.ListOptions)) error {
+	source := feed.FromListWatch(resource, cache.NewFilteredListWatchFromClient(client, resource, metav1.NamespaceSystem, narrow))
+	return feed.NewStandalone(klog.FromContext(ctx), source, nil, func(change informer.Change[T]) {
+		var none T
+		saw(cmp.Or(change.New, change.Old), change.New == none)
+	}).Start(ctx)
 }

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/tools/cache"
 )
 
 // Node describes a node to register.
@@ -46,7 +45,7 @@ func (s *Simulator) AddNodes(ctx context.Context, nodes ...Node) error {
 		created = append(created, object)
 	}
 	for _, node := range created {
-		err := wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) {
+		err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) {
 			served := s.scheduler.node(node.Name)
 			return served != nil && served.UID == node.UID, nil
 		})
@@ -58,21 +57,23 @@ func (s *Simulator) AddNodes(ctx context.Context, nodes ...Node) error {
 }
 
 // syncNode brings up a new node and shows it to the scheduler. Later changes to
-// its conditions and taints are somebody's intention, and stay.
-func (s *Simulator) syncNode(ctx context.Context, name cache.ObjectName) error {
-	node, err := s.nodeLister.Get(name.Name)
-	if err != nil {
+// its conditions and taints were made on purpose, and are left alone.
+func (s *Simulator) syncNode(ctx context.Context, name types.NamespacedName) error {
+	node, found := s.nodes.Lookup("", name.Name)
+	if !found {
 		s.scheduler.removeNode(name.Name)
-		return err
+		return nil
 	}
 	if known := s.scheduler.node(node.Name); known == nil || known.UID != node.UID {
-		if node, err = s.bringUp(ctx, node.DeepCopy()); err != nil {
+		var err error
+		if node, err = s.bringUp(ctx, editableCopy(node)); err != nil {
 			return err
 		}
-		defer s.requeuePods(nodeIndex, node.Name)
+		// The pods that were bound to the node before it existed can run once the scheduler has it.
+		defer func() { s.requeue(s.podsByNode.Lookup(node.Name)) }()
 	}
 	s.scheduler.setNode(node)
-	s.requeuePods(nodeIndex, "")
+	s.requeue(s.podsByNode.Lookup("")) // An unscheduled pod may fit now.
 	return nil
 }
 

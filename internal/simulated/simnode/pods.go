@@ -7,25 +7,27 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/cache"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // syncPod takes a pod one step further. The event from that step brings the next.
-func (s *Simulator) syncPod(ctx context.Context, name cache.ObjectName) error {
-	pod, err := s.podLister.Pods(name.Namespace).Get(name.Name)
-	if err != nil {
-		return err
+func (s *Simulator) syncPod(ctx context.Context, name types.NamespacedName) error {
+	pod, found := s.pods.Lookup(name.Namespace, name.Name)
+	if !found {
+		return nil
 	}
-	// The pod may have left the cache since, and then its event has come too early to release it.
+	// If the pod is deleted while this runs, its event may come before we place it, so the placement is released here too.
 	defer func() {
-		if now, err := s.podLister.Pods(name.Namespace).Get(name.Name); err != nil || now.UID != pod.UID || isTerminal(now.Status.Phase) {
+		if now, found := s.pods.Lookup(name.Namespace, name.Name); !found || now.UID != pod.UID || isTerminal(now.Status.Phase) {
 			s.scheduler.release(pod.UID)
 		}
 	}()
 	if isTerminal(pod.Status.Phase) && pod.DeletionTimestamp == nil {
 		return nil
 	}
-	fate := s.fate(pod).resolve(pod)
+	fate := s.options.Fate(pod).resolve(pod)
 	switch {
 	case pod.DeletionTimestamp != nil:
 		return s.terminate(ctx, pod, fate)
@@ -63,7 +65,7 @@ func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate) error {
 		r.status.PodIP, r.status.PodIPs = placed.ip.String(), []corev1.PodIP{{IP: placed.ip.String()}}
 	}
 	if r.changesIn > 0 {
-		s.pods.AddAfter(cache.MetaObjectToName(pod), r.changesIn)
+		s.podQueue.AddAfter(object.NameOf(pod), r.changesIn)
 	}
 	return s.send(ctx, r)
 }
@@ -92,7 +94,7 @@ func (s *Simulator) send(ctx context.Context, r *report) error {
 		return nil
 	}
 	pod := *r.pod
-	pod.Status = *r.status
+	pod.Status, pod.ManagedFields = *r.status, nil
 	_, err := s.client.Pods(pod.Namespace).UpdateStatus(ctx, &pod, metav1.UpdateOptions{})
 	return err
 }

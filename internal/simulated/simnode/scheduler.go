@@ -136,7 +136,7 @@ func (s *scheduler) choose(pod *corev1.Pod, noRoom bool) (node, whyNot string) {
 	return node, ""
 }
 
-// candidates spares a daemon pod, which is pinned to one node, a look at all the others.
+// candidates returns the nodes to try. A daemon pod is pinned to one node, so the others need not be checked.
 func (s *scheduler) candidates(pod *corev1.Pod) []*corev1.Node {
 	affinity := pod.Spec.Affinity
 	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {

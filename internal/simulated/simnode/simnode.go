@@ -10,7 +10,6 @@ package simnode
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -18,23 +17,25 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
-	corev1listers "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/connection"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 const (
-	podWorkers  = 16
-	nodeWorkers = 4
-	nodeIndex   = "node"
+	podWorkers   = 16
+	nodeWorkers  = 4
+	longestRetry = 2 * time.Second
+	pollInterval = 5 * time.Millisecond
 )
 
 // Options configure a Simulator.
@@ -46,177 +47,165 @@ type Options struct {
 	Fate func(*corev1.Pod) Fate
 }
 
-type queue = workqueue.TypedRateLimitingInterface[cache.ObjectName]
+type queue = worker.RetryQueue[types.NamespacedName]
 
-// Simulator is a running set of simulated nodes.
+// Simulator is a set of simulated nodes.
 type Simulator struct {
+	options   Options
 	client    corev1client.CoreV1Interface
-	fate      func(*corev1.Pod) Fate
 	scheduler *scheduler
 
-	pods        queue
-	podIndexer  cache.Indexer
-	podLister   corev1listers.PodLister
-	nodeLister  corev1listers.NodeLister
-	claimLister corev1listers.PersistentVolumeClaimLister
+	caches     *informer.Caches
+	pods       *informer.Store[*corev1.Pod]
+	podsByNode *informer.Index[string, *corev1.Pod]
+	nodes      *informer.Store[*corev1.Node]
+	claims     *informer.Store[*corev1.PersistentVolumeClaim]
+
+	podQueue, nodeQueue, claimQueue *queue
 
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 }
 
-// Start starts the simulation and returns once opts.Nodes take pods. It runs
-// until ctx ends or Stop is called, and logs failed requests to ctx's logger.
+// Start starts a simulation with watches of its own, and returns once opts.Nodes take pods.
+// It runs until ctx ends or Stop is called, and logs failed requests to ctx's logger.
 func Start(ctx context.Context, config *rest.Config, opts Options) (*Simulator, error) {
-	s := &Simulator{fate: opts.Fate, scheduler: newScheduler(klog.FromContext(ctx))}
-	if s.fate == nil {
-		s.fate = func(*corev1.Pod) Fate { return Fate{} }
+	s := New(klog.FromContext(ctx), &informer.Caches{}, opts)
+	if err := s.start(ctx, config, s.startFeeds); err != nil {
+		return nil, err
 	}
+	return s, nil
+}
+
+// New returns a simulation that reads caches, which somebody else feeds. It keeps pods whole, so they
+// are then decoded whole for all who share those caches. The caller must Stop it, even if it was never started.
+func New(logger klog.Logger, caches *informer.Caches, opts Options) *Simulator {
+	if opts.Fate == nil {
+		opts.Fate = func(*corev1.Pod) Fate { return Fate{} }
+	}
+	caches = caches.ForController()
+	s := &Simulator{
+		options: opts, scheduler: newScheduler(logger), cancel: func() {}, caches: caches,
+		pods: informer.Whole[*corev1.Pod](caches), nodes: informer.Whole[*corev1.Node](caches), claims: caches.Claims(),
+	}
+	s.podsByNode = informer.IndexOf(s.pods, "node", func(pod *corev1.Pod) []string { return []string{pod.Spec.NodeName} })
+	s.pods.OnChange(func(change informer.Change[*corev1.Pod]) {
+		if change.New == nil {
+			s.scheduler.release(change.Old.UID)
+		}
+	})
+	s.podQueue, s.nodeQueue, s.claimQueue = queueChangesOf(s.pods), queueChangesOf(s.nodes), queueChangesOf(s.claims)
+	return s
+}
+
+func queueChangesOf[T informer.Item](store *informer.Store[T]) *queue {
+	q := worker.NewRetryQueue[types.NamespacedName]("", longestRetry)
+	store.OnListAndChange(func(change informer.Change[T]) { q.Add(object.NameOf(change.States()[0])) })
+	return q
+}
+
+// Start is the function Start for a simulation from New. Its caches must be being fed.
+func (s *Simulator) Start(ctx context.Context, config *rest.Config) error {
+	return s.start(ctx, config, func(context.Context, *rest.Config) error { return nil })
+}
+
+func (s *Simulator) start(ctx context.Context, config *rest.Config, startFeeds func(context.Context, *rest.Config) error) error {
 	ctx, s.cancel = context.WithCancel(ctx)
+	config = apiclient.CloseConnectionsWith(ctx, config)
+	config.UserAgent, config.ContentType = "simnode", runtime.ContentTypeProtobuf
+	config.QPS, config.RateLimiter = -1, nil
 	err := s.connect(ctx, config)
 	if err == nil {
-		err = s.startLoops(ctx)
+		err = startFeeds(ctx, config)
 	}
 	if err == nil {
-		err = s.AddNodes(ctx, opts.Nodes...)
+		err = s.startWorkers(ctx)
+	}
+	if err == nil {
+		err = s.AddNodes(ctx, s.options.Nodes...)
 	}
 	if err != nil {
 		s.Stop()
-		return nil, fmt.Errorf("simulated nodes: %w", err)
+		return fmt.Errorf("simulated nodes: %w", err)
 	}
-	return s, nil
+	return nil
 }
 
 // Stop ends the simulation and waits for its goroutines. Nodes and pods stay as they are.
 func (s *Simulator) Stop() {
 	s.cancel()
 	s.running.Wait()
+	for _, q := range []*queue{s.podQueue, s.nodeQueue, s.claimQueue} {
+		q.ShutDown() // Its workers have done this, unless they never started.
+	}
 }
 
 // Reconsider asks again for the fate of every pod in a namespace, or in all. Call it when
 // Options.Fate would answer differently although the pods have not changed.
 func (s *Simulator) Reconsider(namespace string) {
-	namespaces := []string{namespace}
 	if namespace == metav1.NamespaceAll {
-		namespaces = s.podIndexer.ListIndexFuncValues(cache.NamespaceIndex)
+		s.requeue(s.pods.All())
+	} else {
+		s.requeue(s.pods.InNamespace(namespace))
 	}
-	for _, namespace := range namespaces {
-		s.requeuePods(cache.NamespaceIndex, namespace)
+}
+
+func (s *Simulator) requeue(pods []*corev1.Pod) {
+	for _, pod := range pods {
+		s.podQueue.Add(object.NameOf(pod))
 	}
 }
 
 func (s *Simulator) connect(ctx context.Context, config *rest.Config) (err error) {
-	config = connection.CloseWith(ctx, config)
-	config.UserAgent, config.ContentType = "simnode", runtime.ContentTypeProtobuf
-	config.QPS, config.RateLimiter = -1, nil
 	if s.client, err = corev1client.NewForConfig(config); err != nil {
 		return err
 	}
-	// An informer would retry a wrong address or a missing permission for ever.
+	// A feed would retry a wrong address or a missing permission for ever.
 	_, err = s.client.Nodes().List(ctx, metav1.ListOptions{Limit: 1})
 	return err
 }
 
-func (s *Simulator) startLoops(ctx context.Context) error {
-	pods := s.informer("pods", &corev1.Pod{})
-	nodes := s.informer("nodes", &corev1.Node{})
-	claims := s.informer("persistentvolumeclaims", &corev1.PersistentVolumeClaim{})
-	s.podIndexer = pods.GetIndexer()
-	s.podLister = corev1listers.NewPodLister(s.podIndexer)
-	s.nodeLister = corev1listers.NewNodeLister(nodes.GetIndexer())
-	s.claimLister = corev1listers.NewPersistentVolumeClaimLister(claims.GetIndexer())
-	s.pods = newQueue()
-
-	_, err := pods.AddEventHandler(cache.ResourceEventHandlerFuncs{DeleteFunc: s.podGone})
-	err = errors.Join(err,
-		pods.AddIndexers(cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc, nodeIndex: indexByNode}),
-		s.startLoop(ctx, pods, s.pods, podWorkers, s.syncPod),
-		s.startLoop(ctx, nodes, newQueue(), nodeWorkers, s.syncNode),
-		s.startLoop(ctx, claims, newQueue(), 1, s.syncClaim))
+func (s *Simulator) startFeeds(ctx context.Context, config *rest.Config) error {
+	client, err := apiclient.New(config)
 	if err != nil {
 		return err
 	}
-	if !cache.WaitForCacheSync(ctx.Done(), pods.HasSynced, nodes.HasSynced, claims.HasSynced) {
-		return context.Cause(ctx)
+	for _, sink := range s.caches.Sinks() {
+		f := feed.New(feed.FromKind(client, sink.Kind()), sink, func() {})
+		s.running.Go(func() { f.Run(ctx) })
 	}
 	return nil
 }
 
-func (s *Simulator) informer(resource string, example runtime.Object) cache.SharedIndexInformer {
-	source := cache.NewListWatchFromClient(s.client.RESTClient(), resource, metav1.NamespaceAll, fields.Everything())
-	return cache.NewSharedIndexInformer(feed.ListAgainAfterRestore(source), example, 0, cache.Indexers{})
+// startWorkers waits for the first lists. It fails only when ctx ends.
+func (s *Simulator) startWorkers(ctx context.Context) error {
+	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return !s.caches.Stale(), nil })
+	if err != nil {
+		return err
+	}
+	s.running.Go(func() { s.nodeQueue.Run(ctx, nodeWorkers, ignoringOutdated(s.syncNode)) })
+	s.running.Go(func() { s.podQueue.Run(ctx, podWorkers, ignoringOutdated(s.syncPod)) })
+	s.running.Go(func() { s.claimQueue.Run(ctx, 1, ignoringOutdated(s.syncClaim)) })
+	return nil
 }
 
-func newQueue() queue {
-	return workqueue.NewTypedRateLimitingQueue(
-		workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](20*time.Millisecond, 2*time.Second))
-}
+type syncFunc func(context.Context, types.NamespacedName) error
 
-type syncFunc func(context.Context, cache.ObjectName) error
-
-// startLoop calls syncOne for each object that the informer sees change.
-func (s *Simulator) startLoop(ctx context.Context, informer cache.SharedIndexInformer, q queue, workers int, syncOne syncFunc) error {
-	enqueue := func(object any) {
-		if name, err := cache.DeletionHandlingObjectToName(object); err == nil {
-			q.Add(name)
+// ignoringOutdated does not retry a write to an object that has changed or gone, since the event of that queues it again.
+func ignoringOutdated(syncOne syncFunc) syncFunc {
+	return func(ctx context.Context, name types.NamespacedName) error {
+		err := syncOne(ctx, name)
+		if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+			return nil
 		}
-	}
-	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: enqueue, UpdateFunc: func(_, object any) { enqueue(object) }, DeleteFunc: enqueue,
-	})
-	err = errors.Join(err, informer.SetTransform(dropManagedFields))
-	s.running.Go(func() {
-		defer q.ShutDown()
-		informer.RunWithContext(ctx)
-	})
-	for range workers {
-		s.running.Go(func() { work(ctx, q, syncOne) })
-	}
-	return err
-}
-
-func work(ctx context.Context, q queue, syncOne syncFunc) {
-	for {
-		name, shutDown := q.Get()
-		if shutDown || ctx.Err() != nil {
-			return
-		}
-		// A conflict means that the object has changed, and that event will bring it back.
-		if err := syncOne(ctx, name); err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err) || ctx.Err() != nil {
-			q.Forget(name)
-		} else {
-			klog.FromContext(ctx).Error(err, "Simulated node will retry", "object", name)
-			q.AddRateLimited(name)
-		}
-		q.Done(name)
+		return err
 	}
 }
 
-func (s *Simulator) podGone(object any) {
-	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
-		object = tombstone.Obj
-	}
-	if pod, ok := object.(*corev1.Pod); ok {
-		s.scheduler.release(pod.UID)
-	}
-}
-
-func (s *Simulator) requeuePods(index, value string) {
-	keys, _ := s.podIndexer.IndexKeys(index, value) // It fails only for an unknown index.
-	for _, key := range keys {
-		if name, err := cache.ParseObjectName(key); err == nil {
-			s.pods.Add(name)
-		}
-	}
-}
-
-func indexByNode(object any) ([]string, error) {
-	return []string{object.(*corev1.Pod).Spec.NodeName}, nil
-}
-
-// dropManagedFields shrinks the cache. The server keeps them when an update has none.
-func dropManagedFields(object any) (any, error) {
-	if meta, ok := object.(metav1.Object); ok {
-		meta.SetManagedFields(nil)
-	}
-	return object, nil
+// editableCopy copies a cached object for an update. The cache has only a part of the managedFields,
+// which would replace the server's. If an update has none, the server keeps its own.
+func editableCopy[T object.API](cached T) T {
+	editable := cached.DeepCopyObject().(T)
+	editable.SetManagedFields(nil)
+	return editable
 }

@@ -1,0 +1,107 @@
+package feed
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/pager"
+	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// Source is where a Feed gets its objects: one resource, or a part of one.
+type Source interface {
+	// Resource names the source in logs and errors.
+	Resource() string
+	// List returns what keep makes of each object that the server has now, and the list's version.
+	List(ctx context.Context, keep func(object.API) runtime.Object) (items []runtime.Object, version string, err error)
+	// Version returns a resourceVersion that is no older than any write to the resource that has been answered.
+	Version(ctx context.Context) (string, error)
+	// Watch opens a watch. It may refuse to send initial events, and List is then used.
+	Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error)
+}
+
+// FromKind returns the source of all objects of a kind.
+func FromKind(client *apiclient.Client, kind object.Kind) Source { return kindSource{client, kind} }
+
+type kindSource struct {
+	client *apiclient.Client
+	kind   object.Kind
+}
+
+func (s kindSource) Resource() string { return s.kind.Resource() }
+
+func (s kindSource) List(ctx context.Context, keep func(object.API) runtime.Object) (items []runtime.Object, version string, err error) {
+	add := func(obj object.API) { items = append(items, keep(obj)) }
+	if s.kind == object.Pod {
+		if version, err = s.client.StreamPods(ctx, add); err == nil {
+			return items, version, nil
+		}
+		// One reply may take longer than the server allows.
+		klog.FromContext(ctx).V(2).Info("Cannot list all pods at once; will read pages", "err", err)
+		items = nil
+	}
+	version, err = s.client.List(ctx, s.kind, metav1.NamespaceAll, metav1.ListOptions{}, add)
+	return items, version, err
+}
+
+func (s kindSource) Version(ctx context.Context) (string, error) {
+	return s.client.Version(ctx, s.kind)
+}
+
+func (s kindSource) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	return s.client.Watch(ctx, s.kind, options)
+}
+
+// FromListWatch returns the source of whatever client-go can list and watch, such as the metadata
+// of a custom resource, or the objects that a selector matches in one namespace.
+func FromListWatch(resource string, client toolscache.ListerWatcherWithContext) Source {
+	return listWatchSource{resource, client}
+}
+
+type listWatchSource struct {
+	resource string
+	client   toolscache.ListerWatcherWithContext
+}
+
+func (s listWatchSource) Resource() string { return s.resource }
+
+func (s listWatchSource) List(ctx context.Context, keep func(object.API) runtime.Object) (items []runtime.Object, version string, err error) {
+	list, _, err := pager.New(s.client.ListWithContext).ListWithAlloc(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, "", err
+	}
+	if version, err = meta.NewAccessor().ResourceVersion(list); err != nil {
+		return nil, "", err
+	}
+	err = meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
+		items = append(items, keep(item.(object.API)))
+		return nil
+	})
+	return items, version, err
+}
+
+func (s listWatchSource) Version(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiclient.RequestTimeout)
+	defer cancel()
+	page, err := s.client.ListWithContext(ctx, metav1.ListOptions{Limit: 1})
+	if err != nil {
+		return "", err
+	}
+	return meta.NewAccessor().ResourceVersion(page)
+}
+
+// Watch never streams a list. An aggregated API server may ignore the request for one, and the list would then never end.
+func (s listWatchSource) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	if options.SendInitialEvents != nil {
+		return nil, errors.ErrUnsupported
+	}
+	return s.client.WatchWithContext(ctx, options)
+}
