@@ -52,7 +52,7 @@ func TestBadFlagsEndTheProcessWithOneLine(t *testing.T) {
 		"--concurrent_rc_syncs=0":             "--concurrent-rc-syncs must be at least 1",
 		"--kube-api-qps=fast":                 "--kube-api-qps",
 		"--controllers=*,-jbo":                `unknown controller "-jbo"`,
-		"--min-compatibilty-version=1.34":     "unknown flag: --min-compatibilty-version",
+		"--min-compatibility-versions=1.34":   "unknown flag: --min-compatibility-versions",
 		"--controllers=*,podgroup-protection": `unknown controller "podgroup-protection"`,
 		"--controllers=podgc":                 "none of our controllers",
 		"--kubeconfig=/no/such/file":          "/no/such/file",

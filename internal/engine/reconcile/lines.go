@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // turnInterval is the time between two turns of one line, while its creates keep being refused.
@@ -215,5 +214,11 @@ func (ls *lines) updateFirst(l *line, asking *place) {
 }
 
 func (p *place) compare(other *place) int {
-	return cmp.Or(rules.FalseFirst(other.prompted, p.prompted), p.due.Compare(other.due), cmp.Compare(p.key.UID, other.key.UID))
+	switch {
+	case p.prompted && !other.prompted:
+		return -1
+	case other.prompted && !p.prompted:
+		return 1
+	}
+	return cmp.Or(p.due.Compare(other.due), cmp.Compare(p.key.UID, other.key.UID))
 }
