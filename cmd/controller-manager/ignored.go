@@ -28,9 +28,9 @@ func ignorableFlags() []string {
 	return slices.Sorted(slices.Values(slices.Concat(stock.OtherSwitches(), stock.OtherFlags())))
 }
 
-// ignoredFlags returns those that were given.
-func ignoredFlags(flags *pflag.FlagSet) (given []string) {
-	for _, name := range ignorableFlags() {
+// ignoredFlags returns the flags that were given, and mean nothing to the selected controllers.
+func ignoredFlags(flags *pflag.FlagSet, selected []manager.Definition) (given []string) {
+	for _, name := range slices.Sorted(slices.Values(append(ignorableFlags(), flagsOfAdditionsThatAreOff(selected)...))) {
 		if flags.Changed(name) {
 			given = append(given, "--"+name)
 		}

@@ -61,13 +61,14 @@ func newOptions() *options {
 func (o *options) flagSets() (sets cliflag.NamedFlagSets) {
 	flags := sets.FlagSet("controller")
 	for _, controller := range catalog.All() {
-		if controller.WorkersFlag != "" {
-			o.workers[controller.Name] = flags.Int32(controller.WorkersFlag, int32(controller.DefaultWorkers),
-				"How many objects "+controller.Name+" works on at once.")
+		if controller.WorkersFlag != "" && !controller.Addition {
+			o.workers[controller.Name] = addWorkersFlag(flags, controller)
 		}
 	}
+	addAdditionFlags(flags)
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
 		"The controllers to run: 'foo' turns foo on, '-foo' turns it off, and '*' stands for the rest. Names and aliases: "+namesOf(catalog.Workloads())+
+			". Off unless named, and their flags ignored: "+namesOf(catalog.Additions())+
 			". Off unless named, for a cluster without kube-controller-manager: "+namesOf(catalog.Housekeeping())+".")
 	flags.BoolVar(&o.stockGuard, "stock-guard", true, "Hold a controller back while kube-controller-manager is seen to run the one of that name.")
 
@@ -102,8 +103,8 @@ func namesOf(controllers []manager.Definition) string {
 func (o *options) validate() error {
 	problems := o.metrics.Validate()
 	for _, controller := range catalog.All() {
-		if workers := o.workers[controller.Name]; workers != nil && *workers < 1 {
-			problems = append(problems, fmt.Errorf("--%s must be at least 1, not %d", controller.WorkersFlag, *workers))
+		if workers := o.workers[controller.Name]; workers != nil {
+			problems = append(problems, checkWorkers(controller, *workers))
 		}
 	}
 	if o.burst < 0 {

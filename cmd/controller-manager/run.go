@@ -49,13 +49,19 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 	if len(controllers) == 0 {
 		return fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
 	}
+	if err := o.configureAdditions(controllers, flags); err != nil {
+		return err
+	}
 	defer runtime.KeepAlive(newBallast())
 	p, err := newProcess(o, controllers)
 	if err != nil {
 		return err
 	}
 	klog.InfoS("Starting "+object.OurManager, "version", version.String())
-	if ignored := ignoredFlags(flags); len(ignored)+len(ignoredControllers) > 0 {
+	for _, controller := range additionsAmong(controllers) {
+		klog.InfoS("This name in --controllers now takes effect; earlier releases ignored it", "controller", controller.Name)
+	}
+	if ignored := ignoredFlags(flags, controllers); len(ignored)+len(ignoredControllers) > 0 {
 		klog.InfoS("Ignoring settings for parts of kube-controller-manager that we do not run", "flags", ignored, "controllers", ignoredControllers)
 	}
 	if err := whileAuthenticated(ctx, func(ctx context.Context) error { return askVersion(ctx, p.client) }, p.run); ctx.Err() == nil {

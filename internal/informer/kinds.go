@@ -23,6 +23,23 @@ func (c *Caches) PodVolumes() *Store[*slim.PodVolumes] {
 	})
 }
 
+// PodAddresses returns the store of the pods that a Service could send traffic to.
+func (c *Caches) PodAddresses() *Store[*slim.PodAddresses] {
+	convert := func(pod object.API) *slim.PodAddresses {
+		if addresses := slim.AddressesOf(pod); addresses.Reachable() {
+			return addresses
+		}
+		return nil
+	}
+	return StoreOf(c, Shape[*slim.PodAddresses]{Kind: object.Pod, Convert: convert, Same: (*slim.PodAddresses).Same, PodSelection: slim.AddressesSelection()})
+}
+
+// NodeTopologies returns the store of the nodes' zones.
+func (c *Caches) NodeTopologies() *Store[*slim.NodeTopology] {
+	convert := func(node object.API) *slim.NodeTopology { return slim.NewNodeTopology(node.(*corev1.Node)) }
+	return StoreOf(c, Shape[*slim.NodeTopology]{Kind: object.Node, Convert: convert, Same: (*slim.NodeTopology).Same})
+}
+
 // Nodes returns the store of nodes.
 func (c *Caches) Nodes() *Store[*slim.Node] {
 	convert := func(node object.API) *slim.Node { return slim.NewNode(node.(*corev1.Node)) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
@@ -25,6 +26,13 @@ type Definition struct {
 	// WorkersFlag sets the number of owners that it works on at once. Not every controller has one.
 	WorkersFlag    string
 	DefaultWorkers int
+	// MaxWorkers is 0 if there is no limit.
+	MaxWorkers int
+	// Flags are the controller's others, if any. New goes by their values, which CheckFlags, if set, checks.
+	Flags      *pflag.FlagSet
+	CheckFlags func() error
+	// Addition keeps every "*" of ours from turning it on. It came after a release in which "*" had its meaning.
+	Addition bool
 	// OptIn keeps "*" from turning it on in our --controllers. In stock's, "*" does.
 	OptIn bool
 	// New builds it on the shared caches. A controller has either New or NewRunner.

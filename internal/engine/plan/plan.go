@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
@@ -90,6 +91,9 @@ func FirstNames[T object.Object](objects []T) []string {
 // Event is a Kubernetes event about the owner.
 type Event struct {
 	Type, Reason, Message string
+	// About is set for an event about another object in the owner's namespace.
+	About    Ref
+	AboutUID types.UID
 }
 
 // Normal returns an event that reports progress.

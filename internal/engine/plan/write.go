@@ -169,6 +169,12 @@ func (w Write) OrWarn(reason, message string) Write {
 	return w
 }
 
+// WarnAboutTarget files the warning of OrWarn under the object that is written, and not under the owner.
+func (w Write) WarnAboutTarget() Write {
+	w.failure.About, w.failure.AboutUID = w.Ref(), w.UID
+	return w
+}
+
 // Failure returns the warning for a write that failed. Every write has one, whether or not its planner worded it.
 func (w Write) Failure(err error) Event {
 	warning := w.failure

@@ -108,6 +108,8 @@ type Spec[O informer.Item, M any] struct {
 	Plan func(pass Pass, owner O, memory M) (plan.Plan, M)
 	// Report, if set, is told what each pass did, for metrics. owner and memory are those that Plan was given and returned.
 	Report func(owner O, memory M, report Report)
+	// Forget, if set, is told when no more reports will come of an owner: it is gone or unwanted, or the controller has stopped.
+	Forget func(owner object.Key)
 }
 
 // NoMemory is the memory of a planner that needs none.

@@ -51,6 +51,7 @@ type planner interface {
 	// plan reports false if the owner is gone.
 	plan(pass Pass) (plan.Plan, bool)
 	report(report Report)
+	forget()
 	// generation is that of the owner as plan last saw it, and 0 if it has none.
 	generation() int64
 }
@@ -112,6 +113,12 @@ func (b *boundSpec[O, M]) report(report Report) {
 	}
 }
 
+func (b *boundSpec[O, M]) forget() {
+	if b.spec.Forget != nil {
+		b.spec.Forget(b.key)
+	}
+}
+
 func (b *boundSpec[O, M]) generation() int64 {
 	if whole, ok := object.Object(b.owner).(object.API); ok {
 		return whole.GetGeneration()
@@ -145,6 +152,7 @@ func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 		// land.
 		for key, old := range l.owners {
 			delete(l.owners, key)
+			old.planner.forget()
 			if old.unknown.mayLand() {
 				l.owners[key] = l.newOwnerState(key)
 				l.owners[key].unknown = old.unknown
@@ -230,6 +238,7 @@ func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next
 		return next
 	}
 	owner.questions.keepOnly(nil)
+	owner.planner.forget()
 	if owner.view.Ahead() {
 		// Forgetting our replies now would bring the owner back to life until the cache catches up.
 		return Next{At: runtime.Clock.Now().Add(aheadRecheck)}

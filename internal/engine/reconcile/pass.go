@@ -158,8 +158,11 @@ func (o *ownerState) statusToWrite(p plan.Plan, nothingElse bool, now time.Time)
 }
 
 func (o *ownerState) sendEvent(runtime *Runtime, event plan.Event) {
+	kind, key := o.loop.Kind, o.key
+	if event.About != (plan.Ref{}) {
+		kind, key = event.About.Kind, object.Key{Namespace: o.view.Namespace(), Name: event.About.Name, UID: event.AboutUID}
+	}
 	runtime.Events.Event(&corev1.ObjectReference{
-		APIVersion: o.loop.Kind.GroupVersion().String(), Kind: string(o.loop.Kind),
-		Namespace: o.key.Namespace, Name: o.key.Name, UID: o.key.UID,
+		APIVersion: kind.GroupVersion().String(), Kind: string(kind), Namespace: key.Namespace, Name: key.Name, UID: key.UID,
 	}, event.Type, event.Reason, event.Message)
 }

@@ -3,6 +3,8 @@ package reconcile
 import (
 	"maps"
 	"strings"
+	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -44,14 +46,38 @@ func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.Store[O], ch
 }
 
 // WakeOnSelected wakes the owners that select an object, by its old labels or its new ones, when it changes, arrives or leaves.
-func WakeOnSelected[O, S informer.Item](loop *Loop, owners *informer.BySelector[O], selected *informer.Store[S]) {
+// With a batch period, the first change starts that period and the owner is woken at its end.
+func WakeOnSelected[O, S informer.Item](loop *Loop, owners *informer.BySelector[O], selected *informer.Store[S], batchPeriod time.Duration) {
+	wake := loop.Wake
+	if batchPeriod > 0 {
+		wake = batched(loop.Wake, batchPeriod)
+	}
 	selected.OnChange(func(change informer.Change[S]) {
 		for _, state := range change.States() {
 			for _, owner := range owners.Selecting(state) {
-				loop.Wake(object.KeyOf(owner))
+				wake(object.KeyOf(owner))
 			}
 		}
 	})
+}
+
+func batched(wake func(object.Key), period time.Duration) func(object.Key) {
+	var mu sync.Mutex
+	waiting := map[object.Key]bool{}
+	return func(key object.Key) {
+		mu.Lock()
+		defer mu.Unlock()
+		if waiting[key] {
+			return
+		}
+		waiting[key] = true
+		time.AfterFunc(period, func() {
+			mu.Lock()
+			delete(waiting, key)
+			mu.Unlock()
+			wake(key)
+		})
+	}
 }
 
 // WakeOnFreedNames wakes an owner when an object called <owner>-<suffix> is gone, whoever controlled it.

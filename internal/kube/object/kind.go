@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -29,6 +30,13 @@ const (
 	ControllerRevision    Kind = "ControllerRevision"
 	Job                   Kind = "Job"
 	CronJob               Kind = "CronJob"
+)
+
+// Services, and the objects that list their pods.
+const (
+	Service       Kind = "Service"
+	Endpoints     Kind = "Endpoints"
+	EndpointSlice Kind = "EndpointSlice"
 )
 
 // The kinds that admission consults before it lets a pod in.
@@ -71,6 +79,9 @@ func table() []row {
 		{ControllerRevision, apps, "controllerrevisions", "", namespaced, &appsv1.ControllerRevision{}},
 		{Job, batch, "jobs", "", namespaced, &batchv1.Job{}},
 		{CronJob, batch, "cronjobs", "cj", namespaced, &batchv1.CronJob{}},
+		{Service, core, "services", "svc", namespaced, &corev1.Service{}},
+		{Endpoints, core, "endpoints", "ep", namespaced, &corev1.Endpoints{}}, //nolint:staticcheck // Deprecated, but still served and read.
+		{EndpointSlice, discoveryv1.SchemeGroupVersion, "endpointslices", "", namespaced, &discoveryv1.EndpointSlice{}},
 		{Namespace, core, "namespaces", "ns", clusterScoped, &corev1.Namespace{}},
 		{ResourceQuota, core, "resourcequotas", "quota", namespaced, &corev1.ResourceQuota{}},
 		{LimitRange, core, "limitranges", "limits", namespaced, &corev1.LimitRange{}},

@@ -64,17 +64,21 @@ func NewPod(pod *corev1.Pod) *Pod {
 		// A huge grace period must not make the pod look undeleted.
 		p.DeleteAsked = max(1, TimeOf(pod.DeletionTimestamp.Time)-Time(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)))
 	}
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodReady {
-			p.Ready = condition.Status == corev1.ConditionTrue
-			p.ReadyChanged = TimeOf(condition.LastTransitionTime.Time)
-		}
-	}
+	p.Ready, p.ReadyChanged = readinessOf(pod)
 	p.countRestarts(pod)
 	if !p.Active() {
 		p.End = p.endOf(pod)
 	}
 	return p
+}
+
+func readinessOf(pod *corev1.Pod) (ready bool, changed Time) {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady {
+			ready, changed = condition.Status == corev1.ConditionTrue, TimeOf(condition.LastTransitionTime.Time)
+		}
+	}
+	return ready, changed
 }
 
 // pinnedNode returns the node to which a DaemonSet's node affinity ties a pod, or "".

@@ -11,7 +11,7 @@ import (
 )
 
 // All returns every controller.
-func All() []manager.Definition { return slices.Concat(Workloads(), Housekeeping()) }
+func All() []manager.Definition { return slices.Concat(Workloads(), Additions(), Housekeeping()) }
 
 // Housekeeping returns the controllers that only a cluster without stock needs.
 func Housekeeping() []manager.Definition {

@@ -8,7 +8,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
-// Select returns the controllers that a --controllers list turns on. An empty list means "*", which leaves out the housekeeping.
+// Select returns the controllers that a --controllers list turns on. An empty list means "*", which leaves out the additions and the housekeeping.
 func Select(list []string) ([]manager.Definition, error) {
 	selected, err := SelectLikeStock(list)
 	return slices.DeleteFunc(selected, func(d manager.Definition) bool { return d.OptIn && !slices.ContainsFunc(list, d.Called) }), err
@@ -26,5 +26,7 @@ func SelectLikeStock(list []string) ([]manager.Definition, error) {
 			return nil, fmt.Errorf("unknown controller %q: the controllers are %s", entry, strings.Join(names, ", "))
 		}
 	}
-	return slices.DeleteFunc(all, func(d manager.Definition) bool { return len(list) > 0 && !d.EnabledBy(list) }), nil
+	return slices.DeleteFunc(all, func(d manager.Definition) bool {
+		return len(list) > 0 && !d.EnabledBy(list) || d.Addition && !slices.ContainsFunc(list, d.Called)
+	}), nil
 }

@@ -17,8 +17,6 @@ func OtherControllers() []string {
 		clusterrole-aggregation-controller clusterrole-aggregation
 		device-taint-eviction-controller
 		disruption-controller disruption
-		endpoints-controller endpoint
-		endpointslice-controller endpointslice
 		endpointslice-mirroring-controller endpointslicemirroring
 		ephemeral-volume-controller ephemeral-volume
 		horizontal-pod-autoscaler-controller horizontalpodautoscaling
@@ -68,14 +66,14 @@ func OtherFlags() []string {
 		cluster-signing-kubelet-serving-cert-file cluster-signing-kubelet-serving-key-file
 		cluster-signing-legacy-unknown-cert-file cluster-signing-legacy-unknown-key-file
 		concurrent-device-taint-eviction-syncs concurrent-disruption-syncs concurrent-resourceclaim-syncs
-		concurrent-endpoint-syncs concurrent-ephemeralvolume-syncs concurrent-horizontal-pod-autoscaler-syncs
-		concurrent-resource-quota-syncs concurrent-service-endpoint-syncs concurrent-service-syncs
+		concurrent-ephemeralvolume-syncs concurrent-horizontal-pod-autoscaler-syncs
+		concurrent-resource-quota-syncs concurrent-service-syncs
 		concurrent-serviceaccount-token-syncs concurrent-validating-admission-policy-status-syncs
-		controller-shutdown-timeout controller-start-interval emulated-version endpoint-updates-batch-period endpointslice-updates-batch-period
+		controller-shutdown-timeout controller-start-interval emulated-version
 		external-cloud-volume-plugin feature-gates flex-volume-plugin-dir
 		horizontal-pod-autoscaler-cpu-initialization-period horizontal-pod-autoscaler-downscale-stabilization
 		horizontal-pod-autoscaler-initial-readiness-delay horizontal-pod-autoscaler-sync-period horizontal-pod-autoscaler-tolerance
-		large-cluster-size-threshold leader-migration-config legacy-service-account-token-clean-up-period max-endpoints-per-slice
+		large-cluster-size-threshold leader-migration-config legacy-service-account-token-clean-up-period
 		min-compatibility-version min-resync-period mirroring-concurrent-service-endpoint-syncs mirroring-endpointslice-updates-batch-period
 		mirroring-max-endpoints-per-subset namespace-sync-period node-cidr-mask-size node-cidr-mask-size-ipv4 node-cidr-mask-size-ipv6
 		node-eviction-rate node-monitor-grace-period node-monitor-period node-startup-grace-period

@@ -30,3 +30,14 @@ func TestHousekeepingRunsOnlyIfNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestNoStarStandsForAnAddition(t *testing.T) {
+	for _, selectFrom := range []func([]string) ([]manager.Definition, error){Select, SelectLikeStock} {
+		for list, want := range map[string]int{"": 0, "*": 0, "* -endpoint": 0, "* endpoint": 1, "endpointslice endpoints-controller": 2} {
+			selected, err := selectFrom(strings.Fields(list))
+			if got := len(slices.DeleteFunc(selected, func(d manager.Definition) bool { return !d.Addition })); got != want || err != nil {
+				t.Errorf("%q turns on %d additions (%v), want %d", list, got, err, want)
+			}
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+)
+
+// ownFlags returns the flags of one of catalog.Additions, with its workers among them.
+func ownFlags(controller manager.Definition) (flags *pflag.FlagSet, workers *int32) {
+	flags = pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.AddFlagSet(controller.Flags)
+	return flags, addWorkersFlag(flags, controller)
+}
+
+// addAdditionFlags takes their values as text. A list of flags that was written for stock may hold
+// any value for a controller that is off here, so they are parsed only once it is known to be on.
+func addAdditionFlags(flags *pflag.FlagSet) {
+	for _, controller := range catalog.Additions() {
+		own, _ := ownFlags(controller)
+		own.VisitAll(func(flag *pflag.Flag) {
+			flags.Var(&unparsed{text: flag.DefValue, typeName: flag.Value.Type()}, flag.Name, flag.Usage)
+		})
+	}
+}
+
+// unparsed is the value of a flag that accepts any text.
+type unparsed struct {
+	text, typeName string
+}
+
+func (u *unparsed) String() string { return u.text }
+func (u *unparsed) Type() string   { return u.typeName }
+
+func (u *unparsed) Set(text string) error {
+	u.text = text
+	return nil
+}
+
+// configureAdditions parses and checks the flags of those that are among the selected controllers.
+func (o *options) configureAdditions(selected []manager.Definition, given *pflag.FlagSet) error {
+	var problems []error
+	for _, controller := range additionsAmong(selected) {
+		own, workers := ownFlags(controller)
+		own.VisitAll(func(flag *pflag.Flag) {
+			if given.Changed(flag.Name) {
+				problems = append(problems, own.Set(flag.Name, given.Lookup(flag.Name).Value.String()))
+			}
+		})
+		if err := errors.Join(problems...); err != nil {
+			return err
+		}
+		o.workers[controller.Name] = workers
+		problems = append(problems, checkWorkers(controller, *workers))
+		if controller.CheckFlags != nil {
+			problems = append(problems, controller.CheckFlags())
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func additionsAmong(controllers []manager.Definition) []manager.Definition {
+	return slices.DeleteFunc(slices.Clone(controllers), func(controller manager.Definition) bool { return !controller.Addition })
+}
+
+// flagsOfAdditionsThatAreOff returns the names of the flags that configureAdditions leaves unread.
+func flagsOfAdditionsThatAreOff(selected []manager.Definition) (names []string) {
+	for _, controller := range catalog.Additions() {
+		if !slices.ContainsFunc(selected, func(on manager.Definition) bool { return on.Name == controller.Name }) {
+			own, _ := ownFlags(controller)
+			own.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		}
+	}
+	return names
+}
+
+func addWorkersFlag(flags *pflag.FlagSet, controller manager.Definition) *int32 {
+	return flags.Int32(controller.WorkersFlag, int32(controller.DefaultWorkers), "How many objects "+controller.Name+" works on at once.")
+}
+
+func checkWorkers(controller manager.Definition, workers int32) error {
+	switch {
+	case workers < 1:
+		return fmt.Errorf("--%s must be at least 1, not %d", controller.WorkersFlag, workers)
+	case controller.MaxWorkers > 0 && int(workers) > controller.MaxWorkers:
+		return fmt.Errorf("--%s must be at most %d, not %d", controller.WorkersFlag, controller.MaxWorkers, workers)
+	}
+	return nil
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+)
+
+func TestFlagsOfAnAdditionCountOnlyIfItIsNamed(t *testing.T) {
+	for args, want := range map[string]string{
+		"--max-endpoints-per-slice=lots --concurrent-endpoint-syncs=-1":           "ignored [--concurrent-endpoint-syncs --max-endpoints-per-slice]",
+		"--controllers=*,-endpointslice --concurrent-service-endpoint-syncs=99":   "ignored [--concurrent-service-endpoint-syncs]",
+		"--controllers=endpoint --max-endpoints-per-slice=0":                      "ignored [--max-endpoints-per-slice]",
+		"--controllers=endpointslice --max-endpoints-per-slice=1000":              "ignored []",
+		"--controllers=endpointslice --max-endpoints-per-slice=lots":              `invalid argument "lots" for "--max-endpoints-per-slice"`,
+		"--controllers=endpointslice --max-endpoints-per-slice=1001":              "--max-endpoints-per-slice must be from 1 to 1000",
+		"--controllers=endpointslice --concurrent-service-endpoint-syncs=51":      "--concurrent-service-endpoint-syncs must be at most 50",
+		"--controllers=endpoints-controller --concurrent-endpoint-syncs=0":        "--concurrent-endpoint-syncs must be at least 1",
+		"--controllers=endpoints-controller --endpoint-updates-batch-period=soon": `invalid argument "soon" for "--endpoint-updates-batch-period"`,
+	} {
+		o, flags := newOptions(), pflag.NewFlagSet("", pflag.ContinueOnError)
+		for _, set := range o.flagSets().FlagSets {
+			flags.AddFlagSet(set)
+		}
+		if err := flags.Parse(strings.Fields(args)); err != nil {
+			t.Fatal(err)
+		}
+		selected, _, err := selectControllers(o.controllers)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := fmt.Sprint("ignored ", ignoredFlags(flags, selected))
+		if err := o.configureAdditions(selected, flags); err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", args, got, want)
+		}
+	}
+}

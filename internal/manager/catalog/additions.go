@@ -1,0 +1,53 @@
+package catalog
+
+import (
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpoints"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpointslice"
+)
+
+// The server accepts no larger slice.
+const largestSlice = 1000
+
+// Additions returns the controllers that replace stock's only if they are named. No "*" of ours stands for them.
+func Additions() []manager.Definition {
+	return []manager.Definition{endpointSliceController(), endpointsController()}
+}
+
+func endpointSliceController() manager.Definition {
+	settings, flags := services.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.IntVar(&settings.MaxEndpointsPerSlice, "max-endpoints-per-slice", settings.MaxEndpointsPerSlice,
+		fmt.Sprintf("How many endpoints endpointslice-controller puts into one slice, from 1 to %d.", largestSlice))
+	flags.DurationVar(&settings.BatchPeriod, "endpointslice-updates-batch-period", 0, "How long endpointslice-controller gathers changes to pods before it writes.")
+	return manager.Definition{
+		Name: "endpointslice-controller", Alias: "endpointslice", Addition: true,
+		ServiceAccount: "endpointslice-controller", EventSource: "endpoint-slice-controller",
+		WorkersFlag: "concurrent-service-endpoint-syncs", DefaultWorkers: 5, MaxWorkers: 50,
+		New:   func(env reconcile.Env) []*reconcile.Loop { return endpointslice.New(env, settings) },
+		Flags: flags,
+		CheckFlags: func() error {
+			if size := settings.MaxEndpointsPerSlice; size < 1 || size > largestSlice {
+				return fmt.Errorf("--max-endpoints-per-slice must be from 1 to %d, not %d", largestSlice, size)
+			}
+			return nil
+		},
+	}
+}
+
+func endpointsController() manager.Definition {
+	settings, flags := services.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.DurationVar(&settings.BatchPeriod, "endpoint-updates-batch-period", 0, "How long endpoints-controller gathers changes to pods before it writes.")
+	return manager.Definition{
+		Name: "endpoints-controller", Alias: "endpoint", Addition: true,
+		ServiceAccount: "endpoint-controller", EventSource: "endpoint-controller",
+		WorkersFlag: "concurrent-endpoint-syncs", DefaultWorkers: 5,
+		New:   func(env reconcile.Env) []*reconcile.Loop { return endpoints.New(env, settings) },
+		Flags: flags,
+	}
+}

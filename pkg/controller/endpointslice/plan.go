@@ -1,0 +1,117 @@
+package endpointslice
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
+)
+
+// managedBy is stock's value, so that either side knows the other's slices.
+const managedBy = "endpointslice-controller.k8s.io"
+
+// observed is all that the planner knows.
+type observed struct {
+	service *corev1.Service
+	// pods are the reachable ones that the Service selects, by name.
+	pods []*slim.PodAddresses
+	// slices are those whose labels make them this controller's and the Service's, by name.
+	slices []*discoveryv1.EndpointSlice
+	// node returns nil for one that does not exist. nodes is called only under topology mode Auto.
+	node  func(name string) *slim.NodeTopology
+	nodes func() []*slim.NodeTopology
+
+	maxPerSlice int
+	wasAuto     bool
+}
+
+// memory is what one pass leaves for the next, and for the metrics.
+type memory struct {
+	auto bool
+	// endpoints is how many are wanted, slices how many there will be, and fewestSlices how many perfect packing would need.
+	endpoints, slices, fewestSlices int
+	// added and removed count endpoints by the name of the slice, with "" for new slices.
+	added, removed map[string]int
+}
+
+func decide(o observed) (plan.Plan, memory) {
+	var p plan.Plan
+	next := memory{auto: autoTopology(o.service), added: map[string]int{}, removed: map[string]int{}}
+	families := services.Families(o.service)
+	for _, family := range families {
+		planFamily(&p, &next, o, family)
+	}
+	for _, slice := range o.slices {
+		if slice.DeletionTimestamp == nil && !slices.Contains(families, corev1.IPFamily(slice.AddressType)) {
+			p.Add(deleteSlice(o.service, slice).Because(rules.Unused, "the Service has no addresses of this type"))
+		}
+	}
+	if o.wasAuto && !next.auto {
+		p.Notice(plan.Warning(reasonHintsDisabled, "Topology Aware Hints has been disabled"))
+	}
+	p.Writes = p.Writes[:min(len(p.Writes), plan.MaxWrites)]
+	return p, next
+}
+
+// planFamily plans the slices of one address type.
+func planFamily(p *plan.Plan, next *memory, o observed, family corev1.IPFamily) {
+	var owned, inherited []*discoveryv1.EndpointSlice
+	for _, slice := range o.slices {
+		switch {
+		case slice.DeletionTimestamp != nil || corev1.IPFamily(slice.AddressType) != family:
+			// One that a finalizer keeps counts as gone.
+		case object.OwnerOf(slice).UID == o.service.UID:
+			owned = append(owned, slice)
+		default:
+			inherited = append(inherited, slice)
+		}
+	}
+	members, leftOut := membersOf(o, family)
+	leftOut.report(p, o.service)
+	drafts := draftsOf(owned, members)
+	hinted := assignHints(p, o, family, members)
+	drafts = pack(drafts, members, wantedLabels(o.service), o.maxPerSlice)
+
+	writer := sliceWriter{service: o.service, family: family, first: len(o.slices) == 0}
+	writes := writer.writesFor(drafts, next)
+	if len(writes) > 0 {
+		writes[0] = writes[0].Announce(hinted...)
+	}
+	p.Add(writes...)
+	for _, slice := range inherited {
+		if len(owned) > 0 && isSuperseded(slice, members) {
+			p.Add(deleteSlice(o.service, slice).Because(rules.Replaced, "it is not this Service's, whose own slices now list its endpoints"))
+		}
+	}
+	next.endpoints += len(members)
+	next.fewestSlices += fewestSlices(members, o.maxPerSlice)
+}
+
+// isSuperseded reports whether deleting a slice that the Service does not own would unlist no pod.
+func isSuperseded(slice *discoveryv1.EndpointSlice, members []member) bool {
+	return !slices.ContainsFunc(slice.Endpoints, func(stored discoveryv1.Endpoint) bool {
+		m := findMember(members, &stored)
+		return m != nil && !m.stored
+	})
+}
+
+func fewestSlices(members []member, maxPerSlice int) (count int) {
+	sizes := map[*services.PortSet]int{}
+	for i := range members {
+		sizes[members[i].ports]++
+	}
+	for _, size := range sizes {
+		count += (size + maxPerSlice - 1) / maxPerSlice
+	}
+	return max(count, 1)
+}
+
+func wantedLabels(service *corev1.Service) map[string]string {
+	return services.Labels(service, map[string]string{discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: managedBy})
+}
