@@ -44,6 +44,10 @@ func benchmarks() []benchmark {
 		{name: "daemons", nodes: 1000, flags: usual, run: daemons, targets: map[figure]float64{cpu: 0.35, writes: 1, elapsed: 1}},
 		{name: "fairness", flags: limited(100), run: fairness, targets: map[figure]float64{worstWait: 0.03}},
 		{name: "handover", flags: append(tuned(1000, 20), "--leader-elect=true"), run: handover, targets: map[figure]float64{elapsed: 0.2}},
+		{
+			name: "endpoints", flags: []string{"--controllers=endpointslice", "--kube-api-qps=1000", "--kube-api-burst=1000"},
+			run: endpoints, targets: map[figure]float64{cpu: 0.15, medianDelay: 0.33, writes: 1},
+		},
 		{name: "footprint-10k", extra: true, group: "growth", once: true, fleetPods: 10_000, flags: usual, run: footprint},
 		{name: "footprint", fleetPods: 20_000, flags: usual, run: footprint, targets: map[figure]float64{memory: 0.25, cpu: 0.7, elapsed: 1}},
 		{name: "pair", extra: true, fleetPods: 20_000, flags: usual, run: pair},

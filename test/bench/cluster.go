@@ -46,6 +46,8 @@ type cluster struct {
 	nodes     int
 	simulator *simnode.Simulator
 	fleet     *fleet
+	// hasServices is set once the endpoints benchmark has made its objects, and podsUnready if its last run left some pods unready.
+	hasServices, podsUnready bool
 }
 
 func startCluster(ctx context.Context, programs controlplane.Programs, nodes int) (*cluster, error) {

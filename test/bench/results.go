@@ -21,6 +21,7 @@ type figure string
 const (
 	elapsed     figure = "time"
 	worstWait   figure = "worst wait"
+	medianDelay figure = "median delay"
 	cpu         figure = "CPU"
 	memory      figure = "peak memory"
 	stockMemory figure = "stock's part of it"
@@ -33,13 +34,15 @@ const (
 )
 
 func figures() []figure {
-	return []figure{elapsed, worstWait, cpu, memory, stockMemory, writes, conflicts, events, podsMade, podRate}
+	return []figure{elapsed, worstWait, medianDelay, cpu, memory, stockMemory, writes, conflicts, events, podsMade, podRate}
 }
 
 func (f figure) format(value float64) string {
 	switch f {
 	case elapsed, worstWait, cpu:
 		return fmt.Sprintf("%.2f s", value)
+	case medianDelay:
+		return fmt.Sprintf("%.1f ms", 1000*value)
 	case memory, stockMemory:
 		return fmt.Sprintf("%.0f MiB", value)
 	default:
