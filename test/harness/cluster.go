@@ -51,7 +51,7 @@ type cluster struct {
 }
 
 func startCluster(ctx context.Context, programs controlplane.Programs, apiServerFlags map[string]string) (*cluster, error) {
-	plane, err := controlplane.Start(ctx, controlplane.Options{Programs: programs, Audit: true, APIServerFlags: apiServerFlags})
+	plane, err := controlplane.Start(ctx, controlplane.Options{Programs: programs, Audit: true, APIServerFlags: withDualStack(apiServerFlags)})
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
@@ -174,7 +175,7 @@ func workloadKinds() []client.Object {
 // clear removes whatever could keep a manager busy. The namespace stays, as nothing would finalize it.
 func (s *Scenario) clear() {
 	s.cluster.scenarios.Delete(s.Namespace)
-	for _, kind := range append(workloadKinds(), &corev1.Pod{}) {
+	for _, kind := range append(workloadKinds(), &corev1.Service{}, &discoveryv1.EndpointSlice{}, &corev1.Pod{}) {
 		s.Must(s.cluster.client.DeleteAllOf(s.Context(), kind, client.InNamespace(s.Namespace),
 			client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground)))
 	}

@@ -110,7 +110,7 @@ func (s *suiteState) startShared() (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.sharedManager, err = c.startManager(binary)
+	c.sharedManager, err = c.startManager(binary, withEndpointControllers(binary))
 	return c, err
 }
 

@@ -102,9 +102,13 @@ func (s *Scenario) sendCanary(kind client.Object) {
 	s.canaries++
 	// StatefulSet and CronJob names must be short, so this takes only the namespace's number.
 	name := fmt.Sprintf("canary%s-%d", s.Namespace[strings.LastIndex(s.Namespace, "-"):], s.canaries)
+	if _, ok := kind.(*corev1.Service); ok {
+		s.sendServiceCanary(name)
+		return
+	}
 	canary, done := newCanary(kind, name)
 	if canary == nil {
-		s.t.Fatalf("Settle takes a workload, not a %s", kindOf(kind))
+		s.t.Fatalf("Settle takes a workload or a Service, not a %s", kindOf(kind))
 	}
 	canary.SetNamespace(ownNamespace)
 	s.Create(canary)
