@@ -31,7 +31,8 @@ func newServiceLoop(env reconcile.Env, settings services.Settings) *reconcile.Lo
 		Plan: func(pass reconcile.Pass, service *corev1.Service, none reconcile.NoMemory) (plan.Plan, reconcile.NoMemory) {
 			stored, _ := lists.Get(pass.View, service.Name)
 			return decide(observed{
-				service: service, stored: stored, pods: podsByLabel.Select(pass.View, services.Selector(service)), serverMinor: pass.ServerMinor,
+				service: service, stored: stored, pods: podsByLabel.Select(pass.View, services.Selector(service)),
+				serverMinor: pass.ServerMinor, seenBefore: pass.Feedback.Continued,
 			}), none
 		},
 	})

@@ -30,6 +30,8 @@ type observed struct {
 	// pods are the reachable ones that the Service selects, by name.
 	pods        []*slim.PodAddresses
 	serverMinor int
+	// seenBefore is false in this process's first pass over the Service.
+	seenBefore bool
 }
 
 func decide(o observed) (p plan.Plan) {
@@ -44,6 +46,8 @@ func decide(o observed) (p plan.Plan) {
 		blank := endpoints{ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name}}
 		write := plan.CreateObject(o.filled(blank, wanted, services.FirstTrigger(o.service))).Expecting().
 			OrWarn("FailedToCreateEndpoint", fmt.Sprintf("Failed to create endpoint for service %s: ", name))
+		// The server deletes an Endpoints along with its Service, and the cache may learn of the Endpoints first.
+		write.IfOwnerAlive = o.seenBefore && o.service.DeletionTimestamp == nil
 		p.Add(write.WarnAboutTarget())
 	case !wanted.isStoredIn(o.stored) || !sameLabels(o.stored.Labels, o.labels()):
 		write := plan.UpdateObject(o.filled(*o.stored, wanted, triggerOf(members, o.stored))).

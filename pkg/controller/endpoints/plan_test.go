@@ -133,6 +133,25 @@ func TestManagedByLabelFollowsTheServer(t *testing.T) {
 	}
 }
 
+func TestEndpointsAreNotMadeAgainForAServiceThatIsGone(t *testing.T) {
+	deleting := func(service *corev1.Service) { service.DeletionTimestamp = new(pt.Ago(0)) }
+	for name, c := range map[string]struct {
+		observed          observed
+		seenBefore, check bool
+	}{
+		"a new Service costs no read":      {observed: seeing(nil)},
+		"the Endpoints has vanished":       {observed: seeing(nil), seenBefore: true, check: true},
+		"a Service that a finalizer keeps": {observed: seeing(nil, deleting), seenBefore: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.observed.seenBefore = c.seenBefore
+			if got := decide(c.observed).Writes[0].IfOwnerAlive; got != c.check {
+				t.Errorf("the Service is read first: %t, want %t", got, c.check)
+			}
+		})
+	}
+}
+
 func TestLeftoverIsDeletedOnceOldAndConfirmed(t *testing.T) {
 	stored := written(seeing(nil))
 	stored.CreationTimestamp = pt.Ago(time.Second)
