@@ -186,6 +186,12 @@ func (s *Server) Remove(old object.API, force bool) object.API {
 	if old.GetDeletionTimestamp() != nil && grace >= *old.GetDeletionGracePeriodSeconds() {
 		return old
 	}
+	if _, isService := old.(*corev1.Service); isService && len(old.GetFinalizers()) == 0 {
+		// The real server deletes a Service's Endpoints with it.
+		if endpoints := s.Get(object.Endpoints, old.GetNamespace(), old.GetName()); endpoints != nil {
+			defer s.Remove(endpoints, false)
+		}
+	}
 	next := Clone(old)
 	next.SetDeletionTimestamp(new(metav1.NewTime(s.Now().Add(time.Duration(grace) * time.Second))))
 	next.SetDeletionGracePeriodSeconds(&grace)

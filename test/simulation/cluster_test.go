@@ -71,7 +71,10 @@ func (w *world) advancePods(chance float64) {
 				node = pick(w, w.nodes()...).Name
 			}
 			if w.server.Get(object.Node, "", node) != nil {
-				change(w, pod, func(pod *corev1.Pod) { pod.Spec.NodeName = node })
+				change(w, pod, func(pod *corev1.Pod) {
+					pod.Spec.NodeName = node
+					w.assignAddress(pod)
+				})
 			}
 		case !ready(pod) && imageOf(pod) != brokenImage:
 			w.setStatus(pod, corev1.PodRunning, corev1.ConditionTrue)
@@ -124,7 +127,7 @@ func (w *world) changeNode() {
 
 // collectGarbage deletes what has lost its owner or its node.
 func (w *world) collectGarbage() {
-	for _, kind := range []object.Kind{object.ReplicaSet, object.Job, object.ControllerRevision, object.Pod, object.PersistentVolumeClaim} {
+	for _, kind := range []object.Kind{object.ReplicaSet, object.Job, object.ControllerRevision, object.Pod, object.PersistentVolumeClaim, object.EndpointSlice} {
 		for _, obj := range apimodel.List[object.API](w.server, kind) {
 			ref := object.OwnerOf(obj)
 			owner := w.server.Get(ref.Kind, obj.GetNamespace(), ref.Name)

@@ -31,8 +31,10 @@ func (w *world) dropLate(drop func(lateWrite) bool) {
 }
 
 // sent reports whether the create is for this workload. The names of its ReplicaSets and Jobs begin with its own.
+// A surplus slice breaks no rule, so those stay on their way.
 func (n named) sent(late lateWrite) bool {
-	return late.from.Namespace == n.namespace && strings.HasPrefix(late.from.Name, n.name)
+	return late.write.Kind != object.EndpointSlice && late.write.Kind != object.Endpoints &&
+		late.from.Namespace == n.namespace && strings.HasPrefix(late.from.Name, n.name)
 }
 
 // dropOvertaken drops the late creates whose place l has taken.

@@ -63,9 +63,15 @@ type worker struct {
 func startManager(w *world) *manager {
 	m := &manager{world: w}
 	caches := &informer.Caches{}
+	env := func() reconcile.Env {
+		return reconcile.Env{Caches: caches.ForController(), Register: func(...metrics.Registerable) {}}
+	}
 	var loops []*reconcile.Loop
 	for _, definition := range catalog.Workloads() {
-		loops = append(loops, definition.New(reconcile.Env{Caches: caches.ForController(), Register: func(...metrics.Registerable) {}})...)
+		loops = append(loops, definition.New(env())...)
+	}
+	if len(w.services) > 0 {
+		loops = append(loops, w.serviceLoops(env)...)
 	}
 	for _, sink := range caches.Sinks() {
 		m.feeds = append(m.feeds, &feed{sink: sink, broken: true})

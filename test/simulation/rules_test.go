@@ -8,6 +8,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -22,6 +23,8 @@ const (
 	bystander types.UID = "bystander"
 	// A pod with this image never turns ready.
 	brokenImage = "broken"
+	// imageLabel lets a Service select a part of a workload's pods.
+	imageLabel = "image"
 )
 
 // workload is one top-level object: what users do to it, and the rules that hold for it.
@@ -109,7 +112,7 @@ func selector(app string) *metav1.LabelSelector {
 
 func template(app, image string) corev1.PodTemplateSpec {
 	t := plantest.Template(image)
-	t.Labels = selector(app).MatchLabels
+	t.Labels, t.Spec.Containers[0].Ports = map[string]string{"app": app, imageLabel: image}, webPorts(image)
 	return t
 }
 
@@ -130,7 +133,7 @@ func (n named) addBystander() {
 // remake deletes a workload and creates it again under its name.
 func (w *world) remake(old object.API) {
 	w.note("a user deletes and recreates %s", qualified(old))
-	w.round.resized = true
+	w.round.resized = w.round.resized || object.KindOf(old) != object.Service
 	w.server.Remove(old, true)
 	next := apimodel.Clone(old)
 	apimodel.Field(next, "Status").SetZero()
@@ -164,6 +167,12 @@ func expect[T comparable](w *world, what string, got, want T) {
 }
 
 func describe(write plan.Write) string {
+	switch body := write.Body.(type) {
+	case *discoveryv1.EndpointSlice:
+		return fmt.Sprint(write, " ", sliceLines(body))
+	case *endpoints:
+		return fmt.Sprint(write, " ", endpointsLines(body))
+	}
 	switch write.Verb {
 	case plan.UpdateStatus:
 		return write.String() + " " + brief(write.Body)

@@ -20,6 +20,9 @@ type world struct {
 	server    *apimodel.Server
 	manager   *manager
 	workloads []workload
+	// services are among the workloads too. maxPerSlice is the running manager's flag.
+	services    []service
+	maxPerSlice int
 	// faultRate is the chance that a request meets a fault, and laggard the kind whose watch is slowest.
 	faultRate float64
 	laggard   object.Kind
@@ -74,6 +77,9 @@ func newWorld(seed uint64, tracing bool) *world {
 	for _, n := range pick(w, nil, nil, []named{neighbour}, []named{namesake}, []named{namesake}, []named{neighbour, namesake}) {
 		w.workloads = append(w.workloads, newWorkload(n))
 	}
+	if w.chance(shareWithServices) {
+		w.addServices()
+	}
 	w.backup = backup{w.server.Version, w.round}
 	w.manager = startManager(w)
 	return w
@@ -103,6 +109,9 @@ func (w *world) fail(format string, args ...any) {
 // step is one random thing that happens.
 func (w *world) step() {
 	w.manager.steps++
+	if len(w.services) > 0 && w.chance(0.1) {
+		pick(w, w.services...).edit()
+	}
 	switch n := w.random.IntN(100); {
 	case n < 3:
 		// A spell without lag takes rollouts further than single steps would.
