@@ -17,6 +17,8 @@ func fillDefaults(obj object.API) {
 	switch obj := obj.(type) {
 	case *corev1.Namespace:
 		orElse(&obj.Status.Phase, corev1.NamespaceActive)
+	case *corev1.Service:
+		defaultService(&obj.Spec)
 	case *corev1.ReplicationController:
 		orElse(&obj.Spec.Replicas, new(int32(1)))
 	case *appsv1.ReplicaSet:
@@ -40,6 +42,18 @@ func fillDefaults(obj object.API) {
 }
 
 func orElse[T comparable](field *T, value T) { *field = cmp.Or(*field, value) }
+
+func defaultService(spec *corev1.ServiceSpec) {
+	orElse(&spec.ClusterIP, "10.96.0.1")
+	if len(spec.IPFamilies) == 0 {
+		spec.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
+	}
+	for i := range spec.Ports {
+		port := &spec.Ports[i]
+		orElse(&port.Protocol, corev1.ProtocolTCP)
+		orElse(&port.TargetPort, intstr.FromInt32(port.Port))
+	}
+}
 
 func defaultDeployment(spec *appsv1.DeploymentSpec) {
 	orElse(&spec.Replicas, new(int32(1)))

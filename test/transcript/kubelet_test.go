@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -76,6 +77,7 @@ func (s *story) changePods(pattern string, change func(*corev1.Pod)) error {
 
 func (s *story) runPod(pod *corev1.Pod, ready corev1.ConditionStatus) {
 	pod.Spec.NodeName = cmp.Or(apimodel.NodeOf(pod), "node")
+	pod.Status.PodIPs = []corev1.PodIP{{IP: "10.0.0." + strings.TrimPrefix(string(pod.UID), "uid-")}}
 	pod.Status.Phase, pod.Status.StartTime = corev1.PodRunning, cmp.Or(pod.Status.StartTime, new(s.server.Now()))
 	if len(pod.Status.Conditions) == 0 || pod.Status.Conditions[0].Status != ready {
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: ready, LastTransitionTime: s.server.Now()}}

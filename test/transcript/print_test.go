@@ -91,13 +91,27 @@ func describeOwner(ref metav1.OwnerReference) string {
 	return text
 }
 
-// add descends into objects, and into the lists whose items tell themselves apart by a type or a name.
+// add descends into objects, and into the lists whose items tell themselves apart by a type, a name or a pod.
+// The subsets of an Endpoints have only their position.
 func (all fields) add(at field, value json.RawMessage) {
 	path := strings.TrimPrefix(at.parent+"."+at.name, ".")
 	var members map[string]json.RawMessage
 	if json.Unmarshal(value, &members) == nil {
 		for name, member := range members {
 			all.add(field{path, name}, member)
+		}
+		return
+	}
+	var subsets []json.RawMessage
+	if path == "subsets" && json.Unmarshal(value, &subsets) == nil {
+		for i, subset := range subsets {
+			all.add(field{"", fmt.Sprintf("subsets[%d]", i)}, subset)
+		}
+		return
+	}
+	if byPod := addressesByPod(value); len(byPod) > 0 {
+		for pod, address := range byPod {
+			all[field{path, pod}] = address
 		}
 		return
 	}
@@ -111,6 +125,28 @@ func (all fields) add(at field, value json.RawMessage) {
 			all.add(field{path + "[" + key + "]", name}, member)
 		}
 	}
+}
+
+// addressesByPod returns nothing unless value is a list of endpoints or addresses, each of another pod.
+func addressesByPod(value json.RawMessage) map[string]string {
+	var items []map[string]json.RawMessage
+	if json.Unmarshal(value, &items) != nil {
+		return nil
+	}
+	byPod := map[string]string{}
+	for _, item := range items {
+		var pod struct{ Name string }
+		if json.Unmarshal(item["targetRef"], &pod) != nil || byPod[pod.Name] != "" {
+			return nil
+		}
+		delete(item, "targetRef")
+		rest, err := json.Marshal(item)
+		if err != nil {
+			panic(err)
+		}
+		byPod[pod.Name] = brief(rest)
+	}
+	return byPod
 }
 
 // itemsByKey takes the key out of each item, unless the item has nothing else.
