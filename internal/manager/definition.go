@@ -17,7 +17,8 @@ import (
 type Definition struct {
 	// Name and Alias select it in --controllers.
 	Name, Alias string
-	// Owns is the kind whose status it writes and whose children it creates, if any.
+	// Owns is the kind whose status it writes and whose children it creates or, for a controller of Services, the kind that
+	// it lists their pods in. The guard knows stock's writes by it. Not every controller has one.
 	Owns object.Kind
 	// ServiceAccount, in kube-system, has the built-in role for it.
 	ServiceAccount string

@@ -20,8 +20,13 @@ const AnnotationPrefix = OurManager + "/"
 // the entry before admission, and the object after it.
 const longestRequest = time.Minute
 
-// TrimManagedFields drops the bulk of obj's managedFields, and keeps what CreatedByStock and StockStatusTime need.
+// TrimManagedFields drops the bulk of obj's managedFields, and keeps what CreatedByStock and StockStatusTime need, or their
+// counterparts for a listing.
 func TrimManagedFields(obj metav1.Object) {
+	if IsListing(obj) {
+		obj.SetManagedFields(trimmedListingEntries(obj.GetManagedFields()))
+		return
+	}
 	var kept []metav1.ManagedFieldsEntry
 	byStock := CreatedByStock(obj)
 	for _, entry := range obj.GetManagedFields() {
@@ -41,7 +46,7 @@ func CreatedByStock(obj metav1.Object) (byStock bool) {
 		if !ownsSpec(entry) {
 			continue
 		}
-		if entry.Manager != StockManager || entry.Time != nil && obj.GetCreationTimestamp().Sub(entry.Time.Time) > longestRequest {
+		if !isStock(entry) || predates(entry, obj) {
 			return false
 		}
 		byStock = true
@@ -66,5 +71,12 @@ func ownsSpec(entry metav1.ManagedFieldsEntry) bool {
 }
 
 func isStockStatus(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == StockManager && entry.Subresource == "status"
+	return isStock(entry) && entry.Subresource == "status"
+}
+
+func isStock(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == StockManager }
+
+// predates reports whether an entry is too old to be about this incarnation of obj.
+func predates(entry metav1.ManagedFieldsEntry, obj metav1.Object) bool {
+	return entry.Time != nil && obj.GetCreationTimestamp().Sub(entry.Time.Time) > longestRequest
 }

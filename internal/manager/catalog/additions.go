@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpoints"
@@ -26,7 +27,7 @@ func endpointSliceController() manager.Definition {
 		fmt.Sprintf("How many endpoints endpointslice-controller puts into one slice, from 1 to %d.", largestSlice))
 	flags.DurationVar(&settings.BatchPeriod, "endpointslice-updates-batch-period", 0, "How long endpointslice-controller gathers changes to pods before it writes.")
 	return manager.Definition{
-		Name: "endpointslice-controller", Alias: "endpointslice", Addition: true,
+		Name: "endpointslice-controller", Alias: "endpointslice", Addition: true, Owns: object.EndpointSlice,
 		ServiceAccount: "endpointslice-controller", EventSource: "endpoint-slice-controller",
 		WorkersFlag: "concurrent-service-endpoint-syncs", DefaultWorkers: 5, MaxWorkers: 50,
 		New:   func(env reconcile.Env) []*reconcile.Loop { return endpointslice.New(env, settings) },
@@ -44,7 +45,7 @@ func endpointsController() manager.Definition {
 	settings, flags := services.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.DurationVar(&settings.BatchPeriod, "endpoint-updates-batch-period", 0, "How long endpoints-controller gathers changes to pods before it writes.")
 	return manager.Definition{
-		Name: "endpoints-controller", Alias: "endpoint", Addition: true,
+		Name: "endpoints-controller", Alias: "endpoint", Addition: true, Owns: object.Endpoints,
 		ServiceAccount: "endpoint-controller", EventSource: "endpoint-controller",
 		WorkersFlag: "concurrent-endpoint-syncs", DefaultWorkers: 5,
 		New:   func(env reconcile.Env) []*reconcile.Loop { return endpoints.New(env, settings) },

@@ -21,6 +21,12 @@ func writeIn(old, next object.Object) (kind object.Kind, what string) {
 	describe := func(verb string) string {
 		return fmt.Sprintf("%s %s %s", verb, object.KindOf(next), object.KeyOf(next))
 	}
+	if object.IsListing(next) {
+		if verb := listingWriteIn(old, next); verb != "" {
+			return object.KindOf(next), describe(verb)
+		}
+		return "", ""
+	}
 	if old == nil {
 		if meta := object.MetaOf(next); meta.ByStock && meta.Owner.Is(meta.Owner.Kind) {
 			return meta.Owner.Kind, describe("created")
@@ -36,8 +42,12 @@ func writeIn(old, next object.Object) (kind object.Kind, what string) {
 // stockWroteStatus tells a write from a restore of managedFields. The request that puts those back cannot change
 // the status too. If a new list shows both as one change, the entry still dates from before the object.
 func stockWroteStatus(old, next object.API) bool {
-	written := object.StockStatusTime(next)
-	return written.After(object.StockStatusTime(old)) && !written.Before(next.GetCreationTimestamp().Time) && !sameStatus(old, next)
+	return isNewWrite(object.StockStatusTime(old), object.StockStatusTime(next), next) && !sameStatus(old, next)
+}
+
+// isNewWrite reports whether the time of stock's entry has moved on, to one within the life of obj.
+func isNewWrite(before, written time.Time, obj object.API) bool {
+	return written.After(before) && !written.Before(obj.GetCreationTimestamp().Time)
 }
 
 func sameStatus(a, b object.API) bool {

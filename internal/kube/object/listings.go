@@ -1,0 +1,70 @@
+package object
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ListingField is a field of an EndpointSlice or an Endpoints, by its key in managedFields. These kinds have no spec or status.
+type ListingField string
+
+// The fields that say where a Service's traffic goes. Each is an atomic list, so it belongs to whoever changed it last.
+const (
+	SliceEndpoints   ListingField = "f:endpoints"
+	SlicePorts       ListingField = "f:ports"
+	EndpointsSubsets ListingField = "f:subsets"
+)
+
+// IsListing reports whether obj is an EndpointSlice or an Endpoints.
+func IsListing(obj Object) bool {
+	kind, _ := LookupKind(obj)
+	return kind == EndpointSlice || kind == Endpoints
+}
+
+// ListingCreatedByStock is CreatedByStock for a listing. Every entry counts, as an Endpoints without pods is only metadata.
+func ListingCreatedByStock(obj metav1.Object) bool {
+	entries := obj.GetManagedFields()
+	return len(entries) > 0 && !slices.ContainsFunc(entries, func(entry metav1.ManagedFieldsEntry) bool {
+		return !isStock(entry) || predates(entry, obj)
+	})
+}
+
+// StockListingTime is when kube-controller-manager last wrote obj, or zero if it was not the last to change field.
+func StockListingTime(obj metav1.Object, field ListingField) time.Time {
+	for _, entry := range obj.GetManagedFields() {
+		if !isStock(entry) || entry.Time == nil {
+			continue
+		}
+		if _, owns := listingFieldsIn(entry)[field]; owns {
+			return entry.Time.Time
+		}
+	}
+	return time.Time{}
+}
+
+// trimmedListingEntries returns no more than ListingCreatedByStock and StockListingTime need.
+func trimmedListingEntries(entries []metav1.ManagedFieldsEntry) (kept []metav1.ManagedFieldsEntry) {
+	if !slices.ContainsFunc(entries, isStock) {
+		return nil
+	}
+	for _, entry := range entries {
+		fields, _ := json.Marshal(listingFieldsIn(entry)) // A map of strings to nothing cannot fail.
+		entry.FieldsV1 = metav1.NewFieldsV1(string(fields))
+		kept = append(kept, entry)
+	}
+	return kept
+}
+
+// listingFieldsIn decodes the entry, since a label may have the name of a field.
+func listingFieldsIn(entry metav1.ManagedFieldsEntry) map[ListingField]struct{} {
+	var fields map[ListingField]struct{}
+	if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) != nil {
+		return nil
+	}
+	delete(fields, "f:metadata")
+	delete(fields, "f:addressType")
+	return fields
+}
