@@ -39,12 +39,14 @@ const (
 	stopTimeout  = 10 * time.Second
 )
 
-// Options shape a Cluster. The zero value runs every controller on three nodes, where Job pods succeed and others turn ready.
+// Options shape a Cluster. The zero value runs the workload and housekeeping controllers on three nodes,
+// where Job pods succeed and others turn ready.
 type Options struct {
 	// Controllers is read as kube-controller-manager reads --controllers: a name turns a controller on,
 	// "-name" turns it off, and "*" stands for the rest. Empty means "*". The names are deployment, replicaset,
 	// replicationcontroller, daemonset, statefulset, job, cronjob, ttl-after-finished, garbagecollector,
-	// namespace, serviceaccount and pvc-protection.
+	// namespace, serviceaccount and pvc-protection. Three more run only if named, as "*" leaves them out:
+	// endpointslice, endpoint and ephemeral-volume.
 	Controllers []string
 	// Nodes are registered by Start and removed by Stop. Nil means node-1, node-2 and node-3; an empty slice means none.
 	// Any Node object that the test creates takes pods too.
