@@ -51,8 +51,8 @@ func (c *Controller) Problem() error {
 		return err
 	}
 	for _, store := range c.caches.Needed() {
-		if store.Version() == "" {
-			return fmt.Errorf("waiting for the first list of %s", store.Kind().Resource())
+		if store.Stale() {
+			return fmt.Errorf("waiting for a list of %s", store.Kind().Resource())
 		}
 	}
 	return nil

@@ -28,8 +28,8 @@ const (
 type Cooldown struct {
 	// Until is when the delay ends.
 	Until time.Time
-	// Held lists the dead pods that are not to be replaced before then.
-	Held []*slim.Pod
+	// Delayed lists the dead pods that are not to be replaced before then.
+	Delayed []*slim.Pod
 
 	// streak is how many rounds of early deaths came in a row. counted has the dead pods that it includes already.
 	streak  int
@@ -43,7 +43,7 @@ type Cooldown struct {
 // After returns the cooldown once it has taken note of an owner's pods, living and dead.
 func (c Cooldown) After(pods []*slim.Pod, now time.Time) Cooldown {
 	if !now.Before(c.Until) {
-		c.Held = nil
+		c.Delayed = nil
 	}
 	if now.After(c.Until.Add(streakGap)) {
 		c.streak = 0
@@ -77,20 +77,20 @@ func (c Cooldown) After(pods []*slim.Pod, now time.Time) Cooldown {
 		c.streak++
 	}
 	if now.Before(c.Until) {
-		c.Held = slices.Concat(c.Held, newlyDead)
+		c.Delayed = slices.Concat(c.Delayed, newlyDead)
 	}
 	return c
 }
 
 // Explain tells p why replacements are delayed. Call it only while some are.
 func (c Cooldown) Explain(p *plan.Plan) {
-	pod := c.Held[0]
+	pod := c.Delayed[0]
 	cause := cmp.Or(pod.End.Reason, string(pod.Phase))
 	if pod.End.Message != "" {
 		cause += ": " + pod.End.Message
 	}
 	p.Notice(plan.Warning("ReplacementBackOff", "Pods keep ending right after their creation, so replacements are delayed. Pod %s: %s", pod.Name, cause))
-	p.Await(plan.Wait{What: "the back-off after pods that ended right after their creation", Pods: plan.FirstNames(c.Held), Until: c.Until})
+	p.Await(plan.Wait{What: "the back-off after pods that ended right after their creation", Pods: plan.FirstNames(c.Delayed), Until: c.Until})
 }
 
 // diedEarly reports whether pod ended soon after its creation. One that was created

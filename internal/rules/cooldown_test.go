@@ -30,7 +30,7 @@ func TestCooldownTrustsNoTwoClocksToAgree(t *testing.T) {
 					pod := pt.Pod(nil, fmt.Sprint(i), pt.Aged(server), pt.In(corev1.PodFailed), c.end)
 					cooldown = cooldown.After([]*slim.Pod{pod}, pt.Now())
 				}
-				if held := len(cooldown.Held) > 0; held != c.held {
+				if held := len(cooldown.Delayed) > 0; held != c.held {
 					t.Errorf("%s, with the node %s and the server %s behind us: held is %t", name, node, server, held)
 				}
 			}
@@ -44,7 +44,7 @@ func TestCooldownSparesPodsThatItSawLast(t *testing.T) {
 	for i := range 2 {
 		cooldown = cooldown.After([]*slim.Pod{pt.Pod(nil, fmt.Sprint(i), pt.RejectedAt(0))}, pt.Now().Add(time.Minute))
 	}
-	if len(cooldown.Held) > 0 {
-		t.Errorf("%v are delayed", plan.FirstNames(cooldown.Held))
+	if len(cooldown.Delayed) > 0 {
+		t.Errorf("%v are delayed", plan.FirstNames(cooldown.Delayed))
 	}
 }

@@ -57,6 +57,22 @@ func (f Feedback) Failed(verb Verb, kind object.Kind) *Failure {
 	return nil
 }
 
+// mostFailuresSkipped keeps a plan small even if every one of two billion writes is refused.
+const mostFailuresSkipped = 16 * MaxWrites
+
+// MaxWrites is how many writes with that verb a planner should list if each has a target of its own, such as a node.
+// Those that have failed do not count, or enough refused targets would keep all later ones out of every plan.
+func (f Feedback) MaxWrites(verb Verb) int {
+	failed := 0
+	for _, failure := range f.Failures {
+		if failure.Verb == verb {
+			failed++
+		}
+	}
+	// A target that is new to the plan is tried at once. Adding them one by one would make each failure set off the next.
+	return MaxWrites + min(failed-failed%MaxWrites, mostFailuresSkipped)
+}
+
 // MayLandBeside returns an object of kind, other than the named one, that may yet be created, or "".
 func (f Feedback) MayLandBeside(kind object.Kind, name string) string {
 	for _, ref := range f.MayLand {

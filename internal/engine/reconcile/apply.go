@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -38,37 +39,39 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 	}
 	deadline := runtime.Clock.Now().Add(passBudget)
 	for len(creates)+len(others) > 0 && ctx.Err() == nil && !o.view.Outdated() && runtime.Clock.Now().Before(deadline) {
-		o.batchSize = max(o.batchSize, 1)
-		batch := slices.Concat(take(&others, max(o.batchSize, smallBatch)), take(&creates, o.batchSize))
+		o.createsPerBatch, o.othersPerBatch = max(o.createsPerBatch, 1), max(o.othersPerBatch, smallBatch)
+		batch := slices.Concat(take(&others, o.othersPerBatch), take(&creates, o.createsPerBatch))
 		sent := o.sendBatch(ctx, runtime, batch)
 		if len(sent) == 0 {
 			break // Reserved names must be read first. Nothing has shown that a wider batch would do.
 		}
 		results = append(results, sent...)
-		o.adjustBatchSize(sent)
+		o.othersPerBatch = nextBatchSize(o.othersPerBatch, sent)
+		if slices.ContainsFunc(sent, isCreate) {
+			o.createsPerBatch = nextBatchSize(o.createsPerBatch, sent)
+		}
 		if slices.ContainsFunc(sent, failedCreate) {
 			// The remaining creates would most likely fail too, and each failure costs the server work and is charged to the
 			// user's quota.
-			creates, o.batchSize = nil, 0
+			creates, o.createsPerBatch = nil, 0
 		}
 	}
 	// The next batch starts at one create again only when the owner has no more work. A plan of MaxWrites probably has more
 	// to follow.
 	if len(creates)+len(others) == 0 && len(writes) < plan.MaxWrites {
-		o.batchSize = 0
+		o.createsPerBatch, o.othersPerBatch = 0, 0
 	}
 	return results, acted
 }
 
-// adjustBatchSize doubles the batch size, or halves it if our rate limit delayed the last batch. It ignores how long the
+// nextBatchSize doubles the batch size, or halves it if our rate limit delayed the last batch. It ignores how long the
 // server took, because behind a slow webhook only large batches make progress.
-func (o *ownerState) adjustBatchSize(batch []Result) {
+func nextBatchSize(size int, batch []Result) int {
 	throttled := slices.ContainsFunc(batch, func(result Result) bool { return result.throttled >= passBudget })
-	if o.batchSize < smallBatch || !throttled {
-		o.batchSize = min(2*o.batchSize, largestBatch)
-	} else {
-		o.batchSize = max(o.batchSize/2, smallBatch)
+	if size < smallBatch || !throttled {
+		return min(2*size, largestBatch)
 	}
+	return max(size/2, smallBatch)
 }
 
 func failedCreate(result Result) bool {
@@ -96,16 +99,19 @@ func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, batch []pl
 		result.Write.Body = bodyToSend(result.Write)
 		results = append(results, result)
 	}
-	runtime.Together(len(results), func(i int) { results[i].send(ctx, runtime, o.view.Namespace()) })
+	runtime.Together(len(results), func(i int) { results[i].send(ctx, runtime, o.view) })
 	results = slices.DeleteFunc(results, func(result Result) bool { return errors.Is(result.Err, errNotSent) })
 	o.record(ctx, runtime, results)
 	return results
 }
 
-func (r *Result) send(ctx context.Context, runtime *Runtime, namespace string) {
+func (r *Result) send(ctx context.Context, runtime *Runtime, view *informer.View) {
 	r.throttled, r.Err = runtime.request(ctx, r.Write.Verb, func() (err error) {
+		if view.Outdated() {
+			return errNotSent // A watch broke while the write waited for the rate limit.
+		}
 		// Abandoning a write at shutdown would only turn a known outcome into an unknown one.
-		r.reply, err = runtime.Client.Send(context.WithoutCancel(ctx), namespace, r.Write)
+		r.reply, err = runtime.Client.Send(context.WithoutCancel(ctx), view.Namespace(), r.Write)
 		if err == nil && r.Write.Verify != nil {
 			r.altered = r.Write.Verify(r.reply)
 		}
@@ -119,7 +125,7 @@ func (r *Result) send(ctx context.Context, runtime *Runtime, namespace string) {
 func (o *ownerState) nameFor(runtime *Runtime, write plan.Write, batch []Result) (name string, usable bool) {
 	for _, reserved := range o.unknown.reservations {
 		inBatch := func(result Result) bool { return result.Write.Name == reserved.Name }
-		if !reserved.generated || reserved.Kind != write.Kind || reserved.slot != write.Slot || slices.ContainsFunc(batch, inBatch) {
+		if !reserved.planned.Generated() || reserved.Kind != write.Kind || reserved.planned.Slot != write.Slot || slices.ContainsFunc(batch, inBatch) {
 			continue
 		}
 		// Sending the create without that read would be safe, but a create that fails with AlreadyExists is still charged to

@@ -132,3 +132,36 @@ func TestEveryRefusedWriteIsReported(t *testing.T) {
 		}
 	}
 }
+
+func TestOwnerWithManyRefusedSlotsDoesNotTakeEveryTurn(t *testing.T) {
+	r := newRig(t, 0)
+	r.writeErr = apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New("a webhook says no"))
+	creates := func(prefix string, n int) (writes []plan.Write) {
+		for i := range n {
+			writes = append(writes, plan.CreateObject(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(prefix, i)}}))
+		}
+		return writes
+	}
+	large, small := r.owner, r.owner.DeepCopy()
+	small.Name, small.UID = "small", "small"
+	r.caches.ReplicaSets().Put(small)
+	triesOfSmall := 0
+	for range 10 {
+		r.owner, r.also = large, creates("large-", 100)
+		r.run(100 * time.Millisecond)
+		r.owner, r.also = small, creates("small-", 1)
+		r.run(0)
+		triesOfSmall += len(r.requests)
+	}
+	equal(t, "the small owner was retried within a second", triesOfSmall > 1, true)
+}
+
+func TestCreatesStartSlowlyAfterManyOtherWrites(t *testing.T) {
+	r := newRig(t, 300)
+	r.run(0)
+	r.wanted, r.requests = 0, nil
+	r.loop.Pass(t.Context(), r.runtime, object.KeyOf(r.owner))
+	r.wanted = 3
+	r.run(0)
+	equal(t, "batches", r.batches, []int{1, 2})
+}

@@ -59,7 +59,7 @@ func (r *Runtime) request(ctx context.Context, verb plan.Verb, send func() error
 	return throttled, err
 }
 
-var errNotSent = errors.New("not sent: the controller is stopping")
+var errNotSent = errors.New("not sent: the controller is stopping, or must list again")
 
 // WriteTimeout is how long a Client must let the server work on a write, and no longer.
 const WriteTimeout = 30 * time.Second

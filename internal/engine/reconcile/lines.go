@@ -49,8 +49,9 @@ type place struct {
 	key     object.Key
 	line    *line
 	message string
-	// due is when the owner's own back-off ends.
-	due time.Time
+	// due is when the owner's own back-off ends, but no earlier than since, when it joined the line or last had a turn.
+	// Otherwise an owner with many creates that are due would take every turn.
+	due, since time.Time
 	// prompted is set when something has changed that may end the refusal. The back-off then does not count.
 	prompted bool
 	// called is set when the success of another owner lets this one go at once. trying is set while it has its turn.
@@ -77,8 +78,10 @@ func (ls *lines) requestTurn(key object.Key, refused *backoff, now time.Time) tu
 	defer ls.mu.Unlock()
 	p := ls.placeIn(key, refused.refusal.cause)
 	l := p.line
-	moved := p.trying || !p.due.Equal(refused.retryAt)
-	p.message, p.due, p.trying = refused.refusal.message, refused.retryAt, false
+	p.since = cmp.Or(p.since, now)
+	due := slices.MaxFunc([]time.Time{refused.retryAt, p.since}, time.Time.Compare)
+	moved := p.trying || !p.due.Equal(due)
+	p.message, p.due, p.trying = refused.refusal.message, due, false
 	switch {
 	case p.called:
 		// A called owner goes now, so its place in the order does not matter.
@@ -100,6 +103,7 @@ func (ls *lines) requestTurn(key object.Key, refused *backoff, now time.Time) tu
 	}
 	granted := turn{granted: true, early: p.prompted || p.called}
 	p.prompted, p.called, p.trying, l.nextTurn = false, false, true, now.Add(turnInterval)
+	p.since = now
 	ls.updateFirst(l, p)
 	return granted
 }

@@ -31,9 +31,7 @@ func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Res
 	}
 	for _, result := range results {
 		if result.altered != nil {
-			o.backoffs.addAltered(result.planned(), result.altered, now)
-			logFailure(ctx, result.Write, result.altered, true)
-			o.sendEvent(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission alters them: %v", result.altered))
+			o.recordAltered(ctx, runtime, result.planned(), result.altered)
 		}
 		if result.Err == nil {
 			continue
@@ -41,6 +39,12 @@ func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Res
 		reported := o.recordFailure(result, now)
 		o.reportFailure(ctx, runtime, result.Write, result.Err, reported)
 	}
+}
+
+func (o *ownerState) recordAltered(ctx context.Context, runtime *Runtime, planned plan.Write, altered error) {
+	o.backoffs.addAltered(planned, altered, runtime.Clock.Now())
+	logFailure(ctx, planned, altered, true)
+	o.sendEvent(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission alters them: %v", altered))
 }
 
 func (o *ownerState) reportFailure(ctx context.Context, runtime *Runtime, write plan.Write, err error, reported bool) {

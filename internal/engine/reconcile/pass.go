@@ -42,8 +42,8 @@ type ownerState struct {
 	notices   []plan.Event
 	// statusDueSince is when a status that is still unwritten was first planned.
 	statusDueSince time.Time
-	// batchSize is how many creates the next batch may have.
-	batchSize int
+	// createsPerBatch and othersPerBatch are how many writes the next batch may have, and 0 at the start of a burst.
+	createsPerBatch, othersPerBatch int
 }
 
 // progress is how far a pass got.

@@ -1,6 +1,7 @@
 package reconcile_test
 
 import (
+	"context"
 	"strconv"
 	"testing"
 	"time"
@@ -86,4 +87,13 @@ func TestPlanThatNeedsAStaleOptionalStoreLeavesNoTrace(t *testing.T) {
 	r.run(0)
 	r.run(0)
 	equal(t, "memory at each plan", remembered, []int{0, 0, 1})
+}
+
+func TestWriteIsDroppedIfAWatchBreaksWhileItWaitsForTheRateLimit(t *testing.T) {
+	r := newRig(t, 1)
+	r.runtime.Throttle = func(context.Context, plan.Verb) error {
+		r.caches.Pods().Invalidate()
+		return nil
+	}
+	r.expect(0)
 }

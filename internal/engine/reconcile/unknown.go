@@ -43,8 +43,8 @@ type unknownWrites struct {
 // It outlasts a hold-back of the controller, but not the process.
 type reservation struct {
 	plan.Ref
-	generated bool
-	slot      string
+	// planned is the create as its plan had it, and so without the name if we generated that.
+	planned plan.Write
 	// until is when the create can no longer land, and absent is when a read last found no such object.
 	until, absent time.Time
 }
@@ -59,7 +59,7 @@ func (u *unknownWrites) noteUnknown(result Result, now time.Time) {
 	u.lateUntil = now.Add(landingTime)
 	if write := result.Write; write.Verb == plan.Create {
 		u.endReservation(write.Ref())
-		u.reservations = append(u.reservations, reservation{Ref: write.Ref(), generated: result.generated, slot: write.Slot, until: u.lateUntil})
+		u.reservations = append(u.reservations, reservation{Ref: write.Ref(), planned: result.planned(), until: u.lateUntil})
 	}
 }
 
@@ -77,8 +77,8 @@ func (u *unknownWrites) endSeenReservations(view *informer.View) {
 func (u *unknownWrites) reserved() (slots []string, names []plan.Ref) {
 	for _, r := range u.reservations {
 		names = append(names, r.Ref)
-		if r.generated {
-			slots = append(slots, r.slot)
+		if r.planned.Generated() {
+			slots = append(slots, r.planned.Slot)
 		}
 	}
 	return slots, names
@@ -120,8 +120,8 @@ func (o *ownerState) readUnknown(ctx context.Context, runtime *Runtime) (retryAt
 			continue
 		}
 		u.justRead = append(u.justRead, ref)
+		o.resolveReservation(ctx, runtime, reads[i], asked)
 		o.recordRead(reads[i])
-		o.resolveReservation(ref, reads[i].current != nil, asked, now)
 	}
 	if err != nil {
 		u.readFailures++
@@ -135,24 +135,30 @@ func (o *ownerState) readUnknown(ctx context.Context, runtime *Runtime) (retryAt
 	return time.Time{}, nil
 }
 
-func (o *ownerState) resolveReservation(ref plan.Ref, exists bool, asked, answered time.Time) {
-	at := slices.IndexFunc(o.unknown.reservations, func(r reservation) bool { return r.Ref == ref })
+func (o *ownerState) resolveReservation(ctx context.Context, runtime *Runtime, answer read, asked time.Time) {
+	at := slices.IndexFunc(o.unknown.reservations, func(r reservation) bool { return r.Ref == answer.ref })
 	if at < 0 {
 		return
 	}
 	reserved := &o.unknown.reservations[at]
-	reserved.absent = answered
-	if exists {
-		// Only the reply was lost, so there is no cause to back off.
-		planned := plan.Write{Verb: plan.Create, Kind: ref.Kind, Slot: reserved.slot}
-		if !reserved.generated {
-			planned.Name = ref.Name
+	reserved.absent = runtime.Clock.Now()
+	if answer.current != nil {
+		o.recordFound(ctx, runtime, reserved.planned, answer.current)
+	}
+	if answer.current != nil || !asked.Before(reserved.until) {
+		o.unknown.endReservation(answer.ref)
+	}
+}
+
+// recordFound takes the object that a read has found in place of the lost reply to its create.
+func (o *ownerState) recordFound(ctx context.Context, runtime *Runtime, planned plan.Write, found object.API) {
+	if planned.Verify != nil {
+		if altered := planned.Verify(found); altered != nil {
+			o.recordAltered(ctx, runtime, planned, altered)
+			return
 		}
-		o.backoffs.endAfterSuccess(planned)
 	}
-	if exists || !asked.Before(reserved.until) {
-		o.unknown.endReservation(ref)
-	}
+	o.backoffs.endAfterSuccess(planned)
 }
 
 // read is the outcome of reading one object from the server.

@@ -133,3 +133,11 @@ func TestPanicInABatchLosesNoOtherReply(t *testing.T) {
 	r.duringWrite = nil
 	r.expect(time.Second, "find web-3", "create web-3")
 }
+
+func TestAlteredCreateBacksOffAlsoIfItsReplyIsLost(t *testing.T) {
+	r := newRig(t, 2)
+	r.verify = func(object.API) error { return errors.New("altered") }
+	r.writeErr, r.storesAnyway = apierrors.NewTimeoutError("", 0), true
+	r.expect(0, "create web-1", "find web-1")
+	r.expect(999 * time.Millisecond)
+}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -163,6 +164,9 @@ func (f *Feed) watch(ctx context.Context, options metav1.ListOptions) (watcher w
 	case utilnet.IsConnectionRefused(err):
 		// The reflector would retry in silence, and then go on from where it was.
 		f.listAgain(err)
+	case apierrors.IsTooManyRequests(err):
+		// The reflector retries this in silence too. A new list would only add to the load.
+		f.setProblem(err)
 	}
 	return watcher, err
 }

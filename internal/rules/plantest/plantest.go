@@ -3,6 +3,7 @@ package plantest
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -128,6 +129,11 @@ func Writes(p plan.Plan) []string {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// RefusedCreates is the feedback after n creates with a target each were refused.
+func RefusedCreates(n int) plan.Feedback {
+	return plan.Feedback{Failures: slices.Repeat([]plan.Failure{{Verb: plan.Create, Kind: object.Pod, Err: errors.New("refused")}}, n)}
 }
 
 // Finder finds objects by name, as a store's Finder does.

@@ -197,9 +197,9 @@ func (r *report) conditionIndex(kind corev1.PodConditionType) int {
 	return slices.IndexFunc(r.status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
 }
 
-func (r *report) setCondition(kind corev1.PodConditionType, holds bool, reason, message string) {
+func (r *report) setCondition(kind corev1.PodConditionType, isTrue bool, reason, message string) {
 	status := corev1.ConditionFalse
-	if holds {
+	if isTrue {
 		status = corev1.ConditionTrue
 	}
 	i := r.conditionIndex(kind)

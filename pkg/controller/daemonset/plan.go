@@ -60,7 +60,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 
 	s := newSnapshot(o, adoption.Owned, &history, now)
 	next.backoffs = o.backoffs.after(o.set.Generation, s.hosts, now)
-	if delayed := next.backoffs.delayed(s.hosts); len(delayed.Held) > 0 {
+	if delayed := next.backoffs.delayed(s.hosts); len(delayed.Delayed) > 0 {
 		delayed.Explain(&p)
 	}
 	d := s.removeMisplaced()

@@ -71,7 +71,7 @@ func (b backoffs) delayed(hosts []host) (delayed rules.Cooldown) {
 	for _, h := range hosts {
 		for _, pod := range h.ended() {
 			if node := b.byNode[h.name]; node.delays(pod) {
-				delayed.Held = append(delayed.Held, pod)
+				delayed.Delayed = append(delayed.Delayed, pod)
 				delayed.Until = plan.Earliest(delayed.Until, node.until)
 			}
 		}

@@ -58,10 +58,10 @@ func firstN[T any](items []T, n int) []T { return items[:max(0, min(len(items), 
 
 // writes returns as many of the decision's deletes and creates as one pass should make.
 func (s *snapshot) writes(d decision) (writes []plan.Write) {
-	for _, victim := range firstN(d.deletions, plan.MaxWrites) {
+	for _, victim := range firstN(d.deletions, s.feedback.MaxWrites(plan.Delete)) {
 		writes = append(writes, victim.write())
 	}
-	for _, node := range firstN(d.createOn, plan.MaxWrites) {
+	for _, node := range firstN(d.createOn, s.feedback.MaxWrites(plan.Create)) {
 		writes = append(writes, s.createPod(node))
 	}
 	return writes

@@ -233,3 +233,11 @@ func BenchmarkPass(b *testing.B) {
 		})
 	}
 }
+
+func TestRefusedNodesMakeWayForLaterOnes(t *testing.T) {
+	o := observe(newSet("0", "1"), slices.Repeat([]string{""}, 1000)...)
+	o.feedback = plantest.RefusedCreates(plan.MaxWrites)
+	if p, _ := decide(o, plantest.Now()); len(p.Writes) != 2*plan.MaxWrites {
+		t.Errorf("got %d creates, want the refused ones and as many more", len(p.Writes))
+	}
+}

@@ -49,14 +49,15 @@ func createIndexedPods(p *plan.Plan, s situation, room int) {
 	// no longer needs a pod.
 	reserved := intervals.Parse(strings.Join(s.feedback.Reserved, ","))
 	room -= reserved.Minus(idle).Len()
-	room = min(room, plan.MaxWrites+len(pods.retries))
+	most := s.feedback.MaxWrites(plan.Create)
+	room = min(room, most+len(pods.retries))
 
 	var creates []plan.Write
 	var delayed []*slim.Pod
 	var soonest time.Time
 	for _, indexes := range []intervals.Set{idle.Intersect(reserved), idle.Minus(reserved)} {
 		for index := range indexes.All() {
-			if len(creates)+len(delayed) >= room || len(creates) == plan.MaxWrites {
+			if len(creates)+len(delayed) >= room || len(creates) == most {
 				break
 			}
 			last := pods.retries[index]

@@ -235,3 +235,11 @@ func TestWarnsOfWhatIsNotActedOn(t *testing.T) {
 		})
 	}
 }
+
+func TestRefusedIndexesMakeWayForLaterOnes(t *testing.T) {
+	o := planCase{job: newJob(1000, 1000, byIndex)}
+	o.feedback = plantest.RefusedCreates(plan.MaxWrites)
+	if p, _ := o.decide(); len(p.Writes) != 2*plan.MaxWrites {
+		t.Errorf("got %d creates, want the refused ones and as many more", len(p.Writes))
+	}
+}

@@ -85,10 +85,10 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 	case o.set.DeletionTimestamp != nil, len(adoption.Adopt) > 0:
 		// A set that is being deleted keeps its pods as they are, and one that is adopting does not know its count yet.
 	case missing > 0:
-		if len(cooldown.Held) > 0 {
+		if len(cooldown.Delayed) > 0 {
 			cooldown.Explain(&p)
 		}
-		p.Add(creates(o, max(0, missing-len(cooldown.Held)))...)
+		p.Add(creates(o, max(0, missing-len(cooldown.Delayed)))...)
 	case missing < 0:
 		for _, victim := range victims(o, pods.active, min(-missing, plan.MaxWrites), balanceLabel, now) {
 			p.Add(rules.DeletePod(victim.pod).Because(rules.ScaleDown, victim.why))

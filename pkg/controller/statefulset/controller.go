@@ -60,7 +60,7 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last 
 			Named:              c.revisions.Finder(pass.View),
 			ServerMinor:        pass.ServerMinor, Memory: last.revisions,
 		},
-		cooldown: last.cooldown,
+		feedback: pass.Feedback, cooldown: last.cooldown,
 	}
 }
 

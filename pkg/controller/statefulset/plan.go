@@ -29,6 +29,7 @@ type observed struct {
 	// ownedClaims are the claims that name the set as their controller.
 	ownedClaims []*corev1.PersistentVolumeClaim
 	revisions   revision.Observed
+	feedback    plan.Feedback
 	cooldown    rules.Cooldown
 }
 

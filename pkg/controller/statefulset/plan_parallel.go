@@ -23,7 +23,7 @@ func (s *snapshot) planParallel(cooldown rules.Cooldown) (d decision) {
 // createAllMissing works on as many missing pods as one pass should. Those that another
 // object blocks do not count towards that limit, so that they cannot starve the rest.
 func (s *snapshot) createAllMissing() (d decision) {
-	started := 0
+	started, most := 0, s.feedback.MaxWrites(plan.Create)
 	for m := range s.wantedOrdinals() {
 		if !m.missing() {
 			continue
@@ -34,7 +34,7 @@ func (s *snapshot) createAllMissing() (d decision) {
 		}
 		d.add(s.create(m.ordinal))
 		started++
-		if started == plan.MaxWrites {
+		if started == most {
 			break
 		}
 	}

@@ -20,7 +20,7 @@ func (s *snapshot) maintain(m member, cooldown rules.Cooldown) decision {
 	switch {
 	case m.Deleting():
 		return waitFor("terminating pods to go, so that they can be made again", m.Name)
-	case m.Terminal() && slices.ContainsFunc(cooldown.Held, func(pod *slim.Pod) bool { return pod.UID == m.UID }):
+	case m.Terminal() && slices.ContainsFunc(cooldown.Delayed, func(pod *slim.Pod) bool { return pod.UID == m.UID }):
 		// The deletion is delayed, and not the creation, so that the pod is there to show why it ended.
 		return decision{coolingDown: true}
 	case m.Terminal():

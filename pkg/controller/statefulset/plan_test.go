@@ -136,3 +136,11 @@ func TestRejectedPodsCoolDown(t *testing.T) {
 		t.Errorf("got %q after the delay, want the deletion", brief(p))
 	}
 }
+
+func TestRefusedOrdinalsMakeWayForLaterOnes(t *testing.T) {
+	o := observe(newSet(1000, parallel), "")
+	o.feedback = plantest.RefusedCreates(plan.MaxWrites)
+	if p, _ := decide(o, plantest.Now()); len(p.Writes) != 2*plan.MaxWrites {
+		t.Errorf("got %d creates, want the refused ones and as many more", len(p.Writes))
+	}
+}
