@@ -133,6 +133,7 @@ func (m *manager) pass(t task) error {
 	c := client{m.story, t.controller}
 	next := t.loop.Pass(klog.NewContext(context.Background(), klog.Logger{}), &reconcile.Runtime{
 		Client: c, Events: c, Clock: m.clock, ServerMinor: func() int { return serverMinor },
+		Answer: c.answer, Go: atOnce,
 		RandomString: func(n int) string {
 			m.names++
 			return fmt.Sprintf("%0*d", n, m.names)

@@ -11,6 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpoints"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpointslice"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ephemeral"
 )
 
 // The server accepts no larger slice.
@@ -18,7 +19,7 @@ const largestSlice = 1000
 
 // Additions returns the controllers that replace stock's only if they are named. No "*" of ours stands for them.
 func Additions() []manager.Definition {
-	return []manager.Definition{endpointSliceController(), endpointsController()}
+	return []manager.Definition{endpointSliceController(), endpointsController(), ephemeralVolumeController()}
 }
 
 func endpointSliceController() manager.Definition {
@@ -50,5 +51,14 @@ func endpointsController() manager.Definition {
 		WorkersFlag: "concurrent-endpoint-syncs", DefaultWorkers: 5,
 		New:   func(env reconcile.Env) []*reconcile.Loop { return endpoints.New(env, settings) },
 		Flags: flags,
+	}
+}
+
+func ephemeralVolumeController() manager.Definition {
+	return manager.Definition{
+		Name: "ephemeral-volume-controller", Alias: "ephemeral-volume", Addition: true, Owns: object.Pod,
+		ServiceAccount: "ephemeral-volume-controller", EventSource: "ephemeral_volume",
+		WorkersFlag: "concurrent-ephemeralvolume-syncs", DefaultWorkers: 5,
+		New: ephemeral.New, Answerer: wholePods,
 	}
 }

@@ -18,7 +18,6 @@ func OtherControllers() []string {
 		device-taint-eviction-controller
 		disruption-controller disruption
 		endpointslice-mirroring-controller endpointslicemirroring
-		ephemeral-volume-controller ephemeral-volume
 		horizontal-pod-autoscaler-controller horizontalpodautoscaling
 		kube-apiserver-serving-clustertrustbundle-publisher-controller
 		legacy-serviceaccount-token-cleaner-controller
@@ -66,7 +65,7 @@ func OtherFlags() []string {
 		cluster-signing-kubelet-serving-cert-file cluster-signing-kubelet-serving-key-file
 		cluster-signing-legacy-unknown-cert-file cluster-signing-legacy-unknown-key-file
 		concurrent-device-taint-eviction-syncs concurrent-disruption-syncs concurrent-resourceclaim-syncs
-		concurrent-ephemeralvolume-syncs concurrent-horizontal-pod-autoscaler-syncs
+		concurrent-horizontal-pod-autoscaler-syncs
 		concurrent-resource-quota-syncs concurrent-service-syncs
 		concurrent-serviceaccount-token-syncs concurrent-validating-admission-policy-status-syncs
 		controller-shutdown-timeout controller-start-interval emulated-version

@@ -1,0 +1,25 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+)
+
+// wholePods answers plan.WholePod. It has a client of its own, since a controller's decodes only the fields that the stores keep.
+func wholePods(config *rest.Config) (reconcile.Answerer, error) {
+	core, err := typedcorev1.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("making a client for pods: %w", err)
+	}
+	return func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error) {
+		return core.Pods(namespace).Get(ctx, question.(plan.WholePod).Name, metav1.GetOptions{})
+	}, nil
+}
