@@ -17,6 +17,8 @@ func TestFlagsOfAnAdditionCountOnlyIfItIsNamed(t *testing.T) {
 		"--controllers=endpointslice --max-endpoints-per-slice=lots":              `invalid argument "lots" for "--max-endpoints-per-slice"`,
 		"--controllers=endpointslice --max-endpoints-per-slice=1001":              "--max-endpoints-per-slice must be from 1 to 1000",
 		"--controllers=endpointslice --concurrent-service-endpoint-syncs=51":      "--concurrent-service-endpoint-syncs must be at most 50",
+		"--concurrent-ephemeralvolume-syncs=none":                                 "ignored [--concurrent-ephemeralvolume-syncs]",
+		"--controllers=ephemeral-volume --concurrent-ephemeralvolume-syncs=0":     "--concurrent-ephemeralvolume-syncs must be at least 1",
 		"--controllers=endpoints-controller --concurrent-endpoint-syncs=0":        "--concurrent-endpoint-syncs must be at least 1",
 		"--controllers=endpoints-controller --endpoint-updates-batch-period=soon": `invalid argument "soon" for "--endpoint-updates-batch-period"`,
 	} {
@@ -37,6 +39,21 @@ func TestFlagsOfAnAdditionCountOnlyIfItIsNamed(t *testing.T) {
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestPlanChecksItsControllersBeforeItConnects(t *testing.T) {
+	for args, want := range map[string]string{
+		"--controllers=nonesuch":                                    `unknown controller "nonesuch"`,
+		"--controllers=nodeipam":                                    "leaves none of our controllers on",
+		"--controllers=*,endpointslice --max-endpoints-per-slice=0": "--max-endpoints-per-slice must be from 1 to 1000",
+		"--controllers=*,nodeipam --max-endpoints-per-slice=0":      "missing.yaml",
+	} {
+		command := newCommand()
+		command.SetArgs(append([]string{"plan", "--kubeconfig", t.TempDir() + "/missing.yaml"}, strings.Fields(args)...))
+		if err := command.Execute(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", args, err, want)
 		}
 	}
 }

@@ -10,12 +10,14 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // errChangesFound is how plan, like kubectl diff, ends with 1 and no message.
@@ -77,13 +79,13 @@ func newExplainCommand() *cobra.Command {
 	i := &inspection{}
 	return i.addTo(&cobra.Command{
 		Use:               "explain KIND/NAME",
-		Short:             "Say what a workload is waiting for, and why",
-		Example:           "  controller-manager explain deploy/web -n shop",
+		Short:             "Say what a workload is waiting for, or which pods a Service reaches, and why",
+		Example:           "  controller-manager explain deploy/web -n shop\n  controller-manager explain svc/web -n shop",
 		ValidArgsFunction: i.completeWorkload,
 		RunE: func(command *cobra.Command, args []string) error {
 			kindText, name, _ := strings.Cut(strings.Join(args, "/"), "/")
 			if name == "" || strings.Contains(name, "/") {
-				return errors.New("name one workload, such as deploy/web")
+				return errors.New("name one workload or Service, such as deploy/web")
 			}
 			kind, err := inspect.ParseKind(kindText)
 			if err != nil {
@@ -100,7 +102,7 @@ func newExplainCommand() *cobra.Command {
 			}
 			return show(i, command.OutOrStdout(), explanation, func(colour bool) string { return explanation.Text(now, colour) })
 		},
-	}, "The workload's namespace. It defaults to the context's.")
+	}, "The object's namespace. It defaults to the context's.")
 }
 
 func (i *inspection) completeWorkload(command *cobra.Command, args []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
@@ -124,8 +126,8 @@ func (i *inspection) completeWorkload(command *cobra.Command, args []string, typ
 }
 
 func newPlanCommand() *cobra.Command {
-	i := &inspection{}
-	return i.addTo(&cobra.Command{
+	i, o := &inspection{}, newOptions()
+	command := i.addTo(&cobra.Command{
 		Use:   "plan",
 		Short: "List what would be created, deleted or changed if this manager took over now",
 		Long: `List what would be created, deleted or changed if this manager took over now, status aside. Nothing is written.
@@ -133,11 +135,15 @@ The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
+			controllers, _, err := o.chooseControllers(command.Flags())
+			if err != nil {
+				return err
+			}
 			source, _, err := i.connect()
 			if err != nil {
 				return err
 			}
-			changes, err := inspect.Plan(command.Context(), source, i.namespace, time.Now())
+			changes, err := inspect.Plan(command.Context(), source, controllers, i.namespace, time.Now())
 			if err != nil {
 				return err
 			}
@@ -147,4 +153,10 @@ The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
 			return errChangesFound
 		},
 	}, "Look only at this namespace, and not at the whole cluster.")
+	command.Flags().StringSliceVar(&o.controllers, "controllers", []string{"*"},
+		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+namesOf(catalog.Additions())+".")
+	ofAdditions := pflag.NewFlagSet("", pflag.ContinueOnError)
+	addAdditionFlags(ofAdditions)
+	command.Flags().AddFlag(ofAdditions.Lookup("max-endpoints-per-slice"))
+	return command
 }

@@ -42,14 +42,8 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 	if err := errors.Join(o.validate(), o.applyLogging()); err != nil {
 		return err
 	}
-	controllers, ignoredControllers, err := selectControllers(o.controllers)
+	controllers, ignoredControllers, err := o.chooseControllers(flags)
 	if err != nil {
-		return fmt.Errorf("--controllers: %w", err)
-	}
-	if len(controllers) == 0 {
-		return fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
-	}
-	if err := o.configureAdditions(controllers, flags); err != nil {
 		return err
 	}
 	defer runtime.KeepAlive(newBallast())
@@ -68,6 +62,17 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 		return err
 	}
 	return nil
+}
+
+// chooseControllers returns those that --controllers turns on, set up by their flags, and the entries that it ignores.
+func (o *options) chooseControllers(flags *pflag.FlagSet) (controllers []manager.Definition, ignored []string, err error) {
+	if controllers, ignored, err = selectControllers(o.controllers); err != nil {
+		return nil, nil, fmt.Errorf("--controllers: %w", err)
+	}
+	if len(controllers) == 0 {
+		return nil, nil, fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
+	}
+	return controllers, ignored, o.configureAdditions(controllers, flags)
 }
 
 // newProcess finds every mistake in the flags without contacting the server.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
 // Change is one write that the controllers would make.
@@ -35,26 +36,33 @@ type Changes struct {
 	Unfinished []string `json:"unfinished,omitempty"`
 }
 
-// Plan returns the changes in one namespace, or with "" in all.
-func Plan(ctx context.Context, source Source, namespace string, now time.Time) (*Changes, error) {
-	s, err := newSnapshot(ctx, source, namespace, now)
+// Plan returns the changes that some controllers would make in one namespace, or with "" in all. It lists only what they read.
+func Plan(ctx context.Context, source Source, controllers []manager.Definition, namespace string, now time.Time) (*Changes, error) {
+	for _, definition := range controllers {
+		if definition.OptIn {
+			return nil, fmt.Errorf("cannot tell what %s would do: plan does not cover the housekeeping controllers", definition.Name)
+		}
+	}
+	s, err := newSnapshot(ctx, source, controllers, namespace, now)
 	if err != nil {
 		return nil, err
 	}
 	// Owners are listed before their children. The cluster changes between the listings, and in the other order a new owner
 	// would seem to lack children that it already has.
 	err = s.load(ctx, nil, object.CronJob, object.Deployment, object.DaemonSet, object.StatefulSet, object.ReplicationController,
-		object.Job, object.ReplicaSet, object.ControllerRevision, object.PersistentVolumeClaim, object.Pod)
+		object.Job, object.ReplicaSet, object.ControllerRevision, object.Service, object.Pod, object.PersistentVolumeClaim,
+		object.EndpointSlice, object.Endpoints)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.load(ctx, nil, object.Node); err != nil && (!apierrors.IsForbidden(err) || len(s.caches.DaemonSets().All()) > 0) {
+	nodesMatter := slices.ContainsFunc(s.controllers, func(c controller) bool { return c.needsNodes() && c.hasOwners() })
+	if err := s.load(ctx, nil, object.Node); err != nil && (!apierrors.IsForbidden(err) || nodesMatter) {
 		return nil, err
 	}
 	result := &Changes{Changes: []Change{}}
-	for _, loop := range s.loops {
+	for _, loop := range s.loops() {
 		for _, key := range loop.Keys() {
-			p, _ := loop.Preview(key, now, s.serverMinor)
+			p, _ := loop.Preview(key, now, s.serverMinor, s.answer)
 			owner := string(loop.Kind) + "/" + key.Name
 			result.Changes = append(result.Changes, changesIn(p, key.Namespace, owner)...)
 			if len(p.Writes) >= plan.MaxWrites {
@@ -82,6 +90,9 @@ func changesIn(p plan.Plan, namespace, owner string) (changes []Change) {
 func detail(write plan.Write) string {
 	if set, ok := write.Body.(*appsv1.ReplicaSet); ok {
 		return fmt.Sprint("replicas=", *set.Spec.Replicas)
+	}
+	if summary := listSummary(write.Body); summary != "" {
+		return "(" + summary + ")"
 	}
 	if write.Slot != "" {
 		return "for " + write.Slot

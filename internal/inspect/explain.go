@@ -16,18 +16,21 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// Explanation says where a workload stands, and why it goes no further.
+// Explanation says where a workload or a Service stands, and why it goes no further.
 type Explanation struct {
 	Namespace string `json:"namespace"`
 	Branch
 	Next       []Change `json:"next"`
 	WaitingFor []Wait   `json:"waitingFor"`
 	Causes     []Cause  `json:"causes"`
+	// Members has every pod that a Service selects.
+	Members []Member `json:"members,omitempty"`
 }
 
-// Branch is an owner, or one of its revisions or runs, with what is under it.
+// Branch is an owner, or one of its revisions, runs or lists of endpoints, with what is under it.
 type Branch struct {
 	Kind     string     `json:"kind"`
 	Name     string     `json:"name"`
@@ -60,9 +63,9 @@ type explainer struct {
 	warnings []corev1.Event
 }
 
-// Explain explains one workload. It reads only that namespace and, for a DaemonSet, the nodes.
+// Explain explains one workload or Service. It reads only that namespace and, for a DaemonSet or a Service, the nodes.
 func Explain(ctx context.Context, source Source, kind object.Kind, namespace, name string, now time.Time) (*Explanation, error) {
-	s, err := newSnapshot(ctx, source, namespace, now)
+	s, err := newSnapshot(ctx, source, slices.Concat(catalog.Workloads(), catalog.Additions()), namespace, now)
 	if err != nil {
 		return nil, err
 	}
@@ -78,20 +81,32 @@ func Explain(ctx context.Context, source Source, kind object.Kind, namespace, na
 		return nil, fmt.Errorf("%s %q not found in namespace %q", kind, name, namespace)
 	}
 	e := &explainer{snapshot: s, result: &Explanation{Namespace: namespace, Next: []Change{}, WaitingFor: []Wait{}, Causes: []Cause{}}}
-	if err := s.load(ctx, func(obj object.API) { e.keep(owner, obj) }, readsOf(kind)...); err != nil {
-		return nil, err
-	}
 	if e.warnings, err = source.Warnings(ctx, namespace); apierrors.IsForbidden(err) {
-		e.addCause(Cause{Object: "events", Reason: "Forbidden", Message: "they may not be listed, so a cause may be missing here"})
+		e.addForbidden("events")
 	} else if err != nil {
 		return nil, fmt.Errorf("listing events: %w", err)
+	}
+	if service, isService := owner.(*corev1.Service); isService {
+		err = e.explainService(ctx, service)
+	} else {
+		err = e.explainWorkload(ctx, owner)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e.result, nil
+}
+
+func (e *explainer) explainWorkload(ctx context.Context, owner object.API) error {
+	if err := e.load(ctx, func(obj object.API) { e.keep(owner, obj) }, readsOf(object.KindOf(owner))...); err != nil {
+		return err
 	}
 	e.result.Branch = e.explain(owner)
 	slices.SortStableFunc(e.children, newestFirst)
 	for _, child := range e.children {
 		e.result.Children = append(e.result.Children, e.explainChild(owner, child))
 	}
-	return e.result, nil
+	return e.explainEphemeralClaims(ctx, owner)
 }
 
 func (e *explainer) keep(owner, obj object.API) {
@@ -128,6 +143,14 @@ func madeFrom(pod podFacts, revision object.API) bool {
 
 // explain adds what the planner has to say of an owner, and returns its branch without the children.
 func (e *explainer) explain(owner object.API) Branch {
+	e.addPlan(owner)
+	return e.branch(owner, func(pod podFacts) bool {
+		return pod.owner == owner.GetUID() && !slices.ContainsFunc(e.children, func(child object.API) bool { return madeFrom(pod, child) })
+	})
+}
+
+// addPlan adds an owner's next writes, its waits and their causes.
+func (e *explainer) addPlan(owner object.API) {
 	p := e.planFor(owner)
 	e.result.Next = append(e.result.Next, changesIn(p, e.namespace, nameOf(owner))...)
 	for _, wait := range p.WaitingFor {
@@ -146,9 +169,6 @@ func (e *explainer) explain(owner object.API) Branch {
 	if warning := e.latestWarning(owner.GetUID()); warning != nil && slices.ContainsFunc(p.Writes, func(w plan.Write) bool { return w.Verb != plan.Read }) {
 		e.addCause(Cause{Object: nameOf(owner), Reason: warning.Reason, Message: warning.Message})
 	}
-	return e.branch(owner, func(pod podFacts) bool {
-		return pod.owner == owner.GetUID() && !slices.ContainsFunc(e.children, func(child object.API) bool { return madeFrom(pod, child) })
-	})
 }
 
 func (e *explainer) branch(obj object.API, has func(podFacts) bool) Branch {
@@ -165,6 +185,10 @@ func (e *explainer) branch(obj object.API, has func(podFacts) bool) Branch {
 		}
 	}
 	return b
+}
+
+func (e *explainer) addForbidden(resource string) {
+	e.addCause(Cause{Object: resource, Reason: "Forbidden", Message: "they may not be listed, so a cause may be missing here"})
 }
 
 func (e *explainer) addCause(cause Cause) {

@@ -2,10 +2,12 @@ package inspect
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,10 +16,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -27,9 +31,14 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 type cluster struct {
 	objects  []object.API
 	warnings []corev1.Event
+	// forbidden are the kinds that may not be listed.
+	forbidden []object.Kind
 }
 
 func (c *cluster) List(_ context.Context, kind object.Kind, _ string, each func(object.API)) error {
+	if slices.Contains(c.forbidden, kind) {
+		return apierrors.NewForbidden(corev1.Resource(kind.Resource()), "", errors.New("no role allows it"))
+	}
 	for _, obj := range c.objects {
 		if object.KindOf(obj) == kind {
 			each(obj)
@@ -69,7 +78,7 @@ func (c *cluster) addSet(d *appsv1.Deployment, image, revision string, size, ava
 
 // addRevision adds the revision that the planner would create.
 func (c *cluster) addRevision(owner object.API) *appsv1.ControllerRevision {
-	s, _ := newSnapshot(context.Background(), c, "", pt.Now())
+	s, _ := newSnapshot(context.Background(), c, catalog.Workloads(), "", pt.Now())
 	_ = s.load(context.Background(), nil, object.KindOf(owner))
 	revision := s.planFor(owner).Writes[0].Body.(*appsv1.ControllerRevision)
 	c.objects = append(c.objects, revision)
@@ -179,6 +188,9 @@ func TestExplain(t *testing.T) {
 	for name, c := range map[string]*cluster{
 		"deployment": thousandPodRollout(), "replicaset": hostileMessage(), "statefulset": crashingDatabase(),
 		"daemonset": daemonOverBudget(), "cronjob": cronJobBehindAFailingRun(),
+		"service": serviceWithEveryTrouble(), "service-dual-stack": publishingDualStackService(), "service-no-pods": serviceWithATypo(),
+		"service-frozen": serviceThatStoppedSelecting(), "service-without-nodes": serviceWithEveryTrouble().forbid(object.Node),
+		"ephemeral": setWithEphemeralVolumes(), "ephemeral-without-claims": setWithEphemeralVolumes().forbid(object.PersistentVolumeClaim),
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, err := Explain(t.Context(), c, object.KindOf(c.objects[0]), "test", c.objects[0].GetName(), pt.Now())
@@ -190,9 +202,11 @@ func TestExplain(t *testing.T) {
 			if lines := strings.Count(text, "\n"); lines > 24 {
 				t.Errorf("%d lines do not fit a screen", lines)
 			}
-			if name == "replicaset" {
+			if name == "replicaset" || name == "service-dual-stack" {
 				data, _ := JSON(e)
 				checkGolden(t, name+".json", data)
+			}
+			if name == "replicaset" {
 				checkGolden(t, name+".colour", e.Text(pt.Now(), true))
 			}
 		})
@@ -206,7 +220,7 @@ func TestPlan(t *testing.T) {
 	bare.SetLabels(nil)
 	bare.SetUID("bare")
 	c.objects = append(c.objects, bare)
-	changes, err := Plan(t.Context(), c, "", pt.Now())
+	changes, err := Plan(t.Context(), c, catalog.Workloads(), "", pt.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -216,7 +230,7 @@ func TestPlan(t *testing.T) {
 func TestParseKind(t *testing.T) {
 	for text, want := range map[string]object.Kind{
 		"deploy": object.Deployment, "Deployment": object.Deployment, "deployments.apps": object.Deployment, "sts": object.StatefulSet,
-		"jobs.v1.batch": object.Job, "cj": object.CronJob, "pod": "", "jobs.example.com": "", "": "",
+		"jobs.v1.batch": object.Job, "cj": object.CronJob, "svc": object.Service, "pod": "", "jobs.example.com": "", "": "",
 	} {
 		if got, err := ParseKind(text); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q gives %q and %v, want %q", text, got, err, want)

@@ -21,6 +21,12 @@ const (
 	terminating = "terminating"
 )
 
+// The state of a pod under a Service begins with one of these.
+const (
+	in  = "in"
+	out = "out"
+)
+
 const fewExamples = 3
 
 // PodGroup is the pods that are in one state.
@@ -116,7 +122,7 @@ func grouped(pods []podFacts, match func(podFacts) bool) (groups []PodGroup) {
 }
 
 func (g PodGroup) fine() bool {
-	return g.State == ready || g.State == succeeded || g.State == terminating
+	return g.State == ready || g.State == succeeded || g.State == terminating || g.State == in
 }
 
 func joined(separator string, parts ...string) string {

@@ -7,10 +7,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
 )
 
 const revisionAnnotation = "deployment.kubernetes.io/revision"
@@ -43,6 +45,41 @@ func summaryOf(obj object.API) string {
 			last = "last run " + o.Status.LastScheduleTime.UTC().Format(time.RFC3339)
 		}
 		return fmt.Sprintf("%q, %s, %d active", o.Spec.Schedule, last, len(o.Status.Active))
+	case *corev1.Service:
+		return serviceSummary(o)
+	default:
+		return listSummary(obj)
+	}
+}
+
+func serviceSummary(service *corev1.Service) string {
+	switch {
+	case services.Selects(service):
+		return "selects " + services.Selector(service).String()
+	case service.Spec.Type == corev1.ServiceTypeExternalName:
+		return "an alias of " + service.Spec.ExternalName + ", selects no pods"
+	default:
+		return "no selector"
+	}
+}
+
+// listSummary counts what a slice or an Endpoints lists. It is empty for any other object.
+func listSummary(obj object.API) string {
+	const counts = "%d ready, %d not ready"
+	var ready, notReady int
+	switch list := obj.(type) {
+	case *discoveryv1.EndpointSlice:
+		for _, endpoint := range list.Endpoints {
+			if ptr.Deref(endpoint.Conditions.Ready, true) {
+				ready++
+			}
+		}
+		return string(list.AddressType) + ", " + fmt.Sprintf(counts, ready, len(list.Endpoints)-ready)
+	case *corev1.Endpoints: //nolint:staticcheck // Deprecated, but still served and read.
+		for _, subset := range list.Subsets {
+			ready, notReady = ready+len(subset.Addresses), notReady+len(subset.NotReadyAddresses)
+		}
+		return fmt.Sprintf(counts, ready, notReady)
 	default:
 		return ""
 	}

@@ -9,14 +9,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // The limits that keep an explanation to one screen. The JSON form has none.
 const (
 	mostBranches = 3
 	mostGroups   = 3
-	mostItems    = 3
-	mostRunes    = 300
+	// Under a Service, the groups are the answer.
+	mostServiceGroups = 10
+	mostItems         = 3
+	mostRunes         = 300
 )
 
 // Text renders the explanation for people.
@@ -45,8 +48,12 @@ func (e *Explanation) Text(now time.Time, colour bool) string {
 
 func (p *printer) tree(b Branch, indent string) {
 	var rows []func(indent string)
-	// Old revisions and runs with no pods are left out. The newest is always shown.
-	children := slices.DeleteFunc(slices.Clone(b.Children), func(child Branch) bool { return len(child.Pods) == 0 && child.Name != b.Children[0].Name })
+	children, groups, others := b.Children, condensed(b.Pods, mostServiceGroups), "more slices"
+	if b.Kind != string(object.Service) {
+		// Old revisions and runs with no pods are left out. The newest is always shown.
+		children = slices.DeleteFunc(slices.Clone(b.Children), func(child Branch) bool { return len(child.Pods) == 0 && child.Name != b.Children[0].Name })
+		groups, others = condensed(b.Pods, mostGroups), "older"
+	}
 	children = children[:min(len(children), mostBranches)]
 	for _, child := range children {
 		rows = append(rows, func(indent string) {
@@ -54,11 +61,11 @@ func (p *printer) tree(b Branch, indent string) {
 			p.tree(child, indent)
 		})
 	}
-	for _, group := range condensed(b.Pods) {
+	for _, group := range groups {
 		rows = append(rows, func(string) { p.group(group) })
 	}
 	if hidden := len(b.Children) - len(children); hidden > 0 {
-		rows = append(rows, func(string) { p.end(fmt.Sprintf("%d older, not shown", hidden)) })
+		rows = append(rows, func(string) { p.end(fmt.Sprintf("%d %s, not shown", hidden, others)) })
 	}
 	for i, row := range rows {
 		twig, stem := "├─ ", "│  "
@@ -70,16 +77,16 @@ func (p *printer) tree(b Branch, indent string) {
 	}
 }
 
-func condensed(groups []PodGroup) []PodGroup {
-	if len(groups) <= mostGroups {
+func condensed(groups []PodGroup, most int) []PodGroup {
+	if len(groups) <= most {
 		return groups
 	}
 	rest := PodGroup{State: "others"}
-	for _, group := range groups[mostGroups-1:] {
+	for _, group := range groups[most-1:] {
 		rest.Count += group.Count
 		rest.Examples = append(rest.Examples, fmt.Sprintf("%d %s", group.Count, group.State))
 	}
-	return append(slices.Clone(groups[:mostGroups-1]), rest)
+	return append(slices.Clone(groups[:most-1]), rest)
 }
 
 func (p *printer) group(group PodGroup) {

@@ -195,8 +195,8 @@ func (l *Loop) Wake(key object.Key) {
 }
 
 // Preview returns what a first pass over an owner would do. It reports false if there is no such owner.
-// The caches must have just been listed: they stand in for any read that the planner asks for.
-func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int) (plan.Plan, bool) {
+// The caches must have just been listed: they stand in for any read that the planner asks for. answer is called for each of its questions.
+func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int, answer func(namespace string, question plan.Question) plan.Answer) (plan.Plan, bool) {
 	bound, pass := l.newPlanner(key), Pass{View: l.caches.NewView(l.Kind.NamespaceWithin(key)), Now: now, ServerMinor: serverMinor}
 	p, exists := bound.plan(pass)
 	for _, write := range p.Writes {
@@ -204,7 +204,11 @@ func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int) (plan.Pla
 			pass.Feedback.Reads = append(pass.Feedback.Reads, plan.Ref{Kind: write.Kind, Name: write.Name})
 		}
 	}
-	if len(pass.Feedback.Reads) == 0 {
+	pass.Feedback.Answers = map[plan.Question]plan.Answer{}
+	for _, question := range p.Questions {
+		pass.Feedback.Answers[question] = answer(pass.View.Namespace(), question)
+	}
+	if len(pass.Feedback.Reads)+len(pass.Feedback.Answers) == 0 {
 		return p, exists
 	}
 	return bound.plan(pass)
