@@ -48,7 +48,7 @@ func (ms membership) of(pod *slim.PodAddresses) Member {
 	}
 	addresses, addressReasons := ms.addressesOf(pod)
 	served, portReasons := ms.portsOf(pod)
-	nodeless := !ms.hasNode(pod.Node) && !ms.service.Spec.PublishNotReadyAddresses
+	nodeless := !ms.hasNode(pod.Node) && services.NeedsNode(ms.service)
 	m.In = services.Ready(ms.service, pod) && len(addresses) > 0 && served && !nodeless
 	if m.In {
 		m.Addresses = addresses

@@ -45,7 +45,7 @@ func (l *serviceListing) keep(obj object.API) {
 // originOf returns the Service of a slice or an Endpoints, and whether a controller made it from that Service's pods.
 func originOf(list object.API) (serviceName string, generated bool) {
 	if slice, isSlice := list.(*discoveryv1.EndpointSlice); isSlice {
-		return slice.Labels[discoveryv1.LabelServiceName], slice.Labels[discoveryv1.LabelManagedBy] == "endpointslice-controller.k8s.io"
+		return slice.Labels[discoveryv1.LabelServiceName], slice.Labels[discoveryv1.LabelManagedBy] == object.SliceController
 	}
 	// An Endpoints has a label for this only from 1.33.
 	return list.GetName(), slices.ContainsFunc(list.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {

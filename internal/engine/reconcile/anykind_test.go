@@ -61,6 +61,7 @@ func TestAnswersAndErrorsComeToTheNextPassAndHoldNoWorker(t *testing.T) {
 		for _, questions := range [][]plan.Question{nil, {question("hangs")}, nil} {
 			r.questions = questions
 			r.run(0)
+			synctest.Wait()
 		}
 		background.Wait()
 		equal(t, "questions asked", len(asked), 4)

@@ -37,6 +37,7 @@ type Loop struct {
 
 	// refused has the owners whose creates admission has refused.
 	refused lines
+	askers  askers
 
 	mu     sync.Mutex
 	owners map[object.Key]*ownerState

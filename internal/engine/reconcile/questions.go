@@ -59,18 +59,26 @@ func (o *ownerState) ask(ctx context.Context, rt *Runtime, wanted []plan.Questio
 		if o.questions == nil {
 			o.questions = questions{}
 		}
-		asking, cancel := context.WithTimeout(ctx, questionTimeout)
+		wanting, cancel := context.WithCancel(ctx)
 		asked := &askedQuestion{cancel: cancel}
 		o.questions[question] = asked
 		namespace := o.view.Namespace()
 		rt.Go(func() {
 			defer cancel()
-			var answer plan.Answer
-			if panicked := panics.Catch(func() { answer.Value, answer.Err = rt.Answer(asking, namespace, question) }); panicked != nil {
-				answer = plan.Answer{Err: panicked}
-			}
-			asked.answer.Store(&answer)
-			o.loop.Wake(o.key)
+			o.loop.askers.ask(wanting, namespace, func() {
+				asked.answer.Store(rt.answer(wanting, namespace, question))
+				o.loop.Wake(o.key)
+			})
 		})
 	}
+}
+
+func (r *Runtime) answer(ctx context.Context, namespace string, question plan.Question) *plan.Answer {
+	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
+	defer cancel()
+	var answer plan.Answer
+	if panicked := panics.Catch(func() { answer.Value, answer.Err = r.Answer(ctx, namespace, question) }); panicked != nil {
+		return &plan.Answer{Err: panicked}
+	}
+	return &answer
 }

@@ -13,6 +13,9 @@ const (
 	StockManager = "kube-controller-manager"
 )
 
+// SliceController is the managed-by label of the EndpointSlices that list a Service's pods. It is stock's, so that either side knows the other's.
+const SliceController = "endpointslice-controller.k8s.io"
+
 // AnnotationPrefix begins the key of every annotation that is ours.
 const AnnotationPrefix = OurManager + "/"
 

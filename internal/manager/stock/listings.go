@@ -8,15 +8,12 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// sliceController is the managed-by label of stock's EndpointSlice controller. Its mirroring controller has the same field manager.
-const sliceController = "endpointslice-controller.k8s.io"
-
 type endpoints = corev1.Endpoints //nolint:staticcheck // Deprecated, but still served and read.
 
 // listingWriteIn returns what stock's controller of that kind did to an EndpointSlice or an Endpoints, or "". old is nil for a creation.
 func listingWriteIn(old, next object.Object) (verb string) {
 	switch slice, isSlice := next.(*discoveryv1.EndpointSlice); {
-	case isSlice && slice.Labels[discoveryv1.LabelManagedBy] != sliceController:
+	case isSlice && slice.Labels[discoveryv1.LabelManagedBy] != object.SliceController:
 		return ""
 	case old == nil && object.ListingCreatedByStock(next.(object.API)):
 		return "created"

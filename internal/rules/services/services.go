@@ -92,6 +92,9 @@ func Ready(service *corev1.Service, pod *slim.PodAddresses) bool {
 	return service.Spec.PublishNotReadyAddresses || pod.Ready && !pod.Deleting
 }
 
+// NeedsNode reports whether the Service's slices leave out a pod whose node does not exist.
+func NeedsNode(service *corev1.Service) bool { return !service.Spec.PublishNotReadyAddresses }
+
 // TargetRef returns how an endpoint names its pod.
 func TargetRef(pod *slim.PodAddresses) *corev1.ObjectReference {
 	return &corev1.ObjectReference{Kind: string(object.Pod), Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID}

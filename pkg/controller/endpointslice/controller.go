@@ -68,7 +68,7 @@ func (c *controller) observe(pass reconcile.Pass, service *corev1.Service, last 
 
 // serviceOf returns the Service of a slice that is this controller's. Labels alone decide that.
 func serviceOf(slice *discoveryv1.EndpointSlice) []types.NamespacedName {
-	if slice.Labels[discoveryv1.LabelManagedBy] != managedBy {
+	if slice.Labels[discoveryv1.LabelManagedBy] != object.SliceController {
 		return nil
 	}
 	return []types.NamespacedName{{Namespace: slice.Namespace, Name: slice.Labels[discoveryv1.LabelServiceName]}}

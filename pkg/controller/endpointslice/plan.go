@@ -13,9 +13,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
 )
 
-// managedBy is stock's value, so that either side knows the other's slices.
-const managedBy = "endpointslice-controller.k8s.io"
-
 // observed is all that the planner knows.
 type observed struct {
 	service *corev1.Service
@@ -113,5 +110,5 @@ func fewestSlices(members []member, maxPerSlice int) (count int) {
 }
 
 func wantedLabels(service *corev1.Service) map[string]string {
-	return services.Labels(service, map[string]string{discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: managedBy})
+	return services.Labels(service, map[string]string{discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: object.SliceController})
 }

@@ -49,7 +49,7 @@ func membersOf(o observed, family corev1.IPFamily) (members []member, out leftOu
 		switch {
 		case ip.Special:
 			out.special = append(out.special, pod)
-		case node == nil && !o.service.Spec.PublishNotReadyAddresses:
+		case node == nil && services.NeedsNode(o.service):
 			out.nodeless = append(out.nodeless, pod)
 		default:
 			m.ports = resolver.Resolve(pod)
