@@ -32,12 +32,11 @@ func TestPlansForManyPodsAreBounded(t *testing.T) {
 	node := &slim.NodeTopology{}
 	for _, size := range []int{1, 2, 77, 78, 79, 100, 1000} {
 		o := observed{service: st.Service(), pods: pods, maxPerSlice: size, node: func(string) *slim.NodeTopology { return node }}
-		check := func(what string, want int) plan.Plan {
+		check := func(what string, want int) {
 			p, _ := decide(o)
 			if want = min(want, plan.MaxWrites); len(p.Writes) != want {
 				t.Errorf("%s, in slices of %d: %d writes, want %d", what, size, len(p.Writes), want)
 			}
-			return p
 		}
 		needed := (many + size - 1) / size
 		check("a new Service", needed)
