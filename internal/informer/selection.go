@@ -55,7 +55,18 @@ func (x ByLabel[T]) Select(view *View, selector labels.Selector) []T {
 	store.mu.RLock()
 	found := slices.Clone(narrowest(store.namespaces[view.namespace], view.namespace, selector, func(l label) []T { return x.index.groups[l] }))
 	store.mu.RUnlock()
-	matches := func(item T) bool { return selector.Matches(object.MetaOf(item).Labels) }
+	// The pods of one template share one set of labels, which needs to be matched only once.
+	verdicts := map[slim.Labels]bool{}
+	matches := func(item T) bool {
+		set := object.MetaOf(item).Labels
+		shared, isShared := set.(slim.Labels)
+		verdict, known := verdicts[shared]
+		if !isShared || !known {
+			verdict = selector.Matches(set)
+			verdicts[shared] = verdict
+		}
+		return verdict
+	}
 	return store.layerIn(view).Overlay(slices.DeleteFunc(found, func(item T) bool { return !matches(item) }), matches)
 }
 

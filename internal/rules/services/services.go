@@ -2,9 +2,7 @@
 package services
 
 import (
-	"cmp"
 	"slices"
-	"sort"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -103,18 +101,6 @@ func TargetRef(pod *slim.PodAddresses) *corev1.ObjectReference {
 // Refers reports whether ref is TargetRef of pod. Older releases of stock also stored a resourceVersion, which does not count.
 func Refers(ref *corev1.ObjectReference, pod *slim.PodAddresses) bool {
 	return ref != nil && ref.Kind == string(object.Pod) && ref.Namespace == pod.Namespace && ref.Name == pod.Name && ref.UID == pod.UID
-}
-
-// Find returns the item for the pod that ref names, from items that are sorted by the names of their pods. It is nil if there is none.
-func Find[T any](items []T, ref *corev1.ObjectReference, podOf func(*T) *slim.PodAddresses) *T {
-	if ref == nil {
-		return nil
-	}
-	at, found := sort.Find(len(items), func(i int) int { return cmp.Compare(ref.Name, podOf(&items[i]).Name) })
-	if !found {
-		return nil
-	}
-	return &items[at]
 }
 
 // SpecialAddressWarning says that pods are left out for their addresses, since the server would refuse the whole object.

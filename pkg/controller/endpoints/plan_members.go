@@ -2,6 +2,8 @@ package endpoints
 
 import (
 	"iter"
+	"sort"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -46,8 +48,16 @@ func addressOf(service *corev1.Service, pod *slim.PodAddresses) (slim.IP, bool) 
 	return pod.IP(services.Families(service)[0])
 }
 
+// findMember returns the member that a stored address stands for, or nil.
 func findMember(members []member, stored *corev1.EndpointAddress) *member {
-	return services.Find(members, stored.TargetRef, func(m *member) *slim.PodAddresses { return m.pod })
+	if stored.TargetRef == nil {
+		return nil
+	}
+	at, found := sort.Find(len(members), func(i int) int { return strings.Compare(stored.TargetRef.Name, members[i].pod.Name) })
+	if !found {
+		return nil
+	}
+	return &members[at]
 }
 
 func (m *member) matches(stored *corev1.EndpointAddress) bool {

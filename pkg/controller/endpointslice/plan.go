@@ -71,7 +71,8 @@ func planFamily(p *plan.Plan, next *memory, o observed, family corev1.IPFamily) 
 	}
 	members, leftOut := membersOf(o, family)
 	leftOut.report(p, o.service)
-	drafts := draftsOf(owned, members)
+	named := indexMembers(members)
+	drafts := draftsOf(owned, named)
 	hinted := assignHints(p, o, family, members)
 	drafts = pack(drafts, members, wantedLabels(o.service), o.maxPerSlice)
 
@@ -82,7 +83,7 @@ func planFamily(p *plan.Plan, next *memory, o observed, family corev1.IPFamily) 
 	}
 	p.Add(writes...)
 	for _, slice := range inherited {
-		if len(owned) > 0 && isSuperseded(slice, members) {
+		if len(owned) > 0 && isSuperseded(slice, named) {
 			p.Add(deleteSlice(o.service, slice).Because(rules.Replaced, "it is not this Service's, whose own slices now list its endpoints"))
 		}
 	}
@@ -91,9 +92,9 @@ func planFamily(p *plan.Plan, next *memory, o observed, family corev1.IPFamily) 
 }
 
 // isSuperseded reports whether deleting a slice that the Service does not own would unlist no pod.
-func isSuperseded(slice *discoveryv1.EndpointSlice, members []member) bool {
+func isSuperseded(slice *discoveryv1.EndpointSlice, members membersByName) bool {
 	return !slices.ContainsFunc(slice.Endpoints, func(stored discoveryv1.Endpoint) bool {
-		m := findMember(members, &stored)
+		m := members.find(&stored)
 		return m != nil && !m.stored
 	})
 }

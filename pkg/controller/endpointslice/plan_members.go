@@ -34,7 +34,7 @@ type leftOut struct {
 
 // membersOf returns the members by name.
 func membersOf(o observed, family corev1.IPFamily) (members []member, out leftOut) {
-	resolver := services.NewResolver(o.service)
+	resolver, nodes := services.NewResolver(o.service), map[string]*slim.NodeTopology{}
 	members = make([]member, 0, len(o.pods))
 	for _, pod := range o.pods {
 		ip, found := pod.IP(family)
@@ -42,7 +42,11 @@ func membersOf(o observed, family corev1.IPFamily) (members []member, out leftOu
 			continue
 		}
 		m := member{pod: pod, address: ip.Text, hostname: services.Hostname(o.service, pod), ready: services.Ready(o.service, pod)}
-		node := o.node(pod.Node)
+		node, known := nodes[pod.Node]
+		if !known {
+			node = o.node(pod.Node)
+			nodes[pod.Node] = node
+		}
 		if node != nil {
 			m.zone = node.Zone
 		}
@@ -71,9 +75,23 @@ func (out leftOut) report(p *plan.Plan, service *corev1.Service) {
 	}
 }
 
-// findMember returns the member that a stored endpoint stands for, or nil. A new pod under an old name takes the old one's place.
-func findMember(members []member, stored *discoveryv1.Endpoint) *member {
-	return services.Find(members, stored.TargetRef, func(m *member) *slim.PodAddresses { return m.pod })
+// membersByName finds members by the names of their pods.
+type membersByName map[string]*member
+
+func indexMembers(members []member) membersByName {
+	named := make(membersByName, len(members))
+	for i := range members {
+		named[members[i].pod.Name] = &members[i]
+	}
+	return named
+}
+
+// find returns the member that a stored endpoint stands for, or nil. A new pod under an old name takes the old one's place.
+func (named membersByName) find(stored *discoveryv1.Endpoint) *member {
+	if stored.TargetRef == nil {
+		return nil
+	}
+	return named[stored.TargetRef.Name]
 }
 
 // isListedBy reports whether a stored endpoint leads to this very pod.

@@ -31,12 +31,12 @@ type entry struct {
 }
 
 // draftsOf gives each member that is listed already a home among the slices that list it.
-func draftsOf(stored []*discoveryv1.EndpointSlice, members []member) []*draft {
+func draftsOf(stored []*discoveryv1.EndpointSlice, members membersByName) []*draft {
 	drafts := make([]*draft, len(stored))
 	for i, slice := range stored {
 		d := &draft{stored: slice, ports: portsOf(slice), entries: make([]entry, 0, len(slice.Endpoints))}
 		for j := range slice.Endpoints {
-			if m := findMember(members, &slice.Endpoints[j]); m != nil {
+			if m := members.find(&slice.Endpoints[j]); m != nil {
 				d.entries = append(d.entries, entry{member: m, was: &slice.Endpoints[j]})
 			}
 		}
