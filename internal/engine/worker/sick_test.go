@@ -26,6 +26,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
@@ -35,6 +36,9 @@ const workers = 5
 type cluster struct {
 	reconcile.Client
 	caches informer.Caches
+	// A store must be asked for before anything runs.
+	sets   *informer.Store[*appsv1.ReplicaSet]
+	quotas *informer.Store[*slim.Stub]
 	// admit answers a create in a namespace.
 	admit func(namespace string) error
 
@@ -56,6 +60,7 @@ func startCluster(t *testing.T, admit func(namespace string) error) *cluster {
 		},
 	})
 	reconcile.WakeOnAdmission(loop)
+	c.sets, c.quotas = sets, c.caches.Optional().Stubs(object.ResourceQuota)
 	for _, sink := range c.caches.Sinks() {
 		sink.Replace(nil, "1")
 	}
@@ -98,14 +103,14 @@ func (c *cluster) Send(_ context.Context, namespace string, write plan.Write) (o
 func (c *cluster) addOwners(namespace string, n int) {
 	for range n {
 		version := c.locked(func() {})
-		c.caches.ReplicaSets().Put(&appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{
+		c.sets.Put(&appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{
 			Namespace: namespace, Name: "set" + version, UID: types.UID(version), ResourceVersion: version,
 		}})
 	}
 }
 
 func (c *cluster) changeQuota(namespace string) {
-	c.caches.Stubs(object.ResourceQuota).Put(&corev1.ResourceQuota{
+	c.quotas.Put(&corev1.ResourceQuota{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "small", ResourceVersion: c.locked(func() {})},
 	})
 }
