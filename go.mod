@@ -1,6 +1,6 @@
 module github.com/workloadcontrollermanager/workload-controller-manager
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/google/go-cmp v0.7.0
@@ -12,6 +12,11 @@ require (
 	k8s.io/controller-manager v0.37.2
 	pgregory.net/rapid v1.3.0
 	sigs.k8s.io/controller-runtime v0.25.3
+)
+
+require (
+	k8s.io/cli-runtime v0.37.2 // indirect
+	k8s.io/metrics v0.37.2 // indirect
 )
 
 require (

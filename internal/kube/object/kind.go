@@ -6,10 +6,12 @@ import (
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	nodev1 "k8s.io/api/node/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -37,6 +39,12 @@ const (
 	Service       Kind = "Service"
 	Endpoints     Kind = "Endpoints"
 	EndpointSlice Kind = "EndpointSlice"
+)
+
+// The kinds that scale workloads, and limit the eviction of their pods.
+const (
+	HorizontalPodAutoscaler Kind = "HorizontalPodAutoscaler"
+	PodDisruptionBudget     Kind = "PodDisruptionBudget"
 )
 
 // The kinds that admission consults before it lets a pod in.
@@ -82,6 +90,8 @@ func table() []row {
 		{Service, core, "services", "svc", namespaced, &corev1.Service{}},
 		{Endpoints, core, "endpoints", "ep", namespaced, &corev1.Endpoints{}}, //nolint:staticcheck // Deprecated, but still served and read.
 		{EndpointSlice, discoveryv1.SchemeGroupVersion, "endpointslices", "", namespaced, &discoveryv1.EndpointSlice{}},
+		{HorizontalPodAutoscaler, autoscalingv2.SchemeGroupVersion, "horizontalpodautoscalers", "hpa", namespaced, &autoscalingv2.HorizontalPodAutoscaler{}},
+		{PodDisruptionBudget, policyv1.SchemeGroupVersion, "poddisruptionbudgets", "pdb", namespaced, &policyv1.PodDisruptionBudget{}},
 		{Namespace, core, "namespaces", "ns", clusterScoped, &corev1.Namespace{}},
 		{ResourceQuota, core, "resourcequotas", "quota", namespaced, &corev1.ResourceQuota{}},
 		{LimitRange, core, "limitranges", "limits", namespaced, &corev1.LimitRange{}},
