@@ -19,6 +19,22 @@ const (
 	BalanceScaleDown = object.AnnotationPrefix + "balance-scale-down"
 )
 
+// The annotations of a stepped rollout, on a Deployment, StatefulSet or DaemonSet. Package steps reads them.
+const (
+	Steps = object.AnnotationPrefix + "steps"
+	// ProgressDeadline is not for a Deployment, which has one in its spec.
+	ProgressDeadline = object.AnnotationPrefix + "progress-deadline"
+
+	// Promote, Abort and Retry are commands.
+	Promote = object.AnnotationPrefix + "promote"
+	Abort   = object.AnnotationPrefix + "abort"
+	Retry   = object.AnnotationPrefix + "retry"
+
+	// Progress is written by the controllers, on a ReplicaSet or ControllerRevision. "kubectl rollout undo" copies it
+	// to a Deployment, where it means nothing.
+	Progress = object.AnnotationPrefix + "rollout-progress"
+)
+
 // Switch reads an annotation that is "true" or "false".
 func Switch(p *plan.Plan, owner metav1.Object, key string) bool {
 	value, set := owner.GetAnnotations()[key]
