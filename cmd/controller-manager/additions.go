@@ -7,12 +7,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // ownFlags returns the flags of one of catalog.Additions, with its workers among them.
-func ownFlags(controller manager.Definition) (flags *pflag.FlagSet, workers *int32) {
+func ownFlags(controller catalog.Definition) (flags *pflag.FlagSet, workers *int32) {
 	flags = pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.AddFlagSet(controller.Flags)
 	return flags, addWorkersFlag(flags, controller)
@@ -43,7 +42,7 @@ func (u *unparsed) Set(text string) error {
 }
 
 // configureAdditions parses and checks the flags of those that are among the selected controllers.
-func (o *options) configureAdditions(selected []manager.Definition, given *pflag.FlagSet) error {
+func (o *options) configureAdditions(selected []catalog.Definition, given *pflag.FlagSet) error {
 	var problems []error
 	for _, controller := range additionsAmong(selected) {
 		own, workers := ownFlags(controller)
@@ -64,14 +63,14 @@ func (o *options) configureAdditions(selected []manager.Definition, given *pflag
 	return errors.Join(problems...)
 }
 
-func additionsAmong(controllers []manager.Definition) []manager.Definition {
-	return slices.DeleteFunc(slices.Clone(controllers), func(controller manager.Definition) bool { return !controller.Addition })
+func additionsAmong(controllers []catalog.Definition) []catalog.Definition {
+	return slices.DeleteFunc(slices.Clone(controllers), func(controller catalog.Definition) bool { return !controller.Addition })
 }
 
 // flagsOfAdditionsThatAreOff returns the names of the flags that configureAdditions leaves unread.
-func flagsOfAdditionsThatAreOff(selected []manager.Definition) (names []string) {
+func flagsOfAdditionsThatAreOff(selected []catalog.Definition) (names []string) {
 	for _, controller := range catalog.Additions() {
-		if !slices.ContainsFunc(selected, func(on manager.Definition) bool { return on.Name == controller.Name }) {
+		if !slices.ContainsFunc(selected, func(on catalog.Definition) bool { return on.Name == controller.Name }) {
 			own, _ := ownFlags(controller)
 			own.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 		}
@@ -79,11 +78,11 @@ func flagsOfAdditionsThatAreOff(selected []manager.Definition) (names []string) 
 	return names
 }
 
-func addWorkersFlag(flags *pflag.FlagSet, controller manager.Definition) *int32 {
+func addWorkersFlag(flags *pflag.FlagSet, controller catalog.Definition) *int32 {
 	return flags.Int32(controller.WorkersFlag, int32(controller.DefaultWorkers), "How many objects "+controller.Name+" works on at once.")
 }
 
-func checkWorkers(controller manager.Definition, workers int32) error {
+func checkWorkers(controller catalog.Definition, workers int32) error {
 	switch {
 	case workers < 1:
 		return fmt.Errorf("--%s must be at least 1, not %d", controller.WorkersFlag, workers)

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
 func TestFlagsOfAnAdditionCountOnlyIfItIsNamed(t *testing.T) {
@@ -29,7 +31,7 @@ func TestFlagsOfAnAdditionCountOnlyIfItIsNamed(t *testing.T) {
 		if err := flags.Parse(strings.Fields(args)); err != nil {
 			t.Fatal(err)
 		}
-		selected, _, err := selectControllers(o.controllers)
+		selected, _, err := stock.SelectControllers(o.controllers)
 		if err != nil {
 			t.Fatal(err)
 		}

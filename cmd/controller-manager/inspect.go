@@ -154,7 +154,7 @@ The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
 		},
 	}, "Look only at this namespace, and not at the whole cluster.")
 	command.Flags().StringSliceVar(&o.controllers, "controllers", []string{"*"},
-		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+namesOf(catalog.Additions())+".")
+		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+catalog.NamesOf(catalog.Additions())+".")
 	ofAdditions := pflag.NewFlagSet("", pflag.ContinueOnError)
 	addAdditionFlags(ofAdditions)
 	command.Flags().AddFlag(ofAdditions.Lookup("max-endpoints-per-slice"))

@@ -67,9 +67,9 @@ func (o *options) flagSets() (sets cliflag.NamedFlagSets) {
 	}
 	addAdditionFlags(flags)
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
-		"The controllers to run: 'foo' turns foo on, '-foo' turns it off, and '*' stands for the rest. Names and aliases: "+namesOf(catalog.Workloads())+
-			". Off unless named, and their flags ignored: "+namesOf(catalog.Additions())+
-			". Off unless named, for a cluster without kube-controller-manager: "+namesOf(catalog.Housekeeping())+".")
+		"The controllers to run: 'foo' turns foo on, '-foo' turns it off, and '*' stands for the rest. Names and aliases: "+catalog.NamesOf(catalog.Workloads())+
+			". Off unless named, and their flags ignored: "+catalog.NamesOf(catalog.Additions())+
+			". Off unless named, for a cluster without kube-controller-manager: "+catalog.NamesOf(catalog.Housekeeping())+".")
 	flags.BoolVar(&o.stockGuard, "stock-guard", true, "Hold a controller back while kube-controller-manager is seen to run the one of that name.")
 
 	flags = sets.FlagSet("API server")
@@ -90,14 +90,6 @@ func (o *options) flagSets() (sets cliflag.NamedFlagSets) {
 	flags.StringVar(&o.version, "version", "false", "Print the version and exit.")
 	flags.Lookup("version").NoOptDefVal = "true"
 	return sets
-}
-
-func namesOf(controllers []manager.Definition) string {
-	var names []string
-	for _, controller := range controllers {
-		names = append(names, fmt.Sprintf("%s (%s)", controller.Name, controller.Alias))
-	}
-	return strings.Join(names, ", ")
 }
 
 func (o *options) validate() error {

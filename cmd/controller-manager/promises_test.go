@@ -89,7 +89,7 @@ func TestPromisedControllersCanBeNamed(t *testing.T) {
 	}
 	var offered []string
 	for _, entry := range entries {
-		selected, _, err := selectControllers([]string{entry})
+		selected, _, err := stock.SelectControllers([]string{entry})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/election"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
@@ -65,8 +66,8 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 }
 
 // chooseControllers returns those that --controllers turns on, set up by their flags, and the entries that it ignores.
-func (o *options) chooseControllers(flags *pflag.FlagSet) (controllers []manager.Definition, ignored []string, err error) {
-	if controllers, ignored, err = selectControllers(o.controllers); err != nil {
+func (o *options) chooseControllers(flags *pflag.FlagSet) (controllers []catalog.Definition, ignored []string, err error) {
+	if controllers, ignored, err = stock.SelectControllers(o.controllers); err != nil {
 		return nil, nil, fmt.Errorf("--controllers: %w", err)
 	}
 	if len(controllers) == 0 {
@@ -76,7 +77,7 @@ func (o *options) chooseControllers(flags *pflag.FlagSet) (controllers []manager
 }
 
 // newProcess finds every mistake in the flags without contacting the server.
-func newProcess(o *options, controllers []manager.Definition) (*process, error) {
+func newProcess(o *options, controllers []catalog.Definition) (*process, error) {
 	config, err := o.restConfig()
 	if err != nil {
 		return nil, err

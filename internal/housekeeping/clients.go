@@ -9,7 +9,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
 // Clients are one controller's API clients.
@@ -22,7 +21,7 @@ type Clients struct {
 }
 
 // Connect makes the clients. It does not contact the server.
-func Connect(options manager.RunOptions) (Clients, error) {
+func Connect(options RunOptions) (Clients, error) {
 	watching, acting := rest.CopyConfig(options.Watching), rest.CopyConfig(options.Acting)
 	// We list every resource, the deprecated ones too, so warnings about those are only noise.
 	watching.WarningHandlerWithContext, acting.WarningHandlerWithContext = rest.NoWarnings{}, rest.NoWarnings{}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // Change is one write that the controllers would make.
@@ -37,7 +37,7 @@ type Changes struct {
 }
 
 // Plan returns the changes that some controllers would make in one namespace, or with "" in all. It lists only what they read.
-func Plan(ctx context.Context, source Source, controllers []manager.Definition, namespace string, now time.Time) (*Changes, error) {
+func Plan(ctx context.Context, source Source, controllers []catalog.Definition, namespace string, now time.Time) (*Changes, error) {
 	for _, definition := range controllers {
 		if definition.OptIn {
 			return nil, fmt.Errorf("cannot tell what %s would do: plan does not cover the housekeeping controllers", definition.Name)

@@ -18,7 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // Source is a cluster. An empty namespace means all.
@@ -53,7 +53,7 @@ func (c controller) hasOwners() bool {
 	return slices.ContainsFunc(c.loops, func(loop *reconcile.Loop) bool { return len(loop.Keys()) > 0 })
 }
 
-func newSnapshot(ctx context.Context, source Source, definitions []manager.Definition, namespace string, now time.Time) (*snapshot, error) {
+func newSnapshot(ctx context.Context, source Source, definitions []catalog.Definition, namespace string, now time.Time) (*snapshot, error) {
 	s := &snapshot{source: source, namespace: namespace, now: now, caches: &informer.Caches{}, podsWithTemplates: map[types.NamespacedName]*corev1.Pod{}}
 	for _, definition := range definitions {
 		caches := s.caches.ForController()

@@ -22,9 +22,11 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
 )
 
@@ -32,14 +34,14 @@ const connectRetry = time.Second
 
 // Controller is one controller of a Manager.
 type Controller struct {
-	Definition
+	catalog.Definition
 	manager *Manager
 	caches  *informer.Caches
 	// optional are the stores that the controller does not wait for.
 	optional []*informer.Sink
 	loops    []*reconcile.Loop
 	// runner is set, instead of loops, for a controller that has no planner.
-	runner  Runner
+	runner  housekeeping.Runner
 	workers int
 	access  access
 	pauses  pauses
@@ -124,7 +126,7 @@ func (c *Controller) workWithoutPlanner(ctx context.Context) {
 		if err == nil {
 			logger.Info("Started controller", "workers", c.workers)
 			defer logger.Info("Stopped controller")
-			err = c.runner(ctx, RunOptions{Watching: c.manager.options.Config, Acting: config, Workers: c.workers})
+			err = c.runner(ctx, housekeeping.RunOptions{Watching: c.manager.options.Config, Acting: config, Workers: c.workers})
 		}
 		if err != nil && ctx.Err() == nil {
 			c.access.reset(err)

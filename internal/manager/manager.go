@@ -20,6 +20,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 )
 
@@ -29,16 +30,13 @@ const (
 	DefaultBurst = 150
 )
 
-// MetricsPrefix begins the name of each metric that stock does not have.
-const MetricsPrefix = "workload_controller_manager"
-
 // Options configure a Manager.
 type Options struct {
 	// Config is the identity that lists and watches. Its QPS and Burst apply to each controller separately.
 	Config *rest.Config
 	// ConfigFor, if set, returns the identity that writes for a controller. It is first called when that controller starts.
 	ConfigFor   func(serviceAccount string) (*rest.Config, error)
-	Controllers []Definition
+	Controllers []catalog.Definition
 	// Workers overrides DefaultWorkers, by the controller's name.
 	Workers map[string]int
 	// Caches, if set, has stores that the caller has asked for. The controllers' watches then fill those too.
@@ -68,7 +66,7 @@ func New(options Options) (*Manager, error) {
 	options.Config.QPS = cmp.Or(options.Config.QPS, DefaultQPS)
 	options.Config.Burst = cmp.Or(options.Config.Burst, DefaultBurst)
 	m := &Manager{options: options, caches: cmp.Or(options.Caches, &informer.Caches{}), feeds: map[object.Kind]*feed.Feed{}, panics: metrics.NewCounterVec(&metrics.CounterOpts{
-		Subsystem: MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
+		Subsystem: object.MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
 	}, []string{"name"})}
 	options.Register(m.panics)
 	m.caches.OnPanic(func(kind object.Kind, err *panics.Error) {

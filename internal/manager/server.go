@@ -12,6 +12,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // serverVersion follows the API server's minor version, which an upgrade changes while we run.
@@ -28,7 +29,7 @@ type serverVersion struct {
 func newServerVersion(client *apiclient.Client, register func(...metrics.Registerable)) *serverVersion {
 	v := &serverVersion{client: client, known: make(chan struct{}), outdated: make(chan struct{}, 1)}
 	v.newer = metrics.NewGauge(&metrics.GaugeOpts{
-		Subsystem: MetricsPrefix, Name: "server_newer",
+		Subsystem: object.MetricsPrefix, Name: "server_newer",
 		Help: "1 while the API server's minor version is newer than the Kubernetes libraries of this build.",
 	})
 	register(v.newer)

@@ -20,7 +20,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
 const (
@@ -48,9 +47,9 @@ type ownerLookup struct {
 }
 
 // New returns the collector. It needs the metadata of every resource, so it has watches of its own while it runs.
-func New(*informer.Caches) manager.Runner { return run }
+func New(*informer.Caches) housekeeping.Runner { return run }
 
-func run(ctx context.Context, options manager.RunOptions) error {
+func run(ctx context.Context, options housekeeping.RunOptions) error {
 	clients, err := housekeeping.Connect(options)
 	if err != nil {
 		return err

@@ -18,7 +18,6 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 )
 
@@ -29,7 +28,7 @@ type blind struct {
 }
 
 func newBlind(t *testing.T, config *rest.Config) blind {
-	clients, err := housekeeping.Connect(manager.RunOptions{Watching: config, Acting: config})
+	clients, err := housekeeping.Connect(housekeeping.RunOptions{Watching: config, Acting: config})
 	must(t, err)
 	c := newCollector(clients)
 	t.Cleanup(c.queue.ShutDown)

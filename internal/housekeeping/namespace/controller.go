@@ -17,7 +17,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
 // admissionLag delays the first sweep. The server admits new objects until its own cache shows that the
@@ -27,7 +26,7 @@ const admissionLag = time.Second
 type controller struct{ housekeeping.Clients }
 
 // New returns the controller. It opens no watch: it learns of deletions from the shared watch of namespaces.
-func New(caches *informer.Caches) manager.Runner {
+func New(caches *informer.Caches) housekeeping.Runner {
 	namespaces := informer.Whole[*corev1.Namespace](caches)
 	// running is the queue while the controller runs, and otherwise nil.
 	var running atomic.Pointer[worker.RetryQueue[string]]
@@ -38,7 +37,7 @@ func New(caches *informer.Caches) manager.Runner {
 	}
 	namespaces.OnListAndChange(func(change informer.Change[*corev1.Namespace]) { enqueueIfDeleted(change.New) })
 
-	return func(ctx context.Context, options manager.RunOptions) error {
+	return func(ctx context.Context, options housekeeping.RunOptions) error {
 		clients, err := housekeeping.Connect(options)
 		if err != nil {
 			return err

@@ -19,6 +19,9 @@ const SliceController = "endpointslice-controller.k8s.io"
 // AnnotationPrefix begins the key of every annotation that is ours.
 const AnnotationPrefix = OurManager + "/"
 
+// MetricsPrefix begins the name of each metric that stock does not have.
+const MetricsPrefix = "workload_controller_manager"
+
 // longestRequest is how much older than the creationTimestamp the creator's managedFields entry can be. The server stamps
 // the entry before admission, and the object after it.
 const longestRequest = time.Minute

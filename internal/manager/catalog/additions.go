@@ -7,7 +7,6 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpoints"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpointslice"
@@ -18,16 +17,16 @@ import (
 const largestSlice = 1000
 
 // Additions returns the controllers that replace stock's only if they are named. No "*" of ours stands for them.
-func Additions() []manager.Definition {
-	return []manager.Definition{endpointSliceController(), endpointsController(), ephemeralVolumeController()}
+func Additions() []Definition {
+	return []Definition{endpointSliceController(), endpointsController(), ephemeralVolumeController()}
 }
 
-func endpointSliceController() manager.Definition {
+func endpointSliceController() Definition {
 	settings, flags := services.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.IntVar(&settings.MaxEndpointsPerSlice, "max-endpoints-per-slice", settings.MaxEndpointsPerSlice,
 		fmt.Sprintf("How many endpoints endpointslice-controller puts into one slice, from 1 to %d.", largestSlice))
 	flags.DurationVar(&settings.BatchPeriod, "endpointslice-updates-batch-period", 0, "How long endpointslice-controller gathers changes to pods before it writes.")
-	return manager.Definition{
+	return Definition{
 		Name: "endpointslice-controller", Alias: "endpointslice", Addition: true, Owns: object.EndpointSlice,
 		ServiceAccount: "endpointslice-controller", EventSource: "endpoint-slice-controller",
 		WorkersFlag: "concurrent-service-endpoint-syncs", DefaultWorkers: 5, MaxWorkers: 50,
@@ -42,10 +41,10 @@ func endpointSliceController() manager.Definition {
 	}
 }
 
-func endpointsController() manager.Definition {
+func endpointsController() Definition {
 	settings, flags := services.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.DurationVar(&settings.BatchPeriod, "endpoint-updates-batch-period", 0, "How long endpoints-controller gathers changes to pods before it writes.")
-	return manager.Definition{
+	return Definition{
 		Name: "endpoints-controller", Alias: "endpoint", Addition: true, Owns: object.Endpoints,
 		ServiceAccount: "endpoint-controller", EventSource: "endpoint-controller",
 		WorkersFlag: "concurrent-endpoint-syncs", DefaultWorkers: 5,
@@ -54,8 +53,8 @@ func endpointsController() manager.Definition {
 	}
 }
 
-func ephemeralVolumeController() manager.Definition {
-	return manager.Definition{
+func ephemeralVolumeController() Definition {
+	return Definition{
 		Name: "ephemeral-volume-controller", Alias: "ephemeral-volume", Addition: true, Owns: object.Pod,
 		ServiceAccount: "ephemeral-volume-controller", EventSource: "ephemeral_volume",
 		WorkersFlag: "concurrent-ephemeralvolume-syncs", DefaultWorkers: 5,

@@ -3,7 +3,6 @@ package catalog
 
 import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/daemonset"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
@@ -14,8 +13,8 @@ import (
 )
 
 // Workloads returns the controllers that replace stock's.
-func Workloads() []manager.Definition {
-	return []manager.Definition{
+func Workloads() []Definition {
+	return []Definition{
 		{
 			Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment, New: deployment.New,
 			ServiceAccount: "deployment-controller", EventSource: "deployment-controller",

@@ -5,17 +5,16 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/garbage"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/namespace"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/pvcprotection"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/serviceaccount"
 )
 
 // All returns every controller.
-func All() []manager.Definition { return slices.Concat(Workloads(), Additions(), Housekeeping()) }
+func All() []Definition { return slices.Concat(Workloads(), Additions(), Housekeeping()) }
 
 // Housekeeping returns the controllers that only a cluster without stock needs.
-func Housekeeping() []manager.Definition {
-	return []manager.Definition{
+func Housekeeping() []Definition {
+	return []Definition{
 		{
 			Name: "garbage-collector-controller", Alias: "garbagecollector", NewRunner: garbage.New, OptIn: true,
 			ServiceAccount: "generic-garbage-collector", WorkersFlag: "concurrent-gc-syncs", DefaultWorkers: 20,

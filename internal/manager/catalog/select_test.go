@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 )
 
 func TestHousekeepingRunsOnlyIfNamed(t *testing.T) {
@@ -18,11 +16,11 @@ func TestHousekeepingRunsOnlyIfNamed(t *testing.T) {
 		"* -garbagecollector":                {false, false},
 		"-garbagecollector garbagecollector": {false, false},
 	} {
-		collects := func(selected []manager.Definition, err error) bool {
+		collects := func(selected []Definition, err error) bool {
 			if err != nil {
 				t.Fatal(err)
 			}
-			return slices.ContainsFunc(selected, func(d manager.Definition) bool { return d.Called("garbagecollector") })
+			return slices.ContainsFunc(selected, func(d Definition) bool { return d.Called("garbagecollector") })
 		}
 		ours, likeStock := collects(Select(strings.Fields(list))), collects(SelectLikeStock(strings.Fields(list)))
 		if ours != want.ours || likeStock != want.likeStock {
@@ -32,10 +30,10 @@ func TestHousekeepingRunsOnlyIfNamed(t *testing.T) {
 }
 
 func TestNoStarStandsForAnAddition(t *testing.T) {
-	for _, selectFrom := range []func([]string) ([]manager.Definition, error){Select, SelectLikeStock} {
+	for _, selectFrom := range []func([]string) ([]Definition, error){Select, SelectLikeStock} {
 		for list, want := range map[string]int{"": 0, "*": 0, "* -endpoint": 0, "* endpoint": 1, "endpointslice endpoints-controller": 2} {
 			selected, err := selectFrom(strings.Fields(list))
-			if got := len(slices.DeleteFunc(selected, func(d manager.Definition) bool { return !d.Addition })); got != want || err != nil {
+			if got := len(slices.DeleteFunc(selected, func(d Definition) bool { return !d.Addition })); got != want || err != nil {
 				t.Errorf("%q turns on %d additions (%v), want %d", list, got, err, want)
 			}
 		}

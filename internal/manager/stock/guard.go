@@ -10,13 +10,13 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // Guard holds each of our controllers back for as long as stock runs the one of that name.
 // Two managers on one controller double every pod, and neither notices.
 type Guard struct {
-	controllers    []manager.Definition
+	controllers    []catalog.Definition
 	logger         klog.Logger
 	heldBack       *metrics.GaugeVec
 	namespaceCount *metrics.GaugeVec
@@ -37,19 +37,19 @@ type Guard struct {
 
 // NewGuard returns a guard that has seen nothing yet. It learns of stock's pods and lease
 // through Watch, and of stock's writes through SawChange.
-func NewGuard(logger klog.Logger, controllers []manager.Definition, register func(...metrics.Registerable)) *Guard {
+func NewGuard(logger klog.Logger, controllers []catalog.Definition, register func(...metrics.Registerable)) *Guard {
 	g := &Guard{
 		controllers: controllers, logger: logger,
 		heldBack: metrics.NewGaugeVec(&metrics.GaugeOpts{
-			Subsystem: manager.MetricsPrefix, Name: "held_back",
+			Subsystem: object.MetricsPrefix, Name: "held_back",
 			Help: "1 while a controller holds back, in any namespace, because kube-controller-manager runs it. The cause is pod (its flags) or write (one was seen).",
 		}, []string{"controller", "cause"}),
 		namespaceCount: metrics.NewGaugeVec(&metrics.GaugeOpts{
-			Subsystem: manager.MetricsPrefix, Name: "held_back_namespaces",
+			Subsystem: object.MetricsPrefix, Name: "held_back_namespaces",
 			Help: "Namespaces in which a controller holds back because of a write there in the name of kube-controller-manager.",
 		}, []string{"controller"}),
 		threatCount: metrics.NewGauge(&metrics.GaugeOpts{
-			Subsystem: manager.MetricsPrefix, Name: "stock_standbys_enabled",
+			Subsystem: object.MetricsPrefix, Name: "stock_standbys_enabled",
 			Help: "Idle kube-controller-manager pods that would run one of our controllers if they took their lease.",
 		}),
 		seen:  sightings{instances: map[string]instance{}, writes: map[string]map[string]write{}},
@@ -80,7 +80,7 @@ func (g *Guard) SawChange(old, next object.Object) {
 	}
 }
 
-func (g *Guard) sawWrite(controller manager.Definition, namespace, what string) {
+func (g *Guard) sawWrite(controller catalog.Definition, namespace, what string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	now := time.Now()

@@ -8,13 +8,13 @@ import (
 	"github.com/go-logr/logr/funcr"
 	"k8s.io/component-base/metrics"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 func TestLogNamesThePodThatHoldsUsBackNow(t *testing.T) {
 	var lines []string
 	logger := funcr.New(func(_, line string) { lines = append(lines, line) }, funcr.Options{})
-	g := NewGuard(logger, []manager.Definition{deployments()}, func(...metrics.Registerable) {})
+	g := NewGuard(logger, []catalog.Definition{deployments()}, func(...metrics.Registerable) {})
 	g.note(func(s *sightings) { s.sawLease("active_1", time.Hour, time.Now()) })
 	// Pods are listed in any order.
 	for _, node := range []string{"standby", "active", "active"} {

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // instance is one kube-controller-manager, as its pod shows it.
@@ -21,7 +21,7 @@ type instance struct {
 }
 
 // mayRun is true also where the flags cannot be known.
-func (i instance) mayRun(controller manager.Definition) bool {
+func (i instance) mayRun(controller catalog.Definition) bool {
 	return i.variable != "" || controller.EnabledBy(i.controllers)
 }
 

@@ -10,7 +10,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // owning returns an entry with these fields, and with labels that have the names of fields.
@@ -96,7 +96,7 @@ func TestWhichChangesToListingsAreStocksWrites(t *testing.T) {
 }
 
 func TestAWriteHoldsBackOnlyTheControllerOfItsKind(t *testing.T) {
-	controllers := []manager.Definition{{Name: "slices", Owns: object.EndpointSlice}, {Name: "endpoints", Owns: object.Endpoints}}
+	controllers := []catalog.Definition{{Name: "slices", Owns: object.EndpointSlice}, {Name: "endpoints", Owns: object.Endpoints}}
 	byStock := owning(object.StockManager, createdAt)
 	for want, created := range map[string]object.Object{"slices": cachedSlice("10.0.0.1", 80, byStock), "endpoints": cachedEndpoints("", byStock)} {
 		g := NewGuard(klog.Logger{}, controllers, func(...metrics.Registerable) {})

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 const (
@@ -126,7 +126,7 @@ func onHost(instances []instance, holder string) []instance {
 }
 
 // hold returns why controller must not run, or the zero Hold.
-func (s *sightings) hold(controller manager.Definition, now time.Time) Hold {
+func (s *sightings) hold(controller catalog.Definition, now time.Time) Hold {
 	active, idle := s.split(now)
 	for _, i := range active {
 		if !i.mayRun(controller) {
@@ -164,7 +164,7 @@ func inShort(namespaces []string) string {
 }
 
 // shownOff reports whether stock's pods show that it does not run controller.
-func (s *sightings) shownOff(controller manager.Definition, now time.Time) bool {
+func (s *sightings) shownOff(controller catalog.Definition, now time.Time) bool {
 	witnesses, idle := s.split(now)
 	if len(witnesses) == 0 {
 		witnesses = idle
@@ -173,7 +173,7 @@ func (s *sightings) shownOff(controller manager.Definition, now time.Time) bool 
 }
 
 // writtenIn returns, in order, the namespaces in which a write holds controller back.
-func (s *sightings) writtenIn(controller manager.Definition, now time.Time) []string {
+func (s *sightings) writtenIn(controller catalog.Definition, now time.Time) []string {
 	if s.shownOff(controller, now) {
 		return nil
 	}
@@ -197,7 +197,7 @@ func (s *sightings) forgetOldWrites(now time.Time) {
 }
 
 // threats names the idle instances that would run one of controllers if they took stock's lease.
-func (s *sightings) threats(controllers []manager.Definition, now time.Time) (pods []string) {
+func (s *sightings) threats(controllers []catalog.Definition, now time.Time) (pods []string) {
 	_, idle := s.split(now)
 	for _, i := range idle {
 		if slices.ContainsFunc(controllers, i.mayRun) {

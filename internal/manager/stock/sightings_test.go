@@ -8,11 +8,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-func deployments() manager.Definition {
-	return manager.Definition{Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment}
+func deployments() catalog.Definition {
+	return catalog.Definition{Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment}
 }
 
 func on(node, flags string) instance {
@@ -23,7 +23,7 @@ func on(node, flags string) instance {
 }
 
 func TestStocksStarRunsWhatOursDoesNot(t *testing.T) {
-	collector := manager.Definition{Name: "garbage-collector-controller", Alias: "garbagecollector", OptIn: true}
+	collector := catalog.Definition{Name: "garbage-collector-controller", Alias: "garbagecollector", OptIn: true}
 	for flags, want := range map[string]bool{"": true, "--controllers=*": true, "--controllers=*,-garbagecollector": false} {
 		seen := sightings{instances: map[string]instance{}}
 		seen.sawPod(on("a", flags))
@@ -70,7 +70,7 @@ func TestWhichStockCounts(t *testing.T) {
 			if !tc.blind {
 				s.unchangedAt = now
 			}
-			hold, threats := s.hold(deployments(), now), s.threats([]manager.Definition{deployments()}, now)
+			hold, threats := s.hold(deployments(), now), s.threats([]catalog.Definition{deployments()}, now)
 			if (hold != Hold{}) != tc.held || (len(threats) > 0) != tc.warned {
 				t.Errorf("hold %+v and warning about %v; want held=%t, warned=%t", hold, threats, tc.held, tc.warned)
 			}

@@ -24,7 +24,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 // controller records what a guard lets it do.
@@ -38,7 +38,7 @@ type controller struct {
 }
 
 func supervised(t *testing.T) *controller {
-	c := &controller{t: t, paused: sets.New[string](), guard: NewGuard(klog.Logger{}, []manager.Definition{deployments()}, func(...metrics.Registerable) {})}
+	c := &controller{t: t, paused: sets.New[string](), guard: NewGuard(klog.Logger{}, []catalog.Definition{deployments()}, func(...metrics.Registerable) {})}
 	go c.guard.Supervise(t.Context(), deployments().Name, c, time.Now(), func(ctx context.Context, _ time.Time) bool {
 		c.locked(func() { c.working = true })
 		<-ctx.Done()

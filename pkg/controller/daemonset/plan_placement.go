@@ -1,8 +1,6 @@
 package daemonset
 
 import (
-	"slices"
-
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,6 +8,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // fit says what a node may do with a set's pods.
@@ -37,7 +36,7 @@ func newPlacement(spec *corev1.PodSpec) *placement {
 	return &placement{
 		nodeName:    spec.NodeName,
 		affinity:    nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity),
-		tolerations: tolerations(spec),
+		tolerations: rules.DaemonTolerations(spec),
 	}
 }
 
@@ -61,32 +60,6 @@ func (p *placement) fit(node *slim.Node) fit {
 		}
 	}
 	return result
-}
-
-// tolerations returns the template's tolerations, and those that keep a daemon on a node in trouble.
-func tolerations(spec *corev1.PodSpec) []corev1.Toleration {
-	all := slices.Clone(spec.Tolerations)
-	tolerate := func(effect corev1.TaintEffect, keys ...string) {
-		for _, key := range keys {
-			added := corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
-			present := false
-			for i := range all {
-				if added.MatchToleration(&all[i]) {
-					all[i], present = added, true
-				}
-			}
-			if !present {
-				all = append(all, added)
-			}
-		}
-	}
-	tolerate(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
-	tolerate(corev1.TaintEffectNoSchedule,
-		corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
-	if spec.HostNetwork {
-		tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
-	}
-	return all
 }
 
 // pinned returns a copy of affinity that leaves the scheduler one node to choose from.

@@ -1,7 +1,6 @@
-package manager
+package catalog
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
@@ -43,18 +43,7 @@ type Definition struct {
 	// ReadsAsManager is for a controller whose role may not read what it writes.
 	ReadsAsManager bool
 	// NewRunner builds a controller that has no planner. It may ask for stores of the shared caches.
-	NewRunner func(*informer.Caches) Runner
-}
-
-// Runner runs a controller that has no planner until ctx ends, and fails only if it cannot start.
-// A write that lands after it has returned must do no harm, as nobody waits for it.
-type Runner func(ctx context.Context, options RunOptions) error
-
-// RunOptions are what a Runner works with.
-type RunOptions struct {
-	// Watching is the identity that lists and watches, and Acting the one that writes.
-	Watching, Acting *rest.Config
-	Workers          int
+	NewRunner func(*informer.Caches) housekeeping.Runner
 }
 
 // Called reports whether name is the controller's name or alias.
