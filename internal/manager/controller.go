@@ -140,7 +140,11 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	if err != nil {
 		return nil, err
 	}
-	client, throttle, err := apiclient.NewThrottled(config, c.manager.caches.PodSelections()...)
+	unlimited, throttle, err := apiclient.SplitThrottle(config)
+	if err != nil {
+		return nil, err
+	}
+	client, err := apiclient.New(unlimited, c.manager.caches.PodSelections()...)
 	if err != nil {
 		return nil, err
 	}
@@ -168,12 +172,23 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 		runtime.Client = engineClient{writer: client, reader: c.manager.client, access: &c.access}
 	}
 	if c.Answerer != nil {
-		if runtime.Answer, err = c.Answerer(config); err != nil {
+		if err := c.connectAnswerer(runtime, config); err != nil {
 			return nil, err
 		}
 	}
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: events.Events(corev1.NamespaceAll)})
 	return runtime, nil
+}
+
+// connectAnswerer gives questions a rate limit of their own, so that polling never delays a write.
+func (c *Controller) connectAnswerer(runtime *reconcile.Runtime, config *rest.Config) error {
+	unlimited, throttle, err := apiclient.SplitThrottle(config)
+	if err != nil {
+		return err
+	}
+	runtime.ThrottleQuestions = func(ctx context.Context) error { return throttle.Wait(ctx, methodOf(plan.Read)) }
+	runtime.Answer, err = c.Answerer(unlimited)
+	return err
 }
 
 func (c *Controller) config() (*rest.Config, error) {

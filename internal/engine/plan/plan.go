@@ -34,6 +34,8 @@ type Plan struct {
 	WakeAt time.Time
 	// WaitingFor says why no more can be done now.
 	WaitingFor []Wait
+	// Findings tell, line by line, how a planner that calculates came to its result. Only explain reads them.
+	Findings []string
 }
 
 // Wait is one thing that an owner is waiting for, as explain shows it.

@@ -1,6 +1,10 @@
 package plan
 
-import "k8s.io/apimachinery/pkg/runtime"
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
 // Question is a read of something that no informer shows, such as a scale or a metric. Each controller has its own
 // types of question, which must be comparable, and supplies what answers them.
@@ -16,6 +20,8 @@ type Question interface {
 type Answer struct {
 	Value runtime.Object
 	Err   error
+	// Asked and Answered are zero in a preview.
+	Asked, Answered time.Time
 }
 
 // Ask lists a question in p, and returns its answer if that has come. If not, the plan waits for it.

@@ -2,55 +2,79 @@ package reconcile
 
 import (
 	"context"
-	"sync"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
-// mostOpenQuestions is how many questions of one namespace are put at once. All of a controller's
-// questions share one rate limit, at which those of other namespaces would otherwise wait behind thousands.
-const mostOpenQuestions = 16
+const (
+	questionTimeout = 30 * time.Second
+	// A question that has no answer after slowAfter moves to the slow lane.
+	slowAfter = time.Second
+	// laneWidth is how many questions of one namespace are in each lane at once. All of a controller's
+	// questions share one rate limit, at which those of other namespaces would otherwise wait behind thousands.
+	laneWidth = 16
+	// mostSlowQuestions is for all namespaces together. Each open request takes one of the seats that the
+	// API server's priority and fairness shares among all controllers, of which there are about a hundred.
+	mostSlowQuestions = 3 * laneWidth
+)
 
-// askers bounds the open questions of each namespace. The zero value is ready.
+// askers decides when questions are put. Each starts in the quick lane, which one that hangs soon leaves.
 type askers struct {
-	mu         sync.Mutex
-	namespaces map[string]*namespaceAskers
+	quick, slow *lane
 }
 
-type namespaceAskers struct {
-	// open has a token for each open question, and users counts those and the ones that wait.
-	open  chan struct{}
-	users int
+func newAskers() *askers {
+	return &askers{quick: newLane(math.MaxInt), slow: newLane(mostSlowQuestions)}
 }
 
-// ask calls do once there is room, unless ctx ends first.
-func (a *askers) ask(ctx context.Context, namespace string, do func()) {
-	open := a.join(namespace)
-	defer a.leave(namespace)
-	select {
-	case open <- struct{}{}:
-		defer func() { <-open }()
-		do()
-	case <-ctx.Done():
+// ask returns what read does, or an error if that takes too long. It waits for throttle before each try.
+func (a *askers) ask(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
+	if err := a.quick.enter(ctx, namespace); err != nil {
+		return plan.Answer{Err: err}
 	}
+	if err := throttle(ctx); err != nil {
+		a.quick.leave(namespace)
+		return plan.Answer{Err: err}
+	}
+	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
+	defer cancel()
+	answer, interrupted := a.firstTry(ctx, namespace, read)
+	if interrupted && a.slow.enter(ctx, namespace) == nil {
+		defer a.slow.leave(namespace)
+		if throttle(ctx) == nil {
+			answer = read(ctx)
+		}
+	}
+	if answer.Err != nil && ctx.Err() != nil {
+		answer.Err = fmt.Errorf("no answer within %s: %w", questionTimeout, ctx.Err())
+	}
+	return answer
 }
 
-func (a *askers) join(namespace string) chan struct{} {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.namespaces == nil {
-		a.namespaces = map[string]*namespaceAskers{}
+// firstTry reads, and leaves the quick lane. A slow read goes on in the slow lane, or is interrupted if that is full.
+func (a *askers) firstTry(ctx context.Context, namespace string, read func(context.Context) plan.Answer) (answer plan.Answer, interrupted bool) {
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	moved := make(chan bool, 1)
+	timer := time.AfterFunc(slowAfter, func() {
+		entered := a.slow.tryEnter(namespace)
+		if !entered {
+			interrupt()
+		}
+		a.quick.leave(namespace)
+		moved <- entered
+	})
+	answer = read(ctx)
+	if stillQuick := timer.Stop(); stillQuick {
+		a.quick.leave(namespace)
+		return answer, false
 	}
-	if a.namespaces[namespace] == nil {
-		a.namespaces[namespace] = &namespaceAskers{open: make(chan struct{}, mostOpenQuestions)}
+	if entered := <-moved; entered {
+		a.slow.leave(namespace)
+		return answer, false
 	}
-	a.namespaces[namespace].users++
-	return a.namespaces[namespace].open
-}
-
-func (a *askers) leave(namespace string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.namespaces[namespace].users--
-	if a.namespaces[namespace].users == 0 {
-		delete(a.namespaces, namespace)
-	}
+	return answer, answer.Err != nil
 }

@@ -1,35 +1,97 @@
 package reconcile
 
 import (
+	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
-func TestOneNamespacesQuestionsDelayNoOther(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var a askers
-		var asking sync.WaitGroup
-		var busy, other atomic.Int32
-		answer := make(chan struct{})
-		for range 100 {
-			asking.Go(func() {
-				a.ask(t.Context(), "busy", func() {
-					busy.Add(1)
-					<-answer
-				})
-			})
-		}
-		synctest.Wait()
-		a.ask(t.Context(), "other", func() { other.Add(1) })
-		if busy.Load() != mostOpenQuestions || other.Load() != 1 {
-			t.Errorf("%d and %d questions were put, want %d and 1", busy.Load(), other.Load(), mostOpenQuestions)
-		}
-		close(answer)
+func unthrottled(context.Context) error { return nil }
+
+// adapter answers after a delay, and counts its open requests.
+type adapter struct {
+	delay time.Duration
+	open  atomic.Int32
+}
+
+func (a *adapter) read(ctx context.Context) plan.Answer {
+	a.open.Add(1)
+	defer a.open.Add(-1)
+	if a.delay == 0 {
+		return plan.Answer{}
+	}
+	select {
+	case <-time.After(a.delay):
+		return plan.Answer{}
+	case <-ctx.Done():
+		return plan.Answer{Err: ctx.Err()}
+	}
+}
+
+// askMany returns how many of the questions got each outcome, once all have one.
+func askMany(t *testing.T, a *askers, namespaces, each int, of *adapter) (wait func() map[string]int) {
+	var asking sync.WaitGroup
+	var mu sync.Mutex
+	outcomes := map[string]int{}
+	for i := range namespaces * each {
+		asking.Go(func() {
+			answer := a.ask(t.Context(), fmt.Sprint("namespace-", i%namespaces), unthrottled, of.read)
+			mu.Lock()
+			defer mu.Unlock()
+			outcomes[fmt.Sprint(answer.Err)]++
+		})
+	}
+	synctest.Wait()
+	return func() map[string]int {
 		asking.Wait()
-		if busy.Load() != 100 || len(a.namespaces) > 0 {
-			t.Errorf("in the end %d were put and %d namespaces are remembered, want 100 and 0", busy.Load(), len(a.namespaces))
+		if left := len(a.quick.namespaces) + len(a.slow.namespaces) + len(a.quick.all) + len(a.slow.all); left > 0 {
+			t.Errorf("%d namespaces and tokens are left in the lanes", left)
+		}
+		return outcomes
+	}
+}
+
+func TestQuestionsThatHangDelayOthersOnlyBriefly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, hanging, healthy := newAskers(), &adapter{delay: time.Hour}, &adapter{}
+		wait := askMany(t, a, 1, 100, hanging)
+		for _, c := range []struct {
+			namespace string
+			want      time.Duration
+		}{{"other", 0}, {"namespace-0", 100 / laneWidth * slowAfter}, {"namespace-0", 0}} {
+			began := time.Now()
+			if answer := a.ask(t.Context(), c.namespace, unthrottled, healthy.read); answer.Err != nil || time.Since(began) != c.want {
+				t.Errorf("a question in %s gave %v after %s, want an answer after %s", c.namespace, answer.Err, time.Since(began), c.want)
+			}
+		}
+		if outcomes := wait(); outcomes["no answer within 30s: context deadline exceeded"] != 100 {
+			t.Errorf("outcomes: %v", outcomes)
+		}
+	})
+}
+
+func TestQuestionsThatHangHoldFewRequestsOpen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, hanging := newAskers(), &adapter{delay: time.Hour}
+		wait := askMany(t, a, 20, 20, hanging)
+		time.Sleep(10 * time.Second)
+		if open := hanging.open.Load(); open != mostSlowQuestions {
+			t.Errorf("%d requests are open, want %d", open, mostSlowQuestions)
+		}
+		wait()
+	})
+}
+
+func TestSlowQuestionsAreAnsweredInTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if outcomes := askMany(t, newAskers(), 1, 100, &adapter{delay: 3 * time.Second})(); outcomes["<nil>"] != 100 {
+			t.Errorf("outcomes: %v", outcomes)
 		}
 	})
 }

@@ -39,6 +39,8 @@ type Runtime struct {
 	Go     func(do func())
 	// Throttle, if set, waits for the rate limit before each request. It fails only when ctx ends.
 	Throttle func(ctx context.Context, verb plan.Verb) error
+	// ThrottleQuestions is the same for questions, which have a limit of their own.
+	ThrottleQuestions func(ctx context.Context) error
 	// ServerMinor returns the N of the API server's version 1.N.
 	ServerMinor func() int
 }
@@ -82,6 +84,8 @@ type Pass struct {
 	Feedback    plan.Feedback
 	Now         time.Time
 	ServerMinor int
+	// Preview is true if the plan is only to be shown, which is when its Findings are worth their cost.
+	Preview bool
 
 	// staleStores is where Needs notes a stale store. It is nil in a preview.
 	staleStores *[]*informer.Sink

@@ -20,6 +20,8 @@ const (
 	// bookmark can bring the cache up to date without calling any handler that would wake it.
 	aheadRecheck = time.Second
 	panicRetry   = 30 * time.Second
+
+	mostPreviewRounds = 5
 )
 
 // Loop runs the passes for all owners of one Spec.
@@ -37,7 +39,7 @@ type Loop struct {
 
 	// refused has the owners whose creates admission has refused.
 	refused lines
-	askers  askers
+	askers  *askers
 
 	mu     sync.Mutex
 	owners map[object.Key]*ownerState
@@ -62,7 +64,7 @@ func NewLoop[O informer.Item, M any](env Env, spec Spec[O, M]) *Loop {
 	wants := func(owner O) bool { return spec.Wants == nil || spec.Wants(owner) }
 	loop := &Loop{
 		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, statusWindow: cmp.Or(spec.StatusWindow, defaultStatusWindow),
-		owners: map[object.Key]*ownerState{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
+		askers: newAskers(), owners: map[object.Key]*ownerState{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
 		newPlanner: func(key object.Key) planner { return &boundSpec[O, M]{spec: &spec, wants: wants, key: key} },
 		keys: func() (keys []object.Key) {
 			for _, owner := range spec.Owners.All() {
@@ -198,7 +200,8 @@ func (l *Loop) Wake(key object.Key) {
 // Preview returns what a first pass over an owner would do. It reports false if there is no such owner.
 // The caches must have just been listed: they stand in for any read that the planner asks for. answer is called for each of its questions.
 func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int, answer func(namespace string, question plan.Question) plan.Answer) (plan.Plan, bool) {
-	bound, pass := l.newPlanner(key), Pass{View: l.caches.NewView(l.Kind.NamespaceWithin(key)), Now: now, ServerMinor: serverMinor}
+	bound := l.newPlanner(key)
+	pass := Pass{View: l.caches.NewView(l.Kind.NamespaceWithin(key)), Now: now, ServerMinor: serverMinor, Preview: true}
 	p, exists := bound.plan(pass)
 	for _, write := range p.Writes {
 		if write.Verb == plan.Read {
@@ -206,13 +209,20 @@ func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int, answer fu
 		}
 	}
 	pass.Feedback.Answers = map[plan.Question]plan.Answer{}
-	for _, question := range p.Questions {
-		pass.Feedback.Answers[question] = answer(pass.View.Namespace(), question)
+	// One answer can lead to the next question, as a scale does to the metrics of its pods.
+	for round := range mostPreviewRounds {
+		learnt := round == 0 && len(pass.Feedback.Reads) > 0
+		for _, question := range p.Questions {
+			if _, answered := pass.Feedback.Answers[question]; !answered {
+				pass.Feedback.Answers[question], learnt = answer(pass.View.Namespace(), question), true
+			}
+		}
+		if !learnt {
+			break
+		}
+		p, exists = bound.plan(pass)
 	}
-	if len(pass.Feedback.Reads)+len(pass.Feedback.Answers) == 0 {
-		return p, exists
-	}
-	return bound.plan(pass)
+	return p, exists
 }
 
 // WritesMayLand reports whether a write of unknown outcome may yet land. Call it once no pass is running.

@@ -4,15 +4,12 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 )
-
-const questionTimeout = 30 * time.Second
 
 // Answerer answers one controller's questions about a namespace. It must return soon after ctx ends.
 type Answerer func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error)
@@ -65,20 +62,29 @@ func (o *ownerState) ask(ctx context.Context, rt *Runtime, wanted []plan.Questio
 		namespace := o.view.Namespace()
 		rt.Go(func() {
 			defer cancel()
-			o.loop.askers.ask(wanting, namespace, func() {
-				asked.answer.Store(rt.answer(wanting, namespace, question))
-				o.loop.Wake(o.key)
+			began := rt.Clock.Now()
+			answer := o.loop.askers.ask(wanting, namespace, rt.throttleQuestion, func(ctx context.Context) plan.Answer {
+				return rt.answer(ctx, namespace, question)
 			})
+			if wanting.Err() == nil {
+				answer.Asked, answer.Answered = began, rt.Clock.Now()
+				asked.answer.Store(&answer)
+				o.loop.Wake(o.key)
+			}
 		})
 	}
 }
 
-func (r *Runtime) answer(ctx context.Context, namespace string, question plan.Question) *plan.Answer {
-	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
-	defer cancel()
-	var answer plan.Answer
-	if panicked := panics.Catch(func() { answer.Value, answer.Err = r.Answer(ctx, namespace, question) }); panicked != nil {
-		return &plan.Answer{Err: panicked}
+func (r *Runtime) throttleQuestion(ctx context.Context) error {
+	if r.ThrottleQuestions == nil {
+		return nil
 	}
-	return &answer
+	return r.ThrottleQuestions(ctx)
+}
+
+func (r *Runtime) answer(ctx context.Context, namespace string, question plan.Question) (answer plan.Answer) {
+	if panicked := panics.Catch(func() { answer.Value, answer.Err = r.Answer(ctx, namespace, question) }); panicked != nil {
+		return plan.Answer{Err: panicked}
+	}
+	return answer
 }

@@ -8,8 +8,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/metrics"
 	"k8s.io/client-go/util/flowcontrol"
-
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
 )
 
 // Throttle is a rate limit that is kept apart from its client, so that the caller can tell time spent waiting for the limit
@@ -20,20 +18,19 @@ type Throttle struct {
 	server  url.URL
 }
 
-// NewThrottled returns a client with no rate limit, and the limit that config asks for.
-func NewThrottled(config *rest.Config, podSelections ...podwire.Selection) (*Client, *Throttle, error) {
-	throttle := &Throttle{limiter: config.RateLimiter}
+// SplitThrottle returns a copy of config with no rate limit, and the limit that config asks for.
+func SplitThrottle(config *rest.Config) (*rest.Config, *Throttle, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, nil, err
+	}
+	throttle := &Throttle{limiter: config.RateLimiter, server: *server}
 	if throttle.limiter == nil && config.QPS > 0 {
 		throttle.limiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
 	}
 	config = rest.CopyConfig(config)
 	config.RateLimiter, config.QPS = nil, -1
-	client, err := New(config, podSelections...)
-	if err != nil {
-		return nil, nil, err
-	}
-	throttle.server = *client.rest.Get().URL()
-	return client, throttle, nil
+	return config, throttle, nil
 }
 
 // Wait returns when a request may be sent, and reports the wait under client-go's metric.

@@ -6,11 +6,14 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/scales"
 )
 
 // wholePods answers plan.WholePod. It has a client of its own, since a controller's decodes only the fields that the stores keep.
@@ -21,5 +24,22 @@ func wholePods(config *rest.Config) (reconcile.Answerer, error) {
 	}
 	return func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error) {
 		return core.Pods(namespace).Get(ctx, question.(plan.WholePod).Name, metav1.GetOptions{})
+	}, nil
+}
+
+// remoteReads answers plan.ScaleOf.
+func remoteReads(config *rest.Config) (reconcile.Answerer, error) {
+	client, err := apiclient.New(config)
+	if err != nil {
+		return nil, err
+	}
+	discovery := apiclient.NewDiscovery(client)
+	return func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error) {
+		switch question := question.(type) {
+		case plan.ScaleOf:
+			return scales.Read(ctx, discovery, schema.GroupKind{Group: question.Group, Kind: question.Kind}, namespace, question.Name)
+		default:
+			return nil, fmt.Errorf("nothing answers a %T", question)
+		}
 	}, nil
 }

@@ -1,0 +1,139 @@
+// Package apiservice puts an HTTP handler behind an API server, as a metrics adapter is. It needs no proxy
+// and no pod network, only that the API server runs on this machine and without --enable-aggregator-routing.
+package apiservice
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	pollInterval = 20 * time.Millisecond
+	startTimeout = time.Minute
+)
+
+// API is one group version, and the resources that its discovery document lists.
+type API struct {
+	GroupVersion schema.GroupVersion
+	Resources    []metav1.APIResource
+}
+
+func (a API) path() string { return "/apis/" + a.GroupVersion.String() }
+
+// Server serves some APIs on loopback.
+type Server struct {
+	listener *httptest.Server
+	client   kubernetes.Interface
+	// created has the paths of the objects that Stop must delete.
+	created []string
+}
+
+// Start registers apis with the API server, by way of a Service of that name in kube-system, and returns once it passes
+// requests on. handler gets all requests but those for discovery. The caller must Stop the server.
+func Start(ctx context.Context, config *rest.Config, name string, handler http.Handler, apis ...API) (*Server, error) {
+	clientset, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	routes := http.NewServeMux()
+	for _, api := range apis {
+		routes.Handle(api.path()+"/", handler)
+		routes.HandleFunc(api.path(), func(w http.ResponseWriter, _ *http.Request) {
+			Reply(w, &metav1.APIResourceList{
+				TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: api.GroupVersion.String(), APIResources: api.Resources,
+			})
+		})
+	}
+	s := &Server{listener: httptest.NewUnstartedServer(routes), client: clientset}
+	s.listener.EnableHTTP2 = true
+	s.listener.Config.ErrorLog = log.New(io.Discard, "", 0) // The API server drops connections as it pleases.
+	s.listener.StartTLS()
+	if err := s.register(ctx, name, apis); err != nil {
+		return nil, errors.Join(err, s.Stop(context.WithoutCancel(ctx)))
+	}
+	return s, nil
+}
+
+func (s *Server) register(ctx context.Context, name string, apis []API) error {
+	address := s.listener.Listener.Addr().(*net.TCPAddr)
+	service := &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeExternalName, ExternalName: address.IP.String()},
+	}
+	// A server that was killed leaves its Service behind, and that one will do.
+	_, err := s.client.CoreV1().Services(metav1.NamespaceSystem).Create(ctx, service, metav1.CreateOptions{})
+	if client.IgnoreAlreadyExists(err) != nil {
+		return fmt.Errorf("creating Service %s: %w", name, err)
+	}
+	s.created = append(s.created, "/api/v1/namespaces/kube-system/services/"+name)
+	for _, api := range apis {
+		if err := s.applyAPIService(ctx, api.GroupVersion, name, address.Port); err != nil {
+			return fmt.Errorf("registering %s: %w", api.GroupVersion, err)
+		}
+	}
+	for _, api := range apis {
+		var last error
+		err := wait.PollUntilContextTimeout(ctx, pollInterval, startTimeout, true, func(ctx context.Context) (bool, error) {
+			last = s.client.Discovery().RESTClient().Get().AbsPath(api.path()).MaxRetries(0).Do(ctx).Error()
+			return last == nil, nil
+		})
+		if err != nil {
+			return fmt.Errorf("waiting for the API server to reach %s on %s: %w", api.GroupVersion, address, errors.Join(err, last))
+		}
+	}
+	return nil
+}
+
+func (s *Server) applyAPIService(ctx context.Context, api schema.GroupVersion, service string, port int) error {
+	name := api.Version + "." + api.Group
+	path := "/apis/apiregistration.k8s.io/v1/apiservices/" + name
+	manifest := fmt.Sprintf(`{"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "metadata": {"name": %q}, "spec": {
+		"group": %q, "version": %q, "groupPriorityMinimum": 100, "versionPriority": 100, "insecureSkipTLSVerify": true,
+		"service": {"namespace": "kube-system", "name": %q, "port": %d}}}`, name, api.Group, api.Version, service, port)
+	// Without force, this replaces what an earlier Start left behind, and fails on somebody else's adapter.
+	err := s.client.Discovery().RESTClient().Patch(types.ApplyPatchType).AbsPath(path).Param("fieldManager", service).Body([]byte(manifest)).Do(ctx).Error()
+	if err == nil {
+		s.created = append(s.created, path)
+	}
+	return err
+}
+
+// Stop deletes the APIServices, as one that nobody serves keeps namespaces from being deleted, and then closes the port.
+func (s *Server) Stop(ctx context.Context) error {
+	var errs []error
+	for _, path := range s.created {
+		errs = append(errs, client.IgnoreNotFound(s.client.Discovery().RESTClient().Delete().AbsPath(path).Do(ctx).Error()))
+	}
+	s.Close()
+	return errors.Join(errs...)
+}
+
+// Close only closes the port. It is for when the API server is gone, or about to be.
+func (s *Server) Close() {
+	s.listener.CloseClientConnections()
+	s.listener.Close()
+}
+
+// Reply sends obj as JSON, which every client accepts.
+func Reply(w http.ResponseWriter, obj runtime.Object) {
+	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
+	_ = json.NewEncoder(w).Encode(obj) // It fails only if the client has left.
+}
