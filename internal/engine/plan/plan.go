@@ -34,6 +34,8 @@ type Plan struct {
 	WakeAt time.Time
 	// WaitingFor says why no more can be done now.
 	WaitingFor []Wait
+	// Rollout is for the kinds that roll templates out. After the first pass, it is nil unless our annotations have a say.
+	Rollout *Rollout
 	// Findings tell, line by line, how a planner that calculates came to its result. Only explain reads them.
 	Findings []string
 }

@@ -20,9 +20,10 @@ func PodSelection() podwire.Selection { return podwire.Selection{Name: "Pod", Fi
 
 func podFields() podwire.Fields {
 	containerStatus := podwire.Fields{
-		1: nil, // name
-		2: nil, // state
-		5: nil, // restartCount
+		1: nil,                   // name
+		2: nil,                   // state
+		3: {3: {1: nil, 3: nil}}, // lastState: terminated, its exitCode and reason
+		5: nil,                   // restartCount
 	}
 	return podwire.Fields{
 		2: { // spec
@@ -31,13 +32,13 @@ func podFields() podwire.Fields {
 			20: {1: nil, 24: nil}, // initContainers: name, restartPolicy
 		},
 		3: { // status
-			1:  nil,                      // phase
-			2:  {1: nil, 2: nil, 4: nil}, // conditions: type, status, lastTransitionTime
-			3:  nil,                      // message
-			4:  nil,                      // reason
-			7:  nil,                      // startTime
-			8:  containerStatus,          // containerStatuses
-			10: containerStatus,          // initContainerStatuses
+			1:  nil,                              // phase
+			2:  {1: nil, 2: nil, 4: nil, 5: nil}, // conditions: type, status, lastTransitionTime, reason
+			3:  nil,                              // message
+			4:  nil,                              // reason
+			7:  nil,                              // startTime
+			8:  containerStatus,                  // containerStatuses
+			10: containerStatus,                  // initContainerStatuses
 		},
 	}
 }
@@ -66,7 +67,9 @@ func NewPod(pod *corev1.Pod) *Pod {
 	}
 	p.Ready, p.ReadyChanged = readinessOf(pod)
 	p.countRestarts(pod)
-	if !p.Active() {
+	if p.Active() {
+		p.trouble = troubleOf(pod)
+	} else {
 		p.End = p.endOf(pod)
 	}
 	return p

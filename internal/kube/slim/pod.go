@@ -13,8 +13,9 @@ import (
 // Pod is what planners know of a pod.
 type Pod struct {
 	Identity
-	Labels Labels
-	owner  unique.Handle[object.Owner]
+	Labels  Labels
+	owner   unique.Handle[object.Owner]
+	trouble unique.Handle[string]
 
 	// Node is where the pod is bound or, failing that, the one node that its affinity pins it to.
 	Node  string

@@ -33,7 +33,8 @@ type History struct {
 	// Memory is for the next pass.
 	Memory Memory
 
-	owner Owner
+	owner    Owner
+	selector labels.Selector
 	// revisions are the owned ones, lowest number first.
 	revisions []*appsv1.ControllerRevision
 }
@@ -49,7 +50,7 @@ func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) His
 	slices.SortFunc(adoption.Owned, func(a, b *appsv1.ControllerRevision) int {
 		return cmp.Or(cmp.Compare(a.Revision, b.Revision), object.OldestFirst(a, b))
 	})
-	h := History{owner: owner, revisions: adoption.Owned, Memory: o.Memory.after(owner, adoption.Owned)}
+	h := History{owner: owner, selector: selector, revisions: adoption.Owned, Memory: o.Memory.after(owner, adoption.Owned)}
 	if len(adoption.Adopt) > 0 {
 		return h
 	}
@@ -116,12 +117,9 @@ func (o Owner) create(p *plan.Plan, number int64, selector labels.Selector, obse
 
 // repairs gives Latest the highest number again after an undo, and a DaemonSet's revisions the hash label if they lack it.
 func (h *History) repairs() (patches []plan.Write) {
-	overtaken := slices.ContainsFunc(h.revisions[slices.Index(h.revisions, h.Latest):], func(later *appsv1.ControllerRevision) bool {
-		return !h.matchesTemplate(later)
-	})
 	for _, revision := range h.revisions {
 		var changes plan.Changes
-		if revision == h.Latest && overtaken && h.nextNumber() > revision.Revision {
+		if revision == h.Latest && h.overtaken() && h.nextNumber() > revision.Revision {
 			changes.Revision = new(h.nextNumber())
 		}
 		if !h.owner.stateful && revision.Labels[appsv1.ControllerRevisionHashLabelKey] == "" && h.owner.usable(revision) {
@@ -132,6 +130,13 @@ func (h *History) repairs() (patches []plan.Write) {
 		}
 	}
 	return patches
+}
+
+// overtaken reports whether another template has a higher number than Latest.
+func (h *History) overtaken() bool {
+	return slices.ContainsFunc(h.revisions[slices.Index(h.revisions, h.Latest):], func(later *appsv1.ControllerRevision) bool {
+		return !h.matchesTemplate(later)
+	})
 }
 
 func (h *History) nextNumber() int64 {
@@ -163,10 +168,10 @@ func (h *History) PodLabels() []string {
 }
 
 // Trim returns the deletes for the oldest revisions beyond the history limit. It spares keep, and any revision that a pod names.
-func (h *History) Trim(pods []*slim.Pod, keep *appsv1.ControllerRevision) (deletes []plan.Write) {
+func (h *History) Trim(pods []*slim.Pod, keep ...*appsv1.ControllerRevision) (deletes []plan.Write) {
 	// A DaemonSet may have its present template in both encodings. Both stay, as stock would make the deleted one again.
 	old := slices.DeleteFunc(slices.Clone(h.revisions), func(revision *appsv1.ControllerRevision) bool {
-		return revision == h.Latest || revision == keep || revision.DeletionTimestamp != nil || !h.owner.stateful && h.matchesTemplate(revision)
+		return revision == h.Latest || slices.Contains(keep, revision) || revision.DeletionTimestamp != nil || !h.owner.stateful && h.matchesTemplate(revision)
 	})
 	limit := int(h.owner.limit)
 	if limit < 0 || len(old) <= limit {

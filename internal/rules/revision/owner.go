@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"hash/fnv"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 )
 
 const (
@@ -89,13 +91,15 @@ func (o Owner) newRevision(number int64, serverMinor int) *appsv1.ControllerRevi
 	if o.stateful {
 		hashLabel, longest = statefulHashLabel, validation.LabelValueMaxLength
 	}
+	annotations := rules.Merged(o.object.GetAnnotations(), map[string]string{digestKey: o.digest()})
+	maps.DeleteFunc(annotations, func(key, _ string) bool { return steps.StaysPut(key) })
 	prefix := o.object.GetName()
 	prefix = strings.TrimSuffix(prefix[:min(len(prefix), longest-len("-"+hash))], ".")
 	return &appsv1.ControllerRevision{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: o.object.GetNamespace(), Name: prefix + "-" + hash,
 			Labels:          rules.Merged(o.template.Labels, map[string]string{hashLabel: hash}),
-			Annotations:     rules.Merged(o.object.GetAnnotations(), map[string]string{digestKey: o.digest()}),
+			Annotations:     annotations,
 			OwnerReferences: []metav1.OwnerReference{object.ControllerRef(o.object)},
 		},
 		Data:     runtime.RawExtension{Raw: data},

@@ -13,6 +13,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
 )
 
 type controller struct {
@@ -26,11 +28,16 @@ type controller struct {
 // New returns the DaemonSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{sets: env.Caches.DaemonSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), nodes: env.Caches.Nodes()}
+	meters := rolloutmetrics.New(env, object.DaemonSet)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.DaemonSet, memory]{
 		Queue: "daemonset", Owners: c.sets,
 		Plan: func(pass reconcile.Pass, set *appsv1.DaemonSet, last memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, set, last), pass.Now)
 		},
+		Report: func(owner *appsv1.DaemonSet, _ memory, report reconcile.Report) {
+			meters.Show(object.KeyOf(owner), report.Plan.Rollout)
+		},
+		Forget: meters.Forget,
 	})
 	selectorOf := func(set *appsv1.DaemonSet) *metav1.LabelSelector { return set.Spec.Selector }
 	reconcile.WakeOnChildren(c.loop, c.pods)
@@ -53,15 +60,15 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last me
 			Named:              c.revisions.Finder(pass.View),
 			ServerMinor:        pass.ServerMinor, Memory: last.revisions,
 		},
-		feedback: pass.Feedback, backoffs: last.backoffs,
+		feedback: pass.Feedback, backoffs: last.backoffs, watchedSince: plan.Earliest(last.watchedSince, pass.Now),
 	}
 }
 
 // wakeOnNode wakes every set when a node comes or goes, since even one that does not fit may have a pod there.
-// When a node changes, it wakes only the sets for which the node's fit has changed.
+// When a node changes, it wakes only the sets for which the node's fit has changed, and those that may be placing an old template too.
 func (c *controller) wakeOnNode(change informer.Change[*slim.Node]) {
 	for _, set := range c.sets.All() {
-		if change.Old != nil && change.New != nil {
+		if change.Old != nil && change.New != nil && !steps.MayConcern(set.Annotations) {
 			if placement := newPlacement(&set.Spec.Template.Spec); placement.fit(change.Old) == placement.fit(change.New) {
 				continue
 			}

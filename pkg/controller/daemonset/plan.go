@@ -24,18 +24,21 @@ type observed struct {
 	revisions revision.Observed
 	feedback  plan.Feedback
 	backoffs  backoffs
+	// watchedSince is the time of the first pass.
+	watchedSince time.Time
 }
 
 // memory is what one pass leaves for the next.
 type memory struct {
-	revisions revision.Memory
-	backoffs  backoffs
+	revisions    revision.Memory
+	backoffs     backoffs
+	watchedSince time.Time
 }
 
 // decide plans one pass. Pods are left alone until it is settled which are the set's, and the template is recorded as a revision.
 func decide(o observed, now time.Time) (plan.Plan, memory) {
 	var p plan.Plan
-	next := memory{revisions: o.revisions.Memory, backoffs: o.backoffs}
+	next := memory{revisions: o.revisions.Memory, backoffs: o.backoffs, watchedSince: o.watchedSince}
 	if _, usable := o.selector.Requirements(); !usable {
 		p.Notice(plan.Warning("SelectingAll", "This daemon set is selecting all pods. A non-empty selector is required."))
 		return p, next
@@ -58,7 +61,11 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		return p, next
 	}
 
-	s := newSnapshot(o, adoption.Owned, &history, now)
+	// The status is about the set's template, whatever the target gives each node.
+	latest := newSnapshot(o, adoption.Owned, &history, now)
+	verdict := latest.judge(&p, &history)
+	p.Add(history.Store(verdict.Notes)...)
+	s := latest.toward(verdict.Target, &history)
 	next.backoffs = o.backoffs.after(o.set.Generation, s.hosts, now)
 	if delayed := next.backoffs.delayed(s.hosts); len(delayed.Delayed) > 0 {
 		delayed.Explain(&p)
@@ -71,9 +78,9 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	for _, wait := range d.waits {
 		p.Await(wait)
 	}
-	p.Add(history.Trim(adoption.Owned, nil)...)
+	p.Add(history.Trim(adoption.Owned, history.Named(verdict.LastGood))...)
 	p.Wake(s.nextAvailableAt())
-	if status := s.status(); !equality.Semantic.DeepEqual(o.set.Status, status) {
+	if status := latest.status(); !equality.Semantic.DeepEqual(o.set.Status, status) {
 		p.SetStatus(withStatus(o.set, status), urgent(o.set.Status, status))
 	}
 	return p, next

@@ -11,8 +11,8 @@ import (
 
 // decision is what a rule wants to be done. Rules return decisions and add up those of the rules that they call.
 type decision struct {
-	// createOn names the nodes that get a new pod.
-	createOn  []string
+	// createOn has the nodes that get a new pod.
+	createOn  []*host
 	deletions []deletion
 	waits     []plan.Wait
 }
@@ -61,8 +61,8 @@ func (s *snapshot) writes(d decision) (writes []plan.Write) {
 	for _, victim := range firstN(d.deletions, s.feedback.MaxWrites(plan.Delete)) {
 		writes = append(writes, victim.write())
 	}
-	for _, node := range firstN(d.createOn, s.feedback.MaxWrites(plan.Create)) {
-		writes = append(writes, s.createPod(node))
+	for _, h := range firstN(d.createOn, s.feedback.MaxWrites(plan.Create)) {
+		writes = append(writes, s.createPod(h.name, h.source))
 	}
 	return writes
 }
@@ -83,13 +83,13 @@ func foundEnded(pod *slim.Pod) plan.Event {
 	return plan.Warning("FailedDaemonPod", "Found failed daemon pod %s/%s on node %s, will try to kill it", pod.Namespace, pod.Name, pod.Node)
 }
 
-func (s *snapshot) createPod(node string) plan.Write {
-	pod := rules.NewPod(s.set, &s.set.Spec.Template)
-	pod.Labels[appsv1.ControllerRevisionHashLabelKey] = s.hash
-	if s.generation != "" {
-		pod.Labels[templateGenerationLabel] = s.generation
+func (s *snapshot) createPod(node string, from *source) plan.Write {
+	pod := rules.NewPod(s.set, from.template)
+	pod.Labels[appsv1.ControllerRevisionHashLabelKey] = from.hash
+	if from.generation != "" {
+		pod.Labels[templateGenerationLabel] = from.generation
 	}
-	pod.Spec.Tolerations = s.tolerations
+	pod.Spec.Tolerations = from.placement.tolerations
 	pod.Spec.Affinity = pinned(pod.Spec.Affinity, node)
 	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(s.selector), rules.SameNode}
 	if s.set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {

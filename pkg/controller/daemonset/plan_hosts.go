@@ -33,7 +33,7 @@ func (s *snapshot) keepOnePerNode() (d decision) {
 		case h.fit == keepOnly:
 		// It may keep the pod that it has, and gets no new one.
 		case len(h.pods) == 0:
-			d.createOn = append(d.createOn, h.name)
+			d.createOn = append(d.createOn, h)
 		case h.pods[0].Deleting():
 			terminating = append(terminating, h)
 		}

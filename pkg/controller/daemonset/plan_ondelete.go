@@ -10,7 +10,7 @@ func (s *snapshot) planOnDelete() decision {
 	d := s.keepOnePerNode()
 	var outdated []*slim.Pod
 	for _, h := range s.hosts {
-		if h.fit == eligible && len(h.pods) > 0 && h.pods[0].Active() && !s.upToDate(h.pods[0]) {
+		if h.fit == eligible && len(h.pods) > 0 && h.pods[0].Active() && !h.upToDate(h.pods[0]) {
 			outdated = append(outdated, h.pods[0])
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // planRolling is a rolling update without surge. It deletes outdated pods while fewer than maxUnavailable
@@ -20,8 +19,8 @@ func (s *snapshot) planRolling(maxUnavailable int) decision {
 		return d
 	}
 	room := max(0, maxUnavailable-len(down))
-	d.add(remove(rules.Rollout, "it is outdated, and not available anyway", outdatedDown...))
-	d.add(remove(rules.Rollout, "it is outdated, and maxUnavailable has room for its node", firstN(outdatedAvailable, room)...))
+	d.add(remove(s.replacementReason, "it is outdated, and not available anyway", outdatedDown...))
+	d.add(remove(s.replacementReason, "it is outdated, and maxUnavailable has room for its node", firstN(outdatedAvailable, room)...))
 	if len(outdatedAvailable) > room {
 		d.add(waitFor(fmt.Sprintf("nodes without an available pod, which use up maxUnavailable (%d)", maxUnavailable), down))
 	}
@@ -41,10 +40,10 @@ func (s *snapshot) rollingProgress() (down []*host, outdatedDown, outdatedAvaila
 			down = append(down, h)
 		case !s.available(active[0]):
 			down = append(down, h)
-			if !s.upToDate(active[0]) {
+			if !h.upToDate(active[0]) {
 				outdatedDown = append(outdatedDown, active[0])
 			}
-		case !s.upToDate(active[0]):
+		case !h.upToDate(active[0]):
 			outdatedAvailable = append(outdatedAvailable, active[0])
 		}
 	}

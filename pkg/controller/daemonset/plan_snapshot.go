@@ -7,8 +7,8 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
@@ -24,12 +24,11 @@ type snapshot struct {
 	observed
 	now time.Time
 
-	// hash and generation are the labels of a new pod. The generation is empty if the set has none.
-	hash, generation string
-	tolerations      []corev1.Toleration
-	// upToDate reports whether a pod was made from the present template.
-	upToDate func(*slim.Pod) bool
+	// latest has the set's template. replacementReason is why pods of another source than their node's are deleted.
+	latest            *source
+	replacementReason plan.ReasonCode
 
+	// hosts are in the order of nodes.
 	hosts []host
 	// desired is the number of eligible hosts.
 	desired int
@@ -40,26 +39,35 @@ type snapshot struct {
 // host is a node and the set's pods on it.
 type host struct {
 	name string
-	fit  fit
+	// source is what its pod should be made from, and fit is by that template.
+	source *source
+	fit    fit
 	// pods leaves out those that have ended and are being deleted. They are ranked: bound before unbound, then oldest first.
 	pods []*slim.Pod
 }
 
 func newSnapshot(o observed, owned []*slim.Pod, history *revision.History, now time.Time) *snapshot {
-	placement, generation := newPlacement(&o.set.Spec.Template.Spec), templateGeneration(o.set)
-	s := &snapshot{
-		observed: o, now: now,
-		hash: history.PodLabels()[0], generation: generation, tolerations: placement.tolerations,
-		upToDate: upToDateTest(history, generation),
-	}
-	s.hosts, s.unschedulable = groupByNode(owned, o.nodes, placement)
-	for _, h := range s.hosts {
-		if h.fit == eligible {
-			s.desired++
-		}
-	}
+	template, generation := &o.set.Spec.Template, templateGeneration(o.set)
+	s := &snapshot{observed: o, now: now, replacementReason: rules.Rollout, latest: &source{
+		template: template, placement: newPlacement(&template.Spec),
+		hash: history.PodLabels()[0], generation: generation, made: upToDateTest(history, generation),
+	}}
+	s.hosts, s.unschedulable = groupByNode(owned, o.nodes, s.latest)
+	s.desired = countEligible(s.hosts)
 	return s
 }
+
+func countEligible(hosts []host) (n int) {
+	for _, h := range hosts {
+		if h.fit == eligible {
+			n++
+		}
+	}
+	return n
+}
+
+// upToDate reports whether one of the host's pods was made from its source.
+func (h *host) upToDate(pod *slim.Pod) bool { return h.source.made(pod) }
 
 // templateGeneration returns the server's count of changes to the template, or "" if the annotation is missing or invalid.
 func templateGeneration(set *appsv1.DaemonSet) string {
@@ -99,11 +107,11 @@ func cachedByLabels(test func(slim.Labels) bool) func(*slim.Pod) bool {
 
 // groupByNode returns a host for each node, and the unbound pods whose node is gone.
 // It runs on every pod event, and so allocates nothing for a node with one pod.
-func groupByNode(pods []*slim.Pod, nodes []*slim.Node, placement *placement) (hosts []host, unschedulable []*slim.Pod) {
+func groupByNode(pods []*slim.Pod, nodes []*slim.Node, from *source) (hosts []host, unschedulable []*slim.Pod) {
 	hosts = make([]host, len(nodes))
 	byName := make(map[string]*host, len(nodes))
 	for i, node := range nodes {
-		hosts[i] = host{name: node.Name, fit: placement.fit(node)}
+		hosts[i] = host{name: node.Name, source: from, fit: from.placement.fit(node)}
 		byName[node.Name] = &hosts[i]
 	}
 	for i, pod := range pods {

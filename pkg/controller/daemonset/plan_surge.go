@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // surgeStage is where a node stands in a rolling update with surge.
@@ -32,8 +31,8 @@ func (s *snapshot) planSurge(maxSurge int) (d decision) {
 		if h.fit == unfit {
 			continue
 		}
-		old, oldDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && !s.upToDate(pod) }))
-		updated, updatedDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && s.upToDate(pod) }))
+		old, oldDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && !h.upToDate(pod) }))
+		updated, updatedDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && h.upToDate(pod) }))
 		stage, step := s.surgeStep(h, old, updated)
 		d.add(oldDuplicates)
 		d.add(updatedDuplicates)
@@ -54,14 +53,14 @@ func (s *snapshot) planSurge(maxSurge int) (d decision) {
 	}
 	room := max(0, maxSurge-len(surgingHosts))
 	for _, h := range firstN(queuedHosts, room) {
-		d.createOn = append(d.createOn, h.name)
+		d.createOn = append(d.createOn, h)
 	}
 	if len(queuedHosts) > room {
 		d.add(waitFor(fmt.Sprintf("nodes whose new pod has yet to take over from the old one, which use up maxSurge (%d)", maxSurge), surgingHosts))
 	}
 	// A create may be refused, so stranded pods stay until no pod is missing, and go only while enough nodes are served without them.
 	if len(d.createOn) == 0 {
-		d.add(remove(rules.Rollout, "it is outdated, its node can get no new pod, and enough other nodes have one", firstN(strandedPods, served-s.desired)...))
+		d.add(remove(s.replacementReason, "it is outdated, its node can get no new pod, and enough other nodes have one", firstN(strandedPods, served-s.desired)...))
 	}
 	return d
 }
@@ -75,25 +74,25 @@ func (s *snapshot) surgeStep(h *host, old, updated *slim.Pod) (surgeStage, decis
 	hasBoth := old != nil && updated != nil
 	switch {
 	case hasBoth && s.available(updated):
-		return surging, remove(rules.Rollout, "the new pod on its node is available", old)
+		return surging, remove(s.replacementReason, "the new pod on its node is available", old)
 	case hasBoth && !old.Ready:
-		return surging, remove(rules.Rollout, "it is outdated and not ready, and its node has a new pod", old)
+		return surging, remove(s.replacementReason, "it is outdated and not ready, and its node has a new pod", old)
 	case present > 1:
 		return surging, decision{}
 	case present == 0 && h.fit == eligible:
-		return settled, decision{createOn: []string{h.name}}
+		return settled, decision{createOn: []*host{h}}
 	case old == nil:
 		return settled, decision{}
 	case h.fit == keepOnly && s.available(old):
 		return stranded, decision{}
 	case h.fit == keepOnly:
-		return settled, remove(rules.Rollout, "it is outdated and not available, and its node can get no new pod", old)
+		return settled, remove(s.replacementReason, "it is outdated and not available, and its node can get no new pod", old)
 	case !s.available(old):
 		// The node is down already, so it does not wait for the budget.
-		return surging, decision{createOn: []string{h.name}}
+		return surging, decision{createOn: []*host{h}}
 	case slices.Contains(s.feedback.Reserved, h.name):
 		// An earlier create for this node has an unknown outcome. It may have been stored, so it keeps its place in the budget.
-		return surging, decision{createOn: []string{h.name}}
+		return surging, decision{createOn: []*host{h}}
 	default:
 		return queued, decision{}
 	}

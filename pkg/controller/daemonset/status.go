@@ -25,7 +25,7 @@ func (s *snapshot) status() appsv1.DaemonSetStatus {
 		}
 		first := h.pods[0]
 		status.CurrentNumberScheduled++
-		if s.upToDate(first) {
+		if h.upToDate(first) {
 			status.UpdatedNumberScheduled++
 		}
 		if first.Ready {

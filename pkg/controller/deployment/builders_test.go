@@ -74,8 +74,8 @@ func planFor(o observed) plan.Plan {
 	return p
 }
 
-// steps shortens the writes to "create 3 (Rollout)", "v1 replicas=8 (ScaleDown)" and "v1 annotations".
-func steps(p plan.Plan) (steps []string) {
+// shortWrites shortens the writes to "create 3 (Rollout)", "v1 replicas=8 (ScaleDown)" and "v1 annotations".
+func shortWrites(p plan.Plan) (steps []string) {
 	for i, line := range pt.Writes(p) {
 		if set, creates := p.Writes[i].Body.(*appsv1.ReplicaSet); creates {
 			line = "create " + strconv.Itoa(int(*set.Spec.Replicas))
@@ -96,7 +96,7 @@ type stepCases map[string]struct {
 func (cases stepCases) run(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(tc.want, steps(planFor(tc.observed))); diff != "" {
+			if diff := cmp.Diff(tc.want, shortWrites(planFor(tc.observed))); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -14,6 +14,9 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
 )
 
 type controller struct {
@@ -26,6 +29,7 @@ type controller struct {
 // New returns the Deployment controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods()}
+	meters := rolloutmetrics.New(env, object.Deployment)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, memory]{
 		Queue: "deployment", Owners: c.deployments,
 		// No controller waits for these counts, and a rollout changes them at every step.
@@ -33,18 +37,22 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, d, remembered), pass.Now)
 		},
+		Report: func(owner *appsv1.Deployment, _ memory, report reconcile.Report) {
+			meters.Show(object.KeyOf(owner), report.Plan.Rollout)
+		},
+		Forget: meters.Forget,
 	})
 	reconcile.WakeOnChildren(c.loop, c.sets)
 	reconcile.WakeOnOrphans(c.loop, c.deployments, c.sets, func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector })
 	reconcile.WakeOnAdmission(c.loop)
-	c.pods.OnChange(c.wakeRecreate)
+	c.pods.OnChange(c.wakeOnPod)
 	return []*reconcile.Loop{c.loop}
 }
 
 func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) observed {
 	selector, _ := rules.Selector(d.Spec.Selector)
 	o := observed{deployment: d, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector), feedback: pass.Feedback, memory: remembered}
-	if recreates(d) || overdue(d, pass.Now) {
+	if recreates(d) || overdue(d, pass.Now) || steps.MayConcern(d.Annotations) {
 		for _, set := range o.sets {
 			o.pods = append(o.pods, c.pods.Children(pass.View, set.UID)...)
 		}
@@ -52,18 +60,20 @@ func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remember
 	return o
 }
 
-// wakeRecreate wakes a Recreate Deployment when one of its pods is gone, has ended or has changed owner.
-// The ReplicaSet's status stopped counting a terminating pod earlier, so it may not change now.
-func (c *controller) wakeRecreate(change informer.Change[*slim.Pod]) {
-	pod := change.Old
-	if pod == nil || change.New != nil && !change.New.Terminal() && change.New.Owner() == pod.Owner() {
-		return
+// wakeOnPod wakes a Deployment for the changes to its pods that a ReplicaSet's status may not show. Recreate waits for a pod
+// to be gone, to end or to change owner, and that status stopped counting it when it began to terminate. Steps look at every change.
+func (c *controller) wakeOnPod(change informer.Change[*slim.Pod]) {
+	pod := change.States()[0]
+	left := change.Old != nil && (change.New == nil || change.New.Terminal() || change.New.Owner() != change.Old.Owner())
+	if left {
+		pod = change.Old
 	}
 	set, found := c.sets.Lookup(pod.Namespace, pod.Owner().Name)
 	if !found {
 		return
 	}
-	if d, found := c.deployments.Lookup(pod.Namespace, object.OwnerOf(set).Name); found && recreates(d) {
+	d, found := c.deployments.Lookup(pod.Namespace, object.OwnerOf(set).Name)
+	if found && (left && recreates(d) || metav1.HasAnnotation(d.ObjectMeta, optin.Steps)) {
 		c.loop.Wake(object.KeyOf(d))
 	}
 }

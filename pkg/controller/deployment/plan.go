@@ -11,6 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 )
 
 // observed is all that the planner knows.
@@ -19,7 +20,7 @@ type observed struct {
 	selector   labels.Selector
 	// sets are the Deployment's, and the orphans that match.
 	sets []*appsv1.ReplicaSet
-	// pods are those of the sets. Only Recreate, and a rollout that is overdue, need them.
+	// pods are those of the sets. Only Recreate, package steps and a rollout that is overdue need them.
 	pods     []*slim.Pod
 	feedback plan.Feedback
 	memory   memory
@@ -32,6 +33,8 @@ type memory struct {
 	overdueSince time.Time
 	// offeredAt is the Deployment's resourceVersion when terminatingReplicas was last offered to the server.
 	offeredAt string
+	// watchedSince is the time of the first pass.
+	watchedSince time.Time
 }
 
 // step is what a pass has decided about the ReplicaSets. The writes and the status both follow from it.
@@ -39,6 +42,7 @@ type step struct {
 	sizing
 	// rollingOut is true if the strategy chose the sizes, and false if the Deployment is paused, scaled or deleted.
 	rollingOut bool
+	verdict    steps.Verdict
 	abort      abortState
 	// collided is true if the ReplicaSet to create cannot have its name.
 	collided bool
@@ -51,6 +55,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return refuseSelector(d), memory{}
 	}
+	o.memory.watchedSince = plan.Earliest(o.memory.watchedSince, now)
 	adoption := rules.Adopt(d, o.sets, rules.Matching[*appsv1.ReplicaSet](o.selector))
 	if len(adoption.Adopt) > 0 {
 		return plan.Plan{Writes: adoption.Writes()}, o.memory
@@ -62,15 +67,15 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 
 	p := plan.Plan{Writes: adoption.Release}
 	optin.LabelKey(&p, d, optin.BalanceScaleDown) // The ReplicaSet acts on it, but a bad value deserves a warning here too.
-	abort := r.abortState(optin.Switch(&p, d, optin.AbortOnFailure))
-	r.explainAbort(&p, abort)
+	verdict := r.judge(&p)
+	abort := r.abortState(verdict)
 	if d.DeletionTimestamp != nil {
-		status := r.nextStatus(step{abort: abort})
+		status := r.nextStatus(step{verdict: verdict, abort: abort})
 		status.addTo(&p)
 		return p, memory{offeredAt: status.offeredAt}
 	}
 
-	s := r.nextStep(abort)
+	s := r.nextStep(verdict, abort)
 	status := r.nextStatus(s)
 	writes, last := r.setWrites(s, abort.failed || abort.enabled && status.timesOut)
 	deletes, deleteWaits := r.trimHistory(s)
@@ -83,17 +88,19 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 			"An admission webhook or policy changes the template of replica set %q but not that of the deployment. It is used as stored.", r.current.Name))
 	}
 	status.addTo(&p)
-	return p, memory{last: last, overdueSince: status.deadline.overdueSince, offeredAt: status.offeredAt}
+	return p, memory{last: last, overdueSince: status.deadline.overdueSince, offeredAt: status.offeredAt, watchedSince: o.memory.watchedSince}
 }
 
 // nextStep picks the strategy that sizes the ReplicaSets in this pass.
-func (r *rollout) nextStep(abort abortState) step {
-	t := r.target(abort)
-	s := step{abort: abort, alteredFrom: r.alteredFrom()}
+func (r *rollout) nextStep(verdict steps.Verdict, abort abortState) step {
+	t := r.target(verdict.Target)
+	s := step{verdict: verdict, abort: abort, alteredFrom: r.alteredFrom()}
 	switch {
 	case r.deployment.Spec.Paused:
 		s.sizing = r.scale(t)
 		s.waits = append(s.waits, plan.Wait{What: "the rollout to be resumed"})
+	case t.split != nil:
+		s.sizing, s.rollingOut = r.rollToSplit(t), true
 	case r.replicasChanged():
 		s.sizing = r.scale(t)
 	case recreates(r.deployment):

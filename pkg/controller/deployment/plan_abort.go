@@ -11,7 +11,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 )
 
 const (
@@ -23,32 +23,23 @@ const (
 	failedKey = object.AnnotationPrefix + "failed-revision"
 )
 
-// abortState is where a rollout stands with abort-on-failure. It is zero without that annotation.
+// abortState is what the marks of abort-on-failure go by. It is zero without that annotation.
 type abortState struct {
 	enabled bool
-	// failed is true if the rollout of the current ReplicaSet has timed out.
-	failed bool
+	// failed is true if the rollout of the current ReplicaSet has failed, and aborted if its replicas go back.
+	failed, aborted bool
 	// fallback is the old ReplicaSet to go back to, or nil. newlyChosen is true if it is yet to get servedKey.
 	fallback    *replicaSet
 	newlyChosen bool
 }
 
-func (a abortState) aborted() bool { return a.failed && a.fallback != nil }
-
-func (r *rollout) abortState(enabled bool) abortState {
-	if !enabled {
+func (r *rollout) abortState(verdict steps.Verdict) abortState {
+	if !verdict.AbortOnFailure {
 		return abortState{}
 	}
-	fallback, newlyChosen := r.lastToServe()
-	return abortState{enabled: true, failed: r.failed(), fallback: fallback, newlyChosen: newlyChosen}
-}
-
-// target is the current ReplicaSet or, after an abort, the last one that served. So the way back keeps the strategy's bounds.
-func (r *rollout) target(a abortState) target {
-	if a.aborted() {
-		return target{set: a.fallback, others: without(r.all, a.fallback), growsAlone: true, code: rules.Abort}
-	}
-	return target{set: r.current, others: r.old, code: rules.Rollout}
+	fallback := r.oldNamed(verdict.LastGood)
+	serving, newlyServing := r.lastToServe()
+	return abortState{enabled: true, failed: verdict.Failed, aborted: verdict.Target.Aborted, fallback: fallback, newlyChosen: newlyServing || fallback != serving}
 }
 
 // failed reports whether the rollout of the current ReplicaSet has timed out. The mark tells which rollout that was.
@@ -71,17 +62,6 @@ func (r *rollout) failureMark() string {
 // The wording is that of stored objects, so it must stay even if we come to word the condition differently.
 func unmarkedTimeoutOf(set *replicaSet, progress *appsv1.DeploymentCondition) bool {
 	return progress.Message == fmt.Sprintf("ReplicaSet %q has timed out progressing.", set.Name)
-}
-
-// explainAbort tells the user what has become of a failed rollout.
-func (r *rollout) explainAbort(p *plan.Plan, a abortState) {
-	switch {
-	case a.aborted():
-		p.Notice(plan.Warning("RolloutAborted", "Replica set %q has timed out, so its replicas go back to %q", r.current.Name, a.fallback.Name))
-		p.Await(plan.Wait{What: "a new template: the rollout timed out and was aborted, back to ReplicaSet " + a.fallback.Name})
-	case a.failed:
-		p.Notice(plan.Warning("RolloutNotAborted", "Replica set %q has timed out, but no earlier one is known to have served", r.current.Name))
-	}
 }
 
 // lastToServe returns the old set to fall back on, or nil. A choice that was marked for this rollout stands.
@@ -113,7 +93,7 @@ func (r *rollout) abortMarks(set *replicaSet, a abortState, failed bool) plan.Ch
 	if set == a.fallback && a.newlyChosen {
 		changes.Annotations[servedKey] = strconv.FormatInt(r.nextRevision(), 10)
 	}
-	if metav1.HasAnnotation(set.ObjectMeta, servedKey) && !a.aborted() && r.finished(r.counts()) {
+	if metav1.HasAnnotation(set.ObjectMeta, servedKey) && !a.aborted && r.finished(r.counts()) {
 		changes.RemoveAnnotations = append(changes.RemoveAnnotations, servedKey)
 	}
 	if set == r.current && failed {

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 )
 
 const (
@@ -27,7 +28,7 @@ func copied(key string) bool {
 		corev1.LastAppliedConfigAnnotation, appsv1.DeprecatedRollbackTo:
 		return false
 	default:
-		return true
+		return !steps.StaysPut(key)
 	}
 }
 

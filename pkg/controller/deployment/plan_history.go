@@ -23,7 +23,9 @@ func (r *rollout) trimHistory(s step) (deletes []plan.Write, waits []plan.Wait) 
 	}
 	for _, set := range history[:len(history)-int(*limit)] {
 		mayHavePods := set.occupies() > 0 || s.wanted(set) > 0 || !set.reported()
-		if mayHavePods || set == s.abort.fallback && !complete {
+		// Counts look complete at zero replicas, where a stepped or aborted rollout is not over.
+		lastGood := set.Name == s.verdict.LastGood && (!complete || s.verdict.Stepped || s.verdict.Target.Aborted)
+		if mayHavePods || lastGood {
 			continue
 		}
 		write := plan.DeleteObject(set.ReplicaSet).Unchanged().

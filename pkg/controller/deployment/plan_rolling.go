@@ -35,7 +35,7 @@ func (r *rollout) shrinkOthers(t target) sizing {
 	removable := max(0, sum(t.others, sizeOf)+t.set.available()-r.minAvailable())
 	spare := max(0, sum(r.all, (*replicaSet).available)-r.minAvailable())
 	if removable == 0 {
-		s.waits = []plan.Wait{{What: fmt.Sprintf("new pods to become available: maxSurge (%d) and maxUnavailable (%d) are used up", r.maxSurge, r.maxUnavailable)}}
+		s.waits = []plan.Wait{r.budgetsUsedUp()}
 	}
 	for _, set := range t.others {
 		unavailable := min(set.size-set.available(), removable)
@@ -45,4 +45,8 @@ func (r *rollout) shrinkOthers(t target) sizing {
 		s.resizes[set] = resize{to: set.size - unavailable - available, reason: t.because(detail)}
 	}
 	return s
+}
+
+func (r *rollout) budgetsUsedUp() plan.Wait {
+	return plan.Wait{What: fmt.Sprintf("new pods to become available: maxSurge (%d) and maxUnavailable (%d) are used up", r.maxSurge, r.maxUnavailable)}
 }

@@ -25,6 +25,8 @@ func (r *rollout) sizedForOtherReplicas(set *replicaSet) bool {
 func (r *rollout) scale(t target) sizing {
 	live, outdated := filter(r.all, (*replicaSet).live), filter(r.all, r.sizedForOtherReplicas)
 	switch {
+	case t.split != nil:
+		return r.scaleToSplit(t)
 	case len(r.all) == 0:
 		return sizing{}
 	case len(live) == 1:

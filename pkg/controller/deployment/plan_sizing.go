@@ -8,15 +8,22 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// target is what a strategy moves toward: one ReplicaSet with all the replicas, and the others empty.
+// target is what a strategy moves toward: one ReplicaSet with all the replicas and the others empty, unless split is set.
 type target struct {
 	// set is nil if it is the Deployment's template that is wanted, and no ReplicaSet has that yet.
 	set    *replicaSet
 	others []*replicaSet
+	split  *split
 	// growsAlone forbids the others to grow, even when the Deployment is scaled up.
 	growsAlone bool
 	// code is the reason for the resizes that move toward the target.
 	code plan.ReasonCode
+}
+
+// split gives the target's set only size replicas, and restSize to one of the others.
+type split struct {
+	size, restSize int64
+	rest           *replicaSet
 }
 
 func (t target) because(detail string) plan.Reason { return plan.Reason{Code: t.code, Detail: detail} }

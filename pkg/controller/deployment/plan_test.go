@@ -104,7 +104,7 @@ func TestHistory(t *testing.T) {
 func created(t *testing.T, p plan.Plan) *appsv1.ReplicaSet {
 	t.Helper()
 	if len(p.Writes) != 1 || p.Writes[0].Verb != plan.Create {
-		t.Fatalf("want one create, got %v", steps(p))
+		t.Fatalf("want one create, got %v", shortWrites(p))
 	}
 	set := p.Writes[0].Body.(*appsv1.ReplicaSet).DeepCopy()
 	set.Generation = 1
@@ -116,7 +116,7 @@ func TestEditedSetIsACollision(t *testing.T) {
 	set.Spec.Template, set.Generation = pt.Template("edited"), 2
 	p := planFor(seeing(web(1), set))
 	if got := p.Status.Body.(*appsv1.Deployment).Status.CollisionCount; len(p.Writes) > 0 || got == nil || *got != 1 {
-		t.Fatalf("writes %v and collisionCount %v, want none and 1", steps(p), got)
+		t.Fatalf("writes %v and collisionCount %v, want none and 1", shortWrites(p), got)
 	}
 	if next := created(t, planFor(seeing(p.Status.Body.(*appsv1.Deployment), set))); next.Name == set.Name {
 		t.Errorf("the name %s is tried again", set.Name)
@@ -130,11 +130,11 @@ func TestSetAlteredByAdmissionIsKept(t *testing.T) {
 	o := seeing(web(1), set)
 	o.memory = remembered
 	if p = planFor(o); len(p.Writes) != 1 || p.Writes[0].Changes == nil || len(p.Notices) != 1 {
-		t.Fatalf("got %v and %v, want the set marked and a warning", steps(p), p.Notices)
+		t.Fatalf("got %v and %v, want the set marked and a warning", shortWrites(p), p.Notices)
 	}
 	set.Annotations = rules.Merged(set.Annotations, p.Writes[0].Changes.Annotations)
 	if p = planFor(seeing(web(1), set)); len(p.Writes) > 0 || p.Status.Body.(*appsv1.Deployment).Status.CollisionCount != nil {
-		t.Errorf("after a restart: %v and a collision", steps(p))
+		t.Errorf("after a restart: %v and a collision", shortWrites(p))
 	}
 }
 
@@ -143,11 +143,11 @@ func TestSetAlteredByAdmissionIsKeptAfterACrashBeforeItsMark(t *testing.T) {
 	set.Spec.Template.Spec.Containers[0].Image = "mirror/v2"
 	p := planFor(seeing(web(1), set))
 	if len(p.Writes) != 1 || p.Writes[0].Changes == nil || p.Writes[0].Changes.Annotations[alteredKey] == "" {
-		t.Fatalf("got %v, want the set marked", steps(p))
+		t.Fatalf("got %v, want the set marked", shortWrites(p))
 	}
 	// Only the status is stored before the next crash.
 	if p = planFor(seeing(p.Status.Body.(*appsv1.Deployment), set)); len(p.Writes) != 1 || p.Writes[0].Changes == nil {
-		t.Errorf("after another crash: got %v, want the set marked", steps(p))
+		t.Errorf("after another crash: got %v, want the set marked", shortWrites(p))
 	}
 }
 

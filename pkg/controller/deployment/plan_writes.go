@@ -17,18 +17,18 @@ import (
 // to the current one. failed is true if the current set is to be marked as failed.
 func (r *rollout) setWrites(s step, failed bool) (writes []plan.Write, last lastWrite) {
 	for _, set := range r.old {
-		if write, needed := r.patch(set, s.sizing, r.abortMarks(set, s.abort, failed)); needed {
+		if write, needed := r.patch(set, s, r.abortMarks(set, s.abort, failed)); needed {
 			writes = append(writes, write)
 		}
 	}
 	if r.current != nil {
 		changes := r.withDeploymentSettings(r.abortMarks(r.current, s.abort, failed), s.alteredFrom)
-		if write, needed := r.patch(r.current, s.sizing, changes); needed {
+		if write, needed := r.patch(r.current, s, changes); needed {
 			return append(writes, write), r.lastWriteTo(r.current)
 		}
 	}
 	if s.create != nil && !s.collided {
-		return append(writes, r.createSet(s.sizing)), r.lastWriteTo(s.create)
+		return append(writes, r.createSet(s)), r.lastWriteTo(s.create)
 	}
 	return writes, lastWrite{}
 }
@@ -55,7 +55,12 @@ func (r *rollout) withDeploymentSettings(changes plan.Changes, alteredFrom strin
 }
 
 // patch returns the write that gives set its size and makes changes. It is not needed if set is like that already.
-func (r *rollout) patch(set *replicaSet, s sizing, changes plan.Changes) (write plan.Write, needed bool) {
+func (r *rollout) patch(set *replicaSet, s step, changes plan.Changes) (write plan.Write, needed bool) {
+	note, noted := s.verdict.Notes[set.Name]
+	if noted {
+		changes.Annotations = rules.Merged(changes.Annotations, note.Changes().Annotations)
+		changes.RemoveAnnotations = slices.Concat(changes.RemoveAnnotations, note.Changes().RemoveAnnotations)
+	}
 	resized := s.wanted(set) != set.size
 	if resized || slices.Contains(s.restamp, set) {
 		changes.Annotations = rules.Merged(changes.Annotations, r.replicaAnnotations())
@@ -67,7 +72,7 @@ func (r *rollout) patch(set *replicaSet, s sizing, changes plan.Changes) (write 
 	if !resized && len(changes.Annotations)+len(changes.RemoveAnnotations) == 0 && changes.MinReadySeconds == nil {
 		return plan.Write{}, false
 	}
-	return asResize(plan.PatchObject(set.ReplicaSet, changes).Unchanged(), set, s), true
+	return asResize(plan.PatchObject(set.ReplicaSet, changes).Unchanged().Announce(note.Events...), set, s.sizing), true
 }
 
 // nameTaken reports whether another ReplicaSet, ours or not, is known to have the name.
@@ -77,12 +82,12 @@ func (r *rollout) nameTaken(name string) bool {
 		failure != nil && failure.Target == name && apierrors.IsAlreadyExists(failure.Err)
 }
 
-func (r *rollout) createSet(s sizing) plan.Write {
+func (r *rollout) createSet(s step) plan.Write {
 	body := *s.create.ReplicaSet
-	body.Annotations = rules.Merged(r.currentAnnotations(s.create), r.replicaAnnotations())
+	body.Annotations = rules.Merged(r.currentAnnotations(s.create), r.replicaAnnotations(), s.verdict.Notes[body.Name].Changes().Annotations)
 	body.Spec.Replicas = new(rules.Int32(s.wanted(s.create)))
 	create := plan.CreateObject(&body).Expecting(rules.Adoptable, rules.SelectedBy(r.selector))
-	return asResize(create, s.create, s).OrWarn(reasonCreateError, createErrorPrefix(body.Name))
+	return asResize(create, s.create, s.sizing).OrWarn(reasonCreateError, createErrorPrefix(body.Name))
 }
 
 func createErrorPrefix(name string) string {
@@ -98,6 +103,6 @@ func asResize(write plan.Write, set *replicaSet, s sizing) plan.Write {
 	if change.to > set.size {
 		direction, write.IfNone = "up", change.ifNone
 	}
-	return write.Because(change.reason.Code, change.reason.Detail).
-		Announce(plan.Normal("ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, set.Name, set.size, change.to))
+	scaled := plan.Normal("ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, set.Name, set.size, change.to)
+	return write.Because(change.reason.Code, change.reason.Detail).Announce(append(slices.Clip(write.Success), scaled)...)
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 )
 
 // reportGrace is how long a timeout waits for a ReplicaSet's status to catch up.
@@ -41,6 +42,18 @@ func (r *rollout) withStart(list conditions, s step) conditions {
 		return list.renewed(underWay)
 	}
 	return list
+}
+
+// startsAfresh reports whether the deadline's clock must start again: the steps have been taken away, or a retry follows a failure.
+func (r *rollout) startsAfresh(progress *appsv1.DeploymentCondition, verdict steps.Verdict) bool {
+	switch {
+	case progress == nil, verdict.Failed:
+		return false
+	case verdict.Released:
+		return progress.Reason == reasonTimedOut || r.now.Sub(progress.LastUpdateTime.Time) > time.Second
+	default:
+		return progress.Reason == reasonTimedOut && !verdict.RetriedAt.IsZero() && !progress.LastUpdateTime.After(verdict.RetriedAt)
+	}
 }
 
 // startedSince reports whether the current ReplicaSet's rollout began after the condition was written. The Deployment's

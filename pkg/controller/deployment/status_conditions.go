@@ -38,6 +38,9 @@ func (r *rollout) conditions(status appsv1.DeploymentStatus, s step) (conditions
 	switch {
 	case !s.rollingOut:
 		return list, check
+	case s.verdict.Failure != "":
+		// This is the only failure that "kubectl rollout status", Helm, Argo CD and Flux know, so it stands for every other too.
+		list = list.with(r.progressing(corev1.ConditionFalse, reasonTimedOut, r.subject()+" "+s.verdict.Failure+"."))
 	case !hasDeadline:
 		list = list.without(appsv1.DeploymentProgressing)
 	default:
@@ -66,17 +69,23 @@ func (r *rollout) withPause(list conditions) conditions {
 
 // withProgress brings the Progressing condition up to date: the rollout has finished, advanced, or run out of time.
 func (r *rollout) withProgress(list conditions, status appsv1.DeploymentStatus, s step) (conditions, deadlineCheck) {
+	underWay := r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing.")
 	switch failure := r.feedback.Failed(plan.Create, object.ReplicaSet); {
-	case s.collided, s.abort.aborted():
+	case s.collided, s.verdict.Target.Aborted:
 		return list, deadlineCheck{}
 	case s.create != nil && failure != nil:
 		return list.with(r.progressing(corev1.ConditionFalse, reasonCreateError, createErrorPrefix(failure.Target)+failure.Err.Error())), deadlineCheck{}
+	case s.verdict.Stepped && progressed(r.deployment.Status, status):
+		return list.renewed(underWay), deadlineCheck{}
+	case s.verdict.Stepped:
+		// The steps have a deadline of their own, which a hold stops.
+		return list.with(underWay), deadlineCheck{}
 	case list.progress() == reasonComplete && status.Replicas == status.UpdatedReplicas:
 		// Scaling, or the loss of a pod, does not reopen a finished rollout.
 	case r.finished(status):
 		list = list.with(r.progressing(corev1.ConditionTrue, reasonComplete, r.subject()+" has successfully progressed."))
-	case progressed(r.deployment.Status, status):
-		list = list.renewed(r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing."))
+	case progressed(r.deployment.Status, status), r.startsAfresh(list.get(appsv1.DeploymentProgressing), s.verdict):
+		list = list.renewed(underWay)
 	}
 	if reason := list.progress(); reason == "" || reason == reasonComplete || reason == reasonTimedOut {
 		return list, deadlineCheck{}

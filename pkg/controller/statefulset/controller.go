@@ -16,6 +16,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
 )
 
 type controller struct {
@@ -29,11 +30,16 @@ type controller struct {
 // New returns the StatefulSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{sets: env.Caches.StatefulSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), claims: env.Caches.Claims()}
+	meters := rolloutmetrics.New(env, object.StatefulSet)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.StatefulSet, memory]{
 		Queue: "statefulset", Owners: c.sets,
 		Plan: func(pass reconcile.Pass, set *appsv1.StatefulSet, last memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, set, last), pass.Now)
 		},
+		Report: func(owner *appsv1.StatefulSet, _ memory, report reconcile.Report) {
+			meters.Show(object.KeyOf(owner), report.Plan.Rollout)
+		},
+		Forget: meters.Forget,
 	})
 	wakeOn(c, c.pods)
 	wakeOn(c, c.revisions)
@@ -60,7 +66,7 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last 
 			Named:              c.revisions.Finder(pass.View),
 			ServerMinor:        pass.ServerMinor, Memory: last.revisions,
 		},
-		feedback: pass.Feedback, cooldown: last.cooldown,
+		feedback: pass.Feedback, cooldown: last.cooldown, watchedSince: plan.Earliest(last.watchedSince, pass.Now),
 	}
 }
 

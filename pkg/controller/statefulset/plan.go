@@ -31,12 +31,15 @@ type observed struct {
 	revisions   revision.Observed
 	feedback    plan.Feedback
 	cooldown    rules.Cooldown
+	// watchedSince is the time of the first pass.
+	watchedSince time.Time
 }
 
 // memory is what one pass leaves for the next.
 type memory struct {
-	revisions revision.Memory
-	cooldown  rules.Cooldown
+	revisions    revision.Memory
+	cooldown     rules.Cooldown
+	watchedSince time.Time
 }
 
 // decide plans one pass. Pods are left alone until all orphans are adopted and the template is recorded as a revision.
@@ -51,7 +54,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	})
 	p.Add(adoption.Writes()...)
 	history := revision.Record(&p, revision.OfStatefulSet(o.set), o.selector, o.revisions)
-	next := memory{revisions: history.Memory, cooldown: o.cooldown}
+	next := memory{revisions: history.Memory, cooldown: o.cooldown, watchedSince: o.watchedSince}
 	if history.Collisions != nil {
 		p.SetStatus(withCollisionCount(o.set, history.Collisions), true)
 		return p, next
@@ -67,10 +70,13 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	}
 	s := newSnapshot(o, adoption.Owned, &history, replacesStuck, now)
 	if !deleting {
+		verdict := s.judge(&p)
+		p.Add(history.Store(verdict.Notes)...)
+		s = s.toward(verdict.Target)
 		d := s.applyRetention()
 		d.add(s.planPods(next.cooldown))
 		d.addTo(&p, o.set, next.cooldown)
-		p.Add(history.Trim(adoption.Owned, s.currentRevision)...)
+		p.Add(history.Trim(adoption.Owned, s.currentRevision, history.Named(verdict.LastGood))...)
 	}
 	if unavailable := s.unavailable(); len(unavailable) > 0 && len(p.WaitingFor) == 0 {
 		p.Await(plan.Wait{What: "pods to become available", Pods: plan.FirstNames(unavailable)})

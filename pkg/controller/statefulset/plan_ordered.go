@@ -38,6 +38,8 @@ func (s *snapshot) createUnlessBlocked(ordinal int64) decision {
 // replaceOrAwait deals with the pod that all others are waiting for. Stuck pods are replaced one at a time.
 func (s *snapshot) replaceOrAwait(m member) decision {
 	switch {
+	case s.stuck(m) && s.takenBack(m):
+		return s.removeFailing([]member{m})
 	case s.stuck(m) && !slices.ContainsFunc(s.wanted, member.Deleting):
 		return s.remove(m, rules.StuckPod, "it is outdated and not ready, and blocks the update that would replace it")
 	case m.Active():

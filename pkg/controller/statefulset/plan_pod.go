@@ -1,18 +1,15 @@
 package statefulset
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
 // maintain looks after a pod whose ordinal is wanted.
@@ -70,7 +67,7 @@ func (s *snapshot) blocked(ordinal int64) (wait decision, blocked bool) {
 // create takes the next step towards a missing pod that is not blocked: its claims, and in a later pass the pod.
 func (s *snapshot) create(ordinal int64) decision {
 	name, source := podName(s.set, ordinal), s.revisionFor(ordinal)
-	template, err := s.templateOf(source)
+	template, err := s.history.Template(source)
 	if err != nil {
 		// Falling back on the present template would give this pod the very update that the partition keeps from it.
 		d := waitFor(fmt.Sprintf("the unreadable revision %s to be deleted, or the partition lowered", source.Name), name)
@@ -100,7 +97,7 @@ func (s *snapshot) revisionFor(ordinal int64) *appsv1.ControllerRevision {
 	boundary := s.partition()
 	// Where an outdated pod is replaced for not being ready, a new one of the current revision would be deleted at once.
 	replacesUnready := s.replacesStuck || s.parallel() && s.maxUnavailable() > 0
-	if s.rolls() && s.set.Spec.UpdateStrategy.RollingUpdate == nil && s.currentRevision != s.updateRevision && !replacesUnready {
+	if s.rolls() && s.set.Spec.UpdateStrategy.RollingUpdate == nil && s.currentRevision != s.updateRevision && !replacesUnready && s.target.old == nil {
 		// Without a rollingUpdate block, as many of the lowest ordinals keep the current revision as there are pods of it.
 		// They are counted here, because status.currentReplicas may still count the very pod that was deleted to be updated.
 		boundary += int64(count(s.wanted, func(m member) bool { return !m.Deleting() && m.madeFrom(s.currentRevision) }))
@@ -108,16 +105,5 @@ func (s *snapshot) revisionFor(ordinal int64) *appsv1.ControllerRevision {
 	if ordinal < boundary {
 		return s.currentRevision
 	}
-	return s.updateRevision
-}
-
-func (s *snapshot) templateOf(source *appsv1.ControllerRevision) (*corev1.PodTemplateSpec, error) {
-	if source == s.updateRevision {
-		return &s.set.Spec.Template, nil
-	}
-	template, err := revision.Decode(source.Data.Raw)
-	if err == nil && !s.selector.Matches(labels.Set(template.Labels)) {
-		return nil, errors.New("its template does not match the selector")
-	}
-	return template, err
+	return s.targetOf(ordinal)
 }

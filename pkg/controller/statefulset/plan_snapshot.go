@@ -23,6 +23,8 @@ type snapshot struct {
 	// replacesStuck is the value of the annotation replace-stuck-pods.
 	replacesStuck bool
 
+	history *revision.History
+	target  target
 	// updateRevision has the present template, and currentRevision the one that the last finished rollout left.
 	updateRevision, currentRevision *appsv1.ControllerRevision
 	// The wanted ordinals run from start up to, but not including, end.
@@ -38,7 +40,7 @@ type member struct {
 }
 
 func newSnapshot(o observed, owned []*slim.Pod, history *revision.History, replacesStuck bool, now time.Time) *snapshot {
-	s := &snapshot{observed: o, now: now, replacesStuck: replacesStuck, updateRevision: history.Latest}
+	s := &snapshot{observed: o, now: now, replacesStuck: replacesStuck, history: history, updateRevision: history.Latest}
 	if ordinals := o.set.Spec.Ordinals; ordinals != nil {
 		s.start = int64(ordinals.Start)
 	}
@@ -106,7 +108,10 @@ func (m member) madeFrom(revision *appsv1.ControllerRevision) bool {
 	return m.revision() == revision.Name
 }
 
-func (s *snapshot) outdated(m member) bool { return !m.madeFrom(s.updateRevision) }
+func (s *snapshot) updated(m member) bool { return m.madeFrom(s.updateRevision) }
+
+// outdated reports whether a pod has another revision than the target gives its ordinal.
+func (s *snapshot) outdated(m member) bool { return !m.madeFrom(s.targetOf(m.ordinal)) }
 
 func (m member) missing() bool { return m.Pod == nil }
 

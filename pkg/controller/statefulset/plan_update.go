@@ -43,14 +43,17 @@ func (s *snapshot) maxUnavailable() int64 {
 	}
 }
 
-// stuck reports whether replace-stuck-pods applies to a pod: it is not ready, and its template is outdated.
-// Only OrderedReady needs it, where such a pod blocks the very update that would replace it.
+// stuck reports whether a pod is to be replaced ahead of its turn: it is outdated and not ready, and is either being taken back
+// or covered by replace-stuck-pods. Only OrderedReady needs that, where such a pod blocks the very update that would replace it.
 func (s *snapshot) stuck(m member) bool {
-	if !s.replacesStuck || !s.rolls() || !m.Active() || m.Ready || !s.outdated(m) || m.ordinal < s.partition() {
+	if !s.rolls() || !m.Active() || m.Ready || !s.outdated(m) || m.ordinal < s.partition() {
 		return false
 	}
+	if s.takenBack(m) || !s.replacesStuck {
+		return s.takenBack(m)
+	}
 	// While the update itself is failing, a pod of the last finished rollout is more likely to recover than its replacement.
-	failing := func(other member) bool { return !s.outdated(other) && !s.serving(other) }
+	failing := func(other member) bool { return s.updated(other) && !s.serving(other) }
 	return !m.madeFrom(s.currentRevision) || !slices.ContainsFunc(s.wanted, failing)
 }
 
@@ -69,14 +72,31 @@ func (s *snapshot) planUpdate() decision {
 		return waitFor("someone to delete the outdated pods, as the strategy is OnDelete", plan.FirstNames(due)...)
 	case !s.rolls():
 		return decision{notices: []plan.Event{plan.Warning("UnknownStrategy", "The update strategy %q is not known, so no pod is updated", strategy.Type)}}
+	case slices.ContainsFunc(due, s.failsOnTheWayBack):
+		return s.removeFailing(due)
 	case int64(len(s.wanted)) < s.replicas():
 		// Whatever keeps the missing pod from being created may do the same to the replacement of any that we delete.
 		return waitFor("missing pods to be created before the update goes on", s.firstPodNames(member.missing)...)
-	case s.maxUnavailable() == 0:
+	case s.maxUnavailable() == 0 && !slices.ContainsFunc(due, s.takenBack):
 		return s.rollOne(due[0])
 	default:
-		return s.rollWithinBudget(due, s.maxUnavailable())
+		// The way back does not begin at the highest ordinal, so it must look at the lower ones too.
+		return s.rollWithinBudget(due, max(1, s.maxUnavailable()))
 	}
+}
+
+func (s *snapshot) failsOnTheWayBack(m member) bool {
+	return s.takenBack(m) && m.Active() && !s.serving(m)
+}
+
+// removeFailing deletes the unavailable pods that are being taken back, even while others are missing: they may hold the quota.
+func (s *snapshot) removeFailing(due []member) (d decision) {
+	for _, m := range due {
+		if s.failsOnTheWayBack(m) {
+			d.add(s.remove(m, s.replacementReason(), "it is to get the last good revision again, and is not available anyway"))
+		}
+	}
+	return d
 }
 
 // rollOne replaces next, the highest outdated pod, once every pod above it is serving.
@@ -86,7 +106,7 @@ func (s *snapshot) rollOne(next member) decision {
 			return waitFor("this pod to become available before the next one is updated", m.Name)
 		}
 	}
-	return s.remove(next, rules.Rollout, "it is the outdated pod with the highest ordinal")
+	return s.remove(next, s.replacementReason(), "it is the outdated pod with the highest ordinal")
 }
 
 // rollWithinBudget replaces the pods that are due, highest first, while fewer than maxUnavailable ordinals lack a serving pod.
@@ -97,9 +117,9 @@ func (s *snapshot) rollWithinBudget(due []member, maxUnavailable int64) (d decis
 	for _, m := range due {
 		switch {
 		case !s.serving(m):
-			d.add(s.remove(m, rules.Rollout, "it is outdated, and not available anyway"))
+			d.add(s.remove(m, s.replacementReason(), "it is outdated, and not available anyway"))
 		case room > 0:
-			d.add(s.remove(m, rules.Rollout, "it is among the highest outdated pods that maxUnavailable has room for"))
+			d.add(s.remove(m, s.replacementReason(), "it is among the highest outdated pods that maxUnavailable has room for"))
 			room--
 		default:
 			overBudget = true

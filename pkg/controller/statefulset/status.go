@@ -41,9 +41,9 @@ func (s *snapshot) status() appsv1.StatefulSetStatus {
 }
 
 func (s *snapshot) rolloutComplete() bool {
-	// With no replicas, a partition still keeps the update from the pods that a scale-up will bring back.
+	// With no replicas, a partition, a step or an abort still keeps the update from the pods that a scale-up will bring back.
 	partitioned := s.replicas() == 0 && s.partition() > s.start
-	return s.allReadyOn(s.updateRevision.Name) && !partitioned
+	return s.allReadyOn(s.updateRevision.Name) && !partitioned && s.target.old == nil
 }
 
 func (s *snapshot) unavailable() []member {

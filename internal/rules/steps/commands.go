@@ -1,0 +1,113 @@
+package steps
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// Command is something that a user can tell a rollout to do.
+type Command string
+
+// The commands, as they are typed.
+const (
+	Promote     Command = "promote"
+	PromoteFull Command = "promote --full"
+	Abort       Command = "abort"
+	Retry       Command = "retry"
+)
+
+// Key is the annotation that gives the command.
+func (c Command) Key() string {
+	verb, _, _ := strings.Cut(string(c), " ")
+	return object.AnnotationPrefix + verb
+}
+
+// address is the value of a command's annotation: what it is meant for, as in "revision=5,attempt=2,step=1".
+// Old values stay on a workload, or come back with an undo, and must not apply to anything else.
+type address struct {
+	revision, attempt int64
+	// step is for a promotion only, and allSteps for a full one.
+	step int64
+}
+
+const (
+	allSteps = -1
+	// again may end a value, to make it differ from one that was obeyed. After an edit of the steps, one number can come up twice.
+	again = ",again"
+)
+
+func parseAddress(value string, needsStep bool) (address, error) {
+	parsed := address{attempt: 1}
+	fields := map[string]*int64{"revision": &parsed.revision, "attempt": &parsed.attempt}
+	form := "revision=5,attempt=1"
+	if needsStep {
+		fields["step"], form = &parsed.step, form+",step=2"
+	}
+	malformed := fmt.Errorf("it must have the form %q", form)
+	for field := range strings.SplitSeq(strings.TrimSuffix(normalized(value), again), ",") {
+		name, digits, _ := strings.Cut(field, "=")
+		number, err := strconv.ParseInt(digits, 10, 64)
+		if field == "step=all" {
+			number = allSteps
+		} else if err != nil || number < 1 {
+			return address{}, malformed
+		}
+		if fields[name] == nil {
+			return address{}, malformed
+		}
+		*fields[name] = number
+		delete(fields, name)
+	}
+	if parsed.revision == 0 || needsStep && parsed.step == 0 {
+		return address{}, malformed
+	}
+	return parsed, nil
+}
+
+// For returns the value of the annotation that gives the command to a rollout, or else why it would do nothing.
+func (c Command) For(r *plan.Rollout) (value string, err error) {
+	if err := c.check(r); err != nil {
+		return "", err
+	}
+	value = fmt.Sprintf("revision=%d,attempt=%d", r.Revision, r.Attempt)
+	switch c {
+	case Promote:
+		value += fmt.Sprintf(",step=%d", r.Step)
+	case PromoteFull:
+		value += ",step=all"
+	case Abort, Retry:
+		return value, nil
+	}
+	if value == r.Promoted {
+		value += again
+	}
+	return value, nil
+}
+
+func (c Command) check(r *plan.Rollout) error {
+	failed := r.Phase == plan.RolloutFailed || r.Phase == plan.RolloutAborted
+	promotes := c == Promote || c == PromoteFull
+	switch {
+	case r.Phase == plan.RolloutComplete, c == Abort && r.Phase == plan.RolloutAborted:
+		return errors.New(r.Summary)
+	case r.Pending == string(c):
+		return fmt.Errorf("%s was given already, and is yet to be obeyed: %s", c, r.Summary)
+	case c == Abort && r.LastGood == "":
+		return errors.New("no earlier revision is known to have served, so there is none to go back to")
+	case c == Retry && !failed:
+		return fmt.Errorf("the rollout has not failed: %s", r.Summary)
+	case promotes && failed:
+		return fmt.Errorf("%s; retry starts it again", r.Summary)
+	case promotes && !r.Limited:
+		return fmt.Errorf("no step holds the rollout: %s", r.Summary)
+	case c == Promote && r.Step == 0:
+		return fmt.Errorf("%s; correct them, or add --full", r.Summary)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,107 @@
+package deployment
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+)
+
+// goal is the size that a split target gives set.
+func (t target) goal(set *replicaSet) int64 {
+	switch set {
+	case t.set:
+		return t.split.size
+	case t.split.rest:
+		return t.split.restSize
+	default:
+		return 0
+	}
+}
+
+// rollToSplit takes one step of a RollingUpdate toward two ReplicaSets: one of them grows or, if neither can, sets shrink.
+// Their goals follow the Deployment's replicas, so this does the scaling too.
+func (r *rollout) rollToSplit(t target) sizing {
+	outdated := filter(r.all, r.sizedForOtherReplicas)
+	if t.set == nil && !r.deployment.Spec.Paused {
+		create := &replicaSet{ReplicaSet: r.newReplicaSet()}
+		size := min(t.split.size, max(0, r.room(create)))
+		return sizing{create: create, resizes: map[*replicaSet]resize{create: {to: size, reason: t.because(t.towardGoal(t.split.size))}}}
+	}
+	for _, set := range []*replicaSet{t.set, t.split.rest} {
+		if set == nil {
+			continue
+		}
+		if size := min(t.goal(set), r.room(set)); size > set.size {
+			return sizing{resizes: map[*replicaSet]resize{set: r.resizeToward(t, set, size)}}
+		}
+	}
+	s := sizing{resizes: map[*replicaSet]resize{}, waits: pendingReport(r.all...)}
+	if len(s.waits) > 0 {
+		return s
+	}
+	for set, size := range r.shrunkToSplit(t) {
+		if size != set.size {
+			s.resizes[set] = r.resizeToward(t, set, size)
+		}
+	}
+	short := func(set *replicaSet) bool { return set.size < t.goal(set) }
+	if !slices.ContainsFunc(r.all, short) || !r.deployment.Spec.Paused {
+		s.restamp = outdated
+	}
+	if len(s.resizes) == 0 && slices.ContainsFunc(r.all, func(set *replicaSet) bool { return set.size != t.goal(set) }) {
+		s.waits = []plan.Wait{r.budgetsUsedUp()}
+	}
+	return s
+}
+
+// shrunkToSplit returns the size of each set, once it has given up what it has beyond its goal and maxUnavailable allows.
+func (r *rollout) shrunkToSplit(t target) map[*replicaSet]int64 {
+	updatedAvailable := int64(0)
+	if t.set != nil {
+		updatedAvailable = t.set.available()
+	}
+	// As in any rollout, the last good set's unavailable replicas go no faster than new ones become available.
+	removable := max(0, sum(t.others, sizeOf)+updatedAvailable-r.minAvailable())
+	spare := max(0, sum(r.all, (*replicaSet).available)-r.minAvailable())
+	sizes, total := map[*replicaSet]int64{}, int64(0)
+	// The last good set gives up its replicas last.
+	order := append(without(r.all, t.split.rest), t.split.rest)
+	for _, set := range order {
+		excess := max(0, set.size-t.goal(set))
+		unavailable := min(excess, set.size-set.available())
+		if set == t.split.rest {
+			unavailable = min(unavailable, removable)
+		}
+		available := min(excess-unavailable, spare)
+		spare -= available
+		sizes[set] = set.size - unavailable - available
+		total += sizes[set]
+	}
+	// After a scale-down, the pods that must stay available may leave no room within maxSurge for those that are not.
+	over := max(0, total-r.replicas-r.maxSurge)
+	for _, set := range order {
+		cut := min(over, max(0, sizes[set]-set.available()))
+		sizes[set], over = sizes[set]-cut, over-cut
+	}
+	return sizes
+}
+
+func (r *rollout) resizeToward(t target, set *replicaSet, size int64) resize {
+	if r.sizedForOtherReplicas(set) {
+		return r.scaledTo(set, size)
+	}
+	return resize{to: size, reason: t.because(t.towardGoal(t.goal(set)))}
+}
+
+func (t target) towardGoal(goal int64) string {
+	return fmt.Sprintf("it is to have %d replicas while %d are updated", goal, t.split.size)
+}
+
+// scaleToSplit is for a paused Deployment, whose sets change only if its replicas have.
+func (r *rollout) scaleToSplit(t target) sizing {
+	if !r.replicasChanged() && sum(r.all, sizeOf) >= r.replicas {
+		return sizing{}
+	}
+	return r.rollToSplit(t)
+}

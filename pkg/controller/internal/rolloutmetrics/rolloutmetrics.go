@@ -1,0 +1,90 @@
+// Package rolloutmetrics has the metrics of rollouts, which Deployments, StatefulSets and DaemonSets share.
+package rolloutmetrics
+
+import (
+	"sync"
+
+	"k8s.io/component-base/metrics"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+const namespace = "workload_controller_manager"
+
+// Meters are the metrics of one kind of workload.
+type Meters struct {
+	step, waitEnd   *metrics.GaugeVec
+	aborted, failed *metrics.Gauge
+
+	mu sync.Mutex
+	// shown has what each workload adds to the gauges, unless that is nothing.
+	shown map[object.Key]share
+}
+
+type share struct {
+	step            int
+	waitEnd         int64
+	aborted, failed bool
+}
+
+// New registers the metrics for a kind.
+func New(env reconcile.Env, kind object.Kind) *Meters {
+	gauge := func(name, help string) *metrics.GaugeOpts {
+		return &metrics.GaugeOpts{Namespace: namespace, Name: name, Help: help, ConstLabels: map[string]string{"kind": string(kind)}}
+	}
+	workload := []string{"namespace", "name"}
+	m := &Meters{
+		step:    metrics.NewGaugeVec(gauge("rollout_step", "The step, from 1, of each stepped rollout that is under way."), workload),
+		waitEnd: metrics.NewGaugeVec(gauge("rollout_wait_end_timestamp_seconds", "When the wait ends, for each rollout at a timed step."), workload),
+		aborted: metrics.NewGauge(gauge("aborted_rollouts", "Workloads whose pods are kept at the last good revision by an abort.")),
+		failed:  metrics.NewGauge(gauge("failed_rollouts", "Workloads whose rollout has failed, and was not aborted.")),
+		shown:   map[object.Key]share{},
+	}
+	env.Register(m.step, m.waitEnd, m.aborted, m.failed)
+	return m
+}
+
+// Show makes the gauges say where a workload's rollout stands. It may be nil.
+func (m *Meters) Show(workload object.Key, rollout *plan.Rollout) {
+	var next share
+	if rollout != nil {
+		next = share{step: rollout.Step, aborted: rollout.Phase == plan.RolloutAborted, failed: rollout.Phase == plan.RolloutFailed}
+		if !rollout.Until.IsZero() {
+			next.waitEnd = rollout.Until.Unix()
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	old := m.shown[workload]
+	if next == (share{}) {
+		delete(m.shown, workload)
+	} else {
+		m.shown[workload] = next
+	}
+	setSeries(m.step, workload, int64(old.step), int64(next.step))
+	setSeries(m.waitEnd, workload, old.waitEnd, next.waitEnd)
+	count(m.aborted, old.aborted, next.aborted)
+	count(m.failed, old.failed, next.failed)
+}
+
+// Forget takes a workload out of the gauges.
+func (m *Meters) Forget(workload object.Key) { m.Show(workload, nil) }
+
+// setSeries drops the series for a value of 0.
+func setSeries(vec *metrics.GaugeVec, workload object.Key, old, next int64) {
+	if next != 0 {
+		vec.WithLabelValues(workload.Namespace, workload.Name).Set(float64(next))
+	} else if old != 0 {
+		vec.Delete(map[string]string{"namespace": workload.Namespace, "name": workload.Name})
+	}
+}
+
+func count(gauge *metrics.Gauge, before, after bool) {
+	if after && !before {
+		gauge.Inc()
+	} else if before && !after {
+		gauge.Dec()
+	}
+}
