@@ -10,11 +10,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// ownFlags returns the flags of one of catalog.Additions, with its workers among them.
+// ownFlags returns the flags of one of catalog.Additions, with its workers among them. workers is nil if no flag sets them.
 func ownFlags(controller catalog.Definition) (flags *pflag.FlagSet, workers *int32) {
 	flags = pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.AddFlagSet(controller.Flags)
-	return flags, addWorkersFlag(flags, controller)
+	if controller.WorkersFlag != "" {
+		workers = addWorkersFlag(flags, controller)
+	}
+	return flags, workers
 }
 
 // addAdditionFlags takes their values as text. A list of flags that was written for stock may hold
@@ -54,8 +57,10 @@ func (o *options) configureAdditions(selected []catalog.Definition, given *pflag
 		if err := errors.Join(problems...); err != nil {
 			return err
 		}
-		o.workers[controller.Name] = workers
-		problems = append(problems, checkWorkers(controller, *workers))
+		if workers != nil {
+			o.workers[controller.Name] = workers
+			problems = append(problems, checkWorkers(controller, *workers))
+		}
 		if controller.CheckFlags != nil {
 			problems = append(problems, controller.CheckFlags())
 		}

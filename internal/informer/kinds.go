@@ -34,6 +34,19 @@ func (c *Caches) PodAddresses() *Store[*slim.PodAddresses] {
 	return StoreOf(c, Shape[*slim.PodAddresses]{Kind: object.Pod, Convert: convert, Same: (*slim.PodAddresses).Same, PodSelection: slim.AddressesSelection()})
 }
 
+// PodDisruptions returns the store of the pods that have the condition DisruptionTarget.
+func (c *Caches) PodDisruptions() *Store[*slim.PodDisruption] {
+	return StoreOf(c, Shape[*slim.PodDisruption]{
+		Kind: object.Pod, Convert: slim.DisruptionOf, Same: (*slim.PodDisruption).Same, PodSelection: slim.DisruptionSelection(),
+	})
+}
+
+// NodeHealths returns the store that tells which nodes exist, and which are out of service.
+func (c *Caches) NodeHealths() *Store[*slim.NodeHealth] {
+	convert := func(node object.API) *slim.NodeHealth { return slim.NewNodeHealth(node.(*corev1.Node)) }
+	return StoreOf(c, Shape[*slim.NodeHealth]{Kind: object.Node, Convert: convert, Same: (*slim.NodeHealth).Same})
+}
+
 // NodeTopologies returns the store of the nodes' zones.
 func (c *Caches) NodeTopologies() *Store[*slim.NodeTopology] {
 	convert := func(node object.API) *slim.NodeTopology { return slim.NewNodeTopology(node.(*corev1.Node)) }

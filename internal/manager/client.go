@@ -15,8 +15,17 @@ import (
 
 // engineClient is the API server as the engine sees it. It tells an access of every denial.
 type engineClient struct {
-	writer, reader *apiclient.Client
+	// own has the controller's identity. managers is used only to read the kind readsAsManager.
+	own, managers  *apiclient.Client
+	readsAsManager object.Kind
 	access         *access
+}
+
+func (c engineClient) readerOf(kind object.Kind) *apiclient.Client {
+	if kind == c.readsAsManager {
+		return c.managers
+	}
+	return c.own
 }
 
 func (c engineClient) Send(ctx context.Context, namespace string, write plan.Write) (object.API, error) {
@@ -24,19 +33,19 @@ func (c engineClient) Send(ctx context.Context, namespace string, write plan.Wri
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.writer.Send(ctx, request)
+	reply, err := c.own.Send(ctx, request)
 	c.access.note(permission{write.Verb, write.Kind}, err)
 	return reply, err
 }
 
 func (c engineClient) Find(ctx context.Context, kind object.Kind, namespace, name string) (object.API, error) {
-	found, err := c.reader.Find(ctx, kind, namespace, name)
+	found, err := c.readerOf(kind).Find(ctx, kind, namespace, name)
 	c.access.note(permission{plan.Read, kind}, err)
 	return found, err
 }
 
 func (c engineClient) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error) {
-	version, err := c.reader.List(ctx, kind, namespace, options, each)
+	version, err := c.readerOf(kind).List(ctx, kind, namespace, options, each)
 	c.access.note(permission{plan.Read, kind}, err)
 	return version, err
 }

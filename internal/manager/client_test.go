@@ -35,7 +35,7 @@ func TestWritesTakeASubresourceAndAGracePeriod(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "u"}}
 	forced := plan.DeleteObject(pod)
 	forced.GracePeriodSeconds = new(int64(0))
-	failed := plan.PatchObject(pod, plan.Changes{Status: []byte(`{"phase":"Failed"}`)})
+	failed := plan.PatchObject(pod, plan.Changes{Status: &plan.PodStatus{Phase: "Failed"}})
 	failed.Subresource = "status"
 	scaled := plan.Write{
 		Verb: plan.Update, Kind: "Widget", Resource: schema.GroupVersionResource{Group: "example.com", Version: "v1", Resource: "widgets"},
@@ -49,7 +49,7 @@ func TestWritesTakeASubresourceAndAGracePeriod(t *testing.T) {
 		{failed, "PATCH /api/v1/namespaces/ns/pods/a/status ", `{"metadata":{"uid":"u"},"status":{"phase":"Failed"}}`},
 		{scaled, "PUT /apis/example.com/v1/namespaces/ns/widgets/a/scale ", `"kind":"Scale","apiVersion":"autoscaling/v1"`},
 	} {
-		if _, err := (engineClient{writer: client, access: &access{}}).Send(t.Context(), "ns", c.write); err != nil {
+		if _, err := (engineClient{own: client, access: &access{}}).Send(t.Context(), "ns", c.write); err != nil {
 			t.Fatal(err)
 		}
 		if got := <-received; !strings.HasPrefix(got, c.request) || !strings.Contains(got, c.body) {

@@ -163,20 +163,19 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 		return nil, err
 	}
 	runtime := &reconcile.Runtime{
-		Client: engineClient{writer: client, reader: client, access: &c.access},
+		Client: engineClient{own: client, managers: c.manager.client, readsAsManager: c.ReadsAsManager, access: &c.access},
 		Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
 		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: c.manager.server.Minor,
 		Throttle: func(ctx context.Context, verb plan.Verb) error { return throttle.Wait(ctx, methodOf(verb)) },
-	}
-	if c.ReadsAsManager {
-		runtime.Client = engineClient{writer: client, reader: c.manager.client, access: &c.access}
 	}
 	if c.Answerer != nil {
 		if err := c.connectAnswerer(runtime, config); err != nil {
 			return nil, err
 		}
 	}
-	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: events.Events(corev1.NamespaceAll)})
+	if c.EventSource != "" {
+		broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: events.Events(corev1.NamespaceAll)})
+	}
 	return runtime, nil
 }
 

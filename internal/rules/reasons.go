@@ -28,4 +28,12 @@ const (
 	Expired      plan.ReasonCode = "Expired"
 	// Unused: no pod needs it any more.
 	Unused plan.ReasonCode = "Unused"
+	// Terminated: the cluster has too many terminal pods. Unscheduled: the pod is being deleted, and has no node to finish that.
+	Terminated  plan.ReasonCode = "Terminated"
+	Unscheduled plan.ReasonCode = "Unscheduled"
+	// Orphaned: the pod's node no longer exists. OutOfService: the pod is being deleted, and its node is shut down.
+	Orphaned     plan.ReasonCode = "Orphaned"
+	OutOfService plan.ReasonCode = "OutOfService"
+	// NotDisrupted: the disruption that a pod's condition announced has not come.
+	NotDisrupted plan.ReasonCode = "NotDisrupted"
 )

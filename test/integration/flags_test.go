@@ -54,7 +54,7 @@ func TestBadFlagsEndTheProcessWithOneLine(t *testing.T) {
 		"--controllers=*,-jbo":                `unknown controller "-jbo"`,
 		"--min-compatibility-versions=1.34":   "unknown flag: --min-compatibility-versions",
 		"--controllers=*,podgroup-protection": `unknown controller "podgroup-protection"`,
-		"--controllers=podgc":                 "none of our controllers",
+		"--controllers=nodeipam":              "none of our controllers",
 		"--kubeconfig=/no/such/file":          "/no/such/file",
 		"--kubeconfig=" + garbage:             garbage,
 		"--kubeconfig=" + os.DevNull:          "empty",
@@ -103,7 +103,7 @@ func TestFlagsAndControllersOfLaterStockAreAccepted(t *testing.T) {
 	}
 	t.Parallel()
 	ours, _ := bothBinaries(t)
-	text, _ := output(t, ours, "--min-compatibility-version=1.34", "--concurrent-disruption-syncs=2",
+	text, _ := output(t, ours, "--min-compatibility-version=1.34",
 		"--concurrent-device-taint-eviction-syncs=8", "--concurrent-resourceclaim-syncs=50", "--controller-shutdown-timeout=10s",
 		"--controllers=*,podgroup-protection-controller,-resourcepoolstatusrequest-controller")
 	if !strings.Contains(text, "no cluster to run on") {

@@ -23,8 +23,8 @@ type Changes struct {
 	Replicas, MinReadySeconds *int32
 	// Revision is a ControllerRevision's.
 	Revision *int64
-	// Status is a strategic merge patch of the status, for a write to that subresource.
-	Status json.RawMessage
+	// Status is a pod's, for a write to that subresource.
+	Status *PodStatus
 }
 
 // Summary names each change in a word. It leaves out annotations, which come with most other changes.
@@ -49,6 +49,12 @@ func (c *Changes) Summary() (words []string) {
 	}
 	if c.Revision != nil {
 		words = append(words, fmt.Sprint("revision=", *c.Revision))
+	}
+	if c.Status != nil {
+		add(c.Status.Phase != "", "phase="+string(c.Status.Phase))
+		for _, condition := range c.Status.Conditions {
+			words = append(words, fmt.Sprint(condition.Type, "=", condition.Status))
+		}
 	}
 	return words
 }
@@ -81,10 +87,10 @@ func (w Write) PatchBody() ([]byte, error) {
 }
 
 type patchBody struct {
-	Metadata metadataPatch   `json:"metadata"`
-	Spec     specPatch       `json:"spec,omitzero"`
-	Revision *int64          `json:"revision,omitempty"`
-	Status   json.RawMessage `json:"status,omitempty"`
+	Metadata metadataPatch `json:"metadata"`
+	Spec     specPatch     `json:"spec,omitzero"`
+	Revision *int64        `json:"revision,omitempty"`
+	Status   *PodStatus    `json:"status,omitempty"`
 }
 
 type metadataPatch struct {

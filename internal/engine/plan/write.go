@@ -77,7 +77,9 @@ type Write struct {
 type Search struct {
 	Kind     object.Kind
 	Selector labels.Selector
-	Matches  func(object.API) bool
+	// Name, if set, takes the place of Selector: only that object is read. Its kind may be one without namespaces.
+	Name    string
+	Matches func(object.API) bool
 }
 
 // ReasonCode is one word for why a write is made, from a short list.

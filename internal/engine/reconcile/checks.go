@@ -54,6 +54,13 @@ func (o *ownerState) checkAlive(ctx context.Context, runtime *Runtime) error {
 }
 
 func (o *ownerState) checkNone(ctx context.Context, runtime *Runtime, search *plan.Search) error {
+	if search.Name != "" {
+		named := read{ref: plan.Ref{Kind: search.Kind, Name: search.Name}}
+		if named.send(ctx, runtime, o.view.Namespace()); named.err == nil && named.current != nil && search.Matches(named.current) {
+			return errCheckFailed
+		}
+		return named.err
+	}
 	var found error
 	check := func(obj object.API) {
 		if search.Matches(obj) {

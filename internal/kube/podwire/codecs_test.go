@@ -30,9 +30,10 @@ func protobuf() runtime.Serializer {
 // records lists each type of pod record: what it selects, and whether a pruned pod gives the same one as the whole pod.
 func records() map[*podwire.Selection]func(a, b object.API) bool {
 	return map[*podwire.Selection]func(a, b object.API) bool{
-		new(slim.PodSelection()):       sameRecord(slim.PodOf),
-		new(slim.AddressesSelection()): sameRecord(slim.AddressesOf),
-		new(slim.VolumesSelection()):   sameRecord(slim.VolumesOf),
+		new(slim.PodSelection()):        sameRecord(slim.PodOf),
+		new(slim.AddressesSelection()):  sameRecord(slim.AddressesOf),
+		new(slim.VolumesSelection()):    sameRecord(slim.VolumesOf),
+		new(slim.DisruptionSelection()): sameRecord(slim.DisruptionOf),
 	}
 }
 
@@ -82,6 +83,10 @@ func filler(t *rapid.T) *randfill.Filler {
 		},
 		func(status *corev1.ConditionStatus, c randfill.Continue) {
 			*status = oneOf(c, corev1.ConditionTrue, corev1.ConditionFalse)
+		},
+		func(condition *corev1.PodCondition, c randfill.Continue) {
+			c.FillNoCustom(condition)
+			condition.Reason = oneOf(c, corev1.PodReasonTerminationByKubelet, condition.Reason)
 		},
 		func(ip *corev1.PodIP, c randfill.Continue) { ip.IP = oneOf(c, "10.0.0.1", "fd00::1") },
 		func(policy *corev1.ContainerRestartPolicy, c randfill.Continue) {

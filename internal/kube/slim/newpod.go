@@ -2,6 +2,7 @@ package slim
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"unique"
@@ -59,6 +60,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 		DeletionCost: int32Or(pod.Annotations[corev1.PodDeletionCost], 0),
 		Tracked:      slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer),
 		ByStock:      object.CreatedByStock(pod),
+		Generation:   int32(min(pod.Generation, math.MaxInt32)),
 		Index:        indexOf(pod.Annotations),
 	}
 	if pod.DeletionTimestamp != nil {
@@ -151,7 +153,8 @@ func (p *Pod) endOf(pod *corev1.Pod) *End {
 	finish := p.finishOf(pod)
 	end := &End{
 		Started: p.startOf(pod), At: cmp.Or(finish, p.DeleteAsked, p.Created), AtByNode: finish != 0,
-		Ran: p.Ready || slices.ContainsFunc(statuses, hasRun),
+		Ran:                p.Ready || slices.ContainsFunc(statuses, hasRun),
+		OnlyFinalizersLeft: p.Deleting() && ptr.Deref(pod.DeletionGracePeriodSeconds, 0) == 0 && len(pod.Finalizers) > 0,
 	}
 	if p.Phase == corev1.PodSucceeded {
 		return end

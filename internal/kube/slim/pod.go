@@ -37,6 +37,8 @@ type Pod struct {
 	// Tracked is true while the pod has the Job controller's finalizer.
 	Tracked bool
 	ByStock bool
+	// Generation wakes nobody. It is an int32 because that fits into the padding here.
+	Generation int32
 
 	// Index is set for a pod with a completion index annotation.
 	Index *Index
@@ -62,6 +64,8 @@ type End struct {
 	AtByNode bool
 	// Ran is true if a container or init container was started. A pod that a kubelet rejects has a start time all the same.
 	Ran bool
+	// OnlyFinalizersLeft is true if the pod's grace period is over, so that a further delete would change nothing.
+	OnlyFinalizersLeft bool
 	// The rest is left out for a pod that succeeded.
 	Reason, Message string
 	// Exits lists the ended containers, then the ended init containers.
@@ -109,6 +113,9 @@ func (p *Pod) Active() bool { return !p.Terminal() && !p.Deleting() }
 // Terminating reports whether the pod is being deleted and may still be running.
 func (p *Pod) Terminating() bool { return !p.Terminal() && p.Deleting() }
 
+// OnlyFinalizersLeft reports whether the pod's deletion waits for nothing but its finalizers.
+func (p *Pod) OnlyFinalizersLeft() bool { return p.End != nil && p.End.OnlyFinalizersLeft }
+
 // Available reports whether the pod has been ready for minReadySeconds.
 func (p *Pod) Available(minReadySeconds int32, now time.Time) bool {
 	if !p.Ready || minReadySeconds == 0 {
@@ -126,10 +133,10 @@ func (p *Pod) AvailableAt(minReadySeconds int32) time.Time {
 	return (p.ReadyChanged + Time(minReadySeconds)).Time()
 }
 
-// Same reports whether the two states differ in their version only.
+// Same reports whether the two states differ in their version and generation only.
 func (p *Pod) Same(other *Pod) bool {
 	a, b := *p, *other
-	a.Version, a.Index, a.End = "", nil, nil
-	b.Version, b.Index, b.End = "", nil, nil
+	a.Version, a.Generation, a.Index, a.End = "", 0, nil, nil
+	b.Version, b.Generation, b.Index, b.End = "", 0, nil, nil
 	return a == b && reflect.DeepEqual(p.Index, other.Index) && reflect.DeepEqual(p.End, other.End)
 }

@@ -1,8 +1,6 @@
 package slim
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -22,12 +20,9 @@ type NodeTopology struct {
 func NewNodeTopology(node *corev1.Node) *NodeTopology {
 	_, controlPlane := node.Labels["node-role.kubernetes.io/control-plane"]
 	_, master := node.Labels["node-role.kubernetes.io/master"]
-	ready := slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-	})
 	return &NodeTopology{
 		Identity: identityOf(node), Zone: intern(node.Labels[corev1.LabelTopologyZone]),
-		Worker: ready && !controlPlane && !master, MilliCPU: node.Status.Allocatable.Cpu().MilliValue(),
+		Worker: nodeIsReady(node) && !controlPlane && !master, MilliCPU: node.Status.Allocatable.Cpu().MilliValue(),
 	}
 }
 

@@ -22,7 +22,7 @@ type Definition struct {
 	Owns object.Kind
 	// ServiceAccount, in kube-system, has the built-in role for it.
 	ServiceAccount string
-	// EventSource is the component that its events name.
+	// EventSource is the component that its events name. Without one, it sends none.
 	EventSource string
 	// WorkersFlag sets the number of owners that it works on at once. Not every controller has one.
 	WorkersFlag    string
@@ -40,8 +40,8 @@ type Definition struct {
 	New func(reconcile.Env) []*reconcile.Loop
 	// Answerer, for a controller whose plans ask questions, returns what answers them under its identity.
 	Answerer func(*rest.Config) (reconcile.Answerer, error)
-	// ReadsAsManager is for a controller whose role may not read what it writes.
-	ReadsAsManager bool
+	// ReadsAsManager is a kind that the controller writes, but that its role may not read.
+	ReadsAsManager object.Kind
 	// NewRunner builds a controller that has no planner. It may ask for stores of the shared caches.
 	NewRunner func(*informer.Caches) housekeeping.Runner
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/garbage"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/namespace"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/pvcprotection"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/serviceaccount"
 )
@@ -25,7 +26,7 @@ func Housekeeping() []Definition {
 		},
 		{
 			Name: "serviceaccount-controller", Alias: "serviceaccount", New: serviceaccount.New, OptIn: true,
-			ServiceAccount: "service-account-controller", EventSource: "serviceaccount-controller", ReadsAsManager: true, DefaultWorkers: 1,
+			ServiceAccount: "service-account-controller", EventSource: "serviceaccount-controller", ReadsAsManager: object.ServiceAccount, DefaultWorkers: 1,
 		},
 		{
 			Name: "persistentvolumeclaim-protection-controller", Alias: "pvc-protection", New: pvcprotection.New, OptIn: true,

@@ -16,7 +16,6 @@ func OtherControllers() []string {
 		cloud-node-lifecycle-controller cloud-node-lifecycle
 		clusterrole-aggregation-controller clusterrole-aggregation
 		device-taint-eviction-controller
-		disruption-controller disruption
 		endpointslice-mirroring-controller endpointslicemirroring
 		horizontal-pod-autoscaler-controller horizontalpodautoscaling
 		kube-apiserver-serving-clustertrustbundle-publisher-controller
@@ -28,7 +27,6 @@ func OtherControllers() []string {
 		persistentvolume-binder-controller persistentvolume-binder
 		persistentvolume-expander-controller persistentvolume-expander
 		persistentvolume-protection-controller pv-protection
-		pod-garbage-collector-controller podgc
 		podcertificaterequest-cleaner-controller
 		podgroup-protection-controller
 		resourceclaim-controller resource-claim-controller
@@ -64,7 +62,7 @@ func OtherFlags() []string {
 		cluster-signing-kubelet-client-cert-file cluster-signing-kubelet-client-key-file
 		cluster-signing-kubelet-serving-cert-file cluster-signing-kubelet-serving-key-file
 		cluster-signing-legacy-unknown-cert-file cluster-signing-legacy-unknown-key-file
-		concurrent-device-taint-eviction-syncs concurrent-disruption-syncs concurrent-resourceclaim-syncs
+		concurrent-device-taint-eviction-syncs concurrent-resourceclaim-syncs
 		concurrent-horizontal-pod-autoscaler-syncs
 		concurrent-resource-quota-syncs concurrent-service-syncs
 		concurrent-serviceaccount-token-syncs concurrent-validating-admission-policy-status-syncs
@@ -79,5 +77,5 @@ func OtherFlags() []string {
 		pv-recycler-increment-timeout-nfs pv-recycler-minimum-timeout-hostpath pv-recycler-minimum-timeout-nfs
 		pv-recycler-pod-template-filepath-hostpath pv-recycler-pod-template-filepath-nfs pv-recycler-timeout-increment-hostpath
 		pvclaimbinder-sync-period resource-quota-sync-period root-ca-file route-reconciliation-period secondary-node-eviction-rate
-		service-account-private-key-file service-cluster-ip-range terminated-pod-gc-threshold unhealthy-zone-threshold`)
+		service-account-private-key-file service-cluster-ip-range unhealthy-zone-threshold`)
 }

@@ -1,0 +1,68 @@
+// Package podgc force deletes the pods that no kubelet will remove, and the terminal pods beyond a threshold.
+// To run it, use package controller.
+package podgc
+
+import (
+	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+)
+
+type controller struct {
+	nodes    *informer.Store[*slim.NodeHealth]
+	terminal *terminalPods
+}
+
+// New returns the pod garbage collector. It keeps threshold terminal pods in the cluster, or all if that is not above 0.
+//
+// There is no sweep. Each pod that a rule applies to is an owner of its own, and the others cost no pass.
+func New(env reconcile.Env, threshold int) []*reconcile.Loop {
+	pods := env.Caches.Pods()
+	c := &controller{nodes: env.Caches.NodeHealths(), terminal: newTerminalPods(threshold)}
+	var loop *reconcile.Loop
+	// This handler must precede the loop's own, which asks whether the pod is surplus.
+	pods.OnListAndChange(func(change informer.Change[*slim.Pod]) {
+		for _, moved := range c.terminal.update(change.Old, change.New) {
+			loop.Wake(moved)
+		}
+	})
+	loop = reconcile.NewLoop(env, reconcile.Spec[*slim.Pod, memory]{
+		Queue: "orphaned_pods_nodes", Owners: pods,
+		Wants: func(pod *slim.Pod) bool { return c.observe(pod).garbage() },
+		Plan: func(pass reconcile.Pass, pod *slim.Pod, last memory) (plan.Plan, memory) {
+			if pass.Preview {
+				return c.preview(pod, pass.Now), last
+			}
+			return decide(c.observe(pod), last, pass.Now)
+		},
+		Report: newMeters(env).countAttempts,
+	})
+	byNode := informer.IndexByNode(pods)
+	c.nodes.OnChange(func(change informer.Change[*slim.NodeHealth]) {
+		for _, pod := range byNode.Lookup(change.States()[0].Name) {
+			loop.Wake(object.KeyOf(pod))
+		}
+	})
+	return []*reconcile.Loop{loop}
+}
+
+func (c *controller) observe(pod *slim.Pod) observed {
+	o := observed{pod: pod, surplus: c.terminal.isSurplus(pod)}
+	if pod.Bound {
+		o.node, _ = c.nodes.Lookup("", pod.Node)
+	}
+	return o
+}
+
+// preview skips the waits: whoever asks before a takeover wants to know which pods will go, even if not at once.
+func (c *controller) preview(pod *slim.Pod, now time.Time) (p plan.Plan) {
+	// An explanation may not have listed the nodes, and every pod would then look orphaned.
+	if !c.nodes.Stale() {
+		p, _ = decide(c.observe(pod), longAgo(now), now)
+	}
+	return p
+}
