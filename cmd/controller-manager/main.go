@@ -3,12 +3,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	cliflag "k8s.io/component-base/cli/flag"
@@ -17,7 +14,7 @@ import (
 	_ "k8s.io/component-base/metrics/prometheus/clientgo" // stock's workqueue, REST client and election metrics
 	_ "k8s.io/component-base/metrics/prometheus/version"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/commands"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
 )
@@ -25,21 +22,8 @@ import (
 const helpColumns = 120
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
-	command, err := newCommand().ExecuteContextC(ctx)
+	status := commands.Execute(context.Background(), newCommand(), os.Args[1:])
 	logs.FlushLogs()
-	if err == nil {
-		return
-	}
-	status := 1
-	if !errors.Is(err, errChangesFound) {
-		fmt.Fprintln(os.Stderr, "Error:", inspect.OneLine(err.Error()))
-		if command.Name() == "plan" {
-			status = 2
-		}
-	}
 	os.Exit(status)
 }
 
@@ -50,9 +34,6 @@ func newCommand() *cobra.Command {
 		Long: `controller-manager turns Deployments, ReplicaSets, ReplicationControllers, StatefulSets,
 DaemonSets, Jobs and CronJobs into pods and status. It replaces those controllers of
 kube-controller-manager, and takes the same flags.`,
-		Args:          cobra.NoArgs,
-		SilenceUsage:  true,
-		SilenceErrors: true,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if o.version != "false" {
 				_, err := fmt.Fprintln(command.OutOrStdout(), object.OurManager, version.String())
@@ -67,7 +48,7 @@ kube-controller-manager, and takes the same flags.`,
 		command.Flags().AddFlagSet(sets.FlagSets[name])
 	}
 	addIgnoredFlags(command.Flags())
-	command.AddCommand(newExplainCommand(), newPlanCommand())
+	commands.AddTo(command, commands.NewKubeconfig())
 
 	// The manager's many flags are shown in sections. The subcommands keep the usual help.
 	usualHelp := command.HelpFunc()

@@ -17,11 +17,6 @@ import (
 	st "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services/servicestest"
 )
 
-func (c *cluster) forbid(kinds ...object.Kind) *cluster {
-	c.forbidden = kinds
-	return c
-}
-
 func withService(options ...func(*corev1.Service)) *cluster {
 	return &cluster{objects: []object.API{st.Service(options...), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node-1"}}}}
 }
@@ -39,10 +34,11 @@ func (c *cluster) plannedLists(t *testing.T) (lists []object.API) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := s.load(t.Context(), nil, object.Service, object.Pod, object.Node); err != nil {
+	if err := s.load(t.Context(), nil, object.Service, object.Pod, object.Node, object.EndpointSlice, object.Endpoints); err != nil {
 		t.Fatal(err)
 	}
-	for _, write := range s.planFor(c.objects[0]).Writes {
+	p, _ := s.planFor(c.objects[0])
+	for _, write := range p.Writes {
 		lists = append(lists, write.Body)
 	}
 	return lists
@@ -118,7 +114,7 @@ func TestPodsThatAreInAreThoseThatTheSlicesOffer(t *testing.T) {
 				}
 			}
 		}
-		e, err := Explain(t.Context(), c, object.Service, "test", "web", pt.Now())
+		e, err := Explain(t.Context(), c, queryFor(c.objects[0]), pt.Now())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
@@ -27,10 +28,14 @@ type Change struct {
 	// Name ends in * where it is yet to be generated.
 	Name   string `json:"name"`
 	Detail string `json:"detail,omitempty"`
+	// Reason is the planner's word for the write, as in the log, and Why what it was in this case.
+	Reason string `json:"reason,omitempty"`
+	Why    string `json:"why,omitempty"`
 }
 
 // Changes is what would be written if we took over now, status aside. What depends on those writes is not in it.
 type Changes struct {
+	Scope
 	Changes []Change `json:"changes"`
 	// Unfinished lists the owners, as namespace/Kind/name, that may want more writes than one pass makes.
 	Unfinished []string `json:"unfinished,omitempty"`
@@ -38,28 +43,11 @@ type Changes struct {
 
 // Plan returns the changes that some controllers would make in one namespace, or with "" in all. It lists only what they read.
 func Plan(ctx context.Context, source Source, controllers []catalog.Definition, namespace string, now time.Time) (*Changes, error) {
-	for _, definition := range controllers {
-		if definition.OptIn {
-			return nil, fmt.Errorf("cannot tell what %s would do: plan does not cover the housekeeping controllers", definition.Name)
-		}
-	}
-	s, err := newSnapshot(ctx, source, controllers, namespace, now)
+	s, scope, err := snapshotToPlan(ctx, source, controllers, namespace, now)
 	if err != nil {
 		return nil, err
 	}
-	// Owners are listed before their children. The cluster changes between the listings, and in the other order a new owner
-	// would seem to lack children that it already has.
-	err = s.load(ctx, nil, object.CronJob, object.Deployment, object.DaemonSet, object.StatefulSet, object.ReplicationController,
-		object.Job, object.ReplicaSet, object.ControllerRevision, object.Service, object.Pod, object.PersistentVolumeClaim,
-		object.EndpointSlice, object.Endpoints)
-	if err != nil {
-		return nil, err
-	}
-	nodesMatter := slices.ContainsFunc(s.controllers, func(c controller) bool { return c.needsNodes() && c.hasOwners() })
-	if err := s.load(ctx, nil, object.Node); err != nil && (!apierrors.IsForbidden(err) || nodesMatter) {
-		return nil, err
-	}
-	result := &Changes{Changes: []Change{}}
+	result := &Changes{Scope: scope, Changes: []Change{}}
 	for _, loop := range s.loops() {
 		for _, key := range loop.Keys() {
 			p, _ := loop.Preview(key, now, s.serverMinor, s.answer)
@@ -74,9 +62,47 @@ func Plan(ctx context.Context, source Source, controllers []catalog.Definition, 
 	return result, nil
 }
 
+// snapshotToPlan loads all that the controllers read, and nothing else.
+func snapshotToPlan(ctx context.Context, source Source, controllers []catalog.Definition, namespace string, now time.Time) (*snapshot, Scope, error) {
+	for _, definition := range controllers {
+		if definition.OptIn {
+			return nil, Scope{}, fmt.Errorf("cannot tell what %s would do: plan does not cover the housekeeping controllers", definition.Name)
+		}
+	}
+	s, err := newSnapshot(ctx, source, controllers, namespace, now)
+	if err != nil {
+		return nil, Scope{}, err
+	}
+	kinds := slices.DeleteFunc([]object.Kind{
+		object.CronJob, object.Deployment, object.DaemonSet, object.StatefulSet, object.ReplicationController,
+		object.Job, object.ReplicaSet, object.ControllerRevision, object.Service, object.Pod, object.PersistentVolumeClaim,
+		object.EndpointSlice, object.Endpoints, object.Node,
+	}, func(kind object.Kind) bool { return s.sinkFor(kind) == nil })
+	for _, kind := range kinds {
+		err := s.load(ctx, nil, kind)
+		needless := kind == object.Node && !slices.ContainsFunc(s.controllers, func(c controller) bool { return c.needsNodes() && c.hasOwners() })
+		if err != nil && (!apierrors.IsForbidden(err) || !needless) {
+			return nil, Scope{}, err
+		}
+	}
+	scope, err := s.scopeOf(ctx, s.plannedWorkloads())
+	return s, scope, err
+}
+
+// plannedWorkloads leaves out those that a controller only reads, as the TTL controller does CronJobs.
+func (s *snapshot) plannedWorkloads() []object.API {
+	loops := s.loops()
+	return slices.DeleteFunc(s.workloads(), func(workload object.API) bool {
+		return !slices.ContainsFunc(loops, func(loop *reconcile.Loop) bool { return loop.Kind == object.KindOf(workload) })
+	})
+}
+
 func changesIn(p plan.Plan, namespace, owner string) (changes []Change) {
 	for _, write := range p.Writes {
-		change := Change{Namespace: namespace, Owner: owner, Verb: string(write.Verb), Kind: string(write.Kind), Name: write.Name, Detail: detail(write)}
+		change := Change{
+			Namespace: namespace, Owner: owner, Verb: string(write.Verb), Kind: string(write.Kind), Name: write.Name, Detail: detail(write),
+			Reason: string(write.Reason.Code), Why: write.Reason.Detail,
+		}
 		if write.Generated() {
 			change.Name = write.Body.GetGenerateName() + "*"
 		}

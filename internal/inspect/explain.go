@@ -3,192 +3,185 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// Explanation says where a workload or a Service stands, and why it goes no further.
-type Explanation struct {
-	Namespace string `json:"namespace"`
-	Branch
-	Next       []Change `json:"next"`
-	WaitingFor []Wait   `json:"waitingFor"`
-	Causes     []Cause  `json:"causes"`
-	// Members has every pod that a Service selects.
-	Members []Member `json:"members,omitempty"`
+// Query is what the user asks about.
+type Query struct {
+	Namespace string
+	// Kind and Name are the object to explain. An overview takes no name, and is narrowed by Kind and Selector if they are set.
+	Kind     object.Kind
+	Name     string
+	Selector labels.Selector
+	// KubectlFlags end each suggested command, so that it reaches the same cluster. They are quoted for a shell.
+	KubectlFlags []string
 }
 
-// Branch is an owner, or one of its revisions, runs or lists of endpoints, with what is under it.
-type Branch struct {
-	Kind     string     `json:"kind"`
-	Name     string     `json:"name"`
-	Summary  string     `json:"summary"`
-	Children []Branch   `json:"children,omitempty"`
-	Pods     []PodGroup `json:"pods,omitempty"`
-}
-
-// Wait is what the controller of Object is waiting for.
-type Wait struct {
-	Object string    `json:"object"`
-	What   string    `json:"what"`
-	Pods   []string  `json:"pods,omitempty"`
-	Nodes  []string  `json:"nodes,omitempty"`
-	Until  time.Time `json:"until,omitzero"`
-}
-
-// Cause is a problem, quoted from a condition, an event or a pod's status.
-type Cause struct {
-	Object  string `json:"object"`
-	Reason  string `json:"reason"`
-	Message string `json:"message"`
-}
-
+// explainer builds one Explanation.
 type explainer struct {
 	*snapshot
-	result   *Explanation
-	children []object.API
-	pods     []podFacts
-	warnings []corev1.Event
+	query  Query
+	result *Explanation
 }
 
-// Explain explains one workload or Service. It reads only that namespace and, for a DaemonSet or a Service, the nodes.
-func Explain(ctx context.Context, source Source, kind object.Kind, namespace, name string, now time.Time) (*Explanation, error) {
-	s, err := newSnapshot(ctx, source, slices.Concat(catalog.Workloads(), catalog.Additions()), namespace, now)
+// Explain explains the object that query names.
+func Explain(ctx context.Context, source Source, query Query, now time.Time) (*Explanation, error) {
+	kinds := explainedKinds()
+	at := slices.IndexFunc(kinds, func(k explainedKind) bool { return k.kind == query.Kind })
+	if at < 0 {
+		return nil, unknownKind(string(query.Kind))
+	}
+	s, err := newSnapshot(ctx, source, slices.Concat(catalog.Workloads(), catalog.Additions()), query.Namespace, now)
 	if err != nil {
 		return nil, err
 	}
-	var owner object.API
-	if err := s.load(ctx, func(obj object.API) {
-		if obj.GetName() == name {
-			owner = obj
+	e := s.newExplainer(query)
+	if err := kinds[at].explain(e, ctx); err != nil {
+		return nil, err
+	}
+	return e.finish(), nil
+}
+
+func (s *snapshot) newExplainer(query Query) *explainer {
+	return &explainer{snapshot: s, query: query, result: &Explanation{Namespace: query.Namespace, Next: []Change{}, WaitingFor: []Wait{}, Causes: []Cause{}}}
+}
+
+func (e *explainer) finish() *Explanation {
+	slices.SortStableFunc(e.result.Causes, func(a, b Cause) int { return cmp.Compare(a.rank, b.rank) })
+	return e.result
+}
+
+// loadIfAllowed is load for kinds that an explanation can do without. It notes those that the user may not list.
+func (e *explainer) loadIfAllowed(ctx context.Context, kinds ...object.Kind) error {
+	for _, kind := range kinds {
+		if err := e.tolerateForbidden(kind.Resource(), e.load(ctx, nil, kind)); err != nil {
+			return err
 		}
-	}, kind); err != nil {
-		return nil, err
 	}
-	if owner == nil {
-		return nil, fmt.Errorf("%s %q not found in namespace %q", kind, name, namespace)
-	}
-	e := &explainer{snapshot: s, result: &Explanation{Namespace: namespace, Next: []Change{}, WaitingFor: []Wait{}, Causes: []Cause{}}}
-	if e.warnings, err = source.Warnings(ctx, namespace); apierrors.IsForbidden(err) {
-		e.addForbidden("events")
-	} else if err != nil {
-		return nil, fmt.Errorf("listing events: %w", err)
-	}
-	if service, isService := owner.(*corev1.Service); isService {
-		err = e.explainService(ctx, service)
-	} else {
-		err = e.explainWorkload(ctx, owner)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return e.result, nil
+	return nil
 }
 
-func (e *explainer) explainWorkload(ctx context.Context, owner object.API) error {
-	if err := e.load(ctx, func(obj object.API) { e.keep(owner, obj) }, readsOf(object.KindOf(owner))...); err != nil {
+// loadWarnings must come before addPlan and branch, which quote them.
+func (e *explainer) loadWarnings(ctx context.Context) error {
+	return e.tolerateForbidden("events", e.loadEvents(ctx, &e.warnings, "type", corev1.EventTypeWarning))
+}
+
+func (e *explainer) tolerateForbidden(resource string, err error) error {
+	if !apierrors.IsForbidden(err) {
 		return err
 	}
-	e.result.Branch = e.explain(owner)
-	slices.SortStableFunc(e.children, newestFirst)
-	for _, child := range e.children {
-		e.result.Children = append(e.result.Children, e.explainChild(owner, child))
-	}
-	return e.explainEphemeralClaims(ctx, owner)
+	e.addForbidden(resource, "a cause may be missing here")
+	return nil
 }
 
-func (e *explainer) keep(owner, obj object.API) {
-	if pod, ok := obj.(*corev1.Pod); ok {
-		e.pods = append(e.pods, factsOf(pod))
-	} else if object.OwnerOf(obj).UID == owner.GetUID() && object.KindOf(obj) != object.PersistentVolumeClaim {
-		e.children = append(e.children, obj)
-	}
+const reasonForbidden = "Forbidden"
+
+func (e *explainer) addForbidden(resource, consequence string) {
+	e.addCause(Cause{Object: resource, Reason: reasonForbidden, Message: "they may not be listed, so " + consequence, rank: aside})
 }
 
-func newestFirst(a, b object.API) int {
-	return cmp.Or(cmp.Compare(revisionOf(b), revisionOf(a)), object.OldestFirst(b, a))
-}
-
-func revisionOf(obj object.API) int64 {
-	if revision, ok := obj.(*appsv1.ControllerRevision); ok {
-		return revision.Revision
-	}
-	number, _ := strconv.ParseInt(obj.GetAnnotations()[revisionAnnotation], 10, 64)
-	return number
-}
-
-func (e *explainer) explainChild(owner, child object.API) Branch {
-	if object.KindOf(child) != object.ControllerRevision {
-		return e.explain(child)
-	}
-	return e.branch(child, func(pod podFacts) bool { return pod.owner == owner.GetUID() && madeFrom(pod, child) })
-}
-
-// A StatefulSet's pods carry the revision's name, and a DaemonSet's its hash.
-func madeFrom(pod podFacts, revision object.API) bool {
-	return pod.revision != "" && (pod.revision == revision.GetName() || pod.revision == revision.GetLabels()[appsv1.ControllerRevisionHashLabelKey])
-}
-
-// explain adds what the planner has to say of an owner, and returns its branch without the children.
-func (e *explainer) explain(owner object.API) Branch {
-	e.addPlan(owner)
-	return e.branch(owner, func(pod podFacts) bool {
-		return pod.owner == owner.GetUID() && !slices.ContainsFunc(e.children, func(child object.API) bool { return madeFrom(pod, child) })
-	})
-}
-
-// addPlan adds an owner's next writes, its waits and their causes.
-func (e *explainer) addPlan(owner object.API) {
-	p := e.planFor(owner)
-	e.result.Next = append(e.result.Next, changesIn(p, e.namespace, nameOf(owner))...)
-	for _, wait := range p.WaitingFor {
-		e.result.WaitingFor = append(e.result.WaitingFor, Wait{Object: nameOf(owner), What: wait.What, Pods: wait.Pods, Nodes: wait.Nodes, Until: wait.Until.UTC()})
-	}
+// addPlan adds an owner's next writes, its waits and their causes, and returns its plan.
+func (e *explainer) addPlan(owner object.API) plan.Plan {
+	p, planned := e.planFor(owner)
+	e.result.planned = e.result.planned || planned
+	e.result.Next = append(e.result.Next, changesIn(p, owner.GetNamespace(), nameOf(owner))...)
+	e.result.WaitingFor = append(e.result.WaitingFor, waitsIn(p, owner)...)
 	for _, cause := range conditionCauses(owner) {
 		e.addCause(cause)
 	}
 	for _, notice := range p.Notices {
 		if notice.Type == corev1.EventTypeWarning {
-			e.addCause(Cause{Object: nameOf(owner), Reason: notice.Reason, Message: notice.Message})
+			e.addCause(Cause{Object: nameOf(owner), Reason: notice.Reason, Message: notice.Message, rank: rankOfWarning(notice.Reason)})
 		}
 	}
 	// An event stays for an hour, even if its cause is long gone. So a warning is shown only while the planner still wants a
-	// write.
-	if warning := e.latestWarning(owner.GetUID()); warning != nil && slices.ContainsFunc(p.Writes, func(w plan.Write) bool { return w.Verb != plan.Read }) {
+	// write, and only if it tells of one that failed.
+	wantsWrite := slices.ContainsFunc(p.Writes, func(w plan.Write) bool { return w.Verb != plan.Read })
+	if warning := e.latestWarning(owner.GetUID()); warning != nil && wantsWrite && tellsOfFailedWrite(warning.Reason) {
 		e.addCause(Cause{Object: nameOf(owner), Reason: warning.Reason, Message: warning.Message})
+	}
+	return p
+}
+
+func waitsIn(p plan.Plan, owner object.API) (waits []Wait) {
+	for _, wait := range p.WaitingFor {
+		waits = append(waits, Wait{Object: nameOf(owner), What: wait.What, Pods: wait.Pods, Nodes: wait.Nodes, Until: wait.Until.UTC()})
+	}
+	return waits
+}
+
+func tellsOfFailedWrite(reason string) bool {
+	return strings.HasPrefix(reason, "Fail") || strings.HasSuffix(reason, "Error")
+}
+
+// rankOfWarning tells a planner's warnings that hold a workload up from those that only advise, as on a bad annotation.
+func rankOfWarning(reason string) rank {
+	switch {
+	case reason == "RolloutAborted":
+		return underlying
+	case tellsOfFailedWrite(reason), slices.Contains([]string{
+		"RolloutNotAborted", "SelectingAll", "UnknownStrategy", "UnknownCompletionMode", "MissSchedule", "UnparseableSchedule", "UnknownTimeZone", "InvalidSchedule",
+	}, reason):
+		return trouble
+	default:
+		return aside
 	}
 }
 
-func (e *explainer) branch(obj object.API, has func(podFacts) bool) Branch {
-	b := Branch{Kind: string(object.KindOf(obj)), Name: obj.GetName(), Summary: summaryOf(obj), Pods: grouped(e.pods, has)}
+// branch returns the branch of obj without its children, and adds the causes that its pods show.
+func (e *explainer) branch(obj object.API, pods []podFacts) Branch {
+	b := branchOf(obj)
+	b.Pods = grouped(pods)
+	// A pod that has ended is the news only of a Job that has nothing else to show.
+	endsMatter := unsuccessfulJob(obj) && !slices.ContainsFunc(pods, func(pod podFacts) bool { return pod.state == ready })
 	for _, group := range b.Pods {
-		pod := group.first
-		why := pod.why
-		// A failing probe or mount shows only in events.
-		if warning := e.latestWarning(pod.uid); warning != nil && !strings.Contains(why, warning.Message) {
-			why = joined("; ", why, warning.Message)
-		}
-		if why != "" && (!group.fine() || group.State == terminating) {
-			e.addCause(Cause{Object: string(object.Pod) + "/" + pod.name, Reason: group.State, Message: why})
-		}
+		e.addPodCause(group.first, endsMatter)
 	}
 	return b
 }
 
-func (e *explainer) addForbidden(resource string) {
-	e.addCause(Cause{Object: resource, Reason: "Forbidden", Message: "they may not be listed, so a cause may be missing here"})
+func branchOf(obj object.API) Branch {
+	return Branch{Kind: string(object.KindOf(obj)), Name: obj.GetName(), Summary: summaryOf(obj), Images: imagesOf(obj), Created: obj.GetCreationTimestamp().UTC()}
+}
+
+func (e *explainer) addPodCause(pod podFacts, endsMatter bool) {
+	cause := Cause{Object: string(object.Pod) + "/" + pod.Name, Reason: pod.state, Message: e.troubleOf(pod), rank: inPod}
+	young := e.now.Sub(pod.Created) < startUp
+	if !young && slices.Contains([]string{notScheduled, pending, "ContainerCreating", notReady}, pod.state) {
+		cause.Message = cmp.Or(cause.Message, "it is over a minute old, and its status does not say why")
+	}
+	if cause.Message == "" {
+		return
+	}
+	if pod.ended && !endsMatter || pod.deleting && !pod.overdue || young && pod.state == notReady {
+		cause.rank = aside
+	}
+	e.addCause(cause)
+	if cause.rank == inPod && pod.logs != "" {
+		e.suggest("see what it printed", "logs", pod.Name, pod.logs)
+	}
+}
+
+// troubleOf returns what a pod's status and events say is wrong with it, or "".
+func (e *explainer) troubleOf(pod podFacts) string {
+	if pod.fine && !pod.deleting {
+		return ""
+	}
+	// A failing probe or mount shows only in events.
+	if warning := e.latestWarning(pod.uid); warning != nil && !strings.Contains(pod.Message, warning.Message) {
+		return joined("; ", pod.Message, warning.Message)
+	}
+	return pod.Message
 }
 
 func (e *explainer) addCause(cause Cause) {
@@ -197,18 +190,19 @@ func (e *explainer) addCause(cause Cause) {
 	}
 }
 
-func (e *explainer) latestWarning(about types.UID) (latest *corev1.Event) {
-	for i := range e.warnings {
-		if event := &e.warnings[i]; event.InvolvedObject.UID == about && (latest == nil || !timeOf(event).Before(timeOf(latest))) {
-			latest = event
-		}
+// suggest adds a kubectl command in the namespace of the query.
+func (e *explainer) suggest(why string, words ...string) {
+	if suggestion := e.query.suggestion(why, words...); !slices.Contains(e.result.Try, suggestion) {
+		e.result.Try = append(e.result.Try, suggestion)
 	}
-	return latest
 }
 
-func timeOf(event *corev1.Event) time.Time {
-	if event.Series != nil {
-		return event.Series.LastObservedTime.Time
+func (q Query) suggestion(why string, words ...string) Suggestion {
+	if q.Namespace != "" {
+		words = append(words, "-n", q.Namespace)
 	}
-	return cmp.Or(event.LastTimestamp.Time, event.EventTime.Time)
+	return Suggestion{Command: "kubectl " + strings.Join(slices.Concat(words, q.KubectlFlags), " "), Why: why}
 }
+
+// kubectlName is how a command names obj.
+func kubectlName(obj object.API) string { return strings.ToLower(nameOf(obj)) }

@@ -1,13 +1,10 @@
 package inspect
 
 import (
-	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +13,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -26,29 +22,6 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
-
-// cluster is a Source in memory. Its first object is the one to explain.
-type cluster struct {
-	objects  []object.API
-	warnings []corev1.Event
-	// forbidden are the kinds that may not be listed.
-	forbidden []object.Kind
-}
-
-func (c *cluster) List(_ context.Context, kind object.Kind, _ string, each func(object.API)) error {
-	if slices.Contains(c.forbidden, kind) {
-		return apierrors.NewForbidden(corev1.Resource(kind.Resource()), "", errors.New("no role allows it"))
-	}
-	for _, obj := range c.objects {
-		if object.KindOf(obj) == kind {
-			each(obj)
-		}
-	}
-	return nil
-}
-
-func (c *cluster) Warnings(context.Context, string) ([]corev1.Event, error) { return c.warnings, nil }
-func (*cluster) ServerMinor(context.Context) (int, error)                   { return 34, nil }
 
 func childOf(owner object.API, name string) metav1.ObjectMeta {
 	meta := pt.Meta(name)
@@ -67,7 +40,7 @@ func (c *cluster) addPods(owner object.API, n int, status corev1.PodStatus) (las
 
 func (c *cluster) addSet(d *appsv1.Deployment, image, revision string, size, available int32) *appsv1.ReplicaSet {
 	set := &appsv1.ReplicaSet{
-		ObjectMeta: childOf(d, "web-"+image),
+		ObjectMeta: childOf(d, d.Name+"-"+image),
 		Spec:       appsv1.ReplicaSetSpec{Replicas: &size, Selector: pt.Selector(), Template: pt.Template(image)},
 		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: size, AvailableReplicas: available},
 	}
@@ -78,15 +51,9 @@ func (c *cluster) addSet(d *appsv1.Deployment, image, revision string, size, ava
 
 // addRevision adds the revision that the planner would create.
 func (c *cluster) addRevision(owner object.API) *appsv1.ControllerRevision {
-	s, _ := newSnapshot(context.Background(), c, catalog.Workloads(), "", pt.Now())
-	_ = s.load(context.Background(), nil, object.KindOf(owner))
-	revision := s.planFor(owner).Writes[0].Body.(*appsv1.ControllerRevision)
+	revision := c.planFor(owner).Writes[0].Body.(*appsv1.ControllerRevision)
 	c.objects = append(c.objects, revision)
 	return revision
-}
-
-func (c *cluster) warn(about object.API, reason, message string) {
-	c.warnings = append(c.warnings, corev1.Event{InvolvedObject: corev1.ObjectReference{UID: about.GetUID()}, Reason: reason, Message: message})
 }
 
 func readyStatus() corev1.PodStatus {
@@ -129,6 +96,7 @@ func crashingDatabase() *cluster {
 	c := &cluster{objects: []object.API{set}}
 	status := waiting("CrashLoopBackOff", "back-off 5m0s restarting failed container")
 	status.ContainerStatuses[0].LastTerminationState.Terminated = &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}
+	status.ContainerStatuses[0].RestartCount = 7
 	pod := c.addPods(set, 1, status)
 	pod.Labels[appsv1.ControllerRevisionHashLabelKey] = c.addRevision(set).Name
 	pod.Labels[appsv1.StatefulSetPodNameLabel], pod.Labels[appsv1.PodIndexLabel] = pod.Name, "0"
@@ -193,7 +161,7 @@ func TestExplain(t *testing.T) {
 		"ephemeral": setWithEphemeralVolumes(), "ephemeral-without-claims": setWithEphemeralVolumes().forbid(object.PersistentVolumeClaim),
 	} {
 		t.Run(name, func(t *testing.T) {
-			e, err := Explain(t.Context(), c, object.KindOf(c.objects[0]), "test", c.objects[0].GetName(), pt.Now())
+			e, err := Explain(t.Context(), c.settled(), queryFor(c.objects[0]), pt.Now())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -224,13 +192,13 @@ func TestPlan(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	checkGolden(t, "plan.txt", changes.Text(false))
+	checkGolden(t, "plan.txt", changes.Text(pt.Now(), false))
 }
 
 func TestParseKind(t *testing.T) {
 	for text, want := range map[string]object.Kind{
 		"deploy": object.Deployment, "Deployment": object.Deployment, "deployments.apps": object.Deployment, "sts": object.StatefulSet,
-		"jobs.v1.batch": object.Job, "cj": object.CronJob, "svc": object.Service, "pod": "", "jobs.example.com": "", "": "",
+		"jobs.v1.batch": object.Job, "cj": object.CronJob, "svc": object.Service, "po": object.Pod, "no": object.Node, "secret": "", "jobs.example.com": "", "": "",
 	} {
 		if got, err := ParseKind(text); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q gives %q and %v, want %q", text, got, err, want)

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,21 +12,37 @@ import (
 // explainedKind is a kind that can be explained.
 type explainedKind struct {
 	kind object.Kind
-	// reads is what its planner, and those of its children, observe.
-	reads []object.Kind
+	// explain fills in the explainer's result for the object that its query names.
+	explain func(*explainer, context.Context) error
 }
 
-func explainedKinds() []explainedKind {
-	return []explainedKind{
-		{object.Deployment, []object.Kind{object.ReplicaSet, object.Pod}},
-		{object.ReplicaSet, []object.Kind{object.Pod}},
-		{object.ReplicationController, []object.Kind{object.Pod}},
-		{object.StatefulSet, []object.Kind{object.ControllerRevision, object.PersistentVolumeClaim, object.Pod}},
-		{object.DaemonSet, []object.Kind{object.ControllerRevision, object.Pod, object.Node}},
-		{object.Job, []object.Kind{object.Pod}},
-		{object.CronJob, []object.Kind{object.Job, object.Pod}},
-		{object.Service, []object.Kind{object.Pod, object.Endpoints, object.EndpointSlice}},
+func explainedKinds() (kinds []explainedKind) {
+	for _, kind := range workloadKinds() {
+		kinds = append(kinds, explainedKind{kind, (*explainer).explainNamedWorkload})
 	}
+	return append(kinds, []explainedKind{
+		{object.Pod, (*explainer).explainPod},
+		{object.Node, (*explainer).explainNode},
+		{object.Service, (*explainer).explainService},
+	}...)
+}
+
+// workloadKinds has owners before their children.
+func workloadKinds() []object.Kind {
+	return []object.Kind{object.Deployment, object.ReplicaSet, object.ReplicationController, object.StatefulSet, object.DaemonSet, object.CronJob, object.Job}
+}
+
+func isWorkload(kind object.Kind) bool { return slices.Contains(workloadKinds(), kind) }
+
+// readsOf returns what the planners of a workload, and those of its children, observe besides pods.
+func readsOf(kind object.Kind) []object.Kind {
+	return map[object.Kind][]object.Kind{
+		object.Deployment:  {object.ReplicaSet},
+		object.StatefulSet: {object.ControllerRevision, object.PersistentVolumeClaim},
+		object.DaemonSet:   {object.ControllerRevision, object.Node},
+		object.CronJob:     {object.Job},
+		object.Job:         {object.CronJob},
+	}[kind]
 }
 
 // KindNames returns the singular name of each kind that can be explained.
@@ -46,10 +63,9 @@ func ParseKind(text string) (object.Kind, error) {
 			return w.kind, nil
 		}
 	}
-	return "", fmt.Errorf("cannot explain %q: the kinds are %s", text, strings.Join(KindNames(), ", "))
+	return "", unknownKind(text)
 }
 
-func readsOf(kind object.Kind) []object.Kind {
-	kinds := explainedKinds()
-	return kinds[slices.IndexFunc(kinds, func(w explainedKind) bool { return w.kind == kind })].reads
+func unknownKind(text string) error {
+	return fmt.Errorf("cannot explain %q: the kinds are %s", text, strings.Join(KindNames(), ", "))
 }

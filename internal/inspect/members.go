@@ -57,7 +57,7 @@ func (ms membership) of(pod *slim.PodAddresses) Member {
 	case pod.Deleting:
 		m.Reasons = []string{terminating}
 	case !pod.Ready:
-		m.Reasons = []string{"not ready"}
+		m.Reasons = []string{notReady}
 	}
 	if m.In && len(m.Reasons) > 0 {
 		m.Reasons[0] += " but published"

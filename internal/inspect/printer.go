@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf16"
 )
@@ -59,8 +60,14 @@ func escaped(text string, escape func(rune) string) string {
 	return safe.String()
 }
 
+// Result is the answer of a command.
+type Result interface {
+	// Text renders it for people.
+	Text(now time.Time, colour bool) string
+}
+
 // JSON encodes a result. It escapes also the control characters that JSON allows in a string.
-func JSON[T *Explanation | *Changes](result T) (string, error) {
+func JSON(result Result) (string, error) {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -20,6 +21,7 @@ import (
 type serviceListing struct {
 	service  *corev1.Service
 	selector labels.Selector
+	now      time.Time
 	// pods are those that it selects, and facts has the same ones in the same order.
 	pods  []*slim.PodAddresses
 	facts []podFacts
@@ -30,7 +32,7 @@ type serviceListing struct {
 func (l *serviceListing) keep(obj object.API) {
 	if pod, isPod := obj.(*corev1.Pod); isPod {
 		if l.selector.Matches(labels.Set(pod.Labels)) {
-			l.pods, l.facts = append(l.pods, slim.AddressesOf(pod)), append(l.facts, factsOf(pod))
+			l.pods, l.facts = append(l.pods, slim.AddressesOf(pod)), append(l.facts, factsOf(pod, l.now))
 		}
 		return
 	}
@@ -53,9 +55,17 @@ func originOf(list object.API) (serviceName string, generated bool) {
 	})
 }
 
-func (e *explainer) explainService(ctx context.Context, service *corev1.Service) error {
-	listing := &serviceListing{service: service, selector: services.Selector(service)}
-	if err := e.load(ctx, listing.keep, readsOf(object.Service)...); err != nil {
+func (e *explainer) explainService(ctx context.Context) error {
+	named, err := e.loadNamed(ctx, object.Service, e.query.Name)
+	if err != nil {
+		return err
+	}
+	service := named.(*corev1.Service)
+	listing := &serviceListing{service: service, selector: services.Selector(service), now: e.now}
+	if err := e.load(ctx, listing.keep, object.Pod, object.Endpoints, object.EndpointSlice); err != nil {
+		return err
+	}
+	if err := e.loadWarnings(ctx); err != nil {
 		return err
 	}
 	if services.Selects(service) {
@@ -66,7 +76,7 @@ func (e *explainer) explainService(ctx context.Context, service *corev1.Service)
 		e.explainLeftovers(listing)
 	}
 	for _, list := range listing.lists {
-		e.result.Children = append(e.result.Children, Branch{Kind: string(object.KindOf(list)), Name: list.GetName(), Summary: summaryOf(list)})
+		e.result.Children = append(e.result.Children, branchOf(list))
 		// The failure to write an Endpoints is filed under that object.
 		if warning := e.latestWarning(list.GetUID()); warning != nil && len(e.result.Next) > 0 {
 			e.addCause(Cause{Object: nameOf(list), Reason: warning.Reason, Message: warning.Message})
@@ -83,21 +93,21 @@ func (e *explainer) explainMembers(ctx context.Context, listing *serviceListing)
 	}
 	rules, countIn := membership{service: service, resolver: services.NewResolver(service), hasNode: hasNode}, 0
 	for i, pod := range listing.pods {
-		member, facts := rules.of(pod), listing.facts[i]
+		member, facts := rules.of(pod), &listing.facts[i]
 		if member.In {
 			countIn++
 		}
-		if facts.why != "" {
-			facts.why = facts.state + ": " + facts.why
+		if facts.Message != "" {
+			facts.Message = facts.state + ": " + facts.Message
 		}
-		facts.state = member.state()
-		e.result.Members, e.pods = append(e.result.Members, member), append(e.pods, facts)
+		facts.state, facts.fine = member.state(), member.state() == in
+		e.result.Members = append(e.result.Members, member)
 	}
 	if len(listing.pods) == 0 {
 		e.addCause(Cause{Object: nameOf(service), Reason: "NoPods", Message: fmt.Sprintf("no pod in this namespace has the labels %s", listing.selector)})
 	}
 	e.addPlan(service)
-	e.result.Branch = e.branch(service, func(podFacts) bool { return true })
+	e.result.Branch = e.branch(service, listing.facts)
 	e.result.Summary += fmt.Sprintf(", %d in, %d out", countIn, len(listing.pods)-countIn)
 	return nil
 }
@@ -106,10 +116,7 @@ func (e *explainer) explainMembers(ctx context.Context, listing *serviceListing)
 func (e *explainer) loadNodes(ctx context.Context) (hasNode func(name string) bool, err error) {
 	err = e.load(ctx, nil, object.Node)
 	if apierrors.IsForbidden(err) {
-		e.addCause(Cause{Object: object.Node.Resource(), Reason: "Forbidden",
-			Message: "they may not be listed, so a missing node goes unnoticed here, and no write to a slice is shown"})
-		// With no nodes, the planner would empty every slice.
-		e.controllers = slices.DeleteFunc(e.controllers, controller.needsNodes)
+		e.addForbidden(object.Node.Resource(), "a missing node goes unnoticed here, and no write to a slice is shown")
 		return func(name string) bool { return name != "" }, nil
 	}
 	nodes := e.caches.NodeTopologies()
@@ -121,7 +128,7 @@ func (e *explainer) loadNodes(ctx context.Context) (hasNode func(name string) bo
 
 // explainLeftovers points at what a Service kept when it stopped selecting.
 func (e *explainer) explainLeftovers(listing *serviceListing) {
-	e.result.Branch = e.branch(listing.service, func(podFacts) bool { return false })
+	e.result.Branch = e.branch(listing.service, nil)
 	for _, list := range listing.generated {
 		e.addCause(Cause{Object: nameOf(list), Reason: "Frozen",
 			Message: "it is left from when the Service selected pods, and no longer follows them; delete it, or keep it up to date yourself"})

@@ -5,11 +5,14 @@ package inspect
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/component-base/metrics"
 
@@ -21,14 +24,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// Source is a cluster. An empty namespace means all.
-type Source interface {
-	List(ctx context.Context, kind object.Kind, namespace string, each func(object.API)) error
-	Warnings(ctx context.Context, namespace string) ([]corev1.Event, error)
-	ServerMinor(ctx context.Context) (int, error)
-}
-
-// snapshot is the controllers, with caches that are listed once.
+// snapshot is the controllers, with caches that are listed once. However many workloads are explained from it, no list is repeated.
 type snapshot struct {
 	source      Source
 	namespace   string
@@ -36,8 +32,19 @@ type snapshot struct {
 	serverMinor int
 	caches      *informer.Caches
 	controllers []controller
+
+	// listed has the outcome of each kind's listing.
+	listed map[object.Kind]error
+	// objects has all that were listed, but for pods and nodes, which are too many to keep whole.
+	objects map[object.Kind][]object.API
+	// children has the revisions and runs of each owner, and pods its pods.
+	children map[types.UID][]object.API
+	pods     map[types.UID][]podFacts
 	// podsWithTemplates are the pods with ephemeral volumes, whole. A planner asks about no others.
 	podsWithTemplates map[types.NamespacedName]*corev1.Pod
+
+	warnings, claimEvents latestEvents
+	managers              managers
 }
 
 type controller struct {
@@ -54,7 +61,12 @@ func (c controller) hasOwners() bool {
 }
 
 func newSnapshot(ctx context.Context, source Source, definitions []catalog.Definition, namespace string, now time.Time) (*snapshot, error) {
-	s := &snapshot{source: source, namespace: namespace, now: now, caches: &informer.Caches{}, podsWithTemplates: map[types.NamespacedName]*corev1.Pod{}}
+	s := &snapshot{
+		source: source, namespace: namespace, now: now, caches: &informer.Caches{},
+		listed: map[object.Kind]error{}, objects: map[object.Kind][]object.API{},
+		children: map[types.UID][]object.API{}, pods: map[types.UID][]podFacts{},
+		podsWithTemplates: map[types.NamespacedName]*corev1.Pod{}, managers: newManagers(),
+	}
 	for _, definition := range definitions {
 		caches := s.caches.ForController()
 		s.controllers = append(s.controllers, controller{caches, definition.New(reconcile.Env{Caches: caches, Register: func(...metrics.Registerable) {}})})
@@ -66,37 +78,173 @@ func newSnapshot(ctx context.Context, source Source, definitions []catalog.Defin
 	return s, nil
 }
 
-// load fills the caches of some kinds, and skips those that no controller reads. also, if set, sees each whole object first.
+// sinkFor returns nil for a kind that none of the controllers reads.
+func (s *snapshot) sinkFor(kind object.Kind) *informer.Sink {
+	for _, sink := range s.caches.Sinks() {
+		if sink.Kind() == kind {
+			return sink
+		}
+	}
+	return nil
+}
+
+// load lists those of kinds that have not been listed. also, if set, sees each of their objects whole.
+//
+// Name owners before their children. The cluster changes between the listings, and in the other order a new owner would
+// seem to lack children that it already has.
 func (s *snapshot) load(ctx context.Context, also func(object.API), kinds ...object.Kind) error {
-	sinks := s.caches.Sinks()
 	for _, kind := range kinds {
-		at := slices.IndexFunc(sinks, func(sink *informer.Sink) bool { return sink.Kind() == kind })
-		if at < 0 {
-			continue
+		if _, done := s.listed[kind]; !done {
+			s.listed[kind] = s.list(ctx, also, kind)
 		}
-		sink := sinks[at]
-		var shrunk []object.Object
-		err := s.source.List(ctx, kind, s.namespace, func(obj object.API) {
-			if also != nil {
-				also(obj)
-			}
-			s.keepIfAskedAbout(obj)
+		if err := s.listed[kind]; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *snapshot) list(ctx context.Context, also func(object.API), kind object.Kind) error {
+	sink := s.sinkFor(kind)
+	var shrunk []object.Object
+	err := s.source.List(ctx, kind, s.namespace, metav1.ListOptions{}, func(obj object.API) {
+		if also != nil {
+			also(obj)
+		}
+		s.keep(kind, obj)
+		if sink != nil {
 			shrunk = append(shrunk, sink.Shrink(obj))
-		})
-		if err != nil {
-			return fmt.Errorf("listing %s: %w", kind.Resource(), err)
 		}
+	})
+	if err != nil {
+		return listingError(kind, err)
+	}
+	if sink != nil {
 		sink.Replace(shrunk, "1")
 	}
 	return nil
 }
 
-func (s *snapshot) keepIfAskedAbout(obj object.API) {
+func listingError(kind object.Kind, err error) error {
+	return fmt.Errorf("listing %s: %w", kind.Resource(), err)
+}
+
+func (s *snapshot) keep(kind object.Kind, obj object.API) {
+	owner := object.OwnerOf(obj).UID
 	if pod, isPod := obj.(*corev1.Pod); isPod {
+		s.pods[owner] = append(s.pods[owner], factsOf(pod, s.now))
 		if volumes := slim.VolumesOf(pod); volumes != nil && len(volumes.Ephemeral) > 0 {
 			s.podsWithTemplates[object.NameOf(pod)] = pod
 		}
+		return
 	}
+	if kind != object.Node {
+		s.objects[kind] = append(s.objects[kind], obj)
+	}
+	if isWorkload(kind) {
+		s.managers.noteWrites(obj)
+	}
+	if kind == object.ReplicaSet || kind == object.ControllerRevision || kind == object.Job {
+		s.children[owner] = append(s.children[owner], obj)
+	}
+}
+
+// find reads one object without loading its kind. It returns nil if there is none.
+func (s *snapshot) find(ctx context.Context, kind object.Kind, name string) (found object.API, err error) {
+	err = s.source.List(ctx, kind, s.namespace, withField(metav1.ObjectNameField, name), func(obj object.API) { found = obj })
+	if err != nil {
+		return nil, listingError(kind, err)
+	}
+	return found, nil
+}
+
+// loadNamed loads a kind, and returns the object that the user has named.
+func (s *snapshot) loadNamed(ctx context.Context, kind object.Kind, name string) (object.API, error) {
+	if err := s.load(ctx, nil, kind); err != nil {
+		return nil, err
+	}
+	for _, obj := range s.objects[kind] {
+		if obj.GetName() == name {
+			return obj, nil
+		}
+	}
+	return nil, s.notFound(ctx, kind, name)
+}
+
+// NotFoundError says that what the user has named does not exist.
+type NotFoundError struct {
+	kind            object.Kind
+	namespace, name string
+}
+
+func (e NotFoundError) Error() string {
+	if !e.kind.Namespaced() {
+		return fmt.Sprintf("%s %q not found", strings.ToLower(string(e.kind)), e.name)
+	}
+	return fmt.Sprintf("%s %q not found in namespace %q", e.kind, e.name, e.namespace)
+}
+
+// notFound blames the namespace if that is what is missing.
+func (s *snapshot) notFound(ctx context.Context, kind object.Kind, name string) error {
+	if _, err := s.checkNamespace(ctx); err != nil {
+		return err
+	}
+	return NotFoundError{kind: kind, namespace: s.namespace, name: name}
+}
+
+// checkNamespace is for a listing that came back empty, as it does in a mistyped namespace. doubt is set if there is no telling.
+func (s *snapshot) checkNamespace(ctx context.Context) (doubt string, err error) {
+	if s.namespace == metav1.NamespaceAll {
+		return "", nil
+	}
+	namespace, err := s.find(ctx, object.Namespace, s.namespace)
+	switch {
+	case apierrors.IsForbidden(err):
+		return "Namespaces may not be listed, so this one may not exist.", nil
+	case err == nil && namespace == nil:
+		return "", NotFoundError{kind: object.Namespace, name: s.namespace}
+	}
+	return "", err
+}
+
+// workloads returns those that were loaded, without the ones that belong to another, such as a Deployment's ReplicaSets.
+func (s *snapshot) workloads() (top []object.API) {
+	owners := map[types.UID]bool{}
+	for _, obj := range slices.Concat(s.objects[object.Deployment], s.objects[object.CronJob]) {
+		owners[obj.GetUID()] = true
+	}
+	for _, kind := range workloadKinds() {
+		for _, obj := range s.objects[kind] {
+			if owned := owners[object.OwnerOf(obj).UID]; !owned || kind != object.ReplicaSet && kind != object.Job {
+				top = append(top, obj)
+			}
+		}
+	}
+	slices.SortStableFunc(top, func(a, b object.API) int { return strings.Compare(a.GetNamespace(), b.GetNamespace()) })
+	return top
+}
+
+// family returns a workload, and then its revisions or runs from the newest.
+func (s *snapshot) family(workload object.API) []object.API {
+	return append([]object.API{workload}, slices.SortedStableFunc(slices.Values(s.children[workload.GetUID()]), newestFirst)...)
+}
+
+// hideOurAnnotations makes the planners see a workload as stock does from now on. It returns the keys that it has hidden.
+func (s *snapshot) hideOurAnnotations(workload object.API) (hidden []string) {
+	for _, obj := range s.family(workload) {
+		if keys := ourAnnotations(obj); len(keys) > 0 {
+			bare := obj.DeepCopyObject().(object.API)
+			maps.DeleteFunc(bare.GetAnnotations(), func(key, _ string) bool { return slices.Contains(keys, key) })
+			s.sinkFor(object.KindOf(obj)).Put(bare)
+			hidden = append(hidden, keys...)
+		}
+	}
+	slices.Sort(hidden)
+	return slices.Compact(hidden)
+}
+
+func ourAnnotations(obj object.API) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(obj.GetAnnotations())), func(key string) bool { return !strings.HasPrefix(key, object.AnnotationPrefix) })
 }
 
 // answer goes by the listing, so that it needs no further request or permission.
@@ -119,14 +267,22 @@ func (s *snapshot) loops() (loops []*reconcile.Loop) {
 }
 
 // planFor returns all that the controllers would do for obj. More than one may act on it, as the Job and TTL controllers do
-// on a Job.
-func (s *snapshot) planFor(obj object.Object) (all plan.Plan) {
-	for _, loop := range s.loops() {
-		if loop.Kind == object.KindOf(obj) {
+// on a Job. One that needs a kind which has not been loaded is not asked, as it would take that to be empty.
+// planned is false if none was asked.
+func (s *snapshot) planFor(obj object.Object) (all plan.Plan, planned bool) {
+	for _, c := range s.controllers {
+		for _, loop := range c.loops {
+			if loop.Kind != object.KindOf(obj) || c.caches.Stale() {
+				continue
+			}
 			p, _ := loop.Preview(object.KeyOf(obj), s.now, s.serverMinor, s.answer)
 			all.Add(p.Writes...)
 			all.Notices, all.WaitingFor = append(all.Notices, p.Notices...), append(all.WaitingFor, p.WaitingFor...)
+			if p.Status != nil {
+				all.Status = p.Status
+			}
+			planned = true
 		}
 	}
-	return all
+	return all, planned
 }

@@ -3,8 +3,11 @@ package inspect
 import (
 	"context"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	typedcoordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
@@ -12,31 +15,62 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
+// Source is a cluster. It is only ever listed, so no other right is needed. An empty namespace means all.
+type Source interface {
+	List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) error
+	Events(ctx context.Context, namespace string, selector fields.Selector) ([]corev1.Event, error)
+	// Leases returns those in kube-system.
+	Leases(ctx context.Context) ([]coordinationv1.Lease, error)
+	ServerMinor(ctx context.Context) (int, error)
+}
+
 type server struct {
 	*apiclient.Client
-	core *typedcorev1.CoreV1Client
+	core         *typedcorev1.CoreV1Client
+	coordination *typedcoordinationv1.CoordinationV1Client
 }
 
 // Connect returns the cluster that config points to.
 func Connect(config *rest.Config) (Source, error) {
+	config = rest.CopyConfig(config)
+	// Requests go one after another, so a rate limit would only slow the pages of a long list.
+	config.QPS = -1
+	// That Endpoints are deprecated is not what the user has asked.
+	config.WarningHandlerWithContext = rest.NoWarnings{}
 	// Pods are decoded whole, as an explanation quotes parts of their status that no controller reads.
 	client, err := apiclient.New(config)
 	if err != nil {
 		return nil, err
 	}
 	core, err := typedcorev1.NewForConfig(config)
-	return server{Client: client, core: core}, err
+	if err != nil {
+		return nil, err
+	}
+	coordination, err := typedcoordinationv1.NewForConfig(config)
+	return server{Client: client, core: core, coordination: coordination}, err
 }
 
-func (s server) List(ctx context.Context, kind object.Kind, namespace string, each func(object.API)) error {
-	_, err := s.Client.List(ctx, kind, namespace, metav1.ListOptions{}, each)
+func (s server) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) error {
+	_, err := s.Client.List(ctx, kind, namespace, options, each)
 	return err
 }
 
-func (s server) Warnings(ctx context.Context, namespace string) ([]corev1.Event, error) {
-	events, err := s.core.Events(namespace).List(ctx, metav1.ListOptions{FieldSelector: "type=" + corev1.EventTypeWarning})
+func (s server) Events(ctx context.Context, namespace string, selector fields.Selector) ([]corev1.Event, error) {
+	events, err := s.core.Events(namespace).List(ctx, metav1.ListOptions{FieldSelector: selector.String()})
 	if err != nil {
 		return nil, err
 	}
 	return events.Items, nil
+}
+
+func (s server) Leases(ctx context.Context) ([]coordinationv1.Lease, error) {
+	leases, err := s.coordination.Leases(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return leases.Items, nil
+}
+
+func withField(field, value string) metav1.ListOptions {
+	return metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(field, value).String()}
 }

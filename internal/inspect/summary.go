@@ -1,7 +1,9 @@
 package inspect
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -116,10 +118,51 @@ func conditionCauses(obj object.API) (causes []Cause) {
 		}
 	case *batchv1.Job:
 		for _, c := range o.Status.Conditions {
-			add(c.Type == batchv1.JobFailureTarget && c.Status == corev1.ConditionTrue, c.Reason, c.Message)
+			add((c.Type == batchv1.JobFailureTarget || c.Type == batchv1.JobFailed) && c.Status == corev1.ConditionTrue, c.Reason, c.Message)
 		}
 	}
 	return causes
 }
 
 func nameOf(obj object.Object) string { return string(object.KindOf(obj)) + "/" + obj.GetName() }
+
+func qualifiedNameOf(obj object.Object) string { return obj.GetNamespace() + "/" + nameOf(obj) }
+
+// imagesOf returns the images of a pod or of a template, and nil for an object that has neither.
+func imagesOf(obj object.API) []string {
+	switch o := obj.(type) {
+	case *corev1.Pod:
+		return imagesIn(&o.Spec)
+	case *appsv1.Deployment:
+		return imagesIn(&o.Spec.Template.Spec)
+	case *appsv1.ReplicaSet:
+		return imagesIn(&o.Spec.Template.Spec)
+	case *appsv1.StatefulSet:
+		return imagesIn(&o.Spec.Template.Spec)
+	case *appsv1.DaemonSet:
+		return imagesIn(&o.Spec.Template.Spec)
+	case *batchv1.Job:
+		return imagesIn(&o.Spec.Template.Spec)
+	case *batchv1.CronJob:
+		return imagesIn(&o.Spec.JobTemplate.Spec.Template.Spec)
+	case *corev1.ReplicationController:
+		return imagesIn(new(ptr.Deref(o.Spec.Template, corev1.PodTemplateSpec{}).Spec))
+	case *appsv1.ControllerRevision:
+		// The data is a patch of the owner, and both kinds of owner have their template in the same place.
+		var patch appsv1.DaemonSet
+		if json.Unmarshal(o.Data.Raw, &patch) == nil {
+			return imagesOf(&patch)
+		}
+	}
+	return nil
+}
+
+// imagesIn has those of init containers last, and each only once.
+func imagesIn(spec *corev1.PodSpec) (images []string) {
+	for _, container := range slices.Concat(spec.Containers, spec.InitContainers) {
+		if container.Image != "" && !slices.Contains(images, container.Image) {
+			images = append(images, container.Image)
+		}
+	}
+	return images
+}

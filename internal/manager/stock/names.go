@@ -6,6 +6,9 @@ import "strings"
 // LeaseName is the name of stock's lease in kube-system.
 const LeaseName = "kube-controller-manager"
 
+// PodSelector finds stock's pods in kube-system.
+const PodSelector = "component=kube-controller-manager"
+
 // OtherControllers lists the names and aliases, as of 1.32 to 1.37, of stock's controllers that we do not have.
 func OtherControllers() []string {
 	return strings.Fields(`

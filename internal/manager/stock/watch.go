@@ -22,7 +22,6 @@ import (
 )
 
 const (
-	podSelector         = "component=kube-controller-manager"
 	askTimeout          = 10 * time.Second
 	askInterval         = 2 * time.Second
 	defaultLeaseSeconds = 15
@@ -40,7 +39,7 @@ func (g *Guard) Watch(ctx context.Context, client kubernetes.Interface) error {
 	}
 	go wait.UntilWithContext(ctx, func(ctx context.Context) { g.askAboutLease(ctx, client) }, askInterval)
 	return follow(ctx, client.CoreV1().RESTClient(), "pods", g.sawPod, func(options *metav1.ListOptions) {
-		options.LabelSelector = podSelector
+		options.LabelSelector = PodSelector
 	})
 }
 

@@ -1,0 +1,101 @@
+package commands
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+)
+
+// Kubeconfig is kubectl's flags for choosing a cluster, a user and a namespace. The ConfigFlags of k8s.io/cli-runtime are one.
+type Kubeconfig interface {
+	AddFlags(*pflag.FlagSet)
+	ToRawKubeConfigLoader() clientcmd.ClientConfig
+}
+
+// NewKubeconfig returns those flags as client-go has them. It spares the manager cli-runtime, which brings kustomize along.
+func NewKubeconfig() Kubeconfig {
+	return &clientGoFlags{rules: clientcmd.NewDefaultClientConfigLoadingRules()}
+}
+
+type clientGoFlags struct {
+	rules     *clientcmd.ClientConfigLoadingRules
+	overrides clientcmd.ConfigOverrides
+}
+
+func (f *clientGoFlags) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&f.rules.ExplicitPath, clientcmd.RecommendedConfigPathFlag, "", "The kubeconfig file. It defaults as for kubectl.")
+	clientcmd.BindOverrideFlags(&f.overrides, flags, clientcmd.RecommendedConfigOverrideFlags(""))
+}
+
+func (f *clientGoFlags) ToRawKubeConfigLoader() clientcmd.ClientConfig {
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules, &f.overrides)
+}
+
+// cluster is the one that a subcommand's flags point to.
+type cluster struct {
+	kubeconfig Kubeconfig
+	flags      *pflag.FlagSet
+}
+
+func (c *cluster) addFlagsTo(command *cobra.Command) {
+	c.flags = command.Flags()
+	c.kubeconfig.AddFlags(c.flags)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(clientcmd.FlagNamespace, c.completeNamespace))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(clientcmd.FlagContext, c.completeContext))
+}
+
+// config also returns the namespace that kubectl would use.
+func (c *cluster) config() (config *rest.Config, namespace string, err error) {
+	loader := c.kubeconfig.ToRawKubeConfigLoader()
+	config, err = loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) || err == nil && c.fellBackToLocalhost(loader, config) {
+		return nil, "", fmt.Errorf("no cluster to look at: the kubeconfig (%s) is missing or empty, or its context names no cluster",
+			strings.Join(loader.ConfigAccess().GetLoadingPrecedence(), ", "))
+	} else if err != nil {
+		return nil, "", err
+	}
+	namespace, _, err = loader.Namespace()
+	return config, namespace, err
+}
+
+// fellBackToLocalhost reports whether the server is kubectl's last resort, whose refusal would only puzzle the user.
+func (c *cluster) fellBackToLocalhost(loader clientcmd.ClientConfig, config *rest.Config) bool {
+	if config.Host != clientcmd.ClusterDefaults.Server || c.flags.Changed(clientcmd.FlagAPIServer) {
+		return false
+	}
+	raw, _ := loader.RawConfig()
+	for _, named := range raw.Clusters {
+		if named.Server == config.Host {
+			return false
+		}
+	}
+	return true
+}
+
+// connect returns the cluster, and a query about the namespace that kubectl would use.
+func (c *cluster) connect() (inspect.Source, inspect.Query, error) {
+	config, namespace, err := c.config()
+	if err != nil {
+		return nil, inspect.Query{}, err
+	}
+	source, err := inspect.Connect(config)
+	return source, inspect.Query{Namespace: namespace, KubectlFlags: c.flagsToRepeat()}, err
+}
+
+// flagsToRepeat returns those that a suggested command needs to reach the same cluster. No secret is among them.
+func (c *cluster) flagsToRepeat() (words []string) {
+	for _, name := range []string{
+		clientcmd.RecommendedConfigPathFlag, clientcmd.FlagContext, clientcmd.FlagClusterName, clientcmd.FlagAPIServer, clientcmd.FlagAuthInfoName, clientcmd.FlagImpersonate,
+	} {
+		if c.flags.Changed(name) {
+			words = append(words, "--"+name+"="+inspect.ShellWord(c.flags.Lookup(name).Value.String()))
+		}
+	}
+	return words
+}

@@ -1,0 +1,75 @@
+// Package commands has the subcommands that controller-manager and the kubectl plugin share.
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+)
+
+// AddTo gives root the subcommands, each with the flags of kubeconfig.
+func AddTo(root *cobra.Command, kubeconfig Kubeconfig) {
+	root.Args, root.SuggestionsMinimumDistance = noSuchSubcommand, 2
+	root.SilenceUsage, root.SilenceErrors = true, true
+	for _, newCommand := range []func(*cluster) *cobra.Command{newExplainCommand, newPlanCommand} {
+		c := &cluster{kubeconfig: kubeconfig}
+		command := newCommand(c)
+		c.addFlagsTo(command)
+		root.AddCommand(command)
+		command.Example = strings.ReplaceAll(command.Example, "PROGRAM", root.DisplayName())
+	}
+}
+
+// noSuchSubcommand is cobra's own check, which it skips for a root that can run, in one line.
+func noSuchSubcommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return fmt.Errorf("unknown command %q for %q%s", args[0], root.CommandPath(), didYouMean(root, args[0]))
+}
+
+func didYouMean(root *cobra.Command, typed string) string {
+	if names := root.SuggestionsFor(typed); len(names) > 0 {
+		return "; did you mean " + strings.Join(names, " or ") + "?"
+	}
+	return ""
+}
+
+// errVerdict ends a command that has printed its answer with status 1, as kubectl diff does.
+var errVerdict = errors.New("the answer is no")
+
+// Execute runs root with args until it is done or a signal comes. It prints any error, and returns the exit status.
+func Execute(ctx context.Context, root *cobra.Command, args []string) int {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	root.SetArgs(args)
+	// The flags of a misspelt subcommand are unknown to the root, and cobra would complain of those first.
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		if command == root && root.Flags().NArg() > 0 {
+			return noSuchSubcommand(root, root.Flags().Args())
+		}
+		return err
+	})
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errVerdict):
+		return 1
+	}
+	fmt.Fprintln(root.ErrOrStderr(), "Error:", inspect.OneLine(err.Error()))
+	// Where 1 is an answer, an error must be told from it.
+	if watching, _ := command.Flags().GetBool(watchFlag); watching || command.Name() == "plan" {
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,112 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+const watchFlag = "watch"
+
+type explainOptions struct {
+	*cluster
+	output               format
+	allNamespaces, watch bool
+	selector             string
+	timeout              time.Duration
+}
+
+func newExplainCommand(c *cluster) *cobra.Command {
+	o := &explainOptions{cluster: c}
+	command := &cobra.Command{
+		Use:   "explain [KIND[/NAME]]",
+		Short: "Say which workloads are unhealthy, or why one object is as it is",
+		Long: `With no name, list each unhealthy workload with its cause. With one, say what that workload is waiting for and why,
+which workload a pod belongs to, what blocks the drain of a node, or which pods a Service reaches. Nothing is written.
+
+The exit status is 0, or 1 for an error. With --watch it is 0 when healthy, 1 when failed or out of time, and 2 for an error.`,
+		Example: `  PROGRAM explain -A
+  PROGRAM explain deploy/web -n shop --watch
+  PROGRAM explain node/worker-3`,
+		ValidArgsFunction: c.completeObject(inspect.KindNames()),
+		RunE:              o.run,
+	}
+	o.output.addFlagTo(command)
+	flags := command.Flags()
+	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "List the unhealthy workloads of every namespace.")
+	flags.StringVarP(&o.selector, "selector", "l", "", "List only workloads with these labels, such as app=web.")
+	flags.BoolVarP(&o.watch, watchFlag, "w", false, "Follow a rollout until it is healthy or has failed.")
+	flags.DurationVar(&o.timeout, "timeout", 0, "How long --watch waits. Zero means for ever.")
+	return command
+}
+
+func (o *explainOptions) run(command *cobra.Command, args []string) error {
+	kind, name, err := parseObject(args)
+	if err != nil {
+		return err
+	}
+	selector, err := labels.Parse(o.selector)
+	if err != nil {
+		return fmt.Errorf("--selector: %w", err)
+	}
+	if err := o.check(name); err != nil {
+		return err
+	}
+	source, query, err := o.connect()
+	if err != nil {
+		return err
+	}
+	query.Kind, query.Name, query.Selector = kind, name, selector
+	if o.allNamespaces {
+		query.Namespace = metav1.NamespaceAll
+	}
+	look := func(ctx context.Context, now time.Time) (report, error) {
+		if name == "" {
+			return inspect.Survey(ctx, source, query, now)
+		}
+		return inspect.Explain(ctx, source, query, now)
+	}
+	if o.watch {
+		return watcher{look: look, output: o.output, timeout: o.timeout, out: command.OutOrStdout(), errOut: command.ErrOrStderr()}.run(command.Context())
+	}
+	now := time.Now()
+	result, err := look(command.Context(), now)
+	if err != nil {
+		return err
+	}
+	return o.output.print(command.OutOrStdout(), result, now)
+}
+
+func (o *explainOptions) check(name string) error {
+	switch {
+	case name != "" && (o.allNamespaces || o.selector != ""):
+		return errors.New("a name cannot go with --all-namespaces or --selector")
+	case o.timeout < 0:
+		return fmt.Errorf("--timeout must not be negative, but is %s", o.timeout)
+	case o.timeout > 0 && !o.watch:
+		return errors.New("--timeout is for --watch; for one request, there is --request-timeout")
+	}
+	return o.output.check()
+}
+
+// parseObject reads KIND/NAME, KIND NAME, KIND or nothing.
+func parseObject(args []string) (kind object.Kind, name string, err error) {
+	if len(args) == 0 {
+		return "", "", nil
+	}
+	kindText, name, named := strings.Cut(strings.Join(args, "/"), "/")
+	if named && name == "" || strings.Contains(name, "/") {
+		return "", "", errors.New("name one object, such as deploy/web")
+	}
+	kind, err = inspect.ParseKind(kindText)
+	return kind, name, err
+}

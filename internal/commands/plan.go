@@ -1,0 +1,118 @@
+package commands
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
+)
+
+const (
+	toStock       = "stock"
+	sliceSizeFlag = "max-endpoints-per-slice"
+)
+
+type planOptions struct {
+	*cluster
+	output        format
+	to, sliceSize string
+	controllers   []string
+}
+
+func newPlanCommand(c *cluster) *cobra.Command {
+	o := &planOptions{cluster: c}
+	command := &cobra.Command{
+		Use:   "plan",
+		Short: "List what would change if this manager took over now, or handed back",
+		Long: `List what would be created, deleted or changed if this manager took over now, status aside. With --to stock, list each
+workload whose pods kube-controller-manager would change at once, because it ignores this manager's annotations.
+It looks at the whole cluster, unless --namespace is given. Nothing is written.
+
+The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
+		Example:           "  PROGRAM plan\n  PROGRAM plan --to stock",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              o.run,
+	}
+	o.output.addFlagTo(command)
+	flags := command.Flags()
+	flags.StringVar(&o.to, "to", "", "stock, to plan handing back to kube-controller-manager.")
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("to", cobra.FixedCompletions([]string{toStock}, cobra.ShellCompDirectiveNoFileComp)))
+	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
+		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+catalog.NamesOf(catalog.Additions())+".")
+	flags.StringVar(&o.sliceSize, sliceSizeFlag, "", "The manager's flag of this name, if it has it. It counts only if endpointslice is named.")
+	return command
+}
+
+func (o *planOptions) run(command *cobra.Command, _ []string) error {
+	if o.to != "" && o.to != toStock {
+		return fmt.Errorf("--to must be %s, not %q", toStock, o.to)
+	}
+	if err := o.output.check(); err != nil {
+		return err
+	}
+	controllers, err := o.chooseControllers()
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	result, count, err := o.plan(command.Context(), controllers, now)
+	if err != nil {
+		return err
+	}
+	if err := o.output.print(command.OutOrStdout(), result, now); err != nil || count == 0 {
+		return err
+	}
+	return errVerdict
+}
+
+// plan also returns how many things the result lists.
+func (o *planOptions) plan(ctx context.Context, controllers []catalog.Definition, now time.Time) (inspect.Result, int, error) {
+	source, query, err := o.connect()
+	if err != nil {
+		return nil, 0, err
+	}
+	// A migration is of the whole cluster, so the context's namespace does not count.
+	if o.flags.Lookup(clientcmd.FlagNamespace).Value.String() == "" {
+		query.Namespace = metav1.NamespaceAll
+	}
+	if o.to == toStock {
+		handback, err := inspect.PlanHandback(ctx, source, controllers, query, now)
+		if err != nil {
+			return nil, 0, err
+		}
+		return handback, len(handback.Affected), nil
+	}
+	changes, err := inspect.Plan(ctx, source, controllers, query.Namespace, now)
+	if err != nil {
+		return nil, 0, err
+	}
+	return changes, len(changes.Changes), nil
+}
+
+func (o *planOptions) chooseControllers() ([]catalog.Definition, error) {
+	controllers, _, err := stock.SelectControllers(o.controllers)
+	if err != nil {
+		return nil, fmt.Errorf("--controllers: %w", err)
+	}
+	if len(controllers) == 0 {
+		return nil, fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
+	}
+	for _, controller := range controllers {
+		if o.flags.Changed(sliceSizeFlag) && controller.Flags != nil && controller.Flags.Lookup(sliceSizeFlag) != nil {
+			if err := controller.Flags.Set(sliceSizeFlag, o.sliceSize); err != nil {
+				return nil, err
+			}
+			return controllers, controller.CheckFlags()
+		}
+	}
+	return controllers, nil
+}

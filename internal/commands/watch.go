@@ -1,0 +1,118 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+)
+
+const (
+	shortestPause = time.Second
+	// pausePerLook keeps a watch of a large namespace from listing it all the time.
+	pausePerLook = 4
+)
+
+// report is an explanation or an overview.
+type report interface {
+	inspect.Result
+	Progress() (inspect.Health, string)
+}
+
+// watcher looks again and again, which needs no right but to list, and prints each change.
+type watcher struct {
+	look        func(ctx context.Context, now time.Time) (report, error)
+	output      format
+	timeout     time.Duration
+	out, errOut io.Writer
+}
+
+func (w watcher) run(ctx context.Context) error {
+	if w.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, w.timeout)
+		defer cancel()
+	}
+	var last report
+	var lastProblem string
+	for {
+		now := time.Now()
+		next, err := w.look(ctx, now)
+		switch {
+		case ctx.Err() != nil:
+			return w.giveUp(ctx, last)
+		case err != nil && (last == nil || lasts(err)):
+			return err
+		case err != nil:
+			if err.Error() != lastProblem {
+				fmt.Fprintln(w.errOut, "Will try again:", inspect.OneLine(err.Error()))
+			}
+			lastProblem = err.Error()
+		default:
+			if done, err := w.show(last, next, now); done {
+				return err
+			}
+			last, lastProblem = next, ""
+		}
+		select {
+		case <-ctx.Done():
+			return w.giveUp(ctx, last)
+		case <-time.After(max(shortestPause, pausePerLook*time.Since(now))):
+		}
+	}
+}
+
+// lasts tells an error that another try would meet again from one such as a restart of the API server.
+func lasts(err error) bool {
+	return errors.As(err, &inspect.NotFoundError{}) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
+}
+
+// show prints next if it differs from last, which may be nil, and reports whether the watch is over.
+func (w watcher) show(last, next report, now time.Time) (done bool, err error) {
+	health, _ := next.Progress()
+	if health == "" {
+		return true, errors.New("--watch follows workloads and pods, and nothing else")
+	}
+	switch {
+	case last != nil && progressLine(last) == progressLine(next):
+	case w.output == asJSON:
+		err = w.output.print(w.out, next, now)
+	default:
+		_, err = fmt.Fprintln(w.out, now.Format(time.TimeOnly), progressLine(next))
+	}
+	if err == nil && health == inspect.Failed {
+		return true, w.fail(next)
+	}
+	return err != nil || health == inspect.Healthy, err
+}
+
+func progressLine(r report) string {
+	health, line := r.Progress()
+	return string(health) + ": " + inspect.OneLine(line)
+}
+
+// fail ends with the whole explanation, which is what the log of a failed pipeline needs. JSON has had it already.
+func (w watcher) fail(last report) error {
+	if w.output == asText {
+		if err := w.output.print(w.out, last, time.Now()); err != nil {
+			return err
+		}
+	}
+	return errVerdict
+}
+
+func (w watcher) giveUp(ctx context.Context, last report) error {
+	switch {
+	case !errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return errors.New("interrupted")
+	case last == nil:
+		return fmt.Errorf("no answer from the API server within %s", w.timeout)
+	}
+	fmt.Fprintf(w.errOut, "Not healthy after %s.\n", w.timeout)
+	return w.fail(last)
+}

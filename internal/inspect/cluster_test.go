@@ -1,0 +1,148 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+)
+
+// The resources that are not in the table of kinds.
+const (
+	events object.Kind = "events"
+	leases object.Kind = "leases"
+)
+
+// cluster is a Source in memory, with the namespace test. Its first object is the one to explain.
+type cluster struct {
+	objects []object.API
+	events  []corev1.Event
+	// leases is nil for a cluster in which we lead.
+	leases []coordinationv1.Lease
+	// forbidden are the kinds that may not be listed. confined forbids all but the namespace test.
+	forbidden []object.Kind
+	confined  bool
+	requests  int
+}
+
+func (c *cluster) forbid(kinds ...object.Kind) *cluster {
+	c.forbidden = kinds
+	return c
+}
+
+func (c *cluster) admit(kind object.Kind, namespace string) error {
+	c.requests++
+	if slices.Contains(c.forbidden, kind) || c.confined && (namespace != "test" || kind.Known() && !kind.Namespaced()) {
+		return apierrors.NewForbidden(corev1.Resource(kind.Resource()), "", errors.New("no role allows it"))
+	}
+	return nil
+}
+
+func (c *cluster) List(_ context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) error {
+	if err := c.admit(kind, namespace); err != nil {
+		return err
+	}
+	byLabel, err := labels.Parse(options.LabelSelector)
+	byField := fields.ParseSelectorOrDie(options.FieldSelector)
+	for _, obj := range append(slices.Clip(c.objects), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "test"}}) {
+		if object.KindOf(obj) != kind || kind.Namespaced() && namespace != "" && obj.GetNamespace() != namespace {
+			continue
+		}
+		values := fields.Set{metav1.ObjectNameField: obj.GetName()}
+		if pod, isPod := obj.(*corev1.Pod); isPod {
+			values["spec.nodeName"] = pod.Spec.NodeName
+		}
+		if byField.Matches(values) && byLabel.Matches(labels.Set(obj.GetLabels())) {
+			each(obj.DeepCopyObject().(object.API))
+		}
+	}
+	return err
+}
+
+func (c *cluster) Events(_ context.Context, namespace string, selector fields.Selector) ([]corev1.Event, error) {
+	if err := c.admit(events, namespace); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(c.events), func(event corev1.Event) bool {
+		return !selector.Matches(fields.Set{"type": event.Type, "involvedObject.kind": event.InvolvedObject.Kind})
+	}), nil
+}
+
+func (c *cluster) Leases(context.Context) ([]coordinationv1.Lease, error) {
+	if err := c.admit(leases, metav1.NamespaceSystem); err != nil {
+		return nil, err
+	}
+	if c.leases == nil {
+		return []coordinationv1.Lease{lease(object.OurManager, time.Hour, 0)}, nil
+	}
+	return c.leases, nil
+}
+
+func (*cluster) ServerMinor(context.Context) (int, error) { return 34, nil }
+
+func lease(manager string, acquiredAgo, renewedAgo time.Duration) coordinationv1.Lease {
+	return coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: manager}, Spec: coordinationv1.LeaseSpec{
+		HolderIdentity: new("host_1"), LeaseDurationSeconds: new(int32(15)),
+		AcquireTime: new(metav1.MicroTime(pt.Ago(acquiredAgo))), RenewTime: new(metav1.MicroTime(pt.Ago(renewedAgo))),
+	}}
+}
+
+func (c *cluster) underStock() *cluster {
+	c.leases = []coordinationv1.Lease{lease(object.StockManager, time.Hour, 0)}
+	return c
+}
+
+func (c *cluster) add(objects ...object.API) *cluster {
+	c.objects = append(c.objects, objects...)
+	return c
+}
+
+func (c *cluster) record(about object.API, eventType, reason, message string) {
+	involved := corev1.ObjectReference{Kind: string(object.KindOf(about)), UID: about.GetUID()}
+	c.events = append(c.events, corev1.Event{InvolvedObject: involved, Type: eventType, Reason: reason, Message: message})
+}
+
+func (c *cluster) warn(about object.API, reason, message string) {
+	c.record(about, corev1.EventTypeWarning, reason, message)
+}
+
+// planFor plans with every right.
+func (c *cluster) planFor(owner object.API) plan.Plan {
+	s, _, err := snapshotToPlan(context.Background(), &cluster{objects: c.objects}, catalog.Workloads(), "", pt.Now())
+	if err != nil {
+		panic(err)
+	}
+	p, _ := s.planFor(owner)
+	return p
+}
+
+// settled gives each workload the status that its controller would, children first.
+func (c *cluster) settled() *cluster {
+	statusOf := func(obj object.API) reflect.Value { return reflect.ValueOf(obj).Elem().FieldByName("Status") }
+	for _, obj := range slices.Backward(c.objects) {
+		if !isWorkload(object.KindOf(obj)) {
+			continue
+		}
+		if p := c.planFor(obj); p.Status != nil {
+			statusOf(obj).Set(statusOf(p.Status.Body))
+		}
+	}
+	return c
+}
+
+func queryFor(obj object.API) Query {
+	return Query{Kind: object.KindOf(obj), Namespace: "test", Name: obj.GetName()}
+}
