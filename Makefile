@@ -10,6 +10,7 @@ K8S_VERSIONS ?= 1.32.3 1.33.4 1.34.3
 IMAGE ?= localhost/workload-controller-manager:latest
 ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin
+COMPLETION := cmd/kubectl-workloads/kubectl_complete-workloads
 
 # The version must parse as a semantic one, also before the first tag and outside a checkout.
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
@@ -30,8 +31,9 @@ help: ## List the targets
 	@echo
 	@echo '  RUN=<regexp> narrows the tests, TESTFLAGS=-v lists them, K8S_VERSION=<x.y.z> picks the control plane.'
 
-build: ## Build the static binary bin/controller-manager
-	@go build -ldflags '$(LDFLAGS)' -o bin/controller-manager ./cmd/controller-manager
+build: ## Build the static binaries of cmd/ into bin/
+	@go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+	@cp $(COMPLETION) bin
 
 docs: ## Regenerate docs/flags.md
 	go test ./cmd/controller-manager -run FlagsDoc -update
@@ -85,8 +87,8 @@ dist: ## Build archives for each of SYSTEMS and ARCHES, with their checksums, in
 	@rm -f dist/*.tar.gz
 	@for os in $(SYSTEMS); do for arch in $(ARCHES); do \
 		name=workload-controller-manager-$(VERSION)-$$os-$$arch; \
-		GOOS=$$os GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o dist/$$name/controller-manager ./cmd/controller-manager && \
-		cp -R LICENSE README.md deploy docs dist/$$name && \
+		GOOS=$$os GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o dist/$$name/ ./cmd/... && \
+		cp -R $(COMPLETION) LICENSE README.md deploy docs dist/$$name && \
 		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
 	done; done
 	@cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz | tee SHA256SUMS

@@ -157,8 +157,8 @@ func branchOf(obj object.API) Branch {
 func (e *explainer) addPodCause(pod podFacts, endsMatter bool) {
 	cause := Cause{Object: string(object.Pod) + "/" + pod.Name, Reason: pod.state, Message: e.troubleOf(pod), rank: inPod}
 	young := e.now.Sub(pod.Created) < startUp
-	if !young && slices.Contains([]string{notScheduled, pending, "ContainerCreating", notReady}, pod.state) {
-		cause.Message = cmp.Or(cause.Message, "it is over a minute old, and its status does not say why")
+	if cause.Message == "" && !young && slices.Contains([]string{notScheduled, pending, "ContainerCreating", notReady}, pod.state) {
+		cause.Message, cause.rank = "it is over a minute old, and its status does not say why", unexplained
 	}
 	if cause.Message == "" {
 		return
@@ -167,7 +167,7 @@ func (e *explainer) addPodCause(pod podFacts, endsMatter bool) {
 		cause.rank = aside
 	}
 	e.addCause(cause)
-	if cause.rank == inPod && pod.logs != "" {
+	if cause.rank != aside && pod.logs != "" {
 		e.suggest("see what it printed", "logs", pod.Name, pod.logs)
 	}
 }

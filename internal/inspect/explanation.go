@@ -66,6 +66,8 @@ const (
 	inPod
 	// trouble is what an owner's conditions or events say.
 	trouble
+	// unexplained is trouble of which nothing tells the reason.
+	unexplained
 	// intended is a delay or a limit that the spec asks for.
 	intended
 	// aside is worth knowing, and holds nothing up.

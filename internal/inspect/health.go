@@ -48,7 +48,7 @@ func (e *explainer) healthOf(family []object.API) Health {
 		}
 		standing = Progressing
 	}
-	if e.result.hasCause(trouble) {
+	if e.result.hasCause(unexplained) {
 		return Degraded
 	}
 	return standing

@@ -78,7 +78,7 @@ func (e *explainer) healthOfPod(pod podFacts) Health {
 		return Healthy
 	case pod.ended:
 		return Failed
-	case e.result.hasCause(trouble):
+	case e.result.hasCause(unexplained):
 		return Degraded
 	default:
 		return Progressing

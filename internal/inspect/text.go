@@ -74,7 +74,7 @@ func (e *Explanation) next() []string {
 	switch {
 	case len(e.Next) > 0 || !e.planned:
 		return steps(e.Next)
-	case e.Health == Failed || e.Health != Healthy && e.hasCause(trouble):
+	case e.Health == Failed || e.Health != Healthy && e.hasCause(unexplained):
 		return []string{"no write would help now; see Because"}
 	case e.Health == Progressing || e.Health == Held:
 		return []string{"no write until the wait is over"}
