@@ -14,6 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
@@ -89,8 +90,10 @@ type deployment struct {
 	recreate           bool
 }
 
-func newDeployment(n named) workload {
-	d := deployment{named: n, recreate: n.chance(0.25)}
+func newDeployment(n named) workload { return newDeploymentThat(n, n.chance(0.25)) }
+
+func newDeploymentThat(n named, recreates bool) workload {
+	d := deployment{named: n, recreate: recreates}
 	strategy := appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 	if !d.recreate {
 		d.surge = n.random.IntN(3)
@@ -162,6 +165,8 @@ func (d deployment) checkWrite(l landed) {
 func sizeOf(set *appsv1.ReplicaSet) int            { return int(*set.Spec.Replicas) }
 func reportedAvailable(set *appsv1.ReplicaSet) int { return int(set.Status.AvailableReplicas) }
 
+func mayGoBack(obj *appsv1.Deployment) bool { return steps.MayConcern(obj.Annotations) }
+
 // checkRollingStep holds a resize to the reports that its pass can have seen. Pods that a ReplicaSet
 // reports beyond its size are about to be deleted: they are no reason to give up others, nor to grow it again.
 func (d deployment) checkRollingStep(l landed) {
@@ -188,7 +193,7 @@ func (d deployment) checkRollingStep(l landed) {
 	})
 	switch {
 	case scaling: // A change of replicas is shared out among all, whatever their availability.
-	case sizeOf(after) > sizeOf(before) && !wanted && specs[0].Annotations[optin.AbortOnFailure] != "true":
+	case sizeOf(after) > sizeOf(before) && !wanted && !slices.ContainsFunc(specs, mayGoBack):
 		d.fail("%s grows its old ReplicaSet %s", d, l.Name)
 	case sizeOf(after) < min(sizeOf(before), reportedAvailable(before)) && staying < replicas-d.unavailable:
 		d.fail("%s shrinks %s so that %d of %d available pods stay, with maxUnavailable %d", d, l.Name, staying, replicas, d.unavailable)

@@ -34,6 +34,8 @@ const (
 type script struct {
 	setup uint64
 	steps []uint64
+	// stepped picks a world that is all about one stepped rollout.
+	stepped bool
 }
 
 func scriptFor(seed uint64) script {
@@ -50,16 +52,20 @@ func scriptFor(seed uint64) script {
 
 // run returns the first broken rule, or "", and if tracing, what led to it.
 func (s script) run(tracing bool) (broken string, trace []string) {
-	w := newWorld(s.setup, tracing)
+	build, step := newWorld, (*world).step
+	if s.stepped {
+		build, step = newSteppedWorld, (*world).stepRollout
+	}
+	w := build(s.setup, tracing)
 	defer func() { w.manager.stop() }()
-	for _, step := range append(slices.Clip(s.steps), calm) {
+	for _, seed := range append(slices.Clip(s.steps), calm) {
 		if w.broken != "" {
 			break
 		}
-		if w.reseed(step); step == calm {
+		if w.reseed(seed); seed == calm {
 			w.calmDown()
 		} else {
-			w.step()
+			step(w)
 		}
 	}
 	return w.broken, w.trace
@@ -69,7 +75,7 @@ func (s script) run(tracing bool) (broken string, trace []string) {
 func (s script) shrink() script {
 	for stretch := len(s.steps) / 2; stretch > 0; stretch /= 2 {
 		for at := 0; at+stretch <= len(s.steps); {
-			shorter := script{setup: s.setup, steps: slices.Concat(s.steps[:at], s.steps[at+stretch:])}
+			shorter := script{setup: s.setup, stepped: s.stepped, steps: slices.Concat(s.steps[:at], s.steps[at+stretch:])}
 			if broken, _ := shorter.run(false); broken != "" {
 				s = shorter
 			} else {
@@ -80,13 +86,23 @@ func (s script) shrink() script {
 	return s
 }
 
-func TestSeeds(t *testing.T) {
+func TestSeeds(t *testing.T) { runSeeds(t, *seedCount, scriptFor) }
+
+func TestSeedsWithSteps(t *testing.T) {
+	runSeeds(t, (*seedCount+1)/2, func(seed uint64) script {
+		s := scriptFor(seed)
+		s.stepped = true
+		return s
+	})
+}
+
+func runSeeds(t *testing.T, count uint64, scriptFor func(seed uint64) script) {
 	debug.SetGCPercent(800) // The heap is tiny, and would be collected all the time.
 	shards := uint64(runtime.GOMAXPROCS(0))
 	for shard := range shards {
 		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
 			t.Parallel()
-			for seed := *firstSeed + shard; seed < *firstSeed+*seedCount; seed += shards {
+			for seed := *firstSeed + shard; seed < *firstSeed+count; seed += shards {
 				if broken, _ := scriptFor(seed).run(false); broken != "" {
 					small := scriptFor(seed).shrink()
 					broken, trace := small.run(true)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
@@ -177,9 +178,11 @@ func describe(write plan.Write) string {
 	case plan.UpdateStatus:
 		return write.String() + " " + brief(write.Body)
 	case plan.Create:
-		return strings.Join([]string{write.String(), write.Slot, brief(write.Body)}, " ")
+		return strings.Join([]string{write.String(), write.Slot, write.Body.GetLabels()[imageLabel], brief(write.Body)}, " ")
+	case plan.Patch:
+		return plantest.Writes(plan.Plan{Writes: []plan.Write{write}})[0] + " " + write.Changes.Annotations[optin.Progress]
 	default:
-		return plantest.Writes(plan.Plan{Writes: []plan.Write{write}})[0]
+		return write.String()
 	}
 }
 

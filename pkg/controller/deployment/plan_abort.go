@@ -90,11 +90,11 @@ func (r *rollout) lastToServe() (set *replicaSet, newlyChosen bool) {
 // a timeout months later go back to a release long gone.
 func (r *rollout) abortMarks(set *replicaSet, a abortState, failed bool) plan.Changes {
 	changes := plan.Changes{Annotations: map[string]string{}}
-	if set == a.fallback && a.newlyChosen {
-		changes.Annotations[servedKey] = strconv.FormatInt(r.nextRevision(), 10)
-	}
-	if metav1.HasAnnotation(set.ObjectMeta, servedKey) && !a.aborted && r.finished(r.counts()) {
+	over := func() bool { return !a.aborted && r.finished(r.counts()) }
+	if metav1.HasAnnotation(set.ObjectMeta, servedKey) && over() {
 		changes.RemoveAnnotations = append(changes.RemoveAnnotations, servedKey)
+	} else if set == a.fallback && a.newlyChosen && !over() {
+		changes.Annotations[servedKey] = strconv.FormatInt(r.nextRevision(), 10)
 	}
 	if set == r.current && failed {
 		changes.Annotations[failedKey] = r.failureMark()
