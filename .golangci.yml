@@ -67,6 +67,8 @@ linters:
           allow:
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric$
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/rules
             - github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/
@@ -79,6 +81,8 @@ linters:
           allow:
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric$
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/informer$
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile

@@ -48,6 +48,11 @@ func benchmarks() []benchmark {
 			name: "endpoints", flags: []string{"--controllers=endpointslice", "--kube-api-qps=1000", "--kube-api-burst=1000"},
 			run: endpoints, targets: map[figure]float64{cpu: 0.15, medianDelay: 0.33, writes: 1},
 		},
+		{
+			name: "autoscalers", flags: []string{onlyAutoscalers, "--kube-api-qps=1000", "--kube-api-burst=1000"},
+			run: autoscalers, targets: map[figure]float64{requestsPerSync: 0.6, cpuPerSync: 0.6},
+		},
+		{name: "autoscalers-default-flags", extra: true, once: true, flags: []string{onlyAutoscalers}, run: autoscalers},
 		{name: "footprint-10k", extra: true, group: "growth", once: true, fleetPods: 10_000, flags: usual, run: footprint},
 		{name: "footprint", fleetPods: 20_000, flags: usual, run: footprint, targets: map[figure]float64{memory: 0.25, cpu: 0.7, elapsed: 1}},
 		{name: "pair", extra: true, fleetPods: 20_000, flags: usual, run: pair},

@@ -98,7 +98,7 @@ func (c *cluster) stop() error {
 func (c *cluster) reset(ctx context.Context) error {
 	var errs []error
 	for _, namespace := range []string{workSpace, canarySpace} {
-		for _, kind := range []object.Kind{object.Deployment, object.ReplicaSet, object.DaemonSet, object.ControllerRevision, object.Job, object.Pod} {
+		for _, kind := range []object.Kind{object.Deployment, object.ReplicaSet, object.DaemonSet, object.ControllerRevision, object.Job, object.Pod, object.HorizontalPodAutoscaler} {
 			errs = append(errs, c.empty(ctx, kind, namespace))
 		}
 		for _, resource := range []string{"events", "poddisruptionbudgets"} {
@@ -165,6 +165,8 @@ func (c *cluster) rest(kind object.Kind) rest.Interface {
 		return c.Client.AppsV1().RESTClient()
 	case "batch":
 		return c.Client.BatchV1().RESTClient()
+	case "autoscaling":
+		return c.Client.AutoscalingV2().RESTClient()
 	default:
 		return c.Client.CoreV1().RESTClient()
 	}

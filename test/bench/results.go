@@ -31,18 +31,26 @@ const (
 	events    figure = "events"
 	podsMade  figure = "pods made"
 	podRate   figure = "pods per second"
+
+	requestsPerSync figure = "requests per sync"
+	cpuPerSync      figure = "CPU per sync"
+	longestPeriod   figure = "longest period"
 )
 
 func figures() []figure {
-	return []figure{elapsed, worstWait, medianDelay, cpu, memory, stockMemory, writes, conflicts, events, podsMade, podRate}
+	return []figure{elapsed, worstWait, medianDelay, cpu, memory, stockMemory, writes, conflicts, events, podsMade, podRate, requestsPerSync, cpuPerSync, longestPeriod}
 }
 
 func (f figure) format(value float64) string {
 	switch f {
-	case elapsed, worstWait, cpu:
+	case elapsed, worstWait, cpu, longestPeriod:
 		return fmt.Sprintf("%.2f s", value)
 	case medianDelay:
 		return fmt.Sprintf("%.1f ms", 1000*value)
+	case cpuPerSync:
+		return fmt.Sprintf("%.2f ms", 1000*value)
+	case requestsPerSync:
+		return fmt.Sprintf("%.2f", value)
 	case memory, stockMemory:
 		return fmt.Sprintf("%.0f MiB", value)
 	default:

@@ -43,6 +43,7 @@ type cluster struct {
 	sharedManager *controlplane.Manager
 	scenarios     sync.Map // Namespace to *Scenario, for those that are running.
 	checked       sync.Map // The namespaces whose requests a scenario checks.
+	adapter       adapter
 	stop          func() error
 
 	markerMu   sync.Mutex
@@ -59,6 +60,7 @@ func startCluster(ctx context.Context, programs controlplane.Programs, apiServer
 	c := &cluster{ControlPlane: plane}
 	c.stop = sync.OnceValue(func() error {
 		cancel()
+		c.adapter.close()
 		return plane.Stop()
 	})
 	if err := c.populate(ctx); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -175,7 +176,7 @@ func workloadKinds() []client.Object {
 // clear removes whatever could keep a manager busy. The namespace stays, as nothing would finalize it.
 func (s *Scenario) clear() {
 	s.cluster.scenarios.Delete(s.Namespace)
-	for _, kind := range append(workloadKinds(), &corev1.Service{}, &discoveryv1.EndpointSlice{}, &corev1.Pod{}) {
+	for _, kind := range append(workloadKinds(), &autoscalingv2.HorizontalPodAutoscaler{}, &corev1.Service{}, &discoveryv1.EndpointSlice{}, &corev1.Pod{}) {
 		s.Must(s.cluster.client.DeleteAllOf(s.Context(), kind, client.InNamespace(s.Namespace),
 			client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground)))
 	}

@@ -3,15 +3,12 @@ package harness
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 )
 
 // Endpoints is the API type, which is deprecated but still served.
@@ -45,17 +42,6 @@ func (s *Scenario) sendServiceCanary(name string) {
 	})
 	s.Delete(service)
 	s.Delete(pod, client.GracePeriodSeconds(0))
-}
-
-// withEndpointControllers returns the --controllers flag that adds those two to what a binary runs anyway.
-func withEndpointControllers(binary controlplane.Binary) string {
-	const prefix, added = "--controllers=", ",endpointslice,endpoint"
-	for _, flag := range binary.Flags {
-		if strings.HasPrefix(flag, prefix) {
-			return flag + added
-		}
-	}
-	return prefix + "*" + added
 }
 
 // withDualStack lets a Service ask for IPv6 too. One that does not ask still gets IPv4 alone.

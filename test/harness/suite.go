@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -110,8 +111,19 @@ func (s *suiteState) startShared() (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.sharedManager, err = c.startManager(binary, withEndpointControllers(binary))
+	c.sharedManager, err = c.startManager(binary, withAdditions(binary), FastAutoscalers)
 	return c, err
+}
+
+// withAdditions returns the --controllers flag that adds those which the shared scenarios need to what a binary runs anyway.
+func withAdditions(binary controlplane.Binary) string {
+	const prefix, added = "--controllers=", ",endpointslice,endpoint,horizontalpodautoscaling"
+	for _, flag := range binary.Flags {
+		if strings.HasPrefix(flag, prefix) {
+			return flag + added
+		}
+	}
+	return prefix + "*" + added
 }
 
 func (s *suiteState) stop() error {

@@ -34,6 +34,7 @@ func records() map[*podwire.Selection]func(a, b object.API) bool {
 		new(slim.AddressesSelection()):  sameRecord(slim.AddressesOf),
 		new(slim.VolumesSelection()):    sameRecord(slim.VolumesOf),
 		new(slim.DisruptionSelection()): sameRecord(slim.DisruptionOf),
+		new(slim.RequestsSelection()):   sameRecord(slim.RequestsOf),
 	}
 }
 

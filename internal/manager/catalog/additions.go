@@ -18,7 +18,10 @@ const largestSlice = 1000
 
 // Additions returns the controllers that replace stock's only if they are named. No "*" of ours stands for them.
 func Additions() []Definition {
-	return []Definition{endpointSliceController(), endpointsController(), ephemeralVolumeController(), disruptionController(), podGarbageCollector()}
+	return []Definition{
+		endpointSliceController(), endpointsController(), ephemeralVolumeController(),
+		autoscalerController(), disruptionController(), podGarbageCollector(),
+	}
 }
 
 func endpointSliceController() Definition {

@@ -13,6 +13,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric/metricclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/scales"
 )
 
@@ -27,7 +29,7 @@ func wholePods(config *rest.Config) (reconcile.Answerer, error) {
 	}, nil
 }
 
-// remoteReads answers plan.ScaleOf.
+// remoteReads answers plan.ScaleOf and metric.Query.
 func remoteReads(config *rest.Config) (reconcile.Answerer, error) {
 	client, err := apiclient.New(config)
 	if err != nil {
@@ -38,6 +40,8 @@ func remoteReads(config *rest.Config) (reconcile.Answerer, error) {
 		switch question := question.(type) {
 		case plan.ScaleOf:
 			return scales.Read(ctx, discovery, schema.GroupKind{Group: question.Group, Kind: question.Kind}, namespace, question.Name)
+		case metric.Query:
+			return metricclient.Read(ctx, discovery, namespace, question)
 		default:
 			return nil, fmt.Errorf("nothing answers a %T", question)
 		}

@@ -20,7 +20,6 @@ func OtherControllers() []string {
 		clusterrole-aggregation-controller clusterrole-aggregation
 		device-taint-eviction-controller
 		endpointslice-mirroring-controller endpointslicemirroring
-		horizontal-pod-autoscaler-controller horizontalpodautoscaling
 		kube-apiserver-serving-clustertrustbundle-publisher-controller
 		legacy-serviceaccount-token-cleaner-controller
 		node-ipam-controller nodeipam
@@ -66,13 +65,10 @@ func OtherFlags() []string {
 		cluster-signing-kubelet-serving-cert-file cluster-signing-kubelet-serving-key-file
 		cluster-signing-legacy-unknown-cert-file cluster-signing-legacy-unknown-key-file
 		concurrent-device-taint-eviction-syncs concurrent-resourceclaim-syncs
-		concurrent-horizontal-pod-autoscaler-syncs
 		concurrent-resource-quota-syncs concurrent-service-syncs
 		concurrent-serviceaccount-token-syncs concurrent-validating-admission-policy-status-syncs
 		controller-shutdown-timeout controller-start-interval emulated-version
 		external-cloud-volume-plugin feature-gates flex-volume-plugin-dir
-		horizontal-pod-autoscaler-cpu-initialization-period horizontal-pod-autoscaler-downscale-stabilization
-		horizontal-pod-autoscaler-initial-readiness-delay horizontal-pod-autoscaler-sync-period horizontal-pod-autoscaler-tolerance
 		large-cluster-size-threshold leader-migration-config legacy-service-account-token-clean-up-period
 		min-compatibility-version min-resync-period mirroring-concurrent-service-endpoint-syncs mirroring-endpointslice-updates-batch-period
 		mirroring-max-endpoints-per-subset namespace-sync-period node-cidr-mask-size node-cidr-mask-size-ipv4 node-cidr-mask-size-ipv6

@@ -1,0 +1,158 @@
+package hpa
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/autoscaling"
+)
+
+// mostTries is how often one sync writes a scale that keeps changing under it.
+const mostTries = 5
+
+// observed is what a pass knows of one autoscaler.
+type observed struct {
+	autoscaler  *autoscalingv2.HorizontalPodAutoscaler
+	settings    autoscaling.Settings
+	feedback    plan.Feedback
+	now         time.Time
+	serverMinor int
+	preview     bool
+
+	// watchedScale returns nil for a target that must be read from the server.
+	watchedScale func(plan.ScaleOf) *object.Scale
+	pods         func(labels.Selector) []*slim.PodRequests
+	neighbours   func([]*slim.PodRequests) []neighbour
+}
+
+// memory is what the planner keeps between passes. A sync, which comes once a period, takes several of them:
+// to ask for the scale and the metrics, to write the scale, and to report how that went.
+type memory struct {
+	history history
+	// lastRead is what was last learnt of the target, and written the version that our last write gave it.
+	lastRead *reading
+	written  string
+
+	// spec and began are those of the sync that is under way, or else of the last one.
+	spec  *autoscalingv2.HorizontalPodAutoscalerSpec
+	began time.Time
+	// next is when the next sync is due, and zero during one.
+	next time.Time
+	// syncs and rereads make questions differ from earlier ones, and tries counts the writes of this sync.
+	syncs, rereads, tries int
+	// sent is the outcome whose write the previous plan had, and justEnded that of a sync which this pass ended.
+	sent, justEnded *outcome
+	// unstored is the last sync's status, until the server has it.
+	unstored *autoscalingv2.HorizontalPodAutoscalerStatus
+}
+
+// planner makes the plan of one pass.
+type planner struct {
+	observed
+	memory
+	plan plan.Plan
+}
+
+func decide(o observed, last memory) (plan.Plan, memory) {
+	p := &planner{observed: o, memory: last}
+	p.justEnded = nil
+	if p.sent != nil {
+		p.followUpWrite()
+	}
+	edited := p.spec == nil || !equality.Semantic.DeepEqual(p.spec, &o.autoscaler.Spec)
+	if due := !p.next.IsZero() && !o.now.Before(p.next); p.justEnded == nil && (edited || due) {
+		p.begin()
+	}
+	if p.next.IsZero() {
+		p.sync()
+	}
+	if !p.next.IsZero() {
+		p.storeStatus()
+		p.plan.Await(plan.Wait{What: "the next sync", Until: p.next})
+	}
+	return p.plan, p.memory
+}
+
+func (p *planner) begin() {
+	p.spec, p.began, p.next, p.tries = &p.autoscaler.Spec, p.now, time.Time{}, 0
+	p.syncs++
+	p.rereads++
+}
+
+// sync takes the sync that is under way as far as the answers so far allow.
+func (p *planner) sync() {
+	out := p.evaluate()
+	switch {
+	case out == nil:
+		// An answer is still to come.
+	case out.problem != nil || out.desired == out.current:
+		p.end(out)
+	case out.desired == 0 && !scaledToZero(&p.autoscaler.Status):
+		p.announceZero()
+	default:
+		p.rescale(out)
+	}
+}
+
+func (p *planner) rescale(out *outcome) {
+	reason := rules.ScaleUp
+	if out.desired < out.current {
+		reason = rules.ScaleDown
+	}
+	message := fmt.Sprintf("New size: %d; reason: %s", out.desired, out.why)
+	p.plan.Add(plan.UpdateScale(out.scale, out.desired).
+		Because(reason, fmt.Sprintf("%s from %d to %d: %s", p.spec.ScaleTargetRef.Kind, out.current, out.desired, out.why)).
+		Announce(plan.Normal("SuccessfulRescale", "%s", message)).OrWarn("FailedRescale", message+"; error: "))
+	// If the reply is lost, the write may still have used up a policy's allowance.
+	p.history = p.history.intending(p.spec, out, p.now)
+	p.sent = out
+	p.tries++
+}
+
+// followUpWrite ends the sync with the result of its write. If there is none, the target has changed: it is then read
+// again, and everything is calculated anew. Sending the same number would undo a user's scaling.
+func (p *planner) followUpWrite() {
+	out := *p.sent
+	p.sent = nil
+	switch failure := p.feedback.Failed(plan.Update, plan.ScaleKind); {
+	case len(p.feedback.Replies) > 0:
+		out.rescaled, p.written = true, p.feedback.Replies[0].GetResourceVersion()
+		p.history = p.history.seeing(out.desired)
+	case failure != nil:
+		out.problem = newProblem(autoscalingv2.AbleToScale, "FailedUpdateScale", failure.Err)
+	case p.tries >= mostTries:
+		out.problem = newProblem(autoscalingv2.AbleToScale, "FailedUpdateScale", errors.New("the target kept changing, or the server was too busy"))
+		p.plan.Notice(plan.Warning("FailedRescale", "New size: %d; reason: %s; error: %s", out.desired, out.why, out.problem.message))
+	default:
+		p.rereads++
+		return
+	}
+	p.end(&out)
+}
+
+func (p *planner) end(out *outcome) {
+	p.justEnded, p.unstored = out, p.statusAfter(out)
+	if out.recommendation != nil || out.problem != nil {
+		p.history = p.history.recommending(out.recommendation, p.lastRead.replicas, p.windows(), p.now)
+	}
+	// The period runs from start to start, unless a slow adapter would then get no rest.
+	if p.next = p.began.Add(p.settings.SyncPeriod); !p.next.After(p.now) {
+		p.next = p.now.Add(p.settings.SyncPeriod)
+	}
+	for _, warning := range out.warnings {
+		p.plan.Notice(warning)
+	}
+	if len(p.plan.Notices) > 0 || !equality.Semantic.DeepEqual(p.spec, &p.autoscaler.Spec) {
+		// A notice is sent again only after a plan without it, and an edit needs a sync of its own.
+		p.plan.Wake(p.now)
+	}
+}

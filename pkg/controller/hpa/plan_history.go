@@ -1,0 +1,113 @@
+package hpa
+
+import (
+	"slices"
+	"time"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// longestPolicyPeriod is the most that the server accepts.
+const longestPolicyPeriod = 30 * time.Minute
+
+// history is what earlier syncs have recommended and done. It is stored nowhere, so each start begins a new one.
+type history struct {
+	started         bool
+	recommendations []recommendation
+	rescales        []rescale
+	// intended is a write that is not known to have been stored.
+	intended *rescale
+	// inherited is the last rescale before our start, of which only the time is known.
+	inherited time.Time
+}
+
+type recommendation struct {
+	at       time.Time
+	replicas int32
+	// assumed marks the entry of a sync that failed. It holds back only a scale-down.
+	assumed bool
+}
+
+type rescale struct {
+	at       time.Time
+	from, to int32
+}
+
+// windows are how far back stabilization looks.
+type windows struct {
+	up, down time.Duration
+}
+
+// startedAt begins a history with the present replicas, so that no single sample can move them before a window has passed.
+func (h history) startedAt(current int32, lastScaleTime *metav1.Time, now time.Time) history {
+	if h.started {
+		return h
+	}
+	h = history{started: true, recommendations: []recommendation{{at: now, replicas: current}}}
+	if lastScaleTime != nil {
+		// The stored time is cut to seconds, and comes from another machine's clock.
+		h.inherited = slices.MinFunc([]time.Time{lastScaleTime.Add(time.Second), now}, time.Time.Compare)
+	}
+	return h
+}
+
+// recommending adds a sync's recommendation. One that has failed counts as recommending the present replicas,
+// or the first low sample after an outage of the metrics would scale down at once.
+func (h history) recommending(replicas *int32, current int32, kept windows, now time.Time) history {
+	if !h.started {
+		return h
+	}
+	added := recommendation{at: now, replicas: current, assumed: replicas == nil}
+	if replicas != nil {
+		added.replicas = *replicas
+	}
+	// Of equal entries only the latest matters, which keeps a steady autoscaler's history short.
+	h.recommendations = append(slices.DeleteFunc(slices.Clone(h.recommendations), func(old recommendation) bool {
+		return now.Sub(old.at) >= max(kept.up, kept.down) || old.replicas == added.replicas && old.assumed == added.assumed
+	}), added)
+	return h
+}
+
+// extremes returns the lowest recommendation within the scale-up window and the highest within the scale-down window.
+func (h history) extremes(latest int32, within windows, now time.Time) (lowest, highest int32) {
+	lowest, highest = latest, latest
+	for _, old := range h.recommendations {
+		if now.Sub(old.at) < within.up && !old.assumed {
+			lowest = min(lowest, old.replicas)
+		}
+		if now.Sub(old.at) < within.down {
+			highest = max(highest, old.replicas)
+		}
+	}
+	return lowest, highest
+}
+
+// intending notes a write that is about to be sent. Policies count only those that are made under a behavior.
+func (h history) intending(spec *autoscalingv2.HorizontalPodAutoscalerSpec, out *outcome, now time.Time) history {
+	if spec.Behavior != nil {
+		h.intended = &rescale{at: now, from: out.current, to: out.desired}
+	}
+	return h
+}
+
+// seeing takes the intended write as made if the target has its replicas, and otherwise as lost.
+func (h history) seeing(replicas int32) history {
+	if made := h.intended; made != nil && made.to == replicas {
+		expired := func(old rescale) bool { return made.at.Sub(old.at) >= longestPolicyPeriod }
+		h.rescales = append(slices.DeleteFunc(slices.Clone(h.rescales), expired), *made)
+	}
+	h.intended = nil
+	return h
+}
+
+// replicasBefore undoes our own rescales of the last period.
+func (h history) replicasBefore(current int32, period time.Duration, now time.Time) int32 {
+	replicas := int64(current)
+	for _, made := range h.rescales {
+		if now.Sub(made.at) < period {
+			replicas -= int64(made.to) - int64(made.from)
+		}
+	}
+	return saturated(replicas)
+}
