@@ -80,10 +80,8 @@ func (e *explainer) addTriesLeft(job *batchv1.Job) {
 	if finished(job) || job.Spec.BackoffLimit == nil {
 		return
 	}
-	limit, failed := int(*job.Spec.BackoffLimit), int(job.Status.Failed)
-	if uncounted := job.Status.UncountedTerminatedPods; uncounted != nil {
-		failed += len(uncounted.Failed)
-	}
+	limit := int(*job.Spec.BackoffLimit)
+	_, failed := endedPodsOf(job)
 	// A Job fails when its failed pods exceed the limit, or when the restarts of its running pods reach it.
 	left, restarts := limit+1-failed, 0
 	if job.Spec.Template.Spec.RestartPolicy == corev1.RestartPolicyOnFailure {

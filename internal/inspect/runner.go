@@ -104,7 +104,8 @@ func (m *managers) load(ctx context.Context, source Source) (err error) {
 
 // signs is what shows of one manager, for one kind.
 type signs struct {
-	// hasLease is false for a manager that runs without an election, or has never run. since is when the holder took it.
+	// hasLease is false for a manager that runs without an election, as a write after its lease had run out shows, or that has
+	// never run. since is when the holder took the lease.
 	hasLease, leading bool
 	holder            string
 	since, wrote      time.Time
@@ -116,8 +117,9 @@ func (m *managers) signsOf(manager string, kind object.Kind, now time.Time) sign
 	if at := slices.IndexFunc(m.leases, func(lease coordinationv1.Lease) bool { return lease.Name == manager }); at >= 0 {
 		spec := m.leases[at].Spec
 		expiry := ptr.Deref(spec.RenewTime, metav1.MicroTime{}).Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0)) * time.Second)
-		s.hasLease, s.holder = true, ptr.Deref(spec.HolderIdentity, "")
+		s.holder = ptr.Deref(spec.HolderIdentity, "")
 		s.leading = s.holder != "" && now.Before(expiry.Add(patience))
+		s.hasLease = s.leading || !s.wrote.After(expiry)
 		// managedFields count in whole seconds.
 		s.since = ptr.Deref(spec.AcquireTime, metav1.MicroTime{}).Truncate(time.Second)
 	}
@@ -135,6 +137,9 @@ func (m *managers) runnerOf(workload object.API, now time.Time) Runner {
 		runner = Runner{nobody, runner.Evidence}
 	case unobserved(workload) && runner.Manager != nobody && ignored && now.Sub(since) > patience:
 		runner = Runner{nobody, "nothing has acted on its spec since " + since.UTC().Format(time.RFC3339)}
+	case unobserved(workload) && runner.Manager != nobody && runner.Manager != unknown:
+		// A write to the scale has no time, so there is no telling how long this has been so.
+		runner.Evidence += ", but it has yet to act on this spec, and may have stopped"
 	}
 	if m.leasesForbidden {
 		runner.Evidence += "; the leases in kube-system may not be listed, so this is a guess"

@@ -59,6 +59,7 @@ func TestWhoRunsAWorkload(t *testing.T) {
 		"we are gone, and stock has it off":        {[]option{leads(stock, late), wrote(stock, early), stockPod("--controllers=*,-deployment")}, nobody},
 		"stock has died":                           {[]option{led(stock), wrote(stock, late)}, nobody},
 		"we run without an election":               {[]option{wrote(stock, early), wrote(us, late)}, us},
+		"we do, and an old lease is left":          {[]option{led(us), wrote(us, time.Second)}, us},
 		"we do, beside stock":                      {[]option{leads(stock, time.Hour), wrote(us, late)}, us},
 		"stock runs without an election":           {[]option{leads(us, time.Hour), wrote(us, early), wrote(stock, late)}, stock},
 		"no sign at all":                           {nil, unknown},

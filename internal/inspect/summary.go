@@ -92,8 +92,14 @@ func jobSummary(job *batchv1.Job) string {
 	if ending := jobfacts.Ending(job); ending != nil {
 		outcome = string(ending.Type)
 	}
-	return joined(", ", outcome, fmt.Sprintf("%d of %d succeeded, %d active, %d failed",
-		job.Status.Succeeded, ptr.Deref(job.Spec.Completions, 1), job.Status.Active, job.Status.Failed))
+	succeeded, failed := endedPodsOf(job)
+	return joined(", ", outcome, fmt.Sprintf("%d of %d succeeded, %d active, %d failed", succeeded, ptr.Deref(job.Spec.Completions, 1), job.Status.Active, failed))
+}
+
+// endedPodsOf includes the pods that are on their way into the counts.
+func endedPodsOf(job *batchv1.Job) (succeeded, failed int) {
+	uncounted := ptr.Deref(job.Status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
+	return int(job.Status.Succeeded) + len(uncounted.Succeeded), int(job.Status.Failed) + len(uncounted.Failed)
 }
 
 // conditionCauses returns the conditions of obj that tell of trouble.
