@@ -38,7 +38,7 @@ func TestThePluginTalksAsKubectl(t *testing.T) {
 	for args, want := range map[string][]string{
 		"":               {"kubectl workloads [command]", "explain", "plan"},
 		"explain --help": {"kubectl workloads explain -A", "--as ", "--server ", "--request-timeout "},
-		"explian":        {`for "kubectl workloads"; did you mean explain?`},
+		"exploin":        {`for "kubectl workloads"; did you mean explain?`},
 		// A flag may come first, as with kubectl.
 		"-n shop explain deploy/": {"name one object"},
 	} {

@@ -39,9 +39,9 @@ func TestAMistakeGetsOneLine(t *testing.T) {
 			args, want string
 			status     int
 		}{
-			{"explian deploy/web", "did you mean explain?", 1},
-			{"explian deploy/web -n shop", "did you mean explain?", 1},
-			{"paln --to stock", "did you mean plan?", 1},
+			{"exploin deploy/web", "did you mean explain?", 1},
+			{"exploin deploy/web -n shop", "did you mean explain?", 1},
+			{"plon --to stock", "did you mean plan?", 1},
 			{"nonesuch", "unknown command \"nonesuch\" for \"program\"\n", 1},
 			{"--nonesuch", "unknown flag", 1},
 			{"explain secret/web", `cannot explain "secret"`, 1},

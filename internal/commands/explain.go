@@ -73,7 +73,12 @@ func (o *explainOptions) run(command *cobra.Command, args []string) error {
 		if name == "" {
 			return inspect.Survey(ctx, source, query, now)
 		}
-		return inspect.Explain(ctx, source, query, now)
+		explanation, err := inspect.Explain(ctx, source, query, now)
+		if err == nil {
+			// A watch of a pod goes on with its workload, as a rollout is likely to replace the pod.
+			query.Kind, query.Name = object.Kind(explanation.Kind), explanation.Name
+		}
+		return explanation, err
 	}
 	if o.watch {
 		return watcher{look: look, output: o.output, timeout: o.timeout, out: command.OutOrStdout(), errOut: command.ErrOrStderr()}.run(command.Context())

@@ -76,7 +76,7 @@ func lasts(err error) bool {
 func (w watcher) show(last, next report, now time.Time) (done bool, err error) {
 	health, _ := next.Progress()
 	if health == "" {
-		return true, errors.New("--watch follows workloads and pods, and nothing else")
+		return true, errors.New("--watch finds no workload or pod to follow")
 	}
 	switch {
 	case last != nil && progressLine(last) == progressLine(next):

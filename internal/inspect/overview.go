@@ -148,12 +148,15 @@ func (o *Overview) add(e *Explanation) {
 	}
 }
 
-// Progress is where the worst of the workloads stands, and a line that changes when any does.
+// Progress is where the worst of the workloads stands, and a line that changes when that does.
+// With no workloads there is no health, lest a mistyped selector pass for success.
 func (o *Overview) Progress() (Health, string) {
-	if len(o.Unhealthy) == 0 {
-		if o.running > 0 {
-			return Running, counted(o.running, "Job") + " at work"
-		}
+	switch {
+	case o.Checked == 0:
+		return "", ""
+	case len(o.Unhealthy) == 0 && o.running > 0:
+		return Running, counted(o.running, "Job") + " at work"
+	case len(o.Unhealthy) == 0:
 		return Healthy, counted(o.Checked, "workload")
 	}
 	worst := o.Unhealthy[0]

@@ -140,7 +140,8 @@ func TestThePluginCuresAStuckStatefulSetAndExplainsADrain(t *testing.T) {
 	l.follow(l.expect("explain pod/db-0", 0, "belongs to\nStatefulSet", "image typo"), "rollout undo")
 	l.expect("explain sts/db --watch"+asUser, 1, "StuckPod", "Run by: kube-controller-manager", "leases in kube-system may not be listed")
 	l.follow(l.expect("explain sts/db", 0), "delete pod db-1")
-	l.expect("explain sts/db --watch", 0)
+	l.expect("explain pod/db-0 --watch", 0, "2 available")
+	l.expect("explain -l app=nonesuch --watch", 2, "no workload or pod to follow")
 
 	pod := s.Pods()[0]
 	budget := &policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: "db"}, Spec: policyv1.PodDisruptionBudgetSpec{
@@ -152,7 +153,7 @@ func TestThePluginCuresAStuckStatefulSetAndExplainsADrain(t *testing.T) {
 	})
 	l.expect("explain node/"+pod.Spec.NodeName, 0, "blocked by a budget: "+s.Namespace+"/"+pod.Name, "2 must stay so")
 	l.expect("explain node/"+pod.Spec.NodeName+asUser, 0, "blocked by a budget", "pods of other namespaces: Forbidden")
-	if err := s.Client.SubResource("eviction").Create(t.Context(), pod, &policyv1.Eviction{}); !apierrors.IsTooManyRequests(err) {
+	if err := s.Client.PolicyV1().Evictions(s.Namespace).Evict(t.Context(), &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: pod.Name}}); !apierrors.IsTooManyRequests(err) {
 		t.Errorf("the eviction was not blocked: %v", err)
 	}
 
