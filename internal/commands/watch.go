@@ -40,6 +40,7 @@ func (w watcher) run(ctx context.Context) error {
 	}
 	var last report
 	var lastProblem string
+	var sawFailure bool
 	for {
 		now := time.Now()
 		next, err := w.look(ctx, now)
@@ -53,11 +54,14 @@ func (w watcher) run(ctx context.Context) error {
 				fmt.Fprintln(w.errOut, "Will try again:", inspect.OneLine(err.Error()))
 			}
 			lastProblem = err.Error()
+		case !sawFailure && failed(next):
+			// A Deployment keeps its timeout for a moment after the edit that mends it, so a failure must be seen twice.
+			sawFailure = true
 		default:
 			if done, err := w.show(last, next, now); done {
 				return err
 			}
-			last, lastProblem = next, ""
+			last, lastProblem, sawFailure = next, "", false
 		}
 		select {
 		case <-ctx.Done():
@@ -65,6 +69,11 @@ func (w watcher) run(ctx context.Context) error {
 		case <-time.After(max(shortestPause, pausePerLook*time.Since(now))):
 		}
 	}
+}
+
+func failed(r report) bool {
+	health, _ := r.Progress()
+	return health == inspect.Failed
 }
 
 // lasts tells an error that another try would meet again from one such as a restart of the API server.
@@ -111,7 +120,7 @@ func (w watcher) giveUp(ctx context.Context, last report) error {
 	case !errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return errors.New("interrupted")
 	case last == nil:
-		return fmt.Errorf("no answer from the API server within %s", w.timeout)
+		return fmt.Errorf("no verdict within %s", w.timeout)
 	}
 	fmt.Fprintf(w.errOut, "Not healthy after %s.\n", w.timeout)
 	return w.fail(last)

@@ -35,14 +35,15 @@ func TestWatch(t *testing.T) {
 		printed string
 		want    error
 	}{
-		"healthy already":   {sights: []sight{healthy}, printed: line(healthy)},
-		"only changes show": {sights: []sight{progressing, progressing, degraded, healthy}, printed: line(progressing) + line(degraded) + line(healthy)},
-		"a failure":         {sights: []sight{progressing, failed}, printed: line(progressing) + line(failed) + "in full\n", want: errVerdict},
-		"a failure in JSON": {sights: []sight{failed}, output: asJSON, printed: "{\n  \"Health\": \"Failed\"\n}\n", want: errVerdict},
-		"out of time":       {sights: []sight{degraded}, printed: line(degraded) + "Not healthy after 1m0s.\nin full\n", want: errVerdict},
-		"an outage":         {sights: []sight{progressing, down, down, healthy}, printed: line(progressing) + "Will try again: connection refused\n" + line(healthy)},
-		"no server at all":  {sights: []sight{down}, want: down.err},
-		"deleted meanwhile": {sights: []sight{progressing, gone}, printed: line(progressing), want: gone.err},
+		"healthy already":                        {sights: []sight{healthy}, printed: line(healthy)},
+		"only changes show":                      {sights: []sight{progressing, progressing, degraded, healthy}, printed: line(progressing) + line(degraded) + line(healthy)},
+		"a failure":                              {sights: []sight{progressing, failed}, printed: line(progressing) + line(failed) + "in full\n", want: errVerdict},
+		"a failure that an edit has just mended": {sights: []sight{failed, progressing, healthy}, printed: line(progressing) + line(healthy)},
+		"a failure in JSON":                      {sights: []sight{failed}, output: asJSON, printed: "{\n  \"Health\": \"Failed\"\n}\n", want: errVerdict},
+		"out of time":                            {sights: []sight{degraded}, printed: line(degraded) + "Not healthy after 1m0s.\nin full\n", want: errVerdict},
+		"an outage":                              {sights: []sight{progressing, down, down, healthy}, printed: line(progressing) + "Will try again: connection refused\n" + line(healthy)},
+		"no server at all":                       {sights: []sight{down}, want: down.err},
+		"deleted meanwhile":                      {sights: []sight{progressing, gone}, printed: line(progressing), want: gone.err},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
