@@ -24,7 +24,7 @@ SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)
 DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-versions bench demo cluster
-.PHONY: dist image e2e test-example
+.PHONY: test-alerts dist image e2e test-example
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -64,6 +64,9 @@ test-integration: build ## Run the scenarios against our binary on a real API se
 
 test-example: ## Run the envtest suite of examples/operator
 	assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets go -C examples/operator test -count=1 -run '$(value RUN)' $(TESTFLAGS) .
+
+test-alerts: ## Test deploy/alerts.yaml with promtool
+	promtool=$$(hack/promtool.sh) && "$$promtool" test rules test/alerts/*.yaml
 
 test-stock: ## Run the same scenarios against kube-controller-manager
 	MANAGER=stock $(SCENARIOS)

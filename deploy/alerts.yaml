@@ -10,6 +10,26 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No manager is seen to lead, so pods may not be created or replaced.
+      - alert: WorkloadControllerManagerNotReady
+        expr: min by (instance, check) (workload_controller_manager_ready{job="workload-controller-manager"}) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The check {{ $labels.check }} fails on {{ $labels.instance }}, so it cannot do its work. /readyz?verbose has the cause.
+      - alert: WorkloadControllerWritesFailing
+        expr: |
+          sum by (controller) (rate(workload_controller_manager_writes_total{job="workload-controller-manager", result="failed"}[5m])) > 0
+          unless sum by (controller) (rate(workload_controller_manager_writes_total{job="workload-controller-manager", result="stored"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Every write of {{ $labels.controller }} fails, as by a webhook, a policy or a quota. The log has the cause.
+      - alert: WorkloadRolloutAborted
+        expr: sum(workload_controller_manager_aborted_rollouts{job="workload-controller-manager"}) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: A workload runs an older template than its spec has. "kubectl workloads explain -A" names it.
       - alert: WorkloadControllerHeldBack
         expr: max by (controller, cause) (workload_controller_manager_held_back{job="workload-controller-manager"}) == 1
         for: 15m
@@ -23,13 +43,14 @@ groups:
         annotations:
           summary: An idle kube-controller-manager would take the workloads back with its lease. Our log names the pod.
       - alert: WorkloadControllerFallingBehind
+        # The last two buckets end at 1 s and 10 s, so any threshold between them would fire just above 1 s.
         expr: |
           histogram_quantile(0.99,
-            sum by (name, le) (rate(workqueue_queue_duration_seconds_bucket{job="workload-controller-manager"}[5m]))) > 5
+            sum by (name, le) (rate(workqueue_queue_duration_seconds_bucket{job="workload-controller-manager"}[5m]))) >= 10
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Objects wait more than 5 s in the queue {{ $labels.name }}. Raise --kube-api-qps or its workers.
+          summary: More than 1% of objects wait over 10 s in the queue {{ $labels.name }}. Raise --kube-api-qps or its workers.
       - alert: WorkloadControllerRequestsFailing
         expr: |
           sum by (instance) (rate(rest_client_requests_total{job="workload-controller-manager", code=~"401|5..|<error>"}[5m]))

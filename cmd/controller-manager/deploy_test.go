@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -123,5 +124,30 @@ func TestKubeadmTurnsOffExactlyOurControllers(t *testing.T) {
 	got := strings.Split(args[0].Value, ",")
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		t.Errorf("--controllers (-want +got):\n%s", diff)
+	}
+}
+
+func TestScrapeConfigurationFindsTheStaticPod(t *testing.T) {
+	var config struct {
+		ScrapeConfigs []struct {
+			JobName   string                                         `json:"job_name"`
+			Discovery []struct{ Selectors []struct{ Label string } } `json:"kubernetes_sd_configs"`
+			Relabels  []struct{ Replacement string }                 `json:"relabel_configs"`
+		} `json:"scrape_configs"`
+	}
+	if err := yaml.Unmarshal(shippedFile(t, "prometheus.yaml"), &config); err != nil {
+		t.Fatal(err)
+	}
+	job := config.ScrapeConfigs[0]
+	key, value, _ := strings.Cut(job.Discovery[0].Selectors[0].Label, "=")
+	if !strings.Contains(string(shippedFile(t, "workload-controller-manager.yaml")), "    "+key+": "+value+"\n") {
+		t.Errorf("the static pod has no label %s=%s", key, value)
+	}
+	if want := "$1:" + strconv.Itoa(serving.DefaultPort); job.Relabels[0].Replacement != want {
+		t.Errorf("the address is %q, want %q", job.Relabels[0].Replacement, want)
+	}
+	alerts := string(shippedFile(t, "alerts.yaml"))
+	if strings.Count(alerts, `job="`+job.JobName+`"`) != strings.Count(alerts, `job="`) {
+		t.Errorf("an alert selects another job than %s", job.JobName)
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/election"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/floodgate"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
@@ -47,6 +48,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
+	ctx = klog.NewContext(ctx, floodgate.Around(klog.Background()))
 	defer runtime.KeepAlive(newBallast())
 	p, err := newProcess(o, controllers)
 	if err != nil {
@@ -113,6 +115,7 @@ func newProcess(o *options, controllers []catalog.Definition) (*process, error) 
 		p.guard = stock.NewGuard(klog.Background(), controllers, legacyregistry.MustRegister)
 		p.manager.Tap(p.guard.SawChange)
 	}
+	legacyregistry.CustomMustRegister(serving.ReadyMetric(p.readiness))
 	p.server, err = o.serving.Listen(o.delegationKubeconfig())
 	return p, err
 }

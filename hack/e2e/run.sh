@@ -18,12 +18,12 @@ fail() {
 }
 
 check_host() {
+	[ -n "$(findmnt -t cgroup -O memory 2>/dev/null)" ] ||
+		fail "this cannot run here: it needs Linux with cgroup v1. Under v2, a child cgroup gets its controllers only by a change to the host's"
 	[ "$(id -u)" = 0 ] || fail "run this as root"
 	for program in containerd ctr runc ip unshare findmnt curl micromamba; do
 		command -v "$program" >/dev/null || fail "$program is not on PATH"
 	done
-	[ -n "$(findmnt -t cgroup)" ] ||
-		fail "this needs cgroup v1: under v2, a child cgroup gets its controllers only by a change to the host's"
 }
 
 gather_programs() {

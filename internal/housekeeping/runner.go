@@ -15,4 +15,6 @@ type RunOptions struct {
 	// Watching is the identity that lists and watches, and Acting the one that writes.
 	Watching, Acting *rest.Config
 	Workers          int
+	// CountPodDeletion, if set, is called for each pod that is deleted by name.
+	CountPodDeletion func(reason string)
 }

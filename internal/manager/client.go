@@ -19,6 +19,7 @@ type engineClient struct {
 	own, managers  *apiclient.Client
 	readsAsManager object.Kind
 	access         *access
+	count          func(plan.Write, error)
 }
 
 func (c engineClient) readerOf(kind object.Kind) *apiclient.Client {
@@ -35,6 +36,7 @@ func (c engineClient) Send(ctx context.Context, namespace string, write plan.Wri
 	}
 	reply, err := c.own.Send(ctx, request)
 	c.access.note(permission{write.Verb, write.Kind}, err)
+	c.count(write, err)
 	return reply, err
 }
 

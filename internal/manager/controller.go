@@ -126,7 +126,9 @@ func (c *Controller) workWithoutPlanner(ctx context.Context) {
 		if err == nil {
 			logger.Info("Started controller", "workers", c.workers)
 			defer logger.Info("Stopped controller")
-			err = c.runner(ctx, housekeeping.RunOptions{Watching: c.manager.options.Config, Acting: config, Workers: c.workers})
+			err = c.runner(ctx, housekeeping.RunOptions{Watching: c.manager.options.Config, Acting: config, Workers: c.workers, CountPodDeletion: func(reason string) {
+				c.manager.meters.countPodDeletion(c.Name, reason)
+			}})
 		}
 		if err != nil && ctx.Err() == nil {
 			c.access.reset(err)
@@ -162,8 +164,9 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	if err != nil {
 		return nil, err
 	}
+	count := func(write plan.Write, err error) { c.manager.meters.count(c.Name, write, err) }
 	runtime := &reconcile.Runtime{
-		Client: engineClient{own: client, managers: c.manager.client, readsAsManager: c.ReadsAsManager, access: &c.access},
+		Client: engineClient{own: client, managers: c.manager.client, readsAsManager: c.ReadsAsManager, access: &c.access, count: count},
 		Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
 		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: c.manager.server.Minor,
 		Throttle: func(ctx context.Context, verb plan.Verb) error { return throttle.Wait(ctx, methodOf(verb)) },

@@ -53,6 +53,7 @@ type Manager struct {
 	feeds       map[object.Kind]*feed.Feed
 	controllers []*Controller
 	panics      *metrics.CounterVec
+	meters      *writeMeters
 	server      *serverVersion
 }
 
@@ -69,6 +70,7 @@ func New(options Options) (*Manager, error) {
 		Subsystem: object.MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
 	}, []string{"name"})}
 	options.Register(m.panics)
+	m.meters = newWriteMeters(options.Register)
 	m.caches.OnPanic(func(kind object.Kind, err *panics.Error) {
 		m.panics.WithLabelValues(kind.Resource()).Inc()
 		klog.ErrorS(err, "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)

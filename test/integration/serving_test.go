@@ -68,6 +68,7 @@ func TestReadinessNamesForbiddenWrites(t *testing.T) {
 	m := s.StartServed("--use-service-account-credentials=false")
 	s.Create(harness.ReplicaSet("web", 1))
 	m.AwaitAnswer("/readyz", http.StatusInternalServerError, `User "system:kube-controller-manager" cannot`)
+	m.AwaitAnswer("/metrics", http.StatusOK, `workload_controller_manager_ready{check="replicaset-controller"} 0`)
 	m.AwaitAnswer("/livez", http.StatusOK, "ok")
 
 	binding := &rbacv1.RoleBinding{

@@ -98,6 +98,8 @@ type Event struct {
 	// About is set for an event about another object in the owner's namespace.
 	About    Ref
 	AboutUID types.UID
+	// LogAs, if set, is the message of a line that a notice gets in the log too.
+	LogAs string
 }
 
 // Normal returns an event that reports progress.

@@ -67,6 +67,9 @@ type Write struct {
 
 	// Reason is why the planner wants the write. Every delete has one.
 	Reason Reason
+	// Node, for the delete of a pod that is bound, and Resize are only for the log.
+	Node   string
+	Resize *Resize
 	// Success is sent once the write is stored, with a generated name appended to each message.
 	Success []Event
 	// failure is the warning that OrWarn has set.
@@ -80,6 +83,12 @@ type Search struct {
 	// Name, if set, takes the place of Selector: only that object is read. Its kind may be one without namespaces.
 	Name    string
 	Matches func(object.API) bool
+}
+
+// Resize is a change of replicas.
+type Resize struct {
+	Kind     string
+	From, To int64
 }
 
 // ReasonCode is one word for why a write is made, from a short list.
@@ -113,7 +122,13 @@ func PatchObject(target object.Object, changes Changes) Write {
 }
 
 // DeleteObject plans to delete target, and no successor of the same name.
-func DeleteObject(target object.Object) Write { return writeOf(Delete, target) }
+func DeleteObject(target object.Object) Write {
+	write := writeOf(Delete, target)
+	if pod, isPod := target.(interface{ NodeName() string }); isPod {
+		write.Node = pod.NodeName()
+	}
+	return write
+}
 
 // ReadObject plans to ask the server about an object. Feedback.JustRead tells the next pass that this was done.
 func ReadObject(kind object.Kind, name string) Write {
@@ -137,6 +152,12 @@ func (w Write) Unchanged() Write {
 // Because sets the reason.
 func (w Write) Because(code ReasonCode, detail string) Write {
 	w.Reason = Reason{Code: code, Detail: detail}
+	return w
+}
+
+// Resizing says that the write changes the replicas of an object of that kind.
+func (w Write) Resizing(kind string, from, to int64) Write {
+	w.Resize = &Resize{Kind: kind, From: from, To: to}
 	return w
 }
 

@@ -110,6 +110,8 @@ type Spec[O informer.Item, M any] struct {
 	Wants func(O) bool
 	// Plan observes, and calls the planner. The memory is zero in an owner's first pass and after a restart.
 	Plan func(pass Pass, owner O, memory M) (plan.Plan, M)
+	// Check, if set, returns warnings about the owner itself, which join the notices of each plan.
+	Check func(O) []plan.Event
 	// Report, if set, is told what each pass did, for metrics. owner and memory are those that Plan was given and returned.
 	Report func(owner O, memory M, report Report)
 	// Forget, if set, is told when no more reports will come of an owner: it is gone or unwanted, or the controller has stopped.

@@ -103,6 +103,9 @@ func (b *boundSpec[O, M]) plan(pass Pass) (p plan.Plan, exists bool) {
 		return plan.Plan{}, false
 	}
 	p, memory := b.spec.Plan(pass, b.owner, b.memory)
+	if b.spec.Check != nil {
+		p.Notices = append(p.Notices, b.spec.Check(b.owner)...)
+	}
 	// A plan that is dropped for a stale store must leave nothing behind, such as the start of a timer.
 	if pass.staleStores == nil || len(*pass.staleStores) == 0 {
 		b.memory = memory

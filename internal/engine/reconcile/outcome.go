@@ -87,7 +87,7 @@ func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result
 	if write.Verb == plan.UpdateStatus {
 		o.statusDueSince = time.Time{}
 	}
-	klog.FromContext(ctx).V(3).Info("Wrote", "write", write, "reason", write.Reason.Code, "detail", write.Reason.Detail)
+	o.logStored(ctx, write)
 	for _, event := range write.Success {
 		if result.generated {
 			event.Message += write.Name
@@ -192,12 +192,4 @@ func (r Result) planned() plan.Write {
 		r.Write.Name = ""
 	}
 	return r.Write
-}
-
-func logFailure(ctx context.Context, write plan.Write, err error, reported bool) {
-	if logger := klog.FromContext(ctx); reported {
-		logger.Error(err, "Write failed; will retry", "write", write.String())
-	} else {
-		logger.V(3).Info("Write not made", "write", write, "reason", err)
-	}
 }

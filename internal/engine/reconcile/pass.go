@@ -78,7 +78,7 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress
 	}
 	o.continued, o.created, o.replies, o.unknown.justRead = true, nil, nil, nil
 	o.ask(ctx, runtime, p.Questions)
-	o.sendNotices(runtime, p.Notices)
+	o.sendNotices(ctx, runtime, p.Notices)
 	if generation := o.planner.generation(); generation != o.generation {
 		o.generation = generation
 		o.backoffs.forgetRefusals() // The new spec may be what admission wanted.
@@ -118,10 +118,14 @@ func firstPanic(results []Result) error {
 }
 
 // sendNotices sends the notices that the previous plan did not have.
-func (o *ownerState) sendNotices(runtime *Runtime, notices []plan.Event) {
+func (o *ownerState) sendNotices(ctx context.Context, runtime *Runtime, notices []plan.Event) {
 	for _, notice := range notices {
-		if !slices.Contains(o.notices, notice) {
-			o.sendEvent(runtime, notice)
+		if slices.Contains(o.notices, notice) {
+			continue
+		}
+		o.sendEvent(runtime, notice)
+		if notice.LogAs != "" {
+			o.logNotice(ctx, notice)
 		}
 	}
 	o.notices = notices

@@ -36,6 +36,8 @@ type collector struct {
 	queue   *worker.RetryQueue[types.UID]
 	// goneOwners remembers the owners that the server said are gone, so that their other dependents need not ask again.
 	goneOwners *cache.LRUExpireCache
+	// countPodDeletion may be nil.
+	countPodDeletion func(reason string)
 }
 
 // ownerLookup is the key under which we remember that an owner is gone. The UID alone would not do: a reference
@@ -55,6 +57,7 @@ func run(ctx context.Context, options housekeeping.RunOptions) error {
 		return err
 	}
 	c := newCollector(clients)
+	c.countPodDeletion = options.CountPodDeletion
 	var running sync.WaitGroup
 	running.Go(func() { c.watches.run(ctx) })
 	running.Go(func() { c.census.run(ctx) })
@@ -120,11 +123,13 @@ func (c *collector) collect(ctx context.Context, it item) error {
 	case len(v.keepOnly) > 0:
 		err = c.patch(ctx, it, metadataPatch{OwnerReferences: &v.keepOnly})
 	case v.deleteWith != "":
-		klog.FromContext(ctx).V(2).Info("Deleting an object whose owners are gone", "resource", it.resource.GroupResource(), "object", klog.KObj(it))
 		// The version stops this if the object has been adopted or orphaned meanwhile.
 		err = c.at(it).Delete(ctx, it.Name, metav1.DeleteOptions{
 			PropagationPolicy: &v.deleteWith, Preconditions: &metav1.Preconditions{UID: &it.UID, ResourceVersion: &it.ResourceVersion},
 		})
+		if err == nil {
+			c.reportDeletion(ctx, it)
+		}
 	default:
 		return errors.Join(retryReasons...)
 	}
@@ -132,6 +137,21 @@ func (c *collector) collect(ctx context.Context, it item) error {
 		return nil
 	}
 	return err
+}
+
+// reportDeletion logs as the controllers with a planner do. A pod's metadata does not show its node.
+func (c *collector) reportDeletion(ctx context.Context, it item) {
+	const reason, detail = "OwnerGone", "all its owners are gone, or are being deleted"
+	owner := it.OwnerReferences[0]
+	logger := klog.FromContext(ctx).WithValues("owner", owner.Kind+"/"+owner.Name)
+	if it.resource.GroupResource() != (schema.GroupResource{Resource: "pods"}) {
+		logger.Info("Deleted object", "resource", it.resource.GroupResource(), "name", klog.KObj(it), "reason", reason, "detail", detail)
+		return
+	}
+	logger.Info("Deleted pod", "pod", klog.KObj(it), "reason", reason, "detail", detail)
+	if c.countPodDeletion != nil {
+		c.countPodDeletion(reason)
+	}
 }
 
 // ownerStateOf finds out whether an owner exists. It also returns an error, so that the dependent is synced again,

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
@@ -135,5 +136,7 @@ func (c controller) empty(ctx context.Context, resource housekeeping.Resource, n
 	if err != nil {
 		return found, fmt.Errorf("deleting: %w", err)
 	}
+	klog.FromContext(ctx).Info("Deleted objects", "owner", "Namespace/"+namespace, "resource", resource.GroupResource(), "count", len(found),
+		"reason", "NamespaceDeleted", "detail", "their namespace is being deleted")
 	return list()
 }

@@ -140,3 +140,11 @@ func (p *Pod) Same(other *Pod) bool {
 	b.Version, b.Generation, b.Index, b.End = "", 0, nil, nil
 	return a == b && reflect.DeepEqual(p.Index, other.Index) && reflect.DeepEqual(p.End, other.End)
 }
+
+// NodeName is where the pod is bound, or "".
+func (p *Pod) NodeName() string {
+	if !p.Bound {
+		return ""
+	}
+	return p.Node
+}

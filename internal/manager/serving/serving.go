@@ -53,6 +53,9 @@ func (o *Options) AddFlags(sets *cliflag.NamedFlagSets) {
 	o.secure.AddFlags(sets.FlagSet("secure serving"))
 	o.authentication.AddFlags(sets.FlagSet("authentication"))
 	o.authorization.AddFlags(sets.FlagSet("authorization"))
+	// The library's texts say that without these flags nobody is known, or allowed.
+	sets.FlagSet("authentication").Lookup("authentication-kubeconfig").Usage = "The kubeconfig with which the tokens of requests to our port are reviewed. The default is that of --kubeconfig."
+	sets.FlagSet("authorization").Lookup("authorization-kubeconfig").Usage = "The kubeconfig with which the rights of requests to our port are checked. The default is that of --kubeconfig."
 	o.debugging.AddFlags(sets.FlagSet("debugging"))
 }
 

@@ -30,6 +30,8 @@ type Guard struct {
 	freedAt    map[string]time.Time
 	warnedAt   map[string]time.Time
 	threats    []string
+	// podsListed is true once stock's pods are known, and unseen while its lease is live without one.
+	podsListed, unseen bool
 	// changed is closed, and replaced, when a hold changes.
 	changed chan struct{}
 	timer   *time.Timer
@@ -163,6 +165,7 @@ func (g *Guard) judge(now time.Time) {
 	}
 	g.threats = threats
 	g.threatCount.Set(float64(len(threats)))
+	g.warnIfUnseen(now)
 
 	if g.timer != nil {
 		g.timer.Stop()
@@ -170,6 +173,16 @@ func (g *Guard) judge(now time.Time) {
 	if next := g.seen.nextChange(now); !next.IsZero() {
 		g.timer = time.AfterFunc(next.Sub(now), func() { g.note(func(*sightings) {}) })
 	}
+}
+
+func (g *Guard) warnIfUnseen(now time.Time) {
+	unseen := g.podsListed && g.seen.runsUnseen(now)
+	if unseen && !g.unseen {
+		g.logger.Info("Warning: the lease of kube-controller-manager is live, but no pod of it can be seen, so its flags are unknown; "+
+			"if it runs one of our controllers, both will act on the next change and pods are doubled. Turn those off there, before ours starts",
+			"holder", g.seen.holder)
+	}
+	g.unseen = unseen
 }
 
 func (g *Guard) setHold(controller string, hold Hold, namespaces []string, now time.Time) {

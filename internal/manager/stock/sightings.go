@@ -87,6 +87,12 @@ func (s *sightings) holderIsDead() bool {
 
 func (s *sightings) leaseIsLive() bool { return s.holder != "" && !s.abandoned && !s.holderIsDead() }
 
+// runsUnseen reports whether stock is at work without a pod that would show its flags, as when it is a plain process.
+func (s *sightings) runsUnseen(now time.Time) bool {
+	active, idle := s.split(now)
+	return len(active)+len(idle) == 0 && s.leaseIsLive()
+}
+
 // split tells the instances that may be acting now from those that may act later.
 func (s *sightings) split(now time.Time) (active, idle []instance) {
 	all := slices.SortedFunc(maps.Values(s.instances), func(a, b instance) int { return cmp.Compare(a.pod, b.pod) })
@@ -127,7 +133,7 @@ func onHost(instances []instance, holder string) []instance {
 
 // hold returns why controller must not run, or the zero Hold.
 func (s *sightings) hold(controller catalog.Definition, now time.Time) Hold {
-	active, idle := s.split(now)
+	active, _ := s.split(now)
 	for _, i := range active {
 		if !i.mayRun(controller) {
 			continue
@@ -143,7 +149,7 @@ func (s *sightings) hold(controller catalog.Definition, now time.Time) Hold {
 		return Hold{}
 	}
 	// Any client can give itself stock's name, so a write reaches beyond its namespace only if stock's lease is live and we cannot see its pods.
-	everywhere := len(active)+len(idle) == 0 && s.leaseIsLive()
+	everywhere := s.runsUnseen(now)
 	where := "all namespaces"
 	if !everywhere {
 		where = inShort(namespaces)

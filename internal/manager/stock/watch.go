@@ -38,9 +38,11 @@ func (g *Guard) Watch(ctx context.Context, client kubernetes.Interface) error {
 		return err
 	}
 	go wait.UntilWithContext(ctx, func(ctx context.Context) { g.askAboutLease(ctx, client) }, askInterval)
-	return follow(ctx, client.CoreV1().RESTClient(), "pods", g.sawPod, func(options *metav1.ListOptions) {
+	err = follow(ctx, client.CoreV1().RESTClient(), "pods", g.sawPod, func(options *metav1.ListOptions) {
 		options.LabelSelector = PodSelector
 	})
+	g.note(func(*sightings) { g.podsListed = err == nil })
+	return err
 }
 
 func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {

@@ -35,11 +35,15 @@ const (
 	Progress = object.AnnotationPrefix + "rollout-progress"
 )
 
-// Switch reads an annotation that is "true" or "false".
+// invalid is the reason of every warning about an annotation.
+const invalid = "InvalidAnnotation"
+
+// Switch reads an annotation that is "true" or "false", in any letter case.
 func Switch(p *plan.Plan, owner metav1.Object, key string) bool {
-	value, set := owner.GetAnnotations()[key]
+	typed, set := owner.GetAnnotations()[key]
+	value := strings.ToLower(strings.TrimSpace(typed))
 	if set && value != "true" && value != "false" {
-		warn(p, key, value, `it must be "true" or "false"`)
+		warn(p, key, typed, `it must be "true" or "false"`)
 	}
 	return value == "true"
 }
@@ -50,6 +54,7 @@ func LabelKey(p *plan.Plan, owner metav1.Object, key string) string {
 	if !set {
 		return ""
 	}
+	value = strings.TrimSpace(value)
 	if problems := validation.IsQualifiedName(value); len(problems) > 0 {
 		warn(p, key, value, "it must be a label key: "+strings.Join(problems, "; "))
 		return ""
@@ -58,5 +63,10 @@ func LabelKey(p *plan.Plan, owner metav1.Object, key string) string {
 }
 
 func warn(p *plan.Plan, key, value, rule string) {
-	p.Notice(plan.Warning("InvalidAnnotation", "The value %.64q of %s is ignored, as %s", value, key, rule))
+	p.Notice(plan.Warning(invalid, "The value %.64q of %s is ignored, as %s", value, key, rule))
+}
+
+// UnusedLabel is the warning for a BalanceScaleDown that names a label which no node has.
+func UnusedLabel(label string) plan.Event {
+	return plan.Warning(invalid, "The annotation %s has no effect, as no node has the label %s", BalanceScaleDown, label)
 }

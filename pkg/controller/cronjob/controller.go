@@ -12,6 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 type controller struct {
@@ -30,7 +31,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	})}
 	env.Register(c.skew)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*batchv1.CronJob, memory]{
-		Queue: "cronjob", Owners: c.cronJobs, Report: c.measure,
+		Queue: "cronjob", Owners: c.cronJobs, Report: c.measure, Check: optin.Mistakes[*batchv1.CronJob],
 		Plan: func(pass reconcile.Pass, cronJob *batchv1.CronJob, last memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, cronJob, last), pass.Now)
 		},

@@ -12,6 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
@@ -30,7 +31,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{sets: env.Caches.DaemonSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), nodes: env.Caches.Nodes()}
 	meters := rolloutmetrics.New(env, object.DaemonSet)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.DaemonSet, memory]{
-		Queue: "daemonset", Owners: c.sets,
+		Queue: "daemonset", Owners: c.sets, Check: optin.Mistakes[*appsv1.DaemonSet],
 		Plan: func(pass reconcile.Pass, set *appsv1.DaemonSet, last memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, set, last), pass.Now)
 		},

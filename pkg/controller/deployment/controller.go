@@ -31,7 +31,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods()}
 	meters := rolloutmetrics.New(env, object.Deployment)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, memory]{
-		Queue: "deployment", Owners: c.deployments,
+		Queue: "deployment", Owners: c.deployments, Check: optin.Mistakes[*appsv1.Deployment],
 		// No controller waits for these counts, and a rollout changes them at every step.
 		StatusWindow: 3 * time.Second,
 		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) (plan.Plan, memory) {

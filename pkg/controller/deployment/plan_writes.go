@@ -104,5 +104,6 @@ func asResize(write plan.Write, set *replicaSet, s sizing) plan.Write {
 		direction, write.IfNone = "up", change.ifNone
 	}
 	scaled := plan.Normal("ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, set.Name, set.size, change.to)
-	return write.Because(change.reason.Code, change.reason.Detail).Announce(append(slices.Clip(write.Success), scaled)...)
+	return write.Because(change.reason.Code, change.reason.Detail).Resizing(string(object.ReplicaSet), set.size, change.to).
+		Announce(append(slices.Clip(write.Success), scaled)...)
 }

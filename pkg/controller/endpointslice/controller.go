@@ -12,6 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
 )
 
@@ -41,7 +42,7 @@ func New(env reconcile.Env, settings services.Settings) []*reconcile.Loop {
 	c.byAuto = informer.IndexOf(c.services, "auto", func(service *corev1.Service) []bool { return []bool{autoTopology(service)} })
 	meters := newMeters(env)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*corev1.Service, memory]{
-		Queue: "endpoint_slice", Owners: c.services, Wants: services.Selects,
+		Queue: "endpoint_slice", Owners: c.services, Wants: services.Selects, Check: optin.Mistakes[*corev1.Service],
 		Plan: func(pass reconcile.Pass, service *corev1.Service, last memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, service, last))
 		},

@@ -12,6 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/autoscaling"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // New returns the autoscaler. Its plans ask the questions plan.ScaleOf and metric.Query.
@@ -22,7 +23,7 @@ func New(env reconcile.Env, settings autoscaling.Settings) []*reconcile.Loop {
 	}))
 	targets, meters := newTargets(env.Caches, autoscalers), newMeters(env)
 	return []*reconcile.Loop{reconcile.NewLoop(env, reconcile.Spec[*autoscalingv2.HorizontalPodAutoscaler, memory]{
-		Queue: "horizontalpodautoscaler", Owners: autoscalers,
+		Queue: "horizontalpodautoscaler", Owners: autoscalers, Check: optin.Mistakes[*autoscalingv2.HorizontalPodAutoscaler],
 		Plan: func(pass reconcile.Pass, autoscaler *autoscalingv2.HorizontalPodAutoscaler, last memory) (plan.Plan, memory) {
 			return decide(observed{
 				autoscaler: autoscaler, settings: settings,

@@ -110,7 +110,7 @@ func (p *planner) rescale(out *outcome) {
 	}
 	message := fmt.Sprintf("New size: %d; reason: %s", out.desired, out.why)
 	p.plan.Add(plan.UpdateScale(out.scale, out.desired).
-		Because(reason, fmt.Sprintf("%s from %d to %d: %s", p.spec.ScaleTargetRef.Kind, out.current, out.desired, out.why)).
+		Because(reason, out.why).Resizing(p.spec.ScaleTargetRef.Kind, int64(out.current), int64(out.desired)).
 		Announce(plan.Normal("SuccessfulRescale", "%s", message)).OrWarn("FailedRescale", message+"; error: "))
 	// If the reply is lost, the write may still have used up a policy's allowance.
 	p.history = p.history.intending(p.spec, out, p.now)

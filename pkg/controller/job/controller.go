@@ -13,6 +13,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // New returns the Job controller: one loop over Jobs, and one over the pods that no Job will count.
@@ -24,7 +25,7 @@ func newJobLoop(env reconcile.Env) *reconcile.Loop {
 	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
 	meters := newMeters(env)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*batchv1.Job, memory]{
-		Queue: "job", Owners: jobs,
+		Queue: "job", Owners: jobs, Check: optin.Mistakes[*batchv1.Job],
 		Wants: func(job *batchv1.Job) bool { return !finished(job) },
 		Plan: func(pass reconcile.Pass, job *batchv1.Job, remembered memory) (plan.Plan, memory) {
 			selector, _ := rules.Selector(job.Spec.Selector)

@@ -12,19 +12,21 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // New returns the ReplicaSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Optional().Nodes()
 	loop := reconcile.NewLoop(env, reconcile.Spec[*appsv1.ReplicaSet, rules.Cooldown]{
-		Queue: "replicaset", Owners: sets,
+		Queue: "replicaset", Owners: sets, Check: optin.Mistakes[*appsv1.ReplicaSet],
 		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
 			o := observe(pass, pods, set, set, cooldown)
 			o.nodes = func() []*slim.Node {
 				pass.Needs(nodes.Sink)
 				return nodes.All()
 			}
+			o.labelUnused = func(label string) bool { return !nodes.Stale() && noneHas(nodes.All(), label) }
 			if parent := object.OwnerOf(set).UID; parent != "" && o.mayShrink() {
 				for _, sibling := range sets.Children(pass.View, parent) {
 					o.relatedPods = append(o.relatedPods, pods.Children(pass.View, sibling.UID)...)

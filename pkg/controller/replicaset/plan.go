@@ -26,9 +26,11 @@ type observed struct {
 	// relatedPods are the pods of all ReplicaSets with the same controller. They are needed only for a scale-down.
 	relatedPods []*slim.Pod
 	// nodes is called only for a balanced scale-down, and is nil for a ReplicationController, which has none.
-	nodes    func() []*slim.Node
-	feedback plan.Feedback
-	cooldown rules.Cooldown
+	nodes func() []*slim.Node
+	// labelUnused, if set, reports whether it is known that no node has a label.
+	labelUnused func(label string) bool
+	feedback    plan.Feedback
+	cooldown    rules.Cooldown
 }
 
 func (o observed) size() int { return int(ptr.Deref(o.set.Spec.Replicas, 1)) }
@@ -79,6 +81,7 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 	var balanceLabel string
 	if o.nodes != nil {
 		balanceLabel = optin.LabelKey(&p, o.owner, optin.BalanceScaleDown)
+		checkBalanceLabel(&p, o, balanceLabel)
 	}
 	cooldown := o.cooldown.After(slices.Concat(pods.active, pods.terminal), now)
 	switch missing := o.size() - len(pods.active); {

@@ -3,7 +3,10 @@ package replicaset
 import (
 	"slices"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // balanced picks n victims from ranked, each from the domain that has most pods left. worth orders pods by what
@@ -38,4 +41,23 @@ func balanced(o observed, label string, ranked []*slim.Pod, n int, worth func(a,
 		victims, kept = append(victims, victim), slices.Delete(kept, chosen, chosen+1)
 	}
 	return victims, kept
+}
+
+// checkBalanceLabel warns whoever set the annotation. A Deployment's old ReplicaSets keep a copy that it may since have mended.
+func checkBalanceLabel(p *plan.Plan, o observed, label string) {
+	if label == "" || o.size() == 0 || o.labelUnused == nil || !o.labelUnused(label) {
+		return
+	}
+	warning := optin.UnusedLabel(label)
+	if owner := object.OwnerOf(o.set); owner.Is(object.Deployment) {
+		warning.About, warning.AboutUID = plan.Ref{Kind: owner.Kind, Name: owner.Name}, owner.UID
+	}
+	p.Notice(warning)
+}
+
+func noneHas(nodes []*slim.Node, label string) bool {
+	return len(nodes) > 0 && !slices.ContainsFunc(nodes, func(node *slim.Node) bool {
+		_, has := node.Labels[label]
+		return has
+	})
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // NewForReplicationControllers returns the ReplicationController controller.
 func NewForReplicationControllers(env reconcile.Env) []*reconcile.Loop {
 	controllers, pods := env.Caches.ReplicationControllers(), env.Caches.Pods()
 	loop := reconcile.NewLoop(env, reconcile.Spec[*corev1.ReplicationController, rules.Cooldown]{
-		Queue: "replicationmanager", Owners: controllers,
+		Queue: "replicationmanager", Owners: controllers, Check: optin.Mistakes[*corev1.ReplicationController],
 		Plan: func(pass reconcile.Pass, rc *corev1.ReplicationController, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
 			return decide(observe(pass, pods, rc, asReplicaSet(rc), cooldown), pass.Now)
 		},

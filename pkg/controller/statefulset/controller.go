@@ -15,6 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
 )
@@ -32,7 +33,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{sets: env.Caches.StatefulSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), claims: env.Caches.Claims()}
 	meters := rolloutmetrics.New(env, object.StatefulSet)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.StatefulSet, memory]{
-		Queue: "statefulset", Owners: c.sets,
+		Queue: "statefulset", Owners: c.sets, Check: optin.Mistakes[*appsv1.StatefulSet],
 		Plan: func(pass reconcile.Pass, set *appsv1.StatefulSet, last memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, set, last), pass.Now)
 		},

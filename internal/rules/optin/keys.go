@@ -1,0 +1,117 @@
+package optin
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// Fate is for a pod in a test cluster.
+const Fate = object.AnnotationPrefix + "fate"
+
+// mostMistakes bounds the events about one place in an object.
+const mostMistakes = 10
+
+// keysFor returns the keys that a user may set on a kind.
+func keysFor(kind object.Kind) []string {
+	rollouts := []string{Steps, AbortOnFailure, Promote, Abort, Retry}
+	switch kind {
+	case object.Deployment:
+		return append(rollouts, BalanceScaleDown)
+	case object.StatefulSet:
+		return append(rollouts, ProgressDeadline, ReplaceStuckPods)
+	case object.DaemonSet:
+		return append(rollouts, ProgressDeadline)
+	case object.ReplicaSet:
+		return []string{BalanceScaleDown}
+	case object.Pod:
+		return []string{Fate}
+	default:
+		return nil
+	}
+}
+
+// writtenByUs reports whether a controller writes the key. "kubectl rollout undo" copies such keys to a workload.
+func writtenByUs(key string) bool {
+	names := []string{"altered-from", "template-digest", "served-before", "failed-revision", "schedule-edited-at"}
+	name, ours := strings.CutPrefix(key, object.AnnotationPrefix)
+	return key == Progress || ours && slices.Contains(names, name)
+}
+
+// Mistakes warns of each key under our prefix that has no effect where it stands: on owner, or in a template of it.
+func Mistakes[T object.API](owner T) (warnings []plan.Event) {
+	kind := object.KindOf(owner)
+	if kind == object.ReplicaSet && madeByDeployment(owner) {
+		return nil // All its annotations are copies, and the Deployment has had its warnings.
+	}
+	warnings = mistakesIn(owner.GetAnnotations(), kind, "a "+string(kind))
+	var template *corev1.PodTemplateSpec
+	switch owner := object.API(owner).(type) {
+	case *appsv1.Deployment:
+		template = &owner.Spec.Template
+	case *appsv1.ReplicaSet:
+		template = &owner.Spec.Template
+	case *appsv1.StatefulSet:
+		template = &owner.Spec.Template
+	case *appsv1.DaemonSet:
+		template = &owner.Spec.Template
+	case *corev1.ReplicationController:
+		template = owner.Spec.Template
+	case *batchv1.Job:
+		template = &owner.Spec.Template
+	case *batchv1.CronJob:
+		template = &owner.Spec.JobTemplate.Spec.Template
+		warnings = append(warnings, mistakesIn(owner.Spec.JobTemplate.Annotations, object.Job, "a job template")...)
+	}
+	if template != nil {
+		warnings = append(warnings, mistakesIn(template.Annotations, object.Pod, "a pod template")...)
+	}
+	return warnings
+}
+
+// madeByDeployment also holds for a ReplicaSet that has been orphaned.
+func madeByDeployment(set object.API) bool {
+	return set.GetAnnotations()["deployment.kubernetes.io/revision"] != "" || object.OwnerOf(set).Is(object.Deployment)
+}
+
+func mistakesIn(annotations map[string]string, kind object.Kind, place string) (warnings []plan.Event) {
+	wrong := map[string]bool{}
+	for key := range annotations {
+		// The server allows capitals in a prefix.
+		ours := len(key) >= len(object.AnnotationPrefix) && strings.EqualFold(key[:len(object.AnnotationPrefix)], object.AnnotationPrefix)
+		if ours && !writtenByUs(key) && !slices.Contains(keysFor(kind), key) {
+			wrong[key] = true
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(wrong))[:min(len(wrong), mostMistakes)] {
+		warnings = append(warnings, plan.Warning(invalid, "The annotation %s has no effect on %s: %s", key, place, adviceOn(key, kind)))
+	}
+	return warnings
+}
+
+func adviceOn(key string, kind object.Kind) string {
+	if slices.Contains(keysFor(kind), strings.ToLower(key)) {
+		return "write its key in lower case"
+	}
+	var takers []string
+	for _, other := range []object.Kind{object.Deployment, object.StatefulSet, object.DaemonSet, object.ReplicaSet, object.Pod} {
+		if slices.Contains(keysFor(other), strings.ToLower(key)) {
+			takers = append(takers, string(other))
+		}
+	}
+	switch names := strings.ReplaceAll(strings.Join(keysFor(kind), ", "), object.AnnotationPrefix, ""); {
+	case len(takers) > 0:
+		return "it belongs in the metadata of a " + strings.Join(takers, " or ")
+	case names == "":
+		return "the key is unknown"
+	default:
+		return "the key is unknown, and the known ones are " + names
+	}
+}
