@@ -58,6 +58,9 @@ func Plan(ctx context.Context, source Source, controllers []catalog.Definition, 
 			}
 		}
 	}
+	if s.deniedRead != nil {
+		return nil, s.deniedRead // Without that answer, a write may be missing.
+	}
 	slices.SortStableFunc(result.Changes, func(a, b Change) int { return cmp.Compare(a.Namespace, b.Namespace) })
 	return result, nil
 }
@@ -74,7 +77,7 @@ func snapshotToPlan(ctx context.Context, source Source, controllers []catalog.De
 		return nil, Scope{}, err
 	}
 	kinds := slices.DeleteFunc([]object.Kind{
-		object.CronJob, object.Deployment, object.DaemonSet, object.StatefulSet, object.ReplicationController,
+		object.HorizontalPodAutoscaler, object.PodDisruptionBudget, object.CronJob, object.Deployment, object.DaemonSet, object.StatefulSet, object.ReplicationController,
 		object.Job, object.ReplicaSet, object.ControllerRevision, object.Service, object.Pod, object.PersistentVolumeClaim,
 		object.EndpointSlice, object.Endpoints, object.Node,
 	}, func(kind object.Kind) bool { return s.sinkFor(kind) == nil })
@@ -114,6 +117,9 @@ func changesIn(p plan.Plan, namespace, owner string) (changes []Change) {
 }
 
 func detail(write plan.Write) string {
+	if write.Kind == plan.ScaleKind {
+		return fmt.Sprintf("of the %s from %d to %d", write.Resize.Kind, write.Resize.From, write.Resize.To)
+	}
 	if set, ok := write.Body.(*appsv1.ReplicaSet); ok {
 		return fmt.Sprint("replicas=", *set.Spec.Replicas)
 	}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
@@ -22,14 +23,16 @@ import (
 
 // The resources that are not in the table of kinds.
 const (
-	events object.Kind = "events"
-	leases object.Kind = "leases"
+	events  object.Kind = "events"
+	leases  object.Kind = "leases"
+	samples object.Kind = "metrics"
 )
 
 // cluster is a Source in memory, with the namespace test. Its first object is the one to explain.
 type cluster struct {
 	objects []object.API
 	events  []corev1.Event
+	usage   *metric.Samples
 	// leases is nil for a cluster in which we lead.
 	leases []coordinationv1.Lease
 	// forbidden are the kinds that may not be listed. confined forbids all but the namespace test.

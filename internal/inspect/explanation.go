@@ -20,6 +20,8 @@ type Explanation struct {
 	WaitingFor   []Wait       `json:"waitingFor"`
 	Causes       []Cause      `json:"causes"`
 	Try          []Suggestion `json:"try,omitempty"`
+	// Calculation tells, line by line, how an autoscaler comes to its replicas.
+	Calculation []string `json:"calculation,omitempty"`
 	// Members has every pod that a Service selects.
 	Members []Member `json:"members,omitempty"`
 

@@ -158,7 +158,8 @@ func TestExplain(t *testing.T) {
 		"daemonset": daemonOverBudget(), "cronjob": cronJobBehindAFailingRun(),
 		"service": serviceWithEveryTrouble(), "service-dual-stack": publishingDualStackService(), "service-no-pods": serviceWithATypo(),
 		"service-frozen": serviceThatStoppedSelecting(), "service-without-nodes": serviceWithEveryTrouble().forbid(object.Node),
-		"ephemeral": setWithEphemeralVolumes(), "ephemeral-without-claims": setWithEphemeralVolumes().forbid(object.PersistentVolumeClaim),
+		"autoscaler": busyAutoscaler(),
+		"ephemeral":  setWithEphemeralVolumes(), "ephemeral-without-claims": setWithEphemeralVolumes().forbid(object.PersistentVolumeClaim),
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, err := Explain(t.Context(), c.settled(), queryFor(c.objects[0]), pt.Now())

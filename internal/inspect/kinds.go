@@ -24,6 +24,7 @@ func explainedKinds() (kinds []explainedKind) {
 		{object.Pod, (*explainer).explainPod},
 		{object.Node, (*explainer).explainNode},
 		{object.Service, (*explainer).explainService},
+		{object.HorizontalPodAutoscaler, (*explainer).explainAutoscaler},
 	}...)
 }
 

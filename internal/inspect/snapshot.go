@@ -43,6 +43,10 @@ type snapshot struct {
 	// podsWithTemplates are the pods with ephemeral volumes, whole. A planner asks about no others.
 	podsWithTemplates map[types.NamespacedName]*corev1.Pod
 
+	// ask puts a question to the server. deniedRead is the error of one that the user has no right to.
+	ask        func(namespace string, question plan.Question) plan.Answer
+	deniedRead error
+
 	warnings, claimEvents latestEvents
 	managers              managers
 }
@@ -66,6 +70,12 @@ func newSnapshot(ctx context.Context, source Source, definitions []catalog.Defin
 		listed: map[object.Kind]error{}, objects: map[object.Kind][]object.API{},
 		children: map[types.UID][]object.API{}, pods: map[types.UID][]podFacts{},
 		podsWithTemplates: map[types.NamespacedName]*corev1.Pod{}, managers: newManagers(),
+	}
+	s.ask = func(namespace string, question plan.Question) (answer plan.Answer) {
+		if answer.Value, answer.Err = source.Answer(ctx, namespace, question); apierrors.IsForbidden(answer.Err) {
+			s.deniedRead = answer.Err
+		}
+		return answer
 	}
 	for _, definition := range definitions {
 		caches := s.caches.ForController()
@@ -247,11 +257,11 @@ func ourAnnotations(obj object.API) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(obj.GetAnnotations())), func(key string) bool { return !strings.HasPrefix(key, object.AnnotationPrefix) })
 }
 
-// answer goes by the listing, so that it needs no further request or permission.
+// answer goes by the listing where it can, so that it needs no further request or permission.
 func (s *snapshot) answer(namespace string, question plan.Question) plan.Answer {
 	wanted, known := question.(plan.WholePod)
 	if !known {
-		return plan.Answer{Err: fmt.Errorf("a listing cannot answer a %T", question)}
+		return s.ask(namespace, question)
 	}
 	if pod := s.podsWithTemplates[types.NamespacedName{Namespace: namespace, Name: wanted.Name}]; pod != nil {
 		return plan.Answer{Value: pod}
@@ -278,6 +288,7 @@ func (s *snapshot) planFor(obj object.Object) (all plan.Plan, planned bool) {
 			p, _ := loop.Preview(object.KeyOf(obj), s.now, s.serverMinor, s.answer)
 			all.Add(p.Writes...)
 			all.Notices, all.WaitingFor = append(all.Notices, p.Notices...), append(all.WaitingFor, p.WaitingFor...)
+			all.Findings = append(all.Findings, p.Findings...)
 			if p.Status != nil {
 				all.Status = p.Status
 			}

@@ -7,27 +7,34 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	typedcoordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// Source is a cluster. It is only ever listed, so no other right is needed. An empty namespace means all.
+// Source is a cluster. But for Answer it is only ever listed, so no other right is needed. An empty namespace means all.
 type Source interface {
 	List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) error
 	Events(ctx context.Context, namespace string, selector fields.Selector) ([]corev1.Event, error)
 	// Leases returns those in kube-system.
 	Leases(ctx context.Context) ([]coordinationv1.Lease, error)
 	ServerMinor(ctx context.Context) (int, error)
+	// Answer reads a scale or a metric, for an autoscaler or a budget.
+	Answer(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error)
 }
 
 type server struct {
 	*apiclient.Client
 	core         *typedcorev1.CoreV1Client
 	coordination *typedcoordinationv1.CoordinationV1Client
+	answer       reconcile.Answerer
 }
 
 // Connect returns the cluster that config points to.
@@ -47,7 +54,17 @@ func Connect(config *rest.Config) (Source, error) {
 		return nil, err
 	}
 	coordination, err := typedcoordinationv1.NewForConfig(config)
-	return server{Client: client, core: core, coordination: coordination}, err
+	if err != nil {
+		return nil, err
+	}
+	answer, err := catalog.RemoteReads(config)
+	return server{Client: client, core: core, coordination: coordination, answer: answer}, err
+}
+
+func (s server) Answer(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiclient.RequestTimeout)
+	defer cancel()
+	return s.answer(ctx, namespace, question)
 }
 
 func (s server) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) error {

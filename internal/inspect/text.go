@@ -41,6 +41,7 @@ func (e *Explanation) Text(now time.Time, colour bool) string {
 		p.field("Run by", e.RunBy.text())
 	}
 	p.field("Status is behind", e.StatusBehind)
+	p.section("Calculation", bold, e.Calculation, len(e.Calculation))
 	p.section("Next", bold, e.next(), mostItems)
 	var waits []string
 	for _, wait := range e.WaitingFor {

@@ -51,6 +51,9 @@ func TestTakeoverOfTheAutoscalerAlone(t *testing.T) {
 	if text, code := run("plan", onlyAutoscalers); code != 1 || !strings.Contains(text, "Deployment from 4 to 6") {
 		t.Errorf("plan gives %d:\n%s", code, text)
 	}
+	if text, _ := run("explain", "hpa/web"); !strings.Contains(text, "The value is 60, and the target 10 for each replica.") {
+		t.Errorf("explain gives:\n%s", text)
+	}
 	// Stock returns unannounced.
 	s.StartStock(onlyAutoscalers, harness.FastAutoscalers)
 	awaitSpecReplicas(s.Scenario, deployment, 6)

@@ -29,8 +29,8 @@ func wholePods(config *rest.Config) (reconcile.Answerer, error) {
 	}, nil
 }
 
-// remoteReads answers plan.ScaleOf and metric.Query.
-func remoteReads(config *rest.Config) (reconcile.Answerer, error) {
+// RemoteReads answers plan.ScaleOf and metric.Query.
+func RemoteReads(config *rest.Config) (reconcile.Answerer, error) {
 	client, err := apiclient.New(config)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func autoscalerController() Definition {
 		ServiceAccount: "horizontal-pod-autoscaler", EventSource: "horizontal-pod-autoscaler",
 		WorkersFlag: "concurrent-horizontal-pod-autoscaler-syncs", DefaultWorkers: 5,
 		New:      func(env reconcile.Env) []*reconcile.Loop { return hpa.New(env, settings) },
-		Answerer: remoteReads, Flags: flags,
+		Answerer: RemoteReads, Flags: flags,
 		CheckFlags: func() error {
 			var problems []error
 			if settings.SyncPeriod <= 0 {

@@ -14,7 +14,7 @@ func disruptionController() Definition {
 		Name: "disruption-controller", Alias: "disruption", Addition: true, Owns: object.PodDisruptionBudget,
 		ServiceAccount: "disruption-controller", EventSource: "controllermanager", ReadsAsManager: object.Pod,
 		WorkersFlag: "concurrent-disruption-syncs", DefaultWorkers: 1,
-		New: disruption.New, Answerer: remoteReads,
+		New: disruption.New, Answerer: RemoteReads,
 	}
 }
 

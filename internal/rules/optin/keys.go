@@ -11,6 +11,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // Fate is for a pod in a test cluster.
@@ -78,7 +79,7 @@ func Mistakes[T object.API](owner T) (warnings []plan.Event) {
 
 // madeByDeployment also holds for a ReplicaSet that has been orphaned.
 func madeByDeployment(set object.API) bool {
-	return set.GetAnnotations()["deployment.kubernetes.io/revision"] != "" || object.OwnerOf(set).Is(object.Deployment)
+	return set.GetAnnotations()[rules.RevisionKey] != "" || object.OwnerOf(set).Is(object.Deployment)
 }
 
 func mistakesIn(annotations map[string]string, kind object.Kind, place string) (warnings []plan.Event) {

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
@@ -122,4 +125,11 @@ func (p progress) withoutSteps() progress {
 	}
 	p.Steps, p.Step, p.Limit, p.Granted, p.NoRoom, p.Full, p.Hold = "", 0, nil, 0, false, false, nil
 	return p
+}
+
+// MarkedAborted reports whether the annotations of a ReplicaSet show that its rollout was aborted. It is only for
+// explaining a deletion: they may be out of date, which only the Deployment's planner can tell.
+func MarkedAborted(set metav1.Object) bool {
+	failure := progressOf(&Revision{Name: set.GetName(), Annotations: set.GetAnnotations()}).Failure
+	return failure != nil && (failure.Reason == commanded || optin.Switch(&plan.Plan{}, set, optin.AbortOnFailure))
 }

@@ -106,7 +106,9 @@ func (r *rollout) reportFailure(out *plan.Plan, p progress, target Target) {
 	switch {
 	case target.Aborted:
 		state.Phase, state.Summary = plan.RolloutAborted, fmt.Sprintf("%s, so its pods go back to revision %d", state.Summary, r.from.Number)
-		out.Notice(plan.Warning("RolloutAborted", "%s %s, so its %s go back to %q%s", r.subject(), what, pods, p.From, cause))
+		aborted := plan.Warning("RolloutAborted", "%s %s, so its %s go back to %q%s", r.subject(), what, pods, p.From, cause)
+		aborted.LogAs = "Aborted rollout"
+		out.Notice(aborted)
 		how := map[failureReason]string{timedOut: "timed out and ", restarted: "failed and "}[p.Failure.Reason]
 		out.Await(plan.Wait{What: fmt.Sprintf("a new template: the rollout %swas aborted, back to %s %s", how, kind, p.From)})
 	case r.abortOnFailure:

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	revisionKey        = "deployment.kubernetes.io/revision"
+	revisionKey        = rules.RevisionKey
 	revisionHistoryKey = "deployment.kubernetes.io/revision-history"
-	desiredReplicasKey = "deployment.kubernetes.io/desired-replicas"
+	desiredReplicasKey = rules.DesiredReplicasKey
 	maxReplicasKey     = "deployment.kubernetes.io/max-replicas"
 
 	longestRevisionHistory = 2000

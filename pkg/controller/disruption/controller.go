@@ -14,6 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 type controller struct {
@@ -42,7 +43,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	c.podsByLabel = informer.IndexByLabel(c.pods)
 	c.bySelector = informer.IndexBySelector(c.budgets, func(budget *policyv1.PodDisruptionBudget) *metav1.LabelSelector { return budget.Spec.Selector })
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*policyv1.PodDisruptionBudget, memory]{
-		Queue: "disruption", Owners: c.budgets,
+		Queue: "disruption", Owners: c.budgets, Check: optin.Mistakes[*policyv1.PodDisruptionBudget],
 		Plan: func(pass reconcile.Pass, budget *policyv1.PodDisruptionBudget, last memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, budget), last)
 		},

@@ -94,7 +94,7 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 		p.Add(creates(o, max(0, missing-len(cooldown.Delayed)))...)
 	case missing < 0:
 		for _, victim := range victims(o, pods.active, min(-missing, plan.MaxWrites), balanceLabel, now) {
-			p.Add(rules.DeletePod(victim.pod).Because(rules.ScaleDown, victim.why))
+			p.Add(rules.DeletePod(victim.pod).Because(shrinkReason(o), victim.why))
 		}
 	}
 	report(&p, o, pods, conditions(p.Writes, o, now), now)
