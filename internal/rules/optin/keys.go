@@ -41,9 +41,7 @@ func keysFor(kind object.Kind) []string {
 
 // writtenByUs reports whether a controller writes the key. "kubectl rollout undo" copies such keys to a workload.
 func writtenByUs(key string) bool {
-	names := []string{"altered-from", "template-digest", "served-before", "failed-revision", "schedule-edited-at"}
-	name, ours := strings.CutPrefix(key, object.AnnotationPrefix)
-	return key == Progress || ours && slices.Contains(names, name)
+	return slices.Contains([]string{Progress, AlteredFrom, TemplateDigest, ServedBefore, FailedRevision, ScheduleEditedAt}, key)
 }
 
 // Mistakes warns of each key under our prefix that has no effect where it stands: on owner, or in a template of it.

@@ -35,6 +35,15 @@ const (
 	Progress = object.AnnotationPrefix + "rollout-progress"
 )
 
+// The other annotations that controllers write. Each is explained where it is used.
+const (
+	AlteredFrom      = object.AnnotationPrefix + "altered-from"
+	TemplateDigest   = object.AnnotationPrefix + "template-digest"
+	ServedBefore     = object.AnnotationPrefix + "served-before"
+	FailedRevision   = object.AnnotationPrefix + "failed-revision"
+	ScheduleEditedAt = object.AnnotationPrefix + "schedule-edited-at"
+)
+
 // invalid is the reason of every warning about an annotation.
 const invalid = "InvalidAnnotation"
 

@@ -21,6 +21,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 )
 
@@ -29,7 +30,7 @@ const (
 
 	// digestKey tells which template a revision was made for. Without it, one whose data is changed by
 	// admission would never match, and we would make another, without end.
-	digestKey = object.AnnotationPrefix + "template-digest"
+	digestKey = optin.TemplateDigest
 
 	defaultLimit = 10
 )

@@ -8,6 +8,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -130,6 +131,10 @@ func (p progress) withoutSteps() progress {
 // MarkedAborted reports whether the annotations of a ReplicaSet show that its rollout was aborted. It is only for
 // explaining a deletion: they may be out of date, which only the Deployment's planner can tell.
 func MarkedAborted(set metav1.Object) bool {
-	failure := progressOf(&Revision{Name: set.GetName(), Annotations: set.GetAnnotations()}).Failure
+	annotations := set.GetAnnotations()
+	if mark := annotations[optin.FailedRevision]; mark != "" && mark == annotations[rules.RevisionKey] {
+		return true
+	}
+	failure := progressOf(&Revision{Name: set.GetName(), Annotations: annotations}).Failure
 	return failure != nil && (failure.Reason == commanded || optin.Switch(&plan.Plan{}, set, optin.AbortOnFailure))
 }

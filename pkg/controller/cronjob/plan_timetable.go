@@ -9,12 +9,12 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob/internal/schedule"
 )
 
 // editedAnnotation keeps memory.editedAt across a restart.
-const editedAnnotation = object.AnnotationPrefix + "schedule-edited-at"
+const editedAnnotation = optin.ScheduleEditedAt
 
 // timetable is a CronJob's schedule and zone, parsed. It has no times if err is set.
 type timetable struct {

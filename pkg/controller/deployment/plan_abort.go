@@ -10,17 +10,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 )
 
 const (
 	// servedKey marks the ReplicaSet that was serving when a rollout began, with that rollout's revision.
 	// Once the set has been emptied, nothing else would show it.
-	servedKey = object.AnnotationPrefix + "served-before"
+	servedKey = optin.ServedBefore
 	// failedKey marks the ReplicaSet whose rollout timed out under abort-on-failure, with that rollout's revision.
 	// A set that is used again gets a higher revision, so neither a leftover nor a copy of the mark applies to a later rollout.
-	failedKey = object.AnnotationPrefix + "failed-revision"
+	failedKey = optin.FailedRevision
 )
 
 // abortState is what the marks of abort-on-failure go by. It is zero without that annotation.

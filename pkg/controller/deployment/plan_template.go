@@ -19,11 +19,12 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // alteredKey marks a ReplicaSet whose template was changed by admission as we stored it. Its value is
 // the fingerprint of what we asked for. Without it the set would never match, and we would make another, without end.
-const alteredKey = object.AnnotationPrefix + "altered-from"
+const alteredKey = optin.AlteredFrom
 
 // lastWrite is the planner's latest write to the current ReplicaSet. If that set's template
 // differs right afterwards, admission changed it. If it differs later, somebody edited it.
