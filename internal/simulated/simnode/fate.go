@@ -1,7 +1,11 @@
 package simnode
 
 import (
+	"cmp"
+	"fmt"
+	"iter"
 	"time"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,12 +28,67 @@ const (
 // Fate is what becomes of a pod. With the zero Fate, a Job's pod succeeds and
 // any other turns ready. A pod's fate may change until it reaches a terminal phase.
 type Fate struct {
-	outcome  outcome
-	exitCode int32
-	reason   string
-	delay    time.Duration
-	restarts int32
-	held     bool
+	outcome         outcome
+	exitCode        int32
+	reason, message string
+	delay           time.Duration
+	restarts        int32
+	held            bool
+
+	stopDelay             optional[time.Duration]
+	milliCPU, memoryBytes optional[int64]
+	containers            containerList
+}
+
+// An optional tells a zero that was asked for from one that leaves the choice to another fate.
+type optional[T comparable] struct {
+	value T
+	isSet bool
+}
+
+func setTo[T comparable](value T) optional[T] { return optional[T]{value, true} }
+
+// A containerList is sorted by name and interned. Unlike a map or a slice, it keeps Fate comparable.
+type containerList struct{ first unique.Handle[containerFate] }
+
+type containerFate struct {
+	name string
+	fate Fate
+	rest containerList
+}
+
+func (l containerList) with(name string, fate Fate) containerList {
+	entry := containerFate{name: name, fate: fate, rest: l}
+	if l != (containerList{}) {
+		if first := l.first.Value(); first.name == name {
+			entry.rest = first.rest
+		} else if first.name < name {
+			entry = containerFate{name: first.name, fate: first.fate, rest: first.rest.with(name, fate)}
+		}
+	}
+	return containerList{unique.Make(entry)}
+}
+
+func (l containerList) all() iter.Seq2[string, Fate] {
+	return func(yield func(string, Fate) bool) {
+		for rest := l; rest != (containerList{}); {
+			entry := rest.first.Value()
+			if !yield(entry.name, entry.fate) {
+				return
+			}
+			rest = entry.rest
+		}
+	}
+}
+
+// get returns the zero Fate for a container that has none of its own.
+func (l containerList) get(container string) Fate {
+	for name, fate := range l.all() {
+		if name == container {
+			return fate
+		}
+	}
+	return Fate{}
 }
 
 // Ready runs the pod and passes its readiness probes.
@@ -38,8 +97,8 @@ func Ready() Fate { return Fate{outcome: ready} }
 // NeverReady runs the pod and fails its readiness probes.
 func NeverReady() Fate { return Fate{outcome: neverReady} }
 
-// Exit ends every container with the code. The pod succeeds or fails, or
-// crash-loops if its restart policy says to restart them.
+// Exit ends every container but the init containers with the code. The pod
+// succeeds or fails, or crash-loops if its restart policy says to restart them.
 func Exit(code int32) Fate { return Fate{outcome: exit, exitCode: code} }
 
 // CrashLoop is Exit(1). The restart count of a crash-looping pod rises after
@@ -61,10 +120,45 @@ func Rejected(reason string) Fate { return Fate{outcome: rejected, reason: reaso
 // LeaveAlone binds the pod to a node and writes no status until it is deleted.
 func LeaveAlone() Fate { return Fate{outcome: leaveAlone} }
 
-// After puts the fate off until d after the pod got its node. Meanwhile a pod
-// that will exit or be evicted runs and is ready, and any other is starting.
+// After puts the fate off until d after the pod got its node, or this outcome if that was later.
+// Meanwhile a pod that will exit or be evicted runs and is ready, and any other is starting.
 func (f Fate) After(d time.Duration) Fate {
 	f.delay = d
+	return f
+}
+
+// StopsAfter makes a deleted pod take d to stop. It is killed if its grace period ends first.
+func (f Fate) StopsAfter(d time.Duration) Fate {
+	f.stopDelay = setTo(d)
+	return f
+}
+
+// WithReason replaces the reason for an exit, or for the wait of ImagePullFailure.
+func (f Fate) WithReason(reason string) Fate {
+	f.reason = reason
+	return f
+}
+
+// WithMessage sets the termination message of an exit, or replaces the message of another failure.
+func (f Fate) WithMessage(message string) Fate {
+	f.message = message
+	return f
+}
+
+// WithUsage sets the CPU and the memory that are used, as far as usage names them.
+func (f Fate) WithUsage(usage corev1.ResourceList) Fate {
+	if cpu, named := usage[corev1.ResourceCPU]; named {
+		f.milliCPU = setTo(cpu.MilliValue())
+	}
+	if memory, named := usage[corev1.ResourceMemory]; named {
+		f.memoryBytes = setTo(memory.Value())
+	}
+	return f
+}
+
+// WithContainer gives a container or an init container a fate of its own.
+func (f Fate) WithContainer(name string, fate Fate) Fate {
+	f.containers = f.containers.with(name, fate)
 	return f
 }
 
@@ -80,6 +174,21 @@ func (f Fate) HoldTermination() Fate {
 	return f
 }
 
+// over fills in from base what f leaves open. An outcome brings its own timing and details, and its own containers.
+func (f Fate) over(base Fate) Fate {
+	f.stopDelay, f.held = cmp.Or(f.stopDelay, base.stopDelay), f.held || base.held
+	f.milliCPU, f.memoryBytes = cmp.Or(f.milliCPU, base.milliCPU), cmp.Or(f.memoryBytes, base.memoryBytes)
+	if f.outcome != byDefault {
+		return f
+	}
+	f.outcome, f.exitCode, f.restarts = base.outcome, base.exitCode, cmp.Or(f.restarts, base.restarts)
+	f.delay, f.reason, f.message = cmp.Or(f.delay, base.delay), cmp.Or(f.reason, base.reason), cmp.Or(f.message, base.message)
+	for name, fate := range base.containers.all() {
+		f = f.WithContainer(name, f.containers.get(name).over(fate))
+	}
+	return f
+}
+
 // resolve replaces the default outcome with the one that suits the pod.
 func (f Fate) resolve(pod *corev1.Pod) Fate {
 	if f.outcome != byDefault {
@@ -90,4 +199,43 @@ func (f Fate) resolve(pod *corev1.Pod) Fate {
 		f.outcome = exit
 	}
 	return f
+}
+
+// outcomes is the fate without its timing and details. A pod's clock starts anew when this changes.
+func (f Fate) outcomes() Fate {
+	bare := Fate{outcome: f.outcome, exitCode: f.exitCode}
+	for name, fate := range f.containers.all() {
+		if fate.outcome != byDefault {
+			bare = bare.WithContainer(name, fate.outcomes())
+		}
+	}
+	return bare
+}
+
+// startDelay is the part of the delay that passes before anything runs.
+func (f Fate) startDelay() time.Duration {
+	if f.outcome == exit || f.outcome == evicted {
+		return 0
+	}
+	return f.delay
+}
+
+// check finds what no pod can do.
+func (f Fate) check() error {
+	if shortest := min(f.delay, f.stopDelay.value); shortest < 0 {
+		return fmt.Errorf("the duration %s is negative", shortest)
+	}
+	if lowest := min(f.milliCPU.value, f.memoryBytes.value); lowest < 0 {
+		return fmt.Errorf("the usage %d is negative", lowest)
+	}
+	for name, fate := range f.containers.all() {
+		forPods := fate.outcome == unschedulable || fate.outcome == evicted || fate.outcome == rejected || fate.outcome == leaveAlone
+		if forPods || fate.stopDelay.isSet || fate.containers != (containerList{}) {
+			return fmt.Errorf("container %q has a fate that only a whole pod can have: unschedulable, evicted, manual, a time to stop, or containers", name)
+		}
+		if err := fate.check(); err != nil {
+			return fmt.Errorf("container %q: %w", name, err)
+		}
+	}
+	return nil
 }

@@ -1,16 +1,24 @@
 package simnode
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const (
+	reasonKubeletReady = "KubeletReady"
+	readyMessage       = "simulated kubelet is posting ready status"
 )
 
 // Node describes a node to register.
@@ -37,7 +45,8 @@ func (s *Simulator) AddNodes(ctx context.Context, nodes ...Node) error {
 		labels := map[string]string{corev1.LabelHostname: node.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"}
 		maps.Copy(labels, node.Labels)
 		object := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: labels}, Spec: corev1.NodeSpec{Taints: node.Taints}}
-		markReady(object)
+		s.markReady(object)
+		s.registered.Store(node.Name, true)
 		object, err := s.client.Nodes().Create(ctx, object, metav1.CreateOptions{})
 		if err != nil {
 			return fmt.Errorf("registering node %s: %w", node.Name, err)
@@ -56,30 +65,38 @@ func (s *Simulator) AddNodes(ctx context.Context, nodes ...Node) error {
 	return nil
 }
 
-// syncNode brings up a new node and shows it to the scheduler. Later changes to
-// its conditions and taints were made on purpose, and are left alone.
-func (s *Simulator) syncNode(ctx context.Context, name types.NamespacedName) error {
+// syncNode brings up a new node, fails or restores it as its annotation asks, and shows it to the scheduler.
+// Other changes to its conditions and taints were made on purpose, and are left alone.
+func (s *Simulator) syncNode(ctx context.Context, name types.NamespacedName) (err error) {
 	node, found := s.nodes.Lookup("", name.Name)
+	known := s.scheduler.node(name.Name)
 	if !found {
 		s.scheduler.removeNode(name.Name)
+		if known != nil && hasFailed(known) {
+			s.requeue(s.podsByNode.Lookup(name.Name)) // Nothing holds up their deletion any longer.
+		}
 		return nil
 	}
-	if known := s.scheduler.node(node.Name); known == nil || known.UID != node.UID {
-		var err error
+	isNew := known == nil || known.UID != node.UID
+	if _, registered := s.registered.Load(node.Name); isNew && (registered || !s.options.NoKubelets) {
 		if node, err = s.bringUp(ctx, editableCopy(node)); err != nil {
 			return err
 		}
-		// The pods that were bound to the node before it existed can run once the scheduler has it.
-		defer func() { s.requeue(s.podsByNode.Lookup(node.Name)) }()
+	}
+	if node, err = s.followAnnotation(ctx, node); err != nil {
+		return err
 	}
 	s.scheduler.setNode(node)
+	if isNew || hasFailed(known) || hasFailed(node) {
+		s.requeue(s.podsByNode.Lookup(node.Name)) // Some may have been bound to it before it existed.
+	}
 	s.requeue(s.podsByNode.Lookup("")) // An unscheduled pod may fit now.
 	return nil
 }
 
 func (s *Simulator) bringUp(ctx context.Context, node *corev1.Node) (_ *corev1.Node, err error) {
 	if readiness(node) == "" {
-		markReady(node)
+		s.markReady(node)
 		if node, err = s.client.Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{}); err != nil {
 			return nil, err
 		}
@@ -104,12 +121,8 @@ func readiness(node *corev1.Node) corev1.ConditionStatus {
 	return ""
 }
 
-func markReady(node *corev1.Node) {
-	now := metav1.Now()
-	node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{
-		Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady",
-		Message: "simulated kubelet is posting ready status", LastHeartbeatTime: now, LastTransitionTime: now,
-	})
+func (s *Simulator) markReady(node *corev1.Node) {
+	setReadiness(node, corev1.ConditionTrue, reasonKubeletReady, readyMessage)
 	if node.Status.Capacity == nil {
 		node.Status.Capacity = corev1.ResourceList{
 			corev1.ResourceCPU:    resource.MustParse("32"),
@@ -117,4 +130,36 @@ func markReady(node *corev1.Node) {
 			corev1.ResourcePods:   resource.MustParse("110"),
 		}
 	}
+	if !s.options.Detailed {
+		return
+	}
+	if len(node.Status.Addresses) == 0 {
+		node.Status.Addresses = []corev1.NodeAddress{
+			{Type: corev1.NodeInternalIP, Address: s.nodeIPs.next().String()}, {Type: corev1.NodeHostName, Address: node.Name},
+		}
+	}
+	if node.Status.NodeInfo == (corev1.NodeSystemInfo{}) {
+		id := string(uuid.NewUUID())
+		node.Status.NodeInfo = corev1.NodeSystemInfo{
+			MachineID: strings.ReplaceAll(id, "-", ""), SystemUUID: id, BootID: string(uuid.NewUUID()),
+			KubeletVersion: s.serverVersion, ContainerRuntimeVersion: "containerd://2.0.0-simulated", KernelVersion: "6.0.0-simulated", OSImage: "Simulated",
+			OperatingSystem: cmp.Or(node.Labels[corev1.LabelOSStable], "linux"), Architecture: cmp.Or(node.Labels[corev1.LabelArchStable], "amd64"),
+		}
+	}
+}
+
+func setReadiness(node *corev1.Node, status corev1.ConditionStatus, reason, message string) {
+	now := metav1.Now()
+	node.Status.Conditions = append(
+		slices.DeleteFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady }),
+		corev1.NodeCondition{Type: corev1.NodeReady, Status: status, Reason: reason, Message: message, LastHeartbeatTime: now, LastTransitionTime: now})
+}
+
+func internalIP(node *corev1.Node) string {
+	for _, address := range node.Status.Addresses {
+		if address.Type == corev1.NodeInternalIP {
+			return address.Address
+		}
+	}
+	return ""
 }

@@ -1,13 +1,16 @@
 package simnode
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
@@ -27,60 +30,93 @@ func (s *Simulator) syncPod(ctx context.Context, name types.NamespacedName) erro
 	if isTerminal(pod.Status.Phase) && pod.DeletionTimestamp == nil {
 		return nil
 	}
-	fate := s.options.Fate(pod).resolve(pod)
+	fate, problem := s.fateOf(pod)
+	s.warnOnce(pod, problem)
+	node := s.scheduler.node(pod.Spec.NodeName)
 	switch {
-	case pod.DeletionTimestamp != nil:
-		return s.terminate(ctx, pod, fate)
-	case pod.Spec.NodeName == "":
+	case pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil:
 		return s.schedule(ctx, pod, fate)
+	case node != nil && hasFailed(node):
+		return s.evictFromFailedNode(ctx, pod, node)
+	case s.options.NoKubelets:
+		return nil
+	case pod.DeletionTimestamp != nil:
+		return s.terminate(ctx, pod, fate, node)
 	default:
-		return s.run(ctx, pod, fate)
+		return s.run(ctx, pod, fate, node)
+	}
+}
+
+// warnOnce reports a problem with an object's fate, unless it is the one that was reported last.
+func (s *Simulator) warnOnce(about object.API, problem error) {
+	if problem == nil {
+		return
+	}
+	if last, _ := s.warned.Swap(about.GetUID(), problem.Error()); last != problem.Error() {
+		s.events.invalidFate(about, problem)
+		if s.options.OnInvalidFate != nil {
+			s.options.OnInvalidFate(about, problem)
+		}
 	}
 }
 
 func (s *Simulator) schedule(ctx context.Context, pod *corev1.Pod, fate Fate) error {
-	if len(pod.Spec.SchedulingGates) > 0 {
-		return nil // The server has marked it SchedulingGated.
+	if s.options.NoScheduler || len(pod.Spec.SchedulingGates) > 0 {
+		return nil // The server marks a pod with gates SchedulingGated.
 	}
 	node, whyNot := s.scheduler.choose(pod, fate.outcome == unschedulable)
 	if node == "" {
-		r := newReport(pod, fate, time.Now())
+		if fate.outcome == unschedulable {
+			whyNot = cmp.Or(fate.message, whyNot)
+		}
+		r := newReport(pod, fate, podClock{})
 		r.setCondition(corev1.PodScheduled, false, corev1.PodReasonUnschedulable, whyNot)
-		return s.send(ctx, r)
+		sent, err := s.send(ctx, r)
+		if sent {
+			s.events.fromScheduler(pod, corev1.EventTypeWarning, "FailedScheduling", whyNot)
+		}
+		return err
 	}
-	return s.client.Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
+	err := s.client.Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
 		ObjectMeta: metav1.ObjectMeta{Name: pod.Name, UID: pod.UID},
 		Target:     corev1.ObjectReference{Kind: "Node", Name: node},
 	}, metav1.CreateOptions{})
+	if err == nil {
+		s.events.fromScheduler(pod, corev1.EventTypeNormal, "Scheduled", fmt.Sprintf("Successfully assigned %s/%s to %s", pod.Namespace, pod.Name, node))
+	}
+	return err
 }
 
-func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate) error {
-	placed := s.scheduler.track(pod)
-	if s.scheduler.node(placed.node) == nil {
+func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate, node *corev1.Node) error {
+	if node == nil {
+		s.scheduler.track(pod, func(*placement) {})
 		return nil // No kubelet is there, until the node appears.
 	}
-	r := newReport(pod, fate, time.Now())
-	r.live(time.Since(placed.since))
-	if r.status.Phase == corev1.PodRunning && r.status.PodIP == "" {
+	placed := s.scheduler.track(pod, func(p *placement) { p.follow(pod, fate) })
+	r := newReport(pod, fate, placed.clock())
+	r.live()
+	if r.status.Phase == corev1.PodRunning && r.status.PodIP == "" && fate.outcome != leaveAlone {
 		r.status.PodIP, r.status.PodIPs = placed.ip.String(), []corev1.PodIP{{IP: placed.ip.String()}}
 	}
-	if r.changesIn > 0 {
-		s.podQueue.AddAfter(object.NameOf(pod), r.changesIn)
+	if s.options.Detailed {
+		r.addRuntimeDetails(node)
 	}
-	return s.send(ctx, r)
+	sent, err := s.send(ctx, r)
+	if sent {
+		s.events.reported(r)
+	}
+	return err
 }
 
-// terminate ends a deleted pod as a kubelet does: first a terminal phase, then the final delete.
-func (s *Simulator) terminate(ctx context.Context, pod *corev1.Pod, fate Fate) error {
-	if fate.held {
+// terminate ends a deleted pod as a kubelet does: first a terminal phase, then the final delete. node is nil if there is none.
+func (s *Simulator) terminate(ctx context.Context, pod *corev1.Pod, fate Fate, node *corev1.Node) error {
+	grace := time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)) * time.Second
+	switch {
+	case fate.held:
 		return nil
-	}
-	if !isTerminal(pod.Status.Phase) {
-		r := newReport(pod, fate, time.Now())
-		r.deleted(time.Since(s.scheduler.track(pod).since))
-		return s.send(ctx, r)
-	}
-	if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace == 0 {
+	case !isTerminal(pod.Status.Phase):
+		return s.stopContainers(ctx, pod, fate, node, grace)
+	case grace == 0:
 		return nil // Only finalizers keep it.
 	}
 	return s.client.Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
@@ -89,12 +125,42 @@ func (s *Simulator) terminate(ctx context.Context, pod *corev1.Pod, fate Fate) e
 	})
 }
 
-func (s *Simulator) send(ctx context.Context, r *report) error {
+func (s *Simulator) stopContainers(ctx context.Context, pod *corev1.Pod, fate Fate, node *corev1.Node, grace time.Duration) error {
+	var justTold bool
+	placed := s.scheduler.track(pod, func(p *placement) {
+		p.follow(pod, fate)
+		if justTold = p.toldToStop.IsZero(); justTold {
+			p.toldToStop = time.Now()
+		}
+	})
+	if justTold {
+		s.events.stopping(pod)
+	}
+	r := newReport(pod, fate, placed.clock())
+	if r.hasPassed(min(fate.stopDelay.value, grace), time.Since(placed.toldToStop)) {
+		exitCode := int32(exitBySIGTERM)
+		if fate.stopDelay.value > grace {
+			exitCode = exitBySIGKILL
+		}
+		r.deleted(exitCode)
+	}
+	if s.options.Detailed && node != nil {
+		r.addRuntimeDetails(node)
+	}
+	_, err := s.send(ctx, r)
+	return err
+}
+
+// send writes a report if it says anything new, and has the pod looked at again when time will change it.
+func (s *Simulator) send(ctx context.Context, r *report) (sent bool, err error) {
+	if r.changesIn > 0 {
+		s.podQueue.AddAfter(object.NameOf(r.pod), r.changesIn)
+	}
 	if equality.Semantic.DeepEqual(r.status, &r.pod.Status) {
-		return nil
+		return false, nil
 	}
 	pod := *r.pod
 	pod.Status, pod.ManagedFields = *r.status, nil
-	_, err := s.client.Pods(pod.Namespace).UpdateStatus(ctx, &pod, metav1.UpdateOptions{})
-	return err
+	_, err = s.client.Pods(pod.Namespace).UpdateStatus(ctx, &pod, metav1.UpdateOptions{})
+	return err == nil, err
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,13 +15,6 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// A placement is a pod's stay on a node.
-type placement struct {
-	node  string
-	since time.Time
-	ip    netip.Addr
-}
-
 // The scheduler puts each pod on the emptiest node that suits it. It counts a
 // pod from the moment it chooses, so a burst spreads as evenly as a trickle.
 type scheduler struct {
@@ -31,14 +23,15 @@ type scheduler struct {
 	mu         sync.Mutex
 	nodes      []*corev1.Node // By name.
 	load       map[string]int
-	placements map[types.UID]placement
-	lastIP     netip.Addr
+	placements map[types.UID]*placement
+
+	podIPs addressPool
 }
 
 func newScheduler(logger klog.Logger) *scheduler {
 	return &scheduler{
-		logger: logger, load: map[string]int{}, placements: map[types.UID]placement{},
-		lastIP: netip.AddrFrom4([4]byte{10, 128, 0, 0}),
+		logger: logger, load: map[string]int{}, placements: map[types.UID]*placement{},
+		podIPs: addressPool{network: netip.MustParsePrefix("10.128.0.0/9")},
 	}
 }
 
@@ -74,22 +67,23 @@ func (s *scheduler) node(name string) *corev1.Node {
 	return nil
 }
 
-// track returns the placement of a pod on its node, and starts one if need be.
-func (s *scheduler) track(pod *corev1.Pod) placement {
+// track updates and returns the placement of a pod on its node, and starts one if need be.
+func (s *scheduler) track(pod *corev1.Pod, update func(*placement)) placement {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.place(pod.UID, pod.Spec.NodeName)
+	p := s.place(pod.UID, pod.Spec.NodeName)
+	update(p)
+	return *p
 }
 
-func (s *scheduler) place(pod types.UID, node string) placement {
+func (s *scheduler) place(pod types.UID, node string) *placement {
 	p, placed := s.placements[pod]
 	if placed && p.node == node {
 		return p
 	} else if placed {
 		s.load[p.node]--
 	}
-	s.lastIP = s.lastIP.Next()
-	s.placements[pod] = placement{node: node, since: time.Now(), ip: s.lastIP}
+	s.placements[pod] = &placement{node: node, ip: s.podIPs.next()}
 	s.load[node]++
 	return s.placements[pod]
 }

@@ -4,13 +4,14 @@
 //
 // Every Node object is served, whoever created it. Scheduling honours node
 // selectors, required node affinity, taints, cordons and scheduling gates, and
-// ignores resources, ports, volumes and affinity between pods. Nothing evicts
-// or collects the pods of a node that is tainted or deleted later.
+// ignores resources, ports, volumes and affinity between pods. Pods are evicted
+// only from a node that was made to fail, and not from one that is tainted or deleted later.
 package simnode
 
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -20,8 +21,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/discovery"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/worker"
@@ -44,7 +47,21 @@ type Options struct {
 	Nodes []Node
 	// Fate decides what becomes of a pod; nil gives each the zero Fate. It is
 	// called concurrently, at every change of a pod, and must not modify it.
+	// A pod's FateAnnotation is laid over its answer.
 	Fate func(*corev1.Pod) Fate
+	// ActOutCommands lets a command such as "sleep 5" decide about a container whose fate names no outcome.
+	ActOutCommands bool
+	// OnInvalidFate, if set, is told once of each pod or node with a fate that is ignored. It is called concurrently.
+	OnInvalidFate func(about object.API, problem error)
+	// Detailed adds what no controller reads, and what would only load the server in a scenario or a benchmark:
+	// events, host IPs, container IDs, and the nodes' addresses and nodeInfo.
+	Detailed bool
+	// NoKubelets writes no status of a pod that has a node, finishes no deletion, and brings up only the nodes that we register.
+	NoKubelets bool
+	// NoScheduler gives no pod a node.
+	NoScheduler bool
+	// NoVolumes binds no claim.
+	NoVolumes bool
 }
 
 type queue = worker.RetryQueue[types.NamespacedName]
@@ -54,6 +71,12 @@ type Simulator struct {
 	options   Options
 	client    corev1client.CoreV1Interface
 	scheduler *scheduler
+	events    events
+	nodeIPs   addressPool
+	// serverVersion is known only with Options.Detailed.
+	serverVersion string
+	// registered has the names of the nodes from AddNodes, and warned the last problem with each object's fate, by UID.
+	registered, warned sync.Map
 
 	caches     *informer.Caches
 	pods       *informer.Store[*corev1.Pod]
@@ -86,12 +109,15 @@ func New(logger klog.Logger, caches *informer.Caches, opts Options) *Simulator {
 	caches = caches.ForController()
 	s := &Simulator{
 		options: opts, scheduler: newScheduler(logger), cancel: func() {}, caches: caches,
-		pods: informer.Whole[*corev1.Pod](caches), nodes: informer.Whole[*corev1.Node](caches), claims: caches.Claims(),
+		// The range is set aside for tests, so no real host has such an address.
+		nodeIPs: addressPool{network: netip.MustParsePrefix("198.18.0.0/15")},
+		pods:    informer.Whole[*corev1.Pod](caches), nodes: informer.Whole[*corev1.Node](caches), claims: caches.Claims(),
 	}
 	s.podsByNode = informer.IndexOf(s.pods, "node", func(pod *corev1.Pod) []string { return []string{pod.Spec.NodeName} })
 	s.pods.OnChange(func(change informer.Change[*corev1.Pod]) {
 		if change.New == nil {
 			s.scheduler.release(change.Old.UID)
+			s.warned.Delete(change.Old.UID)
 		}
 	})
 	s.podQueue, s.nodeQueue, s.claimQueue = queueChangesOf(s.pods), queueChangesOf(s.nodes), queueChangesOf(s.claims)
@@ -135,6 +161,9 @@ func (s *Simulator) start(ctx context.Context, config *rest.Config, startFeeds f
 func (s *Simulator) Stop() {
 	s.cancel()
 	s.running.Wait()
+	if s.events.broadcaster != nil {
+		s.events.broadcaster.Shutdown()
+	}
 	for _, q := range []*queue{s.podQueue, s.nodeQueue, s.claimQueue} {
 		q.ShutDown() // Its workers have done this, unless they never started.
 	}
@@ -142,12 +171,13 @@ func (s *Simulator) Stop() {
 
 // Reconsider asks again for the fate of every pod in a namespace, or in all. Call it when
 // Options.Fate would answer differently although the pods have not changed.
-func (s *Simulator) Reconsider(namespace string) {
+func (s *Simulator) Reconsider(namespace string) { s.requeue(s.podsIn(namespace)) }
+
+func (s *Simulator) podsIn(namespace string) []*corev1.Pod {
 	if namespace == metav1.NamespaceAll {
-		s.requeue(s.pods.All())
-	} else {
-		s.requeue(s.pods.InNamespace(namespace))
+		return s.pods.All()
 	}
+	return s.pods.InNamespace(namespace)
 }
 
 func (s *Simulator) requeue(pods []*corev1.Pod) {
@@ -161,8 +191,17 @@ func (s *Simulator) connect(ctx context.Context, config *rest.Config) (err error
 		return err
 	}
 	// A feed would retry a wrong address or a missing permission for ever.
-	_, err = s.client.Nodes().List(ctx, metav1.ListOptions{Limit: 1})
-	return err
+	if _, err = s.client.Nodes().List(ctx, metav1.ListOptions{Limit: 1}); err != nil || !s.options.Detailed {
+		return err
+	}
+	version, err := discovery.NewDiscoveryClient(s.client.RESTClient()).ServerVersionWithContext(ctx)
+	if err != nil {
+		return err
+	}
+	s.serverVersion = version.GitVersion
+	s.events.broadcaster = record.NewBroadcaster(record.WithContext(ctx))
+	s.events.broadcaster.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: s.client.Events(metav1.NamespaceAll)})
+	return nil
 }
 
 func (s *Simulator) startFeeds(ctx context.Context, config *rest.Config) error {
@@ -182,6 +221,15 @@ func (s *Simulator) startWorkers(ctx context.Context) error {
 	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return !s.caches.Stale(), nil })
 	if err != nil {
 		return err
+	}
+	for _, pod := range s.pods.All() {
+		s.scheduler.podIPs.skipPast(pod.Status.PodIP)
+	}
+	for _, node := range s.nodes.All() {
+		s.nodeIPs.skipPast(internalIP(node))
+		if hasFailed(node) {
+			s.scheduler.setNode(node) // Or a pod's worker might be first, and finish a deletion there.
+		}
 	}
 	s.running.Go(func() { s.nodeQueue.Run(ctx, nodeWorkers, ignoringOutdated(s.syncNode)) })
 	s.running.Go(func() { s.podQueue.Run(ctx, podWorkers, ignoringOutdated(s.syncPod)) })

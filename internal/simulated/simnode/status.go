@@ -1,8 +1,9 @@
 package simnode
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -10,178 +11,230 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-const (
-	firstRestartDelay = 250 * time.Millisecond
-	exitBySIGKILL     = 137
-	exitBySIGTERM     = 143
-)
+// A podClock says how far a pod has come.
+type podClock struct {
+	// onNode is the time since the pod got its node, and inFate that since it got its outcomes, which may be shorter.
+	onNode, inFate time.Duration
+	// wasRunning is set if the pod had started by then, and so does not start again.
+	wasRunning bool
+}
 
 // A report is the status that a kubelet would write for a pod now.
 type report struct {
 	pod    *corev1.Pod
 	fate   Fate
+	clock  podClock
 	now    metav1.Time
 	status *corev1.PodStatus
 	// changesIn is how soon time alone changes the status; 0 is never.
 	changesIn time.Duration
 }
 
-func newReport(pod *corev1.Pod, fate Fate, now time.Time) *report {
-	return &report{pod: pod, fate: fate, now: metav1.NewTime(now).Rfc3339Copy(), status: pod.Status.DeepCopy()}
+func newReport(pod *corev1.Pod, fate Fate, clock podClock) *report {
+	return &report{pod: pod, fate: fate, clock: clock, now: metav1.Now().Rfc3339Copy(), status: pod.Status.DeepCopy()}
 }
 
-// live reports on a pod that got its node age ago and has not been deleted.
-func (r *report) live(age time.Duration) {
-	if age < r.fate.delay {
-		r.changesIn = r.fate.delay - age
-		if r.fate.outcome == exit || r.fate.outcome == evicted {
-			r.running(true)
-		} else {
-			r.waiting("ContainerCreating", "")
+// hasPassed tells whether elapsed has reached d. If not, it notes that the status will change when it does.
+func (r *report) hasPassed(d, elapsed time.Duration) bool {
+	if left := d - elapsed; left > 0 && (r.changesIn == 0 || left < r.changesIn) {
+		r.changesIn = left
+	}
+	return elapsed >= d
+}
+
+// live reports on a pod that has a node and has not been deleted.
+func (r *report) live() {
+	if r.fate.outcome == leaveAlone {
+		return
+	}
+	if seconds := r.pod.Spec.ActiveDeadlineSeconds; seconds != nil && r.hasPassed(time.Duration(*seconds)*time.Second, r.clock.onNode) {
+		r.fail("DeadlineExceeded", "Pod was active on the node longer than the specified deadline")
+		return
+	}
+	if !r.hasPassed(r.fate.startDelay(), r.clock.inFate) {
+		if !r.clock.wasRunning {
+			r.set(corev1.PodPending, r.allIn(waiting(reasonCreating, "")))
 		}
 		return
 	}
-	switch r.fate.outcome {
-	case ready, neverReady:
-		r.running(r.fate.outcome == ready)
-	case exit:
-		if restartsAfter(r.pod, r.fate.exitCode) {
-			r.crashLooping(age - r.fate.delay)
-		} else {
-			r.ended(r.fate.exitCode)
-		}
-	case imagePullFailure:
-		r.waiting("ImagePullBackOff", "Back-off pulling image")
-	case evicted:
-		r.ended(exitBySIGKILL)
-		r.status.Reason, r.status.Message = "Evicted", "The node was low on resource: memory."
-		r.setCondition(corev1.DisruptionTarget, true, corev1.PodReasonTerminationByKubelet, r.status.Message)
-	case rejected:
+	switch {
+	case r.fate.outcome == unschedulable:
+		// It has a node already.
+	case r.fate.outcome == imagePullFailure:
+		r.set(corev1.PodPending, r.allIn(failingToPull(r.fate)))
+	case r.fate.outcome == rejected:
 		r.status.Phase, r.status.StartTime = corev1.PodFailed, &r.now
 		r.status.Reason, r.status.Message = r.fate.reason, "Pod was rejected: the node cannot admit it ("+r.fate.reason+")"
-	}
-}
-
-// deleted reports on a pod whose containers were told to stop.
-func (r *report) deleted(age time.Duration) {
-	switch {
-	case r.pod.Spec.NodeName == "":
-		r.status.Phase = corev1.PodFailed
-	case r.fate.outcome == exit && r.pod.Status.Phase == corev1.PodRunning && age >= r.fate.delay:
-		r.ended(r.fate.exitCode)
+	case r.fate.outcome == evicted && r.hasPassed(r.fate.delay, r.clock.inFate):
+		r.fail("Evicted", cmp.Or(r.fate.message, "The node was low on resource: memory."))
+		r.setCondition(corev1.DisruptionTarget, true, corev1.PodReasonTerminationByKubelet, r.status.Message)
 	default:
-		r.ended(exitBySIGTERM)
+		r.run()
 	}
 }
 
-func restartsAfter(pod *corev1.Pod, code int32) bool {
-	policy := pod.Spec.RestartPolicy
-	return policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && code != 0
-}
-
-func (r *report) waiting(reason, message string) {
-	r.set(corev1.PodPending, false, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}})
-}
-
-func (r *report) running(ready bool) { r.set(corev1.PodRunning, ready, r.runningState()) }
-
-func (r *report) ended(code int32) {
-	phase := corev1.PodFailed
-	if code == 0 {
-		phase = corev1.PodSucceeded
+func (r *report) run() {
+	states := r.playContainers(r.clock.inFate - r.fate.startDelay())
+	phase := states.phase()
+	for i, container := range r.pod.Spec.InitContainers {
+		if isTerminal(phase) && isSidecar(container) && states.init[i].hasStarted() {
+			states.init[i] = exited(Exit(0))
+		}
 	}
-	r.set(phase, false, r.exitedState(code, r.now))
+	r.set(phase, states)
 }
 
-func (r *report) crashLooping(elapsed time.Duration) {
-	if r.fate.restarts == 0 {
-		restarts := bits.Len64(uint64(elapsed/firstRestartDelay) + 1)
-		r.fate.restarts = int32(restarts)
-		r.changesIn = firstRestartDelay*(1<<restarts-1) - elapsed
+// fail reports on a pod that its kubelet kills.
+func (r *report) fail(reason, message string) {
+	r.set(corev1.PodFailed, r.stopContainers(r.allIn(running(false)), exitBySIGKILL))
+	r.status.Reason, r.status.Message = reason, message
+}
+
+// deleted reports on a pod whose containers have stopped as they were told to, with exitCode unless their fate came first.
+func (r *report) deleted(exitCode int32) {
+	if r.pod.Spec.NodeName == "" {
+		r.status.Phase = corev1.PodFailed
+		return
 	}
-	waiting := &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff", Message: "back-off restarting failed container"}
-	r.set(corev1.PodRunning, false, corev1.ContainerState{Waiting: waiting})
-	for i := range r.status.ContainerStatuses {
-		r.status.ContainerStatuses[i].LastTerminationState = r.exitedState(r.fate.exitCode, r.startTime())
+	states := r.allIn(running(false))
+	if r.pod.Status.Phase == corev1.PodRunning {
+		states = r.playContainers(r.clock.inFate - r.fate.startDelay())
 	}
+	states = r.stopContainers(states, exitCode)
+	r.set(states.phase(), states)
+	r.changesIn = 0
 }
 
-func (r *report) startTime() metav1.Time {
-	if r.status.StartTime == nil {
-		r.status.StartTime = &r.now
-	}
-	return *r.status.StartTime
-}
-
-func (r *report) runningState() corev1.ContainerState {
-	return corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: r.startTime()}}
-}
-
-func (r *report) exitedState(code int32, at metav1.Time) corev1.ContainerState {
-	reason := "Error"
-	if code == 0 {
-		reason = "Completed"
-	}
-	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
-		ExitCode: code, Reason: reason, StartedAt: r.startTime(), FinishedAt: at,
-	}}
-}
-
-// set puts every container in one state, and derives the pod's conditions from it.
-func (r *report) set(phase corev1.PodPhase, ready bool, state corev1.ContainerState) {
-	r.startTime()
-	r.status.Phase = phase
+// set writes the containers' states, and derives the pod's conditions from them.
+func (r *report) set(phase corev1.PodPhase, states containerStates) {
+	r.status.Phase, r.status.StartTime = phase, cmp.Or(r.status.StartTime, &r.now)
 	r.status.ContainerStatuses, r.status.InitContainerStatuses = nil, nil
-	var names []string
-	for _, container := range r.pod.Spec.Containers {
-		status := containerStatus(container, state, ready, r.pod.Status.ContainerStatuses)
-		status.RestartCount = max(status.RestartCount, r.fate.restarts)
-		r.status.ContainerStatuses = append(r.status.ContainerStatuses, status)
-		names = append(names, container.Name)
+	var incomplete, unready []string
+	for i, container := range r.pod.Spec.InitContainers {
+		state := states.init[i]
+		if !state.letsNextStart(container) {
+			incomplete = append(incomplete, container.Name)
+		}
+		if !isSidecar(container) {
+			state.ready = state.succeeded()
+		} else if !state.ready {
+			unready = append(unready, container.Name)
+		}
+		r.status.InitContainerStatuses = append(r.status.InitContainerStatuses, r.containerStatus(container, state))
 	}
-	for _, container := range r.pod.Spec.InitContainers {
-		status := containerStatus(container, r.initState(container, state), phase != corev1.PodPending, r.pod.Status.InitContainerStatuses)
-		r.status.InitContainerStatuses = append(r.status.InitContainerStatuses, status)
-	}
-
-	var reason, message string
-	switch {
-	case phase == corev1.PodSucceeded:
-		reason = "PodCompleted"
-	case phase == corev1.PodFailed:
-		reason = "PodFailed"
-	case !ready:
-		reason, message = "ContainersNotReady", fmt.Sprintf("containers with unready status: %v", names)
+	for i, container := range r.pod.Spec.Containers {
+		if !states.main[i].ready {
+			unready = append(unready, container.Name)
+		}
+		r.status.ContainerStatuses = append(r.status.ContainerStatuses, r.containerStatus(container, states.main[i]))
 	}
 	r.setCondition(corev1.PodScheduled, true, "", "")
 	r.setCondition(corev1.PodReadyToStartContainers, !isTerminal(phase), "", "")
-	r.setCondition(corev1.PodInitialized, phase != corev1.PodPending || len(r.pod.Spec.InitContainers) == 0, "", "")
-	r.setCondition(corev1.ContainersReady, ready, reason, message)
-	if ready && !r.readinessGatesOpen() {
-		ready, reason = false, "ReadinessGatesNotReady"
+	if len(incomplete) == 0 || phase == corev1.PodRunning {
+		r.setCondition(corev1.PodInitialized, true, "", "")
+	} else {
+		r.setCondition(corev1.PodInitialized, false, "ContainersNotInitialized", fmt.Sprintf("containers with incomplete status: %v", incomplete))
 	}
-	r.setCondition(corev1.PodReady, ready, reason, message)
+	r.setReadiness(unready)
 }
 
-// initState is the state of an init container while the others are in the state main.
-func (r *report) initState(container corev1.Container, main corev1.ContainerState) corev1.ContainerState {
-	sidecar := container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways
+func (r *report) setReadiness(unready []string) {
+	var reason, message string
 	switch {
-	case r.status.Phase == corev1.PodPending:
-		return main
-	case sidecar && r.status.Phase == corev1.PodRunning:
-		return r.runningState()
-	default:
-		return r.exitedState(0, r.startTime())
+	case r.status.Phase == corev1.PodSucceeded:
+		reason = "PodCompleted"
+	case r.status.Phase == corev1.PodFailed:
+		reason = "PodFailed"
+	case len(unready) > 0:
+		reason, message = "ContainersNotReady", fmt.Sprintf("containers with unready status: %v", unready)
 	}
+	r.setCondition(corev1.ContainersReady, reason == "", reason, message)
+	if reason == "" && !r.readinessGatesOpen() {
+		reason = "ReadinessGatesNotReady"
+	}
+	r.setCondition(corev1.PodReady, reason == "", reason, message)
 }
 
-func containerStatus(c corev1.Container, state corev1.ContainerState, ready bool, before []corev1.ContainerStatus) corev1.ContainerStatus {
-	status := corev1.ContainerStatus{Name: c.Name, Image: c.Image, State: state, Ready: ready, Started: new(state.Running != nil)}
-	if i := slices.IndexFunc(before, func(s corev1.ContainerStatus) bool { return s.Name == c.Name }); i >= 0 {
-		status.RestartCount, status.LastTerminationState = before[i].RestartCount, before[i].LastTerminationState
+// statusBefore is zero for a container that has had no status.
+func (r *report) statusBefore(container string) corev1.ContainerStatus {
+	for _, statuses := range [][]corev1.ContainerStatus{r.pod.Status.ContainerStatuses, r.pod.Status.InitContainerStatuses} {
+		if i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container }); i >= 0 {
+			return statuses[i]
+		}
+	}
+	return corev1.ContainerStatus{}
+}
+
+// containerStatus dates what is new in a state. The rest keeps its times, or each report would differ from the last.
+func (r *report) containerStatus(container corev1.Container, state containerState) corev1.ContainerStatus {
+	before := r.statusBefore(container.Name)
+	status := corev1.ContainerStatus{
+		Name: container.Name, Image: container.Image, State: *state.DeepCopy(), Ready: state.ready, Started: new(state.Running != nil),
+		RestartCount: max(before.RestartCount, state.restarts), LastTerminationState: *before.LastTerminationState.DeepCopy(),
+	}
+	startedAt, restarted := r.now, status.RestartCount != before.RestartCount
+	if before.State.Running != nil {
+		startedAt = before.State.Running.StartedAt
+	}
+	if run := status.State.Running; run != nil {
+		if run.StartedAt = startedAt; restarted {
+			run.StartedAt = r.now
+		}
+	}
+	if end := status.State.Terminated; end != nil && end.FinishedAt.IsZero() {
+		end.StartedAt, end.FinishedAt = startedAt, r.now
+		if earlier := before.State.Terminated; earlier != nil {
+			end.StartedAt, end.FinishedAt = earlier.StartedAt, earlier.FinishedAt
+		}
+	}
+	if state.lastExit != nil && (restarted || !sameExit(state.lastExit, before.LastTerminationState.Terminated)) {
+		end := *state.lastExit
+		end.StartedAt, end.FinishedAt = startedAt, r.now
+		status.LastTerminationState = corev1.ContainerState{Terminated: &end}
 	}
 	return status
+}
+
+func sameExit(a, b *corev1.ContainerStateTerminated) bool {
+	return b != nil && a.ExitCode == b.ExitCode && a.Reason == b.Reason && a.Message == b.Message
+}
+
+// addRuntimeDetails adds what a kubelet knows of its host and its container runtime.
+func (r *report) addRuntimeDetails(node *corev1.Node) {
+	if r.fate.outcome == leaveAlone || r.status.StartTime == nil {
+		return
+	}
+	if ip := internalIP(node); ip != "" && r.status.HostIP == "" {
+		r.status.HostIP, r.status.HostIPs = ip, []corev1.HostIP{{IP: ip}}
+	}
+	for _, statuses := range [][]corev1.ContainerStatus{r.status.InitContainerStatuses, r.status.ContainerStatuses} {
+		for i := range statuses {
+			r.identify(&statuses[i])
+		}
+	}
+}
+
+// identify gives each run of a container an ID of its own.
+func (r *report) identify(status *corev1.ContainerStatus) {
+	idOfRun := func(run int32) string {
+		return fmt.Sprintf("containerd://%x", sha256.Sum256(fmt.Appendf(nil, "%s/%s/%d", r.pod.UID, status.Name, run)))
+	}
+	last := status.LastTerminationState.Terminated
+	if last != nil {
+		last.ContainerID = idOfRun(status.RestartCount - 1)
+	}
+	switch {
+	case status.State.Waiting == nil:
+		status.ContainerID = idOfRun(status.RestartCount)
+	case last != nil:
+		status.ContainerID = last.ContainerID
+	default:
+		return
+	}
+	status.ImageID = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(status.Image)))
+	if status.State.Terminated != nil {
+		status.State.Terminated.ContainerID = status.ContainerID
+	}
 }
 
 func (r *report) readinessGatesOpen() bool {

@@ -1,0 +1,132 @@
+package simnode
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const (
+	nodeFailed = "failed"
+	// failureMessage tells our failures from a Ready condition that a test wrote, which is left alone.
+	failureMessage = "Simulated kubelet stopped posting node status."
+	// Admission lets every pod tolerate an unreachable node this long. No test would wait for that.
+	defaultTolerationSeconds = 300
+)
+
+// SetNodeFailed cuts a node off, or brings it back, and returns once its conditions and taints show that.
+func (s *Simulator) SetNodeFailed(ctx context.Context, name string, failed bool) error {
+	value := "null"
+	if failed {
+		value = `"` + nodeFailed + `"`
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}}}`, FateAnnotation, value)
+	if _, err := s.client.Nodes().Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
+		return err
+	}
+	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) {
+		node := s.scheduler.node(name)
+		if node == nil {
+			_, err := s.client.Nodes().Get(ctx, name, metav1.GetOptions{})
+			return false, err
+		}
+		return hasFailed(node) == failed, nil
+	})
+}
+
+func hasFailed(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Message == failureMessage
+	})
+}
+
+func isUnreachableTaint(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeUnreachable }
+
+// followAnnotation fails or restores a node as its annotation asks, and returns it as it is then.
+func (s *Simulator) followAnnotation(ctx context.Context, node *corev1.Node) (_ *corev1.Node, err error) {
+	value, annotated := node.Annotations[FateAnnotation]
+	fail := squeeze(value) == nodeFailed
+	if annotated && !fail {
+		s.warnOnce(node, fmt.Errorf("ignoring the annotation %s=%q: a node's only fate is %q", FateAnnotation, value, nodeFailed))
+	}
+	if fail == hasFailed(node) {
+		return node, nil
+	}
+	// The conditions come last, as they say that all is done.
+	node, now := editableCopy(node), metav1.Now()
+	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, isUnreachableTaint)
+	if fail {
+		node.Spec.Taints = append(node.Spec.Taints,
+			corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule, TimeAdded: &now},
+			corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute, TimeAdded: &now})
+	}
+	if node, err = s.client.Nodes().Update(ctx, node, metav1.UpdateOptions{}); err != nil {
+		return nil, err
+	}
+	if fail {
+		setReadiness(node, corev1.ConditionUnknown, "NodeStatusUnknown", failureMessage)
+	} else {
+		setReadiness(node, corev1.ConditionTrue, reasonKubeletReady, readyMessage)
+	}
+	if node, err = s.client.Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{}); err == nil && fail {
+		s.events.fromNodeController(node, corev1.EventTypeNormal, "NodeNotReady", "Node "+node.Name+" status is now: NodeNotReady")
+	}
+	return node, err
+}
+
+// evictFromFailedNode does what the node lifecycle and taint eviction controllers would.
+// No kubelet confirms the deletion, so the pod then stays Terminating.
+func (s *Simulator) evictFromFailedNode(ctx context.Context, pod *corev1.Pod, node *corev1.Node) error {
+	if isTerminal(pod.Status.Phase) {
+		return nil
+	}
+	r := newReport(pod, Fate{}, podClock{})
+	i := r.conditionIndex(corev1.PodReady)
+	wasReady := i >= 0 && r.status.Conditions[i].Status == corev1.ConditionTrue
+	if wasReady {
+		r.setCondition(corev1.PodReady, false, "", "")
+	}
+	evict := pod.DeletionTimestamp == nil && s.tolerationIsOver(r, node)
+	if evict {
+		r.setCondition(corev1.DisruptionTarget, true, "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint")
+	}
+	sent, err := s.send(ctx, r)
+	if sent && wasReady {
+		s.events.fromNodeController(pod, corev1.EventTypeWarning, "NodeNotReady", "Node is not ready")
+	}
+	if sent || err != nil || !evict {
+		return err
+	}
+	err = s.client.Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(pod.UID))})
+	if err == nil {
+		s.events.fromNodeController(pod, corev1.EventTypeNormal, "TaintManagerEviction", "Marking for deletion Pod "+pod.Namespace+"/"+pod.Name)
+	}
+	return err
+}
+
+func (s *Simulator) tolerationIsOver(r *report, node *corev1.Node) bool {
+	i := slices.IndexFunc(node.Spec.Taints, func(t corev1.Taint) bool { return isUnreachableTaint(t) && t.Effect == corev1.TaintEffectNoExecute })
+	if i < 0 {
+		return false
+	}
+	taint := node.Spec.Taints[i]
+	for _, toleration := range r.pod.Spec.Tolerations {
+		if !toleration.ToleratesTaint(s.scheduler.logger, &taint, true) {
+			continue
+		}
+		seconds := toleration.TolerationSeconds
+		if seconds == nil {
+			return false
+		}
+		return *seconds == defaultTolerationSeconds || taint.TimeAdded == nil ||
+			r.hasPassed(time.Duration(min(*seconds, math.MaxInt32))*time.Second, time.Since(taint.TimeAdded.Time))
+	}
+	return true
+}
