@@ -112,6 +112,9 @@ linters:
       # A table of cases is as long as the rule has corners.
       - path: _test\.go
         linters: [funlen]
+      # Ginkgo and Gomega are written for dot imports.
+      - path: (suite|controller)_test\.go
+        text: dot.imports
 
 formatters:
   enable:

@@ -21,10 +21,12 @@ LDFLAGS := -s -w $(foreach pkg,k8s.io/component-base/version k8s.io/client-go/pk
 
 # With no package argument, go test also shows what a passing suite prints.
 SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)' $(TESTFLAGS)
-DEMO = go build -o bin/demo ./hack/demo && exec bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
+TESTCLUSTER = assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets exec bin/testcluster run
+DEMO = go build -o bin/demo ./hack/demo && $(TESTCLUSTER) --fates hack/demo/fates.txt $(if $(MANAGER),--controllers none) -- \
+	bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-versions bench demo cluster
-.PHONY: test-alerts dist image e2e test-example
+.PHONY: test-alerts dist image e2e test-example test-kubectl
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -46,7 +48,7 @@ lint: ## Check formatting and run the linters
 	cd hack/image && "$$(go -C ../tools tool -n golangci-lint)" run ./...
 	cd examples/operator && "$$(go -C ../../hack/tools tool -n golangci-lint)" run ./...
 
-test: test-unit test-simulation test-integration test-example ## Run the unit tests, the simulation, the scenarios and the example
+test: test-unit test-simulation test-integration test-example test-kubectl ## Run the unit tests, the simulation, the scenarios and the examples
 
 test-unit: ## Run the unit tests with the race detector
 	@hack/control-plane.sh >/dev/null
@@ -68,6 +70,9 @@ test-example: ## Run the envtest suite of examples/operator
 test-alerts: ## Test deploy/alerts.yaml with promtool
 	promtool=$$(hack/promtool.sh) && "$$promtool" test rules test/alerts/*.yaml
 
+test-kubectl: build ## Run examples/e2e.sh under testcluster run
+	$(TESTCLUSTER) -- examples/e2e.sh
+
 test-stock: ## Run the same scenarios against kube-controller-manager
 	MANAGER=stock $(SCENARIOS)
 
@@ -80,10 +85,10 @@ test-versions: build ## Run the scenarios on each version in K8S_VERSIONS
 bench: ## Measure our binary against kube-controller-manager; BENCH=<names>, RUNS=<n>, BENCHFLAGS=-help
 	@go build -o bin/bench ./test/bench && exec bin/bench -bench '$(BENCH)' -runs $(RUNS) $(BENCHFLAGS)
 
-demo: ## Watch examples/, or MANIFESTS=<file or folder>, converge on a local cluster
+demo: build ## Watch examples/, or MANIFESTS=<file or folder>, converge on a local cluster
 	@$(DEMO)
 
-cluster: ## Keep that cluster running, for kubectl
+cluster: build ## Keep that cluster running, for kubectl
 	@$(DEMO) --keep
 
 dist: ## Build archives for each of SYSTEMS and ARCHES, with their checksums, in dist/

@@ -46,12 +46,7 @@ func TestApp(t *testing.T) {
 // setUp starts envtest, gives it working workloads, and runs the operator on it.
 func setUp(t *testing.T) client.Client {
 	ctrl.SetLogger(logr.Discard())
-	env := &envtest.Environment{
-		CRDDirectoryPaths: []string{"crd.yaml"}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false),
-		ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: time.Minute,
-	}
-	// This lets the server start on a machine with no default route.
-	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	env := newEnvironment()
 	config, err := env.Start()
 	must(t, err)
 	t.Cleanup(func() { must(t, env.Stop()) })
@@ -69,6 +64,16 @@ func setUp(t *testing.T) client.Client {
 	c, err := client.New(config, client.Options{Scheme: scheme})
 	must(t, err)
 	return c
+}
+
+func newEnvironment() *envtest.Environment {
+	env := &envtest.Environment{
+		CRDDirectoryPaths: []string{"crd.yaml"}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false),
+		ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: time.Minute,
+	}
+	// This lets the server start on a machine with no default route.
+	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	return env
 }
 
 func brokenImagesFail(pod *corev1.Pod) testcluster.Fate {

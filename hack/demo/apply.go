@@ -19,21 +19,30 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/manifests"
 )
 
 const updatedImage = "nginx:1.28"
 
+type manifest = manifests.Manifest
+
+func isWorkload(m manifest) bool {
+	_, found := workloadKindOf(m.Unstructured)
+	return found
+}
+
 // apply creates the objects, with whatever they assume a cluster has, and returns the workloads.
-func (c *cluster) apply(ctx context.Context, manifests []manifest, out *screen) ([]*unstructured.Unstructured, error) {
-	manifests = slices.Clone(manifests)
-	slices.SortStableFunc(manifests, func(a, b manifest) int { return cmp.Compare(applyOrder(a), applyOrder(b)) })
+func (c *cluster) apply(ctx context.Context, objects []manifest, out *screen) ([]*unstructured.Unstructured, error) {
+	objects = slices.Clone(objects)
+	slices.SortStableFunc(objects, func(a, b manifest) int { return cmp.Compare(applyOrder(a), applyOrder(b)) })
 	var workloads []*unstructured.Unstructured
-	for _, m := range manifests {
+	for _, m := range objects {
 		object, err := c.applyOne(ctx, m, out)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", m.source, m, err)
+			return nil, fmt.Errorf("%s: %s: %w", m.Source, m, err)
 		}
-		if m.isWorkload() {
+		if isWorkload(m) {
 			// An object that is listed twice is watched once, in its last form.
 			workloads = slices.DeleteFunc(workloads, func(w *unstructured.Unstructured) bool { return w.GetUID() == object.GetUID() })
 			workloads = append(workloads, object)
@@ -46,7 +55,7 @@ func applyOrder(m manifest) int {
 	switch {
 	case m.GetKind() == "Namespace" || m.GetKind() == "CustomResourceDefinition":
 		return 0
-	case m.isWorkload() || m.GetKind() == "Pod":
+	case isWorkload(m) || m.GetKind() == "Pod":
 		return 2
 	}
 	return 1
@@ -126,15 +135,20 @@ func (c *cluster) awaitDefinition(ctx context.Context, definition manifest) erro
 }
 
 // supplyNeeds creates what the object takes for granted: its namespace and, for
-// a workload, the things without which its pods would be refused.
+// a pod or a workload, the things without which its pods would be refused.
 func (c *cluster) supplyNeeds(ctx context.Context, m manifest, out *screen) error {
 	namespace := m.GetNamespace()
-	if _, err := c.Client.CoreV1().Namespaces().Get(ctx, namespace, metav1.GetOptions{}); apierrors.IsNotFound(err) {
+	_, err := c.client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, metav1.CreateOptions{})
+	if err == nil {
 		out.note("added the missing Namespace %s", namespace)
+	} else if !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("adding its Namespace: %w", err)
 	}
-	kind, isWorkload := workloadKindOf(m.Unstructured)
-	if err := c.EnsureNamespace(ctx, namespace); err != nil || !isWorkload {
-		return err
+	kind, found := workloadKindOf(m.Unstructured)
+	if m.GetKind() == "Pod" {
+		kind.podSpecPath = "spec"
+	} else if !found {
+		return nil
 	}
 	podField := func(name string) string {
 		value, _, _ := unstructured.NestedString(m.Object, strings.Split(kind.podSpecPath+"."+name, ".")...) // The server will judge a wrong type.
@@ -150,14 +164,14 @@ func (c *cluster) supplyNeeds(ctx context.Context, m manifest, out *screen) erro
 	}
 	if name := podField("priorityClassName"); name != "" && !strings.HasPrefix(name, "system-") {
 		class := &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		_, err := c.Client.SchedulingV1().PriorityClasses().Create(ctx, class, metav1.CreateOptions{})
+		_, err := c.client.SchedulingV1().PriorityClasses().Create(ctx, class, metav1.CreateOptions{})
 		if err := added("PriorityClass", name, err); err != nil {
 			return err
 		}
 	}
 	name := cmp.Or(podField("serviceAccountName"), podField("serviceAccount"), "default")
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	_, err := c.Client.CoreV1().ServiceAccounts(namespace).Create(ctx, account, metav1.CreateOptions{})
+	_, err = c.client.CoreV1().ServiceAccounts(namespace).Create(ctx, account, metav1.CreateOptions{})
 	return added("ServiceAccount", name, err)
 }
 

@@ -3,105 +3,84 @@ package main
 import (
 	"context"
 	"errors"
-	"hash/crc32"
+	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
-// A cluster is a control plane, simulated nodes and a controller manager.
+// A cluster has the clients for the one that testcluster has started.
 type cluster struct {
-	*controlplane.ControlPlane
-
-	programs controlplane.Programs
-	dynamic  dynamic.Interface
-	mapper   *restmapper.DeferredDiscoveryRESTMapper
-	nodes    *simnode.Simulator
-	manager  *controlplane.Manager
+	client  kubernetes.Interface
+	dynamic dynamic.Interface
+	mapper  *restmapper.DeferredDiscoveryRESTMapper
 }
 
-func startCluster(ctx context.Context, opts options, out *screen) (*cluster, error) {
-	out.heading("Starting a local cluster")
-	programs, err := controlplane.FindPrograms(ctx)
-	if err != nil {
-		return nil, err
+// testclusterConfig refuses any other cluster, which the demo would fill with its workloads.
+func testclusterConfig() (*rest.Config, error) {
+	file, err := clientcmd.LoadFromFile(os.Getenv("KUBECONFIG"))
+	if err != nil || file.CurrentContext != "testcluster" {
+		return nil, errors.New("run it under testcluster run, as make demo does")
 	}
-	binary, err := programs.Manager(ctx, opts.manager)
-	if err != nil {
-		return nil, err
-	}
-	plane, err := controlplane.Start(ctx, controlplane.Options{Programs: programs})
-	if err != nil {
-		return nil, err
-	}
-	c := &cluster{ControlPlane: plane, programs: programs}
-	if err := c.populate(ctx, opts.nodes, binary, out); err != nil {
-		return nil, errors.Join(err, c.stop())
-	}
-	return c, nil
+	return clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
 }
 
-func (c *cluster) populate(ctx context.Context, nodes int, binary controlplane.Binary, out *screen) error {
-	version, err := c.Client.Discovery().ServerVersion()
-	if err != nil {
-		return err
+func connect(config *rest.Config) (c *cluster, err error) {
+	config = rest.CopyConfig(config)
+	config.QPS, config.WarningHandlerWithContext = -1, rest.NoWarnings{}
+	c = &cluster{}
+	if c.client, err = kubernetes.NewForConfig(config); err != nil {
+		return nil, err
 	}
-	out.note("etcd and kube-apiserver %s at %s", version, c.Config.Host)
-	c.mapper = restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(c.Client.Discovery()))
-	if c.dynamic, err = dynamic.NewForConfig(c.Config); err != nil {
-		return err
-	}
-	if c.nodes, err = simnode.Start(ctx, c.Config, simnode.Options{Nodes: simnode.Nodes(nodes), Fate: leisurely}); err != nil {
-		return err
-	}
-	out.note("%d simulated nodes: pods get a status, and no container runs", nodes)
-	if c.manager, err = c.StartManager(binary, everyController()); err != nil {
-		return err
-	}
-	out.note("%s, as the user %s", filepath.Base(binary.Path), controlplane.ManagerUser)
-	return nil
+	c.mapper = restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(c.client.Discovery()))
+	c.dynamic, err = dynamic.NewForConfig(config)
+	return c, err
 }
 
-// everyController adds the housekeeping. It names each controller, because stock's "*" stands for many more.
-func everyController() string {
-	var names []string
+// startManager runs a controller manager in place of testcluster's controllers, and calls ended when it ends. testcluster kills it.
+func startManager(program string, out *screen, ended func(error)) error {
+	if program == "stock" {
+		program = filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "kube-controller-manager")
+	}
+	var names []string // Stock's "*" stands for many more.
 	for _, controller := range catalog.All() {
 		names = append(names, controller.Alias)
 	}
-	return "--controllers=" + strings.Join(names, ",")
+	kubeconfig := os.Getenv("KUBECONFIG")
+	log, err := os.Create(filepath.Join(filepath.Dir(kubeconfig), "manager.log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	manager := exec.Command(program, "--kubeconfig="+kubeconfig, "--controllers="+strings.Join(names, ","),
+		"--use-service-account-credentials=true", "--leader-elect=false", "--secure-port=0")
+	manager.Stdout, manager.Stderr = log, log
+	if err := manager.Start(); err != nil {
+		return fmt.Errorf(`the manager must be "stock" or the path of a program: %w`, err)
+	}
+	out.note("%s runs the controllers, and logs to %s", filepath.Base(program), log.Name())
+	go func() {
+		_ = manager.Wait() // ProcessState tells how.
+		output, _ := os.ReadFile(log.Name())
+		ended(fmt.Errorf("the manager has ended (%s); its last output:\n%s", manager.ProcessState, output[max(0, len(output)-2000):]))
+	}()
+	return nil
 }
 
-// leisurely gives each pod about a second, so that there is something to watch.
-func leisurely(pod *corev1.Pod) simnode.Fate {
-	return simnode.Fate{}.After(time.Duration(500+crc32.ChecksumIEEE([]byte(pod.UID))%1000) * time.Millisecond)
-}
-
-// keep serves until ctx ends, which is the way to stop it and no error.
-func (c *cluster) keep(ctx context.Context, out *screen) error {
+// keep waits until ctx ends.
+func keep(ctx context.Context, out *screen) {
 	out.heading("The cluster runs until you press Ctrl-C. In another terminal:")
-	out.note("export KUBECONFIG=%q PATH=%q", c.Kubeconfig, string(c.programs)+":$PATH")
+	out.note("export KUBECONFIG=%q PATH=%q", os.Getenv("KUBECONFIG"), filepath.SplitList(os.Getenv("PATH"))[0]+":$PATH")
 	out.note("kubectl get all --all-namespaces")
-	out.note("tail -f %q", c.manager.LogPath)
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-c.manager.Exited():
-		return c.manager.Err()
-	}
-}
-
-func (c *cluster) stop() error {
-	if c.nodes != nil {
-		c.nodes.Stop()
-	}
-	return c.Stop()
+	<-ctx.Done()
 }

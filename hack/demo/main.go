@@ -1,5 +1,5 @@
-// Command demo applies manifests to a throw-away local cluster and shows the
-// controller manager bring their workloads up. Run it with make demo or make cluster.
+// Command demo applies manifests to the cluster of testcluster run, and shows the
+// controllers bring their workloads up. Run it with make demo or make cluster.
 package main
 
 import (
@@ -15,7 +15,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/manifests"
 )
 
 const examples = "examples"
@@ -23,7 +26,6 @@ const examples = "examples"
 type options struct {
 	manifests string
 	manager   string
-	nodes     int
 	timeout   time.Duration
 	keep      bool
 }
@@ -31,16 +33,21 @@ type options struct {
 func main() {
 	var opts options
 	flag.StringVar(&opts.manifests, "manifests", "", "a file, or a folder of .yaml, .yml and .json files (default: examples/, then a rolling update)")
-	flag.StringVar(&opts.manager, "manager", "", `"stock" or the path of a controller manager (default: build this checkout's)`)
-	flag.IntVar(&opts.nodes, "nodes", 3, "the number of simulated nodes")
+	flag.StringVar(&opts.manager, "manager", "", `"stock" or the path of a controller manager, for a testcluster with --controllers=none`)
 	flag.DurationVar(&opts.timeout, "timeout", 2*time.Minute, "give up after this long without progress")
 	flag.BoolVar(&opts.keep, "keep", false, "keep the cluster running until interrupted")
 	flag.Parse()
 	klog.SetLogger(klog.Logger{}) // The libraries' retries would garble the display.
 
-	// Signals stay caught during the clean-up, which a second Ctrl-C would cut short.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	if err := run(ctx, opts, newScreen(os.Stdout)); err != nil {
+	config, err := testclusterConfig()
+	if err == nil {
+		err = run(ctx, config, opts, newScreen(os.Stdout))
+	}
+	if ctx.Err() != nil && opts.keep {
+		return // That is the way to stop it.
+	}
+	if err != nil {
 		if ctx.Err() != nil {
 			err = errors.New("interrupted")
 		}
@@ -49,48 +56,50 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, opts options, out *screen) (err error) {
-	switch {
-	case flag.NArg() > 0:
+func run(ctx context.Context, config *rest.Config, opts options, out *screen) error {
+	if flag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q; name manifests with --manifests", flag.Arg(0))
-	case opts.nodes < 1:
-		return errors.New("--nodes must be at least 1")
 	}
-	manifests, err := load(cmp.Or(opts.manifests, examples))
+	objects, err := manifests.Load(cmp.Or(opts.manifests, examples))
 	if err != nil {
 		return err
 	}
-	if !opts.keep && !slices.ContainsFunc(manifests, manifest.isWorkload) {
+	if !opts.keep && !slices.ContainsFunc(objects, isWorkload) {
 		return fmt.Errorf("%s holds no workload to watch", opts.manifests)
 	}
-
-	c, err := startCluster(ctx, opts, out)
+	c, err := connect(config)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		out.heading("Cleaning up")
-		err = errors.Join(err, c.stop())
-	}()
-	err = show(ctx, c, opts, manifests, out)
-	if !opts.keep || ctx.Err() != nil {
-		return err
+	out.heading("testcluster has started a local cluster")
+	out.note("etcd and kube-apiserver at %s", config.Host)
+	out.note("simulated nodes: pods get a status, and no container runs")
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if opts.manager != "" {
+		if err := startManager(opts.manager, out, cancel); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		out.note("%v", err) // The cluster is the best place to find out why.
+	err = show(ctx, c, opts, objects, out)
+	if opts.keep && ctx.Err() == nil {
+		if err != nil {
+			out.note("%v", err) // The cluster is the best place to find out why.
+		}
+		keep(ctx, out)
 	}
-	return c.keep(ctx, out)
+	return cmp.Or(context.Cause(ctx), err)
 }
 
-func show(ctx context.Context, c *cluster, opts options, manifests []manifest, out *screen) error {
+func show(ctx context.Context, c *cluster, opts options, objects []manifest, out *screen) error {
 	w, err := startWatcher(ctx, c, out, opts.timeout)
 	if err != nil {
 		return err
 	}
 	defer w.stop()
 
-	out.heading("Applying %d objects from %s", len(manifests), cmp.Or(opts.manifests, examples+"/"))
-	workloads, err := c.apply(ctx, manifests, out)
+	out.heading("Applying %d objects from %s", len(objects), cmp.Or(opts.manifests, examples+"/"))
+	workloads, err := c.apply(ctx, objects, out)
 	if err != nil {
 		return err
 	}

@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -22,7 +20,6 @@ const refreshInterval = 200 * time.Millisecond
 // A watcher remembers the last state of every workload. Reading them would not
 // do: a Job with a TTL of 0 is gone the moment it completes.
 type watcher struct {
-	cluster *cluster
 	out     *screen
 	timeout time.Duration
 	stop    func()
@@ -33,7 +30,7 @@ type watcher struct {
 
 func startWatcher(ctx context.Context, c *cluster, out *screen, timeout time.Duration) (*watcher, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	w := &watcher{cluster: c, out: out, timeout: timeout, stop: cancel, latest: map[types.UID]*unstructured.Unstructured{}}
+	w := &watcher{out: out, timeout: timeout, stop: cancel, latest: map[types.UID]*unstructured.Unstructured{}}
 	factory := dynamicinformer.NewDynamicSharedInformerFactory(c.dynamic, 0)
 	for _, kind := range workloadKinds() {
 		_, err := factory.ForResource(kind.resource).Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
@@ -82,19 +79,18 @@ func (w *watcher) converge(ctx context.Context, workloads []*unstructured.Unstru
 			w.out.table(rows)
 		}
 		if !slices.ContainsFunc(shown, func(r row) bool { return r.state == working }) || time.Since(lastChange) > w.timeout {
-			return w.verdict(ctx, shown)
+			return w.verdict(shown)
 		}
 		select {
 		case <-ticks:
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-w.cluster.manager.Exited():
-			return w.cluster.manager.Err()
 		}
 	}
 }
 
-func (w *watcher) verdict(ctx context.Context, rows []row) error {
+// verdict names what has not converged. testcluster then says why.
+func (w *watcher) verdict(rows []row) error {
 	var problems []string
 	for _, r := range rows {
 		switch r.state {
@@ -107,36 +103,5 @@ func (w *watcher) verdict(ctx context.Context, rows []row) error {
 	if len(problems) == 0 {
 		return nil
 	}
-	causes, err := w.causes(ctx)
-	return errors.Join(fmt.Errorf("not everything converged:\n  %s", strings.Join(append(problems, causes...), "\n  ")), err)
-}
-
-// causes gives one warning for each object that has any, and why pods have no node.
-func (w *watcher) causes(ctx context.Context) ([]string, error) {
-	core := w.cluster.Client.CoreV1()
-	warnings, err := core.Events(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "type=" + corev1.EventTypeWarning})
-	if err != nil {
-		return nil, err
-	}
-	pending, err := core.Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName="})
-	if err != nil {
-		return nil, err
-	}
-	causes := map[string]string{}
-	for _, event := range warnings.Items {
-		causes[event.InvolvedObject.Kind+" "+event.InvolvedObject.Name] = event.Message
-	}
-	for _, pod := range pending.Items {
-		for _, condition := range pod.Status.Conditions {
-			if owner := metav1.GetControllerOf(&pod); owner != nil && condition.Type == corev1.PodScheduled {
-				causes["a pod of "+owner.Kind+" "+owner.Name] = condition.Message
-			}
-		}
-	}
-	var lines []string
-	for subject, cause := range causes {
-		lines = append(lines, subject+": "+cause)
-	}
-	slices.Sort(lines)
-	return lines, nil
+	return fmt.Errorf("not everything converged:\n  %s", strings.Join(problems, "\n  "))
 }

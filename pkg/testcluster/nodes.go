@@ -1,18 +1,15 @@
 package testcluster
 
 import (
-	"maps"
+	"context"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
-const (
-	defaultNodes = 3
-	clusterLabel = object.AnnotationPrefix + "testcluster"
-)
+const defaultNodes = 3
 
 // Node describes a simulated node. It is Ready, and has room for any number of pods.
 type Node struct {
@@ -24,17 +21,30 @@ type Node struct {
 	Taints []corev1.Taint
 }
 
-func (c *Cluster) describe(nodes []Node) (described []simnode.Node) {
+func describe(nodes []Node) (described []simnode.Node) {
 	if nodes == nil {
 		described = simnode.Nodes(defaultNodes)
 	}
 	for _, node := range nodes {
 		described = append(described, simnode.Node(node))
 	}
-	for i := range described {
-		labels := map[string]string{clusterLabel: c.id}
-		maps.Copy(labels, described[i].Labels)
-		described[i].Labels = labels
-	}
 	return described
+}
+
+// FailNode cuts a node off, and returns once it is NotReady and tainted unreachable. Its pods turn unready and are
+// evicted: at once if they have the default toleration of 300 s, and otherwise as their own says. As in a real cluster
+// they then stay Terminating until the node is restored or deleted, so a Deployment replaces them and a StatefulSet waits.
+func (c *Cluster) FailNode(ctx context.Context, name string) error {
+	if err := c.cluster.Nodes.SetNodeFailed(ctx, name, true); err != nil {
+		return fmt.Errorf("testcluster: failing node %s: %w", name, err)
+	}
+	return nil
+}
+
+// RestoreNode undoes FailNode, and returns once the node takes pods. Its evicted pods then go, and the others recover.
+func (c *Cluster) RestoreNode(ctx context.Context, name string) error {
+	if err := c.cluster.Nodes.SetNodeFailed(ctx, name, false); err != nil {
+		return fmt.Errorf("testcluster: restoring node %s: %w", name, err)
+	}
+	return nil
 }

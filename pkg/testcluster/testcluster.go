@@ -15,28 +15,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
-)
-
-const (
-	startTimeout = time.Minute
-	stopTimeout  = 10 * time.Second
 )
 
 // Options shape a Cluster. The zero value runs the workload and housekeeping controllers on three nodes,
@@ -45,8 +33,8 @@ type Options struct {
 	// Controllers is read as kube-controller-manager reads --controllers: a name turns a controller on,
 	// "-name" turns it off, and "*" stands for the rest. Empty means "*". The names are deployment, replicaset,
 	// replicationcontroller, daemonset, statefulset, job, cronjob, ttl-after-finished, garbagecollector,
-	// namespace, serviceaccount and pvc-protection. Three more run only if named, as "*" leaves them out:
-	// endpointslice, endpoint and ephemeral-volume.
+	// namespace, serviceaccount and pvc-protection. More run only if named, as "*" leaves them out:
+	// endpointslice, endpoint, ephemeral-volume, horizontalpodautoscaling, disruption and podgc. "all" is "*" with those.
 	Controllers []string
 	// Nodes are registered by Start and removed by Stop. Nil means node-1, node-2 and node-3; an empty slice means none.
 	// Any Node object that the test creates takes pods too.
@@ -56,20 +44,21 @@ type Options struct {
 	Fate func(*corev1.Pod) Fate
 	// Logger takes the logs of the controllers and nodes. The zero Logger discards them.
 	Logger logr.Logger
+	// Metrics registers an APIService for metrics.k8s.io, which serves what Fate.WithUsage sets. It is implied
+	// by the controller horizontalpodautoscaling. The API server must run on this machine.
+	Metrics bool
+	// NoKubelets leaves it to the test to write the status of pods, and to finish deleting those that have a node.
+	NoKubelets bool
+	// NoScheduler gives no pod a node.
+	NoScheduler bool
+	// NoVolumes leaves claims Pending.
+	NoVolumes bool
 }
 
 // Cluster is the controllers and simulated nodes that serve one API server. Its methods are safe for concurrent use.
 type Cluster struct {
-	// id marks the nodes that this cluster registered.
-	id     string
-	logger logr.Logger
-	fate   atomic.Pointer[func(*corev1.Pod) Fate]
-	core   corev1client.CoreV1Interface
-	nodes  *simnode.Simulator
-
-	stopWork, disconnect context.CancelFunc
-	controllers          sync.WaitGroup
-	stopped              sync.Once
+	cluster *simcluster.Cluster
+	fate    atomic.Pointer[func(*corev1.Pod) Fate]
 }
 
 // Start starts a cluster on the API server that config, an administrator's, points to. It returns once the nodes take pods.
@@ -79,73 +68,30 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Cluster,
 	if config == nil {
 		return nil, errors.New("testcluster: the rest.Config is nil")
 	}
-	c := &Cluster{id: rand.String(10), logger: options.Logger}
-	c.fate.Store(&options.Fate)
-	connected, disconnect := context.WithCancel(logr.NewContext(context.Background(), options.Logger))
-	working, stopWork := context.WithCancel(connected)
-	c.stopWork, c.disconnect = stopWork, disconnect
-
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	keepWorking := context.AfterFunc(ctx, stopWork)
-	err := c.start(working, apiclient.CloseConnectionsWith(connected, config), options)
-	if !keepWorking() {
-		err = errors.Join(context.Cause(ctx), err)
-	}
+	controllers, err := simcluster.SelectControllers(options.Controllers)
 	if err != nil {
-		c.Stop()
+		return nil, fmt.Errorf("testcluster: %w", err)
+	}
+	c := &Cluster{}
+	c.fate.Store(&options.Fate)
+	c.cluster, err = simcluster.Start(ctx, config, simcluster.Options{
+		ID: rand.String(10), Controllers: controllers, Logger: options.Logger,
+		Metrics: options.Metrics || simcluster.Includes(controllers, simcluster.Autoscaler),
+		Nodes: simnode.Options{
+			Nodes: describe(options.Nodes), Fate: c.fateOf,
+			NoKubelets: options.NoKubelets, NoScheduler: options.NoScheduler, NoVolumes: options.NoVolumes,
+		},
+	})
+	if err != nil {
 		return nil, fmt.Errorf("testcluster: %w", err)
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(ctx context.Context, config *rest.Config, options Options) error {
-	definitions, err := catalog.SelectLikeStock(options.Controllers)
-	if err != nil {
-		return err
-	}
-	if config, err = shareTransport(config); err != nil {
-		return err
-	}
-	// The nodes and the controllers share their watches.
-	caches := &informer.Caches{}
-	c.nodes = simnode.New(c.logger, caches, simnode.Options{Nodes: c.describe(options.Nodes), Fate: c.fateOf})
-	controllers, err := manager.New(manager.Options{Config: config, Caches: caches, Controllers: definitions})
-	if err != nil {
-		return err
-	}
-	if c.core, err = corev1client.NewForConfig(config); err != nil {
-		return err
-	}
-	since := time.Now()
-	c.controllers.Go(func() { controllers.Watch(ctx) })
-	if err := c.nodes.Start(ctx, config); err != nil {
-		return err
-	}
-	c.controllers.Go(func() { controllers.Work(ctx, since) })
-	if controllers.WaitSynced(ctx) != nil {
-		return fmt.Errorf("could not list %s", strings.Join(controllers.Unsynced(), ", "))
-	}
-	return nil
-}
-
-// shareTransport spares each of some thirty clients a TLS handshake of its own.
-func shareTransport(config *rest.Config) (*rest.Config, error) {
-	server, _, err := rest.DefaultServerUrlFor(config)
-	if err != nil {
-		return nil, err
-	}
-	transport, err := rest.TransportFor(config)
-	if err != nil {
-		return nil, err
-	}
-	return &rest.Config{Host: server.String(), Transport: transport, QPS: -1, WarningHandlerWithContext: rest.NoWarnings{}}, nil
-}
-
 // SetFate replaces Options.Fate, for future pods and for those that have not succeeded or failed yet.
 func (c *Cluster) SetFate(fate func(*corev1.Pod) Fate) {
 	c.fate.Store(&fate)
-	c.nodes.Reconsider(metav1.NamespaceAll)
+	c.cluster.Nodes.Reconsider(metav1.NamespaceAll)
 }
 
 func (c *Cluster) fateOf(pod *corev1.Pod) simnode.Fate {
@@ -155,23 +101,14 @@ func (c *Cluster) fateOf(pod *corev1.Pod) simnode.Fate {
 	return simnode.Fate{}
 }
 
-// Stop ends the cluster's goroutines and connections, and removes the nodes that Start registered.
-// All other objects stay, and another cluster may then start on that server. Further calls do nothing.
-func (c *Cluster) Stop() {
-	c.stopped.Do(func() {
-		defer c.disconnect()
-		c.stopWork()
-		c.controllers.Wait()
-		if c.nodes != nil {
-			c.nodes.Stop()
-		}
-		if c.core == nil {
-			return
-		}
-		ctx, cancel := context.WithTimeout(logr.NewContext(context.Background(), c.logger), stopTimeout)
-		defer cancel()
-		if err := c.core.Nodes().DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: clusterLabel + "=" + c.id}); err != nil {
-			c.logger.Error(err, "Cannot remove the simulated nodes")
-		}
-	})
+// Explain says why each unhealthy workload of a namespace, or with "" of all, is stuck. It is for the message of a timeout,
+// so it works with a ctx that has ended already, and returns a failure of its own as text too.
+func (c *Cluster) Explain(ctx context.Context, namespace string) string {
+	return c.cluster.Explain(ctx, namespace)
 }
+
+// Stop ends the cluster's goroutines and connections, and removes the nodes and the APIService that Start registered.
+// All other objects stay, and another cluster may then start on that server. Further calls do nothing.
+//
+// Call it before the server is stopped, as open watches hold that up. It does not wait for a server that is gone.
+func (c *Cluster) Stop() { c.cluster.Stop() }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -22,7 +23,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const (
@@ -80,7 +80,7 @@ func (s *Server) register(ctx context.Context, name string, apis []API) error {
 	}
 	// A server that was killed leaves its Service behind, and that one will do.
 	_, err := s.client.CoreV1().Services(metav1.NamespaceSystem).Create(ctx, service, metav1.CreateOptions{})
-	if client.IgnoreAlreadyExists(err) != nil {
+	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("creating Service %s: %w", name, err)
 	}
 	s.created = append(s.created, "/api/v1/namespaces/kube-system/services/"+name)
@@ -120,7 +120,9 @@ func (s *Server) applyAPIService(ctx context.Context, api schema.GroupVersion, s
 func (s *Server) Stop(ctx context.Context) error {
 	var errs []error
 	for _, path := range s.created {
-		errs = append(errs, client.IgnoreNotFound(s.client.Discovery().RESTClient().Delete().AbsPath(path).Do(ctx).Error()))
+		if err := s.client.Discovery().RESTClient().Delete().AbsPath(path).Do(ctx).Error(); !apierrors.IsNotFound(err) {
+			errs = append(errs, err)
+		}
 	}
 	s.Close()
 	return errors.Join(errs...)

@@ -1,5 +1,5 @@
 // Package controlplane runs a real etcd and kube-apiserver on loopback, and
-// controller managers against them, for tests, the demo and benchmarks.
+// controller managers against them, for tests, benchmarks and the testcluster command.
 //
 // The server enforces what a production cluster does: RBAC, ServiceAccounts and
 // permissions on owner references. There is no garbage collector, scheduler or
@@ -46,6 +46,8 @@ type Options struct {
 	Audit bool
 	// APIServerFlags are set over the defaults. Keys have no leading dashes.
 	APIServerFlags map[string]string
+	// Dir, if set, takes all files. The servers' ports are then not reserved in envtest's cache, so do not restart them.
+	Dir string
 }
 
 // ControlPlane is a running etcd and API server.
@@ -82,13 +84,13 @@ func Start(ctx context.Context, opts Options) (*ControlPlane, error) {
 }
 
 func tryStart(ctx context.Context, opts Options) (*ControlPlane, error) {
-	dir, err := os.MkdirTemp("", "control-plane-")
+	dir, err := os.MkdirTemp(opts.Dir, "control-plane-")
 	if err != nil {
 		return nil, err
 	}
 	c := &ControlPlane{programs: opts.Programs, dir: dir}
 	if err := c.start(ctx, opts); err != nil {
-		err = fmt.Errorf("starting the control plane: %w\n%s", err, lastLines(readLog(c.path("servers.log")), 10))
+		err = fmt.Errorf("starting the control plane: %w\n%s", err, c.LastOutput())
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil
@@ -103,6 +105,10 @@ func (c *ControlPlane) start(ctx context.Context, opts Options) (err error) {
 	}
 	if err := errors.Join(c.configureEtcd(), c.configureAPIServer(opts)); err != nil {
 		return err
+	}
+	if opts.Dir != "" {
+		c.servers.Etcd.Configure().SetRaw("listen-client-urls", unreservedPort{}).SetRaw("listen-peer-urls", unreservedPort{})
+		c.servers.APIServer.Configure().SetRaw("secure-port", unreservedPort{})
 	}
 	if err := c.servers.Start(); err != nil {
 		return err
@@ -192,7 +198,7 @@ func (c *ControlPlane) AddUser(name string, groups ...string) (*rest.Config, str
 
 func (c *ControlPlane) awaitReady(ctx context.Context) error {
 	var last error
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
 		last = c.Client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
 		return last == nil, nil
 	})
@@ -237,6 +243,9 @@ func (c *ControlPlane) StartAPIServer(ctx context.Context) error {
 		return c.awaitReady(ctx)
 	})
 }
+
+// LastOutput is the end of what the two servers have printed.
+func (c *ControlPlane) LastOutput() string { return lastLines(readLog(c.path("servers.log")), 10) }
 
 // EtcdURL is where etcd serves its clients.
 func (c *ControlPlane) EtcdURL() string { return c.servers.Etcd.URL.String() }

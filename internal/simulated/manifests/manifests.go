@@ -1,4 +1,5 @@
-package main
+// Package manifests reads Kubernetes objects from files.
+package manifests
 
 import (
 	"bufio"
@@ -15,29 +16,24 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
 
-// A manifest is an object and where it was read.
-type manifest struct {
+// Manifest is an object and where it was read.
+type Manifest struct {
 	*unstructured.Unstructured
 
-	source string
+	Source string
 }
 
-func (m manifest) String() string {
+func (m Manifest) String() string {
 	return m.GetKind() + " " + m.GetName() + m.GetGenerateName()
 }
 
-func (m manifest) isWorkload() bool {
-	_, found := workloadKindOf(m.Unstructured)
-	return found
-}
-
-// load reads a file, or the manifests directly inside a folder, as kubectl apply -f does.
-func load(path string) ([]manifest, error) {
+// Load reads a file, or the manifests directly inside a folder, as kubectl apply -f does.
+func Load(path string) ([]Manifest, error) {
 	files, err := manifestFiles(path)
 	if err != nil {
 		return nil, err
 	}
-	var manifests []manifest
+	var manifests []Manifest
 	for _, file := range files {
 		more, err := loadFile(file)
 		if err != nil {
@@ -65,13 +61,13 @@ func manifestFiles(path string) ([]string, error) {
 	return files, err
 }
 
-func loadFile(path string) ([]manifest, error) {
+func loadFile(path string) ([]Manifest, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	var manifests []manifest
+	var manifests []Manifest
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(file))
 	for number := 1; ; number++ {
 		source := fmt.Sprintf("%s, document %d", path, number)
@@ -87,7 +83,7 @@ func loadFile(path string) ([]manifest, error) {
 			return nil, fmt.Errorf("%s: %w", source, err)
 		}
 		for _, object := range objects {
-			manifests = append(manifests, manifest{object, source})
+			manifests = append(manifests, Manifest{object, source})
 		}
 	}
 }

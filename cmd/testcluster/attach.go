@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
+)
+
+const (
+	// attachID marks the nodes of every attach, so that the next one knows those that a killed one has left.
+	attachID       = "attach"
+	requestTimeout = 10 * time.Second
+	leaveTimeout   = 3 * time.Second
+)
+
+func newAttachCommand() *cobra.Command {
+	var cluster clusterFlags
+	var kubeconfig string
+	command := &cobra.Command{
+		Use:   "attach --kubeconfig FILE",
+		Short: "Serve somebody else's bare API server until interrupted",
+		Long: `attach runs the controllers and the simulated nodes on an API server that has neither, such as envtest's,
+prints "ready", and stays in the foreground. It refuses what looks like a real cluster: a server with
+a live kube-controller-manager lease, or with a Node that attach did not make.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if kubeconfig == "" {
+				return errors.New("attach needs --kubeconfig FILE. It never reads $KUBECONFIG or ~/.kube/config, which may lead to a real cluster")
+			}
+			b, err := cluster.read()
+			if err != nil {
+				return err
+			}
+			config, err := loadKubeconfig(kubeconfig)
+			if err != nil {
+				return fmt.Errorf("--kubeconfig: %w", err)
+			}
+			return attach(command.Context(), b, config)
+		},
+	}
+	command.Flags().StringVar(&kubeconfig, "kubeconfig", "", "An administrator's kubeconfig `FILE`.")
+	cluster.addTo(command.Flags())
+	return command
+}
+
+// loadKubeconfig has none of client-go's fallbacks, to the cluster that we run in or to localhost:8080.
+func loadKubeconfig(path string) (*rest.Config, error) {
+	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: path}).Load()
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.NewDefaultClientConfig(*file, &clientcmd.ConfigOverrides{}).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, fmt.Errorf("%s has no current context with a server", path)
+	} else if err != nil {
+		return nil, err
+	}
+	config.QPS, config.WarningHandlerWithContext = -1, rest.NoWarnings{}
+	return config, nil
+}
+
+func attach(ctx context.Context, b blueprint, config *rest.Config) error {
+	// Unlike run and up it must undo what it has begun, so a signal cancels the start and does not abandon it.
+	ctx, stop := signal.NotifyContext(ctx, endingSignals()...)
+	defer stop()
+	j, err := startJanitor()
+	if err != nil {
+		return err
+	}
+	defer j.cleanUp()
+	env, err := b.prepare(j.dir)
+	if err != nil {
+		return err
+	}
+	limited := rest.CopyConfig(config)
+	limited.Timeout = requestTimeout
+	client, err := kubernetes.NewForConfig(limited)
+	if err != nil {
+		return err
+	}
+	if err := checkIsBare(ctx, client); err != nil {
+		return fmt.Errorf("not attaching to %s: %w", config.Host, err)
+	}
+	release, err := holdLease(ctx, client.CoordinationV1().Leases(metav1.NamespaceSystem))
+	if err != nil {
+		return fmt.Errorf("not attaching to %s: %w", config.Host, err)
+	}
+	defer release()
+	leftovers := metav1.ListOptions{LabelSelector: simcluster.NodeLabel + "=" + attachID}
+	if err := client.CoreV1().Nodes().DeleteCollection(ctx, metav1.DeleteOptions{}, leftovers); err != nil {
+		return fmt.Errorf("removing the nodes of an earlier attach: %w", err)
+	}
+	b.ID = attachID
+	cluster, err := b.build(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer cluster.Stop()
+	announceReady(env)
+	<-ctx.Done()
+
+	limited.Timeout = leaveTimeout
+	if err := b.removeWebhooks(context.WithoutCancel(ctx), limited); err != nil {
+		fmt.Fprintln(os.Stderr, "testcluster: Warning: cannot remove the webhook configurations:", err)
+	}
+	return nil
+}
+
+// checkIsBare fails for what may be a real cluster, where we would overwrite the status of every pod. It writes nothing.
+func checkIsBare(ctx context.Context, client kubernetes.Interface) error {
+	lease, err := client.CoordinationV1().Leases(metav1.NamespaceSystem).Get(ctx, stock.LeaseName, metav1.GetOptions{})
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("cannot read the lease of kube-controller-manager: %w", err)
+	}
+	if err == nil && isLive(lease) {
+		return fmt.Errorf("%s holds the live lease %s/%s, so this looks like a real cluster", *lease.Spec.HolderIdentity, lease.Namespace, lease.Name)
+	}
+	others, err := client.CoreV1().Nodes().List(ctx, metav1.ListOptions{LabelSelector: simcluster.NodeLabel + "!=" + attachID, Limit: 1})
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot list the nodes: %w", err)
+	case len(others.Items) == 0:
+		return nil
+	case others.Items[0].Labels[simcluster.NodeLabel] != "":
+		return fmt.Errorf("it has the Node %s, which another testcluster made", others.Items[0].Name)
+	}
+	return fmt.Errorf("it has the Node %s, which attach did not make, so this looks like a real cluster", others.Items[0].Name)
+}

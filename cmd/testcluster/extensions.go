@@ -1,0 +1,210 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/cert"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/manifests"
+)
+
+const (
+	loopback       = "127.0.0.1"
+	installTimeout = time.Minute
+	installPoll    = 20 * time.Millisecond
+)
+
+// extensions are what --crds and --webhooks add to the API server.
+type extensions struct {
+	crds       []*apiextensionsv1.CustomResourceDefinition
+	mutating   []*admissionv1.MutatingWebhookConfiguration
+	validating []*admissionv1.ValidatingWebhookConfiguration
+}
+
+func readExtensions(crdPaths, webhookPaths []string) (e extensions, err error) {
+	for _, path := range crdPaths {
+		crds, err := readKind[apiextensionsv1.CustomResourceDefinition](path, apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
+		if err != nil {
+			return e, fmt.Errorf("--crds: %w", err)
+		} else if len(crds) == 0 {
+			return e, fmt.Errorf("--crds: %s holds no CustomResourceDefinition", path)
+		}
+		e.crds = append(e.crds, crds...)
+	}
+	for _, path := range webhookPaths {
+		mutating, err := readKind[admissionv1.MutatingWebhookConfiguration](path, admissionv1.SchemeGroupVersion.WithKind("MutatingWebhookConfiguration"))
+		if err != nil {
+			return e, fmt.Errorf("--webhooks: %w", err)
+		}
+		validating, err := readKind[admissionv1.ValidatingWebhookConfiguration](path, admissionv1.SchemeGroupVersion.WithKind("ValidatingWebhookConfiguration"))
+		if err != nil {
+			return e, fmt.Errorf("--webhooks: %w", err)
+		} else if len(mutating)+len(validating) == 0 {
+			return e, fmt.Errorf("--webhooks: %s holds no webhook configuration", path)
+		}
+		e.mutating, e.validating = append(e.mutating, mutating...), append(e.validating, validating...)
+	}
+	return e, nil
+}
+
+// readKind returns the objects of one kind in a file or a folder, and passes over the others.
+func readKind[T any](path string, kind schema.GroupVersionKind) (objects []*T, err error) {
+	all, err := manifests.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, manifest := range all {
+		if manifest.GetKind() != kind.Kind {
+			continue
+		}
+		if manifest.GroupVersionKind() != kind {
+			return nil, fmt.Errorf("%s: %s has apiVersion %s, and only %s is served", manifest.Source, manifest, manifest.GetAPIVersion(), kind.GroupVersion())
+		}
+		// The output of kubectl get has these.
+		manifest.SetResourceVersion("")
+		manifest.SetUID("")
+		object := new(T)
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Object, object); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", manifest.Source, manifest, err)
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+func (e extensions) hasWebhooks() bool { return len(e.mutating)+len(e.validating) > 0 }
+
+// prepare points every webhook at a free loopback port and puts certificates for it into dir. It returns the variables that
+// tell of both. Without --webhooks nobody could serve a CRD's conversion, so that is dropped, as envtest drops it.
+func (e extensions) prepare(dir string) (env []string, err error) {
+	if !e.hasWebhooks() {
+		for _, crd := range e.crds {
+			crd.Spec.Conversion = nil
+		}
+		return nil, nil
+	}
+	endpoint, err := newWebhookEndpoint(filepath.Join(dir, "webhook-certs"))
+	if err != nil {
+		return nil, fmt.Errorf("--webhooks: %w", err)
+	}
+	for _, configuration := range e.mutating {
+		for i := range configuration.Webhooks {
+			endpoint.redirect(&configuration.Webhooks[i].ClientConfig)
+		}
+	}
+	for _, configuration := range e.validating {
+		for i := range configuration.Webhooks {
+			endpoint.redirect(&configuration.Webhooks[i].ClientConfig)
+		}
+	}
+	for _, crd := range e.crds {
+		if conversion := crd.Spec.Conversion; conversion != nil && conversion.Webhook != nil && conversion.Webhook.ClientConfig != nil {
+			endpoint.redirectConversion(conversion.Webhook.ClientConfig)
+		}
+	}
+	return []string{
+		"TESTCLUSTER_WEBHOOK_HOST=" + loopback, "TESTCLUSTER_WEBHOOK_PORT=" + endpoint.port, "TESTCLUSTER_WEBHOOK_CERT_DIR=" + endpoint.certDir,
+	}, nil
+}
+
+// A webhookEndpoint is where the suite is to serve its webhooks.
+type webhookEndpoint struct {
+	port, certDir string
+	caBundle      []byte
+}
+
+func newWebhookEndpoint(certDir string) (webhookEndpoint, error) {
+	chain, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, []string{"localhost"})
+	if err != nil {
+		return webhookEndpoint{}, err
+	}
+	err = os.Mkdir(certDir, 0o700)
+	for name, content := range map[string][]byte{"tls.crt": chain, "tls.key": key, "ca.crt": chain} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(certDir, name), content, 0o600))
+	}
+	if err != nil {
+		return webhookEndpoint{}, err
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(loopback, "0"))
+	if err != nil {
+		return webhookEndpoint{}, err
+	}
+	return webhookEndpoint{port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), certDir: certDir, caBundle: chain}, listener.Close()
+}
+
+// urlFor keeps only the path of where a webhook was: a URL, or else a path of a Service.
+func (w webhookEndpoint) urlFor(oldURL, servicePath *string) *string {
+	path := ptr.Deref(servicePath, "")
+	if old, err := url.Parse(ptr.Deref(oldURL, "")); err == nil && old.Path != "" {
+		path = old.Path
+	}
+	return new((&url.URL{Scheme: "https", Host: net.JoinHostPort(loopback, w.port), Path: path}).String())
+}
+
+func (w webhookEndpoint) redirect(config *admissionv1.WebhookClientConfig) {
+	service := ptr.Deref(config.Service, admissionv1.ServiceReference{})
+	*config = admissionv1.WebhookClientConfig{URL: w.urlFor(config.URL, service.Path), CABundle: w.caBundle}
+}
+
+func (w webhookEndpoint) redirectConversion(config *apiextensionsv1.WebhookClientConfig) {
+	service := ptr.Deref(config.Service, apiextensionsv1.ServiceReference{})
+	*config = apiextensionsv1.WebhookClientConfig{URL: w.urlFor(config.URL, service.Path), CABundle: w.caBundle}
+}
+
+func (e extensions) installCRDs(config *rest.Config) error {
+	if len(e.crds) == 0 {
+		return nil
+	}
+	if _, err := envtest.InstallCRDs(config, envtest.CRDInstallOptions{CRDs: e.crds, MaxTime: installTimeout, PollInterval: installPoll}); err != nil {
+		return fmt.Errorf("--crds: %w", err)
+	}
+	return nil
+}
+
+func (e extensions) installWebhooks(config *rest.Config) error {
+	if !e.hasWebhooks() {
+		return nil
+	}
+	options := envtest.WebhookInstallOptions{
+		MutatingWebhooks: e.mutating, ValidatingWebhooks: e.validating, MaxTime: installTimeout, PollInterval: installPoll,
+		LocalServingCAData: []byte("set"), // This keeps envtest from choosing a port and certificates of its own.
+	}
+	if err := options.Install(config); err != nil {
+		return fmt.Errorf("--webhooks: %w", err)
+	}
+	return nil
+}
+
+// removeWebhooks spares a server that lives on the webhooks that nobody can serve any longer.
+func (e extensions) removeWebhooks(ctx context.Context, config *rest.Config) error {
+	if !e.hasWebhooks() {
+		return nil
+	}
+	c, err := client.New(config, client.Options{})
+	if err != nil {
+		return err
+	}
+	for _, configuration := range e.mutating {
+		err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, configuration)))
+	}
+	for _, configuration := range e.validating {
+		err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, configuration)))
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+const contextName = "testcluster"
+
+// writeKubeconfig makes the file appear whole, since a script may be waiting for it.
+func writeKubeconfig(path string, config *rest.Config) error {
+	whole := unfinished(path)
+	err := clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: config.Host, CertificateAuthorityData: config.CAData}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{contextName: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
+		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: contextName}},
+		CurrentContext: contextName,
+	}, whole)
+	if err != nil {
+		return err
+	}
+	return os.Rename(whole, path)
+}
+
+// checkKubeconfigOut returns the absolute path of a file that may be overwritten, and later removed: one that
+// is missing, empty or an earlier run's. Any other might be the only key to a real cluster.
+func checkKubeconfigOut(path string) (string, error) {
+	info, err := os.Lstat(path)
+	switch {
+	case os.IsNotExist(err):
+		_, err = os.Stat(filepath.Dir(path))
+	case err != nil:
+		// It is reported below.
+	case !info.Mode().IsRegular():
+		err = fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > 0:
+		if old, loadErr := clientcmd.LoadFromFile(path); loadErr != nil || len(old.Clusters) != 1 || old.Clusters[contextName] == nil {
+			err = fmt.Errorf("%s exists and testcluster did not write it: remove it, or name another file", path)
+		}
+	}
+	if err != nil {
+		return "", fmt.Errorf("--kubeconfig-out: %w", err)
+	}
+	return filepath.Abs(path)
+}
+
+// unfinished is where writeKubeconfig writes first.
+func unfinished(path string) string { return fmt.Sprintf("%s.%d.tmp", path, os.Getpid()) }

@@ -1,0 +1,204 @@
+// Package simcluster runs the controllers, the simulated nodes and their metrics on a bare API server, all in this process.
+// Package testcluster and the command of that name are its two faces.
+package simcluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/apiservice"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/usage"
+)
+
+// NodeLabel marks the nodes that a cluster registered, with its Options.ID.
+const NodeLabel = object.AnnotationPrefix + "testcluster"
+
+const (
+	startTimeout   = time.Minute
+	metricsTimeout = 20 * time.Second
+	stopTimeout    = 10 * time.Second
+	// A server that takes longer than this to say anything counts as gone.
+	probeTimeout = 3 * time.Second
+)
+
+// ErrMetrics is in the error of a Start that could not serve metrics.
+var ErrMetrics = errors.New("cannot serve metrics.k8s.io, which needs an API server on this machine without --enable-aggregator-routing")
+
+// Options shape a Cluster.
+type Options struct {
+	// ID is the value of NodeLabel. Stop removes the nodes that have it.
+	ID          string
+	Controllers []catalog.Definition
+	Nodes       simnode.Options
+	// Metrics serves metrics.k8s.io, unless somebody else does.
+	Metrics bool
+	Logger  logr.Logger
+}
+
+// Cluster is what serves one API server. Its methods are safe for concurrent use.
+type Cluster struct {
+	Nodes *simnode.Simulator
+
+	options Options
+	// config is the caller's. Its connections outlast Stop.
+	config  *rest.Config
+	core    corev1client.CoreV1Interface
+	metrics *apiservice.Server
+
+	stopWork, disconnect context.CancelFunc
+	controllers          sync.WaitGroup
+	stopped              sync.Once
+}
+
+// Start returns once the nodes take pods. ctx limits only the start: the cluster runs until Stop.
+func Start(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
+	c := &Cluster{options: options, config: rest.CopyConfig(config)}
+	connected, disconnect := context.WithCancel(logr.NewContext(context.Background(), options.Logger))
+	working, stopWork := context.WithCancel(connected)
+	c.stopWork, c.disconnect = stopWork, disconnect
+
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	keepWorking := context.AfterFunc(ctx, stopWork)
+	err := c.start(working, apiclient.CloseConnectionsWith(connected, config))
+	if !keepWorking() {
+		err = errors.Join(context.Cause(ctx), err)
+	}
+	if err != nil {
+		c.Stop()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
+	config, err := shareTransport(config)
+	if err != nil {
+		return err
+	}
+	// The nodes and the controllers share their watches.
+	caches := &informer.Caches{}
+	c.Nodes = simnode.New(c.options.Logger, caches, c.nodeOptions())
+	controllers, err := manager.New(manager.Options{Config: config, Caches: caches, Controllers: c.options.Controllers})
+	if err != nil {
+		return err
+	}
+	if c.core, err = corev1client.NewForConfig(config); err != nil {
+		return err
+	}
+	since := time.Now()
+	c.controllers.Go(func() { controllers.Watch(ctx) })
+	// The nodes come first. If a cluster runs here already they fail, and its metrics are left alone.
+	if err := c.Nodes.Start(ctx, config); err != nil {
+		return err
+	}
+	c.controllers.Go(func() { controllers.Work(ctx, since) })
+	var starting errgroup.Group
+	starting.Go(func() error { return c.serveMetrics(ctx, config) })
+	starting.Go(func() error {
+		if controllers.WaitSynced(ctx) != nil {
+			return fmt.Errorf("could not list %s", strings.Join(controllers.Unsynced(), ", "))
+		}
+		return nil
+	})
+	return starting.Wait()
+}
+
+func (c *Cluster) nodeOptions() simnode.Options {
+	options := c.options.Nodes
+	options.Detailed, options.Nodes = true, slices.Clone(options.Nodes)
+	for i, node := range options.Nodes {
+		options.Nodes[i].Labels = map[string]string{NodeLabel: c.options.ID}
+		maps.Copy(options.Nodes[i].Labels, node.Labels)
+	}
+	return options
+}
+
+func (c *Cluster) serveMetrics(ctx context.Context, config *rest.Config) (err error) {
+	if !c.options.Metrics {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, metricsTimeout)
+	defer cancel()
+	c.metrics, err = apiservice.Start(ctx, config, "testcluster-metrics", usage.Handler(c.Nodes), usage.API())
+	if apierrors.IsConflict(err) {
+		c.options.Logger.Info("Leaving metrics.k8s.io to the APIService that is there")
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%w: %w", ErrMetrics, err)
+	}
+	return nil
+}
+
+// shareTransport spares each of some thirty clients a TLS handshake of its own.
+func shareTransport(config *rest.Config) (*rest.Config, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	return &rest.Config{Host: server.String(), Transport: transport, QPS: -1, WarningHandlerWithContext: rest.NoWarnings{}}, nil
+}
+
+// Stop ends the cluster's goroutines and connections, and removes its nodes and its APIService. Further calls do nothing.
+func (c *Cluster) Stop() {
+	c.stopped.Do(func() {
+		defer c.disconnect()
+		c.stopWork()
+		serverIsUp := c.core != nil && c.serverAnswers()
+		if !serverIsUp {
+			c.disconnect() // The controllers would wait for the replies to their last writes.
+		}
+		c.controllers.Wait()
+		if c.Nodes != nil {
+			c.Nodes.Stop()
+		}
+		if serverIsUp {
+			c.unregister()
+		} else if c.metrics != nil {
+			c.metrics.Close()
+		}
+	})
+}
+
+func (c *Cluster) serverAnswers() bool {
+	ctx, cancel := context.WithTimeout(logr.NewContext(context.Background(), c.options.Logger), probeTimeout)
+	defer cancel()
+	// Unlike /version, this needs etcd too.
+	err := c.core.RESTClient().Get().Resource("nodes").Param("limit", "1").MaxRetries(0).Do(ctx).Error()
+	return err == nil || apierrors.IsTooManyRequests(err)
+}
+
+func (c *Cluster) unregister() {
+	ctx, cancel := context.WithTimeout(logr.NewContext(context.Background(), c.options.Logger), stopTimeout)
+	defer cancel()
+	err := c.core.Nodes().DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: NodeLabel + "=" + c.options.ID})
+	if c.metrics != nil {
+		err = errors.Join(err, c.metrics.Stop(ctx))
+	}
+	if err != nil {
+		c.options.Logger.Error(err, "Cannot remove the simulated nodes or their metrics")
+	}
+}
