@@ -54,4 +54,3 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		}
 	}
 }
-
