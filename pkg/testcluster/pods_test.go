@@ -2,15 +2,20 @@ package testcluster_test
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr/funcr"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	metricsclient "k8s.io/metrics/pkg/client/clientset/versioned"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -163,8 +168,8 @@ func TestFailedNodeLosesItsPodsUntilItIsRestored(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	must(t, await(c, db, func() bool { return db.Status.ReadyReplicas == 0 }))
-	if why := cluster.Explain(ended, namespace.Name); !strings.Contains(why, "db-0") {
-		t.Errorf("the explanation does not name the stuck pod:\n%s", why)
+	if why := cluster.Explain(ended, namespace.Name); !strings.Contains(why, "StatefulSet/db") {
+		t.Errorf("the explanation does not name the stuck StatefulSet:\n%s", why)
 	}
 
 	old := db0.UID
@@ -204,4 +209,39 @@ func TestUsageIsServedOnlyIfAskedFor(t *testing.T) {
 	}))
 	cluster.Stop()
 	harness.Equal(t, "an APIService after Stop", registered(), false)
+}
+
+// A server that takes connections and never answers is the worst kind of gone.
+func TestStopDoesNotWaitForAServerThatIsGone(t *testing.T) {
+	var gone atomic.Bool
+	silenced := rest.CopyConfig(config)
+	silenced.Wrap(func(next http.RoundTripper) http.RoundTripper { return silencer{next, &gone} })
+	var logged strings.Builder
+	var mu sync.Mutex
+	logger := funcr.New(func(_, line string) {
+		mu.Lock()
+		defer mu.Unlock()
+		logged.WriteString(line)
+	}, funcr.Options{})
+	cluster := start(t, silenced, testcluster.Options{Nodes: []testcluster.Node{}, Logger: logger})
+	gone.Store(true)
+	cluster.Stop()
+	mu.Lock()
+	defer mu.Unlock()
+	if strings.Contains(logged.String(), "Cannot remove") {
+		t.Errorf("Stop waited for its clean-up to time out: %s", &logged)
+	}
+}
+
+type silencer struct {
+	next   http.RoundTripper
+	silent *atomic.Bool
+}
+
+func (s silencer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if s.silent.Load() {
+		<-request.Context().Done()
+		return nil, request.Context().Err()
+	}
+	return s.next.RoundTrip(request)
 }
