@@ -41,6 +41,8 @@ func (f *clientGoFlags) ToRawKubeConfigLoader() clientcmd.ClientConfig {
 type cluster struct {
 	kubeconfig Kubeconfig
 	flags      *pflag.FlagSet
+	// program is how the user calls us.
+	program string
 }
 
 func (c *cluster) addFlagsTo(command *cobra.Command) {
@@ -85,7 +87,7 @@ func (c *cluster) connect() (inspect.Source, inspect.Query, error) {
 		return nil, inspect.Query{}, err
 	}
 	source, err := inspect.Connect(config)
-	return source, inspect.Query{Namespace: namespace, KubectlFlags: c.flagsToRepeat()}, err
+	return source, inspect.Query{Namespace: namespace, KubectlFlags: c.flagsToRepeat(), Program: c.program}, err
 }
 
 // flagsToRepeat returns those that a suggested command needs to reach the same cluster. No secret is among them.

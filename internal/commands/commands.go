@@ -18,8 +18,8 @@ import (
 func AddTo(root *cobra.Command, kubeconfig Kubeconfig) {
 	root.Args, root.SuggestionsMinimumDistance = noSuchSubcommand, 2
 	root.SilenceUsage, root.SilenceErrors = true, true
-	for _, newCommand := range []func(*cluster) *cobra.Command{newExplainCommand, newPlanCommand} {
-		c := &cluster{kubeconfig: kubeconfig}
+	for _, newCommand := range []func(*cluster) *cobra.Command{newExplainCommand, newPlanCommand, newPromoteCommand, newAbortCommand, newRetryCommand} {
+		c := &cluster{kubeconfig: kubeconfig, program: root.DisplayName()}
 		command := newCommand(c)
 		c.addFlagsTo(command)
 		root.AddCommand(command)

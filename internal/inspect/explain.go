@@ -25,6 +25,8 @@ type Query struct {
 	Selector labels.Selector
 	// KubectlFlags end each suggested command, so that it reaches the same cluster. They are quoted for a shell.
 	KubectlFlags []string
+	// Program begins each suggested command that is ours. It defaults to the kubectl plugin.
+	Program string
 }
 
 // explainer builds one Explanation.
@@ -127,7 +129,7 @@ func tellsOfFailedWrite(reason string) bool {
 // rankOfWarning tells a planner's warnings that hold a workload up from those that only advise, as on a bad annotation.
 func rankOfWarning(reason string) rank {
 	switch {
-	case reason == "RolloutAborted":
+	case reason == "RolloutAborted", reason == "RolloutFailed":
 		return underlying
 	case tellsOfFailedWrite(reason), slices.Contains([]string{
 		"RolloutNotAborted", "SelectingAll", "UnknownStrategy", "UnknownCompletionMode", "MissSchedule", "UnparseableSchedule", "UnknownTimeZone", "InvalidSchedule",

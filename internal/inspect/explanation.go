@@ -3,6 +3,8 @@ package inspect
 import (
 	"slices"
 	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
 // Explanation says where an object stands, and why it goes no further.
@@ -14,6 +16,9 @@ type Explanation struct {
 	// Health is set for a workload or a pod, and RunBy for a workload.
 	Health Health  `json:"health,omitempty"`
 	RunBy  *Runner `json:"runBy,omitempty"`
+	// Rollout is set if that has steps or has failed. State is there for every rollout, for the commands that steer one.
+	Rollout *Rollout      `json:"rollout,omitempty"`
+	State   *plan.Rollout `json:"-"`
 	// StatusBehind says how the stored status lags, if it does.
 	StatusBehind string       `json:"statusBehind,omitempty"`
 	Next         []Change     `json:"next"`
@@ -99,6 +104,8 @@ func (e *Explanation) headline() string {
 			cause.Object = ""
 		}
 		return cause.text()
+	case e.Rollout != nil && e.Rollout.Phase == plan.RolloutHeld:
+		return e.Rollout.Summary
 	case len(e.Next) > 0:
 		return "next: " + steps(e.Next)[0]
 	case len(e.WaitingFor) > 0:

@@ -30,6 +30,8 @@ type Affected struct {
 	Summary   string `json:"summary"`
 	// Annotations are ours, on the workload or on its revisions.
 	Annotations []string `json:"annotations"`
+	// Rollout is set for one that our annotations keep from some pods. Stock would finish it, if not at once then as soon as it can.
+	Rollout *Rollout `json:"rollout,omitempty"`
 	// WaitingFor is what we wait for, and stock would not.
 	WaitingFor []Wait `json:"waitingFor,omitempty"`
 	// Changes are stock's first writes, and Outcome where they lead.
@@ -48,7 +50,7 @@ func PlanHandback(ctx context.Context, source Source, controllers []catalog.Defi
 	result := &Handback{Scope: scope, Affected: []Affected{}}
 	for _, workload := range s.plannedWorkloads() {
 		query.Namespace = workload.GetNamespace()
-		if affected := s.handBack(workload, query); len(affected.Changes) > 0 {
+		if affected := s.handBack(workload, query); len(affected.Changes) > 0 || affected.Rollout != nil {
 			result.Affected = append(result.Affected, affected)
 		}
 	}
@@ -60,6 +62,9 @@ func (s *snapshot) handBack(workload object.API, query Query) Affected {
 	family := s.family(workload)
 	if !slices.ContainsFunc(family, func(obj object.API) bool { return len(ourAnnotations(obj)) > 0 }) {
 		return a
+	}
+	if p, _ := s.planFor(workload); p.Rollout != nil && p.Rollout.Limited {
+		a.Rollout, a.Changes = rolloutOf(p.Rollout), []Change{}
 	}
 	ourChanges, ourWaits := s.podChanges(family)
 	a.Annotations = s.hideOurAnnotations(workload)
@@ -74,7 +79,7 @@ func (s *snapshot) handBack(workload object.API, query Query) Affected {
 	a.WaitingFor = slices.DeleteFunc(ourWaits, func(ours Wait) bool {
 		return slices.ContainsFunc(stockWaits, func(theirs Wait) bool { return theirs.Object == ours.Object && theirs.What == ours.What })
 	})
-	if slices.ContainsFunc(a.Changes, func(change Change) bool { return change.Owner == nameOf(workload) }) {
+	if a.Rollout != nil || slices.ContainsFunc(a.Changes, func(change Change) bool { return change.Owner == nameOf(workload) }) {
 		a.Outcome = outcomeOfRollout(workload)
 	}
 	if a.Outcome != "" && len(family) > 2 {

@@ -33,7 +33,7 @@ const (
 // healthOf judges a workload, which is the first of its family, by its status and by the causes that have been added.
 func (e *explainer) healthOf(family []object.API) Health {
 	workload := family[0]
-	standing := standingOf(family)
+	standing := e.result.Rollout.standing(standingOf(family))
 	_, isCronJob := workload.(*batchv1.CronJob)
 	_, isJob := workload.(*batchv1.Job)
 	switch {

@@ -292,6 +292,9 @@ func (s *snapshot) planFor(obj object.Object) (all plan.Plan, planned bool) {
 			if p.Status != nil {
 				all.Status = p.Status
 			}
+			if p.Rollout != nil {
+				all.Rollout = p.Rollout
+			}
 			planned = true
 		}
 	}

@@ -25,7 +25,8 @@ func (e *explainer) addStuckPods(set *appsv1.StatefulSet, p plan.Plan) {
 		waitsForPod := func(wait Wait) bool { return slices.Contains(wait.Pods, pod.Name) }
 		deletesPod := func(write plan.Write) bool { return write.Verb == plan.Delete && write.UID == pod.uid }
 		at := slices.IndexFunc(e.result.WaitingFor, waitsForPod)
-		if at < 0 || !e.outdatedAndDown(set, pod) || slices.ContainsFunc(p.Writes, deletesPod) {
+		keptOld := p.Rollout != nil && p.Rollout.Limited && pod.revision == p.Rollout.LastGood
+		if at < 0 || keptOld || !e.outdatedAndDown(set, pod) || slices.ContainsFunc(p.Writes, deletesPod) {
 			continue
 		}
 		e.result.WaitingFor[at].What = "someone to delete this outdated pod, since OrderedReady replaces none that is not ready"

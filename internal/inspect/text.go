@@ -40,6 +40,7 @@ func (e *Explanation) Text(now time.Time, colour bool) string {
 	if e.RunBy != nil {
 		p.field("Run by", e.RunBy.text())
 	}
+	p.field("Rollout", e.Rollout.text(now))
 	p.field("Status is behind", e.StatusBehind)
 	p.section("Calculation", bold, e.Calculation, len(e.Calculation))
 	p.section("Next", bold, e.next(), mostItems)

@@ -92,12 +92,15 @@ func (h *Handback) Text(now time.Time, colour bool) string {
 		p.put(bold, a.Namespace+"/"+a.Kind+"/"+a.Name)
 		p.end(": " + a.Summary)
 		p.field("  Stock ignores", strings.Join(a.Annotations, ", "))
+		p.field("  Rollout", a.Rollout.text(now))
 		for _, wait := range a.WaitingFor {
 			p.field("  We wait for", wait.text(a.Kind+"/"+a.Name, now))
 		}
-		p.put(bold, "  Stock would at once:")
-		p.end("")
-		p.changes("    ", a.Changes)
+		if len(a.Changes) > 0 {
+			p.put(bold, "  Stock would at once:")
+			p.end("")
+			p.changes("    ", a.Changes)
+		}
 		p.field("  Then", a.Outcome)
 		p.suggestions("  ", a.Try)
 	}

@@ -101,6 +101,7 @@ func (e *explainer) explainOwner(owner object.API, pods []podFacts) Branch {
 	p := e.addPlan(owner)
 	e.result.StatusBehind = cmp.Or(e.result.StatusBehind, statusLag(owner, p))
 	e.addDeletion(owner)
+	e.addRollout(owner, p.Rollout)
 	switch o := owner.(type) {
 	case *appsv1.Deployment:
 		e.addPause(o)

@@ -74,7 +74,7 @@ func (c *Controller) Work(ctx context.Context, since time.Time) (writesMayLand b
 		c.workWithoutPlanner(ctx)
 		return false
 	}
-	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)))
+	broadcaster := record.NewBroadcaster(record.WithContext(context.WithoutCancel(ctx)), record.WithCorrelatorOptions(record.CorrelatorOptions{SpamKeyFunc: eventBudget}))
 	defer broadcaster.Shutdown()
 
 	defer c.access.reset(nil)

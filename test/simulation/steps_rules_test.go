@@ -139,7 +139,8 @@ func (s stepped) checkUpdatedPods(l landed, specs []object.API) {
 		updated = len(where(s.podsOf(l.from.UID), func(other *corev1.Pod) bool { return active(other) && imageOf(other) == image && s.hasPlace(other) }))
 	}
 	current := s.revisionOf(image)
-	if updated == 0 || current == nil {
+	// A revision that is used again may skip the steps before it is renumbered, and that is stored.
+	if updated == 0 || current == nil || progressIn(current).Revision != most(s.revisions(), numberOf) {
 		return
 	}
 	wanted, allowed := most(specs, s.wanted), 0
@@ -252,4 +253,12 @@ func (s stepped) checkSkip(p progress) {
 	if unused && made >= s.round.start && len(images) == 2 && s.round.start > 0 && s.round.losses == 0 && !s.round.resized && s.wanted(s.get()) > 0 {
 		s.fail("%s skips its steps: %s", s.named, p.Skipped)
 	}
+}
+
+func numberOf(obj object.API) int {
+	if stored, ok := obj.(*appsv1.ControllerRevision); ok {
+		return int(stored.Revision)
+	}
+	number, _ := strconv.Atoi(obj.GetAnnotations()["deployment.kubernetes.io/revision"])
+	return number
 }

@@ -21,6 +21,12 @@ const (
 	Retry       Command = "retry"
 )
 
+// ErrNoLastGood is why a rollout that is under way cannot be aborted.
+var ErrNoLastGood = errors.New("no earlier revision is known to have served, so there is none to go back to")
+
+// Promotes is true of both promotions.
+func (c Command) Promotes() bool { return c == Promote || c == PromoteFull }
+
 // Key is the annotation that gives the command.
 func (c Command) Key() string {
 	verb, _, _ := strings.Cut(string(c), " ")
@@ -91,19 +97,18 @@ func (c Command) For(r *plan.Rollout) (value string, err error) {
 
 func (c Command) check(r *plan.Rollout) error {
 	failed := r.Phase == plan.RolloutFailed || r.Phase == plan.RolloutAborted
-	promotes := c == Promote || c == PromoteFull
 	switch {
 	case r.Phase == plan.RolloutComplete, c == Abort && r.Phase == plan.RolloutAborted:
 		return errors.New(r.Summary)
 	case r.Pending == string(c):
 		return fmt.Errorf("%s was given already, and is yet to be obeyed: %s", c, r.Summary)
 	case c == Abort && r.LastGood == "":
-		return errors.New("no earlier revision is known to have served, so there is none to go back to")
+		return ErrNoLastGood
 	case c == Retry && !failed:
 		return fmt.Errorf("the rollout has not failed: %s", r.Summary)
-	case promotes && failed:
+	case c.Promotes() && failed:
 		return fmt.Errorf("%s; retry starts it again", r.Summary)
-	case promotes && !r.Limited:
+	case c.Promotes() && !r.Limited:
 		return fmt.Errorf("no step holds the rollout: %s", r.Summary)
 	case c == Promote && r.Step == 0:
 		return fmt.Errorf("%s; correct them, or add --full", r.Summary)

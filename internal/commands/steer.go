@@ -1,0 +1,165 @@
+package commands
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/types"
+	typedappsv1 "k8s.io/client-go/kubernetes/typed/apps/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
+)
+
+const (
+	// controllerPatience is how long a command waits for the controller, both to take note of a new template and to obey.
+	controllerPatience = 10 * time.Second
+	steerPause         = 200 * time.Millisecond
+)
+
+func newPromoteCommand(c *cluster) *cobra.Command {
+	var full bool
+	command := newSteeringCommand(c, steps.Promote, "Let a stepped rollout go on to its next step", func() steps.Command {
+		if full {
+			return steps.PromoteFull
+		}
+		return steps.Promote
+	})
+	command.Example += "\n  PROGRAM promote sts/db -n shop --full"
+	command.Flags().BoolVar(&full, "full", false, "Skip all the steps that are left.")
+	return command
+}
+
+func newAbortCommand(c *cluster) *cobra.Command {
+	return newSteeringCommand(c, steps.Abort, "Put the pods of a rollout back on the last good revision", func() steps.Command { return steps.Abort })
+}
+
+func newRetryCommand(c *cluster) *cobra.Command {
+	return newSteeringCommand(c, steps.Retry, "Start a failed or aborted rollout again, from its first step", func() steps.Command { return steps.Retry })
+}
+
+// newSteeringCommand returns the subcommand called name. chosen says which command its flags make of it.
+func newSteeringCommand(c *cluster, name steps.Command, short string, chosen func() steps.Command) *cobra.Command {
+	return &cobra.Command{
+		Use:   string(name) + " KIND/NAME",
+		Short: short,
+		Long: short + `. It takes a Deployment, StatefulSet or DaemonSet.
+It sets the annotation ` + name.Key() + `, and changes nothing in the spec.
+
+The exit status is 0 if the command was given or there was nothing to do, and 1 for an error.`,
+		Example:           "  PROGRAM " + string(name) + " deploy/web",
+		ValidArgsFunction: c.completeObject([]string{"daemonset", "deployment", "statefulset"}),
+		RunE: func(command *cobra.Command, args []string) error {
+			kind, name, err := parseObject(args)
+			switch {
+			case err != nil:
+				return err
+			case name == "":
+				return errors.New("name one workload, such as deploy/web")
+			case !slices.Contains([]object.Kind{object.Deployment, object.StatefulSet, object.DaemonSet}, kind):
+				return fmt.Errorf("a %s has no rollout: name a Deployment, StatefulSet or DaemonSet", kind)
+			}
+			s := steering{cluster: c, command: chosen(), out: command.OutOrStdout()}
+			if s.source, s.query, err = c.connect(); err != nil {
+				return err
+			}
+			s.query.Kind, s.query.Name = kind, name
+			return s.run(command.Context())
+		},
+	}
+}
+
+// steering is one command to one rollout.
+type steering struct {
+	*cluster
+	command steps.Command
+	source  inspect.Source
+	query   inspect.Query
+	out     io.Writer
+}
+
+func (s steering) run(ctx context.Context) error {
+	before, err := s.lookUntil(ctx, func(e *inspect.Explanation) bool { return e.State != nil })
+	switch {
+	case err != nil:
+		return err
+	case before.RunBy.Manager == object.StockManager:
+		return fmt.Errorf("%s runs %s (%s), and would ignore the command", object.StockManager, s.workload(), before.RunBy.Evidence)
+	case before.State == nil:
+		return fmt.Errorf("cannot tell where the rollout of %s stands; explain says why", s.workload())
+	}
+	value, whyNot := s.command.For(before.State)
+	if errors.Is(whyNot, steps.ErrNoLastGood) {
+		return fmt.Errorf("cannot abort %s: %w", s.workload(), whyNot)
+	} else if whyNot != nil {
+		return s.say("nothing to do: %v", whyNot)
+	}
+	if err := s.annotate(ctx, value); err != nil {
+		return fmt.Errorf("annotating %s: %w", s.workload(), err)
+	}
+	after, err := s.lookUntil(ctx, func(e *inspect.Explanation) bool {
+		return e.State == nil || e.State.Pending == "" || e.State.Paused || e.State.Wanted == 0 && s.command.Promotes()
+	})
+	done := map[steps.Command]string{steps.Promote: "promoted", steps.PromoteFull: "promoted in full", steps.Abort: "aborted", steps.Retry: "retried"}[s.command]
+	switch {
+	case err != nil || after.State == nil:
+		return s.say("%s was given for revision %d", s.command, before.State.Revision)
+	case after.State.Pending == "":
+		return s.say("%s: %s", done, after.State.Summary)
+	case after.State.Paused:
+		return s.say("%s was given, and will be obeyed once the Deployment is resumed", s.command)
+	default:
+		return s.say("%s was given, and is yet to be obeyed: %s", s.command, after.State.Summary)
+	}
+}
+
+func (s steering) workload() string {
+	return strings.ToLower(string(s.query.Kind)) + "/" + s.query.Name
+}
+
+func (s steering) say(format string, args ...any) error {
+	_, err := fmt.Fprintln(s.out, s.workload()+":", inspect.OneLine(fmt.Sprintf(format, args...)))
+	return err
+}
+
+// lookUntil returns the first explanation that is enough or, once its patience has run out, the latest.
+func (s steering) lookUntil(ctx context.Context, enough func(*inspect.Explanation) bool) (*inspect.Explanation, error) {
+	for deadline := time.Now().Add(controllerPatience); ; {
+		now := time.Now()
+		e, err := inspect.Explain(ctx, s.source, s.query, now)
+		if err != nil || enough(e) || now.After(deadline) {
+			return e, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(max(steerPause, time.Since(now))):
+		}
+	}
+}
+
+// annotate needs no precondition, as the value names the rollout that it is for.
+func (s steering) annotate(ctx context.Context, value string) error {
+	config, _, err := s.config()
+	if err != nil {
+		return err
+	}
+	apps, err := typedappsv1.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	patch, err := json.Marshal(map[string]map[string]map[string]string{"metadata": {"annotations": {s.command.Key(): value}}})
+	if err != nil {
+		return err
+	}
+	return apps.RESTClient().Patch(types.MergePatchType).Namespace(s.query.Namespace).Resource(s.query.Kind.Resource()).Name(s.query.Name).
+		Param("fieldManager", "kubectl-workloads").Body(patch).Do(ctx).Error()
+}

@@ -1,0 +1,48 @@
+package inspect
+
+import (
+	"maps"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+)
+
+// steppedDeployment has one of its four pods updated, and the progress that the controller stores for that.
+func steppedDeployment(name string, annotations map[string]string) *cluster {
+	c, d := newDeployment(name, "v2", 4)
+	d.Annotations = annotations
+	d.Status = appsv1.DeploymentStatus{Replicas: 4, UpdatedReplicas: 1, ReadyReplicas: 4, AvailableReplicas: 4}
+	sets := []*appsv1.ReplicaSet{c.addSet(d, "v1", "1", 3, 3), c.addSet(d, "v2", "2", 1, 1)}
+	c.addPods(sets[0], 3, readyStatus())
+	c.addPods(sets[1], 1, readyStatus())
+	for _, write := range c.planFor(d).Writes {
+		for _, set := range sets {
+			if write.Name == set.Name {
+				maps.Copy(set.Annotations, write.Changes.Annotations)
+			}
+		}
+	}
+	return c.settled()
+}
+
+func TestRolloutsWithSteps(t *testing.T) {
+	manual, timed := steppedDeployment("manual", map[string]string{optin.Steps: "1:manual"}), steppedDeployment("timed", map[string]string{optin.Steps: "1:10m,50%:1h"})
+	typo := steppedDeployment("typo", map[string]string{optin.Steps: "1:10"})
+	for c, health := range map[*cluster]Health{manual: Held, timed: Progressing, typo: Held} {
+		e := c.explain(t, queryFor(c.objects[0]))
+		checkGolden(t, "causes/steps-"+e.Name+".txt", e.Text(pt.Now().Add(time.Minute), false))
+		if e.Health != health {
+			t.Errorf("the health of %s is %s, want %s", e.Name, e.Health, health)
+		}
+	}
+	handback, err := PlanHandback(t.Context(), merged(manual, timed, typo), catalog.Workloads(), Query{}, pt.Now())
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkGolden(t, "handback/steps.txt", handback.Text(pt.Now(), false))
+}

@@ -1,0 +1,193 @@
+package integration
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
+)
+
+const (
+	kindDeployment  = "deployment"
+	kindStatefulSet = "statefulset"
+	kindDaemonSet   = "daemonset"
+)
+
+// steppedWorkload is called web, and has four pods. Those with the image "typo" never start.
+type steppedWorkload struct {
+	*harness.Scenario
+	t      *testing.T
+	kind   string
+	object client.Object
+	// kubeconfig is for the subcommands.
+	kubeconfig string
+}
+
+// forEachKind runs a scenario on a workload of each kind that has rolled out the image v1.
+func forEachKind(t *testing.T, annotations map[string]string, scenario func(w *steppedWorkload)) {
+	if harness.NotForStock(t, ourAnnotations) {
+		return
+	}
+	t.Parallel()
+	for _, kind := range []string{kindDeployment, kindStatefulSet, kindDaemonSet} {
+		t.Run(kind, func(t *testing.T) { scenario(newSteppedWorkload(t, harness.New(t), kind, annotations).create()) })
+	}
+}
+
+func newSteppedWorkload(t *testing.T, s *harness.Scenario, kind string, annotations map[string]string) *steppedWorkload {
+	w := &steppedWorkload{Scenario: s, t: t, kind: kind}
+	switch kind {
+	case kindDeployment:
+		w.object = harness.Deployment("web", 4)
+	case kindStatefulSet:
+		w.object = harness.StatefulSet("web", 4)
+	default:
+		s.AddNodes(4)
+		w.object = harness.DaemonSet("web", s.OnOwnNodes())
+	}
+	w.object.SetAnnotations(map[string]string{})
+	for key, value := range annotations {
+		w.object.GetAnnotations()[ourPrefix+key] = value
+	}
+	failToPull(s, "typo")
+	return w
+}
+
+func (w *steppedWorkload) create() *steppedWorkload {
+	w.t.Helper()
+	w.Create(w.object)
+	w.awaitComplete("v1")
+	return w
+}
+
+func (w *steppedWorkload) name() string { return w.kind + "/web" }
+
+func (w *steppedWorkload) template() *corev1.PodTemplateSpec {
+	switch o := w.object.(type) {
+	case *appsv1.Deployment:
+		return &o.Spec.Template
+	case *appsv1.StatefulSet:
+		return &o.Spec.Template
+	default:
+		return &w.object.(*appsv1.DaemonSet).Spec.Template
+	}
+}
+
+func (w *steppedWorkload) setImage(image string) {
+	w.t.Helper()
+	w.Edit(w.object, func() { w.template().Spec.Containers[0].Image = image })
+}
+
+// annotate removes the annotation if value is empty.
+func (w *steppedWorkload) annotate(key, value string) {
+	w.t.Helper()
+	w.Edit(w.object, func() {
+		annotations := map[string]string{}
+		maps.Copy(annotations, w.object.GetAnnotations())
+		if annotations[ourPrefix+key] = value; value == "" {
+			delete(annotations, ourPrefix+key)
+		}
+		w.object.SetAnnotations(annotations)
+	})
+}
+
+// setDeadline is for after the pods that must not miss it are available.
+func (w *steppedWorkload) setDeadline(seconds int32) {
+	w.t.Helper()
+	if d, ok := w.object.(*appsv1.Deployment); ok {
+		w.Edit(d, func() { d.Spec.ProgressDeadlineSeconds = &seconds })
+	} else {
+		w.annotate("progress-deadline", fmt.Sprint(seconds, "s"))
+	}
+}
+
+// grow makes it want that many more pods.
+func (w *steppedWorkload) grow(more int) {
+	w.t.Helper()
+	if w.kind == kindDaemonSet {
+		w.AddNodes(more)
+	} else {
+		w.Kubectl("scale", w.name(), fmt.Sprint("--replicas=", 4+more))
+	}
+}
+
+// awaitImages waits until all pods are ready, and want counts them by image, as in "v1:3 v2:1".
+func (w *steppedWorkload) awaitImages(want string) harness.Pods {
+	w.t.Helper()
+	return w.AwaitPods(want, func(pods harness.Pods) bool { return len(pods.Ready()) == len(pods) && countImages(pods) == want })
+}
+
+func countImages(pods harness.Pods) string {
+	counts := map[string]int{}
+	for _, pod := range pods {
+		counts[harness.ImageOf(pod)]++
+	}
+	return strings.Trim(strings.TrimPrefix(fmt.Sprint(counts), "map"), "[]")
+}
+
+// stays checks that the pods come to be as for awaitImages, and that the controller leaves them so.
+func (w *steppedWorkload) stays(want string) {
+	w.t.Helper()
+	before := w.awaitImages(want)
+	w.Settle(w.object)
+	harness.Equal(w.t, "pods", w.Pods().Names(), before.Names())
+}
+
+// awaitComplete waits until the controller has seen all pods available with the image.
+func (w *steppedWorkload) awaitComplete(image string) {
+	w.t.Helper()
+	w.AwaitPods("all of "+image, func(pods harness.Pods) bool { return len(pods) > 0 && len(pods.Ready().WithImage(image)) == len(pods) })
+	w.Kubectl("rollout", "status", w.name())
+}
+
+func (w *steppedWorkload) awaitHold(step string) {
+	w.t.Helper()
+	w.AwaitEvent(w.object, "RolloutHeld", step)
+}
+
+// revisions returns the ReplicaSets or the ControllerRevisions.
+func (w *steppedWorkload) revisions() (all []client.Object) {
+	for _, set := range w.ReplicaSets() {
+		all = append(all, set)
+	}
+	for _, revision := range w.Revisions() {
+		all = append(all, revision)
+	}
+	return all
+}
+
+// run runs a subcommand of the manager, and checks its exit status and that it prints each of wanted.
+func (w *steppedWorkload) run(args string, code int, wanted ...string) {
+	w.t.Helper()
+	if w.kubeconfig == "" {
+		w.kubeconfig = filepath.Join(w.t.TempDir(), "kubeconfig")
+		w.Must(os.WriteFile(w.kubeconfig, []byte(w.Kubectl("config", "view", "--flatten")), 0o600))
+	}
+	ours, _ := bothBinaries(w.t)
+	command := exec.CommandContext(w.t.Context(), ours, append(strings.Fields(args), "-n", w.Namespace, "--kubeconfig", w.kubeconfig)...)
+	printed, _ := command.CombinedOutput()
+	w.t.Logf("%s\n%s", args, printed)
+	if command.ProcessState.ExitCode() != code || slices.ContainsFunc(wanted, func(text string) bool { return !strings.Contains(string(printed), text) }) {
+		w.t.Fatalf("%s should exit with %d and say %q", args, code, wanted)
+	}
+}
+
+// progressing returns a Deployment's condition as status and reason.
+func (w *steppedWorkload) progressing() string {
+	for _, condition := range w.object.(*appsv1.Deployment).Status.Conditions {
+		if condition.Type == appsv1.DeploymentProgressing {
+			return string(condition.Status) + " " + condition.Reason
+		}
+	}
+	return ""
+}
