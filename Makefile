@@ -26,7 +26,7 @@ DEMO = go build -o bin/demo ./hack/demo && $(TESTCLUSTER) --fates hack/demo/fate
 	bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-versions bench demo cluster
-.PHONY: test-alerts dist image e2e test-example test-kubectl
+.PHONY: test-alerts dist image e2e test-example test-kubectl test-helm
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -63,6 +63,9 @@ soak: ## Run 100,000 seeds of the fault simulation
 
 test-integration: build ## Run the scenarios against our binary on a real API server
 	$(SCENARIOS)
+
+test-helm: build ## Run real Helm, from the PATH or HELM=<program>, through stepped rollouts
+	go test -C test/integration -count=1 -tags helm -run TestHelm $(TESTFLAGS)
 
 test-example: ## Run the envtest suite of examples/operator
 	assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets go -C examples/operator test -count=1 -run '$(value RUN)' $(TESTFLAGS) .

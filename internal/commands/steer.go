@@ -106,7 +106,7 @@ func (s steering) run(ctx context.Context) error {
 		return fmt.Errorf("annotating %s: %w", s.workload(), err)
 	}
 	after, err := s.lookUntil(ctx, func(e *inspect.Explanation) bool {
-		return e.State == nil || e.State.Pending == "" || e.State.Paused || e.State.Wanted == 0 && s.command.Promotes()
+		return e.State == nil || e.State.Pending == "" || e.State.Paused || e.State.Wanted == 0 && s.command == steps.Promote
 	})
 	done := map[steps.Command]string{steps.Promote: "promoted", steps.PromoteFull: "promoted in full", steps.Abort: "aborted", steps.Retry: "retried"}[s.command]
 	switch {

@@ -166,15 +166,19 @@ func (w *steppedWorkload) revisions() (all []client.Object) {
 	return all
 }
 
-// run runs a subcommand of the manager, and checks its exit status and that it prints each of wanted.
-func (w *steppedWorkload) run(args string, code int, wanted ...string) {
-	w.t.Helper()
+func (w *steppedWorkload) kubeconfigFile() string {
 	if w.kubeconfig == "" {
 		w.kubeconfig = filepath.Join(w.t.TempDir(), "kubeconfig")
 		w.Must(os.WriteFile(w.kubeconfig, []byte(w.Kubectl("config", "view", "--flatten")), 0o600))
 	}
+	return w.kubeconfig
+}
+
+// run runs a subcommand of the manager, and checks its exit status and that it prints each of wanted.
+func (w *steppedWorkload) run(args string, code int, wanted ...string) {
+	w.t.Helper()
 	ours, _ := bothBinaries(w.t)
-	command := exec.CommandContext(w.t.Context(), ours, append(strings.Fields(args), "-n", w.Namespace, "--kubeconfig", w.kubeconfig)...)
+	command := exec.CommandContext(w.t.Context(), ours, append(strings.Fields(args), "-n", w.Namespace, "--kubeconfig", w.kubeconfigFile())...)
 	printed, _ := command.CombinedOutput()
 	w.t.Logf("%s\n%s", args, printed)
 	if command.ProcessState.ExitCode() != code || slices.ContainsFunc(wanted, func(text string) bool { return !strings.Contains(string(printed), text) }) {

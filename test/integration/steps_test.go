@@ -308,3 +308,18 @@ func TestStepsSurviveAFailoverAndShowInMetrics(t *testing.T) {
 		t.Error("the series of the step outlasts its Deployment")
 	}
 }
+
+func TestStepsAreNotDrivenByAnAutoscaler(t *testing.T) {
+	if harness.NotForStock(t, ourAnnotations) {
+		return
+	}
+	w := newSteppedWorkload(t, harness.New(t), kindDeployment, withSteps("25%:manual,50%:manual")).create()
+	w.SetExternalMetric("web", "40")
+	w.Create(harness.Autoscaler("web"))
+	w.setImage("v2")
+	w.awaitHold("step 1 of 2")
+	w.Always("at most a quarter of 8 updated", func(pods harness.Pods) bool { return len(pods.Active().WithImage("v2")) <= 2 })
+	w.SetExternalMetric("web", "80")
+	w.stays("v1:6 v2:2")
+	w.run("explain "+w.name(), 0, "held at step 1 of 2 (2 of 8 pods)")
+}

@@ -64,6 +64,7 @@ func (s *story) commands() []command {
 		{"delete", "KIND NAME", 2, 2, false, s.delete},
 		{"pods ready", "NAME", 1, 1, false, s.podsReady},
 		{"pods unready", "NAME", 1, 1, false, s.podsUnready},
+		{"pods crash", "NAME", 1, 1, false, s.podsCrash},
 		{"pods succeed", "NAME", 1, 1, false, s.podsSucceed},
 		{"pods fail", "NAME [CODE]", 1, 2, false, s.podsFail},
 		{"pods gone", "NAME", 1, 1, false, s.podsGone},

@@ -10,6 +10,7 @@
 //	patch KIND NAME              change objects by the input, a strategic merge patch in YAML
 //	delete KIND NAME             delete objects
 //	pods ready|unready NAME      bind pods to the node "node", give them an address and run them
+//	pods crash NAME              restart pods' containers, and leave them in CrashLoopBackOff
 //	pods succeed NAME            end pods with exit code 0
 //	pods fail NAME [CODE]        end pods with exit code 1, or CODE
 //	pods gone NAME               finish the termination of deleted pods

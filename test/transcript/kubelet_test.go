@@ -20,6 +20,17 @@ func (s *story) podsUnready(args []string, _ string) error {
 	return s.changePods(args[0], func(pod *corev1.Pod) { s.runPod(pod, corev1.ConditionFalse) })
 }
 
+func (s *story) podsCrash(args []string, _ string) error {
+	return s.changePods(args[0], func(pod *corev1.Pod) {
+		s.runPod(pod, corev1.ConditionFalse)
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
+			Name: pod.Spec.Containers[0].Name, RestartCount: 1,
+			State:                corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
+			LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1}},
+		}}
+	})
+}
+
 func (s *story) podsSucceed(args []string, _ string) error {
 	return s.changePods(args[0], func(pod *corev1.Pod) { s.endPod(pod, 0) })
 }

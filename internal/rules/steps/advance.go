@@ -20,6 +20,8 @@ func (r *rollout) advance(p progress) (progress, []plan.Event) {
 		return p, []plan.Event{plan.Normal("RolloutRetried", "Attempt %d of revision %d begins", p.Attempt, p.Revision)}
 	case p.Failure != nil, r.Deployment != nil && !p.stepped():
 		return p, nil
+	case r.Wanted == 0 && r.hasOldPods() && r.obeys(p, PromoteFull):
+		return r.promoted(p) // A DaemonSet that is meant to fit no node has no other way to be rid of its pods.
 	case r.Wanted == 0:
 		p.Hold, p.Clock = nil, clock{}
 		return p, nil

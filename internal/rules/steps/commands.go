@@ -24,9 +24,6 @@ const (
 // ErrNoLastGood is why a rollout that is under way cannot be aborted.
 var ErrNoLastGood = errors.New("no earlier revision is known to have served, so there is none to go back to")
 
-// Promotes is true of both promotions.
-func (c Command) Promotes() bool { return c == Promote || c == PromoteFull }
-
 // Key is the annotation that gives the command.
 func (c Command) Key() string {
 	verb, _, _ := strings.Cut(string(c), " ")
@@ -97,6 +94,7 @@ func (c Command) For(r *plan.Rollout) (value string, err error) {
 
 func (c Command) check(r *plan.Rollout) error {
 	failed := r.Phase == plan.RolloutFailed || r.Phase == plan.RolloutAborted
+	promotes := c == Promote || c == PromoteFull
 	switch {
 	case r.Phase == plan.RolloutComplete, c == Abort && r.Phase == plan.RolloutAborted:
 		return errors.New(r.Summary)
@@ -106,9 +104,9 @@ func (c Command) check(r *plan.Rollout) error {
 		return ErrNoLastGood
 	case c == Retry && !failed:
 		return fmt.Errorf("the rollout has not failed: %s", r.Summary)
-	case c.Promotes() && failed:
+	case promotes && failed:
 		return fmt.Errorf("%s; retry starts it again", r.Summary)
-	case c.Promotes() && !r.Limited:
+	case promotes && !r.Limited:
 		return fmt.Errorf("no step holds the rollout: %s", r.Summary)
 	case c == Promote && r.Step == 0:
 		return fmt.Errorf("%s; correct them, or add --full", r.Summary)

@@ -62,6 +62,10 @@ func TestWaits(t *testing.T) {
 			s.Wanted, s.Complete, s.Old[0].Available = 10, false, 0
 			s.wants("Progressing: 1 beside v1")
 		}},
+		"but a DaemonSet that fits no node can be promoted": {two, func(s *story) {
+			s.Wanted = 0
+			s.wants("Held: 0 beside v1").give(PromoteFull).wants("Progressing: all")
+		}},
 		"a pause freezes the wait and a command": {two, func(s *story) {
 			s.held().after(4 * minute).Paused = true
 			s.settle().after(time.Hour).wants("Held: 1 beside v1").Paused = false

@@ -26,7 +26,7 @@ func (r *rollout) rollToSplit(t target) sizing {
 	if t.set == nil && !r.deployment.Spec.Paused {
 		create := &replicaSet{ReplicaSet: r.newReplicaSet()}
 		size := min(t.split.size, max(0, r.room(create)))
-		return sizing{create: create, resizes: map[*replicaSet]resize{create: {to: size, reason: t.because(t.towardGoal(t.split.size))}}}
+		return sizing{create: create, resizes: map[*replicaSet]resize{create: {to: size, reason: t.because(towardGoal(t.split.size))}}}
 	}
 	for _, set := range []*replicaSet{t.set, t.split.rest} {
 		if set == nil {
@@ -91,12 +91,10 @@ func (r *rollout) resizeToward(t target, set *replicaSet, size int64) resize {
 	if r.sizedForOtherReplicas(set) {
 		return r.scaledTo(set, size)
 	}
-	return resize{to: size, reason: t.because(t.towardGoal(t.goal(set)))}
+	return resize{to: size, reason: t.because(towardGoal(t.goal(set)))}
 }
 
-func (t target) towardGoal(goal int64) string {
-	return fmt.Sprintf("it is to have %d replicas while %d are updated", goal, t.split.size)
-}
+func towardGoal(goal int64) string { return fmt.Sprintf("its size at this step is %d", goal) }
 
 // scaleToSplit is for a paused Deployment, whose sets change only if its replicas have.
 func (r *rollout) scaleToSplit(t target) sizing {

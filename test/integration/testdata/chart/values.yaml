@@ -1,0 +1,3 @@
+image: v1
+steps: "1:5s,50%:5s"
+progressDeadlineSeconds: 600
