@@ -19,7 +19,7 @@ func (w *steppedWorkload) helm(args string) error {
 	program, err := exec.LookPath(cmp.Or(os.Getenv("HELM"), "helm"))
 	w.Must(err)
 	command := exec.CommandContext(w.t.Context(), program, append(strings.Fields(args), "-n", w.Namespace)...)
-	command.Env = []string{"HOME=" + w.t.TempDir(), "KUBECONFIG=" + w.kubeconfigFile()}
+	command.Env = []string{"HOME=" + w.t.TempDir(), "KUBECONFIG=" + w.Kubeconfig()}
 	printed, err := command.CombinedOutput()
 	w.t.Logf("helm %s\n%s", args, printed)
 	return err

@@ -3,9 +3,6 @@ package integration
 import (
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -29,8 +26,6 @@ type steppedWorkload struct {
 	t      *testing.T
 	kind   string
 	object client.Object
-	// kubeconfig is for the subcommands.
-	kubeconfig string
 }
 
 // forEachKind runs a scenario on a workload of each kind that has rolled out the image v1.
@@ -166,22 +161,12 @@ func (w *steppedWorkload) revisions() (all []client.Object) {
 	return all
 }
 
-func (w *steppedWorkload) kubeconfigFile() string {
-	if w.kubeconfig == "" {
-		w.kubeconfig = filepath.Join(w.t.TempDir(), "kubeconfig")
-		w.Must(os.WriteFile(w.kubeconfig, []byte(w.Kubectl("config", "view", "--flatten")), 0o600))
-	}
-	return w.kubeconfig
-}
-
 // run runs a subcommand of the manager, and checks its exit status and that it prints each of wanted.
 func (w *steppedWorkload) run(args string, code int, wanted ...string) {
 	w.t.Helper()
-	ours, _ := bothBinaries(w.t)
-	command := exec.CommandContext(w.t.Context(), ours, append(strings.Fields(args), "-n", w.Namespace, "--kubeconfig", w.kubeconfigFile())...)
-	printed, _ := command.CombinedOutput()
+	printed, exit := w.Subcommand(strings.Fields(args)...)
 	w.t.Logf("%s\n%s", args, printed)
-	if command.ProcessState.ExitCode() != code || slices.ContainsFunc(wanted, func(text string) bool { return !strings.Contains(string(printed), text) }) {
+	if exit != code || slices.ContainsFunc(wanted, func(text string) bool { return !strings.Contains(printed, text) }) {
 		w.t.Fatalf("%s should exit with %d and say %q", args, code, wanted)
 	}
 }
