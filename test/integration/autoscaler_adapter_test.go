@@ -44,25 +44,28 @@ func TestAutoscalersWhoseAdapterHangsDelayNoOther(t *testing.T) {
 		return
 	}
 	const hanging = 10
-	var open, ended atomic.Int32
+	var open, readsMeanwhile atomic.Int32
 	for i := range hanging {
 		name := fmt.Sprint("hanging-", i)
 		s.ServeMetric(external.SchemeGroupVersion, name, func(_ http.ResponseWriter, r *http.Request) {
 			open.Add(1)
 			<-r.Context().Done()
-			ended.Add(1)
+			open.Add(-1)
 		})
 		set, autoscaler := harness.Deployment(name, 1), harness.Autoscaler(name)
 		set.Spec.Paused = true // It needs no pods.
 		s.Create(set, autoscaler)
 	}
-	s.Eventually("all to hang", func() bool { return open.Load() == hanging })
-	requests := s.SetExternalMetric("web", "30")
+	s.ServeMetric(external.SchemeGroupVersion, "web", func(w http.ResponseWriter, r *http.Request) {
+		if open.Load() == hanging {
+			readsMeanwhile.Add(1)
+		}
+		harness.ExternalMetric("30")(w, r)
+	})
 	deployment := harness.Deployment("web", 1)
 	s.Create(deployment, harness.Autoscaler("web"))
+	s.Eventually("five syncs of the healthy one while all others hang", func() bool { return readsMeanwhile.Load() >= 5 })
 	awaitSpecReplicas(s, deployment, 3)
-	awaitMoreSyncs(s, requests)
-	harness.Equal(t, "requests that had ended by then", ended.Load(), 0)
 
 	first := harness.Autoscaler("hanging-0")
 	if message := awaitAutoscalerReason(s, first, "FailedGetExternalMetric"); !strings.Contains(message, "no answer within 30s") {
