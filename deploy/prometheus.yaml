@@ -1,4 +1,5 @@
 # To merge into the configuration of a Prometheus that runs in the cluster. See "Metrics and alerts" in docs/operating.md.
+# The manager needs --bind-address=0.0.0.0 for this, as its manifest binds the port to 127.0.0.1.
 rule_files:
   - alerts.yaml
 scrape_configs:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -68,7 +69,9 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 	}
 	fmt.Fprintln(root.ErrOrStderr(), "Error:", inspect.OneLine(err.Error()))
 	// Where 1 is an answer, an error must be told from it.
-	if watching, _ := command.Flags().GetBool(watchFlag); watching || command.Name() == "plan" {
+	watching, _ := command.Flags().GetBool(watchFlag)
+	unparsed := slices.Contains(args, "--"+watchFlag) || slices.Contains(args, "-w") // Parsing stops at the first bad flag.
+	if watching || unparsed || command.Name() == "plan" {
 		return 2
 	}
 	return 1

@@ -51,6 +51,7 @@ func TestAMistakeGetsOneLine(t *testing.T) {
 			{"explain -l app===", "--selector", 1},
 			{"explain -o yaml", "--output must be json", 1},
 			{"explain --timeout=1s", "--timeout is for --watch", 1},
+			{"explain --timeout=600 --watch", "missing unit", 2},
 			{"explain --watch --timeout=-1s", "must not be negative", 2},
 			{"plan --to ours", "--to must be stock", 2},
 			{"plan --nonesuch", "unknown flag", 2},

@@ -89,6 +89,11 @@ func snapshotToPlan(ctx context.Context, source Source, controllers []catalog.De
 		}
 	}
 	scope, err := s.scopeOf(ctx, s.plannedWorkloads())
+	for _, kind := range []object.Kind{object.Service, object.HorizontalPodAutoscaler, object.PodDisruptionBudget} {
+		if others := len(s.objects[kind]); others > 0 {
+			scope.note("Also checked " + counted(others, string(kind)) + ".")
+		}
+	}
 	return s, scope, err
 }
 

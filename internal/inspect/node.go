@@ -202,6 +202,6 @@ func (d *drain) allows(budget *policyv1.PodDisruptionBudget, podIsReady bool) bo
 		return true
 	}
 	d.addCause(cause)
-	d.suggest("see which pods it counts", "describe", "pdb", ShellWord(budget.Name), "-n", budget.Namespace)
+	d.suggest("see which pods it counts", "describe", ShellWord("pdb/"+budget.Name), "-n", budget.Namespace)
 	return false
 }

@@ -122,8 +122,12 @@ func (s *snapshot) loadWorkloads(ctx context.Context, query Query) (selected []o
 			return nil, nil, err
 		}
 	}
-	return slices.DeleteFunc(s.workloads(), func(workload object.API) bool {
-		return query.Kind != "" && object.KindOf(workload) != query.Kind || query.Selector != nil && !query.Selector.Matches(labels.Set(workload.GetLabels()))
+	candidates := s.workloads()
+	if query.Kind != "" {
+		candidates = slices.Clone(s.objects[query.Kind]) // Whoever asks about Jobs means those of CronJobs too.
+	}
+	return slices.DeleteFunc(candidates, func(workload object.API) bool {
+		return query.Selector != nil && !query.Selector.Matches(labels.Set(workload.GetLabels()))
 	}), forbidden, nil
 }
 

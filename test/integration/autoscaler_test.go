@@ -204,8 +204,7 @@ func TestAutoscalerScalesACustomResource(t *testing.T) {
 	awaitAutoscalerReason(s, autoscaler, "FailedGetScale")
 	apply(scalableCRD)
 	apply("{apiVersion: scaled.example.com/v1, kind: Flock, metadata: {name: web}, spec: {size: 2}, status: {size: 2}}\n")
-	s.AwaitEvent(autoscaler, "SelectorRequired", "")
+	awaitAutoscalerReason(s, autoscaler, "InvalidSelector")
 	s.Kubectl("patch", "flock", "web", "--type=merge", "-p", `{"spec":{"selector":"app=web"}}`)
-	s.AwaitEvent(autoscaler, "SuccessfulRescale", "New size: 5; reason: external metric web(nil) above target")
-	harness.Equal(t, "size", s.Kubectl("get", "flock", "web", "-o", "jsonpath={.spec.size}"), "5")
+	s.Eventually("a size of 5", func() bool { return s.Kubectl("get", "flock", "web", "-o", "jsonpath={.spec.size}") == "5" })
 }

@@ -50,6 +50,9 @@ func (a *askers) ask(ctx context.Context, namespace string, throttle func(contex
 	}
 	if answer.Err != nil && ctx.Err() != nil {
 		answer.Err = fmt.Errorf("no answer within %s: %w", questionTimeout, ctx.Err())
+		if interrupted {
+			answer.Err = fmt.Errorf("no answer within %s, of which some went to waiting behind other slow reads: %w", questionTimeout, ctx.Err())
+		}
 	}
 	return answer
 }

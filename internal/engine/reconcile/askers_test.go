@@ -70,7 +70,7 @@ func TestQuestionsThatHangDelayOthersOnlyBriefly(t *testing.T) {
 				t.Errorf("a question in %s gave %v after %s, want an answer after %s", c.namespace, answer.Err, time.Since(began), c.want)
 			}
 		}
-		if outcomes := wait(); outcomes["no answer within 30s: context deadline exceeded"] != 100 {
+		if outcomes := wait(); outcomes["no answer within 30s: context deadline exceeded"] != laneWidth || outcomes["<nil>"] > 0 {
 			t.Errorf("outcomes: %v", outcomes)
 		}
 	})

@@ -3,6 +3,7 @@ package hpa
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -16,8 +17,12 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/autoscaling"
 )
 
-// mostTries is how often one sync writes a scale that keeps changing under it.
-const mostTries = 5
+const (
+	// mostTries is how often one sync writes a scale that keeps changing under it.
+	mostTries = 5
+	// A sync that begins this late was kept from running, as by the guard or a broken watch.
+	longestDelay = 30 * time.Second
+)
 
 // observed is what a pass knows of one autoscaler.
 type observed struct {
@@ -51,6 +56,10 @@ type memory struct {
 	syncs, rereads, tries int
 	// sent is the outcome whose write the previous plan had, and justEnded that of a sync which this pass ended.
 	sent, justEnded *outcome
+	// overtaken is the version of the target at which this sync's last write came to nothing.
+	overtaken string
+	// answered are the questions that the last write went by. A further try needs only the scale anew.
+	answered []plan.Question
 	// unstored is the last sync's status, until the server has it.
 	unstored *autoscalingv2.HorizontalPodAutoscalerStatus
 }
@@ -83,7 +92,12 @@ func decide(o observed, last memory) (plan.Plan, memory) {
 }
 
 func (p *planner) begin() {
-	p.spec, p.began, p.next, p.tries = &p.autoscaler.Spec, p.now, time.Time{}, 0
+	if !p.next.IsZero() && p.now.Sub(p.next) > longestDelay {
+		// We know no more of the time between than a manager that has just started.
+		p.history.started = false
+	}
+	p.spec, p.began, p.next = &p.autoscaler.Spec, p.now, time.Time{}
+	p.tries, p.overtaken, p.answered = 0, "", nil
 	p.syncs++
 	p.rereads++
 }
@@ -93,10 +107,12 @@ func (p *planner) sync() {
 	out := p.evaluate()
 	switch {
 	case out == nil:
-		// An answer is still to come.
+		p.plan.Questions = append(p.plan.Questions, p.answered...) // An answer is kept only while its question is listed.
 	case out.problem != nil || out.desired == out.current:
 		p.end(out)
-	case out.desired == 0 && !scaledToZero(&p.autoscaler.Status):
+	case out.scale.ResourceVersion == p.overtaken:
+		p.end(out.giveUp("the server was too busy"))
+	case out.desired == 0 && !scaledToZero(&p.autoscaler.Status) && !p.preview:
 		p.announceZero()
 	default:
 		p.rescale(out)
@@ -108,13 +124,13 @@ func (p *planner) rescale(out *outcome) {
 	if out.desired < out.current {
 		reason = rules.ScaleDown
 	}
-	message := fmt.Sprintf("New size: %d; reason: %s", out.desired, out.why)
+	message := out.rescaleMessage()
 	p.plan.Add(plan.UpdateScale(out.scale, out.desired).
 		Because(reason, out.why).Resizing(p.spec.ScaleTargetRef.Kind, int64(out.current), int64(out.desired)).
 		Announce(plan.Normal("SuccessfulRescale", "%s", message)).OrWarn("FailedRescale", message+"; error: "))
 	// If the reply is lost, the write may still have used up a policy's allowance.
 	p.history = p.history.intending(p.spec, out, p.now)
-	p.sent = out
+	p.sent, p.answered = out, slices.Clone(p.plan.Questions)
 	p.tries++
 }
 
@@ -130,13 +146,24 @@ func (p *planner) followUpWrite() {
 	case failure != nil:
 		out.problem = newProblem(autoscalingv2.AbleToScale, "FailedUpdateScale", failure.Err)
 	case p.tries >= mostTries:
-		out.problem = newProblem(autoscalingv2.AbleToScale, "FailedUpdateScale", errors.New("the target kept changing, or the server was too busy"))
-		p.plan.Notice(plan.Warning("FailedRescale", "New size: %d; reason: %s; error: %s", out.desired, out.why, out.problem.message))
+		out.giveUp("the target kept changing")
 	default:
+		p.overtaken = out.scale.ResourceVersion
 		p.rereads++
 		return
 	}
 	p.end(&out)
+}
+
+// giveUp is for a write that the server has turned down without an error that the engine would report.
+func (out *outcome) giveUp(cause string) *outcome {
+	out.problem = newProblem(autoscalingv2.AbleToScale, "FailedUpdateScale", errors.New(cause))
+	out.warnings = append(out.warnings, plan.Warning("FailedRescale", "%s; error: %s", out.rescaleMessage(), cause))
+	return out
+}
+
+func (out *outcome) rescaleMessage() string {
+	return fmt.Sprintf("New size: %d; reason: %s", out.desired, out.why)
 }
 
 func (p *planner) end(out *outcome) {
@@ -144,8 +171,9 @@ func (p *planner) end(out *outcome) {
 	if out.recommendation != nil || out.problem != nil {
 		p.history = p.history.recommending(out.recommendation, p.lastRead.replicas, p.windows(), p.now)
 	}
-	// The period runs from start to start, unless a slow adapter would then get no rest.
-	if p.next = p.began.Add(p.settings.SyncPeriod); !p.next.After(p.now) {
+	// The period runs from start to start, unless a slow adapter would then get no rest. After a rescale it runs from
+	// now, or a policy with the same period would often have a few milliseconds left at the next sync.
+	if p.next = p.began.Add(p.settings.SyncPeriod); !p.next.After(p.now) || out.rescaled {
 		p.next = p.now.Add(p.settings.SyncPeriod)
 	}
 	for _, warning := range out.warnings {

@@ -44,7 +44,7 @@ func (h history) startedAt(current int32, lastScaleTime *metav1.Time, now time.T
 	if h.started {
 		return h
 	}
-	h = history{started: true, recommendations: []recommendation{{at: now, replicas: current}}}
+	h.started, h.recommendations = true, append(slices.Clip(h.recommendations), recommendation{at: now, replicas: current})
 	if lastScaleTime != nil {
 		// The stored time is cut to seconds, and comes from another machine's clock.
 		h.inherited = slices.MinFunc([]time.Time{lastScaleTime.Add(time.Second), now}, time.Time.Compare)

@@ -42,7 +42,7 @@ func sourceOf(spec autoscalingv2.MetricSpec, podSelector string) (source, error)
 		return s.withResourceTarget(spec.Resource.Target)
 	case spec.Type == autoscalingv2.ContainerResourceMetricSourceType && spec.ContainerResource != nil:
 		of := spec.ContainerResource
-		s := source{name: fmt.Sprintf("%s container resource", of.Name), query: usage, resource: of.Name, container: of.Container}
+		s := source{name: fmt.Sprintf("%s resource", of.Name), query: usage, resource: of.Name, container: of.Container}
 		return s.withResourceTarget(of.Target)
 	case spec.Type == autoscalingv2.PodsMetricSourceType && spec.Pods != nil:
 		s := source{name: "pods metric " + spec.Pods.Metric.Name, query: metric.Query{Source: spec.Type, PodSelector: podSelector}}
@@ -67,6 +67,9 @@ func (s source) withResourceTarget(target autoscalingv2.MetricTarget) (source, e
 	}
 	if target.AverageUtilization == nil || *target.AverageUtilization <= 0 {
 		return s, fmt.Errorf("%s has neither a target utilization nor a target average value", s.name)
+	}
+	if s.container != "" {
+		s.name = fmt.Sprintf("%s container resource", s.resource)
 	}
 	s.name += " utilization (percentage of request)"
 	s.mode, s.percent = autoscalingv2.UtilizationMetricType, int64(*target.AverageUtilization)

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
@@ -72,6 +73,36 @@ func TestATargetThatKeepsChangingIsLeftForTheNextSync(t *testing.T) {
 	equal(t, "reasons", r.reasons(), []string{"FailedUpdateScale", "ValidMetricFound", "DesiredWithinRange"})
 	r.onWrite = nil
 	equal(t, "replicas", r.asking(4), []int32{4})
+}
+
+func TestARetryReadsOnlyTheScaleAgain(t *testing.T) {
+	r := newQueueRig(2)
+	r.watched = r.scale
+	r.setReplicas(2)
+	r.asking(4)
+	equal(t, "requests", r.log, []string{"get External", "conflict", "get scale web", "scale to 4", "status"})
+}
+
+func TestABusyServerIsLeftAloneUntilTheNextSync(t *testing.T) {
+	r := newQueueRig(2)
+	r.onWrite = func() error { return apierrors.NewTooManyRequests("", 1) }
+	r.asking(4)
+	equal(t, "requests", r.log, []string{"get External", "busy", "get scale web", "status"})
+	equal(t, "the event", r.events[0].Reason, "FailedRescale")
+}
+
+func TestAGapInSyncsHoldsAScaleDownAsAStartDoes(t *testing.T) {
+	r := newQueueRig(9)
+	r.settings.DownscaleStabilization = 20 * time.Second
+	r.asking(9)
+	r.now = r.now.Add(time.Hour)
+	equal(t, "replicas", r.asking(1, 1, 1), []int32{9, 9, 1})
+}
+
+func TestAPolicyOfOnePeriodAllowsAStepInEachSync(t *testing.T) {
+	r := newQueueRig(1).behaving(0, autoscalingv2.MaxChangePolicySelect, pods(1, 15))
+	r.latencies = []time.Duration{40 * time.Millisecond, 10 * time.Millisecond}
+	equal(t, "replicas", r.asking(9, 9, 9), []int32{2, 3, 4})
 }
 
 func TestAWatchThatLagsOurWriteIsNotBelieved(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -37,6 +38,8 @@ type rig struct {
 	usage      metric.Samples
 	// totals has the value of each External metric. One that is missing fails.
 	totals map[string]slim.Milli
+	// latencies are how long the next reads of a metric take.
+	latencies []time.Duration
 	// onWrite, if set, is called before a scale is stored, and may refuse it.
 	onWrite func() error
 
@@ -200,6 +203,8 @@ func (r *rig) apply(p plan.Plan, earlier map[plan.Question]plan.Answer) plan.Fee
 			err = r.onWrite()
 		}
 		switch {
+		case apierrors.IsTooManyRequests(err):
+			r.log = append(r.log, "busy") // The engine tells no planner of that.
 		case err != nil:
 			feedback.Failures = []plan.Failure{{Verb: write.Verb, Kind: write.Kind, Err: err}}
 		case write.Version != r.scale.ResourceVersion:
@@ -223,6 +228,9 @@ func (r *rig) answer(question plan.Question) plan.Answer {
 	}
 	query := question.(metric.Query)
 	r.log = append(r.log, "get "+string(query.Source))
+	if len(r.latencies) > 0 {
+		r.now, r.latencies = r.now.Add(r.latencies[0]), r.latencies[1:]
+	}
 	if query.PodSelector != "" {
 		return plan.Answer{Value: &r.usage}
 	}

@@ -24,6 +24,9 @@ func (out *outcome) set(conditionType autoscalingv2.HorizontalPodAutoscalerCondi
 // statusAfter returns the status that reports a sync. What the sync did not get to keeps its old content.
 func (p *planner) statusAfter(out *outcome) *autoscalingv2.HorizontalPodAutoscalerStatus {
 	status := p.autoscaler.Status.DeepCopy()
+	if p.unstored != nil {
+		status.LastScaleTime = p.unstored.LastScaleTime // An edit has come between the last sync and its status.
+	}
 	conditions := slices.Clone(out.conditions)
 	if out.rescaled {
 		status.LastScaleTime = new(p.timestamp())
