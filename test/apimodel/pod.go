@@ -1,10 +1,23 @@
 package apimodel
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+)
 
 // Terminal reports whether a pod has succeeded or failed.
 func Terminal(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// Ready reports whether a pod's Ready condition is True.
+func Ready(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue })
 }
 
 // NodeOf returns the node that a pod is bound to, or that a DaemonSet has made it for, or "".
@@ -19,4 +32,15 @@ func NodeOf(pod *corev1.Pod) string {
 		}
 	}
 	return ""
+}
+
+func patchStatus(status *corev1.PodStatus, patch *plan.PodStatus) {
+	status.Phase, status.ObservedGeneration = cmp.Or(patch.Phase, status.Phase), cmp.Or(patch.ObservedGeneration, status.ObservedGeneration)
+	for _, c := range patch.Conditions {
+		others := slices.DeleteFunc(status.Conditions, func(old corev1.PodCondition) bool { return old.Type == c.Type })
+		status.Conditions = append(others, corev1.PodCondition{
+			Type: c.Type, Status: c.Status, Reason: ptr.Deref(c.Reason, ""), Message: ptr.Deref(c.Message, ""),
+			LastTransitionTime: c.LastTransitionTime.Rfc3339Copy(), ObservedGeneration: c.ObservedGeneration,
+		})
+	}
 }

@@ -65,8 +65,11 @@ func (s *Server) search(kind object.Kind, namespace, name string) (at int, found
 	})
 }
 
-// Get returns a stored object, or nil.
+// Get returns a stored object, or nil. The namespace does not matter for a kind that has none.
 func (s *Server) Get(kind object.Kind, namespace, name string) object.API {
+	if !kind.Namespaced() {
+		namespace = ""
+	}
 	if at, found := s.search(kind, namespace, name); found {
 		return s.Objects[kind][at]
 	}
@@ -219,7 +222,7 @@ func (s *Server) Serve(namespace string, write plan.Write) (object.API, error) {
 	case write.UID != old.GetUID():
 		return nil, apierrors.NewConflict(resource, write.Name, errors.New("precondition failed"))
 	case write.Verb == plan.Delete:
-		return s.Remove(old, false), nil
+		return s.Remove(old, ptr.Deref(write.GracePeriodSeconds, gracePeriod) == 0), nil
 	case write.Verb == plan.Update:
 		return s.Update(overTheWire(write.Body)), nil
 	case write.Verb == plan.UpdateStatus:
@@ -287,6 +290,10 @@ func patched(obj object.API, c *plan.Changes) object.API {
 		obj.Spec.MinReadySeconds = ptr.Deref(c.MinReadySeconds, obj.Spec.MinReadySeconds)
 	case *appsv1.ControllerRevision:
 		obj.Revision = ptr.Deref(c.Revision, obj.Revision)
+	case *corev1.Pod:
+		if c.Status != nil {
+			patchStatus(&obj.Status, c.Status)
+		}
 	}
 	return obj
 }

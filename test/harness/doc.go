@@ -22,7 +22,7 @@
 //   - Act with Create, Edit, EditStatus, Delete, Kubectl, SetPodQuota or s.Client.
 //   - Wait with Await, AwaitPods, AwaitGone, AwaitEvent or Eventually; never sleep.
 //   - DaemonSets get nodes that nobody else uses: AddNodes, with the template option s.OnOwnNodes().
-//   - The shared manager also runs endpointslice and endpoint: see Service and Slices. Services may be dual-stack.
+//   - The shared manager also runs disruption, endpointslice and endpoint: see Service and Slices. Services may be dual-stack.
 //   - It also runs the autoscaler, twice a second: see Autoscaler, SetExternalMetric and ServeMetric.
 //   - NewPrivate gives a cluster to one scenario, which starts, kills and swaps managers itself.
 //   - NewProxied is NewPrivate with a proxy that spoils the manager's requests.

@@ -15,6 +15,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
@@ -176,7 +177,8 @@ func workloadKinds() []client.Object {
 // clear removes whatever could keep a manager busy. The namespace stays, as nothing would finalize it.
 func (s *Scenario) clear() {
 	s.cluster.scenarios.Delete(s.Namespace)
-	for _, kind := range append(workloadKinds(), &autoscalingv2.HorizontalPodAutoscaler{}, &corev1.Service{}, &discoveryv1.EndpointSlice{}, &corev1.Pod{}) {
+	others := []client.Object{&autoscalingv2.HorizontalPodAutoscaler{}, &policyv1.PodDisruptionBudget{}, &corev1.Service{}, &discoveryv1.EndpointSlice{}, &corev1.Pod{}}
+	for _, kind := range append(workloadKinds(), others...) {
 		s.Must(s.cluster.client.DeleteAllOf(s.Context(), kind, client.InNamespace(s.Namespace),
 			client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground)))
 	}

@@ -117,7 +117,7 @@ func (s *suiteState) startShared() (*cluster, error) {
 
 // withAdditions returns the --controllers flag that adds those which the shared scenarios need to what a binary runs anyway.
 func withAdditions(binary controlplane.Binary) string {
-	const prefix, added = "--controllers=", ",endpointslice,endpoint,horizontalpodautoscaling"
+	const prefix, added = "--controllers=", ",endpointslice,endpoint,horizontalpodautoscaling,disruption"
 	for _, flag := range binary.Flags {
 		if strings.HasPrefix(flag, prefix) {
 			return flag + added

@@ -1,7 +1,7 @@
 // Package simulation runs the real planners, expectations and apply step against an in-memory
 // model of the API server, in virtual time, under faults that a seed chooses.
 //
-// A run has two rounds. In each, a script of random steps edits workloads and Services, moves pods, lags and breaks watches,
+// A run has two rounds. In each, a script of random steps edits workloads, Services and budgets, moves and evicts pods, lags and breaks watches,
 // delays and loses requests, makes admission slow or refusing, restores etcd and crashes the manager. Any of these
 // can happen while a request waits for the server or for its answer. Then the faults stop. What admission
 // spares must converge at once; the rest must when admission is well again, and everything must fall silent.

@@ -18,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/disruption"
 )
 
 // manager is one life of the manager process: the real controllers, with a queue and watches that the script drives.
@@ -72,6 +73,9 @@ func startManager(w *world) *manager {
 	}
 	if len(w.services) > 0 {
 		loops = append(loops, w.serviceLoops(env)...)
+	}
+	if len(w.budgets) > 0 {
+		loops = append(loops, disruption.New(env())...)
 	}
 	for _, sink := range caches.Sinks() {
 		m.feeds = append(m.feeds, &feed{sink: sink, broken: true})
@@ -157,6 +161,7 @@ func (m *manager) newWorker() *worker {
 	k := &worker{manager: m}
 	runtime := &reconcile.Runtime{
 		Client: k, Events: &record.FakeRecorder{}, Clock: m.clock, ServerMinor: func() int { return 34 }, Together: k.together,
+		Answer: k.answer, Go: func(do func()) { do() },
 		RandomString: func(int) string {
 			m.names++
 			return "x" + strconv.Itoa(m.names)

@@ -64,7 +64,8 @@ func (k *worker) cutOff(left departure) bool {
 
 func timedOut() error { return apierrors.NewTimeoutError("lost", 0) }
 
-func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (object.API, error) {
+func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (reply object.API, err error) {
+	defer func() { k.noteFailure(err) }()
 	left := k.depart()
 	k.travel()
 	defer k.travel()
@@ -97,7 +98,7 @@ func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (ob
 	case "throttled":
 		return nil, apierrors.NewTooManyRequests("busy", 1)
 	}
-	reply, err := k.land(write, k.key, k.seen)
+	reply, err = k.land(write, k.key, k.seen)
 	if k.crashed = fault == "crash"; fault != "none" {
 		return nil, timedOut()
 	}
@@ -111,7 +112,8 @@ func (k *worker) leaveInDoubt(write plan.Write, left departure, lost bool) {
 }
 
 // read has the server answer at some moment between the request and its return.
-func (k *worker) read(answer func()) error {
+func (k *worker) read(answer func()) (err error) {
+	defer func() { k.noteFailure(err) }()
 	left := k.depart()
 	k.travel()
 	defer k.travel()

@@ -134,7 +134,7 @@ func (n named) addBystander() {
 // remake deletes a workload and creates it again under its name.
 func (w *world) remake(old object.API) {
 	w.note("a user deletes and recreates %s", qualified(old))
-	w.round.resized = w.round.resized || object.KindOf(old) != object.Service
+	w.round.resized = w.round.resized || object.KindOf(old) != object.Service && object.KindOf(old) != object.PodDisruptionBudget
 	w.server.Remove(old, true)
 	next := apimodel.Clone(old)
 	apimodel.Field(next, "Status").SetZero()

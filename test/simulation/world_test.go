@@ -23,6 +23,8 @@ type world struct {
 	// services are among the workloads too. maxPerSlice is the running manager's flag.
 	services    []service
 	maxPerSlice int
+	// budgets are among them as well.
+	budgets []*budget
 	// faultRate is the chance that a request meets a fault, and laggard the kind whose watch is slowest.
 	faultRate float64
 	laggard   object.Kind
@@ -77,8 +79,12 @@ func newWorld(seed uint64, tracing bool) *world {
 	for _, n := range pick(w, nil, nil, []named{neighbour}, []named{namesake}, []named{namesake}, []named{neighbour, namesake}) {
 		w.workloads = append(w.workloads, newWorkload(n))
 	}
+	covered := w.workloads
 	if w.chance(shareWithServices) {
 		w.addServices()
+	}
+	if w.chance(shareWithBudgets) {
+		w.addBudgets(covered)
 	}
 	w.backup = backup{w.server.Version, w.round}
 	w.manager = startManager(w)
@@ -111,6 +117,9 @@ func (w *world) step() {
 	w.manager.steps++
 	if len(w.services) > 0 && w.chance(0.1) {
 		pick(w, w.services...).edit()
+	}
+	if len(w.budgets) > 0 && w.chance(0.25) {
+		pick(w, w.budgets...).drain()
 	}
 	switch n := w.random.IntN(100); {
 	case n < 3:
@@ -169,6 +178,9 @@ func (w *world) backUpOrRestore() {
 	w.note("etcd goes back from @%d to @%d", w.server.Version, w.backup.version)
 	w.server.Restore(w.backup.version)
 	w.late, w.round = nil, w.backup.round
+	for _, b := range w.budgets {
+		clear(b.grants)
+	}
 	w.clock.SetTime(w.clock.Now().Add(pick(w, 5*time.Second, time.Minute)))
 	for _, running := range w.manager.running {
 		for kind, version := range running.seen {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -68,6 +69,7 @@ func (s *story) commands() []command {
 		{"pods succeed", "NAME", 1, 1, false, s.podsSucceed},
 		{"pods fail", "NAME [CODE]", 1, 2, false, s.podsFail},
 		{"pods gone", "NAME", 1, 1, false, s.podsGone},
+		{"budget charges", "NAME", 1, 1, false, s.grantEviction},
 		{"admission refuses", "VERB KIND", 2, 2, true, s.refuse},
 		{"admission allows", "", 0, 0, false, s.allow},
 		{"wait", "DURATION", 1, 1, false, s.wait},
@@ -201,6 +203,16 @@ func (s *story) delete(args []string, _ string) error {
 	targets, err := s.matching(object.Kind(args[0]), args[1])
 	for _, obj := range targets {
 		s.server.Remove(obj, false)
+	}
+	return err
+}
+
+func (s *story) grantEviction(args []string, _ string) error {
+	pods, err := s.matching(object.Pod, args[0])
+	for _, pod := range pods {
+		if _, refusal := s.server.GrantEviction(pod.(*corev1.Pod)); refusal != nil {
+			s.output = append(s.output, fmt.Sprintf("the eviction of %s fails: %v", pod.GetName(), refusal))
+		}
 	}
 	return err
 }

@@ -14,6 +14,7 @@
 //	pods succeed NAME            end pods with exit code 0
 //	pods fail NAME [CODE]        end pods with exit code 1, or CODE
 //	pods gone NAME               finish the termination of deleted pods
+//	budget charges NAME          ask for the eviction of pods, up to the point at which they would be deleted
 //	admission refuses VERB KIND  refuse to create, update, patch or delete that kind, with the input as the message
 //	admission allows             end all refusals
 //	wait DURATION                let time pass

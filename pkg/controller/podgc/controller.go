@@ -3,8 +3,6 @@
 package podgc
 
 import (
-	"time"
-
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
@@ -35,7 +33,7 @@ func New(env reconcile.Env, threshold int) []*reconcile.Loop {
 		Wants: func(pod *slim.Pod) bool { return c.observe(pod).garbage() },
 		Plan: func(pass reconcile.Pass, pod *slim.Pod, last memory) (plan.Plan, memory) {
 			if pass.Preview {
-				return c.preview(pod, pass.Now), last
+				last = longAgo(pass.Now) // Whoever asks before a takeover wants to know which pods will go, even if not at once.
 			}
 			return decide(c.observe(pod), last, pass.Now)
 		},
@@ -56,13 +54,4 @@ func (c *controller) observe(pod *slim.Pod) observed {
 		o.node, _ = c.nodes.Lookup("", pod.Node)
 	}
 	return o
-}
-
-// preview skips the waits: whoever asks before a takeover wants to know which pods will go, even if not at once.
-func (c *controller) preview(pod *slim.Pod, now time.Time) (p plan.Plan) {
-	// An explanation may not have listed the nodes, and every pod would then look orphaned.
-	if !c.nodes.Stale() {
-		p, _ = decide(c.observe(pod), longAgo(now), now)
-	}
-	return p
 }
