@@ -17,18 +17,31 @@ type label struct {
 	namespace, key, value string
 }
 
-// narrowest returns the smallest group that holds every match of selector. It is all, unless selector requires one value of a label.
+// narrowest returns the fewest objects, by name, among which is every match of selector. They are all, unless selector
+// requires a label to have one of some values.
 func narrowest[T Item](all []T, namespace string, selector labels.Selector, with func(label) []T) []T {
 	requirements, _ := selector.Requirements()
+	best, fewest := [][]T{all}, len(all)
 	for _, requirement := range requirements {
-		values, op := requirement.ValuesUnsorted(), requirement.Operator()
-		if len(values) == 1 && (op == selection.Equals || op == selection.DoubleEquals || op == selection.In) {
-			if group := with(label{namespace: namespace, key: requirement.Key(), value: values[0]}); len(group) < len(all) {
-				all = group
-			}
+		if op := requirement.Operator(); op != selection.Equals && op != selection.DoubleEquals && op != selection.In {
+			continue
+		}
+		values := requirement.ValuesUnsorted()
+		slices.Sort(values)
+		var groups [][]T
+		size := 0
+		for _, value := range slices.Compact(values) {
+			group := with(label{namespace: namespace, key: requirement.Key(), value: value})
+			groups, size = append(groups, group), size+len(group)
+		}
+		if size < fewest {
+			best, fewest = groups, size
 		}
 	}
-	return all
+	if len(best) == 1 {
+		return best[0]
+	}
+	return slices.SortedFunc(slices.Values(slices.Concat(best...)), byName)
 }
 
 // ByLabel finds the objects that a selector matches, whoever owns them.

@@ -153,7 +153,7 @@ func warnOfSharedPods(p *plan.Plan, o observed) {
 		}
 		if names := budgetsOf[pod.Labels]; len(names) > 1 {
 			p.Notice(about(pod, plan.Warning("MultiplePodDisruptionBudgets",
-				"The pod cannot be evicted, as more than one PodDisruptionBudget selects it: %s", strings.Join(names, ", "))))
+				"Pod %s cannot be evicted, as more than one PodDisruptionBudget selects it: %s", pod.Name, strings.Join(names, ", "))))
 			warned++
 		}
 		if warned == plan.MaxNames {
