@@ -15,16 +15,18 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
-const (
-	toStock       = "stock"
-	sliceSizeFlag = "max-endpoints-per-slice"
-)
+const toStock = "stock"
+
+// managerFlags returns those of the manager's flags that change a plan, each with the controller that has it.
+func managerFlags() map[string]string {
+	return map[string]string{"max-endpoints-per-slice": "endpointslice", "terminated-pod-gc-threshold": "podgc"}
+}
 
 type planOptions struct {
 	*cluster
-	output        format
-	to, sliceSize string
-	controllers   []string
+	output      format
+	to          string
+	controllers []string
 }
 
 func newPlanCommand(c *cluster) *cobra.Command {
@@ -48,7 +50,9 @@ The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("to", cobra.FixedCompletions([]string{toStock}, cobra.ShellCompDirectiveNoFileComp)))
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
 		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+catalog.NamesOf(catalog.Additions())+".")
-	flags.StringVar(&o.sliceSize, sliceSizeFlag, "", "The manager's flag of this name, if it has it. It counts only if endpointslice is named.")
+	for name, controller := range managerFlags() {
+		flags.String(name, "", "The manager's flag of this name, if it has it. It counts only if "+controller+" is named.")
+	}
 	return command
 }
 
@@ -107,12 +111,24 @@ func (o *planOptions) chooseControllers() ([]catalog.Definition, error) {
 		return nil, fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
 	}
 	for _, controller := range controllers {
-		if o.flags.Changed(sliceSizeFlag) && controller.Flags != nil && controller.Flags.Lookup(sliceSizeFlag) != nil {
-			if err := controller.Flags.Set(sliceSizeFlag, o.sliceSize); err != nil {
-				return nil, err
-			}
-			return controllers, controller.CheckFlags()
+		if err := o.configure(controller); err != nil {
+			return nil, err
 		}
 	}
 	return controllers, nil
+}
+
+// configure passes on the controller's flags that were given.
+func (o *planOptions) configure(controller catalog.Definition) error {
+	for name, owner := range managerFlags() {
+		if controller.Called(owner) && o.flags.Changed(name) {
+			if err := controller.Flags.Set(name, o.flags.Lookup(name).Value.String()); err != nil {
+				return err
+			}
+		}
+	}
+	if controller.CheckFlags == nil {
+		return nil
+	}
+	return controller.CheckFlags()
 }

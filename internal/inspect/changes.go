@@ -33,7 +33,7 @@ type Change struct {
 	Why    string `json:"why,omitempty"`
 }
 
-// Changes is what would be written if we took over now, status aside. What depends on those writes is not in it.
+// Changes is what would be written if we took over now, any status but a budget's aside. What depends on those writes is not in it.
 type Changes struct {
 	Scope
 	Changes []Change `json:"changes"`
@@ -53,6 +53,7 @@ func Plan(ctx context.Context, source Source, controllers []catalog.Definition, 
 			p, _ := loop.Preview(key, now, s.serverMinor, s.answer)
 			owner := string(loop.Kind) + "/" + key.Name
 			result.Changes = append(result.Changes, changesIn(p, key.Namespace, owner)...)
+			result.Changes = append(result.Changes, s.budgetChanges(p, key.Namespace, owner)...)
 			if len(p.Writes) >= plan.MaxWrites {
 				result.Unfinished = append(result.Unfinished, key.Namespace+"/"+owner)
 			}
@@ -79,7 +80,7 @@ func snapshotToPlan(ctx context.Context, source Source, controllers []catalog.De
 	kinds := slices.DeleteFunc([]object.Kind{
 		object.HorizontalPodAutoscaler, object.PodDisruptionBudget, object.CronJob, object.Deployment, object.DaemonSet, object.StatefulSet, object.ReplicationController,
 		object.Job, object.ReplicaSet, object.ControllerRevision, object.Service, object.Pod, object.PersistentVolumeClaim,
-		object.EndpointSlice, object.Endpoints, object.Node,
+		object.EndpointSlice, object.Endpoints, object.PodDisruptionBudget, object.Node,
 	}, func(kind object.Kind) bool { return s.sinkFor(kind) == nil })
 	for _, kind := range kinds {
 		err := s.load(ctx, nil, kind)

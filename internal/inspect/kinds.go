@@ -25,6 +25,7 @@ func explainedKinds() (kinds []explainedKind) {
 		{object.Node, (*explainer).explainNode},
 		{object.Service, (*explainer).explainService},
 		{object.HorizontalPodAutoscaler, (*explainer).explainAutoscaler},
+		{object.PodDisruptionBudget, (*explainer).explainBudget},
 	}...)
 }
 
