@@ -27,6 +27,8 @@ type Rollout struct {
 	// Until is when the wait of a held rollout ends, and zero if it does not end by itself.
 	Until  time.Time
 	Paused bool
+	// Deferred is true while a pause keeps the revision from being made. Another template could still get its number.
+	Deferred bool
 	// LastGood names the ReplicaSet or ControllerRevision that an abort goes back to, if there is one.
 	LastGood string
 	// Summary says all this in a clause, and Cause what the cluster said of a failure.

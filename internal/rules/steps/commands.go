@@ -98,6 +98,8 @@ func (c Command) check(r *plan.Rollout) error {
 	switch {
 	case r.Phase == plan.RolloutComplete, c == Abort && r.Phase == plan.RolloutAborted:
 		return errors.New(r.Summary)
+	case r.Deferred:
+		return errors.New("the template has no revision until the Deployment is resumed")
 	case r.Pending == string(c):
 		return fmt.Errorf("%s was given already, and is yet to be obeyed: %s", c, r.Summary)
 	case c == Abort && r.LastGood == "":

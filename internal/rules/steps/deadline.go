@@ -25,7 +25,7 @@ func (r *rollout) atPartition(p progress) bool {
 func (r *rollout) withClock(p progress) progress {
 	ready, latest := r.readiness()
 	switch {
-	case p.Limit != nil && (!r.listed(p) || r.reached(*p.Limit)), r.atPartition(p):
+	case p.Limit != nil && (!r.listed(p) || r.reached(*p.Limit)), r.atPartition(p), r.Queued && r.reached(0):
 		p.Clock = clock{}
 	case p.Clock.Since.IsZero():
 		p.Clock = clock{Since: r.now, Ready: ready}

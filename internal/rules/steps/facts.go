@@ -45,6 +45,8 @@ type Facts struct {
 	Complete bool
 	// Refusal is the server's reason if it does not let a pod be created.
 	Refusal string
+	// Queued is true while OrderedReady keeps missing pods waiting behind an old one that is not available, as in a scale-up.
+	Queued bool
 	// WatchedSince is when this manager first planned for the workload.
 	WatchedSince time.Time
 

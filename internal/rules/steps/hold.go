@@ -43,7 +43,7 @@ func (r *rollout) withHold(p progress) progress {
 	// A scale-down may take updated pods, as it does a StatefulSet's highest. That is no fault of theirs.
 	steady := r.count(func(pod Pod) bool { return pod.Serving && pod.ReadyChanged <= h.ReadyBy })
 	if steady < min(h.Available, size) && r.Wanted >= p.Wanted {
-		h.Since, h.Available, h.ReadyBy = time.Time{}, 0, 0
+		h.Since, h.IdleSince, h.Available, h.ReadyBy = time.Time{}, time.Time{}, 0, 0
 	}
 	if h.Since.IsZero() && r.reached(size) {
 		h.Since = r.now
@@ -56,8 +56,20 @@ func (r *rollout) withHold(p progress) progress {
 			}
 		}
 	}
-	p.Hold = &h
+	p.Hold = r.withIdleTime(h, p)
 	return p
+}
+
+// withIdleTime takes out of a timed wait the time in which the step asks for updated pods, and none serves.
+func (r *rollout) withIdleTime(h hold, p progress) *hold {
+	idle := r.count(serving) == 0 && r.size(p.Step) > 0 && !r.schedule[p.Step-1].manual
+	switch {
+	case idle && h.IdleSince.IsZero() && !h.Since.IsZero():
+		h.IdleSince = r.now
+	case !idle && !h.IdleSince.IsZero():
+		h.Since, h.IdleSince = h.Since.Add(max(0, r.now.Sub(h.IdleSince))), time.Time{}
+	}
+	return &h
 }
 
 // endOfWait is zero unless a timed wait is running.

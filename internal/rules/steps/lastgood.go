@@ -71,22 +71,25 @@ func (r *rollout) chooseLastGood() *Revision {
 		return nil
 	case current > 0 && (marked == nil || current > goodAs(marked)):
 		return nil // This rollout is itself the way back.
-	case marked == nil, serving != nil && completedUnseen(serving, marked):
+	case marked == nil, serving != nil && r.tookOver(serving, marked):
 		return serving
 	default:
 		return marked
 	}
 }
 
-// completedUnseen reports whether serving has taken over from marked while no manager looked, or no annotation asked it to.
-func completedUnseen(serving, marked *Revision) bool {
+// tookOver reports whether serving has replaced marked without being seen complete: no annotation asked for that, no manager
+// looked, or a few of its pods never became available. To prefer marked then would bring back a version that is long gone.
+func (r *rollout) tookOver(serving, marked *Revision) bool {
 	if marked.Pods > 0 || serving.Number < goodAs(marked) {
 		return false
 	}
-	if p := progressOf(serving); p.Revision == serving.Number {
-		return p.Limit == nil && p.Failure == nil && serving.Available == serving.Pods
+	p := progressOf(serving)
+	if followed := p.Revision == serving.Number; !followed {
+		return true
 	}
-	return 2*serving.Available > serving.Pods
+	wasAborted := p.failedBy(commanded) || p.Failure != nil && r.abortOnFailure
+	return p.Limit == nil && !wasAborted && 2*serving.Available > serving.Pods
 }
 
 // lastGood returns the choice that was stored for this rollout if it still stands, and else makes one.

@@ -53,6 +53,8 @@ type hold struct {
 	Step string `json:"step"`
 	// Since is when the wait began, and zero while a pod that was available is not.
 	Since time.Time `json:"since,omitzero"`
+	// IdleSince is set while a timed wait stands still, as scaling has left no updated pod to watch.
+	IdleSince time.Time `json:"idleSince,omitzero"`
 	// Available counts the pods that the wait relies on. Each had turned ready by ReadyBy, which is by the nodes' clocks.
 	// So one that was replaced, or unready for a moment, is missed even if no manager was running then.
 	Available int64     `json:"available,omitempty"`
@@ -109,7 +111,9 @@ func (p progress) failedBy(reason failureReason) bool {
 	return p.Failure != nil && p.Failure.Reason == reason
 }
 
-func (p progress) waiting() bool { return p.Hold != nil && !p.Hold.Since.IsZero() }
+func (p progress) waiting() bool {
+	return p.Hold != nil && !p.Hold.Since.IsZero() && p.Hold.IdleSince.IsZero()
+}
 
 // namedBy reports whether a command is meant for this attempt.
 func (p progress) namedBy(a address) bool { return a.revision == p.Revision && a.attempt == p.Attempt }

@@ -32,7 +32,7 @@ func (r *rollout) report(out *plan.Plan, p progress, target Target) {
 	state := &plan.Rollout{
 		Phase: plan.RolloutProgressing, Revision: p.Revision, Attempt: p.Attempt, Step: p.Step, Steps: len(r.schedule),
 		Limited: target.Aborted || p.Limit != nil, Size: target.Updated, Wanted: r.Wanted,
-		Paused: r.Paused, LastGood: p.From, Promoted: p.Promoted,
+		Paused: r.Paused, Deferred: r.Paused && !r.Current.Exists, LastGood: p.From, Promoted: p.Promoted,
 	}
 	out.Rollout = state
 	for _, command := range []Command{Promote, PromoteFull, Retry, Abort} {

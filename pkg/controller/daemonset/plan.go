@@ -88,16 +88,19 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 
 // planStrategy picks the rule that the set's update strategy calls for.
 func (s *snapshot) planStrategy() decision {
-	strategy := s.set.Spec.UpdateStrategy
-	limits := ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
-	maxSurge := int(rules.Budget(limits.MaxSurge, int64(max(s.desired, 1)), rules.RoundUp))
-	maxUnavailable := int(rules.Budget(limits.MaxUnavailable, int64(s.desired), rules.RoundUp))
-	switch {
-	case strategy.Type != appsv1.RollingUpdateDaemonSetStrategyType:
+	switch maxSurge, maxUnavailable := s.budgets(); {
+	case s.set.Spec.UpdateStrategy.Type != appsv1.RollingUpdateDaemonSetStrategyType:
 		return s.planOnDelete()
 	case maxSurge > 0:
 		return s.planSurge(maxSurge)
 	default:
-		return s.planRolling(max(1, maxUnavailable))
+		return s.planRolling(maxUnavailable)
 	}
+}
+
+// budgets are those of a rolling update. maxUnavailable counts only without surge.
+func (s *snapshot) budgets() (maxSurge, maxUnavailable int) {
+	limits := ptr.Deref(s.set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
+	return int(rules.Budget(limits.MaxSurge, int64(max(s.desired, 1)), rules.RoundUp)),
+		max(1, int(rules.Budget(limits.MaxUnavailable, int64(s.desired), rules.RoundUp)))
 }

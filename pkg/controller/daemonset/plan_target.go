@@ -39,9 +39,10 @@ func (s *snapshot) judge(p *plan.Plan, history *revision.History) steps.Verdict 
 	updatedHosts := int64(0)
 	for i := range s.hosts {
 		h := &s.hosts[i]
-		old := h.where(func(pod *slim.Pod) bool { return !s.latest.made(pod) })
+		// A deleted pod may stay for ever on a node that gets no new one, as when that is unreachable.
+		old := h.where(func(pod *slim.Pod) bool { return !s.latest.made(pod) && (h.fit == eligible || !pod.Deleting()) })
 		outdated = append(outdated, old...)
-		if h.fit == unfit || len(old) == len(h.pods) {
+		if h.fit == unfit || !slices.ContainsFunc(h.pods, s.latest.made) {
 			continue
 		}
 		updatedHosts++
@@ -82,10 +83,15 @@ func (s *snapshot) toward(t steps.Target, history *revision.History) *snapshot {
 		aimed.replacementReason = rules.Abort
 	}
 	var candidates []candidate
+	canTakeHealthy := s.canTakeHealthyNode()
 	for i := range aimed.hosts {
 		h := &aimed.hosts[i]
 		h.source, h.fit = old, old.placement.fit(s.nodes[i])
-		if claim := s.claimOf(&s.hosts[i], h); claim != noClaim {
+		claim := s.claimOf(&s.hosts[i], h)
+		if claim == isDown && canTakeHealthy {
+			claim = isDownAndAvoidable
+		}
+		if claim != noClaim {
 			candidates = append(candidates, candidate{index: i, claim: claim})
 		}
 	}
@@ -97,6 +103,13 @@ func (s *snapshot) toward(t steps.Target, history *revision.History) *snapshot {
 	}
 	aimed.desired = countEligible(aimed.hosts)
 	return &aimed
+}
+
+// canTakeHealthyNode reports whether the budget lets a node be updated beside those that have no available pod.
+func (s *snapshot) canTakeHealthyNode() bool {
+	maxSurge, maxUnavailable := s.budgets()
+	down, _, _ := s.rollingProgress()
+	return maxSurge > 0 || len(down) < maxUnavailable
 }
 
 // oldSource is for the last good revision, whose template package steps has found to be usable.
@@ -127,6 +140,8 @@ const (
 	isDown
 	hasOtherRevision
 	hasLastGood
+	// A node that is down may be broken, and would fail a good template. It comes last unless it alone is within the budget.
+	isDownAndAvoidable
 	noClaim
 )
 

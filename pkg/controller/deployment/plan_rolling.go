@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // roll takes one step of a RollingUpdate: the target grows or, if it cannot, the other ReplicaSets shrink.
@@ -39,8 +40,11 @@ func (r *rollout) shrinkOthers(t target) sizing {
 	}
 	for _, set := range t.others {
 		unavailable := min(set.size-set.available(), removable)
+		if t.code == rules.Abort && set == r.current {
+			unavailable = set.size - set.available() // These have had their chance.
+		}
 		available := min(set.size-unavailable, spare)
-		removable, spare = removable-unavailable, spare-available
+		removable, spare = max(0, removable-unavailable), spare-available
 		detail := fmt.Sprintf("maxUnavailable lets %d unavailable and %d available replicas make way for %s", unavailable, available, t.set.Name)
 		s.resizes[set] = resize{to: set.size - unavailable - available, reason: t.because(detail)}
 	}

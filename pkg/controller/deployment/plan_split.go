@@ -35,6 +35,9 @@ func (r *rollout) rollToSplit(t target) sizing {
 		if size := min(t.goal(set), r.room(set)); size > set.size {
 			return sizing{resizes: map[*replicaSet]resize{set: r.resizeToward(t, set, size)}}
 		}
+		if set.size < t.goal(set) {
+			break // Any room that is coming free is for the updated pods first.
+		}
 	}
 	s := sizing{resizes: map[*replicaSet]resize{}, waits: pendingReport(r.all...)}
 	if len(s.waits) > 0 {
@@ -83,6 +86,10 @@ func (r *rollout) shrunkToSplit(t target) map[*replicaSet]int64 {
 	for _, set := range order {
 		cut := min(over, max(0, sizes[set]-set.available()))
 		sizes[set], over = sizes[set]-cut, over-cut
+	}
+	// If nothing else can make room for the updated pods, the last good set lends them its unavailable replicas.
+	if rest := t.split.rest; t.set != nil && !r.deployment.Spec.Paused && !slices.ContainsFunc(order, func(set *replicaSet) bool { return sizes[set] != set.size }) {
+		sizes[rest] -= max(0, min(t.split.size-t.set.size, rest.size-rest.available(), removable))
 	}
 	return sizes
 }

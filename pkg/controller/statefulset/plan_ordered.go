@@ -9,6 +9,10 @@ import (
 // planOrdered is the OrderedReady policy. It works on the lowest wanted ordinal that has no serving pod.
 // If there is none it removes surplus pods, and only when those are gone does it update.
 func (s *snapshot) planOrdered(cooldown rules.Cooldown) (d decision) {
+	if s.target.aborted && s.rolls() {
+		// A failed pod does not wait for its turn, as it may be what keeps a lower one from being ready.
+		d.add(s.removeFailing(slices.DeleteFunc(slices.Clone(s.wanted), func(m member) bool { return m.ordinal < s.partition() })))
+	}
 	for m := range s.wantedOrdinals() {
 		if m.missing() {
 			d.add(s.createUnlessBlocked(m.ordinal))

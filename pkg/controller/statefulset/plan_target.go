@@ -31,7 +31,7 @@ func (s *snapshot) judge(p *plan.Plan) steps.Verdict {
 		Wanted: s.replicas(), Partitioned: s.partition() - s.start, Room: func(*steps.Revision) int64 { return max(0, s.replicas()-1) },
 		Current:         s.history.Current(int64(count(s.wanted, s.updated))),
 		MinReadySeconds: s.set.Spec.MinReadySeconds, Refusal: steps.Refusal(s.feedback), WatchedSince: s.watchedSince,
-		Complete: s.allReadyOn(s.updateRevision.Name) && len(s.unavailable()) == 0,
+		Queued: s.queuedBehindOldPod(), Complete: s.allReadyOn(s.updateRevision.Name) && len(s.unavailable()) == 0,
 	}
 	var outdated []*slim.Pod
 	for _, m := range s.members {
@@ -43,6 +43,12 @@ func (s *snapshot) judge(p *plan.Plan) steps.Verdict {
 	}
 	f.Old = s.history.Old(outdated, func(pod *slim.Pod) bool { return s.available(member{Pod: pod}) })
 	return steps.Decide(p, f, s.now)
+}
+
+func (s *snapshot) queuedBehindOldPod() bool {
+	first := slices.IndexFunc(s.wanted, func(m member) bool { return !s.serving(m) })
+	ordered := s.set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
+	return ordered && int64(len(s.wanted)) < s.replicas() && first >= 0 && s.wanted[first].Active() && !s.updated(s.wanted[first])
 }
 
 // toward returns the snapshot with a target. The pods that are updated already stay so, as far as the target allows,
