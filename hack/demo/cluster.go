@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
@@ -24,6 +25,7 @@ type cluster struct {
 	client  kubernetes.Interface
 	dynamic dynamic.Interface
 	mapper  *restmapper.DeferredDiscoveryRESTMapper
+	source  inspect.Source
 }
 
 // testclusterConfig refuses any other cluster, which the demo would fill with its workloads.
@@ -40,6 +42,9 @@ func connect(config *rest.Config) (c *cluster, err error) {
 	config.QPS, config.WarningHandlerWithContext = -1, rest.NoWarnings{}
 	c = &cluster{}
 	if c.client, err = kubernetes.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	if c.source, err = inspect.Connect(config); err != nil {
 		return nil, err
 	}
 	c.mapper = restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(c.client.Discovery()))

@@ -32,7 +32,7 @@ type options struct {
 
 func main() {
 	var opts options
-	flag.StringVar(&opts.manifests, "manifests", "", "a file, or a folder of .yaml, .yml and .json files (default: examples/, then a rolling update)")
+	flag.StringVar(&opts.manifests, "manifests", "", "a file, or a folder of .yaml, .yml and .json files (default: examples/, then a rolling update and two canaries)")
 	flag.StringVar(&opts.manager, "manager", "", `"stock" or the path of a controller manager, for a testcluster with --controllers=none`)
 	flag.DurationVar(&opts.timeout, "timeout", 2*time.Minute, "give up after this long without progress")
 	flag.BoolVar(&opts.keep, "keep", false, "keep the cluster running until interrupted")
@@ -118,5 +118,8 @@ func show(ctx context.Context, c *cluster, opts options, objects []manifest, out
 		}
 	}
 	out.heading("Everything has converged")
+	if opts.manifests == "" && !opts.keep && opts.manager != "stock" {
+		return canary{cluster: c, out: out, timeout: opts.timeout}.show(ctx)
+	}
 	return nil
 }

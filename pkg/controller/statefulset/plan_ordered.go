@@ -9,10 +9,7 @@ import (
 // planOrdered is the OrderedReady policy. It works on the lowest wanted ordinal that has no serving pod.
 // If there is none it removes surplus pods, and only when those are gone does it update.
 func (s *snapshot) planOrdered(cooldown rules.Cooldown) (d decision) {
-	if s.target.aborted && s.rolls() {
-		// A failed pod does not wait for its turn, as it may be what keeps a lower one from being ready.
-		d.add(s.removeFailing(slices.DeleteFunc(slices.Clone(s.wanted), func(m member) bool { return m.ordinal < s.partition() })))
-	}
+	d = s.removeFailing()
 	for m := range s.wantedOrdinals() {
 		if m.missing() {
 			d.add(s.createUnlessBlocked(m.ordinal))
@@ -42,8 +39,8 @@ func (s *snapshot) createUnlessBlocked(ordinal int64) decision {
 // replaceOrAwait deals with the pod that all others are waiting for. Stuck pods are replaced one at a time.
 func (s *snapshot) replaceOrAwait(m member) decision {
 	switch {
-	case s.stuck(m) && s.takenBack(m):
-		return s.removeFailing([]member{m})
+	case s.failsOnTheWayBack(m):
+		return decision{} // planOrdered has deleted it.
 	case s.stuck(m) && !slices.ContainsFunc(s.wanted, member.Deleting):
 		return s.remove(m, rules.StuckPod, "it is outdated and not ready, and blocks the update that would replace it")
 	case m.Active():
@@ -62,7 +59,7 @@ func (s *snapshot) removeHighestSurplus() decision {
 	switch victim := s.surplus[highest]; {
 	case victim.Deleting():
 		return waitFor("the highest surplus pod to finish terminating", victim.Name)
-	case s.serving(victim), victim.Terminal(), s.stuck(victim), firstDown == highest:
+	case s.serving(victim), victim.Terminal(), s.stuck(victim), s.failsOnTheWayBack(victim), firstDown == highest:
 		return s.remove(victim, rules.ScaleDown, "it has the highest ordinal that is no longer wanted")
 	default:
 		return waitFor("one of these surplus pods to become available, since OrderedReady removes only the lowest that is not",

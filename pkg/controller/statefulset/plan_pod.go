@@ -41,7 +41,7 @@ func (s *snapshot) remove(m member, code plan.ReasonCode, detail string) decisio
 		return waitFor("the pod's claims to get the owners that the retention policy asks for", m.Name)
 	}
 	// A stuck pod that has turned ready since we looked is not stuck after all, so the server must refuse the delete.
-	return decision{deletions: []deletion{{pod: m.Pod, code: code, detail: detail, ifUnchanged: s.stuck(m)}}}
+	return decision{deletions: []deletion{{pod: m.Pod, code: code, detail: detail, ifUnchanged: s.stuck(m) || s.failsOnTheWayBack(m)}}}
 }
 
 // blocked reports whether another object keeps a missing pod from being created, and if so what to wait for.

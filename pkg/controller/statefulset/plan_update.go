@@ -43,14 +43,11 @@ func (s *snapshot) maxUnavailable() int64 {
 	}
 }
 
-// stuck reports whether a pod is to be replaced ahead of its turn: it is outdated and not ready, and is either being taken back
-// or covered by replace-stuck-pods. Only OrderedReady needs that, where such a pod blocks the very update that would replace it.
+// stuck reports whether replace-stuck-pods applies to a pod: it is not ready, and its template is outdated.
+// Only OrderedReady needs it, where such a pod blocks the very update that would replace it.
 func (s *snapshot) stuck(m member) bool {
-	if !s.rolls() || !m.Active() || m.Ready || !s.outdated(m) || m.ordinal < s.partition() {
+	if !s.replacesStuck || !s.rolls() || !m.Active() || m.Ready || !s.outdated(m) || m.ordinal < s.partition() {
 		return false
-	}
-	if s.takenBack(m) || !s.replacesStuck {
-		return s.takenBack(m)
 	}
 	// While the update itself is failing, a pod of the last finished rollout is more likely to recover than its replacement.
 	failing := func(other member) bool { return s.updated(other) && !s.serving(other) }
@@ -73,7 +70,7 @@ func (s *snapshot) planUpdate() decision {
 	case !s.rolls():
 		return decision{notices: []plan.Event{plan.Warning("UnknownStrategy", "The update strategy %q is not known, so no pod is updated", strategy.Type)}}
 	case slices.ContainsFunc(due, s.failsOnTheWayBack):
-		return s.removeFailing(due)
+		return s.removeFailing()
 	case int64(len(s.wanted)) < s.replicas():
 		// Whatever keeps the missing pod from being created may do the same to the replacement of any that we delete.
 		return waitFor("missing pods to be created before the update goes on", s.firstPodNames(member.missing)...)
@@ -86,12 +83,12 @@ func (s *snapshot) planUpdate() decision {
 }
 
 func (s *snapshot) failsOnTheWayBack(m member) bool {
-	return s.takenBack(m) && m.Active() && !s.serving(m)
+	return s.target.old != nil && s.rolls() && m.ordinal >= s.partition() && s.takenBack(m) && m.Active() && !s.serving(m)
 }
 
-// removeFailing deletes the unavailable pods that are being taken back, even while others are missing: they may hold the quota.
-func (s *snapshot) removeFailing(due []member) (d decision) {
-	for _, m := range due {
+// removeFailing deletes the unavailable pods that are being taken back, whatever else the set waits for: they may be the cause.
+func (s *snapshot) removeFailing() (d decision) {
+	for _, m := range slices.Backward(s.wanted) {
 		if s.failsOnTheWayBack(m) {
 			d.add(s.remove(m, s.replacementReason(), "it is to get the last good revision again, and is not available anyway"))
 		}
