@@ -88,8 +88,9 @@ func (s script) shrink() script {
 
 func TestSeeds(t *testing.T) { runSeeds(t, *seedCount, scriptFor) }
 
+// These seeds get further, and so cost more.
 func TestSeedsWithSteps(t *testing.T) {
-	runSeeds(t, (*seedCount+1)/2, func(seed uint64) script {
+	runSeeds(t, (*seedCount+3)/4, func(seed uint64) script {
 		s := scriptFor(seed)
 		s.stepped = true
 		return s

@@ -14,7 +14,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
@@ -46,13 +45,7 @@ func (s stepped) revisions() []object.API {
 	return where(apimodel.List[object.API](s.server, s.revisionKind()), func(obj object.API) bool { return object.OwnerOf(obj).UID == s.get().GetUID() })
 }
 
-func imageIn(obj object.API) string {
-	if stored, ok := obj.(*appsv1.ControllerRevision); ok {
-		template, _ := revision.Decode(stored.Data.Raw)
-		return template.Spec.Containers[0].Image
-	}
-	return wantedImage(obj)
-}
+func imageIn(revision object.API) string { return revision.GetLabels()[imageLabel] }
 
 func (s stepped) revisionOf(image string) object.API {
 	if found := where(s.revisions(), func(obj object.API) bool { return imageIn(obj) == image }); len(found) > 0 {
