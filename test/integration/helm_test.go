@@ -28,6 +28,7 @@ func (w *steppedWorkload) helm(args string) error {
 func installChart(t *testing.T) *steppedWorkload {
 	w := newSteppedWorkload(t, harness.New(t), kindDeployment, nil)
 	w.Must(w.helm("install web testdata/chart --wait"))
+	w.Get(w.object)
 	w.awaitComplete("v1")
 	return w
 }
