@@ -69,7 +69,7 @@ func serveIndex(t *testing.T) *httptest.Server {
 			archive = archive[:len(archive)/2]
 		}
 		if release != "1.33.0" {
-			routes.HandleFunc("/"+release, func(w http.ResponseWriter, _ *http.Request) { w.Write(archive) })
+			routes.HandleFunc("/"+release, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive) })
 		}
 	}
 	routes.HandleFunc("/index.yaml", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, index) })

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -111,16 +110,15 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 	if err := c.Nodes.Start(ctx, config); err != nil {
 		return err
 	}
+	// This is quicker before the garbage collector opens a watch of every resource.
+	if err := c.serveMetrics(ctx, config); err != nil {
+		return err
+	}
 	c.controllers.Go(func() { controllers.Work(ctx, since) })
-	var starting errgroup.Group
-	starting.Go(func() error { return c.serveMetrics(ctx, config) })
-	starting.Go(func() error {
-		if controllers.WaitSynced(ctx) != nil {
-			return fmt.Errorf("could not list %s", strings.Join(controllers.Unsynced(), ", "))
-		}
-		return nil
-	})
-	return starting.Wait()
+	if controllers.WaitSynced(ctx) != nil {
+		return fmt.Errorf("could not list %s", strings.Join(controllers.Unsynced(), ", "))
+	}
+	return nil
 }
 
 func (c *Cluster) nodeOptions() simnode.Options {
@@ -187,8 +185,7 @@ func (c *Cluster) serverAnswers() bool {
 	ctx, cancel := context.WithTimeout(logr.NewContext(context.Background(), c.options.Logger), probeTimeout)
 	defer cancel()
 	// Unlike /version, this needs etcd too.
-	err := c.core.RESTClient().Get().Resource("nodes").Param("limit", "1").MaxRetries(0).Do(ctx).Error()
-	return err == nil || apierrors.IsTooManyRequests(err)
+	return c.core.RESTClient().Get().Resource("nodes").Param("limit", "1").MaxRetries(0).Do(ctx).Error() == nil
 }
 
 func (c *Cluster) unregister() {

@@ -131,7 +131,8 @@ func (r *report) playContainers(age time.Duration) containerStates {
 // play returns the state of a container whose turn came age ago.
 func (r *report) play(container corev1.Container, fate Fate, policy corev1.RestartPolicy, age time.Duration) containerState {
 	restarts := policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && fate.exitCode != 0
-	if ended := r.statusBefore(container.Name).State.Terminated; ended != nil && policy != corev1.RestartPolicyAlways {
+	before := r.statusBefore(container.Name)
+	if ended := before.State.Terminated; ended != nil && policy != corev1.RestartPolicyAlways {
 		if ended.ExitCode == 0 || policy == corev1.RestartPolicyNever {
 			return terminated(ended) // No later fate brings it back.
 		}
@@ -144,6 +145,8 @@ func (r *report) play(container corev1.Container, fate Fate, policy corev1.Resta
 		return r.restarting(fate, age-fate.delay)
 	case fate.outcome == exit:
 		return exited(fate)
+	case !due && before.State.Running != nil:
+		return running(before.Ready)
 	case !due:
 		return waiting(reasonCreating, "")
 	case fate.outcome == imagePullFailure:

@@ -52,7 +52,7 @@ func (r *report) live() {
 		return
 	}
 	if !r.hasPassed(r.fate.startDelay(), r.clock.inFate) {
-		if !r.clock.wasRunning {
+		if r.status.Phase != corev1.PodRunning {
 			r.set(corev1.PodPending, r.allIn(waiting(reasonCreating, "")))
 		}
 		return

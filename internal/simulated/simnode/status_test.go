@@ -144,3 +144,14 @@ func TestAnnotationIsLaidOverTheRuleAndThatOverTheCommand(t *testing.T) {
 		}
 	}
 }
+
+// A test that slows down the pods of a rollout must not send the old ones back to their start.
+func TestRunningPodDoesNotStartAgain(t *testing.T) {
+	for _, fate := range []Fate{Ready().After(time.Hour), Ready().WithContainer("app", Ready().After(time.Hour))} {
+		pod := podOf(corev1.RestartPolicyAlways, "app")
+		story(t, pod, Ready(), 1)
+		if got := story(t, pod, fate, 1); got[0] != "0s Running ready app=running" {
+			t.Errorf("%+v: got %q", fate, got)
+		}
+	}
+}
