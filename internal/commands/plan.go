@@ -35,8 +35,8 @@ func newPlanCommand(c *cluster) *cobra.Command {
 		Use:   "plan",
 		Short: "List what would change if this manager took over now, or handed back",
 		Long: `List what would be created, deleted or changed if this manager took over now, and of status only the counts of budgets.
-With --to stock, list each
-workload whose pods kube-controller-manager would change at once, because it ignores this manager's annotations.
+With --to stock, list each workload whose pods kube-controller-manager would change at once, because it ignores
+this manager's annotations.
 It looks at the whole cluster, unless --namespace is given. Nothing is written.
 
 The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
