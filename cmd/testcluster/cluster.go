@@ -94,7 +94,10 @@ func (b blueprint) build(ctx context.Context, config *rest.Config) (cluster *sim
 	})
 	// Nobody serves the webhooks yet, so they come after all that they might refuse.
 	if err = starting.Wait(); err == nil {
-		err = b.installWebhooks(config)
+		if err = b.installWebhooks(config); err != nil {
+			// Those that were installed would refuse writes for good on a server that lives on.
+			err = errors.Join(err, b.removeWebhooks(context.WithoutCancel(ctx), config))
+		}
 	}
 	if err != nil && cluster != nil {
 		cluster.Stop()

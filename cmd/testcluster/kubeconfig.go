@@ -10,15 +10,19 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
-const contextName = "testcluster"
+const (
+	contextName = "testcluster"
+	// userName marks a kubeconfig as ours. A real cluster may well be called testcluster too.
+	userName = "workload-controller-manager-testcluster"
+)
 
 // writeKubeconfig makes the file appear whole, since a script may be waiting for it.
 func writeKubeconfig(path string, config *rest.Config) error {
 	whole := unfinished(path)
 	err := clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{contextName: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
-		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: contextName}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{userName: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
+		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: userName}},
 		CurrentContext: contextName,
 	}, whole)
 	if err != nil {
@@ -39,7 +43,7 @@ func checkKubeconfigOut(path string) (string, error) {
 	case !info.Mode().IsRegular():
 		err = fmt.Errorf("%s is not a regular file", path)
 	case info.Size() > 0:
-		if old, loadErr := clientcmd.LoadFromFile(path); loadErr != nil || len(old.Clusters) != 1 || old.Clusters[contextName] == nil {
+		if old, loadErr := clientcmd.LoadFromFile(path); loadErr != nil || len(old.Clusters) != 1 || old.AuthInfos[userName] == nil {
 			err = fmt.Errorf("%s exists and testcluster did not write it: remove it, or name another file", path)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -178,7 +179,10 @@ func TestNothingOutlivesAKill(t *testing.T) {
 	must(t, p.Process.Kill())
 	for _, pid := range pids {
 		eventually(t, "process "+pid+" has ended", func() bool {
-			state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output() // It fails if there is none.
+			state, err := exec.Command("ps", "-o", "stat=", "-p", pid).Output() // It fails if there is none.
+			if errors.Is(err, exec.ErrNotFound) {
+				t.Fatal(err)
+			}
 			return len(state) == 0 || strings.Contains(string(state), "Z")
 		})
 	}

@@ -12,22 +12,22 @@ import (
 )
 
 // supervise runs the suite in a process group of its own, passes signals on to that, and returns the exit code that a shell would.
-// If we have the terminal the suite gets it, so that it can read from it and Ctrl-C reaches it once.
+// The suite gets the terminal only once it uses it. Until then Ctrl-C reaches our caller too, and a pager beside us can read its keys.
 func supervise(suite *exec.Cmd, j *janitor, signals <-chan os.Signal) (int, error) {
 	suite.Stdin, suite.Stdout, suite.Stderr = os.Stdin, os.Stdout, os.Stderr
-	suite.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Foreground: foregroundGroup() == syscall.Getpgrp(), Ctty: syscall.Stdin}
+	suite.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	err := suite.Start()
 	signal.Ignore(syscall.SIGTTOU) // Or taking the terminal back would stop us.
 	if err != nil {
-		if suite.SysProcAttr.Foreground {
-			passTerminal(foregroundGroup(), syscall.Getpgrp())
-		}
 		return 0, err
 	}
 	group := suite.Process.Pid
 	j.alsoKill(group)
 	defer passTerminal(group, syscall.Getpgrp())
 
+	suspended := make(chan os.Signal, 1)
+	signal.Notify(suspended, syscall.SIGTSTP)
+	defer signal.Stop(suspended)
 	ended := make(chan struct{})
 	defer close(ended)
 	go func() {
@@ -35,6 +35,9 @@ func supervise(suite *exec.Cmd, j *janitor, signals <-chan os.Signal) (int, erro
 			select {
 			case caught := <-signals:
 				_ = syscall.Kill(-group, caught.(syscall.Signal)) // It may have ended just now.
+				_ = syscall.Kill(-group, syscall.SIGCONT)         // A stopped process acts on no other signal.
+			case <-suspended:
+				_ = syscall.Kill(-group, syscall.SIGTSTP) // Our own stop follows the suite's.
 			case <-ended:
 				return
 			}
@@ -56,17 +59,29 @@ func awaitExit(pid int) (int, error) {
 			return status.ExitStatus(), nil
 		case status.Signaled():
 			return exitBySignal + int(status.Signal()), nil
-		case foregroundGroup() == pid:
+		case foregroundGroup() == pid, status.StopSignal() == syscall.SIGTSTP && foregroundGroup() != 0:
 			stopAlongWith(pid)
+		case foregroundGroup() != 0 && (status.StopSignal() == syscall.SIGTTIN || status.StopSignal() == syscall.SIGTTOU):
+			supplyTerminal(pid)
 		}
 	}
 }
 
-// stopAlongWith follows a Ctrl-Z, which only the suite got. The user's shell waits for us to stop, and wakes only us.
+// stopAlongWith stops us while the suite is stopped, as after Ctrl-Z. The user's shell waits for that, and wakes only us.
 func stopAlongWith(group int) {
 	passTerminal(group, syscall.Getpgrp())
-	_ = syscall.Kill(0, syscall.SIGTSTP)
+	// SIGTSTP would only come back to our own handler. Like it, this one stops nobody whom no shell could wake.
+	_ = syscall.Kill(0, syscall.SIGTTIN)
 	time.Sleep(100 * time.Millisecond) // The stop may reach this thread last, and without a shell never does.
+	_ = syscall.Kill(-group, syscall.SIGCONT)
+}
+
+// supplyTerminal is for a suite that began without the terminal, and now needs it. If we are in the background, it must wait for an fg.
+func supplyTerminal(group int) {
+	if foregroundGroup() != syscall.Getpgrp() {
+		stopAlongWith(group)
+		return
+	}
 	passTerminal(syscall.Getpgrp(), group)
 	_ = syscall.Kill(-group, syscall.SIGCONT)
 }

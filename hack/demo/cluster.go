@@ -31,7 +31,7 @@ type cluster struct {
 // testclusterConfig refuses any other cluster, which the demo would fill with its workloads.
 func testclusterConfig() (*rest.Config, error) {
 	file, err := clientcmd.LoadFromFile(os.Getenv("KUBECONFIG"))
-	if err != nil || file.CurrentContext != "testcluster" {
+	if err != nil || len(file.Clusters) != 1 || file.AuthInfos["workload-controller-manager-testcluster"] == nil {
 		return nil, errors.New("run it under testcluster run, as make demo does")
 	}
 	return clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()

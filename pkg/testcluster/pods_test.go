@@ -228,7 +228,7 @@ func TestStopDoesNotWaitForAServerThatIsGone(t *testing.T) {
 	cluster.Stop()
 	mu.Lock()
 	defer mu.Unlock()
-	if strings.Contains(logged.String(), "Cannot remove") {
+	if !strings.Contains(logged.String(), "Leaving the simulated nodes") || strings.Contains(logged.String(), "Cannot remove") {
 		t.Errorf("Stop waited for its clean-up to time out: %s", &logged)
 	}
 }

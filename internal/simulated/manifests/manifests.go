@@ -54,7 +54,9 @@ func manifestFiles(path string) ([]string, error) {
 	entries, err := os.ReadDir(path)
 	var files []string
 	for _, entry := range entries {
-		if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
+		// kubebuilder keeps kustomize's own files beside the manifests.
+		ofKustomize := slices.Contains([]string{"kustomization.yaml", "kustomization.yml", "kustomizeconfig.yaml"}, entry.Name())
+		if !entry.IsDir() && !ofKustomize && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
 			files = append(files, filepath.Join(path, entry.Name()))
 		}
 	}

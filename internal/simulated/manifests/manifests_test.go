@@ -24,6 +24,7 @@ func TestLoadReadsAFolderLikeKubectl(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "a.yaml"), "# blank\n---\n{apiVersion: v1, kind: Service, metadata: {name: a}}\n---\n")
 	writeFile(t, filepath.Join(dir, "b.json"), `{"apiVersion":"v1","kind":"List","items":[{"apiVersion":"batch/v1","kind":"Job","metadata":{"name":"b"}}]}`)
+	writeFile(t, filepath.Join(dir, "kustomization.yaml"), "resources: [a.yaml]")
 	writeFile(t, filepath.Join(dir, "README.md"), "not: [yaml")
 	writeFile(t, filepath.Join(dir, "operator", "c.yaml"), "not: [yaml")
 

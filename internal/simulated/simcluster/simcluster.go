@@ -185,7 +185,12 @@ func (c *Cluster) serverAnswers() bool {
 	ctx, cancel := context.WithTimeout(logr.NewContext(context.Background(), c.options.Logger), probeTimeout)
 	defer cancel()
 	// Unlike /version, this needs etcd too.
-	return c.core.RESTClient().Get().Resource("nodes").Param("limit", "1").MaxRetries(0).Do(ctx).Error() == nil
+	err := c.core.RESTClient().Get().Resource("nodes").Param("limit", "1").MaxRetries(0).Do(ctx).Error()
+	if err != nil && !apierrors.IsTooManyRequests(err) {
+		c.options.Logger.Info("Leaving the simulated nodes registered, as the API server does not answer", "cause", err)
+		return false
+	}
+	return true
 }
 
 func (c *Cluster) unregister() {

@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ func (s *Simulator) fateOf(pod *corev1.Pod) (Fate, error) {
 		if own, err := ParseFate(text); err != nil {
 			problems = append(problems, fmt.Errorf("ignoring the annotation %s=%q: %w", FateAnnotation, text, err))
 		} else {
-			fate = own.over(fate)
+			fate = layered(pod, own, fate)
 		}
 	}
 	for name := range fate.containers.all() {
@@ -35,7 +36,39 @@ func (s *Simulator) fateOf(pod *corev1.Pod) (Fate, error) {
 		}
 	}
 	if s.options.ActOutCommands {
-		fate = fate.over(fateOfCommands(pod))
+		fate = layered(pod, fate, withTiming(pod, fateOfCommands(pod), fate))
 	}
 	return fate.resolve(pod), errors.Join(problems...)
+}
+
+// layered is upper over lower. An outcome in upper replaces only those of the main containers: what lower says of
+// init containers, and of any container's usage, stays.
+func layered(pod *corev1.Pod, upper, lower Fate) Fate {
+	fate := upper.over(lower)
+	for name, below := range lower.containers.all() {
+		if !isInitContainer(pod, name) {
+			below = Fate{milliCPU: below.milliCPU, memoryBytes: below.memoryBytes}
+		}
+		if kept := fate.containers.get(name).over(below); kept != (Fate{}) {
+			fate = fate.WithContainer(name, kept)
+		}
+	}
+	return fate
+}
+
+// withTiming gives the commands of a pod that is to exit the delay and the message of its fate, where they have none.
+func withTiming(pod *corev1.Pod, commands, fate Fate) Fate {
+	if fate.resolve(pod).outcome != exit {
+		return commands // The delay comes before any container starts.
+	}
+	for name, own := range commands.containers.all() {
+		if own.outcome == exit && !isInitContainer(pod, name) {
+			commands = commands.WithContainer(name, own.After(cmp.Or(own.delay, fate.delay)).WithMessage(fate.message))
+		}
+	}
+	return commands
+}
+
+func isInitContainer(pod *corev1.Pod, name string) bool {
+	return slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == name })
 }

@@ -182,16 +182,25 @@ func (r *report) stopContainers(states containerStates, exitCode int32) containe
 			*state = exited(Exit(exitCode))
 		}
 	}
+	// Those behind an init container that has not finished never ran.
+	initializing := false
 	for i, container := range r.pod.Spec.InitContainers {
-		if before := r.statusBefore(container.Name); isSidecar(container) {
+		switch before := r.statusBefore(container.Name); {
+		case before.State.Waiting != nil && before.RestartCount == 0:
+			states.init[i], initializing = waiting(before.State.Waiting.Reason, before.State.Waiting.Message), true
+		case isSidecar(container):
 			states.init[i] = exited(Exit(0))
-		} else if before.State.Running != nil || before.RestartCount > 0 {
+		case before.State.Running != nil || before.RestartCount > 0:
 			stop(&states.init[i], container, exitCode)
-		} else {
+			initializing = initializing || !states.init[i].succeeded()
+		default:
 			stop(&states.init[i], container, 0)
 		}
 	}
 	for i, container := range r.pod.Spec.Containers {
+		if initializing {
+			states.main[i] = exited(Exit(exitBySIGKILL).WithReason("ContainerStatusUnknown"))
+		}
 		stop(&states.main[i], container, exitCode)
 	}
 	return states

@@ -2,6 +2,7 @@ package simnode
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -224,6 +225,9 @@ func (f Fate) startDelay() time.Duration {
 func (f Fate) check() error {
 	if shortest := min(f.delay, f.stopDelay.value); shortest < 0 {
 		return fmt.Errorf("the duration %s is negative", shortest)
+	}
+	if f.outcome == unschedulable && f.delay > 0 {
+		return errors.New("unschedulable takes no delay: it applies before the pod has a node")
 	}
 	if lowest := min(f.milliCPU.value, f.memoryBytes.value); lowest < 0 {
 		return fmt.Errorf("the usage %d is negative", lowest)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -95,7 +96,8 @@ func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate, node *c
 	placed := s.scheduler.track(pod, func(p *placement) { p.follow(pod, fate) })
 	r := newReport(pod, fate, placed.clock())
 	r.live()
-	if r.status.Phase == corev1.PodRunning && r.status.PodIP == "" && fate.outcome != leaveAlone {
+	initializing := slices.ContainsFunc(r.status.InitContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
+	if (r.status.Phase == corev1.PodRunning || initializing) && r.status.PodIP == "" && fate.outcome != leaveAlone {
 		r.status.PodIP, r.status.PodIPs = placed.ip.String(), []corev1.PodIP{{IP: placed.ip.String()}}
 	}
 	if s.options.Detailed {

@@ -75,6 +75,8 @@ func TestWhatBecomesOfAPod(t *testing.T) {
 	const always, never, onFailure = corev1.RestartPolicyAlways, corev1.RestartPolicyNever, corev1.RestartPolicyOnFailure
 	withDeadline := podOf(always, "app")
 	withDeadline.Spec.ActiveDeadlineSeconds = new(int64(5))
+	slowToStart := podOf(always, "init:i init:j app")
+	slowToStart.Spec.ActiveDeadlineSeconds = new(int64(5))
 	for _, c := range []struct {
 		pod  *corev1.Pod
 		fate string
@@ -105,6 +107,9 @@ func TestWhatBecomesOfAPod(t *testing.T) {
 			"750ms Pending i=CrashLoopBackOff+++ app=PodInitializing", "1.75s Pending i=CrashLoopBackOff++++ app=PodInitializing",
 		}},
 		{podOf(always, "app"), "evicted,after=1s", []string{"0s Running ready app=running", "1s Failed Evicted app=Error:137"}},
+		{slowToStart, "container=i,after=9s", []string{
+			"0s Pending i=running j=PodInitializing app=PodInitializing", "5s Failed DeadlineExceeded i=Error:137 j=PodInitializing app=ContainerStatusUnknown:137",
+		}},
 		{withDeadline, "ready", []string{"0s Running ready app=running", "5s Failed DeadlineExceeded app=Error:137"}},
 	} {
 		fate, err := ParseFate(c.fate)
