@@ -37,8 +37,8 @@ func NodeOf(pod *corev1.Pod) string {
 func patchStatus(status *corev1.PodStatus, patch *plan.PodStatus) {
 	status.Phase, status.ObservedGeneration = cmp.Or(patch.Phase, status.Phase), cmp.Or(patch.ObservedGeneration, status.ObservedGeneration)
 	for _, c := range patch.Conditions {
-		others := slices.DeleteFunc(status.Conditions, func(old corev1.PodCondition) bool { return old.Type == c.Type })
-		status.Conditions = append(others, corev1.PodCondition{
+		status.Conditions = slices.DeleteFunc(status.Conditions, func(old corev1.PodCondition) bool { return old.Type == c.Type })
+		status.Conditions = append(status.Conditions, corev1.PodCondition{
 			Type: c.Type, Status: c.Status, Reason: ptr.Deref(c.Reason, ""), Message: ptr.Deref(c.Message, ""),
 			LastTransitionTime: c.LastTransitionTime.Rfc3339Copy(), ObservedGeneration: c.ObservedGeneration,
 		})

@@ -18,7 +18,7 @@ func TestAutoscalerNamesWhatIsWrongWithAnAnswer(t *testing.T) {
 	if harness.NotForStock(t, "stock scales on NaN, and reads a list of any size") {
 		return
 	}
-	autoscaledDeployment(s, "web", 2)
+	autoscaledDeployment(s, 2)
 	autoscaler := harness.Autoscaler("web")
 	s.Create(autoscaler)
 	list := func(items ...string) string { return `{"items":[` + strings.Join(items, ",") + "]}" }

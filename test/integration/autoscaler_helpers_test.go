@@ -25,17 +25,17 @@ func requesting(template *corev1.PodTemplateSpec) {
 	}
 }
 
-// autoscaledDeployment creates one, and waits until its status shows all pods.
-func autoscaledDeployment(s *harness.Scenario, name string, replicas int32) *appsv1.Deployment {
-	deployment := harness.Deployment(name, replicas, requesting)
+// autoscaledDeployment creates one called web, and waits until its status shows all pods.
+func autoscaledDeployment(s *harness.Scenario, replicas int32) *appsv1.Deployment {
+	deployment := harness.Deployment("web", replicas, requesting)
 	s.Create(deployment)
 	s.Await(deployment, "all ready", func() bool { return deployment.Status.ReadyReplicas == replicas })
 	return deployment
 }
 
 // serveUsage gives those pods a sample, and none to the pods that come later.
-func serveUsage(s *harness.Scenario, pods harness.Pods, cpu, memory string) *atomic.Int32 {
-	return s.ServeMetric(resources.SchemeGroupVersion, "pods", func(w http.ResponseWriter, _ *http.Request) {
+func serveUsage(s *harness.Scenario, pods harness.Pods, cpu, memory string) {
+	s.ServeMetric(resources.SchemeGroupVersion, "pods", func(w http.ResponseWriter, _ *http.Request) {
 		list := &resources.PodMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: resources.SchemeGroupVersion.String(), Kind: "PodMetricsList"}}
 		for _, pod := range pods {
 			list.Items = append(list.Items, resources.PodMetrics{

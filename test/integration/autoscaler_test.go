@@ -22,7 +22,7 @@ import (
 
 func TestAutoscalerOfKubectlFollowsCPU(t *testing.T) {
 	s := harness.New(t)
-	deployment := autoscaledDeployment(s, "web", 2)
+	deployment := autoscaledDeployment(s, 2)
 	serveUsage(s, s.Pods(), "90m", "1Mi")
 	s.Kubectl("autoscale", "deployment", "web", "--min=1", "--max=3", "--cpu-percent=50")
 	autoscaler := &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: metav1.ObjectMeta{Name: "web"}}
@@ -38,7 +38,7 @@ func TestAutoscalerOfKubectlFollowsCPU(t *testing.T) {
 
 func TestAutoscalerReadsAllFiveSources(t *testing.T) {
 	s := harness.New(t)
-	deployment := autoscaledDeployment(s, "web", 2)
+	deployment := autoscaledDeployment(s, 2)
 	pods := s.Pods()
 	average := func(value string) autoscalingv2.MetricTarget {
 		return autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: new(resource.MustParse(value))}
@@ -81,7 +81,7 @@ func TestAutoscalerReadsAllFiveSources(t *testing.T) {
 
 func TestAutoscalerLeavesASurgeOutOfTheSpec(t *testing.T) {
 	s := harness.New(t)
-	deployment := autoscaledDeployment(s, "web", 10)
+	deployment := autoscaledDeployment(s, 10)
 	s.SetFateFunc(func(pod *corev1.Pod) simnode.Fate {
 		if harness.ImageOf(pod) == "stuck" {
 			return simnode.NeverReady()
@@ -101,7 +101,7 @@ func TestAutoscalerLeavesASurgeOutOfTheSpec(t *testing.T) {
 
 func TestAutoscalerDoesNotFollowASpikeThatHasPassed(t *testing.T) {
 	s := harness.New(t)
-	deployment := autoscaledDeployment(s, "web", 2)
+	deployment := autoscaledDeployment(s, 2)
 	var spiked atomic.Bool
 	requests := s.ServeMetric(external.SchemeGroupVersion, "web", func(w http.ResponseWriter, r *http.Request) {
 		harness.ExternalMetric(map[bool]string{false: "500", true: "10"}[spiked.Swap(true)])(w, r)
@@ -116,7 +116,7 @@ func TestAutoscalerDoesNotFollowASpikeThatHasPassed(t *testing.T) {
 
 func TestAutoscalerKeepsAZeroThatCameWhileItReadAMetric(t *testing.T) {
 	s := harness.New(t)
-	deployment := autoscaledDeployment(s, "web", 2)
+	deployment := autoscaledDeployment(s, 2)
 	scaled := make(chan struct{})
 	release := sync.OnceFunc(func() { close(scaled) })
 	defer release()
@@ -140,7 +140,7 @@ func TestAutoscalerKeepsAZeroThatCameWhileItReadAMetric(t *testing.T) {
 
 func TestAutoscalerCalculatesExactly(t *testing.T) {
 	s := harness.New(t)
-	autoscaledDeployment(s, "web", 25)
+	autoscaledDeployment(s, 25)
 	serveUsage(s, s.Pods(), "14m", "1Mi")
 	autoscaler := harness.Autoscaler("web")
 	autoscaler.Spec.Metrics = cpuUtilization(50)
@@ -150,7 +150,7 @@ func TestAutoscalerCalculatesExactly(t *testing.T) {
 
 func TestAutoscalersThatShareTheirPodsScaleNothing(t *testing.T) {
 	s := harness.New(t)
-	autoscaledDeployment(s, "web", 2)
+	autoscaledDeployment(s, 2)
 	// A ReplicaSet's scale is read from the server, and a Deployment's from the watch.
 	set := harness.ReplicaSet("other", 1, harness.Label("tier", "front"))
 	s.Create(set)

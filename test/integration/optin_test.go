@@ -17,9 +17,10 @@ const (
 	ourPrefix      = "workload-controller-manager/"
 )
 
-func failToPull(s *harness.Scenario, image string) {
+// failToPull makes the image "typo" one that no node can pull.
+func failToPull(s *harness.Scenario) {
 	s.SetFateFunc(func(pod *corev1.Pod) simnode.Fate {
-		if harness.ImageOf(pod) == image {
+		if harness.ImageOf(pod) == "typo" {
 			return simnode.ImagePullFailure()
 		}
 		return simnode.Fate{}
@@ -31,7 +32,7 @@ func TestStuckPodIsReplacedAfterARevert(t *testing.T) {
 		return
 	}
 	s := harness.New(t)
-	failToPull(s, "typo")
+	failToPull(s)
 	db := harness.StatefulSet("db", 3)
 	db.Annotations = map[string]string{ourPrefix + "replace-stuck-pods": "true"}
 	s.Create(db)
@@ -51,7 +52,7 @@ func TestFailedRolloutIsAbortedUntilTheTemplateChanges(t *testing.T) {
 	}
 	s := harness.NewPrivate(t)
 	manager := s.StartManager()
-	failToPull(s.Scenario, "typo")
+	failToPull(s.Scenario)
 	web := harness.Deployment("web", 4)
 	web.Annotations = map[string]string{ourPrefix + "abort-on-failure": "true"}
 	s.Create(web)

@@ -144,7 +144,7 @@ func TestObjectsOfTheLastReleaseAreTakenOverAsTheyAre(t *testing.T) {
 		return c.Reason == "ProgressDeadlineExceeded"
 	}), true)
 
-	failToPull(s.Scenario, "typo")
+	failToPull(s.Scenario)
 	halfDone := harness.Job("half-done", 0, 0)
 	s.Await(halfDone, "complete", func() bool { return halfDone.Status.CompletionTime != nil })
 	harness.Equal(t, "pods that succeeded", halfDone.Status.Succeeded, 2)

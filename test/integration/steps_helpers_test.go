@@ -54,7 +54,7 @@ func newSteppedWorkload(t *testing.T, s *harness.Scenario, kind string, annotati
 	for key, value := range annotations {
 		w.object.GetAnnotations()[ourPrefix+key] = value
 	}
-	failToPull(s, "typo")
+	failToPull(s)
 	return w
 }
 

@@ -50,7 +50,7 @@ func TestMistakes(t *testing.T) {
 
 func TestValuesAsPeopleTypeThem(t *testing.T) {
 	for value, want := range map[string]struct{ on, warned bool }{
-		"true": {on: true}, "True": {on: true}, " TRUE\r\n": {on: true}, "False\n": {}, "yes": {warned: true}, "": {warned: true},
+		"true": {on: true}, "True": {on: true}, "  TRUE\r\n": {on: true}, "False\n": {}, "yes": {warned: true}, "": {warned: true},
 	} {
 		var p plan.Plan
 		on := Switch(&p, &metav1.ObjectMeta{Annotations: map[string]string{AbortOnFailure: value}}, AbortOnFailure)

@@ -10,7 +10,7 @@ import (
 func TestParseSchedule(t *testing.T) {
 	for value, want := range map[string]string{
 		"1:10m,25%:30m,50%:manual":            "1:10m0s,25%:30m0s,50%:manual",
-		" 1 : 10M ,\n 25 % : Manual ":         "1:10m0s,25%:manual",
+		"  1 : 10M ,\n 25 % : Manual  ":       "1:10m0s,25%:manual",
 		"0:manual,100%:0s":                    "0:manual,100%:0s",
 		"":                                    "it has no step",
 		"1:10m,":                              `step 2, "", is not size:wait`,
@@ -74,7 +74,7 @@ func FuzzSchedule(f *testing.F) {
 func TestParseAddress(t *testing.T) {
 	for value, want := range map[string]address{
 		"revision=5,step=2":                 {5, 1, 2},
-		" Step=ALL, attempt=3, revision=5":  {5, 3, allSteps},
+		"  Step=ALL, attempt=3, revision=5": {5, 3, allSteps},
 		"revision=5,attempt=1,step=2,again": {5, 1, 2},
 		"true":                              {},
 		"revision=5":                        {},

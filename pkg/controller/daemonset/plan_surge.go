@@ -52,9 +52,7 @@ func (s *snapshot) planSurge(maxSurge int) (d decision) {
 		}
 	}
 	room := max(0, maxSurge-len(surgingHosts))
-	for _, h := range firstN(queuedHosts, room) {
-		d.createOn = append(d.createOn, h)
-	}
+	d.createOn = append(d.createOn, firstN(queuedHosts, room)...)
 	if len(queuedHosts) > room {
 		d.add(waitFor(fmt.Sprintf("nodes whose new pod has yet to take over from the old one, which use up maxSurge (%d)", maxSurge), surgingHosts))
 	}
