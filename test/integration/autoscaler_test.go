@@ -203,7 +203,7 @@ func TestAutoscalerScalesACustomResource(t *testing.T) {
 	s.Create(autoscaler)
 	awaitAutoscalerReason(s, autoscaler, "FailedGetScale")
 	apply(scalableCRD)
-	apply("{apiVersion: scaled.example.com/v1, kind: Flock, metadata: {name: web}, spec: {size: 2}, status: {size: 2}}\n")
+	apply("apiVersion: scaled.example.com/v1\nkind: Flock\nmetadata: {name: web}\nspec: {size: 2}\nstatus: {size: 2}\n")
 	awaitAutoscalerReason(s, autoscaler, "InvalidSelector")
 	s.Kubectl("patch", "flock", "web", "--type=merge", "-p", `{"spec":{"selector":"app=web"}}`)
 	s.Eventually("a size of 5", func() bool { return s.Kubectl("get", "flock", "web", "-o", "jsonpath={.spec.size}") == "5" })

@@ -144,12 +144,16 @@ func TestStepsAreNotDrivenByEvictionsOrScaling(t *testing.T) {
 
 func TestStepsAbortOnACrashAndKeepItsCause(t *testing.T) {
 	forEachKind(t, map[string]string{"steps": "1:manual", "abort-on-failure": "true"}, func(w *steppedWorkload) {
+		server, err := w.Client.Discovery().ServerVersion()
+		w.Must(err)
 		w.Edit(w.object, func() {
 			switch o := w.object.(type) {
 			case *appsv1.Deployment:
 				o.Spec.RevisionHistoryLimit = new(int32(0))
 			case *appsv1.StatefulSet:
-				o.Spec.RevisionHistoryLimit = new(int32(0))
+				if server.Minor >= "34" { // An older server may not let this field of a StatefulSet change.
+					o.Spec.RevisionHistoryLimit = new(int32(0))
+				}
 			case *appsv1.DaemonSet:
 				o.Spec.RevisionHistoryLimit = new(int32(0))
 			}
