@@ -13,11 +13,12 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
 )
 
-const revisionAnnotation = "deployment.kubernetes.io/revision"
+const revisionAnnotation = rules.RevisionKey
 
 // summaryOf puts an object's stored status into a few words.
 func summaryOf(obj object.API) string {

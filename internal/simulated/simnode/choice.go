@@ -8,11 +8,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // FateAnnotation holds a pod's fate, as ParseFate reads it. On a node, its one value is "failed".
-const FateAnnotation = object.AnnotationPrefix + "fate"
+const FateAnnotation = optin.Fate
 
 // fateOf lays the pod's annotation over Options.Fate, and that over its commands.
 // The fate is usable even with an error, which says what was left out of it.
