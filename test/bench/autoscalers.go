@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	onlyAutoscalers = "--controllers=horizontalpodautoscaling"
+	autoscalerController = "horizontalpodautoscaling"
 	// The first syncs write each autoscaler's status, and are no part of what is measured.
 	warmUpSyncs, measuredSyncs = 2, 2
 )

@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
 const (
 	// stepTimeout ends a set-up or a run that is stuck.
 	stepTimeout = 8 * time.Minute
 
-	coreControllers = "--controllers=deployment,replicaset,daemonset,job"
+	coreControllers = "deployment,replicaset,daemonset,job"
 )
 
 type benchmark struct {
@@ -22,42 +24,55 @@ type benchmark struct {
 	extra bool
 	group string
 
-	// The cluster has either simulated nodes, or a fleet of running pods, or neither.
-	nodes, fleetPods int
+	// The cluster has either simulated nodes, or a fleet, or neither.
+	nodes int
+	fleet fleetSize
 	// flags are the same for both binaries.
 	flags []string
-	run   func(context.Context, *trial) (sample, error)
+	// writeDelay is added to each of the manager's writes.
+	writeDelay time.Duration
+	run        func(context.Context, *trial) (sample, error)
 
 	once, oursOnly bool
-	// targets are the highest shares of stock's figures that we aim for.
-	targets map[figure]float64
+	// charted are the figures that get a bar in the chart.
+	charted []figure
 }
 
-// benchmarks are in the order in which they run, so that one fleet only ever has to grow.
+// benchmarks are in the order in which they run, so that a fleet is grown and not made again.
 func benchmarks() []benchmark {
-	usual := tuned(1000, 20)
+	const slowWrite = 50 * time.Millisecond
+	usual, work := tuned(1000, 20), []figure{elapsed, cpu, writes}
+	unlimited := func(controllers string) []string { return limited(controllers, 1000) }
 	return []benchmark{
-		{name: "rollout", nodes: 50, flags: usual, run: rollout(100), targets: map[figure]float64{cpu: 0.5, writes: 0.6, elapsed: 0.8}},
-		{name: "jobs", nodes: 50, flags: usual, run: jobs(40, 50, 10), targets: map[figure]float64{cpu: 0.6, writes: 0.9, elapsed: 1}},
-		{name: "chain", nodes: 50, flags: usual, run: jobs(1, 30, 1), targets: map[figure]float64{elapsed: 0.1}},
+		{name: "rollout", nodes: 50, flags: usual, run: rollout(100), charted: work},
+		{name: "rollout-slow-writes", oursOnly: true, nodes: 50, flags: usual, writeDelay: slowWrite, run: rollout(100)},
+		{name: "one-by-one", nodes: 50, flags: usual, run: oneByOne, charted: work},
+		{name: "small-rollouts", nodes: 50, flags: usual, run: smallRollouts, charted: work},
+		{name: "ordered", nodes: 50, flags: unlimited(coreControllers + ",statefulset"), run: ordered, charted: []figure{elapsed, cpu}},
+		{name: "jobs", nodes: 50, flags: usual, run: jobs(40, 50, 10), charted: work},
+		{name: "jobs-slow-writes", oursOnly: true, nodes: 50, flags: usual, writeDelay: slowWrite, run: jobs(40, 50, 10)},
+		{name: "chain", nodes: 50, flags: usual, run: jobs(1, 30, 1), charted: []figure{elapsed}},
 		sweep(1000, 1), sweep(1000, 5), sweep(1000, 20), sweep(100, 5), sweep(20, 5),
-		{name: "daemons", nodes: 1000, flags: usual, run: daemons, targets: map[figure]float64{cpu: 0.35, writes: 1, elapsed: 1}},
-		{name: "fairness", flags: limited(100), run: fairness, targets: map[figure]float64{worstWait: 0.03}},
-		{name: "handover", flags: append(tuned(1000, 20), "--leader-elect=true"), run: handover, targets: map[figure]float64{elapsed: 0.2}},
-		{
-			name: "endpoints", flags: []string{"--controllers=endpointslice", "--kube-api-qps=1000", "--kube-api-burst=1000"},
-			run: endpoints, targets: map[figure]float64{cpu: 0.15, medianDelay: 0.33, writes: 1},
-		},
-		{
-			name: "autoscalers", flags: []string{onlyAutoscalers, "--kube-api-qps=1000", "--kube-api-burst=1000"},
-			run: autoscalers, targets: map[figure]float64{requestsPerSync: 0.6, cpuPerSync: 0.6},
-		},
-		{name: "autoscalers-default-flags", extra: true, once: true, flags: []string{onlyAutoscalers}, run: autoscalers},
-		{name: "footprint-10k", extra: true, group: "growth", once: true, fleetPods: 10_000, flags: usual, run: footprint},
-		{name: "footprint", fleetPods: 20_000, flags: usual, run: footprint, targets: map[figure]float64{memory: 0.25, cpu: 0.7, elapsed: 1}},
-		{name: "pair", extra: true, fleetPods: 20_000, flags: usual, run: pair},
-		{name: "footprint-100k", extra: true, group: "growth", once: true, fleetPods: 100_000, flags: usual, run: footprint, targets: map[figure]float64{memory: 0.12}},
+		{name: "daemons", nodes: 1000, flags: usual, run: daemons, charted: work},
+		{name: "fairness", flags: limited(coreControllers, 100), run: fairness, charted: []figure{worstWait}},
+		{name: "handover", flags: append(tuned(1000, 20), "--leader-elect=true"), run: handover, charted: []figure{elapsed}},
+		{name: "endpoints", flags: unlimited("endpointslice"), run: endpoints, charted: []figure{medianDelay, cpu}},
+		{name: "autoscalers", flags: unlimited(autoscalerController), run: autoscalers, charted: []figure{requestsPerSync, cpuPerSync}},
+		{name: "autoscalers-default-flags", extra: true, once: true, flags: []string{"--controllers=" + autoscalerController}, run: autoscalers},
+		{name: "footprint", fleet: runningPods(20_000), flags: usual, run: footprint, charted: []figure{elapsed, cpu, memory}},
+		{name: "footprint-every-controller", once: true, fleet: runningPods(20_000), flags: unlimited(everyController()), run: footprint},
+		{name: "pair", fleet: runningPods(20_000), flags: usual, run: pair, charted: []figure{memory}},
+		{name: "history", fleet: fleetSize{owners: 400, podsEach: 2, oldSetsEach: 10}, flags: usual, run: pair, charted: []figure{memory}},
+		{name: "envelope", extra: true, once: true, fleet: fleetSize{owners: 15_000, podsEach: 10}, flags: usual, run: footprint},
 	}
+}
+
+func everyController() string {
+	var names []string
+	for _, controller := range catalog.All() {
+		names = append(names, controller.Name)
+	}
+	return strings.Join(names, ",")
 }
 
 // sweep is a quarter of the rollout, since the whole would take many minutes at a low rate limit.
@@ -68,12 +83,12 @@ func sweep(qps, workers int) benchmark {
 	}
 }
 
-func limited(qps int) []string {
-	return []string{coreControllers, fmt.Sprint("--kube-api-qps=", qps), fmt.Sprint("--kube-api-burst=", qps)}
+func limited(controllers string, qps int) []string {
+	return []string{"--controllers=" + controllers, fmt.Sprint("--kube-api-qps=", qps), fmt.Sprint("--kube-api-burst=", qps)}
 }
 
 func tuned(qps, workers int) []string {
-	flags := limited(qps)
+	flags := limited(coreControllers, qps)
 	for _, kind := range []string{"deployment", "replicaset", "daemonset", "job"} {
 		flags = append(flags, fmt.Sprintf("--concurrent-%s-syncs=%d", kind, workers))
 	}

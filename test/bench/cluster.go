@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
@@ -98,7 +99,7 @@ func (c *cluster) stop() error {
 func (c *cluster) reset(ctx context.Context) error {
 	var errs []error
 	for _, namespace := range []string{workSpace, canarySpace} {
-		for _, kind := range []object.Kind{object.Deployment, object.ReplicaSet, object.DaemonSet, object.ControllerRevision, object.Job, object.Pod, object.HorizontalPodAutoscaler} {
+		for _, kind := range []object.Kind{object.Deployment, object.ReplicaSet, object.DaemonSet, object.StatefulSet, object.ControllerRevision, object.Job, object.Pod, object.HorizontalPodAutoscaler} {
 			errs = append(errs, c.empty(ctx, kind, namespace))
 		}
 		for _, resource := range []string{"events", "poddisruptionbudgets"} {
@@ -177,6 +178,15 @@ func (c *cluster) create(ctx context.Context, namespace string, obj object.API) 
 	return c.rest(kind).Post().Namespace(namespace).Resource(kind.Resource()).Body(obj).Do(ctx).Error()
 }
 
+func (c *cluster) patch(ctx context.Context, kind object.Kind, namespace, name, patch string) error {
+	return c.rest(kind).Patch(types.StrategicMergePatchType).Namespace(namespace).Resource(kind.Resource()).Name(name).Body([]byte(patch)).Do(ctx).Error()
+}
+
+type pointerTo[T any] interface {
+	*T
+	object.API
+}
+
 // A goal is that count objects of a namespace, or the one with the name, have been seen to be done.
 type goal struct {
 	namespace, name string
@@ -184,10 +194,7 @@ type goal struct {
 }
 
 // await watches, because polling would load the server and blur the time.
-func await[T any, P interface {
-	*T
-	object.API
-}](ctx context.Context, c *cluster, g goal, done func(P) bool) error {
+func await[T any, P pointerTo[T]](ctx context.Context, c *cluster, g goal, done func(P) bool) error {
 	example := P(new(T))
 	kind, selector := object.KindOf(example), fields.Everything()
 	if g.name != "" {

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
@@ -17,116 +18,160 @@ import (
 )
 
 const (
-	podsPerSet  = 50
 	podsPerNode = 30
 	// More at once would leave the API server's watch so far behind that etcd spends its time on helping it catch up.
-	setsPerBatch = 10
+	objectsPerBatch = 500
 )
 
-// A fleet is many running pods. Its first ReplicaSet and node come about in the ordinary way, with stock as their manager.
+// fleetSize describes a fleet. Its owners are ReplicaSets or, if they have old ones, Deployments with a large template.
+type fleetSize struct{ owners, podsEach, oldSetsEach int }
+
+func runningPods(count int) fleetSize { return fleetSize{owners: count / 50, podsEach: 50} }
+
+// A fleet is many workloads at rest. Its first owner and node come about in the ordinary way, with stock as their manager.
 // The others are copies of what etcd holds for those, status and managedFields included.
 type fleet struct {
 	*cluster
-	node, set, pod      mould
-	nodeCount, setCount int
+	size      fleetSize
+	nodeCount int
+	node      mould
+	// family is the first owner, and all that belongs to it.
+	family []mould
 }
 
 // A mould is a stored object.
-type mould struct{ name, uid, encoded string }
-
-// cast returns a copy with a new identity, and with each old string in pairs replaced by the new one that follows it.
-// The two must be of one length, which the encoding has recorded.
-func (m mould) cast(name, uid string, pairs ...string) string {
-	encoded := m.encoded
-	pairs = append([]string{m.name, name, m.uid, uid}, pairs...)
-	for i := 0; i < len(pairs); i += 2 {
-		encoded = strings.ReplaceAll(encoded, pairs[i], pairs[i+1])
-	}
-	return encoded
+type mould struct {
+	kind              object.Kind
+	key, uid, encoded string
 }
 
-func startFleet(ctx context.Context, c *cluster, stock controlplane.Binary) (*fleet, error) {
-	nodeName, setName := numbered("node", 0), numbered("app", 0)
-	simulator, err := simnode.Start(ctx, c.Config, simnode.Options{Nodes: []simnode.Node{{Name: nodeName}}})
+// cast returns the write of a copy, in which each old string in pairs is replaced by the new one that follows it.
+// The two must be of one length, which the encoding has recorded.
+func (m mould) cast(pairs ...string) clientv3.Op {
+	key, encoded := m.key, m.encoded
+	for i := 0; i < len(pairs); i += 2 {
+		key, encoded = strings.ReplaceAll(key, pairs[i], pairs[i+1]), strings.ReplaceAll(encoded, pairs[i], pairs[i+1])
+	}
+	return clientv3.OpPut(key, encoded)
+}
+
+func ownerName(i int) string { return numbered("app", i) }
+func nodeName(i int) string  { return numbered("node", i) }
+
+// canGrowTo takes a nil fleet for none, which cannot grow.
+func (f *fleet) canGrowTo(size fleetSize) bool {
+	if f == nil {
+		return size.owners == 0
+	}
+	return size.owners >= f.size.owners && size.podsEach == f.size.podsEach && size.oldSetsEach == f.size.oldSetsEach
+}
+
+func startFleet(ctx context.Context, c *cluster, stock controlplane.Binary, size fleetSize) (*fleet, error) {
+	simulator, err := simnode.Start(ctx, c.Config, simnode.Options{Nodes: []simnode.Node{{Name: nodeName(0)}}})
 	if err != nil {
 		return nil, err
 	}
 	defer simulator.Stop()
-	manager, err := c.StartManager(stock, limited(1000)...)
+	manager, err := c.StartManager(stock, limited(coreControllers, 1000)...)
 	if err != nil {
 		return nil, err
 	}
 	defer manager.Kill()
-	if err := c.create(ctx, fleetSpace, newReplicaSet(setName, podsPerSet)); err != nil {
-		return nil, err
-	}
-	var set *appsv1.ReplicaSet
-	err = await(ctx, c, goal{namespace: fleetSpace, name: setName}, func(latest *appsv1.ReplicaSet) bool {
-		set = latest
-		return set.Status.AvailableReplicas == podsPerSet
-	})
-	if err != nil {
+	size.owners = 1
+	f := &fleet{cluster: c, size: size, nodeCount: 1}
+	if err := f.createFirstOwner(ctx); err != nil {
 		return nil, errors.Join(err, manager.Err())
 	}
-	node, nodeErr := c.Client.CoreV1().Nodes().Get(ctx, nodeName, metav1.GetOptions{})
-	pods, podErr := c.Client.CoreV1().Pods(fleetSpace).List(ctx, metav1.ListOptions{})
-	if err := errors.Join(nodeErr, podErr); err != nil {
+	nodes, err := f.moulds(ctx, object.Node, "")
+	if err != nil {
 		return nil, err
 	}
-	f := &fleet{cluster: c, nodeCount: 1, setCount: 1}
-	return f, errors.Join(f.take(ctx, node, &f.node), f.take(ctx, set, &f.set), f.take(ctx, &pods.Items[0], &f.pod))
+	f.node = nodes[0]
+	for _, kind := range familyKinds() {
+		moulds, err := f.moulds(ctx, kind, fleetSpace)
+		if err != nil {
+			return nil, err
+		}
+		f.family = append(f.family, moulds...)
+	}
+	return f, nil
 }
 
-func (f *fleet) take(ctx context.Context, obj object.API, into *mould) error {
-	key := etcdKey(object.KindOf(obj), obj.GetNamespace(), obj.GetName())
-	found, err := f.etcd.Get(ctx, key)
+func familyKinds() []object.Kind {
+	return []object.Kind{object.Deployment, object.ReplicaSet, object.Pod}
+}
+
+func (f *fleet) createFirstOwner(ctx context.Context) error {
+	pods := int32(f.size.podsEach)
+	if f.size.oldSetsEach == 0 {
+		return createAndUpdate(ctx, f.cluster, fleetSpace, newReplicaSet(ownerName(0), pods), 0, func(int64) func(*appsv1.ReplicaSet) bool {
+			return func(set *appsv1.ReplicaSet) bool { return set.Status.AvailableReplicas == pods }
+		})
+	}
+	d := newDeployment(ownerName(0), pods)
+	d.Spec.Template, d.Spec.RevisionHistoryLimit = largeTemplate(d.Name), new(int32(f.size.oldSetsEach))
+	return createAndUpdate(ctx, f.cluster, fleetSpace, d, f.size.oldSetsEach, rolledOut)
+}
+
+// moulds returns the stored objects of a kind, but for those that are being deleted.
+func (f *fleet) moulds(ctx context.Context, kind object.Kind, namespace string) (moulds []mould, _ error) {
+	found, err := f.etcd.Get(ctx, etcdKey(kind, namespace, ""), clientv3.WithPrefix())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(found.Kvs) == 0 {
-		return fmt.Errorf("etcd has no key %s", key)
+	for _, stored := range found.Kvs {
+		decoded, _, err := scheme.Codecs.UniversalDeserializer().Decode(stored.Value, nil, nil)
+		if err != nil {
+			return nil, fmt.Errorf("decoding %s: %w", stored.Key, err)
+		}
+		if obj := decoded.(metav1.Object); obj.GetDeletionTimestamp() == nil {
+			moulds = append(moulds, mould{kind: kind, key: string(stored.Key), uid: string(obj.GetUID()), encoded: string(stored.Value)})
+		}
 	}
-	*into = mould{name: obj.GetName(), uid: string(obj.GetUID()), encoded: string(found.Kvs[0].Value)}
-	return nil
+	return moulds, nil
 }
 
-// grow adds nodes and whole ReplicaSets until there are that many pods.
-func (f *fleet) grow(ctx context.Context, pods int) error {
-	if missing := pods/podsPerNode - f.nodeCount; missing > 0 {
+// grow adds owners, and the nodes for their pods, until there are that many.
+func (f *fleet) grow(ctx context.Context, owners int) error {
+	if missing := owners*f.size.podsEach/podsPerNode - f.nodeCount; missing > 0 {
 		err := f.edit(ctx, object.Node, missing, func(i int) clientv3.Op {
-			name := numbered("node", f.nodeCount+i)
-			return clientv3.OpPut(etcdKey(object.Node, "", name), f.node.cast(name, newUID()))
+			return f.node.cast(nodeName(0), nodeName(f.nodeCount+i), f.node.uid, newUID())
 		})
 		if err != nil {
 			return err
 		}
 		f.nodeCount += missing
 	}
-	for f.setCount < pods/podsPerSet {
-		if err := f.addSets(ctx, min(setsPerBatch, pods/podsPerSet-f.setCount)); err != nil {
+	for f.size.owners < owners {
+		if err := f.addOwners(ctx, min(objectsPerBatch/len(f.family), owners-f.size.owners)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *fleet) addSets(ctx context.Context, count int) error {
-	names, uids := make([]string, count), make([]string, count)
-	err := f.edit(ctx, object.ReplicaSet, count, func(i int) clientv3.Op {
-		names[i], uids[i] = numbered("app", f.setCount+i), newUID()
-		return clientv3.OpPut(etcdKey(object.ReplicaSet, fleetSpace, names[i]), f.set.cast(names[i], uids[i]))
-	})
-	if err != nil {
-		return err
+func (f *fleet) addOwners(ctx context.Context, count int) error {
+	copies := map[object.Kind][]clientv3.Op{}
+	for range count {
+		pairs := []string{ownerName(0), ownerName(f.size.owners)}
+		for _, member := range f.family {
+			pairs = append(pairs, member.uid, newUID())
+		}
+		for i, member := range f.family {
+			node := nodeName((f.size.owners*len(f.family) + i) % f.nodeCount)
+			copies[member.kind] = append(copies[member.kind], member.cast(append(pairs, nodeName(0), node)...))
+		}
+		f.size.owners++
 	}
-	earlier := f.setCount * podsPerSet
-	f.setCount += count
-	return f.edit(ctx, object.Pod, count*podsPerSet, func(i int) clientv3.Op {
-		set, node := i/podsPerSet, numbered("node", min((earlier+i)/podsPerNode, f.nodeCount-1))
-		name := numbered(names[set], i%podsPerSet)
-		encoded := f.pod.cast(name, newUID(), f.set.name, names[set], f.set.uid, uids[set], f.node.name, node)
-		return clientv3.OpPut(etcdKey(object.Pod, fleetSpace, name), encoded)
-	})
+	for _, kind := range familyKinds() {
+		if len(copies[kind]) == 0 {
+			continue
+		}
+		if err := f.edit(ctx, kind, len(copies[kind]), func(i int) clientv3.Op { return copies[kind][i] }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func newUID() string { return string(uuid.NewUUID()) }

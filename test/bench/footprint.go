@@ -51,16 +51,19 @@ func pair(ctx context.Context, t *trial) (sample, error) {
 	}
 	defer os.RemoveAll(plugins)
 	controllers := "--controllers=*"
+	var ours []*process
 	if t.who.name == t.runner.ours.name {
-		if _, err := t.start(ctx, t.runner.ours, controllers); err != nil {
+		started, err := t.start(ctx, t.runner.ours, controllers)
+		if err != nil {
 			return nil, err
 		}
+		ours = append(ours, started)
 		for _, controller := range catalog.Workloads() {
 			controllers += ",-" + controller.Name
 		}
 	}
 	// The fleet's nodes send no heartbeats, and stock would soon mark all their pods as not ready.
-	stock, err := t.start(ctx, t.runner.stock, controllers, "--node-monitor-grace-period=24h", "--flex-volume-plugin-dir="+plugins)
+	_, err = t.start(ctx, t.runner.stock, controllers, "--node-monitor-grace-period=24h", "--flex-volume-plugin-dir="+plugins)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +74,8 @@ func pair(ctx context.Context, t *trial) (sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	part, err := usage(stock)
-	return sample{memory: all[memory], stockMemory: part[memory]}, err
+	part, err := usage(ours...)
+	return sample{memory: all[memory], ourMemory: part[memory]}, err
 }
 
 // awaitOtherControllers waits for the disruption controller, which writes nothing until stock has cached every pod.

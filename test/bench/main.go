@@ -26,7 +26,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.names, "bench", "", "The benchmarks to run, with commas between: "+knownNames()+". The default is the first nine.")
+	flag.StringVar(&o.names, "bench", "", "The benchmarks to run, with commas between: "+knownNames()+". The default is those before sweep.")
 	flag.IntVar(&o.runs, "runs", 3, "Runs of each binary. With 0, only print and draw the stored results.")
 	flag.Float64Var(&o.scale, "scale", 1, "Multiplies the amount of work.")
 	flag.StringVar(&o.manager, "manager", "", "The path of our binary. The default is to build it.")

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -11,8 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// newImage is the patch that starts a rollout.
-const newImage = `{"spec":{"template":{"spec":{"containers":[{"name":"server","image":"example.com/shop/server:2.0.0"}]}}}}`
+// imagePatch starts a rollout. Objects are created with version 1.
+func imagePatch(version int64) string {
+	return fmt.Sprintf(`{"spec":{"template":{"spec":{"containers":[{"name":"server","image":"example.com/shop/server:%d.0.0"}]}}}}`, version)
+}
 
 // numbered names are all of one length.
 func numbered(prefix string, i int) string { return fmt.Sprintf("%s-%05d", prefix, i) }
@@ -31,6 +35,17 @@ func template(name string) corev1.PodTemplateSpec {
 			Volumes:    []corev1.Volume{{Name: "config", VolumeSource: config}},
 		},
 	}
+}
+
+// largeTemplate takes 10 KiB as protobuf. Each setting has the name in it, so that no two Deployments have one in common.
+func largeTemplate(name string) corev1.PodTemplateSpec {
+	large := template(name)
+	server := &large.Spec.Containers[0]
+	for i := 0; large.Size() < 10<<10; i++ {
+		value := fmt.Sprintf("https://%s.example.com/%x", name, sha256.Sum224([]byte(strconv.Itoa(i))))
+		server.Env = append(server.Env, corev1.EnvVar{Name: fmt.Sprint("FEATURE_SETTING_", i), Value: value})
+	}
+	return large
 }
 
 func container(name string, port int32) corev1.Container {
@@ -64,6 +79,13 @@ func newReplicaSet(name string, replicas int32) *appsv1.ReplicaSet {
 	return &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec:       appsv1.ReplicaSetSpec{Replicas: &replicas, Selector: selector(name), Template: template(name)},
+	}
+}
+
+func newStatefulSet(name string, replicas int32) *appsv1.StatefulSet {
+	return &appsv1.StatefulSet{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       appsv1.StatefulSetSpec{Replicas: &replicas, Selector: selector(name), Template: template(name), ServiceName: name},
 	}
 }
 

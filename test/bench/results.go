@@ -24,9 +24,10 @@ const (
 	medianDelay figure = "median delay"
 	cpu         figure = "CPU"
 	memory      figure = "peak memory"
-	stockMemory figure = "stock's part of it"
-	// writes leaves out events, and includes conflicts.
+	ourMemory   figure = "our part of it"
+	// writes leaves out events, and includes statuses and conflicts.
 	writes    figure = "writes"
+	statuses  figure = "statuses"
 	conflicts figure = "conflicts"
 	events    figure = "events"
 	podsMade  figure = "pods made"
@@ -38,7 +39,7 @@ const (
 )
 
 func figures() []figure {
-	return []figure{elapsed, worstWait, medianDelay, cpu, memory, stockMemory, writes, conflicts, events, podsMade, podRate, requestsPerSync, cpuPerSync, longestPeriod}
+	return []figure{elapsed, worstWait, medianDelay, cpu, memory, ourMemory, writes, statuses, conflicts, events, podsMade, podRate, requestsPerSync, cpuPerSync, longestPeriod}
 }
 
 func (f figure) format(value float64) string {
@@ -51,7 +52,7 @@ func (f figure) format(value float64) string {
 		return fmt.Sprintf("%.2f ms", 1000*value)
 	case requestsPerSync:
 		return fmt.Sprintf("%.2f", value)
-	case memory, stockMemory:
+	case memory, ourMemory:
 		return fmt.Sprintf("%.0f MiB", value)
 	default:
 		return fmt.Sprintf("%.0f", value)
@@ -138,18 +139,16 @@ func (r result) benchmark() (_ benchmark, rank int) {
 type row struct {
 	figure      figure
 	stock, ours float64
-	// target is 0 if there is none.
-	target float64
+	charted     bool
 }
 
 func (r row) ratio() float64 { return r.ours / r.stock }
-func (r row) met() bool      { return r.ratio() <= r.target }
 
 func (r result) rows() (rows []row) {
 	b, _ := r.benchmark()
 	for _, f := range figures() {
 		if slices.ContainsFunc(r.Ours, func(s sample) bool { _, measured := s[f]; return measured }) {
-			rows = append(rows, row{figure: f, stock: median(r.Stock, f), ours: median(r.Ours, f), target: b.targets[f]})
+			rows = append(rows, row{figure: f, stock: median(r.Stock, f), ours: median(r.Ours, f), charted: slices.Contains(b.charted, f)})
 		}
 	}
 	return rows

@@ -27,7 +27,7 @@ func TestRerunOfOursKeepsStocksFigures(t *testing.T) {
 	}
 	stored.merge(result{Name: "chain", Kubernetes: "1.34.3", Scale: 1, Ours: []sample{{elapsed: 1}, {elapsed: 2}}})
 
-	want := "| chain | 2 | time | 30.00 s | 1.50 s | 0.050 | 0.1, met |\n| handover | 1 | time | 20.00 s | 5.00 s | 0.250 | 0.2, **missed** |\n"
+	want := "| chain | 2 | time | 30.00 s | 1.50 s | 0.050 |\n| handover | 1 | time | 20.00 s | 5.00 s | 0.250 |\n"
 	if got := table(stored); !strings.HasSuffix(got, want) {
 		t.Errorf("got %s\nwant it to end with\n%s", got, want)
 	}

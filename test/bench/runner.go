@@ -92,7 +92,7 @@ func (r *runner) prepare(ctx context.Context, b benchmark) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	nodes := scaled(b.nodes, r.scale)
-	if c := r.cluster; c == nil || c.nodes != nodes || (c.fleet != nil) != (b.fleetPods > 0) {
+	if c := r.cluster; c == nil || c.nodes != nodes || !c.fleet.canGrowTo(b.fleet) {
 		if err := r.dropCluster(); err != nil {
 			return err
 		}
@@ -100,15 +100,15 @@ func (r *runner) prepare(ctx context.Context, b benchmark) (err error) {
 			return err
 		}
 	}
-	if b.fleetPods == 0 {
+	if b.fleet.owners == 0 {
 		return nil
 	}
 	if r.cluster.fleet == nil {
-		if r.cluster.fleet, err = startFleet(ctx, r.cluster, r.stock.binary); err != nil {
+		if r.cluster.fleet, err = startFleet(ctx, r.cluster, r.stock.binary, b.fleet); err != nil {
 			return err
 		}
 	}
-	return r.cluster.fleet.grow(ctx, scaled(b.fleetPods, r.scale))
+	return r.cluster.fleet.grow(ctx, scaled(b.fleet.owners, r.scale))
 }
 
 func (r *runner) try(ctx context.Context, b benchmark, who contender) (sample, error) {
@@ -120,6 +120,11 @@ func (r *runner) try(ctx context.Context, b benchmark, who contender) (sample, e
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	t := &trial{cluster: r.cluster, runner: r, name: b.name, who: who, flags: b.flags, abort: abort}
+	if b.writeDelay > 0 {
+		if err := t.delayWrites(b.writeDelay); err != nil {
+			return nil, err
+		}
+	}
 	figures, err := b.run(ctx, t)
 	if err != nil && !errors.Is(err, context.Cause(ctx)) {
 		err = errors.Join(err, context.Cause(ctx))

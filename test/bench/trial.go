@@ -14,9 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/faultproxy"
 )
 
-// quietPeriod is longer than the second for which either manager may put a write off.
+// quietPeriod is longer than the second for which stock may put a write off. We may put a status off for longer, but each
+// benchmark's work ends only once the last status is stored.
 const quietPeriod = 1500 * time.Millisecond
 
 // A trial is one run of one benchmark with one binary.
@@ -30,6 +32,8 @@ type trial struct {
 
 	processes []*process
 	profiler  *profiler
+	// proxy is set if the managers reach the server through one.
+	proxy *faultproxy.Proxy
 }
 
 type process struct {
@@ -39,6 +43,17 @@ type process struct {
 }
 
 func (t *trial) scaled(count int) int { return scaled(count, t.runner.scale) }
+
+// delayWrites makes each write of the managers that start from now on take that much longer.
+func (t *trial) delayWrites(delay time.Duration) (err error) {
+	kubeconfig := t.ManagerKubeconfig + ".slow"
+	if t.proxy, err = faultproxy.Start(t.ManagerKubeconfig, kubeconfig); err != nil {
+		return err
+	}
+	t.proxy.DelayWrites(delay)
+	t.flags = append(slices.Clone(t.flags), "--kubeconfig="+kubeconfig)
+	return nil
+}
 
 // start starts a manager, with flags in place of the benchmark's own of the same name.
 func (t *trial) start(ctx context.Context, who contender, flags ...string) (_ *process, err error) {
@@ -91,6 +106,9 @@ func (t *trial) end() (err error) {
 	for _, p := range t.processes {
 		p.Kill()
 	}
+	if t.proxy != nil {
+		t.proxy.Close()
+	}
 	return err
 }
 
@@ -137,6 +155,9 @@ func countWrites(requests []controlplane.Request, since time.Time) sample {
 			figures[events]++
 		default:
 			figures[writes]++
+			if request.Subresource == "status" {
+				figures[statuses]++
+			}
 			if request.Code == http.StatusConflict {
 				figures[conflicts]++
 			}

@@ -11,17 +11,13 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 type runFunc = func(context.Context, *trial) (sample, error)
-
-func (t *trial) patch(ctx context.Context, kind object.Kind, name, patch string) error {
-	return t.rest(kind).Patch(types.StrategicMergePatchType).Namespace(workSpace).Resource(kind.Resource()).Name(name).Body([]byte(patch)).Do(ctx).Error()
-}
 
 // rollout creates Deployments of ten pods and, once all are available, updates them all.
 func rollout(deployments int) runFunc {
@@ -32,18 +28,67 @@ func rollout(deployments int) runFunc {
 			if err := forEach(count, func(i int) error { return change(numbered("web", i)) }); err != nil {
 				return err
 			}
-			return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, func(d *appsv1.Deployment) bool {
-				s := d.Status
-				return s.ObservedGeneration >= generation && s.Replicas == replicas && s.UpdatedReplicas == replicas && s.AvailableReplicas == replicas
-			})
+			return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, rolledOut(generation))
 		}
 		return t.measure(ctx, func() error {
 			if err := step(1, func(name string) error { return t.create(ctx, workSpace, newDeployment(name, replicas)) }); err != nil {
 				return err
 			}
-			return step(2, func(name string) error { return t.patch(ctx, object.Deployment, name, newImage) })
+			return step(2, func(name string) error { return t.patch(ctx, object.Deployment, workSpace, name, imagePatch(2)) })
 		})
 	}
+}
+
+// rolledOut tells whether a Deployment has all its pods available, and no others, at that generation.
+func rolledOut(generation int64) func(*appsv1.Deployment) bool {
+	return func(d *appsv1.Deployment) bool {
+		s, replicas := d.Status, *d.Spec.Replicas
+		return s.ObservedGeneration >= generation && s.Replicas == replicas && s.UpdatedReplicas == replicas && s.AvailableReplicas == replicas
+	}
+}
+
+// createAndUpdate creates a workload and gives it a new image that many times, each once the one before has rolled out.
+func createAndUpdate[T any, P pointerTo[T]](ctx context.Context, c *cluster, namespace string, workload P, updates int, done func(generation int64) func(P) bool) error {
+	if err := c.create(ctx, namespace, workload); err != nil {
+		return err
+	}
+	for generation := int64(1); ; generation++ {
+		err := await(ctx, c, goal{namespace: namespace, name: workload.GetName()}, done(generation))
+		if err != nil || generation > int64(updates) {
+			return err
+		}
+		if err := c.patch(ctx, object.KindOf(workload), namespace, workload.GetName(), imagePatch(generation+1)); err != nil {
+			return err
+		}
+	}
+}
+
+// oneByOne creates a Deployment, and replaces its pods one at a time.
+func oneByOne(ctx context.Context, t *trial) (sample, error) {
+	d := newDeployment("web", int32(t.scaled(100)))
+	d.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromInt32(1)), MaxUnavailable: new(intstr.FromInt32(0))}
+	return t.measure(ctx, func() error { return createAndUpdate(ctx, t.cluster, workSpace, d, 1, rolledOut) })
+}
+
+// smallRollouts updates one small Deployment again and again.
+func smallRollouts(ctx context.Context, t *trial) (sample, error) {
+	return t.measure(ctx, func() error {
+		return createAndUpdate(ctx, t.cluster, workSpace, newDeployment("web", 10), t.scaled(20), rolledOut)
+	})
+}
+
+// ordered creates a StatefulSet and updates it, both of which go pod by pod.
+func ordered(ctx context.Context, t *trial) (sample, error) {
+	replicas := int32(t.scaled(100))
+	done := func(generation int64) func(*appsv1.StatefulSet) bool {
+		return func(set *appsv1.StatefulSet) bool {
+			s := set.Status
+			return s.ObservedGeneration >= generation && s.UpdatedReplicas == replicas && s.AvailableReplicas == replicas && s.CurrentRevision == s.UpdateRevision
+		}
+	}
+	return t.measure(ctx, func() error {
+		return createAndUpdate(ctx, t.cluster, workSpace, newStatefulSet("db", replicas), 1, done)
+	})
 }
 
 // jobs runs Jobs whose pods succeed at once. A lone Job is scaled by its completions.
@@ -67,25 +112,13 @@ func jobs(jobs, completions int, parallelism int32) runFunc {
 
 // daemons creates a DaemonSet and, once it is available on every node, updates it.
 func daemons(ctx context.Context, t *trial) (sample, error) {
-	const name = "agent"
-	rolledOut := func(generation int64) error {
-		return await(ctx, t.cluster, goal{namespace: workSpace, name: name}, func(set *appsv1.DaemonSet) bool {
+	done := func(generation int64) func(*appsv1.DaemonSet) bool {
+		return func(set *appsv1.DaemonSet) bool {
 			s, nodes := set.Status, int32(t.nodes)
 			return s.ObservedGeneration >= generation && s.UpdatedNumberScheduled == nodes && s.NumberAvailable == nodes
-		})
+		}
 	}
-	return t.measure(ctx, func() error {
-		if err := t.create(ctx, workSpace, newDaemonSet(name)); err != nil {
-			return err
-		}
-		if err := rolledOut(1); err != nil {
-			return err
-		}
-		if err := t.patch(ctx, object.DaemonSet, name, newImage); err != nil {
-			return err
-		}
-		return rolledOut(2)
-	})
+	return t.measure(ctx, func() error { return createAndUpdate(ctx, t.cluster, workSpace, newDaemonSet("agent"), 1, done) })
 }
 
 // fairness scales five Deployments to 2,000 pods each, and meanwhile adds one of a single pod every two seconds.
@@ -99,7 +132,7 @@ func fairness(ctx context.Context, t *trial) (sample, error) {
 		return nil, err
 	}
 	began, scaleUp := time.Now(), fmt.Sprintf(`{"spec":{"replicas":%d}}`, t.scaled(2000))
-	if err := forEach(large, func(i int) error { return t.patch(ctx, object.Deployment, numbered("large", i), scaleUp) }); err != nil {
+	if err := forEach(large, func(i int) error { return t.patch(ctx, object.Deployment, workSpace, numbered("large", i), scaleUp) }); err != nil {
 		return nil, err
 	}
 	small := t.scaled(10)

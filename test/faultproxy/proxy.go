@@ -18,6 +18,7 @@ import (
 	"net/url"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
@@ -39,6 +40,8 @@ type Proxy struct {
 	watches  watches
 	// version, if set, replaces the server's.
 	version atomic.Pointer[string]
+	// writeDelay is a time.Duration.
+	writeDelay atomic.Int64
 	// busy counts the open connections and the requests that are not done with.
 	busy, held int
 }
@@ -132,6 +135,9 @@ func (p *Proxy) count(counter *int, change int) {
 // ClaimVersion has the proxy answer for the server when it is asked for its version, as if that were gitVersion.
 func (p *Proxy) ClaimVersion(gitVersion string) { p.version.Store(&gitVersion) }
 
+// DelayWrites makes each write from now on take that much longer, as on a server with a slow disk.
+func (p *Proxy) DelayWrites(delay time.Duration) { p.writeDelay.Store(int64(delay)) }
+
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	if version := p.version.Load(); version != nil && r.URL.Path == "/version" {
 		w.Header().Set("Content-Type", "application/json")
@@ -157,6 +163,9 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	r = r.Clone(ctx)
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	if r.Method != http.MethodGet {
+		time.Sleep(time.Duration(p.writeDelay.Load()))
+	}
 	p.inflict(p.choose(Request{Verb: info.Verb, Resource: info.Resource, Namespace: info.Namespace}), w, r)
 }
 
