@@ -1,8 +1,23 @@
 package main
 
-// heapFloor is added to what Go's collector takes for the live heap. Ours is so small that the collector would
-// otherwise run many times a second, for a sixth of our CPU time. A higher GOGC would cost most where memory matters most.
-const heapFloor = 12 << 20
+import (
+	"os"
+	"runtime/debug"
+)
 
-// newBallast returns memory that is never touched, and so never resident. Keep it alive while the manager runs.
-func newBallast() []byte { return make([]byte, heapFloor) }
+// Go's collector lets the heap grow by a share of what is live. Its default share of 100% would double a large cluster's records.
+// A small cluster has so few that the collector would run many times a second, for a sixth of our CPU time; so the ballast
+// counts as live too. Together they allow garbage of 16 MiB plus half of the real live heap.
+const (
+	gcPercent   = 50
+	ballastSize = 32 << 20
+)
+
+// tuneCollector leaves the share alone if GOGC is set. It returns the ballast, which is never touched and so never resident.
+// Keep it alive while the manager runs.
+func tuneCollector() (ballast []byte) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	return make([]byte, ballastSize)
+}

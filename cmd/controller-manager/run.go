@@ -49,7 +49,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 		return err
 	}
 	ctx = klog.NewContext(ctx, floodgate.Around(klog.Background()))
-	defer runtime.KeepAlive(newBallast())
+	defer runtime.KeepAlive(tuneCollector())
 	p, err := newProcess(o, controllers)
 	if err != nil {
 		return err

@@ -70,8 +70,8 @@ func (c *Caches) ReplicationControllers() *Store[*corev1.ReplicationController] 
 }
 
 // ReplicaSets returns the store of ReplicaSets.
-func (c *Caches) ReplicaSets() *Store[*appsv1.ReplicaSet] {
-	return byOwner(Whole[*appsv1.ReplicaSet](c))
+func (c *Caches) ReplicaSets() *Store[*slim.ReplicaSet] {
+	return byOwner(trimmed(c, slim.NewReplicaSet))
 }
 
 // Deployments returns the store of Deployments.
@@ -84,12 +84,10 @@ func (c *Caches) DaemonSets() *Store[*appsv1.DaemonSet] { return Whole[*appsv1.D
 func (c *Caches) StatefulSets() *Store[*appsv1.StatefulSet] { return Whole[*appsv1.StatefulSet](c) }
 
 // Revisions returns the store of ControllerRevisions.
-func (c *Caches) Revisions() *Store[*appsv1.ControllerRevision] {
-	return byOwner(Whole[*appsv1.ControllerRevision](c))
-}
+func (c *Caches) Revisions() *Store[*slim.Revision] { return byOwner(trimmed(c, slim.NewRevision)) }
 
 // Jobs returns the store of Jobs.
-func (c *Caches) Jobs() *Store[*batchv1.Job] { return byOwner(Whole[*batchv1.Job](c)) }
+func (c *Caches) Jobs() *Store[*slim.Job] { return byOwner(trimmed(c, slim.NewJob)) }
 
 // CronJobs returns the store of CronJobs.
 func (c *Caches) CronJobs() *Store[*batchv1.CronJob] { return Whole[*batchv1.CronJob](c) }
@@ -108,12 +106,17 @@ type WholeItem interface {
 
 // Whole returns the store that keeps objects of type T whole, but for most of their managedFields.
 func Whole[T WholeItem](c *Caches) *Store[T] {
-	trim := func(obj object.API) T {
+	return trimmed(c, func(obj T) T { return obj })
+}
+
+// trimmed returns the store of what keep makes of each object of type O, once most of its managedFields are dropped.
+func trimmed[O WholeItem, T Item](c *Caches, keep func(O) T) *Store[T] {
+	convert := func(obj object.API) T {
 		object.TrimManagedFields(obj)
-		return obj.(T)
+		return keep(obj.(O))
 	}
-	var none T
-	return StoreOf(c, Shape[T]{Kind: object.KindOf(none), Convert: trim, Same: sameVersion[T]})
+	var none O
+	return StoreOf(c, Shape[T]{Kind: object.KindOf(none), Convert: convert, Same: sameVersion[T]})
 }
 
 // sameVersion compares the contents too, since after a restore from a backup one version can stand for two states.

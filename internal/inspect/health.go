@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // Health is where a workload stands, in a word.
@@ -110,7 +110,7 @@ func timedOut(d *appsv1.Deployment) bool {
 }
 
 func jobStanding(job *batchv1.Job) Health {
-	switch ending := jobfacts.Ending(job); {
+	switch ending := slim.NewJob(job).Ending(); {
 	case ending != nil && ending.Type == batchv1.JobComplete:
 		return Healthy
 	case ending != nil:

@@ -13,8 +13,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
 )
 
@@ -90,7 +90,7 @@ func listSummary(obj object.API) string {
 
 func jobSummary(job *batchv1.Job) string {
 	var outcome string
-	if ending := jobfacts.Ending(job); ending != nil {
+	if ending := slim.NewJob(job).Ending(); ending != nil {
 		outcome = string(ending.Type)
 	}
 	succeeded, failed := endedPodsOf(job)

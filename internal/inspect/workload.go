@@ -13,7 +13,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 func (e *explainer) explainNamedWorkload(ctx context.Context) error {
@@ -145,7 +145,7 @@ func revisionOf(obj object.API) int64 {
 
 func finished(obj object.API) bool {
 	job, isJob := obj.(*batchv1.Job)
-	return isJob && jobfacts.Ending(job) != nil
+	return isJob && slim.NewJob(job).Ending() != nil
 }
 
 // unsuccessfulJob is true of a Job that has failed, or still may.

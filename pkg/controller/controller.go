@@ -18,7 +18,7 @@ type Options struct {
 	// Controllers is read as kube-controller-manager reads --controllers: names or aliases such as
 	// "deployment" turn a controller on, "-job" turns one off, and "*" stands for the rest. Empty means "*".
 	// The housekeeping controllers (garbagecollector, namespace, serviceaccount, pvc-protection) run only if named,
-	// and so do endpointslice, endpoint, ephemeral-volume, disruption and podgc.
+	// and so do endpointslice, endpoint, ephemeral-volume, horizontalpodautoscaling, disruption and podgc.
 	Controllers []string
 	// Workers is how many objects each controller works on at once. Zero means kube-controller-manager's defaults.
 	Workers int

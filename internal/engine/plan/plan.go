@@ -24,8 +24,8 @@ type Plan struct {
 	Writes []Write
 	// Status is the owner's status write, if its status is out of date.
 	Status *Write
-	// Urgent asks for Status to be written at once. Otherwise the write is delayed a little, to gather further changes.
-	Urgent bool
+	// Urgency says how soon Status is to be written.
+	Urgency Urgency
 	// Questions are the remote reads whose answers the planner wants.
 	Questions []Question
 	// Notices are events that describe a state. Each is sent when it first appears in a plan.
@@ -54,10 +54,10 @@ type Wait struct {
 func (p *Plan) Add(writes ...Write) { p.Writes = append(p.Writes, writes...) }
 
 // SetStatus plans to store the status of owner, a copy of the observed one, and to send events once that is done.
-func (p *Plan) SetStatus(owner object.API, urgent bool, events ...Event) {
+func (p *Plan) SetStatus(owner object.API, urgency Urgency, events ...Event) {
 	write := writeOf(UpdateStatus, owner).Announce(events...)
 	write.Body = owner
-	p.Status, p.Urgent = &write, urgent
+	p.Status, p.Urgency = &write, urgency
 }
 
 // Notice adds an event that describes a state.

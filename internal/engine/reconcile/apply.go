@@ -14,8 +14,7 @@ import (
 const (
 	// passBudget is how long a pass goes on starting batches. Then its owner goes to the back of the queue.
 	passBudget = 100 * time.Millisecond
-	// Batches grow beyond smallBatch only while our rate limit lets them through at once. Otherwise their writes would queue
-	// at the rate limiter, and an owner that needs just one write would wait behind them all.
+	// smallBatch is how many of its creates, and of its other writes, a batch sends however long our rate limit makes them wait.
 	smallBatch   = 4
 	largestBatch = plan.MaxWrites
 
@@ -41,19 +40,25 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 	for len(creates)+len(others) > 0 && ctx.Err() == nil && !o.view.Outdated() && runtime.Clock.Now().Before(deadline) {
 		o.createsPerBatch, o.othersPerBatch = max(o.createsPerBatch, 1), max(o.othersPerBatch, smallBatch)
 		batch := slices.Concat(take(&others, o.othersPerBatch), take(&creates, o.createsPerBatch))
-		sent := o.sendBatch(ctx, runtime, batch)
+		sent, throttled := o.sendBatch(ctx, runtime, batch)
 		if len(sent) == 0 {
-			break // Reserved names must be read first. Nothing has shown that a wider batch would do.
+			break // We are stopping, or reserved names must be read first. Nothing has shown that a wider batch would do.
 		}
 		results = append(results, sent...)
-		o.othersPerBatch = nextBatchSize(o.othersPerBatch, sent)
+		// How long the server took does not count, because behind a slow webhook only large batches make progress.
+		o.othersPerBatch = min(2*o.othersPerBatch, largestBatch)
 		if slices.ContainsFunc(sent, isCreate) {
-			o.createsPerBatch = nextBatchSize(o.createsPerBatch, sent)
+			o.createsPerBatch = min(2*o.createsPerBatch, largestBatch)
 		}
 		if slices.ContainsFunc(sent, failedCreate) {
 			// The remaining creates would most likely fail too, and each failure costs the server work and is charged to the
 			// user's quota.
 			creates, o.createsPerBatch = nil, 0
+		}
+		if throttled {
+			// A batch that was cut short has shown little of how a wider one would fare.
+			o.createsPerBatch, o.othersPerBatch = min(o.createsPerBatch, 2*len(sent)), min(o.othersPerBatch, 2*len(sent))
+			return results, acted
 		}
 	}
 	// The next batch starts at one create again only when the owner has no more work. A plan of MaxWrites probably has more
@@ -62,16 +67,6 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 		o.createsPerBatch, o.othersPerBatch = 0, 0
 	}
 	return results, acted
-}
-
-// nextBatchSize doubles the batch size, or halves it if our rate limit delayed the last batch. It ignores how long the
-// server took, because behind a slow webhook only large batches make progress.
-func nextBatchSize(size int, batch []Result) int {
-	throttled := slices.ContainsFunc(batch, func(result Result) bool { return result.throttled >= passBudget })
-	if size < smallBatch || !throttled {
-		return min(2*size, largestBatch)
-	}
-	return max(size/2, smallBatch)
 }
 
 func failedCreate(result Result) bool {
@@ -85,9 +80,21 @@ func take(writes *[]plan.Write, n int) []plan.Write {
 	return taken
 }
 
-func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, batch []plan.Write) []Result {
-	var results []Result
+// sendBatch sends writes together. throttled is true if it left some out, because the rate limit had used up the pass's budget.
+// They ask the limiter one at a time, so that an owner with a single write does not wait behind whole batches.
+func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, batch []plan.Write) (results []Result, throttled bool) {
+	var waited time.Duration
+	var creates, others int
 	for _, write := range batch {
+		// Each sort has its own share, or many deletes would keep every create waiting.
+		ofItsSort := &others
+		if write.Verb == plan.Create {
+			ofItsSort = &creates
+		}
+		if waited >= passBudget && *ofItsSort >= smallBatch {
+			throttled = true
+			continue
+		}
 		result := Result{Write: write, generated: write.Generated(), cacheVersion: o.view.Version(write.Kind)}
 		if result.generated {
 			name, usable := o.nameFor(runtime, write, results)
@@ -96,22 +103,30 @@ func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, batch []pl
 			}
 			result.Write.Name = name
 		}
+		asked := runtime.Clock.Now()
+		if runtime.throttle(ctx, write.Verb) != nil {
+			return nil, false
+		}
+		waited += runtime.Clock.Since(asked)
+		*ofItsSort++
 		result.Write.Body = bodyToSend(result.Write)
 		results = append(results, result)
 	}
 	runtime.Together(len(results), func(i int) { results[i].send(ctx, runtime, o.view) })
 	results = slices.DeleteFunc(results, func(result Result) bool { return errors.Is(result.Err, errNotSent) })
 	o.record(ctx, runtime, results)
-	return results
+	return results, throttled
 }
 
 func (r *Result) send(ctx context.Context, runtime *Runtime, view *informer.View) {
-	r.throttled, r.Err = runtime.request(ctx, r.Write.Verb, func() (err error) {
+	r.Err = catching(func() (err error) {
 		if view.Outdated() {
 			return errNotSent // A watch broke while the write waited for the rate limit.
 		}
+		sentAt := runtime.Clock.Now()
 		// Abandoning a write at shutdown would only turn a known outcome into an unknown one.
 		r.reply, err = runtime.Client.Send(context.WithoutCancel(ctx), view.Namespace(), r.Write)
+		r.took = runtime.Clock.Since(sentAt)
 		if err == nil && r.Write.Verify != nil {
 			r.altered = r.Write.Verify(r.reply)
 		}

@@ -7,11 +7,13 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -95,7 +97,7 @@ func TestNewSpecEndsTheBackOffOfARefusedCreate(t *testing.T) {
 	r.writeErr = nil
 	edited := r.owner.DeepCopy()
 	edited.Generation++
-	r.caches.ReplicaSets().Put(edited)
+	informer.Whole[*appsv1.ReplicaSet](&r.caches).Put(edited)
 	r.expect(0, "create web-11")
 }
 
@@ -113,7 +115,7 @@ func TestAlteredCreatesBackOffEvenWhileNoneIsWanted(t *testing.T) {
 func TestEveryRefusedWriteIsReported(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
 	var status plan.Plan
-	status.SetStatus(pod, true)
+	status.SetStatus(pod, plan.Urgent)
 	for reason, writes := range map[string][]plan.Write{
 		"FailedCreate": {plan.CreateObject(pod)},
 		"FailedUpdate": {plan.UpdateObject(pod), plan.PatchObject(pod, plan.Changes{}), *status.Status},
@@ -144,7 +146,7 @@ func TestOwnerWithManyRefusedSlotsDoesNotTakeEveryTurn(t *testing.T) {
 	}
 	large, small := r.owner, r.owner.DeepCopy()
 	small.Name, small.UID = "small", "small"
-	r.caches.ReplicaSets().Put(small)
+	informer.Whole[*appsv1.ReplicaSet](&r.caches).Put(small)
 	triesOfSmall := 0
 	for range 10 {
 		r.owner, r.also = large, creates("large-", 100)
@@ -164,4 +166,31 @@ func TestCreatesStartSlowlyAfterManyOtherWrites(t *testing.T) {
 	r.wanted = 3
 	r.run(0)
 	equal(t, "batches", r.batches, []int{1, 2})
+}
+
+func TestBatchIsCutShortOnceTheRateLimitHasUsedUpThePass(t *testing.T) {
+	r := newRig(t, 90)
+	burst := 40
+	r.runtime.Throttle = func(context.Context, plan.Verb) error {
+		if burst--; burst < 0 {
+			r.clock.SetTime(r.clock.Now().Add(50 * time.Millisecond))
+		}
+		return nil
+	}
+	r.run(0)
+	equal(t, "batches", r.batches[:8], []int{1, 2, 4, 8, 16, 11, 4, 4})
+	equal(t, "pods", len(r.pods), 90)
+}
+
+func TestCreatesGetTheirShareOfAThrottledBatch(t *testing.T) {
+	r := newRig(t, 1)
+	for i := range 20 {
+		r.also = append(r.also, plan.DeleteObject(r.store(fmt.Sprint("other-", i))))
+	}
+	r.runtime.Throttle = func(context.Context, plan.Verb) error {
+		r.clock.SetTime(r.clock.Now().Add(time.Second))
+		return nil
+	}
+	r.loop.Pass(t.Context(), r.runtime, object.KeyOf(r.owner))
+	equal(t, "requests", r.requests, []string{"delete other-0", "delete other-1", "delete other-2", "delete other-3", "create web-1"})
 }

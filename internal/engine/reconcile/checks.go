@@ -67,7 +67,7 @@ func (o *ownerState) checkNone(ctx context.Context, runtime *Runtime, search *pl
 			found = errCheckFailed
 		}
 	}
-	_, err := runtime.request(ctx, plan.Read, func() error {
+	err := runtime.request(ctx, plan.Read, func() error {
 		_, err := runtime.Client.List(ctx, search.Kind, o.view.Namespace(), metav1.ListOptions{LabelSelector: search.Selector.String()}, check)
 		return err
 	})

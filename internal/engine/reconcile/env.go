@@ -45,20 +45,28 @@ type Runtime struct {
 	ServerMinor func() int
 }
 
-// request waits for the rate limit, calls send, and returns how long the wait was. A panic in send becomes its
-// error, so that the other requests of a batch are still recorded. If ctx ends first, the error is errNotSent.
-func (r *Runtime) request(ctx context.Context, verb plan.Verb, send func() error) (throttled time.Duration, err error) {
-	if r.Throttle != nil {
-		began := r.Clock.Now()
-		if r.Throttle(ctx, verb) != nil {
-			return 0, errNotSent
-		}
-		throttled = r.Clock.Since(began)
+// request waits for the rate limit, and calls send.
+func (r *Runtime) request(ctx context.Context, verb plan.Verb, send func() error) error {
+	if err := r.throttle(ctx, verb); err != nil {
+		return err
 	}
+	return catching(send)
+}
+
+// throttle waits for the rate limit. If ctx ends first, the error is errNotSent.
+func (r *Runtime) throttle(ctx context.Context, verb plan.Verb) error {
+	if r.Throttle != nil && r.Throttle(ctx, verb) != nil {
+		return errNotSent
+	}
+	return nil
+}
+
+// catching turns a panic in send into its error, so that the other requests of a batch are still recorded.
+func catching(send func() error) (err error) {
 	if panicked := panics.Catch(func() { err = send() }); panicked != nil {
-		return throttled, panicked
+		return panicked
 	}
-	return throttled, err
+	return err
 }
 
 var errNotSent = errors.New("not sent: the controller is stopping, or must list again")
@@ -104,7 +112,7 @@ type Spec[O informer.Item, M any] struct {
 	// Queue names the workqueue in metrics.
 	Queue  string
 	Owners *informer.Store[O]
-	// StatusWindow, if set, is how long ordinary status changes are gathered, in place of a second.
+	// StatusWindow, if set, is how long routine status changes are gathered while writes are quick, in place of a second.
 	StatusWindow time.Duration
 	// Wants, if set, picks the owners that need a pass at all.
 	Wants func(O) bool
@@ -140,9 +148,10 @@ type Result struct {
 	reply     object.API
 	// altered is the error of Write.Verify, if admission changed the created object.
 	altered error
-	// cacheVersion is what the cache had reached when the write was sent, and throttled how long it waited to be.
+	// cacheVersion is what the cache had reached when the write was sent.
 	cacheVersion string
-	throttled    time.Duration
+	// took is how long the server took to answer.
+	took time.Duration
 }
 
 // Next says when an owner needs its next pass, if no event asks for one sooner.

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -126,8 +128,8 @@ func (b *boundSpec[O, M]) forget() {
 }
 
 func (b *boundSpec[O, M]) generation() int64 {
-	if whole, ok := object.Object(b.owner).(object.API); ok {
-		return whole.GetGeneration()
+	if meta, ok := object.Object(b.owner).(metav1.Object); ok {
+		return meta.GetGeneration()
 	}
 	return 0
 }
@@ -288,5 +290,8 @@ func (l *Loop) ownerOrPark(key object.Key) *ownerState {
 }
 
 func (l *Loop) newOwnerState(key object.Key) *ownerState {
-	return &ownerState{loop: l, key: key, planner: l.newPlanner(key), view: l.caches.NewView(l.Kind.NamespaceWithin(key))}
+	return &ownerState{
+		loop: l, key: key, planner: l.newPlanner(key), view: l.caches.NewView(l.Kind.NamespaceWithin(key)),
+		statusTimer: statusTimer{window: l.statusWindow},
+	}
 }

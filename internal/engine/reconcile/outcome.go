@@ -23,6 +23,7 @@ var errNoEffect = errors.New("the server stored no change; an admission webhook 
 // record takes in the outcomes of one batch.
 func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Result) {
 	now := runtime.Clock.Now()
+	o.statusTimer.noteBatch(results, now)
 	// Successes come first, so that they do not end the back-off that a failure in the same batch starts.
 	for _, result := range results {
 		if result.Err == nil {
@@ -85,7 +86,7 @@ func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result
 		o.created = append(o.created, write.Ref())
 	}
 	if write.Verb == plan.UpdateStatus {
-		o.statusDueSince = time.Time{}
+		o.statusTimer.reset()
 	}
 	o.logStored(ctx, write)
 	for _, event := range write.Success {

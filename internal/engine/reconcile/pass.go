@@ -14,13 +14,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 )
 
-const (
-	defaultStatusWindow = time.Second
-	// An urgent status is delayed only while the plan has other writes, whose replies would make it out of date at once, and
-	// then for no longer than this.
-	urgentWindow = 100 * time.Millisecond
-)
-
 // ownerState is all that the engine remembers about one owner between its passes.
 type ownerState struct {
 	loop    *Loop
@@ -28,9 +21,10 @@ type ownerState struct {
 	planner planner
 	view    *informer.View
 
-	unknown   unknownWrites
-	backoffs  backoffs
-	questions questions
+	unknown     unknownWrites
+	backoffs    backoffs
+	questions   questions
+	statusTimer statusTimer
 	// generation is that of the spec which the last plan was made from.
 	generation int64
 	// staleStores are the optional stores that the last plan needed and found stale.
@@ -40,8 +34,6 @@ type ownerState struct {
 	created   []plan.Ref
 	replies   []object.API
 	notices   []plan.Event
-	// statusDueSince is when a status that is still unwritten was first planned.
-	statusDueSince time.Time
 	// createsPerBatch and othersPerBatch are how many writes the next batch may have, and 0 at the start of a burst.
 	createsPerBatch, othersPerBatch int
 }
@@ -88,7 +80,7 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress
 	turn := o.loop.refused.requestTurn(o.key, o.backoffs.firstRefusal(), now)
 	o.backoffs.makeDueIfEarly(turn, now)
 	writes, retryAt := o.backoffs.sendable(p.Writes, turn.granted, now)
-	status, statusAt := o.statusToWrite(p, len(writes) == 0, now)
+	status, statusAt := o.statusToWrite(p, len(writes) > 0, now)
 	results, acted := o.apply(ctx, runtime, append(status, writes...))
 	o.backoffs.spreadFailures(results, p.Writes)
 	if turn.granted {
@@ -140,22 +132,12 @@ func (o *ownerState) feedback() plan.Feedback {
 }
 
 // statusToWrite returns the plan's status write if its time has come, or else when to plan it again.
-func (o *ownerState) statusToWrite(p plan.Plan, nothingElse bool, now time.Time) ([]plan.Write, time.Time) {
+func (o *ownerState) statusToWrite(p plan.Plan, busy bool, now time.Time) ([]plan.Write, time.Time) {
 	if p.Status == nil {
-		o.statusDueSince = time.Time{}
+		o.statusTimer.reset()
 		return nil, time.Time{}
 	}
-	if o.statusDueSince.IsZero() {
-		o.statusDueSince = now
-	}
-	due := o.statusDueSince.Add(o.loop.statusWindow)
-	switch {
-	case p.Urgent && nothingElse:
-		due = now
-	case p.Urgent:
-		due = o.statusDueSince.Add(urgentWindow)
-	}
-	if now.Before(due) {
+	if due := o.statusTimer.due(p.Urgency, busy, now); now.Before(due) {
 		return nil, due
 	}
 	return o.backoffs.sendable([]plan.Write{*p.Status}, false, now)

@@ -60,9 +60,9 @@ func newRig(t *testing.T, wanted int) *rig {
 	r := &rig{t: t, clock: clocktesting.NewFakePassiveClock(plantest.Now()), wanted: wanted, pods: map[string]*corev1.Pod{}, version: 1}
 	r.owner = &appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "web", UID: "web", ResourceVersion: "1"}}
 	r.caches.Pods().Advance("1")
-	r.caches.ReplicaSets().Put(r.owner)
+	informer.Whole[*appsv1.ReplicaSet](&r.caches).Put(r.owner)
 	r.loop = reconcile.NewLoop(reconcile.Env{Caches: &r.caches},
-		reconcile.Spec[*appsv1.ReplicaSet, reconcile.NoMemory]{Owners: r.caches.ReplicaSets(), Plan: r.plan})
+		reconcile.Spec[*appsv1.ReplicaSet, reconcile.NoMemory]{Owners: informer.Whole[*appsv1.ReplicaSet](&r.caches), Plan: r.plan})
 	reconcile.WakeOnAdmission(r.loop)
 	r.events = record.NewFakeRecorder(10000)
 	r.runtime = &reconcile.Runtime{
@@ -149,7 +149,7 @@ func (r *rig) relist() {
 		pods = append(pods, r.caches.Pods().Shrink(pod))
 	}
 	r.caches.Pods().Replace(pods, strconv.Itoa(r.version))
-	r.caches.ReplicaSets().Replace([]object.Object{r.owner}, strconv.Itoa(r.version))
+	informer.Whole[*appsv1.ReplicaSet](&r.caches).Replace([]object.Object{r.owner}, strconv.Itoa(r.version))
 }
 
 // expect lets time go by, passes over the owner until it has no more to do at once, and checks what it asked of the server.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -29,7 +30,7 @@ func TestReplyFromBehindTheCacheStopsAllWritesUntilANewList(t *testing.T) {
 	r := newRig(t, 3)
 	r.caches.Pods().Advance("1500")
 	r.expect(0, "create web-1")
-	equal(t, "the owners' store is stale too", r.caches.ReplicaSets().Stale(), true)
+	equal(t, "the owners' store is stale too", informer.Whole[*appsv1.ReplicaSet](&r.caches).Stale(), true)
 
 	r.relist()
 	r.expect(0, "create web-2", "create web-3")
@@ -51,7 +52,7 @@ func TestWatchResumesOnlyIfTheServerIsNotBehind(t *testing.T) {
 	r.caches.Pods().Advance("10")
 	for _, version := range []int{11, 10, 9} {
 		equal(t, "resumes", r.caches.Pods().CanResume(strconv.Itoa(version)), version >= 10)
-		equal(t, "the other stores are stale", r.caches.ReplicaSets().Stale(), version < 10)
+		equal(t, "the other stores are stale", informer.Whole[*appsv1.ReplicaSet](&r.caches).Stale(), version < 10)
 	}
 }
 
@@ -75,7 +76,7 @@ func TestPlanThatNeedsAStaleOptionalStoreLeavesNoTrace(t *testing.T) {
 	nodes := r.caches.Optional().Nodes()
 	var remembered []int
 	r.loop = reconcile.NewLoop(reconcile.Env{Caches: &r.caches}, reconcile.Spec[*appsv1.ReplicaSet, int]{
-		Owners: r.caches.ReplicaSets(),
+		Owners: informer.Whole[*appsv1.ReplicaSet](&r.caches),
 		Plan: func(pass reconcile.Pass, _ *appsv1.ReplicaSet, plans int) (plan.Plan, int) {
 			pass.Needs(nodes.Sink)
 			remembered = append(remembered, plans)

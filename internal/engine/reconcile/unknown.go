@@ -171,7 +171,7 @@ type read struct {
 }
 
 func (r *read) send(ctx context.Context, runtime *Runtime, namespace string) {
-	_, r.err = runtime.request(ctx, plan.Read, func() (err error) {
+	r.err = runtime.request(ctx, plan.Read, func() (err error) {
 		r.current, err = runtime.Client.Find(ctx, r.ref.Kind, namespace, r.ref.Name)
 		return err
 	})

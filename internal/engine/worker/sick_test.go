@@ -49,7 +49,7 @@ type cluster struct {
 
 func startCluster(t *testing.T, admit func(namespace string) error) *cluster {
 	c := &cluster{admit: admit, created: map[string]int{}, version: 1}
-	sets, pods := c.caches.ReplicaSets(), c.caches.Pods()
+	sets, pods := informer.Whole[*appsv1.ReplicaSet](&c.caches), c.caches.Pods()
 	loop := reconcile.NewLoop(reconcile.Env{Caches: &c.caches}, reconcile.Spec[*appsv1.ReplicaSet, reconcile.NoMemory]{
 		Owners: sets,
 		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, none reconcile.NoMemory) (p plan.Plan, _ reconcile.NoMemory) {

@@ -29,10 +29,10 @@ func TestPanicIsLoggedCountedAndHarmsNoOtherOwner(t *testing.T) {
 	var passes []string
 	caches := &informer.Caches{}
 	for _, name := range []string{"broken", "healthy"} {
-		caches.ReplicaSets().Put(&appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name, UID: types.UID(name), ResourceVersion: "1"}})
+		informer.Whole[*appsv1.ReplicaSet](caches).Put(&appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name, UID: types.UID(name), ResourceVersion: "1"}})
 	}
 	loop := reconcile.NewLoop(reconcile.Env{Caches: caches}, reconcile.Spec[*appsv1.ReplicaSet, reconcile.NoMemory]{
-		Queue: "sets", Owners: caches.ReplicaSets(),
+		Queue: "sets", Owners: informer.Whole[*appsv1.ReplicaSet](caches),
 		Plan: func(_ reconcile.Pass, set *appsv1.ReplicaSet, none reconcile.NoMemory) (plan.Plan, reconcile.NoMemory) {
 			if passes = append(passes, set.Name); set.Name == "broken" {
 				panic("out of range")

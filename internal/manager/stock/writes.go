@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
@@ -33,7 +34,7 @@ func writeIn(old, next object.Object) (kind object.Kind, what string) {
 		}
 		return "", ""
 	}
-	if before, whole := old.(object.API); whole && stockWroteStatus(before, next.(object.API)) {
+	if before, hasMetadata := old.(metav1.Object); hasMetadata && stockWroteStatus(before, next.(metav1.Object)) {
 		return object.KindOf(next), describe("wrote the status of")
 	}
 	return "", ""
@@ -41,16 +42,16 @@ func writeIn(old, next object.Object) (kind object.Kind, what string) {
 
 // stockWroteStatus tells a write from a restore of managedFields. The request that puts those back cannot change
 // the status too. If a new list shows both as one change, the entry still dates from before the object.
-func stockWroteStatus(old, next object.API) bool {
+func stockWroteStatus(old, next metav1.Object) bool {
 	return isNewWrite(object.StockStatusTime(old), object.StockStatusTime(next), next) && !sameStatus(old, next)
 }
 
 // isNewWrite reports whether the time of stock's entry has moved on, to one within the life of obj.
-func isNewWrite(before, written time.Time, obj object.API) bool {
+func isNewWrite(before, written time.Time, obj metav1.Object) bool {
 	return written.After(before) && !written.Before(obj.GetCreationTimestamp().Time)
 }
 
-func sameStatus(a, b object.API) bool {
-	statusOf := func(obj object.API) reflect.Value { return reflect.ValueOf(obj).Elem().FieldByName("Status") }
+func sameStatus(a, b metav1.Object) bool {
+	statusOf := func(obj metav1.Object) reflect.Value { return reflect.ValueOf(obj).Elem().FieldByName("Status") }
 	return !statusOf(a).IsValid() || equality.Semantic.DeepEqual(statusOf(a).Interface(), statusOf(b).Interface())
 }

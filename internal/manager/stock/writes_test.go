@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // createdAt is when every object here was created, in Unix seconds.
@@ -26,7 +27,7 @@ func cachedSet(namespace string, ready int32, entries ...metav1.ManagedFieldsEnt
 		Status: appsv1.ReplicaSetStatus{ReadyReplicas: ready},
 	}
 	object.TrimManagedFields(set)
-	return set
+	return slim.NewReplicaSet(set)
 }
 
 func TestWhichChangesAreStocksWrites(t *testing.T) {

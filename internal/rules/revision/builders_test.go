@@ -5,12 +5,13 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
 )
 
-type revisions = []*appsv1.ControllerRevision
+type revisions = []*slim.Revision
 
 func statefulSet(options ...func(*appsv1.StatefulSet)) *appsv1.StatefulSet {
 	set := &appsv1.StatefulSet{ObjectMeta: plantest.Meta("web"), Spec: appsv1.StatefulSetSpec{Template: plantest.Template("v1")}}
@@ -37,22 +38,22 @@ func keeping(limit int32) func(*appsv1.StatefulSet) {
 	return func(set *appsv1.StatefulSet) { set.Spec.RevisionHistoryLimit = &limit }
 }
 
-func rev(image string, number int64, options ...func(*appsv1.ControllerRevision)) *appsv1.ControllerRevision {
+func rev(image string, number int64, options ...func(*slim.Revision)) *slim.Revision {
 	made := revisiontest.Of(statefulSet(), image, number)
 	return plantest.With(made, options...)
 }
 
-func named(name string) func(*appsv1.ControllerRevision) {
-	return func(r *appsv1.ControllerRevision) { r.Name, r.UID = name, plantest.Meta(name).UID }
+func named(name string) func(*slim.Revision) {
+	return func(r *slim.Revision) { r.Name, r.UID = name, plantest.Meta(name).UID }
 }
 
-func legacy(r *appsv1.ControllerRevision) {
+func legacy(r *slim.Revision) {
 	named("legacy")(r)
-	r.Data.Raw = revision.Encode(new(plantest.Template("v1")), 33)
+	r.Data = slim.NewBytes(revision.Encode(new(plantest.Template("v1")), 33))
 }
 
-func corrupt(r *appsv1.ControllerRevision) { r.Data.Raw = []byte("[]") }
-func foreign(r *appsv1.ControllerRevision) { r.OwnerReferences[0].UID = "other" }
+func corrupt(r *slim.Revision) { r.Data = slim.NewBytes([]byte("[]")) }
+func foreign(r *slim.Revision) { r.OwnerReferences[0].UID = "other" }
 
 func recordIn(owner revision.Owner, observed revision.Observed) (plan.Plan, revision.History) {
 	var p plan.Plan
@@ -61,9 +62,9 @@ func recordIn(owner revision.Owner, observed revision.Observed) (plan.Plan, revi
 }
 
 // created returns the revision that owner makes when it has none.
-func created(owner revision.Owner, options ...func(*appsv1.ControllerRevision)) *appsv1.ControllerRevision {
+func created(owner revision.Owner, options ...func(*slim.Revision)) *slim.Revision {
 	p, _ := recordIn(owner, revisiontest.Observed())
-	made := p.Writes[0].Body.(*appsv1.ControllerRevision)
+	made := slim.NewRevision(p.Writes[0].Body.(*appsv1.ControllerRevision))
 	made.UID = "created"
 	return plantest.With(made, options...)
 }

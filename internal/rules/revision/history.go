@@ -17,9 +17,9 @@ import (
 // Observed is what a pass knows about one owner's revisions.
 type Observed struct {
 	// ChildrenAndOrphans are the owner's revisions, and the orphans that match its selector.
-	ChildrenAndOrphans []*appsv1.ControllerRevision
+	ChildrenAndOrphans []*slim.Revision
 	// Named finds a revision whoever owns it.
-	Named       func(name string) (*appsv1.ControllerRevision, bool)
+	Named       func(name string) (*slim.Revision, bool)
 	ServerMinor int
 	Memory      Memory
 }
@@ -27,7 +27,7 @@ type Observed struct {
 // History is an owner's old revisions, and the latest one. Nothing changes it once Record has returned it.
 type History struct {
 	// Latest has the present template. While it is nil, no pod can be created or found to be outdated.
-	Latest *appsv1.ControllerRevision
+	Latest *slim.Revision
 	// Collisions is set if the name for Latest is taken. It is the collisionCount to store in the status.
 	Collisions *int32
 	// Memory is for the next pass.
@@ -36,18 +36,18 @@ type History struct {
 	owner    Owner
 	selector labels.Selector
 	// revisions are the owned ones, lowest number first.
-	revisions []*appsv1.ControllerRevision
+	revisions []*slim.Revision
 }
 
 // Record plans the writes that make the owner's template its latest revision.
 func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) History {
-	adoption := rules.Adopt(owner.object, o.ChildrenAndOrphans, rules.Matching[*appsv1.ControllerRevision](selector))
+	adoption := rules.Adopt(owner.object, o.ChildrenAndOrphans, rules.Matching[*slim.Revision](selector))
 	p.Add(adoption.Adopt...)
 	// Only a DaemonSet releases the revisions that its selector no longer matches.
 	if !owner.stateful {
 		p.Add(adoption.Release...)
 	}
-	slices.SortFunc(adoption.Owned, func(a, b *appsv1.ControllerRevision) int {
+	slices.SortFunc(adoption.Owned, func(a, b *slim.Revision) int {
 		return cmp.Or(cmp.Compare(a.Revision, b.Revision), object.OldestFirst(a, b))
 	})
 	h := History{owner: owner, selector: selector, revisions: adoption.Owned, Memory: o.Memory.after(owner, adoption.Owned)}
@@ -76,7 +76,7 @@ func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) His
 
 // findLatest returns the revision of the present template, or nil. Of equal revisions it prefers the one that the status names,
 // because changing to another would replace all pods. If none is equal, it believes a status of the present generation.
-func (h *History) findLatest() *appsv1.ControllerRevision {
+func (h *History) findLatest() *slim.Revision {
 	reported := h.Named(h.owner.statusRevision)
 	if reported != nil && h.matchesTemplate(reported) {
 		return reported
@@ -92,13 +92,13 @@ func (h *History) findLatest() *appsv1.ControllerRevision {
 	return reported
 }
 
-func (h *History) matchesTemplate(revision *appsv1.ControllerRevision) bool {
+func (h *History) matchesTemplate(revision *slim.Revision) bool {
 	return h.Memory.matches[revision.UID] != different
 }
 
 // create plans a revision for the template. If its name is taken, it returns either the revision
 // that has the name and will do as well, or the collisionCount that gives another name.
-func (o Owner) create(p *plan.Plan, number int64, selector labels.Selector, observed Observed) (equivalent *appsv1.ControllerRevision, collisions *int32) {
+func (o Owner) create(p *plan.Plan, number int64, selector labels.Selector, observed Observed) (equivalent *slim.Revision, collisions *int32) {
 	wanted := o.newRevision(number, observed.ServerMinor)
 	existing, taken := observed.Named(wanted.Name)
 	switch {
@@ -134,7 +134,7 @@ func (h *History) repairs() (patches []plan.Write) {
 
 // overtaken reports whether another template has a higher number than Latest.
 func (h *History) overtaken() bool {
-	return slices.ContainsFunc(h.revisions[slices.Index(h.revisions, h.Latest):], func(later *appsv1.ControllerRevision) bool {
+	return slices.ContainsFunc(h.revisions[slices.Index(h.revisions, h.Latest):], func(later *slim.Revision) bool {
 		return !h.matchesTemplate(later)
 	})
 }
@@ -147,7 +147,7 @@ func (h *History) nextNumber() int64 {
 }
 
 // Named returns the owned revision of that name, or nil if there is none that pods can be made from.
-func (h *History) Named(name string) *appsv1.ControllerRevision {
+func (h *History) Named(name string) *slim.Revision {
 	for _, revision := range h.revisions {
 		if revision.Name == name && h.owner.usable(revision) {
 			return revision
@@ -168,9 +168,9 @@ func (h *History) PodLabels() []string {
 }
 
 // Trim returns the deletes for the oldest revisions beyond the history limit. It spares keep, and any revision that a pod names.
-func (h *History) Trim(pods []*slim.Pod, keep ...*appsv1.ControllerRevision) (deletes []plan.Write) {
+func (h *History) Trim(pods []*slim.Pod, keep ...*slim.Revision) (deletes []plan.Write) {
 	// A DaemonSet may have its present template in both encodings. Both stay, as stock would make the deleted one again.
-	old := slices.DeleteFunc(slices.Clone(h.revisions), func(revision *appsv1.ControllerRevision) bool {
+	old := slices.DeleteFunc(slices.Clone(h.revisions), func(revision *slim.Revision) bool {
 		return revision == h.Latest || slices.Contains(keep, revision) || revision.DeletionTimestamp != nil || !h.owner.stateful && h.matchesTemplate(revision)
 	})
 	limit := int(h.owner.limit)
@@ -182,7 +182,7 @@ func (h *History) Trim(pods []*slim.Pod, keep ...*appsv1.ControllerRevision) (de
 		inUse[pod.Labels.Get(appsv1.ControllerRevisionHashLabelKey)] = true
 	}
 	excess := len(old) - limit
-	unused := slices.DeleteFunc(old, func(revision *appsv1.ControllerRevision) bool { return inUse[h.owner.podLabel(revision)] })
+	unused := slices.DeleteFunc(old, func(revision *slim.Revision) bool { return inUse[h.owner.podLabel(revision)] })
 	if h.owner.stateful {
 		// Only a DaemonSet counts those in use against the limit.
 		excess = max(0, len(unused)-limit)

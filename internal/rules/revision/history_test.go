@@ -46,11 +46,11 @@ func TestRecordAndTrim(t *testing.T) {
 		"a predecessor's equal one":             {owner: stateful(), revisions: revisions{rev("v1", 1, named(name), foreign)}, latest: name},
 		"an orphan": {
 			owner: stateful(), writes: []string{"patch ControllerRevision v1: adopt"},
-			revisions: revisions{rev("v1", 1, func(r *appsv1.ControllerRevision) { r.OwnerReferences = nil })},
+			revisions: revisions{rev("v1", 1, func(r *slim.Revision) { r.OwnerReferences = nil })},
 		},
 		"no hash label": {
 			owner: daemonSet(10), latest: "v1", writes: []string{"patch ControllerRevision v1: controller-revision-hash=v1"},
-			revisions: revisions{rev("v1", 1, func(r *appsv1.ControllerRevision) { r.Labels = plantest.Selector().MatchLabels })},
+			revisions: revisions{rev("v1", 1, func(r *slim.Revision) { r.Labels = plantest.Selector().MatchLabels })},
 		},
 		"an owner being deleted": {owner: stateful(func(set *appsv1.StatefulSet) { set.DeletionTimestamp = new(plantest.Ago(0)) })},
 		"a DaemonSet counts one in use": {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // match says how a revision compares with the owner's present template.
@@ -32,7 +33,7 @@ type Memory struct {
 }
 
 // after returns the memory for these revisions. Earlier comparisons are reused unless the template has changed.
-func (m Memory) after(owner Owner, revisions []*appsv1.ControllerRevision) Memory {
+func (m Memory) after(owner Owner, revisions []*slim.Revision) Memory {
 	if m.template != owner.template && !equality.Semantic.DeepEqual(m.template, owner.template) {
 		m.matches = nil
 	}
@@ -48,11 +49,11 @@ func (m Memory) after(owner Owner, revisions []*appsv1.ControllerRevision) Memor
 }
 
 // match compares the templates themselves. Hashes are of no use, because stock's differ from one of its releases to the next.
-func (o Owner) match(revision *appsv1.ControllerRevision) match {
+func (o Owner) match(revision *slim.Revision) match {
 	if !o.usable(revision) {
 		return different
 	}
-	if stored, err := Decode(revision.Data.Raw); err == nil && equality.Semantic.DeepEqual(stored, o.template) {
+	if stored, err := Decode(revision.Data.Raw()); err == nil && equality.Semantic.DeepEqual(stored, o.template) {
 		return equal
 	}
 	if digest, marked := revision.Annotations[digestKey]; marked && digest == o.digest() {
@@ -63,7 +64,7 @@ func (o Owner) match(revision *appsv1.ControllerRevision) match {
 
 // stillMatches is the plan.Check for a new revision.
 func (o Owner) stillMatches(_, stored object.API) error {
-	if o.match(stored.(*appsv1.ControllerRevision)) == different {
+	if o.match(slim.NewRevision(stored.(*appsv1.ControllerRevision))) == different {
 		return fmt.Errorf("has lost both its template and the annotation %s", digestKey)
 	}
 	return nil

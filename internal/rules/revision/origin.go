@@ -40,11 +40,11 @@ func (h *History) OfOtherTemplate() func(*slim.Pod) bool {
 }
 
 func (h *History) originOf(podLabel string) origin {
-	at := slices.IndexFunc(h.revisions, func(revision *appsv1.ControllerRevision) bool { return h.owner.podLabel(revision) == podLabel })
+	at := slices.IndexFunc(h.revisions, func(revision *slim.Revision) bool { return h.owner.podLabel(revision) == podLabel })
 	if at < 0 {
 		return origin{}
 	}
-	stored, err := Decode(h.revisions[at].Data.Raw)
+	stored, err := Decode(h.revisions[at].Data.Raw())
 	if err != nil {
 		return origin{}
 	}

@@ -20,6 +20,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
@@ -67,7 +68,7 @@ func OfStatefulSet(set *appsv1.StatefulSet) Owner {
 }
 
 // podLabel is the controller-revision-hash of the pods made from revision.
-func (o Owner) podLabel(revision *appsv1.ControllerRevision) string {
+func (o Owner) podLabel(revision *slim.Revision) string {
 	if o.stateful {
 		return revision.Name
 	}
@@ -75,7 +76,7 @@ func (o Owner) podLabel(revision *appsv1.ControllerRevision) string {
 }
 
 // usable is false for a revision whose name is too long for a pod's label. Stock makes those for a StatefulSet with a long name.
-func (o Owner) usable(revision *appsv1.ControllerRevision) bool {
+func (o Owner) usable(revision *slim.Revision) bool {
 	return len(o.podLabel(revision)) <= validation.LabelValueMaxLength
 }
 

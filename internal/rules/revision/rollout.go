@@ -72,11 +72,11 @@ func (h *History) Old(outdated []*slim.Pod, available func(*slim.Pod) bool) (old
 }
 
 // Template returns the template that a revision's pods are made from.
-func (h *History) Template(revision *appsv1.ControllerRevision) (*corev1.PodTemplateSpec, error) {
+func (h *History) Template(revision *slim.Revision) (*corev1.PodTemplateSpec, error) {
 	if revision == h.Latest {
 		return h.owner.template, nil
 	}
-	template, err := Decode(revision.Data.Raw)
+	template, err := Decode(revision.Data.Raw())
 	if err == nil && !h.selector.Matches(labels.Set(template.Labels)) {
 		return nil, errors.New("its template does not match the selector")
 	}
@@ -84,7 +84,7 @@ func (h *History) Template(revision *appsv1.ControllerRevision) (*corev1.PodTemp
 }
 
 // PodLabel is the controller-revision-hash of the pods that are made from a revision.
-func (h *History) PodLabel(revision *appsv1.ControllerRevision) string {
+func (h *History) PodLabel(revision *slim.Revision) string {
 	return h.owner.podLabel(revision)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -31,7 +32,7 @@ func clock(text string) time.Time {
 // world is a CronJob named c, created at midnight, with what surrounds it.
 type world struct {
 	*batchv1.CronJob
-	jobs      []*batchv1.Job
+	jobs      []*slim.Job
 	strangers []string
 	feedback  plan.Feedback
 	memory    memory
@@ -47,8 +48,8 @@ func newWorld(schedule string, options ...func(*world)) *world {
 func (w *world) lastRan(at string) { w.Status.LastScheduleTime = new(metav1.NewTime(clock(at))) }
 
 // job adds the Job of a run, of which the status knows nothing.
-func (w *world) job(at string) *batchv1.Job {
-	job := &batchv1.Job{ObjectMeta: plantest.Meta(jobfacts.RunName("c", clock(at)))}
+func (w *world) job(at string) *slim.Job {
+	job := &slim.Job{ObjectMeta: plantest.Meta(jobfacts.RunName("c", clock(at)))}
 	job.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(w.CronJob)}
 	job.Annotations = map[string]string{batchv1.CronJobScheduledTimestampAnnotation: clock(at).Format(time.RFC3339)}
 	job.Status.StartTime = new(metav1.NewTime(clock(at)))
@@ -57,14 +58,14 @@ func (w *world) job(at string) *batchv1.Job {
 }
 
 // active adds the Job of a run that the status shows.
-func (w *world) active(at string) *batchv1.Job {
+func (w *world) active(at string) *slim.Job {
 	job := w.job(at)
 	w.lastRan(at)
 	w.Status.Active = append(w.Status.Active, corev1.ObjectReference{Name: job.Name, UID: job.UID})
 	return job
 }
 
-func end(job *batchv1.Job, how batchv1.JobConditionType) *batchv1.Job {
+func end(job *slim.Job, how batchv1.JobConditionType) *slim.Job {
 	job.Status.Conditions = []batchv1.JobCondition{{Type: how, Status: corev1.ConditionTrue}}
 	if how == batchv1.JobComplete {
 		job.Status.CompletionTime = job.Status.StartTime

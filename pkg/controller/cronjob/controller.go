@@ -11,13 +11,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 type controller struct {
 	cronJobs *informer.Store[*batchv1.CronJob]
-	jobs     *informer.Store[*batchv1.Job]
+	jobs     *informer.Store[*slim.Job]
 	skew     *metrics.Histogram
 	loop     *reconcile.Loop
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
@@ -22,7 +23,7 @@ type observed struct {
 	cronJob   *batchv1.CronJob
 	timetable timetable
 	// jobs are those that the CronJob controls.
-	jobs []*batchv1.Job
+	jobs []*slim.Job
 	// taken reports whether any Job in the namespace has that name.
 	taken    func(name string) bool
 	feedback plan.Feedback
@@ -67,7 +68,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	warnOfUnexpectedJobs(&p, s.jobs, list.active)
 	if updated, changed := s.withNextStatus(list.active); changed {
 		// Every change is urgent, as deletions wait for it.
-		p.SetStatus(updated, true, list.events...)
+		p.SetStatus(updated, plan.Urgent, list.events...)
 	} else {
 		p.Add(trimHistory(s.jobs, batchv1.JobComplete, s.cronJob.Spec.SuccessfulJobsHistoryLimit)...)
 		p.Add(trimHistory(s.jobs, batchv1.JobFailed, s.cronJob.Spec.FailedJobsHistoryLimit)...)
@@ -135,15 +136,15 @@ func (o observed) runName(scheduled time.Time) string {
 	return jobfacts.RunName(o.cronJob.Name, scheduled)
 }
 
-func (o observed) jobNamed(name string) *batchv1.Job {
-	if at := slices.IndexFunc(o.jobs, func(job *batchv1.Job) bool { return job.Name == name }); at >= 0 {
+func (o observed) jobNamed(name string) *slim.Job {
+	if at := slices.IndexFunc(o.jobs, func(job *slim.Job) bool { return job.Name == name }); at >= 0 {
 		return o.jobs[at]
 	}
 	return nil
 }
 
 // jobFor returns the Job that an entry of the active list stands for, or nil.
-func (o observed) jobFor(ref corev1.ObjectReference) *batchv1.Job {
+func (o observed) jobFor(ref corev1.ObjectReference) *slim.Job {
 	if job := o.jobNamed(ref.Name); job != nil && job.UID == ref.UID {
 		return job
 	}

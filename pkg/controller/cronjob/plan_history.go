@@ -9,18 +9,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
 // trimHistory deletes the oldest Jobs that finished with that condition, so that limit remain. A nil limit keeps all.
-func trimHistory(jobs []*batchv1.Job, ending batchv1.JobConditionType, limit *int32) (deletes []plan.Write) {
+func trimHistory(jobs []*slim.Job, ending batchv1.JobConditionType, limit *int32) (deletes []plan.Write) {
 	if limit == nil {
 		return nil
 	}
-	var history []*batchv1.Job
+	var history []*slim.Job
 	for _, job := range jobs {
-		if ended := jobfacts.Ending(job); ended != nil && ended.Type == ending && job.DeletionTimestamp == nil {
+		if ended := job.Ending(); ended != nil && ended.Type == ending && job.DeletionTimestamp == nil {
 			history = append(history, job)
 		}
 	}
@@ -32,7 +32,7 @@ func trimHistory(jobs []*batchv1.Job, ending batchv1.JobConditionType, limit *in
 	return deletes
 }
 
-func earliestStartedFirst(a, b *batchv1.Job) int {
+func earliestStartedFirst(a, b *slim.Job) int {
 	order := rules.FalseFirst(a.Status.StartTime == nil, b.Status.StartTime == nil)
 	if a.Status.StartTime != nil && b.Status.StartTime != nil {
 		order = a.Status.StartTime.Compare(b.Status.StartTime.Time)
@@ -41,7 +41,7 @@ func earliestStartedFirst(a, b *batchv1.Job) int {
 }
 
 // deleteJob asks for background propagation, since the default for Jobs would leave the pods behind.
-func deleteJob(job *batchv1.Job) plan.Write {
+func deleteJob(job *slim.Job) plan.Write {
 	return plan.DeleteObject(job).Propagate(metav1.DeletePropagationBackground).
 		Announce(plan.Normal("SuccessfulDelete", "Deleted job %s", job.Name)).OrWarn("FailedDelete", "Error deleting job "+job.Name+": ")
 }

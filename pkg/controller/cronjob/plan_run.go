@@ -13,6 +13,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob/internal/schedule"
 )
@@ -101,7 +102,7 @@ func (s situation) notYetDeleted(ref corev1.ObjectReference) bool {
 
 // replaceableJobs returns the active Jobs that may be deleted now. None may while a run is unrecorded,
 // since its Job is all that would keep that run from starting again after a restart.
-func (s situation) replaceableJobs(active []corev1.ObjectReference) (jobs []*batchv1.Job) {
+func (s situation) replaceableJobs(active []corev1.ObjectReference) (jobs []*slim.Job) {
 	if !s.unrecordedRun().IsZero() {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 const (
@@ -98,7 +99,7 @@ func TestEachRunHappensOnce(t *testing.T) {
 }
 
 func TestConcurrencyPolicies(t *testing.T) {
-	busy := func(w *world, policy batchv1.ConcurrencyPolicy) *batchv1.Job {
+	busy := func(w *world, policy batchv1.ConcurrencyPolicy) *slim.Job {
 		w.Spec.ConcurrencyPolicy = policy
 		return w.active("10:30")
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
@@ -33,9 +34,9 @@ func (s situation) withNextStatus(active []corev1.ObjectReference) (next *batchv
 }
 
 // warnOfUnexpectedJobs warns of running Jobs that the CronJob controls and did not schedule, such as those made by hand.
-func warnOfUnexpectedJobs(p *plan.Plan, jobs []*batchv1.Job, active []corev1.ObjectReference) {
+func warnOfUnexpectedJobs(p *plan.Plan, jobs []*slim.Job, active []corev1.ObjectReference) {
 	for _, job := range jobs {
-		if jobfacts.Ending(job) == nil && job.DeletionTimestamp == nil && !lists(active, job) {
+		if job.Ending() == nil && job.DeletionTimestamp == nil && !lists(active, job) {
 			p.Notice(plan.Warning("UnexpectedJob", "Job %s is not a scheduled run, so the concurrency policy ignores it", job.Name))
 		}
 	}
@@ -73,10 +74,10 @@ type activeList struct {
 func (s situation) reviewActiveList() (list activeList) {
 	for _, ref := range slices.Concat(s.cronJob.Status.Active, s.unlistedRuns()) {
 		switch job := s.jobFor(ref); {
-		case job != nil && jobfacts.Ending(job) == nil:
+		case job != nil && job.Ending() == nil:
 			list.active = append(list.active, ref)
 		case job != nil:
-			list.events = append(list.events, plan.Normal("SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, jobfacts.Ending(job).Type))
+			list.events = append(list.events, plan.Normal("SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, job.Ending().Type))
 		case slices.Contains(s.last.replaced, ref.UID):
 			list.replaced = append(list.replaced, ref.UID)
 		case s.confirmedMissing(ref):
@@ -99,7 +100,7 @@ func (s situation) confirmedMissing(ref corev1.ObjectReference) bool {
 func (s situation) lastSuccess() *metav1.Time {
 	last := s.cronJob.Status.LastSuccessfulTime
 	for _, job := range s.jobs {
-		ending, completed := jobfacts.Ending(job), job.Status.CompletionTime
+		ending, completed := job.Ending(), job.Status.CompletionTime
 		if ending != nil && ending.Type == batchv1.JobComplete && completed != nil && (last == nil || last.Before(completed)) {
 			last = completed
 		}
@@ -107,6 +108,6 @@ func (s situation) lastSuccess() *metav1.Time {
 	return last
 }
 
-func lists(refs []corev1.ObjectReference, job *batchv1.Job) bool {
+func lists(refs []corev1.ObjectReference, job *slim.Job) bool {
 	return slices.ContainsFunc(refs, func(ref corev1.ObjectReference) bool { return ref.UID == job.UID && ref.Name == job.Name })
 }

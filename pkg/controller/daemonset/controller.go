@@ -20,7 +20,7 @@ import (
 
 type controller struct {
 	sets      *informer.Store[*appsv1.DaemonSet]
-	revisions *informer.Store[*appsv1.ControllerRevision]
+	revisions *informer.Store[*slim.Revision]
 	pods      *informer.Store[*slim.Pod]
 	nodes     *informer.Store[*slim.Node]
 	loop      *reconcile.Loop

@@ -53,7 +53,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if history.Collisions != nil {
 		status := o.set.Status
 		status.CollisionCount = history.Collisions
-		p.SetStatus(withStatus(o.set, status), true)
+		p.SetStatus(withStatus(o.set, status), plan.Urgent)
 		return p, next
 	}
 	// A pod must be released before it is replaced, or its node would have two pods of this set.
@@ -81,7 +81,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	p.Add(history.Trim(adoption.Owned, history.Named(verdict.LastGood))...)
 	p.Wake(s.nextAvailableAt())
 	if status := latest.status(); !equality.Semantic.DeepEqual(o.set.Status, status) {
-		p.SetStatus(withStatus(o.set, status), urgent(o.set.Status, status))
+		p.SetStatus(withStatus(o.set, status), plan.UrgentIf(urgent(o.set.Status, status), plan.Routine))
 	}
 	return p, next
 }

@@ -113,7 +113,7 @@ func (s *snapshot) canTakeHealthyNode() bool {
 }
 
 // oldSource is for the last good revision, whose template package steps has found to be usable.
-func oldSource(history *revision.History, from *appsv1.ControllerRevision) *source {
+func oldSource(history *revision.History, from *slim.Revision) *source {
 	template, _ := history.Template(from)
 	hash := history.PodLabel(from)
 	return &source{

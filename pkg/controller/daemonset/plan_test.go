@@ -94,12 +94,12 @@ func TestGenerationLabelCountsOnlyOnOwnPods(t *testing.T) {
 			first := observe(set)
 			first.revisions = revisiontest.Observed()
 			p, _ := decide(first, plantest.Now())
-			old := p.Writes[0].Body.(*appsv1.ControllerRevision)
+			old := slim.NewRevision(p.Writes[0].Body.(*appsv1.ControllerRevision))
 
 			set.UID, set.Spec.Template.Spec.HostUsers = "set", new(true)
 			old.OwnerReferences[0].UID = set.UID
 			latest := revisiontest.Of(set, "latest", 2)
-			latest.Data.Raw = revision.Encode(&set.Spec.Template, revisiontest.ServerMinor)
+			latest.Data = slim.NewBytes(revision.Encode(&set.Spec.Template, revisiontest.ServerMinor))
 			o := observe(set, old.Labels[appsv1.ControllerRevisionHashLabelKey]+",generation2")
 			o.revisions = revisiontest.Observed(old, latest)
 			set.CreationTimestamp = metav1.NewTime(o.pods[0].Created.Time().Add(-test.podLater))

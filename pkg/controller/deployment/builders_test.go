@@ -35,11 +35,11 @@ func recreate(d *appsv1.Deployment) { d.Spec.Strategy.Type = appsv1.RecreateDepl
 func paused(d *appsv1.Deployment)   { d.Spec.Paused = true }
 
 // rs is the ReplicaSet vN, with the image vN and revision N, and a status that agrees with its size.
-func rs(n int, size, available int32, options ...func(*appsv1.ReplicaSet)) *appsv1.ReplicaSet {
+func rs(n int, size, available int32, options ...func(*slim.ReplicaSet)) *slim.ReplicaSet {
 	name := "v" + strconv.Itoa(n)
-	set := &appsv1.ReplicaSet{
+	set := &slim.ReplicaSet{
 		ObjectMeta: pt.Meta(name),
-		Spec:       appsv1.ReplicaSetSpec{Replicas: &size, Template: pt.Template(name)},
+		Spec:       slim.ReplicaSetSpec{Replicas: &size, Template: template(name)},
 		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: size, ReadyReplicas: available, AvailableReplicas: available},
 	}
 	set.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(web(0))}
@@ -47,19 +47,21 @@ func rs(n int, size, available int32, options ...func(*appsv1.ReplicaSet)) *apps
 	return pt.With(set, options...)
 }
 
-func unreported(set *appsv1.ReplicaSet) { set.Generation++ }
+func template(image string) slim.Template { return slim.NewTemplate(new(pt.Template(image))) }
 
-func stillHas(pods int32) func(*appsv1.ReplicaSet) {
-	return func(set *appsv1.ReplicaSet) { set.Status.Replicas = pods }
+func unreported(set *slim.ReplicaSet) { set.Generation++ }
+
+func stillHas(pods int32) func(*slim.ReplicaSet) {
+	return func(set *slim.ReplicaSet) { set.Status.Replicas = pods }
 }
 
-func sizedFor(desired, most string) func(*appsv1.ReplicaSet) {
-	return func(set *appsv1.ReplicaSet) {
+func sizedFor(desired, most string) func(*slim.ReplicaSet) {
+	return func(set *slim.ReplicaSet) {
 		set.Annotations[desiredReplicasKey], set.Annotations[maxReplicasKey] = desired, most
 	}
 }
 
-func seeing(d *appsv1.Deployment, sets ...*appsv1.ReplicaSet) observed {
+func seeing(d *appsv1.Deployment, sets ...*slim.ReplicaSet) observed {
 	selector, _ := rules.Selector(d.Spec.Selector)
 	return observed{deployment: d, selector: selector, sets: sets}
 }
@@ -144,8 +146,8 @@ func finishedOn(set string) string {
 
 func failedOn(set string) string { return fmt.Sprintf("ReplicaSet %q has timed out progressing.", set) }
 
-func served(set *appsv1.ReplicaSet) { set.Annotations[servedKey] = "2" }
+func served(set *slim.ReplicaSet) { set.Annotations[servedKey] = "2" }
 
-func failedAt(revision string) func(*appsv1.ReplicaSet) {
-	return func(set *appsv1.ReplicaSet) { set.Annotations[failedKey] = revision }
+func failedAt(revision string) func(*slim.ReplicaSet) {
+	return func(set *slim.ReplicaSet) { set.Annotations[failedKey] = revision }
 }

@@ -21,7 +21,7 @@ import (
 
 type controller struct {
 	deployments *informer.Store[*appsv1.Deployment]
-	sets        *informer.Store[*appsv1.ReplicaSet]
+	sets        *informer.Store[*slim.ReplicaSet]
 	pods        *informer.Store[*slim.Pod]
 	loop        *reconcile.Loop
 }

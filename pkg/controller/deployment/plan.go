@@ -19,7 +19,7 @@ type observed struct {
 	deployment *appsv1.Deployment
 	selector   labels.Selector
 	// sets are the Deployment's, and the orphans that match.
-	sets []*appsv1.ReplicaSet
+	sets []*slim.ReplicaSet
 	// pods are those of the sets. Only Recreate, package steps and a rollout that is overdue need them.
 	pods     []*slim.Pod
 	feedback plan.Feedback
@@ -29,6 +29,8 @@ type observed struct {
 // memory is what one pass leaves for the next.
 type memory struct {
 	last lastWrite
+	// keeping is the current ReplicaSet as the last pass saw it, if it was about to lose no pod.
+	keeping setSpec
 	// overdueSince is when a timeout was first put off to let a ReplicaSet's status catch up.
 	overdueSince time.Time
 	// offeredAt is the Deployment's resourceVersion when terminatingReplicas was last offered to the server.
@@ -56,7 +58,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		return refuseSelector(d), memory{}
 	}
 	o.memory.watchedSince = plan.Earliest(o.memory.watchedSince, now)
-	adoption := rules.Adopt(d, o.sets, rules.Matching[*appsv1.ReplicaSet](o.selector))
+	adoption := rules.Adopt(d, o.sets, rules.Matching[*slim.ReplicaSet](o.selector))
 	if len(adoption.Adopt) > 0 {
 		return plan.Plan{Writes: adoption.Writes()}, o.memory
 	}
@@ -88,7 +90,9 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 			"An admission webhook or policy changes the template of replica set %q but not that of the deployment. It is used as stored.", r.current.Name))
 	}
 	status.addTo(&p)
-	return p, memory{last: last, overdueSince: status.deadline.overdueSince, offeredAt: status.offeredAt, watchedSince: o.memory.watchedSince}
+	return p, memory{
+		last: last, keeping: r.keeping(), overdueSince: status.deadline.overdueSince, offeredAt: status.offeredAt, watchedSince: o.memory.watchedSince,
+	}
 }
 
 // nextStep picks the strategy that sizes the ReplicaSets in this pass.
@@ -119,7 +123,7 @@ func refuseSelector(d *appsv1.Deployment) plan.Plan {
 	if d.Status.ObservedGeneration != d.Generation {
 		updated := *d
 		updated.Status.ObservedGeneration = d.Generation
-		p.SetStatus(&updated, true)
+		p.SetStatus(&updated, plan.Urgent)
 	}
 	return p
 }

@@ -7,13 +7,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 func TestAbortOnFailure(t *testing.T) {
 	on, failed := abortOnFailure("true"), timedOutOn("v2")
 	// The current set has the Deployment's annotations already.
-	seeing := func(d *appsv1.Deployment, old, current *appsv1.ReplicaSet) observed {
+	seeing := func(d *appsv1.Deployment, old, current *slim.ReplicaSet) observed {
 		current.Annotations = rules.Merged(current.Annotations, d.Annotations)
 		return seeing(d, old, current)
 	}
@@ -33,8 +34,8 @@ func TestAbortOnFailure(t *testing.T) {
 func TestFailureMark(t *testing.T) {
 	on, failed := abortOnFailure("true"), failedAt("2")
 	copyOfMark := func(d *appsv1.Deployment) { d.Annotations[failedKey] = "2" }
-	reused := func(set *appsv1.ReplicaSet) { set.Annotations[revisionKey] = "4" }
-	during := func(d *appsv1.Deployment, options ...func(*appsv1.ReplicaSet)) observed {
+	reused := func(set *slim.ReplicaSet) { set.Annotations[revisionKey] = "4" }
+	during := func(d *appsv1.Deployment, options ...func(*slim.ReplicaSet)) observed {
 		return seeing(d, rs(1, 8, 8, served), rs(2, 5, 0, options...))
 	}
 	const reworded, underWay = "No progress.", `ReplicaSet "v2" is progressing.`

@@ -72,7 +72,7 @@ func (r *rollout) rollBack(revision int64) plan.Write {
 		return update.Announce(plan.Warning("DeploymentRollbackTemplateUnchanged",
 			"The rollback revision contains the same template as current deployment %q", d.Name))
 	}
-	d.Spec.Template = *withoutHash(&history[at].Spec.Template)
+	d.Spec.Template = *withoutHash(history[at].Spec.Template.Decode())
 	maps.DeleteFunc(d.Annotations, func(key, _ string) bool { return copied(key) })
 	for key, value := range history[at].Annotations {
 		if copied(key) {

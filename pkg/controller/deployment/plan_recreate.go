@@ -19,7 +19,7 @@ func (r *rollout) recreate(t target) sizing {
 	}
 	set := t.set
 	if set == nil {
-		set = &replicaSet{ReplicaSet: r.newReplicaSet()}
+		set = &replicaSet{ReplicaSet: slim.NewReplicaSet(r.newReplicaSet())}
 		s.create = set
 	}
 	s.resizes[set] = resize{to: r.replicas, reason: t.because("no pod of another ReplicaSet is left"), ifNone: confirm}

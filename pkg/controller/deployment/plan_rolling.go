@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
@@ -11,7 +12,7 @@ import (
 func (r *rollout) roll(t target) sizing {
 	set, create := t.set, (*replicaSet)(nil)
 	if set == nil {
-		create = &replicaSet{ReplicaSet: r.newReplicaSet()}
+		create = &replicaSet{ReplicaSet: slim.NewReplicaSet(r.newReplicaSet())}
 		set = create
 	}
 	size := r.sizeWithinSurge(set)
@@ -28,6 +29,9 @@ func (r *rollout) roll(t target) sizing {
 // shrinkOthers takes as many replicas from the other ReplicaSets as maxUnavailable allows, oldest set first.
 func (r *rollout) shrinkOthers(t target) sizing {
 	s := sizing{resizes: map[*replicaSet]resize{}, waits: pendingReport(r.all...)}
+	if t.set == r.current && r.keepsItsPods() {
+		s.waits = pendingReport(t.others...)
+	}
 	if len(s.waits) > 0 || sum(t.others, sizeOf) == 0 {
 		return s
 	}

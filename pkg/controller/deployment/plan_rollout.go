@@ -4,11 +4,11 @@ import (
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
@@ -20,6 +20,10 @@ type rollout struct {
 
 	replicas, maxSurge, maxUnavailable int64
 
+	// template is the Deployment's. templateInUse is true if a ReplicaSet with replicas has it, byte for byte.
+	template      slim.Template
+	templateInUse bool
+
 	// all lists the Deployment's ReplicaSets, oldest first. old is all without current.
 	all, old []*replicaSet
 	// current has the Deployment's template. It is nil until it exists.
@@ -28,11 +32,11 @@ type rollout struct {
 
 // replicaSet is an observed ReplicaSet, and size is its spec.replicas.
 type replicaSet struct {
-	*appsv1.ReplicaSet
+	*slim.ReplicaSet
 	size int64
 }
 
-func newRollout(o observed, owned []*appsv1.ReplicaSet, now time.Time) *rollout {
+func newRollout(o observed, owned []*slim.ReplicaSet, now time.Time) *rollout {
 	d := o.deployment
 	r := &rollout{observed: o, now: now, replicas: int64(ptr.Deref(d.Spec.Replicas, 1))}
 	if rolling := d.Spec.Strategy.RollingUpdate; rolling != nil && !recreates(d) {
@@ -43,6 +47,10 @@ func newRollout(o observed, owned []*appsv1.ReplicaSet, now time.Time) *rollout 
 		}
 		r.maxUnavailable = min(r.maxUnavailable, r.replicas)
 	}
+	r.template = slim.NewTemplate(&d.Spec.Template)
+	r.templateInUse = slices.ContainsFunc(owned, func(set *slim.ReplicaSet) bool {
+		return ptr.Deref(set.Spec.Replicas, 1) > 0 && set.Spec.Template.IdenticalButForHash(r.template)
+	})
 	for _, rs := range slices.SortedFunc(slices.Values(owned), object.OldestFirst) {
 		size := int64(ptr.Deref(rs.Spec.Replicas, 1))
 		set := &replicaSet{ReplicaSet: rs, size: size}

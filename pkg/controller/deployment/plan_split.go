@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // goal is the size that a split target gives set.
@@ -24,7 +25,7 @@ func (t target) goal(set *replicaSet) int64 {
 func (r *rollout) rollToSplit(t target) sizing {
 	outdated := filter(r.all, r.sizedForOtherReplicas)
 	if t.set == nil && !r.deployment.Spec.Paused {
-		create := &replicaSet{ReplicaSet: r.newReplicaSet()}
+		create := &replicaSet{ReplicaSet: slim.NewReplicaSet(r.newReplicaSet())}
 		size := min(t.split.size, max(0, r.room(create)))
 		return sizing{create: create, resizes: map[*replicaSet]resize{create: {to: size, reason: t.because(towardGoal(t.split.size))}}}
 	}

@@ -80,7 +80,7 @@ func (s *replicaSet) asRevision() steps.Revision {
 			if s.DeletionTimestamp != nil {
 				return nil
 			}
-			return &s.Spec.Template
+			return s.Spec.Template.Decode()
 		},
 	}
 }

@@ -1,7 +1,6 @@
 package deployment
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -16,8 +15,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
@@ -31,23 +32,22 @@ const alteredKey = optin.AlteredFrom
 type lastWrite struct {
 	name       string
 	generation int64
-	template   *corev1.PodTemplateSpec
+	template   slim.Template
 }
 
 // matchesTemplate reports whether set was made from the Deployment's present template.
 // Hashes cannot tell: stock's differ from ours, and from one of its releases to the next.
-func (r *rollout) matchesTemplate(set *appsv1.ReplicaSet) bool {
-	template := &r.deployment.Spec.Template
-	if mark, marked := set.Annotations[alteredKey]; marked && mark == fingerprint(template, set.Name) {
+func (r *rollout) matchesTemplate(set *slim.ReplicaSet) bool {
+	if mark, marked := set.Annotations[alteredKey]; marked && mark == fingerprint(&r.deployment.Spec.Template, set.Name) {
 		return true
 	}
-	return sameTemplate(&set.Spec.Template, template) || r.justMade(set) ||
-		set.Name == r.memory.last.name && set.Generation <= r.memory.last.generation+1 && sameTemplate(r.memory.last.template, template)
+	return r.hasTemplate(set) || r.justMade(set) ||
+		set.Name == r.memory.last.name && set.Generation <= r.memory.last.generation+1 && r.sameTemplate(r.memory.last.template)
 }
 
 // justMade recognises the present template's ReplicaSet when a crash right after its creation has cost us
 // lastWrite: it has the name that we would choose, nobody has edited it, and the Deployment has yet to take its revision.
-func (r *rollout) justMade(set *appsv1.ReplicaSet) bool {
+func (r *rollout) justMade(set *slim.ReplicaSet) bool {
 	return set.Generation == 1 && set.Annotations[revisionKey] != r.deployment.Annotations[revisionKey] && set.Name == r.newReplicaSet().Name
 }
 
@@ -58,18 +58,24 @@ func (r *rollout) alteredFrom() string {
 		return ""
 	}
 	mayDiffer := current.Name == r.memory.last.name || current.Annotations[alteredKey] != "" || r.justMade(current.ReplicaSet)
-	if !mayDiffer || sameTemplate(&current.Spec.Template, template) {
+	if !mayDiffer || r.sameTemplate(current.Spec.Template) {
 		return ""
 	}
 	return fingerprint(template, current.Name)
 }
 
-func sameTemplate(a, b *corev1.PodTemplateSpec) bool {
-	a, b = withoutHash(a), withoutHash(b)
-	// Equal bytes settle the usual case much faster. Unequal ones may still mean the same, as 1Gi and 1024Mi do.
-	aBytes, aErr := a.Marshal()
-	bBytes, bErr := b.Marshal()
-	return aErr == nil && bErr == nil && bytes.Equal(aBytes, bBytes) || equality.Semantic.DeepEqual(a, b)
+// hasTemplate is sameTemplate for a set. Old sets are many, and decoding them is slow. So an empty one must have the very same
+// bytes, as long as a set with replicas does: going back to it would only replace pods by their equals.
+func (r *rollout) hasTemplate(set *slim.ReplicaSet) bool {
+	if r.templateInUse && ptr.Deref(set.Spec.Replicas, 1) == 0 {
+		return set.Spec.Template.IdenticalButForHash(r.template)
+	}
+	return r.sameTemplate(set.Spec.Template)
+}
+
+// sameTemplate reports whether other means the same as the Deployment's template. Unequal bytes may, as 1Gi and 1073741824 do.
+func (r *rollout) sameTemplate(other slim.Template) bool {
+	return other.IdenticalButForHash(r.template) || equality.Semantic.DeepEqual(withoutHash(other.Decode()), withoutHash(&r.deployment.Spec.Template))
 }
 
 func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {

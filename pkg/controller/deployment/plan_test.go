@@ -7,10 +7,12 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -101,19 +103,19 @@ func TestHistory(t *testing.T) {
 	}.run(t)
 }
 
-func created(t *testing.T, p plan.Plan) *appsv1.ReplicaSet {
+func created(t *testing.T, p plan.Plan) *slim.ReplicaSet {
 	t.Helper()
 	if len(p.Writes) != 1 || p.Writes[0].Verb != plan.Create {
 		t.Fatalf("want one create, got %v", shortWrites(p))
 	}
-	set := p.Writes[0].Body.(*appsv1.ReplicaSet).DeepCopy()
+	set := slim.NewReplicaSet(p.Writes[0].Body.(*appsv1.ReplicaSet).DeepCopy())
 	set.Generation = 1
 	return set
 }
 
 func TestEditedSetIsACollision(t *testing.T) {
 	set := created(t, planFor(seeing(web(1))))
-	set.Spec.Template, set.Generation = pt.Template("edited"), 2
+	set.Spec.Template, set.Generation = template("edited"), 2
 	p := planFor(seeing(web(1), set))
 	if got := p.Status.Body.(*appsv1.Deployment).Status.CollisionCount; len(p.Writes) > 0 || got == nil || *got != 1 {
 		t.Fatalf("writes %v and collisionCount %v, want none and 1", shortWrites(p), got)
@@ -126,7 +128,7 @@ func TestEditedSetIsACollision(t *testing.T) {
 func TestSetAlteredByAdmissionIsKept(t *testing.T) {
 	p, remembered := decide(seeing(web(1)), pt.Now())
 	set := created(t, p)
-	set.Spec.Template.Spec.Containers[0].Image = "mirror/v2"
+	set.Spec.Template = template("mirror/v2")
 	o := seeing(web(1), set)
 	o.memory = remembered
 	if p = planFor(o); len(p.Writes) != 1 || p.Writes[0].Changes == nil || len(p.Notices) != 1 {
@@ -140,7 +142,7 @@ func TestSetAlteredByAdmissionIsKept(t *testing.T) {
 
 func TestSetAlteredByAdmissionIsKeptAfterACrashBeforeItsMark(t *testing.T) {
 	set := created(t, planFor(seeing(web(1))))
-	set.Spec.Template.Spec.Containers[0].Image = "mirror/v2"
+	set.Spec.Template = template("mirror/v2")
 	p := planFor(seeing(web(1), set))
 	if len(p.Writes) != 1 || p.Writes[0].Changes == nil || p.Writes[0].Changes.Annotations[alteredKey] == "" {
 		t.Fatalf("got %v, want the set marked", shortWrites(p))
@@ -160,7 +162,7 @@ func TestProgressing(t *testing.T) {
 			}}
 		}
 	}
-	reused := func(set *appsv1.ReplicaSet) {
+	reused := func(set *slim.ReplicaSet) {
 		set.Annotations[revisionKey], set.Annotations[revisionHistoryKey] = "3", "1"
 	}
 	for name, tc := range map[string]struct {
@@ -183,5 +185,21 @@ func TestProgressing(t *testing.T) {
 				t.Errorf("reason %s, want %s", got, tc.want)
 			}
 		})
+	}
+}
+
+func TestSetWithTheSameQuantityInOtherWordsIsCurrent(t *testing.T) {
+	requesting := func(memory string) corev1.PodTemplateSpec {
+		template := pt.Template("v2")
+		template.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(memory)}
+		return template
+	}
+	for _, size := range []int32{0, 2} {
+		d, set := web(2), rs(2, size, size)
+		d.Spec.Template, set.Spec.Template = requesting("1Gi"), slim.NewTemplate(new(requesting("1073741824")))
+		o := seeing(d, rs(1, 0, 0), set)
+		if r := newRollout(o, o.sets, pt.Now()); r.current == nil || r.current.Name != set.Name {
+			t.Errorf("at size %d the current set is %v, want %s", size, r.current, set.Name)
+		}
 	}
 }

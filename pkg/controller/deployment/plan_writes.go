@@ -34,7 +34,7 @@ func (r *rollout) setWrites(s step, failed bool) (writes []plan.Write, last last
 }
 
 func (r *rollout) lastWriteTo(set *replicaSet) lastWrite {
-	return lastWrite{name: set.Name, generation: set.Generation, template: &r.deployment.Spec.Template}
+	return lastWrite{name: set.Name, generation: set.Generation, template: r.template}
 }
 
 // withDeploymentSettings returns changes plus what the current ReplicaSet takes over from the Deployment.
@@ -83,7 +83,7 @@ func (r *rollout) nameTaken(name string) bool {
 }
 
 func (r *rollout) createSet(s step) plan.Write {
-	body := *s.create.ReplicaSet
+	body := *s.create.Whole()
 	body.Annotations = rules.Merged(r.currentAnnotations(s.create), r.replicaAnnotations(), s.verdict.Notes[body.Name].Changes().Annotations)
 	body.Spec.Replicas = new(rules.Int32(s.wanted(s.create)))
 	create := plan.CreateObject(&body).Expecting(rules.Adoptable, rules.SelectedBy(r.selector))

@@ -16,7 +16,7 @@ import (
 type statusDecision struct {
 	// updated is the Deployment with its new status, or nil if there is nothing to write.
 	updated *appsv1.Deployment
-	urgent  bool
+	urgency plan.Urgency
 	// timesOut is true in the pass that declares the progress deadline exceeded.
 	timesOut bool
 	deadline deadlineCheck
@@ -26,7 +26,7 @@ type statusDecision struct {
 
 func (d statusDecision) addTo(p *plan.Plan) {
 	if d.updated != nil {
-		p.SetStatus(d.updated, d.urgent)
+		p.SetStatus(d.updated, d.urgency)
 	}
 	if d.deadline.overdueSince.IsZero() {
 		p.Wake(d.deadline.next)
@@ -68,7 +68,7 @@ func (r *rollout) nextStatus(s step) statusDecision {
 		stored.TerminatingReplicas = updated.Status.TerminatingReplicas
 	}
 	if revisionMoved || offer || !equality.Semantic.DeepEqual(stored, updated.Status) {
-		decision.updated, decision.urgent = &updated, revisionMoved || offer || s.collided || r.urgent(stored, updated.Status)
+		decision.updated, decision.urgency = &updated, plan.UrgentIf(revisionMoved || offer || s.collided, r.urgency(stored, updated.Status))
 	}
 	return decision
 }
@@ -84,18 +84,23 @@ func (r *rollout) revisionMoved(s step) bool {
 	return r.current.revision() > 0 && r.current.Annotations[revisionKey] != r.deployment.Annotations[revisionKey]
 }
 
-// urgent picks out the changes that a person or a tool may be waiting for.
-func (r *rollout) urgent(old, next appsv1.DeploymentStatus) bool {
-	known := func(c appsv1.DeploymentCondition) bool {
-		before := conditions(old.Conditions).get(c.Type)
-		return before != nil && before.Status == c.Status && before.Reason == c.Reason
+// urgency picks out the changes that a person or a tool may be waiting for.
+func (r *rollout) urgency(old, next appsv1.DeploymentStatus) plan.Urgency {
+	urgency := plan.Routine
+	for _, condition := range next.Conditions {
+		switch before := conditions(old.Conditions).get(condition.Type); {
+		case before == nil || before.Status != condition.Status:
+			return plan.Urgent
+		case before.Reason == reasonCreated && condition.Reason == reasonProgressing:
+			urgency = plan.Interim // Both say that the rollout is under way.
+		case before.Reason != condition.Reason:
+			return plan.Urgent
+		}
 	}
-	return next.ObservedGeneration != old.ObservedGeneration ||
-		// Lost availability is news only outside a rollout, which loses some at every step.
-		next.AvailableReplicas < old.AvailableReplicas && old.Replicas == old.UpdatedReplicas ||
-		r.complete(next) && !r.complete(old) ||
-		len(next.Conditions) != len(old.Conditions) ||
-		slices.ContainsFunc(next.Conditions, func(c appsv1.DeploymentCondition) bool { return !known(c) })
+	// Lost availability is news only outside a rollout, which loses some at every step.
+	lostAvailability := next.AvailableReplicas < old.AvailableReplicas && old.Replicas == old.UpdatedReplicas
+	completed := r.complete(next) && !r.complete(old)
+	return plan.UrgentIf(next.ObservedGeneration != old.ObservedGeneration || lostAvailability || completed || len(next.Conditions) != len(old.Conditions), urgency)
 }
 
 // counts returns the status without its conditions.

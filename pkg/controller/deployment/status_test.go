@@ -6,14 +6,15 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 func TestRevisionAnnotationDecidesNothing(t *testing.T) {
-	reused := func(set *appsv1.ReplicaSet) { set.Annotations[revisionHistoryKey] = "1" }
-	justCreated := func(set *appsv1.ReplicaSet) { set.CreationTimestamp = pt.Ago(0) }
+	reused := func(set *slim.ReplicaSet) { set.Annotations[revisionHistoryKey] = "1" }
+	justCreated := func(set *slim.ReplicaSet) { set.CreationTimestamp = pt.Ago(0) }
 	aborting := func(d *appsv1.Deployment) { d.Annotations = map[string]string{optin.AbortOnFailure: "true"} }
 	for name, tc := range map[string]struct {
 		observed observed

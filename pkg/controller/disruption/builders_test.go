@@ -54,8 +54,8 @@ func deployment(name string, replicas int32) *appsv1.Deployment {
 	return &appsv1.Deployment{ObjectMeta: pt.Meta(name), Spec: appsv1.DeploymentSpec{Replicas: &replicas}}
 }
 
-func replicaSet(name string, replicas int32, owners ...metav1.OwnerReference) *appsv1.ReplicaSet {
-	set := &appsv1.ReplicaSet{ObjectMeta: pt.Meta(name), Spec: appsv1.ReplicaSetSpec{Replicas: &replicas}}
+func replicaSet(name string, replicas int32, owners ...metav1.OwnerReference) *slim.ReplicaSet {
+	set := &slim.ReplicaSet{ObjectMeta: pt.Meta(name), Spec: slim.ReplicaSetSpec{Replicas: &replicas}}
 	set.OwnerReferences = owners
 	return set
 }
@@ -76,14 +76,14 @@ func pods(owner metav1.Object, names string, options ...pt.PodOption) (all []*sl
 	return all
 }
 
-func observe(b *policyv1.PodDisruptionBudget, selected []*slim.Pod, cached ...object.API) observed {
+func observe(b *policyv1.PodDisruptionBudget, selected []*slim.Pod, cached ...metav1.Object) observed {
 	return observed{
 		budget: b, now: pt.Now(),
 		pods:        slices.SortedFunc(slices.Values(selected), func(a, b *slim.Pod) int { return strings.Compare(a.Name, b.Name) }),
 		podsReached: func(string) bool { return true },
 		budgetsOf:   func(*slim.Pod) []string { return []string{b.Name} },
 		cached: func(owner object.Owner) (workload, bool) {
-			at := slices.IndexFunc(cached, func(obj object.API) bool { return owner.Is(object.KindOf(obj)) && obj.GetUID() == owner.UID })
+			at := slices.IndexFunc(cached, func(obj metav1.Object) bool { return owner.Is(object.KindOf(obj)) && obj.GetUID() == owner.UID })
 			if at < 0 {
 				return workload{}, false
 			}
@@ -117,7 +117,7 @@ func describe(p plan.Plan) string {
 		for name := range status.DisruptedPods {
 			words = append(words, "lists "+name)
 		}
-		if !p.Urgent {
+		if p.Urgency != plan.Urgent {
 			words = append(words, "later")
 		}
 		events = slices.Concat(events, p.Status.Success)

@@ -27,7 +27,7 @@ type controller struct {
 	podsByLabel informer.ByLabel[*slim.Pod]
 
 	deployments            *informer.Store[*appsv1.Deployment]
-	replicaSets            *informer.Store[*appsv1.ReplicaSet]
+	replicaSets            *informer.Store[*slim.ReplicaSet]
 	statefulSets           *informer.Store[*appsv1.StatefulSet]
 	replicationControllers *informer.Store[*corev1.ReplicationController]
 }
@@ -71,7 +71,7 @@ func (c *controller) observe(pass reconcile.Pass, budget *policyv1.PodDisruption
 }
 
 func (c *controller) cachedWorkload(view *informer.View, owner object.Owner) (workload, bool) {
-	var obj object.API
+	var obj metav1.Object
 	var found bool
 	switch {
 	case owner.Is(object.Deployment):
@@ -90,7 +90,10 @@ func (c *controller) cachedWorkload(view *informer.View, owner object.Owner) (wo
 }
 
 // wakeOnWorkloads wakes the budgets of a workload's pods when it is scaled, comes, goes or changes hands.
-func wakeOnWorkloads[W informer.WholeItem](c *controller, workloads *informer.Store[W]) {
+func wakeOnWorkloads[W interface {
+	informer.Item
+	metav1.Object
+}](c *controller, workloads *informer.Store[W]) {
 	workloads.OnChange(func(change informer.Change[W]) {
 		states := change.States()
 		if len(states) == 2 && workloadOf(change.Old) == workloadOf(change.New) {

@@ -8,12 +8,14 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 const (
@@ -32,12 +34,12 @@ type workload struct {
 	owner    object.Owner
 }
 
-func workloadOf(obj object.API) workload {
+func workloadOf(obj metav1.Object) workload {
 	var replicas *int32
 	switch obj := obj.(type) {
 	case *appsv1.Deployment:
 		replicas = obj.Spec.Replicas
-	case *appsv1.ReplicaSet:
+	case *slim.ReplicaSet:
 		replicas = obj.Spec.Replicas
 	case *appsv1.StatefulSet:
 		replicas = obj.Spec.Replicas

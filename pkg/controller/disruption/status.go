@@ -81,5 +81,6 @@ func setStatus(p *plan.Plan, budget *policyv1.PodDisruptionBudget, status policy
 	moreToCome := status.CurrentHealthy < status.ExpectedPods && status.CurrentHealthy != status.DesiredHealthy
 	changed := *budget
 	changed.Status = status
-	p.SetStatus(&changed, tightens(stored, &status) || !moreToCome || !equality.Semantic.DeepEqual(*stored, rest), events...)
+	urgent := tightens(stored, &status) || !moreToCome || !equality.Semantic.DeepEqual(*stored, rest)
+	p.SetStatus(&changed, plan.UrgentIf(urgent, plan.Awaited), events...)
 }

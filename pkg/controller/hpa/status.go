@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
 // condition is one of the autoscaler's, without its time. A message has no figure that changes with the load.
@@ -97,6 +99,6 @@ func (p *planner) storeStatus() {
 func (p *planner) setStatus(status *autoscalingv2.HorizontalPodAutoscalerStatus) {
 	updated := *p.autoscaler
 	updated.Status = *status
-	p.plan.SetStatus(&updated, true)
+	p.plan.SetStatus(&updated, plan.Urgent)
 	*p.plan.Status = p.plan.Status.OrWarn("FailedUpdateStatus", "")
 }

@@ -3,7 +3,6 @@
 package job
 
 import (
-	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -24,21 +23,30 @@ func New(env reconcile.Env) []*reconcile.Loop {
 func newJobLoop(env reconcile.Env) *reconcile.Loop {
 	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
 	meters := newMeters(env)
-	loop := reconcile.NewLoop(env, reconcile.Spec[*batchv1.Job, memory]{
-		Queue: "job", Owners: jobs, Check: optin.Mistakes[*batchv1.Job],
-		Wants: func(job *batchv1.Job) bool { return !finished(job) },
-		Plan: func(pass reconcile.Pass, job *batchv1.Job, remembered memory) (plan.Plan, memory) {
+	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.Job, memory]{
+		Queue: "job", Owners: jobs,
+		Check: func(job *slim.Job) []plan.Event { return optin.Mistakes(job.Unfinished) },
+		Wants: func(job *slim.Job) bool { return !finished(job) },
+		Plan: func(pass reconcile.Pass, record *slim.Job, remembered memory) (plan.Plan, memory) {
+			job := record.Unfinished
 			selector, _ := rules.Selector(job.Spec.Selector)
 			return decide(observed{
 				job: job, selector: selector, pods: pods.ChildrenAndOrphans(pass.View, job.UID, selector),
 				feedback: pass.Feedback, memory: remembered, serverMinor: pass.ServerMinor,
 			}, pass.Now)
 		},
-		Report: meters.countPass,
+		Report: func(job *slim.Job, remembered memory, report reconcile.Report) {
+			meters.countPass(job.Unfinished, remembered, report)
+		},
 	})
 	pods.OnChange(meters.countFinalizer)
 	reconcile.WakeOnChildren(loop, pods)
-	reconcile.WakeOnOrphans(loop, jobs, pods, func(job *batchv1.Job) *metav1.LabelSelector { return job.Spec.Selector })
+	reconcile.WakeOnOrphans(loop, jobs, pods, func(job *slim.Job) *metav1.LabelSelector {
+		if finished(job) {
+			return nil // It adopts nothing.
+		}
+		return job.Unfinished.Spec.Selector
+	})
 	reconcile.WakeOnAdmission(loop)
 	return loop
 }
@@ -59,7 +67,7 @@ func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 			return decideOrphan(pod, job, pass.Feedback, goneJob)
 		},
 	})
-	jobs.OnChange(func(change informer.Change[*batchv1.Job]) {
+	jobs.OnChange(func(change informer.Change[*slim.Job]) {
 		if change.Old != nil && change.New != nil && finished(change.Old) == finished(change.New) {
 			return
 		}

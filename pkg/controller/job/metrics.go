@@ -80,7 +80,7 @@ func newMeters(env reconcile.Env) *meters {
 }
 
 func (m *meters) countPass(job *batchv1.Job, remembered memory, report reconcile.Report) {
-	if managedElsewhere(job) {
+	if managedElsewhere(job.Spec.ManagedBy) {
 		if remembered.forMetrics.firstPass {
 			m.external.WithLabelValues(*job.Spec.ManagedBy).Inc()
 		}

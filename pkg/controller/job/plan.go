@@ -47,7 +47,7 @@ type situation struct {
 
 func decide(o observed, now time.Time) (plan.Plan, memory) {
 	var p plan.Plan
-	if managedElsewhere(o.job) || !knownCompletionMode(o.job) {
+	if managedElsewhere(o.job.Spec.ManagedBy) || !knownCompletionMode(o.job) {
 		explainLeftAlone(&p, o.job)
 		return p, memory{forMetrics: metricFacts{firstPass: !o.feedback.Continued}}
 	}
@@ -109,7 +109,7 @@ func planActivePods(p *plan.Plan, s situation) {
 
 // explainLeftAlone tells the user why we do not run a Job.
 func explainLeftAlone(p *plan.Plan, job *batchv1.Job) {
-	if managedElsewhere(job) {
+	if managedElsewhere(job.Spec.ManagedBy) {
 		p.Await(plan.Wait{What: "the controller " + *job.Spec.ManagedBy + ", which manages this Job"})
 		return
 	}

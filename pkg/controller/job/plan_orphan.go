@@ -1,7 +1,6 @@
 package job
 
 import (
-	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -10,7 +9,7 @@ import (
 )
 
 // orphaned reports whether no Job will ever count a pod. job is the Job that the pod's controller reference names, or nil.
-func orphaned(pod *slim.Pod, job *batchv1.Job) bool {
+func orphaned(pod *slim.Pod, job *slim.Job) bool {
 	switch owner := pod.Owner(); {
 	case owner.UID == "":
 		return true
@@ -19,7 +18,7 @@ func orphaned(pod *slim.Pod, job *batchv1.Job) bool {
 	case job == nil || job.UID != owner.UID:
 		return true
 	default:
-		return finished(job) && !managedElsewhere(job)
+		return finished(job) && !managedElsewhere(job.Spec.ManagedBy)
 	}
 }
 
@@ -28,7 +27,7 @@ func orphaned(pod *slim.Pod, job *batchv1.Job) bool {
 //
 // goneJob is the memory: the Job that the server has confirmed to be gone. Without it, a failed patch would be followed by
 // another read, and the engine would forget the patch's back-off.
-func decideOrphan(pod *slim.Pod, job *batchv1.Job, feedback plan.Feedback, goneJob types.UID) (plan.Plan, types.UID) {
+func decideOrphan(pod *slim.Pod, job *slim.Job, feedback plan.Feedback, goneJob types.UID) (plan.Plan, types.UID) {
 	var p plan.Plan
 	if !orphaned(pod, job) {
 		return p, goneJob

@@ -37,7 +37,11 @@ func TestOrphan(t *testing.T) {
 		"a namesake on the server":          {pod: pod("a"), job: newJob(1, 1, successor), feedback: justReadJob(), want: lines{frees("a")}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if p, _ := decideOrphan(c.pod, c.job, c.feedback, ""); !slices.Equal(plantest.Writes(p), c.want) {
+			var job *slim.Job
+			if c.job != nil {
+				job = slim.NewJob(c.job)
+			}
+			if p, _ := decideOrphan(c.pod, job, c.feedback, ""); !slices.Equal(plantest.Writes(p), c.want) {
 				t.Errorf("got %q, want %q", plantest.Writes(p), c.want)
 			}
 		})

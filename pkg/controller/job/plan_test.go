@@ -198,8 +198,8 @@ func TestOnlyResultsThatNobodyAwaitsAreBatched(t *testing.T) {
 		"the last success": {podList{pod("a", succeeded), pod("b", succeeded)}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if p, _ := (planCase{job: newJob(2, 2), pods: c.pods}).decide(); p.Status == nil || p.Urgent != c.urgent {
-				t.Errorf("status write %v, urgent %t", p.Status, p.Urgent)
+			if p, _ := (planCase{job: newJob(2, 2), pods: c.pods}).decide(); p.Status == nil || (p.Urgency == plan.Urgent) != c.urgent {
+				t.Errorf("status write %v, urgency %d", p.Status, p.Urgency)
 			}
 		})
 	}

@@ -8,7 +8,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job/internal/intervals"
 )
 
@@ -35,8 +34,8 @@ func parallelism(job *batchv1.Job) int { return int(ptr.Deref(job.Spec.Paralleli
 // completions is 0 for a Job that leaves them unset.
 func completions(job *batchv1.Job) int { return int(ptr.Deref(job.Spec.Completions, 0)) }
 
-func managedElsewhere(job *batchv1.Job) bool {
-	return ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName
+func managedElsewhere(managedBy *string) bool {
+	return ptr.Deref(managedBy, batchv1.JobControllerName) != batchv1.JobControllerName
 }
 
 // replacementWaits reports whether a deleted pod is replaced only once it has stopped.
@@ -63,7 +62,7 @@ func indexesIn(job *batchv1.Job, list string) intervals.Set {
 	return intervals.Parse(list).Intersect(intervals.Below(completions(job)))
 }
 
-func finished(job *batchv1.Job) bool { return jobfacts.Ending(job) != nil }
+func finished(job *slim.Job) bool { return job.Unfinished == nil }
 
 func conditionTrue(status *batchv1.JobStatus, kind batchv1.JobConditionType) bool {
 	return conditionOf(status, kind).Status == corev1.ConditionTrue

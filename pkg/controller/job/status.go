@@ -51,7 +51,7 @@ func planStatus(p *plan.Plan, s situation) {
 	updated := *s.job
 	updated.Status = status
 	urgent := countsUrgent || s.decided || len(events) > 0 || deleting(s.job) || !stored.StartTime.Equal(status.StartTime)
-	p.SetStatus(&updated, urgent, events...)
+	p.SetStatus(&updated, plan.UrgentIf(urgent, plan.Routine), events...)
 }
 
 // countPods returns the stored status with its counts of pods and indexes brought up to date, and whether these are urgent.

@@ -18,9 +18,10 @@ import (
 // New returns the ReplicaSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Optional().Nodes()
-	loop := reconcile.NewLoop(env, reconcile.Spec[*appsv1.ReplicaSet, rules.Cooldown]{
-		Queue: "replicaset", Owners: sets, Check: optin.Mistakes[*appsv1.ReplicaSet],
-		Plan: func(pass reconcile.Pass, set *appsv1.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
+	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.ReplicaSet, rules.Cooldown]{
+		Queue: "replicaset", Owners: sets,
+		Plan: func(pass reconcile.Pass, record *slim.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
+			set := record.Whole()
 			o := observe(pass, pods, set, set, cooldown)
 			o.nodes = func() []*slim.Node {
 				pass.Needs(nodes.Sink)
@@ -32,10 +33,12 @@ func New(env reconcile.Env) []*reconcile.Loop {
 					o.relatedPods = append(o.relatedPods, pods.Children(pass.View, sibling.UID)...)
 				}
 			}
-			return decide(o, pass.Now)
+			p, cooldown := decide(o, pass.Now)
+			p.Notices = append(p.Notices, optin.Mistakes(set)...)
+			return p, cooldown
 		},
 	})
-	wake(loop, sets, pods, func(set *appsv1.ReplicaSet) *metav1.LabelSelector { return set.Spec.Selector })
+	wake(loop, sets, pods, func(set *slim.ReplicaSet) *metav1.LabelSelector { return set.Spec.Selector })
 	return []*reconcile.Loop{loop}
 }
 

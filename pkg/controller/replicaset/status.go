@@ -53,17 +53,31 @@ func report(p *plan.Plan, o observed, pods census, conditions []appsv1.ReplicaSe
 		stored.TerminatingReplicas = status.TerminatingReplicas
 	}
 	if !equality.Semantic.DeepEqual(stored, status) {
-		p.SetStatus(withStatus(o.owner, status), urgent(stored, status, rules.Int32(o.size())))
+		p.SetStatus(withStatus(o.owner, status), urgency(o, stored, status))
 	}
 }
 
-// urgent picks out the changes that a Deployment, or a person, acts on.
-func urgent(old, next appsv1.ReplicaSetStatus, size int32) bool {
-	return next.ObservedGeneration != old.ObservedGeneration ||
-		len(next.Conditions) != len(old.Conditions) ||
-		next.AvailableReplicas < old.AvailableReplicas ||
-		next.Replicas != old.Replicas && next.Replicas == size ||
-		next.AvailableReplicas != old.AvailableReplicas && next.AvailableReplicas == size
+// urgency picks out the changes that a Deployment, or a person, acts on.
+func urgency(o observed, old, next appsv1.ReplicaSetStatus) plan.Urgency {
+	size := rules.Int32(o.size())
+	settled := next.AvailableReplicas != old.AvailableReplicas && next.AvailableReplicas == size
+	acknowledges := next.ObservedGeneration != old.ObservedGeneration || next.Replicas != old.Replicas && next.Replicas == size
+	// A rollout goes on when a set has given up pods, or has more of them available. That it has created some is of little use.
+	growing := old.Replicas < size && next.AvailableReplicas < size && object.OwnerOf(o.owner).Is(object.Deployment)
+	switch {
+	case settled, next.AvailableReplicas < old.AvailableReplicas, len(next.Conditions) != len(old.Conditions):
+		return plan.Urgent
+	case acknowledges && growing && next.AvailableReplicas > old.AvailableReplicas:
+		return plan.AwaitedInterim
+	case acknowledges && growing:
+		return plan.Interim
+	case acknowledges:
+		return plan.Urgent
+	case next.AvailableReplicas > old.AvailableReplicas, next.Replicas < old.Replicas:
+		return plan.Awaited
+	default:
+		return plan.Routine
+	}
 }
 
 // conditions has ReplicaFailure for as long as the creates or deletes among writes keep failing.

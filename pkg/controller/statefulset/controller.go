@@ -22,7 +22,7 @@ import (
 
 type controller struct {
 	sets      *informer.Store[*appsv1.StatefulSet]
-	revisions *informer.Store[*appsv1.ControllerRevision]
+	revisions *informer.Store[*slim.Revision]
 	pods      *informer.Store[*slim.Pod]
 	claims    *informer.Store[*corev1.PersistentVolumeClaim]
 	loop      *reconcile.Loop

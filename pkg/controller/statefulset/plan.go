@@ -56,7 +56,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	history := revision.Record(&p, revision.OfStatefulSet(o.set), o.selector, o.revisions)
 	next := memory{revisions: history.Memory, cooldown: o.cooldown, watchedSince: o.watchedSince}
 	if history.Collisions != nil {
-		p.SetStatus(withCollisionCount(o.set, history.Collisions), true)
+		p.SetStatus(withCollisionCount(o.set, history.Collisions), plan.Urgent)
 		return p, next
 	}
 	if history.Latest == nil || len(adoption.Adopt) > 0 {
@@ -83,7 +83,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	}
 	p.Wake(s.nextAvailableAt())
 	if status := s.status(); !equality.Semantic.DeepEqual(o.set.Status, status) {
-		p.SetStatus(withStatus(o.set, status), urgent(o.set.Status, status) || s.rolloutComplete())
+		p.SetStatus(withStatus(o.set, status), plan.UrgentIf(urgent(o.set.Status, status) || s.rolloutComplete(), plan.Routine))
 	}
 	return p, next
 }

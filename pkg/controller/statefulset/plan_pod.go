@@ -93,7 +93,7 @@ func (s *snapshot) checksFor(ordinal int64) []plan.Check {
 }
 
 // revisionFor returns the revision that a missing pod is made from.
-func (s *snapshot) revisionFor(ordinal int64) *appsv1.ControllerRevision {
+func (s *snapshot) revisionFor(ordinal int64) *slim.Revision {
 	boundary := s.partition()
 	// Where an outdated pod is replaced for not being ready, a new one of the current revision would be deleted at once.
 	replacesUnready := s.replacesStuck || s.parallel() && s.maxUnavailable() > 0

@@ -26,7 +26,7 @@ type snapshot struct {
 	history *revision.History
 	target  target
 	// updateRevision has the present template, and currentRevision the one that the last finished rollout left.
-	updateRevision, currentRevision *appsv1.ControllerRevision
+	updateRevision, currentRevision *slim.Revision
 	// The wanted ordinals run from start up to, but not including, end.
 	start, end int64
 	// members are all of the set's pods. Each is also in wanted or in surplus. All three are sorted by ordinal.
@@ -104,7 +104,7 @@ func (m member) ready() bool { return m.Ready && m.Phase == corev1.PodRunning }
 
 func (m member) revision() string { return m.Labels.Get(appsv1.StatefulSetRevisionLabel) }
 
-func (m member) madeFrom(revision *appsv1.ControllerRevision) bool {
+func (m member) madeFrom(revision *slim.Revision) bool {
 	return m.revision() == revision.Name
 }
 

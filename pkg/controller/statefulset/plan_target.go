@@ -15,7 +15,7 @@ import (
 // target says which revision each ordinal should have. The zero target gives all of them the update revision.
 type target struct {
 	// old is the revision of the ordinals that are not to be updated: those below boundary that are not in updated.
-	old      *appsv1.ControllerRevision
+	old      *slim.Revision
 	boundary int64
 	updated  map[int64]bool
 	aborted  bool
@@ -81,7 +81,7 @@ func (s *snapshot) toward(t steps.Target) *snapshot {
 }
 
 // targetOf returns the revision that the target gives an ordinal. A partition may still keep that from it.
-func (s *snapshot) targetOf(ordinal int64) *appsv1.ControllerRevision {
+func (s *snapshot) targetOf(ordinal int64) *slim.Revision {
 	if t := s.target; t.old != nil && (t.aborted || ordinal < t.boundary && !t.updated[ordinal]) {
 		return t.old
 	}

@@ -113,7 +113,7 @@ func TestPassIsBounded(t *testing.T) {
 
 func TestCorruptCurrentRevisionMakesNoPodBelowPartition(t *testing.T) {
 	o := observe(newSet(2, parallel, partition(1)), "")
-	o.revisions.ChildrenAndOrphans[0].Data.Raw = []byte("{}")
+	o.revisions.ChildrenAndOrphans[0].Data = slim.NewBytes([]byte("{}"))
 	if p, _ := decide(o, plantest.Now()); brief(p) != "+1:v2" || len(p.Notices) != 1 {
 		t.Errorf("got %q and notices %v, want only web-1 and a warning", brief(p), p.Notices)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
 )
@@ -90,7 +91,7 @@ func TestGenerationIsNotObservedBeforeItsRevisionExists(t *testing.T) {
 	if p, _ := decide(o, plantest.Now()); p.Status != nil {
 		t.Errorf("got status %v, want none", p.Status.Body)
 	}
-	o.revisions.Named = func(string) (*appsv1.ControllerRevision, bool) { return o.revisions.ChildrenAndOrphans[0], true }
+	o.revisions.Named = func(string) (*slim.Revision, bool) { return o.revisions.ChildrenAndOrphans[0], true }
 	p, _ := decide(o, plantest.Now())
 	want := appsv1.StatefulSetStatus{CurrentRevision: "v1", CollisionCount: new(int32(1))}
 	if diff := cmp.Diff(want, p.Status.Body.(*appsv1.StatefulSet).Status); diff != "" {

@@ -5,12 +5,12 @@ package ttl
 import (
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/component-base/metrics"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // New returns the TTL-after-finished controller.
@@ -22,16 +22,16 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		Buckets: metrics.ExponentialBuckets(0.1, 2, 14), StabilityLevel: metrics.ALPHA,
 	})
 	env.Register(delay)
-	return []*reconcile.Loop{reconcile.NewLoop(env, reconcile.Spec[*batchv1.Job, time.Time]{
+	return []*reconcile.Loop{reconcile.NewLoop(env, reconcile.Spec[*slim.Job, time.Time]{
 		Queue: "ttl_jobs_to_delete", Owners: jobs, Wants: expires,
-		Plan: func(pass reconcile.Pass, job *batchv1.Job, waitingSince time.Time) (plan.Plan, time.Time) {
+		Plan: func(pass reconcile.Pass, job *slim.Job, waitingSince time.Time) (plan.Plan, time.Time) {
 			if object.OwnerOf(job).Is(object.CronJob) {
 				pass.Needs(cronJobs.Sink)
 			}
 			cronJob, _ := cronJobs.Get(pass.View, object.OwnerOf(job).Name)
 			return decide(observed{job: job, cronJob: cronJob, waitingSince: waitingSince}, pass.Now)
 		},
-		Report: func(job *batchv1.Job, _ time.Time, report reconcile.Report) {
+		Report: func(job *slim.Job, _ time.Time, report reconcile.Report) {
 			for _, result := range report.Results {
 				if result.Err == nil {
 					delay.Observe(report.Ended.Sub(expiry(job)).Seconds())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
@@ -24,7 +25,7 @@ const (
 
 // observed is all that the planner knows.
 type observed struct {
-	job *batchv1.Job
+	job *slim.Job
 	// cronJob is the CronJob that the Job's controller reference names, or nil. It may be a newer one of the same name.
 	cronJob *batchv1.CronJob
 	// waitingSince is when a pass first found the Job expired. It is the planner's memory.
@@ -32,13 +33,13 @@ type observed struct {
 }
 
 // expires reports whether a Job has finished, has a time to live, and is not being deleted already.
-func expires(job *batchv1.Job) bool {
-	ending := jobfacts.Ending(job)
+func expires(job *slim.Job) bool {
+	ending := job.Ending()
 	return job.Spec.TTLSecondsAfterFinished != nil && job.DeletionTimestamp == nil && ending != nil && !ending.LastTransitionTime.IsZero()
 }
 
-func expiry(job *batchv1.Job) time.Time {
-	return jobfacts.Ending(job).LastTransitionTime.Add(time.Duration(*job.Spec.TTLSecondsAfterFinished) * time.Second)
+func expiry(job *slim.Job) time.Time {
+	return job.Ending().LastTransitionTime.Add(time.Duration(*job.Spec.TTLSecondsAfterFinished) * time.Second)
 }
 
 // decide plans for a Job of which expires is true.

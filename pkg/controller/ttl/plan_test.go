@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
@@ -19,12 +20,12 @@ func TestOnlyFinishedJobsWithATTLExpire(t *testing.T) {
 	if !expires(finishedJob(0)) {
 		t.Error("a finished Job does not expire")
 	}
-	for name, change := range map[string]func(*batchv1.Job){
-		"no TTL":             func(job *batchv1.Job) { job.Spec.TTLSecondsAfterFinished = nil },
-		"being deleted":      func(job *batchv1.Job) { job.DeletionTimestamp = new(plantest.Ago(0)) },
-		"about to fail":      func(job *batchv1.Job) { job.Status.Conditions = job.Status.Conditions[:1] },
-		"a false condition":  func(job *batchv1.Job) { job.Status.Conditions[1].Status = corev1.ConditionFalse },
-		"no time of its end": func(job *batchv1.Job) { job.Status.Conditions[1].LastTransitionTime = metav1.Time{} },
+	for name, change := range map[string]func(*slim.Job){
+		"no TTL":             func(job *slim.Job) { job.Spec.TTLSecondsAfterFinished = nil },
+		"being deleted":      func(job *slim.Job) { job.DeletionTimestamp = new(plantest.Ago(0)) },
+		"about to fail":      func(job *slim.Job) { job.Status.Conditions = job.Status.Conditions[:1] },
+		"a false condition":  func(job *slim.Job) { job.Status.Conditions[1].Status = corev1.ConditionFalse },
+		"no time of its end": func(job *slim.Job) { job.Status.Conditions[1].LastTransitionTime = metav1.Time{} },
 	} {
 		t.Run(name, func(t *testing.T) {
 			if expires(finishedJob(0, change)) {

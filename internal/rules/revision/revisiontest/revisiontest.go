@@ -4,9 +4,9 @@ package revisiontest
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
@@ -16,10 +16,10 @@ import (
 const ServerMinor = 34
 
 // Of returns owner's revision of the template with that image. The image is also its name and its hash.
-func Of(owner metav1.Object, image string, number int64) *appsv1.ControllerRevision {
-	made := &appsv1.ControllerRevision{
+func Of(owner metav1.Object, image string, number int64) *slim.Revision {
+	made := &slim.Revision{
 		ObjectMeta: plantest.Meta(image), Revision: number,
-		Data: runtime.RawExtension{Raw: revision.Encode(new(plantest.Template(image)), ServerMinor)},
+		Data: slim.NewBytes(revision.Encode(new(plantest.Template(image)), ServerMinor)),
 	}
 	made.Labels = rules.Merged(made.Labels, map[string]string{appsv1.ControllerRevisionHashLabelKey: image})
 	made.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(owner)}
@@ -27,6 +27,6 @@ func Of(owner metav1.Object, image string, number int64) *appsv1.ControllerRevis
 }
 
 // Observed is a first pass's view of revisions.
-func Observed(revisions ...*appsv1.ControllerRevision) revision.Observed {
+func Observed(revisions ...*slim.Revision) revision.Observed {
 	return revision.Observed{ChildrenAndOrphans: revisions, Named: plantest.Finder(revisions), ServerMinor: ServerMinor}
 }

@@ -1,0 +1,48 @@
+package slim
+
+import (
+	"fmt"
+	"maps"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Template is a pod template that is kept encoded. Decoded, it would take several times the memory, and share none.
+type Template struct {
+	// encoded lacks the label pod-template-hash, whose value is in hash if there is one.
+	encoded Bytes
+	hash    *string
+}
+
+// NewTemplate encodes template.
+func NewTemplate(template *corev1.PodTemplateSpec) Template {
+	var t Template
+	rest := *template
+	if hash, labelled := template.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; labelled {
+		t.hash, rest.Labels = &hash, maps.Clone(template.Labels)
+		delete(rest.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+	}
+	data, _ := rest.Marshal() // It cannot fail for a type of the API.
+	t.encoded = NewBytes(data)
+	return t
+}
+
+// Decode returns a new copy of the template.
+func (t Template) Decode() *corev1.PodTemplateSpec {
+	var template corev1.PodTemplateSpec
+	if err := template.Unmarshal(t.encoded.Raw()); err != nil {
+		panic(fmt.Sprintf("decoding a pod template that we encoded: %v", err))
+	}
+	if t.hash != nil {
+		if template.Labels == nil {
+			template.Labels = map[string]string{}
+		}
+		template.Labels[appsv1.DefaultDeploymentUniqueLabelKey] = *t.hash
+	}
+	return &template
+}
+
+// IdenticalButForHash reports whether the two are the same, byte for byte, without their pod-template-hash.
+// Templates that are not may still mean the same, as 1Gi and 1073741824 do.
+func (t Template) IdenticalButForHash(other Template) bool { return t.encoded.Equal(other.encoded) }

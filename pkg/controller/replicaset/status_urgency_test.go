@@ -1,0 +1,45 @@
+package replicaset
+
+import (
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+)
+
+func TestUrgency(t *testing.T) {
+	type counts = appsv1.ReplicaSetStatus
+	at := func(generation int64, replicas, available int32) counts {
+		return counts{ObservedGeneration: generation, Replicas: replicas, AvailableReplicas: available}
+	}
+	failing := at(2, 3, 3)
+	failing.Conditions = make([]appsv1.ReplicaSetCondition, 1)
+	// Each set has five replicas.
+	for name, c := range map[string]struct {
+		old, next             counts
+		ofDeployment, without plan.Urgency
+	}{
+		"has grown":                     {at(1, 3, 3), at(2, 5, 3), plan.Interim, plan.Urgent},
+		"has grown and is partly ready": {at(1, 3, 3), at(2, 5, 4), plan.AwaitedInterim, plan.Urgent},
+		"has grown and is ready":        {at(1, 3, 3), at(2, 5, 5), plan.Urgent, plan.Urgent},
+		"cannot grow":                   {at(1, 3, 3), failing, plan.Urgent, plan.Urgent},
+		"has shrunk":                    {at(1, 8, 2), at(2, 5, 2), plan.Urgent, plan.Urgent},
+		"is shrinking":                  {at(2, 9, 2), at(2, 7, 2), plan.Awaited, plan.Awaited},
+		"is still creating":             {at(2, 1, 0), at(2, 4, 0), plan.Routine, plan.Routine},
+		"has some more available":       {at(2, 5, 1), at(2, 5, 2), plan.Awaited, plan.Awaited},
+		"has fewer available":           {at(2, 5, 5), at(2, 5, 4), plan.Urgent, plan.Urgent},
+	} {
+		t.Run(name, func(t *testing.T) {
+			set := web(5)
+			without := urgency(seeing(set), c.old, c.next)
+			set.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(&appsv1.Deployment{ObjectMeta: pt.Meta("d")})}
+			if got := urgency(seeing(set), c.old, c.next); got != c.ofDeployment || without != c.without {
+				t.Errorf("got %d of a Deployment and %d without, want %d and %d", got, without, c.ofDeployment, c.without)
+			}
+		})
+	}
+}
