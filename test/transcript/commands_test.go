@@ -34,6 +34,9 @@ type story struct {
 	// lastCreated is what the next new object of each kind is compared with.
 	lastCreated map[object.Kind]object.API
 	output      []string
+	// writeTime is how long a write takes. Those of one batch take it together.
+	writeTime time.Duration
+	writes    int
 }
 
 type request struct {

@@ -105,13 +105,15 @@ func (m *manager) deliver() {
 	m.delivered = m.server.Version
 }
 
-// runUntil runs every pass that is due by deadline. Time moves only while the queue is empty.
+// runUntil runs every pass that is due by deadline. Time moves only while the queue is empty, or a write takes some.
 func (m *manager) runUntil(deadline time.Time) error {
 	for range mostPasses {
 		m.deliver()
 		if len(m.queue) == 0 {
 			if len(m.timers) == 0 || m.timers[0].at.After(deadline) {
-				m.clock.SetTime(deadline)
+				if deadline.After(m.clock.Now()) {
+					m.clock.SetTime(deadline)
+				}
 				return nil
 			}
 			due := m.timers[0]
@@ -139,7 +141,9 @@ func (m *manager) pass(t task) error {
 			return fmt.Sprintf("%0*d", n, m.names)
 		},
 		Together: func(n int, do func(int)) {
+			began := m.clock.Now()
 			for i := range n {
+				m.clock.SetTime(began)
 				do(i)
 			}
 		},
@@ -172,6 +176,8 @@ type client struct {
 }
 
 func (c client) Send(_ context.Context, namespace string, write plan.Write) (object.API, error) {
+	c.writes++
+	c.clock.SetTime(c.clock.Now().Add(c.writeTime))
 	before := c.server.Get(write.Kind, namespace, write.Name)
 	reply, err := c.admitAndServe(namespace, write)
 	if err != nil {
