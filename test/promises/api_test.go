@@ -5,6 +5,7 @@ package promises_test
 
 import (
 	"context"
+	"time"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -15,8 +16,16 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/daemonset"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/disruption"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpoints"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpointslice"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ephemeral"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/hpa"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/podgc"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/pvcprotection"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/replicaset"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/serviceaccount"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/statefulset"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ttl"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/expectations"
@@ -41,6 +50,15 @@ var (
 	_ = replicaset.NewForReplicationControllers
 	_ = statefulset.New
 	_ = ttl.New
+
+	_ = disruption.New
+	_ = endpoints.New
+	_ = endpointslice.New
+	_ = ephemeral.New
+	_ = hpa.New
+	_ = podgc.New
+	_ = pvcprotection.New
+	_ = serviceaccount.New
 )
 
 type (
@@ -90,4 +108,24 @@ var (
 	_ func() testcluster.Fate      = testcluster.ImagePullFailure
 	_ func() testcluster.Fate      = testcluster.Unschedulable
 	_ func() testcluster.Fate      = testcluster.Evicted
+)
+
+// Package testcluster: finer fates, failing nodes, and parts that can be left out.
+var (
+	_ func(*testcluster.Cluster, context.Context, string) string = (*testcluster.Cluster).Explain
+	_ func(*testcluster.Cluster, context.Context, string) error  = (*testcluster.Cluster).FailNode
+	_ func(*testcluster.Cluster, context.Context, string) error  = (*testcluster.Cluster).RestoreNode
+
+	_ *bool = &new(testcluster.Options).Metrics
+	_ *bool = &new(testcluster.Options).NoKubelets
+	_ *bool = &new(testcluster.Options).NoScheduler
+	_ *bool = &new(testcluster.Options).NoVolumes
+
+	_ func() testcluster.Fate                                           = testcluster.Manual
+	_ func(testcluster.Fate, time.Duration) testcluster.Fate            = testcluster.Fate.After
+	_ func(testcluster.Fate, time.Duration) testcluster.Fate            = testcluster.Fate.StopsAfter
+	_ func(testcluster.Fate, string) testcluster.Fate                   = testcluster.Fate.WithMessage
+	_ func(testcluster.Fate, string) testcluster.Fate                   = testcluster.Fate.WithReason
+	_ func(testcluster.Fate, corev1.ResourceList) testcluster.Fate      = testcluster.Fate.WithUsage
+	_ func(testcluster.Fate, string, testcluster.Fate) testcluster.Fate = testcluster.Fate.WithContainer
 )
