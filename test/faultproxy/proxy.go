@@ -135,7 +135,7 @@ func (p *Proxy) count(counter *int, change int) {
 // ClaimVersion has the proxy answer for the server when it is asked for its version, as if that were gitVersion.
 func (p *Proxy) ClaimVersion(gitVersion string) { p.version.Store(&gitVersion) }
 
-// DelayWrites makes each write from now on take that much longer, as on a server with a slow disk.
+// DelayWrites makes each write from now on, events aside, take that much longer, as on a server with a slow disk.
 func (p *Proxy) DelayWrites(delay time.Duration) { p.writeDelay.Store(int64(delay)) }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
@@ -163,10 +163,11 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	r = r.Clone(ctx)
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	if r.Method != http.MethodGet {
+	asked := Request{Verb: info.Verb, Resource: info.Resource, Namespace: info.Namespace}
+	if asked.WritesIn(info.Namespace) {
 		time.Sleep(time.Duration(p.writeDelay.Load()))
 	}
-	p.inflict(p.choose(Request{Verb: info.Verb, Resource: info.Resource, Namespace: info.Namespace}), w, r)
+	p.inflict(p.choose(asked), w, r)
 }
 
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {

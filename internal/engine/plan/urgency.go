@@ -7,7 +7,8 @@ type Urgency int
 const (
 	// Routine is for counts that hold up no pod and no person. They wait a second or so, and longer when writes are slow.
 	Routine Urgency = iota
-	// Awaited is for changes that somebody acts on, and of which more are about to follow. They wait a second or so.
+	// Awaited is for changes that somebody acts on, and of which more are about to follow. They wait a second, or two when
+	// writes are slow.
 	Awaited
 	// Interim is for news that the step under way will soon outdate. It waits only when writes are slow.
 	Interim

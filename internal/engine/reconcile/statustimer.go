@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"slices"
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -10,14 +11,16 @@ const (
 	defaultStatusWindow = time.Second
 	// longestWindow bounds every delay, and for how long a slow write counts.
 	longestWindow = 10 * time.Second
+	// longestAwaited bounds the window of a status that somebody acts on.
+	longestAwaited = 2 * time.Second
 
-	// A fixed window gathers least just when the server is slow, and a write costs most. So a status that nobody is waiting for
+	// A fixed window gathers least just when the server is slow, and a write costs most. So a status that is not urgent
 	// waits longer, by slowdownFactor times what a write takes beyond quickWrite.
 	quickWrite     = 40 * time.Millisecond
-	slowdownFactor = 100
+	slowdownFactor = 200
 
 	// The replies to a plan's other writes would outdate its status at once. So even an urgent one waits for those: for
-	// urgentWindow or, if the last write was slow, for foldedPasses passes.
+	// urgentWindow or, after slow writes, for foldedPasses passes.
 	urgentWindow = 100 * time.Millisecond
 	foldedPasses = 4
 )
@@ -32,9 +35,9 @@ type statusTimer struct {
 	// busyPasses counts the passes since then that had other writes.
 	busyPasses int
 
-	// writeTimes are those of the last two batches, the later of which ended at measuredAt. Windows grow only if both
-	// were slow, since one slow write is not a slow server.
-	writeTimes [2]time.Duration
+	// writeTimes are those of the last three batches, the latest of which comes first and ended at measuredAt. Windows go by the
+	// median, since one slow write is not a slow server, nor one quick write an idle one.
+	writeTimes [3]time.Duration
 	measuredAt time.Time
 }
 
@@ -53,11 +56,10 @@ func (t *statusTimer) noteBatch(results []Result, now time.Time) {
 	for _, result := range results {
 		quickest = min(quickest, result.took)
 	}
-	earlier := t.writeTimes[1]
 	if now.Sub(t.measuredAt) > longestWindow {
-		earlier = 0
+		clear(t.writeTimes[:])
 	}
-	t.writeTimes, t.measuredAt = [2]time.Duration{earlier, quickest}, now
+	t.writeTimes, t.measuredAt = [3]time.Duration{quickest, t.writeTimes[0], t.writeTimes[1]}, now
 }
 
 // due returns when the status that a pass has planned is to be written. busy is true if the pass has other writes to send.
@@ -88,14 +90,18 @@ func (t *statusTimer) delays(urgency plan.Urgency, busy bool) (usual, extra time
 	case busy:
 		usual = urgentWindow
 	}
-	slowdown := min(t.writeTimes[0], t.writeTimes[1]) - quickWrite
+	sorted := t.writeTimes
+	slices.Sort(sorted[:])
+	slowdown := sorted[1] - quickWrite
 	switch {
-	case busy && t.busyPasses <= foldedPasses && t.writeTimes[1] > quickWrite:
+	case busy && t.busyPasses <= foldedPasses && (slowdown > 0 || t.writeTimes[0] > quickWrite):
 		extra = longestWindow
-	case slowdown > 0 && (urgency == plan.Routine || urgency == plan.Interim):
+	case slowdown <= 0, urgency == plan.Urgent:
+		// There is no reason to wait longer, or no time to.
+	case urgency == plan.Awaited, urgency == plan.AwaitedInterim:
+		extra = min(slowdown*slowdownFactor, max(0, longestAwaited-usual))
+	default:
 		extra = slowdown * slowdownFactor
-	case slowdown > 0 && urgency == plan.AwaitedInterim:
-		extra = min(slowdown*slowdownFactor, t.window)
 	}
 	return usual, extra
 }

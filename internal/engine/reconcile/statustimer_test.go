@@ -45,12 +45,12 @@ func TestStatusDelay(t *testing.T) {
 		"no write yet":                      {timer: timerAfter(), want: idle},
 		"quick writes":                      {timer: timerAfter(40*ms, 40*ms), want: idle},
 		"one slow write":                    {timer: timerAfter(300 * ms), want: idle},
-		"slow writes, and then a quick one": {timer: timerAfter(300*ms, 300*ms, 5*ms), want: idle},
+		"slow writes, and then quick ones":  {timer: timerAfter(300*ms, 300*ms, 5*ms, 5*ms), want: idle},
 		"a quick write beside a slow one":   {timer: mixed, want: idle},
 		"batches that slow themselves down": {timer: large, want: idle},
 		"slow writes long ago":              {timer: timerAfter(300*ms, 300*ms), since: time.Minute, want: idle},
-		"slow writes":                       {timer: timerAfter(60*ms, 70*ms), want: delays{routine: 3 * time.Second, awaited: time.Second, interim: 2 * time.Second, awaitedInterim: time.Second}},
-		"very slow writes":                  {timer: timerAfter(time.Minute, time.Minute), want: delays{routine: 10 * time.Second, awaited: time.Second, interim: 10 * time.Second, awaitedInterim: time.Second}},
+		"slow writes":                       {timer: timerAfter(60*ms, 70*ms, 5*ms), want: delays{routine: 5 * time.Second, awaited: 2 * time.Second, interim: 4 * time.Second, awaitedInterim: 2 * time.Second}},
+		"very slow writes":                  {timer: timerAfter(time.Minute, time.Minute), want: delays{routine: 10 * time.Second, awaited: 2 * time.Second, interim: 10 * time.Second, awaitedInterim: 2 * time.Second}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			now := plantest.Now().Add(c.since)
