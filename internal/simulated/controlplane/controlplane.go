@@ -271,7 +271,7 @@ func (c *ControlPlane) Stop() error {
 	}
 	errs = append(errs, os.RemoveAll(c.dir))
 	if c.tether != nil {
-		errs = append(errs, c.tether.pipe.Close())
+		errs = append(errs, c.tether.cut())
 	}
 	return errors.Join(errs...)
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -14,8 +15,9 @@ import (
 // macOS has none, so each child is started through a script that leaves a
 // watchdog reading from a pipe whose only writer is this process.
 type tether struct {
-	dir  string
-	pipe *os.File
+	dir, pipe string
+	// cut closes our end of the pipe.
+	cut func() error
 }
 
 // The watchdog stays in the child's process group, which keeps the child's id
@@ -32,11 +34,12 @@ func newTether(dir string) (*tether, error) {
 	if err := syscall.Mkfifo(path, 0o600); err != nil {
 		return nil, fmt.Errorf("making %s: %w", path, err)
 	}
-	pipe, err := os.OpenFile(path, os.O_RDWR, 0)
+	// An os.File would be closed once nothing refers to it, and the servers killed in the middle of their work.
+	fd, err := syscall.Open(path, syscall.O_RDWR|syscall.O_CLOEXEC, 0)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
-	return &tether{dir: dir, pipe: pipe}, nil
+	return &tether{dir: dir, pipe: path, cut: sync.OnceValue(func() error { return syscall.Close(fd) })}, nil
 }
 
 // launcher returns the path of a script that becomes the program, with the same
@@ -50,7 +53,7 @@ func (t *tether) launcher(program string, env ...string) (string, error) {
 		return "", err
 	}
 	command := strings.Join(append(env, shellQuote(program)), " ")
-	_, err = fmt.Fprintf(script, launcherScript, shellQuote(t.pipe.Name()), shellQuote(t.dir), command)
+	_, err = fmt.Fprintf(script, launcherScript, shellQuote(t.pipe), shellQuote(t.dir), command)
 	return script.Name(), errors.Join(err, script.Chmod(0o700), script.Close())
 }
 
