@@ -271,7 +271,9 @@ func TestStepsOfADaemonSetThatMovesToOtherNodes(t *testing.T) {
 		ds.Spec.Template.Spec.Tolerations = append(ds.Spec.Template.Spec.Tolerations, corev1.Toleration{Key: "gpu", Operator: corev1.TolerationOpExists})
 	})
 	w.awaitHold("step 1 of 1")
-	harness.Equal(t, "pods at the start of the wait", countImages(w.Pods()), "v1:2 v2:2")
+	// The old pod that the second canary replaces may still be terminating.
+	harness.Equal(t, "canaries at the start of the wait", len(w.Pods().WithImage("v2")), 2)
+	w.stays("v1:2 v2:2")
 	w.AddNode(nil)
 	w.stays("v1:3 v2:2")
 	harness.Equal(t, "pods on the node that only v2 fits", len(w.Pods().OnNode(gpu.Name)), 0)
