@@ -67,13 +67,13 @@ func (l laptop) expect(args string, code int, wanted ...string) string {
 	return text
 }
 
-// follow runs the suggested command that has words in it.
-func (l laptop) follow(text, words string) {
+// follow runs the suggested command that has words in it, with more flags.
+func (l laptop) follow(text, words string, flags ...string) {
 	l.t.Helper()
 	for line := range strings.Lines(text) {
 		if _, suggestion, found := strings.Cut(line, "Try: kubectl "); found && strings.Contains(line, words) {
 			args, _, _ := strings.Cut(suggestion, "#")
-			if printed, ok := l.says(args, 0); !ok {
+			if printed, ok := l.says(args+strings.Join(flags, " "), 0); !ok {
 				l.t.Fatalf("kubectl %s: %s", args, printed)
 			}
 			return
@@ -139,7 +139,9 @@ func TestThePluginCuresAStuckStatefulSetAndExplainsADrain(t *testing.T) {
 	})
 	l.follow(l.expect("explain pod/db-0", 0, "belongs to\nStatefulSet", "image typo"), "rollout undo")
 	l.expect("explain sts/db --watch"+asUser, 1, "StuckPod", "Run by: kube-controller-manager", "leases in kube-system may not be listed")
-	l.follow(l.expect("explain sts/db", 0), "delete pod db-1")
+	// kubectl's own wait can miss the deletion of a pod that comes back at once under its name, and then never ends.
+	l.follow(l.expect("explain sts/db", 0), "delete pod db-1", "--wait=false")
+	s.AwaitPods("no pod with the typo", func(pods harness.Pods) bool { return len(pods.WithImage("typo")) == 0 })
 	l.expect("explain pod/db-0 --watch", 0, "2 available")
 	l.expect("explain -l app=nonesuch --watch", 2, "no workload or pod to follow")
 
