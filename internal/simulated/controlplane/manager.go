@@ -1,13 +1,17 @@
 package controlplane
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // Manager is a controller manager process, ours or stock's.
@@ -70,8 +74,17 @@ func override(defaults, flags []string) []string {
 // PID is the manager's process id.
 func (m *Manager) PID() int { return m.cmd.Process.Pid }
 
-// Signal sends a signal, such as SIGSTOP or SIGCONT.
-func (m *Manager) Signal(signal os.Signal) error { return m.cmd.Process.Signal(signal) }
+// Signal sends a signal, such as SIGSTOP or SIGCONT. After SIGSTOP it waits for the stop, since on a busy machine the
+// process can go on writing for a moment.
+func (m *Manager) Signal(signal os.Signal) error {
+	if err := m.cmd.Process.Signal(signal); err != nil || signal != syscall.SIGSTOP {
+		return err
+	}
+	return wait.PollUntilContextTimeout(context.Background(), 10*time.Millisecond, stopTimeout, true, func(ctx context.Context) (bool, error) {
+		state, err := exec.CommandContext(ctx, "ps", "-o", "stat=", "-p", strconv.Itoa(m.PID())).Output()
+		return strings.Contains(string(state), "T"), err
+	})
+}
 
 // Stop sends SIGTERM and waits for the end. A manager that ignores it is killed, which is an error.
 func (m *Manager) Stop() error {
