@@ -20,8 +20,8 @@ const deletionTimeout = 2 * time.Minute
 
 // evictions are those that the API server has granted, and whose deletion we have not seen, by the name of the pod.
 //
-// They come from status.disruptedPods, and may outlive their entries there. An entry is dropped when its pod is missing from
-// the cache, but the cache may only be behind, and go on to show the evicted pod as ready.
+// They come from status.disruptedPods, and may outlive their entries there. An entry is dropped once its pod is known to be
+// gone, but a store that is behind may go on to show that pod as ready.
 type evictions map[string]eviction
 
 type eviction struct {
@@ -29,6 +29,8 @@ type eviction struct {
 	granted time.Time
 	// version is the budget's last that had the entry. A store of pods that has reached it is newer than the grant.
 	version string
+	// read is true if the pod has been read from the server since the budget had that version.
+	read bool
 	// storeBehind is true if the pod was missing from a store that had not reached version.
 	storeBehind bool
 	// failed is true once the server has confirmed that the pod outlived deletionTimeout.
@@ -37,13 +39,20 @@ type eviction struct {
 
 func (e eviction) expiry() time.Time { return e.granted.Add(deletionTimeout) }
 
+// upToDate reports whether what the pass sees of the pod is newer than the grant.
+func (e eviction) upToDate(o observed) bool { return e.read || o.podsReached(e.version) }
+
 // followEvictions returns the evictions that still matter, given the last plan's.
 func followEvictions(o observed, last evictions) evictions {
 	stored, all := o.budget.Status.DisruptedPods, evictions{}
 	maps.Copy(all, last)
 	for name, granted := range stored {
 		known := all[name]
-		all[name] = eviction{granted: granted.Time, version: o.budget.ResourceVersion, failed: known.failed && known.granted.Equal(granted.Time)}
+		all[name] = eviction{
+			granted: granted.Time, version: o.budget.ResourceVersion,
+			read:   known.version == o.budget.ResourceVersion && (known.read || o.feedback.JustRead(object.Pod, name)),
+			failed: known.failed && known.granted.Equal(granted.Time),
+		}
 	}
 	for name, e := range all {
 		pod := e.podIn(o, name)
@@ -72,7 +81,7 @@ func (e eviction) podIn(o observed, name string) *slim.Pod {
 		return nil
 	}
 	pod := o.pods[at]
-	if successor := pod.Phase == corev1.PodPending && !pod.Ready && o.podsReached(e.version); successor || pod.Deleting() {
+	if successor := pod.Phase == corev1.PodPending && !pod.Ready && e.upToDate(o); successor || pod.Deleting() {
 		return nil
 	}
 	return pod
@@ -84,10 +93,10 @@ func (es evictions) underWay(name string) bool {
 	return found && !e.failed
 }
 
-// entries returns what stays of status.disruptedPods.
+// entries returns what stays of status.disruptedPods. They are all that tells a new leader of the evictions under way.
 func (es evictions) entries(o observed) (kept map[string]metav1.Time) {
 	for name, granted := range o.budget.Status.DisruptedPods {
-		if es.underWay(name) && es[name].podIn(o, name) != nil {
+		if e := es[name]; es.underWay(name) && (e.podIn(o, name) != nil || !e.upToDate(o)) {
 			if kept == nil {
 				kept = map[string]metav1.Time{}
 			}
@@ -97,9 +106,14 @@ func (es evictions) entries(o observed) (kept map[string]metav1.Time) {
 	return kept
 }
 
-// overdue returns the reads of the pods that should have been deleted by now. It has p woken when an eviction expires that
-// the recheck loop cannot see.
-func (es evictions) overdue(p *plan.Plan, o observed) (reads []plan.Write) {
+// reads asks for the pods that only a store that is behind has as gone, and for those that should have been deleted by now.
+// It has p woken when an eviction expires that the recheck loop cannot see.
+func (es evictions) reads(p *plan.Plan, o observed) (reads []plan.Write) {
+	for _, name := range slices.Sorted(maps.Keys(o.budget.Status.DisruptedPods)) {
+		if e := es[name]; es.underWay(name) && e.podIn(o, name) == nil && !e.upToDate(o) {
+			reads = append(reads, plan.ReadObject(object.Pod, name))
+		}
+	}
 	for _, pod := range o.pods {
 		if !es.underWay(pod.Name) || es[pod.Name].podIn(o, pod.Name) == nil {
 			continue

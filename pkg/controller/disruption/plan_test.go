@@ -119,6 +119,8 @@ func (s *story) expect(what, want string) {
 
 func (s *story) setStoreBehind(behind bool) { s.podsReached = func(string) bool { return !behind } }
 
+func (s *story) justRead(pod string) { s.feedback.Reads = []plan.Ref{{Kind: object.Pod, Name: pod}} }
+
 func (s *story) answer(answer plan.Answer) {
 	s.feedback.Answers = map[plan.Question]plan.Answer{s.last.Questions[0]: answer}
 }
@@ -142,11 +144,45 @@ func TestEntryOfAnEviction(t *testing.T) {
 	}
 }
 
+// A new leader has only the entry to go by, so a store that is behind must not end it.
+func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
+	for name, c := range map[string]struct {
+		cached, read []*slim.Pod
+		want         string
+	}{
+		"not in the store yet":       {nil, pods(nil, "c"), "2/2/3 allows 0, lists c"},
+		"a predecessor in the store": {pods(nil, "c", pt.Deleting), pods(nil, "c"), ""},
+		"being deleted indeed":       {pods(nil, "c", pt.Deleting), pods(nil, "c", pt.Deleting), "2/2/3 allows 0"},
+		"gone indeed":                {nil, nil, "2/2/2 allows 0"},
+		"a successor on the server":  {nil, pods(nil, "c", pt.In(corev1.PodPending)), "2/2/3 allows 0"},
+	} {
+		stored := budget(minAvailable("2"), storing(2, 2, int32(2+len(c.cached))), evicting("c", time.Second))
+		s := &story{t: t, observed: observe(stored, append(pods(nil, "a b"), c.cached...))}
+		s.setStoreBehind(true)
+		s.expect(name, "read Pod c")
+		s.pods = append(pods(nil, "a b"), c.read...)
+		s.justRead("c")
+		s.expect(name+", once read", c.want)
+		s.expect(name+", again", "")
+	}
+}
+
+func TestReadFromBeforeAnotherEvictionEndsNoEntry(t *testing.T) {
+	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(2, 2, 2), evicting("c", 0)), pods(nil, "a b"))}
+	s.setStoreBehind(true)
+	s.expect("the first eviction", "read Pod c")
+	s.justRead("c")
+	s.budget = pt.With(s.budget.DeepCopy(), func(b *policyv1.PodDisruptionBudget) { b.ResourceVersion += "0" })
+	s.expect("the budget has changed meanwhile", "read Pod c")
+}
+
 func TestEvictedPodThatTheStoreShowsLateIsNotHealthy(t *testing.T) {
 	start := func() *story {
 		s := &story{t: t, observed: observe(budget(minAvailable("1"), storing(2, 1, 2), evicting("c", time.Second)), pods(nil, "a b"))}
 		s.setStoreBehind(true)
-		s.expect("the pod is not in the store yet", "2/1/2 allows 1")
+		s.expect("the pod is not in the store yet", "2/1/2 allows 1, lists c, read Pod c")
+		s.justRead("c")
+		s.expect("the server has deleted it already", "2/1/2 allows 1")
 		return s
 	}
 	s := start()
@@ -172,7 +208,7 @@ func TestExpiredEntryEndsOnlyOnceItsPodIsRead(t *testing.T) {
 		s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(3, 2, 3), evicting("c", deletionTimeout)), pods(nil, "a b c"))}
 		s.expect("the loss goes first", "2/2/3 allows 0, lists c")
 		s.expect("then the read", "read Pod c")
-		s.feedback.Reads = []plan.Ref{{Kind: object.Pod, Name: "c"}}
+		s.justRead("c")
 		return s
 	}
 	s := start()
