@@ -119,7 +119,7 @@ func (o Owner) create(p *plan.Plan, number int64, selector labels.Selector, obse
 func (h *History) repairs() (patches []plan.Write) {
 	for _, revision := range h.revisions {
 		var changes plan.Changes
-		if revision == h.Latest && h.overtaken() && h.nextNumber() > revision.Revision {
+		if revision == h.Latest && h.renumbering() {
 			changes.Revision = new(h.nextNumber())
 		}
 		if !h.owner.stateful && revision.Labels[appsv1.ControllerRevisionHashLabelKey] == "" && h.owner.usable(revision) {
@@ -130,6 +130,11 @@ func (h *History) repairs() (patches []plan.Write) {
 		}
 	}
 	return patches
+}
+
+// renumbering reports whether Latest is to get a higher number.
+func (h *History) renumbering() bool {
+	return slices.Contains(h.revisions, h.Latest) && h.overtaken() && h.nextNumber() > h.Latest.Revision
 }
 
 // overtaken reports whether another template has a higher number than Latest.
@@ -169,6 +174,9 @@ func (h *History) PodLabels() []string {
 
 // Trim returns the deletes for the oldest revisions beyond the history limit. It spares keep, and any revision that a pod names.
 func (h *History) Trim(pods []*slim.Pod, keep ...*slim.Revision) (deletes []plan.Write) {
+	if h.renumbering() {
+		return nil // If the highest number went first, it could be given out again, and old commands would apply to its new holder.
+	}
 	// A DaemonSet may have its present template in both encodings. Both stay, as stock would make the deleted one again.
 	old := slices.DeleteFunc(slices.Clone(h.revisions), func(revision *slim.Revision) bool {
 		return revision == h.Latest || slices.Contains(keep, revision) || revision.DeletionTimestamp != nil || !h.owner.stateful && h.matchesTemplate(revision)

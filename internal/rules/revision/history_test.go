@@ -58,7 +58,11 @@ func TestRecordAndTrim(t *testing.T) {
 			writes: []string{"delete ControllerRevision b", "delete ControllerRevision c"},
 		},
 		"a StatefulSet does not": {owner: stateful(keeping(1)), revisions: old, inUse: "a", latest: "v1", writes: []string{"delete ControllerRevision b"}},
-		"a negative limit":       {owner: stateful(keeping(-1)), revisions: old, latest: "v1"},
+		"the highest number stays until an undo has a higher one": {
+			owner: stateful(keeping(0)), revisions: revisions{rev("v1", 1), rev("v2", 2)}, latest: "v1",
+			writes: []string{"patch ControllerRevision v1: revision=3"},
+		},
+		"a negative limit": {owner: stateful(keeping(-1)), revisions: old, latest: "v1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, history := recordIn(test.owner, revisiontest.Observed(test.revisions...))
