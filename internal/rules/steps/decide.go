@@ -166,5 +166,5 @@ func (r *rollout) target(present, next progress) Target {
 	if !limited {
 		return Target{}
 	}
-	return Target{Old: present.From, Updated: limit}
+	return Target{Old: present.From, Updated: limit, Provisional: !r.begun}
 }

@@ -96,6 +96,8 @@ type Target struct {
 	Updated int64
 	// Aborted is true if all pods go back to Old.
 	Aborted bool
+	// Provisional is true until the rollout's progress is first stored. A pod of a third revision is not meant to go back to Old then.
+	Provisional bool
 }
 
 // Verdict is what Decide returns.

@@ -70,6 +70,8 @@ func (s *snapshot) surgeStep(h *host, old, updated *slim.Pod) (surgeStage, decis
 	// So do those that this plan deletes, as the create might succeed and the delete fail.
 	present := len(h.where(func(pod *slim.Pod) bool { return !pod.Deleting() }))
 	hasBoth := old != nil && updated != nil
+	// An earlier create for this node has an unknown outcome. It may yet be stored, so it keeps its place in the budget.
+	reserved := slices.Contains(s.feedback.Reserved, h.name)
 	switch {
 	case hasBoth && s.available(updated):
 		return surging, remove(s.replacementReason, "the new pod on its node is available", old)
@@ -79,6 +81,8 @@ func (s *snapshot) surgeStep(h *host, old, updated *slim.Pod) (surgeStage, decis
 		return surging, decision{}
 	case present == 0 && h.fit == eligible:
 		return settled, decision{createOn: []*host{h}}
+	case old == nil && updated != nil && reserved:
+		return surging, decision{} // It needs no new pod any more, but may still get the one that was sent.
 	case old == nil:
 		return settled, decision{}
 	case h.fit == keepOnly && s.available(old):
@@ -88,8 +92,7 @@ func (s *snapshot) surgeStep(h *host, old, updated *slim.Pod) (surgeStage, decis
 	case !s.available(old):
 		// The node is down already, so it does not wait for the budget.
 		return surging, decision{createOn: []*host{h}}
-	case slices.Contains(s.feedback.Reserved, h.name):
-		// An earlier create for this node has an unknown outcome. It may have been stored, so it keeps its place in the budget.
+	case reserved:
 		return surging, decision{createOn: []*host{h}}
 	default:
 		return queued, decision{}

@@ -77,6 +77,9 @@ func (s *snapshot) toward(t steps.Target, history *revision.History) *snapshot {
 		return s
 	}
 	old := oldSource(history, history.Named(t.Old))
+	if t.Provisional {
+		old.made = func(pod *slim.Pod) bool { return !s.latest.made(pod) }
+	}
 	aimed := *s
 	aimed.hosts = slices.Clone(s.hosts)
 	if t.Aborted {

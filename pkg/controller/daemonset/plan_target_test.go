@@ -8,8 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/steps"
 )
 
@@ -47,5 +49,17 @@ func TestMovingTowardATarget(t *testing.T) {
 				t.Errorf("got %q, want %q", got, tc.want)
 			}
 		})
+	}
+}
+
+func TestNoNodeGoesBackWhileARolloutIsBeingStored(t *testing.T) {
+	set := newSet("1", "0", func(set *appsv1.DaemonSet) { set.Annotations[optin.AbortOnFailure] = "true" })
+	good := revisiontest.Of(set, "v0", 1)
+	good.Annotations = map[string]string{optin.Progress: `{"of":"v0","good":1}`}
+	o := observe(set, "v1", "v0")
+	o.revisions = revisiontest.Observed(good, revisiontest.Of(set, "v1", 2), revisiontest.Of(set, "v2", 3))
+	p, _ := decide(o, plantest.Now())
+	if len(p.Writes) != 1 || p.Writes[0].Verb != plan.Patch || p.Writes[0].Name != "v2" {
+		t.Errorf("got %q, want only the progress of v2 to be stored", brief(p))
 	}
 }

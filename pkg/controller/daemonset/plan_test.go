@@ -111,10 +111,13 @@ func TestGenerationLabelCountsOnlyOnOwnPods(t *testing.T) {
 }
 
 func TestCreateOfUnknownOutcomeKeepsItsPlaceInSurge(t *testing.T) {
-	o := observe(newSet("1", "0"), "v1", "v1")
-	o.feedback.Reserved = []string{"n1"}
-	if p, _ := decide(o, plantest.Now()); brief(p) != "+n1" {
-		t.Errorf("got %q, want only the create for n1 again", brief(p))
+	// A node that has come to need no new pod may still get the one that was sent.
+	for second, want := range map[string]string{"v1": "+n1", "v2": ""} {
+		o := observe(newSet("1", "0"), "v1", second)
+		o.feedback.Reserved = []string{"n1"}
+		if p, _ := decide(o, plantest.Now()); brief(p) != want {
+			t.Errorf("with %s on n1: got %q, want %q", second, brief(p), want)
+		}
 	}
 }
 
