@@ -17,8 +17,7 @@ import (
 // its place meanwhile: no client can rule out a surplus pod then, only remove it.
 type lateWrite struct {
 	write plan.Write
-	from  object.Key
-	seen  versions
+	origin
 	until time.Time
 	// lost is set if it will never arrive, which the manager cannot know.
 	lost bool
@@ -67,6 +66,6 @@ func (w *world) landLate() {
 		late := w.late[at]
 		w.late[at].lost = true
 		w.note("a late write arrives")
-		_, _ = w.land(late.write, late.from, late.seen)
+		_, _ = w.land(late.write, late.origin)
 	}
 }

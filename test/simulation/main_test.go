@@ -28,6 +28,8 @@ const (
 	stepsPerRound = 120
 	// calm, as a step, ends a round.
 	calm = 0
+	// mostFailures ends a shard. A soak takes too long to find its failures one at a time.
+	mostFailures = 5
 )
 
 // script is one run. Each step has a seed of its own, so that leaving one out does not reshuffle the others.
@@ -103,11 +105,12 @@ func runSeeds(t *testing.T, count uint64, scriptFor func(seed uint64) script) {
 	for shard := range shards {
 		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
 			t.Parallel()
-			for seed := *firstSeed + shard; seed < *firstSeed+count; seed += shards {
+			for seed, failures := *firstSeed+shard, 0; seed < *firstSeed+count && failures < mostFailures; seed += shards {
 				if broken, _ := scriptFor(seed).run(false); broken != "" {
 					small := scriptFor(seed).shrink()
 					broken, trace := small.run(true)
-					t.Fatalf("%s\n\nSeed %d, shrunk to %d steps: %s\nReplay with: make test-simulation SEED=%d",
+					failures++
+					t.Errorf("%s\n\nSeed %d, shrunk to %d steps: %s\nReplay with: make test-simulation SEED=%d",
 						ending(trace), seed, len(small.steps), broken, seed)
 				}
 			}

@@ -48,8 +48,7 @@ type timer struct {
 type worker struct {
 	*manager
 	task
-	// seen is how far the caches were when the pass began.
-	seen versions
+	origin origin
 	// batch is set while requests are sent together.
 	batch *departure
 
@@ -153,7 +152,7 @@ func (m *manager) assign(t task) *worker {
 	k := m.idle[len(m.idle)-1]
 	m.idle, m.running = m.idle[:len(m.idle)-1], append(m.running, k)
 	m.queue = slices.DeleteFunc(m.queue, func(queued task) bool { return queued == t })
-	k.task, k.seen = t, m.seen()
+	k.task, k.origin = t, origin{from: t.key, seen: m.seen(), began: m.clock.Now()}
 	return k
 }
 

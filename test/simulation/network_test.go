@@ -98,7 +98,7 @@ func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (re
 	case "throttled":
 		return nil, apierrors.NewTooManyRequests("busy", 1)
 	}
-	reply, err = k.land(write, k.key, k.seen)
+	reply, err = k.land(write, k.origin)
 	if k.crashed = fault == "crash"; fault != "none" {
 		return nil, timedOut()
 	}
@@ -107,7 +107,7 @@ func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (re
 
 func (k *worker) leaveInDoubt(write plan.Write, left departure, lost bool) {
 	if write.Verb == plan.Create {
-		k.late = append(k.late, lateWrite{write: write, from: k.key, seen: k.seen, until: left.at.Add(apiclient.RequestTimeout), lost: lost})
+		k.late = append(k.late, lateWrite{write: write, origin: k.origin, until: left.at.Add(apiclient.RequestTimeout), lost: lost})
 	}
 }
 

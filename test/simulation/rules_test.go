@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -58,10 +59,16 @@ func (n named) find(kind object.Kind, name string) object.API {
 // landed is a write of the manager that the server has stored.
 type landed struct {
 	plan.Write
-	from object.Key
-	// seen is how far the caches were when its pass began.
-	seen          versions
+	origin
 	before, after object.API
+}
+
+// origin is the pass that a write comes from.
+type origin struct {
+	from object.Key
+	// seen is how far the caches were when it began.
+	seen  versions
+	began time.Time
 }
 
 // createdPod returns the pod that the write created for the workload, or nil.

@@ -177,7 +177,7 @@ func (s stepped) checkProgress(l landed, specs []object.API) {
 	before, after := progressIn(l.before), progressIn(l.after)
 	key := func(p progress) string { return fmt.Sprint(l.Name, p.Revision, p.Attempt, p.Steps, p.Step) }
 	if _, known := s.entered[key(after)]; !known {
-		s.entered[key(after)] = s.clock.Now()
+		s.entered[key(after)] = l.began
 	}
 	if after.Skipped != "" && before.Skipped == "" {
 		s.checkSkip(after)

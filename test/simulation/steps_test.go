@@ -20,7 +20,7 @@ type stepped struct {
 	workload
 	named
 	kind object.Kind
-	// entered has when each step of each attempt was first stored.
+	// entered has when each step of each attempt was first planned. Its write may have been slow.
 	entered map[string]time.Time
 }
 

@@ -183,8 +183,8 @@ func (w *world) backUpOrRestore() {
 	}
 	w.clock.SetTime(w.clock.Now().Add(pick(w, 5*time.Second, time.Minute)))
 	for _, running := range w.manager.running {
-		for kind, version := range running.seen {
-			running.seen[kind] = min(version, w.backup.version)
+		for kind, version := range running.origin.seen {
+			running.origin.seen[kind] = min(version, w.backup.version)
 		}
 	}
 	orderly := pick(w, 0, 0.5, 1)
@@ -201,9 +201,10 @@ func (w *world) backUpOrRestore() {
 	}
 }
 
-// land performs a write of the pass over owner, which began with the caches at seen, and checks the rules.
-func (w *world) land(write plan.Write, owner object.Key, seen versions) (object.API, error) {
+// land performs a write, and checks the rules.
+func (w *world) land(write plan.Write, pass origin) (object.API, error) {
 	w.writes++
+	owner := pass.from
 	before := w.server.Get(write.Kind, owner.Namespace, write.Name)
 	reply, err := w.server.Serve(owner.Namespace, write)
 	if w.tracing {
@@ -212,7 +213,7 @@ func (w *world) land(write plan.Write, owner object.Key, seen versions) (object.
 	if err != nil {
 		return nil, err
 	}
-	landed := landed{Write: write, from: owner, seen: seen, before: before, after: reply}
+	landed := landed{Write: write, origin: pass, before: before, after: reply}
 	w.dropOvertaken(landed)
 	w.checkOwnership(landed)
 	for _, workload := range w.workloads {
