@@ -74,7 +74,7 @@ func (t *statusTimer) due(urgency plan.Urgency, busy bool, now time.Time) (due t
 		}
 		usual, extra := t.delays(plan.Urgency(level), busy)
 		at := since.Add(usual)
-		if latest := plan.Earliest(since, t.measuredAt).Add(longestWindow); latest.After(at) && !t.measuredAt.IsZero() {
+		if latest := plan.Earliest(since, t.measuredAt).Add(longestWindow); latest.After(at) {
 			at = plan.Earliest(at.Add(extra), latest)
 		}
 		due = plan.Earliest(due, at)
