@@ -143,7 +143,7 @@ func (f *Feed) listAndWatch(ctx context.Context) error {
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-// list is used where the server cannot stream. It ignores the reflector's options, which ask for version "0":
+// list is used where a watch sends no initial events. It ignores the reflector's options, which ask for version "0":
 // that may be out of date, and ignores the page size. Objects are shrunk as they arrive, to save memory.
 func (f *Feed) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	items, version, err := f.source.List(ctx, func(obj object.API) runtime.Object { return shrunk{f.sink.Shrink(obj)} })

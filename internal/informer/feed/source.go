@@ -9,12 +9,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/tools/pager"
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
+
+// Before this minor version, the server builds a whole list in its memory before it sends any of it.
+const encodesListsByItemSince = 33
 
 // Source is where a Feed gets its objects: one resource, or a part of one.
 type Source interface {
@@ -57,7 +59,20 @@ func (s kindSource) Version(ctx context.Context) (string, error) {
 }
 
 func (s kindSource) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	if options.SendInitialEvents != nil && s.prefersOneReply(ctx) {
+		return nil, errors.ErrUnsupported
+	}
 	return s.client.Watch(ctx, s.kind, options)
+}
+
+// prefersOneReply reports whether List is the cheaper way to start. client-go copies each pod of a watch twice
+// before we can shrink it, which costs a quarter of the start on a large cluster.
+func (s kindSource) prefersOneReply(ctx context.Context) bool {
+	if s.kind != object.Pod || !s.client.CanStreamPods() {
+		return false
+	}
+	minor, err := s.client.ServerMinor(ctx)
+	return err == nil && minor >= encodesListsByItemSince
 }
 
 // FromListWatch returns the source of whatever client-go can list and watch, such as the metadata
@@ -74,17 +89,8 @@ type listWatchSource struct {
 func (s listWatchSource) Resource() string { return s.resource }
 
 func (s listWatchSource) List(ctx context.Context, keep func(object.API) runtime.Object) (items []runtime.Object, version string, err error) {
-	list, _, err := pager.New(s.client.ListWithContext).ListWithAlloc(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, "", err
-	}
-	if version, err = meta.NewAccessor().ResourceVersion(list); err != nil {
-		return nil, "", err
-	}
-	err = meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
-		items = append(items, keep(item.(object.API)))
-		return nil
-	})
+	add := func(obj object.API) { items = append(items, keep(obj)) }
+	version, err = apiclient.ListPages(ctx, metav1.ListOptions{}, add, s.client.ListWithContext)
 	return items, version, err
 }
 

@@ -78,11 +78,18 @@ func (c *Client) Find(ctx context.Context, kind object.Kind, namespace, name str
 // List calls each for every object that the selectors in options match now, and returns the list's version.
 // It reads page by page. An empty namespace means all.
 func (c *Client) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error) {
+	return ListPages(ctx, options, each, func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return c.page(ctx, kind, namespace, options)
+	})
+}
+
+// ListPages calls each for every object of a list, and returns the list's version. It keeps no page for longer than that takes.
+func ListPages(ctx context.Context, options metav1.ListOptions, each func(object.API), readPage pager.ListPageFunc) (string, error) {
 	var version string
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		page, list, err := c.page(ctx, kind, namespace, options)
+		page, err := readPage(ctx, options)
 		if err == nil {
-			version = list.GetResourceVersion()
+			version, err = meta.NewAccessor().ResourceVersion(page)
 		}
 		return page, err
 	})
@@ -97,10 +104,13 @@ func (c *Client) List(ctx context.Context, kind object.Kind, namespace string, o
 	return version, nil
 }
 
+// CanStreamPods reports whether StreamPods works: the client has selections, and uses protobuf.
+func (c *Client) CanStreamPods() bool { return len(c.podSelections) > 0 }
+
 // StreamPods is List for all pods, in one reply that is decoded as it arrives. The server answers that from its cache,
-// whereas before 1.34 it reads pages from etcd, which takes it longer. It is only for a client with selections.
+// whereas before 1.34 it reads pages from etcd, which takes it longer.
 func (c *Client) StreamPods(ctx context.Context, each func(object.API)) (string, error) {
-	if len(c.podSelections) == 0 {
+	if !c.CanStreamPods() {
 		return "", errors.ErrUnsupported
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*RequestTimeout)
@@ -115,21 +125,16 @@ func (c *Client) StreamPods(ctx context.Context, each func(object.API)) (string,
 
 // Version returns a resourceVersion that is no older than any write to kind that has been answered.
 func (c *Client) Version(ctx context.Context, kind object.Kind) (string, error) {
-	_, list, err := c.page(ctx, kind, metav1.NamespaceAll, metav1.ListOptions{Limit: 1})
+	page, err := c.page(ctx, kind, metav1.NamespaceAll, metav1.ListOptions{Limit: 1})
 	if err != nil {
 		return "", err
 	}
-	return list.GetResourceVersion(), nil
+	return meta.NewAccessor().ResourceVersion(page)
 }
 
-func (c *Client) page(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions) (runtime.Object, metav1.ListInterface, error) {
+func (c *Client) page(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions) (runtime.Object, error) {
 	request := at(c.rest.Get(), kind, namespace).VersionedParams(&options, scheme.ParameterCodec)
-	page, err := request.Timeout(2 * RequestTimeout).Do(ctx).Get()
-	if err != nil {
-		return nil, nil, err
-	}
-	list, err := meta.ListAccessor(page)
-	return page, list, err
+	return request.Timeout(2 * RequestTimeout).Do(ctx).Get()
 }
 
 // Watch watches kind in all namespaces.
