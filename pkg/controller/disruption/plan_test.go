@@ -119,7 +119,7 @@ func (s *story) expect(what, want string) {
 
 func (s *story) setStoreBehind(behind bool) { s.podsReached = func(string) bool { return !behind } }
 
-func (s *story) justRead(pod string) { s.feedback.Reads = []plan.Ref{{Kind: object.Pod, Name: pod}} }
+func (s *story) justReadEvicted() { s.feedback.Reads = []plan.Ref{{Kind: object.Pod, Name: "c"}} }
 
 func (s *story) answer(answer plan.Answer) {
 	s.feedback.Answers = map[plan.Question]plan.Answer{s.last.Questions[0]: answer}
@@ -161,7 +161,7 @@ func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
 		s.setStoreBehind(true)
 		s.expect(name, "read Pod c")
 		s.pods = append(pods(nil, "a b"), c.read...)
-		s.justRead("c")
+		s.justReadEvicted()
 		s.expect(name+", once read", c.want)
 		s.expect(name+", again", "")
 	}
@@ -171,7 +171,7 @@ func TestReadFromBeforeAnotherEvictionEndsNoEntry(t *testing.T) {
 	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(2, 2, 2), evicting("c", 0)), pods(nil, "a b"))}
 	s.setStoreBehind(true)
 	s.expect("the first eviction", "read Pod c")
-	s.justRead("c")
+	s.justReadEvicted()
 	s.budget = pt.With(s.budget.DeepCopy(), func(b *policyv1.PodDisruptionBudget) { b.ResourceVersion += "0" })
 	s.expect("the budget has changed meanwhile", "read Pod c")
 }
@@ -181,7 +181,7 @@ func TestEvictedPodThatTheStoreShowsLateIsNotHealthy(t *testing.T) {
 		s := &story{t: t, observed: observe(budget(minAvailable("1"), storing(2, 1, 2), evicting("c", time.Second)), pods(nil, "a b"))}
 		s.setStoreBehind(true)
 		s.expect("the pod is not in the store yet", "2/1/2 allows 1, lists c, read Pod c")
-		s.justRead("c")
+		s.justReadEvicted()
 		s.expect("the server has deleted it already", "2/1/2 allows 1")
 		return s
 	}
@@ -208,7 +208,7 @@ func TestExpiredEntryEndsOnlyOnceItsPodIsRead(t *testing.T) {
 		s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(3, 2, 3), evicting("c", deletionTimeout)), pods(nil, "a b c"))}
 		s.expect("the loss goes first", "2/2/3 allows 0, lists c")
 		s.expect("then the read", "read Pod c")
-		s.justRead("c")
+		s.justReadEvicted()
 		return s
 	}
 	s := start()
