@@ -32,6 +32,8 @@ type trial struct {
 
 	processes []*process
 	profiler  *profiler
+	// profileFrom is how many processes start before one may be profiled.
+	profileFrom int
 	// proxy is set if the managers reach the server through one.
 	proxy *faultproxy.Proxy
 }
@@ -57,7 +59,7 @@ func (t *trial) delayWrites(delay time.Duration) (err error) {
 
 // start starts a manager, with flags in place of the benchmark's own of the same name.
 func (t *trial) start(ctx context.Context, who contender, flags ...string) (_ *process, err error) {
-	if t.runner.profiles != "" && t.profiler == nil && who.name == t.runner.ours.name {
+	if t.runner.profiles != "" && t.profiler == nil && who.name == t.runner.ours.name && len(t.processes) >= t.profileFrom {
 		if t.profiler, err = startProfiler(ctx, t.runner.profiles, t.name); err != nil {
 			return nil, err
 		}

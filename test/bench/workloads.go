@@ -163,6 +163,7 @@ func (t *trial) reported(ctx context.Context, name string) error {
 
 // handover stops a leader, and waits for its standby to make a pod.
 func handover(ctx context.Context, t *trial) (sample, error) {
+	t.profileFrom = 1 // The leader is gone by the time that the profiles are fetched.
 	leader, err := t.startWorking(ctx)
 	if err != nil {
 		return nil, err
