@@ -1,11 +1,13 @@
 package integration
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -24,6 +26,22 @@ func alterPods(t *testing.T, s *harness.Scenario, operation string) {
 		stored, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), harness.Pod("probe", "probe"), dryRun)
 		return err == nil && stored.Spec.Containers[0].WorkingDir != ""
 	})
+}
+
+// expectDoublingDelays waits until list returns n objects, and checks that they were created at least 1 s, 2 s, 4 s... apart.
+func expectDoublingDelays[T metav1.Object](t *testing.T, s *harness.Scenario, n int, list func() []T) {
+	t.Helper()
+	s.Eventually(fmt.Sprint(n, " creates"), func() bool { return len(list()) >= n })
+	var created []time.Time
+	for _, obj := range list() {
+		created = append(created, obj.GetCreationTimestamp().Time)
+	}
+	slices.SortFunc(created, time.Time.Compare)
+	for i := range n - 1 {
+		if gap, least := created[i+1].Sub(created[i]), time.Second<<i; gap < least {
+			t.Errorf("create %d came %s after the one before, want at least %s", i+2, gap, least)
+		}
+	}
 }
 
 func TestWebhookThatEstrangesPodsCostsFew(t *testing.T) {
@@ -53,12 +71,7 @@ func TestWebhookThatEstrangesPodsCostsFew(t *testing.T) {
 			s.Create(owner)
 
 			harness.Equal(t, "event type", s.AwaitEvent(owner, "AlteredOnCreate", c.why).Type, corev1.EventTypeWarning)
-			s.Eventually("a third pod", func() bool { return len(s.History().Created) >= 3 })
-			// Delays that double from 1 s allow 5 pods in 20 s.
-			created := s.History().Created
-			if gap := created[2].CreationTimestamp.Sub(created[0].CreationTimestamp.Time); gap < 3*time.Second {
-				t.Errorf("the third pod came %s after the first, with no delays of 1s and 2s between", gap)
-			}
+			expectDoublingDelays(t, s, 3, func() []*corev1.Pod { return s.History().Created })
 		})
 	}
 }
@@ -111,13 +124,30 @@ func TestWebhookThatRelabelsReplicaSetsCostsFew(t *testing.T) {
 	s.Create(d)
 
 	s.AwaitEvent(d, "AlteredOnCreate", "selector")
-	s.Eventually("a third ReplicaSet", func() bool { return len(s.ReplicaSets()) >= 3 })
-	var created []time.Time
-	for _, set := range s.ReplicaSets() {
-		created = append(created, set.CreationTimestamp.Time)
+	expectDoublingDelays(t, s, 4, s.ReplicaSets)
+}
+
+func TestWebhookThatEstrangesRevisionsCostsFew(t *testing.T) {
+	t.Parallel()
+	if harness.NotForStock(t, "stock makes ControllerRevisions without end when a webhook alters them") {
+		return
 	}
-	slices.SortFunc(created, time.Time.Compare)
-	if gap := created[2].Sub(created[0]); gap < 3*time.Second {
-		t.Errorf("the third ReplicaSet came %s after the first, with no delays of 1s and 2s between", gap)
+	const patch = `[{"op":"add","path":"/metadata/annotations","value":{"mesh":"on"}},{"op":"add","path":"/data","value":{"spec":{}}}]`
+	for _, kind := range []string{"StatefulSet", "DaemonSet"} {
+		t.Run(kind, func(t *testing.T) {
+			s := harness.New(t)
+			addWebhook(t, s, "controllerrevisions", func() string { return patch }, registrationv1.Create)
+			s.Eventually("the webhook to be called", func() bool {
+				probe := &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Name: "probe"}}
+				dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+				stored, err := s.Client.AppsV1().ControllerRevisions(s.Namespace).Create(s.Context(), probe, dryRun)
+				return err == nil && stored.Annotations["mesh"] != ""
+			})
+			owner := onePodOwner(s, kind)
+			s.Create(owner)
+
+			s.AwaitEvent(owner, "AlteredOnCreate", "template")
+			expectDoublingDelays(t, s, 3, s.Revisions)
+		})
 	}
 }

@@ -55,6 +55,8 @@ type Write struct {
 	// Slot is what an object with a generated name is for: a node, an index, or "" for any replica.
 	// If the create's outcome is unknown, the next one for that slot uses the same name.
 	Slot string
+	// HashedName is true for a create whose planner hashes another name if this one is taken. So a retry may have a new name.
+	HashedName bool
 
 	// IfOwnerAlive makes the engine read the owner from the server first, and send the write only if it exists and is not
 	// being deleted.

@@ -17,13 +17,6 @@ const (
 	longestReadRetry = 5 * time.Second
 	// A conflict normally ends with the next watch event. This covers one that does not.
 	firstConflictRetry = 2 * time.Second
-
-	// Each retry of a create that admission alters leaves a useless object behind, so these are longer.
-	firstAlteredRetry   = time.Second
-	longestAlteredRetry = 5 * time.Minute
-	// The back-off of an altered create is kept this long even if plans stop wanting the create. They may just be deleting
-	// the object that the last try left behind, and will want the create again afterwards.
-	alteredRemembered = time.Minute
 )
 
 // backoffs keeps an owner's failed writes from being retried too soon. Each target has its own: one pod that cannot be
@@ -60,9 +53,8 @@ type backoff struct {
 	// refusal is set for a create that must wait for its owner's turn: see lines.
 	refusal *refusal
 	// shared is true if the cause of a failed create, such as a quota, would stop the others of its kind too.
-	shared bool
-	// altered is true if the create was stored, but not as it was sent.
-	altered bool
+	shared  bool
+	altered alteredBackoff
 }
 
 func (bs *backoffs) of(t target) *backoff {
@@ -86,7 +78,7 @@ func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Tim
 		b.staleVersion, b.retryAt = write.Version, now.Add(firstConflictRetry)
 		return
 	}
-	b.refusal, b.shared, b.altered = nil, false, false
+	b.refusal, b.shared = nil, false
 	if write.Verb == plan.Create && !apierrors.IsAlreadyExists(err) {
 		if reported && !outcomeUnknown(err) {
 			b.refusal = &refusal{cause: object.CauseOfRefusal(err.Error()), message: err.Error()}
@@ -95,21 +87,13 @@ func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Tim
 		// admit another.
 		b.shared = b.refusal == nil || b.refusal.cause != ""
 	}
-	bs.lengthen(write, firstRetry, longestRetry, now)
+	bs.lengthen(write, now)
 	if seconds, asked := apierrors.SuggestsClientDelay(err); asked {
 		b.retryAt = now.Add(max(b.retryAt.Sub(now), time.Duration(seconds)*time.Second))
 	}
 }
 
-// addAltered notes a create whose reply failed the planner's check.
-func (bs *backoffs) addAltered(write plan.Write, err error, now time.Time) {
-	b := bs.of(targetOf(write))
-	b.tries++
-	b.err, b.refusal, b.shared, b.altered = err, nil, true, true
-	bs.lengthen(write, firstAlteredRetry, longestAlteredRetry, now)
-}
-
-func (bs backoffs) lengthen(write plan.Write, first, longest time.Duration, now time.Time) {
+func (bs backoffs) lengthen(write plan.Write, now time.Time) {
 	b := bs[targetOf(write)]
 	if b.shared {
 		for t, other := range bs {
@@ -122,7 +106,7 @@ func (bs backoffs) lengthen(write plan.Write, first, longest time.Duration, now 
 	if b.streak == 0 || now.After(b.last) {
 		b.streak++
 	}
-	b.staleVersion, b.last, b.retryAt = "", now, now.Add(plan.Doubling(first, longest, b.streak))
+	b.staleVersion, b.last, b.retryAt = "", now, now.Add(plan.Doubling(firstRetry, longestRetry, b.streak))
 }
 
 // spreadFailures makes the other planned creates of a kind wait after one has failed. If the cause would stop them too, they
@@ -139,11 +123,14 @@ func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 				continue
 			}
 			switch b := bs.of(targetOf(write)); {
-			case b.failedOnItsOwn():
-				// It has a back-off of its own.
+			case b.failedOnItsOwn(), b.altered.retryAt.After(failed.retryAt):
+				// It has a back-off of its own, or a longer one.
 			case failed.shared:
 				b.streak, b.last, b.retryAt = failed.streak, failed.last, failed.retryAt
-				b.refusal, b.shared, b.altered = failed.refusal, true, failed.altered
+				b.refusal, b.shared = failed.refusal, true
+				if result.altered != nil {
+					b.altered = failed.altered
+				}
 			default:
 				b.refusal = failed.refusal
 			}
@@ -155,7 +142,7 @@ func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 func (b *backoff) failedOnItsOwn() bool { return b.streak > 0 && !b.shared }
 
 func (b *backoff) end() {
-	b.streak, b.retryAt, b.refusal, b.shared, b.altered = 0, time.Time{}, nil, false, false
+	b.streak, b.retryAt, b.refusal, b.shared, b.altered = 0, time.Time{}, nil, false, alteredBackoff{}
 }
 
 // endAfterSuccess ends the back-off of a write that has succeeded. After a create, it also ends the shared back-offs of the
@@ -166,7 +153,11 @@ func (bs backoffs) endAfterSuccess(write plan.Write) {
 		return
 	}
 	for t, b := range bs {
-		if t.verb == plan.Create && t.kind == write.Kind && !b.failedOnItsOwn() {
+		if t.verb != plan.Create || t.kind != write.Kind {
+			continue
+		}
+		b.altered = alteredBackoff{}
+		if !b.failedOnItsOwn() {
 			b.end()
 		}
 	}
@@ -175,7 +166,7 @@ func (bs backoffs) endAfterSuccess(write plan.Write) {
 // forgetRefusals lets the creates that admission refused or altered be tried at once.
 func (bs backoffs) forgetRefusals() {
 	for _, b := range bs {
-		if b.refusal != nil || b.altered {
+		if b.refusal != nil || b.altered.streak > 0 {
 			b.end()
 		}
 	}
@@ -224,8 +215,8 @@ func (bs backoffs) keepOnlyFor(p plan.Plan, now time.Time) (forgotReported bool)
 			continue
 		}
 		forgotReported = forgotReported || b.err != nil
-		b.err = nil
-		if !b.altered || now.After(b.retryAt.Add(alteredRemembered)) {
+		b.err, b.refusal = nil, nil
+		if !b.altered.remembered(now) {
 			delete(bs, t)
 		}
 	}
@@ -239,7 +230,7 @@ func (bs backoffs) sendable(writes []plan.Write, hasTurn bool, now time.Time) (d
 		return writes, time.Time{}
 	}
 	for _, write := range writes {
-		switch b := bs[targetOf(write)]; {
+		switch b := bs.heldBy(write); {
 		case b == nil:
 			due = append(due, write)
 		case b.refusal != nil:

@@ -101,17 +101,6 @@ func TestNewSpecEndsTheBackOffOfARefusedCreate(t *testing.T) {
 	r.expect(0, "create web-11")
 }
 
-func TestAlteredCreatesBackOffEvenWhileNoneIsWanted(t *testing.T) {
-	r := newRig(t, 1)
-	r.verify = func(object.API) error { return errors.New("altered") }
-	r.expect(0, "create web-1")
-	for _, delay := range []time.Duration{time.Second, 2 * time.Second, 4 * time.Second, 8 * time.Second} {
-		r.wanted++
-		r.expect(delay - time.Millisecond)
-		r.expect(time.Millisecond, fmt.Sprint("create web-", r.wanted))
-	}
-}
-
 func TestEveryRefusedWriteIsReported(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
 	var status plan.Plan

@@ -32,7 +32,7 @@ func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Res
 	}
 	for _, result := range results {
 		if result.altered != nil {
-			o.recordAltered(ctx, runtime, result.planned(), result.altered)
+			o.recordAltered(ctx, runtime, result.planned(), result.altered, now)
 		}
 		if result.Err == nil {
 			continue
@@ -42,8 +42,8 @@ func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Res
 	}
 }
 
-func (o *ownerState) recordAltered(ctx context.Context, runtime *Runtime, planned plan.Write, altered error) {
-	o.backoffs.addAltered(planned, altered, runtime.Clock.Now())
+func (o *ownerState) recordAltered(ctx context.Context, runtime *Runtime, planned plan.Write, altered error, now time.Time) {
+	o.backoffs.addAltered(planned, altered, now)
 	logFailure(ctx, planned, altered, true)
 	o.sendEvent(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission alters them: %v", altered))
 }

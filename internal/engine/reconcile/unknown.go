@@ -154,7 +154,7 @@ func (o *ownerState) resolveReservation(ctx context.Context, runtime *Runtime, a
 func (o *ownerState) recordFound(ctx context.Context, runtime *Runtime, planned plan.Write, found object.API) {
 	if planned.Verify != nil {
 		if altered := planned.Verify(found); altered != nil {
-			o.recordAltered(ctx, runtime, planned, altered)
+			o.recordAltered(ctx, runtime, planned, altered, runtime.Clock.Now())
 			return
 		}
 	}

@@ -104,6 +104,7 @@ func (o Owner) create(p *plan.Plan, number int64, selector labels.Selector, obse
 	switch {
 	case !taken:
 		create := plan.CreateObject(wanted).Expecting(rules.Adoptable, rules.SelectedBy(selector), o.stillMatches)
+		create.HashedName = true
 		p.Add(create.OrWarn("FailedCreate", "Error creating revision "+wanted.Name+": "))
 	case o.match(existing) != different:
 		// It may be left from an earlier owner of the same name. Once the garbage collector deletes it, we make it again.

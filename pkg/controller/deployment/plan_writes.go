@@ -87,6 +87,7 @@ func (r *rollout) createSet(s step) plan.Write {
 	body.Annotations = rules.Merged(r.currentAnnotations(s.create), r.replicaAnnotations(), s.verdict.Notes[body.Name].Changes().Annotations)
 	body.Spec.Replicas = new(rules.Int32(s.wanted(s.create)))
 	create := plan.CreateObject(&body).Expecting(rules.Adoptable, rules.SelectedBy(r.selector))
+	create.HashedName = true
 	return asResize(create, s.create, s.sizing).OrWarn(reasonCreateError, createErrorPrefix(body.Name))
 }
 
