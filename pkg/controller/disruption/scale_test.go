@@ -15,7 +15,7 @@ import (
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-// bytesPerPodEvent returns what a pod event and the passes that it causes allocate, in one namespace with that many budgets.
+// bytesPerPodEvent returns what a pod event and the passes that it causes allocate on average, in one namespace with that many budgets.
 func bytesPerPodEvent(t *testing.T, budgets int) uint64 {
 	caches := &informer.Caches{}
 	loop := New(reconcile.Env{Caches: caches})[0]
@@ -43,23 +43,34 @@ func bytesPerPodEvent(t *testing.T, budgets int) uint64 {
 	var woken []object.Key
 	loop.Attach(func(key object.Key) { woken = append(woken, key) })
 
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	sinks[object.Pod].Put(pod(budgets-1, pt.ReadyFor(0)))
-	for _, key := range woken {
-		if p, _ := loop.Preview(key, pt.Now(), 34, nil); describe(p) != "1/1/2 allows 0" {
-			t.Errorf("%s: %s", key, describe(p))
+	event := func(changed *corev1.Pod, want string) {
+		woken = nil
+		sinks[object.Pod].Put(changed)
+		if len(woken) == 0 || len(woken) > 2 {
+			t.Fatalf("%d wake-ups, for a pod with one budget", len(woken))
+		}
+		for _, key := range woken {
+			if p, _ := loop.Preview(key, pt.Now(), 34, nil); describe(p) != want {
+				t.Fatalf("%s: got %s, want %s", key, describe(p), want)
+			}
 		}
 	}
-	runtime.ReadMemStats(&after)
-	if len(woken) == 0 || len(woken) > 2 {
-		t.Errorf("%d wake-ups, for a pod with one budget", len(woken))
+
+	// The race detector drops pooled buffers at random, such as those that validate a selector, so only a mean is steady.
+	const events = 500
+	ready, unready := pod(budgets-1, pt.ReadyFor(0)), pod(budgets-1)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range events / 2 {
+		event(ready, "1/1/2 allows 0")
+		event(unready, "0/1/2 allows 0")
 	}
-	return after.TotalAlloc - before.TotalAlloc
+	runtime.ReadMemStats(&after)
+	return (after.TotalAlloc - before.TotalAlloc) / events
 }
 
 func TestPodEventCostsNoMoreBesideManyBudgetsAndPods(t *testing.T) {
-	if few, many := bytesPerPodEvent(t, 10), bytesPerPodEvent(t, 10000); many > 2*few {
+	if few, many := bytesPerPodEvent(t, 10), bytesPerPodEvent(t, 10000); many > few+few/5 {
 		t.Errorf("%d bytes beside 10 budgets, and %d beside 10,000", few, many)
 	}
 }
