@@ -29,12 +29,11 @@ func (m *machine) whyUnavailable(r record) string {
 
 // whyBlocked names what keeps the rollout from moving, the likeliest cause first.
 func (m *machine) whyBlocked(r record) string {
-	unavailable := func(pod Pod) bool { return !pod.Terminal() && !m.available(pod) }
 	if m.baseIsDown {
 		pod, _ := first(m.base.Pods, Pod.Active)
 		return fmt.Sprintf("no pod of revision %d is available either; %s", m.base.Number, m.describeWithNode(pod))
 	}
-	if pod, found := first(m.Current.Pods, unavailable); found {
+	if pod, found := first(m.Current.Pods, m.isObstacle); found {
 		return m.describeWithNode(pod)
 	}
 	if m.Refusal != "" {
@@ -44,7 +43,7 @@ func (m *machine) whyBlocked(r record) string {
 		return "there is no room for an updated pod beside an old one"
 	}
 	for _, old := range m.Old {
-		if pod, found := first(old.Pods, unavailable); found {
+		if pod, found := first(old.Pods, m.isObstacle); found {
 			return "old " + m.describeWithNode(pod)
 		}
 	}

@@ -113,9 +113,8 @@ func (m *machine) isBlamed(r record) bool {
 		return against > m.tolerated()
 	}
 	blamed := m.blameTest(r)
-	isOtherObstacle := func(pod Pod) bool { return !pod.Terminal() && !m.available(pod) }
-	hasOtherObstacle := m.Refusal != "" || m.anyOldPod(isOtherObstacle) ||
-		slices.ContainsFunc(m.Current.Pods, func(pod Pod) bool { return isOtherObstacle(pod) && !blamed(pod) })
+	hasOtherObstacle := m.Refusal != "" || m.anyOldPod(m.isObstacle) ||
+		slices.ContainsFunc(m.Current.Pods, func(pod Pod) bool { return m.isObstacle(pod) && !blamed(pod) })
 	return !hasOtherObstacle && !m.isFull(r) && !m.isAtPartition(r)
 }
 

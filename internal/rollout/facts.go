@@ -83,6 +83,11 @@ type Revision struct {
 	Template func() *corev1.PodTemplateSpec
 }
 
+// Gone returns a revision that was deleted, and is known only from its pods or the record.
+func Gone(name string, pods []Pod) Revision {
+	return Revision{Name: name, Pods: pods, Template: func() *corev1.PodTemplateSpec { return nil }}
+}
+
 func (r *Revision) is(name string) bool { return name == r.Name || slices.Contains(r.Twins, name) }
 
 // usable reports whether the revision is there, and pods can be made from it.

@@ -136,7 +136,7 @@ func (m *machine) beforePause(last *record) *machine {
 		return nil
 	}
 	before := *m
-	before.Current = *cmp.Or(m.old(last.Revision), &Revision{Name: last.Revision, Template: noTemplate})
+	before.Current = *cmp.Or(m.old(last.Revision), new(Gone(last.Revision, nil)))
 	before.Current.Number = last.Number
 	before.Old = slices.DeleteFunc(slices.Clone(m.Old), func(old Revision) bool { return old.is(last.Revision) })
 	if template := m.Current; template.Exists {

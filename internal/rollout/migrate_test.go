@@ -26,6 +26,7 @@ func TestMigrationOfSteps(t *testing.T) {
 		"past its steps":         {"1:manual", manual + `"step":2`, "Progressing: all"},
 		"promoted in full":       {"1:manual", manual + `"step":2,"full":true`, "Progressing: all"},
 		"with its steps skipped": {"1:manual", `"skipped":"NoOldPodAvailable"`, "Progressing: all"},
+		"a restart":              {"1:manual", `"skipped":"Restart"`, "Progressing: all"},
 		"failed":                 {"1:manual", manual + `"step":1,"limit":1,"failure":{"reason":"Restarted"}`, "Failed: 1 beside v1"},
 		"aborted":                {"1:manual", manual + `"step":1,"limit":1,"failure":{"reason":"AbortCommand"}`, "Aborted: back to v1"},
 	} {
@@ -34,6 +35,16 @@ func TestMigrationOfSteps(t *testing.T) {
 			s := storedByFormat2(t, tc.steps, map[string]string{optin.Progress: `{"of":"v1","good":1}`}, map[string]string{optin.Progress: v2})
 			s.updated(1).wants(tc.want).apply("v1").wants("Progressing: return")
 		})
+	}
+}
+
+func TestMigrationOfARolloutThatHadNoRoom(t *testing.T) {
+	parsed, _ := parseSchedule("1:10m")
+	for noRoom, want := range map[string]string{"true": "Progressing: all", "false": "Progressing: 0 beside v1"} {
+		v2 := `{"of":"v2","revision":2,"attempt":1,"from":"v1","steps":"` + parsed.digestUpTo(2) + `","step":1,"limit":0,"noRoom":` + noRoom + "}"
+		s := storedByFormat2(t, "1:10m", map[string]string{}, map[string]string{optin.Progress: v2})
+		s.Wanted = 1
+		s.has("v1", 1).wants(want)
 	}
 }
 

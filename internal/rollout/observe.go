@@ -44,9 +44,16 @@ func (m *machine) granted(r record) int64 {
 		return max(r.Position.Granted, m.Wanted)
 	case m.Current.Size > size:
 		return max(r.Position.Granted, size)
-	case !m.Interchangeable, size < m.Wanted:
+	case m.Interchangeable && size >= m.Wanted:
+		return m.grantedToSurge(r, size)
+	default:
 		return size
-	// What is left is a workload of one, whose canary runs beside the pod of the base.
+	}
+}
+
+// grantedToSurge is for a workload of one, whose canary runs beside the pod of the base and so is not the wanted pod.
+func (m *machine) grantedToSurge(r record, size int64) int64 {
+	switch {
 	case m.baseHasPods():
 		return 0
 	case m.Current.Size < size, m.hasReplacedBase(r):

@@ -30,14 +30,21 @@ type assignment struct {
 
 func (g assignment) superseded() []string { return slices.Sorted(maps.Keys(g.Superseded)) }
 
-// without returns the assignment with no ordinals superseded on the named revision.
-func (g assignment) without(name string) assignment {
-	g.Superseded = maps.Clone(g.Superseded)
-	if delete(g.Superseded, name); len(g.Superseded) == 0 {
+// with returns the assignment with these ordinals superseded on the named revision. An empty list or map is left out,
+// so that a record equals what is read back from its JSON.
+func (g assignment) with(name string, ordinals intervals.Set) assignment {
+	lists := map[string]string{}
+	maps.Copy(lists, g.Superseded)
+	if lists[name] = ordinals.String(); ordinals.Len() == 0 {
+		delete(lists, name)
+	}
+	if g.Superseded = lists; len(lists) == 0 {
 		g.Superseded = nil
 	}
 	return g
 }
+
+func (g assignment) without(name string) assignment { return g.with(name, intervals.Set{}) }
 
 func ordinalsOf(pods []Pod, test func(Pod) bool) intervals.Set {
 	var ordinals []int
@@ -86,18 +93,15 @@ func (m *machine) inheritedOrdinals(last *record) assignment {
 		}
 	}
 	occupied := m.oldOrdinals(anyPod).Union(ordinalsOf(m.Current.Pods, anyPod))
-	inherited := assignment{Superseded: map[string]string{}}
+	var inherited assignment
 	for name, list := range lists {
 		ordinals := intervals.Parse(list).Minus(occupied).Union(ordinalsOf(cmp.Or(m.old(name), &Revision{}).Pods, anyPod))
 		switch {
 		case m.Current.is(name):
 			inherited.Updated = ordinals.String()
-		case ordinals.Len() > 0 && (m.base == nil || !m.base.is(name)):
-			inherited.Superseded[name] = ordinals.String()
+		case m.base == nil || !m.base.is(name):
+			inherited = inherited.with(name, ordinals)
 		}
-	}
-	if len(inherited.Superseded) == 0 {
-		inherited.Superseded = nil
 	}
 	return inherited
 }

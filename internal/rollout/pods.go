@@ -3,8 +3,6 @@ package rollout
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
@@ -16,8 +14,6 @@ func (m *machine) old(name string) *Revision {
 	return nil
 }
 
-func noTemplate() *corev1.PodTemplateSpec { return nil }
-
 func (m *machine) hasOldPods() bool {
 	return slices.ContainsFunc(m.Old, func(old Revision) bool { return old.Size > 0 })
 }
@@ -27,6 +23,9 @@ func (m *machine) baseHasPods() bool { return m.base != nil && m.base.Size > 0 }
 func (m *machine) available(pod Pod) bool {
 	return pod.Active() && pod.Available(m.MinReadySeconds, m.now)
 }
+
+// isObstacle reports whether a pod uses up maxUnavailable. One that has ended is replaced, and so does not.
+func (m *machine) isObstacle(pod Pod) bool { return !pod.Terminal() && !m.available(pod) }
 
 // node tells of a pod's node. A pod that has none yet is on no node that is down.
 func (m *machine) node(pod Pod) (ready bool, since slim.Time) {

@@ -33,7 +33,7 @@ const (
 	skipFirstInstall skip = "FirstInstall"
 	skipRestart      skip = "Restart"
 	skipOnDelete     skip = "OnDelete"
-	// These pass their timed waits at once.
+	// These cut timed waits short, as no old pod is there to be protected by them.
 	skipNoRoom   skip = "NoRoom"
 	skipBaseDown skip = "BaseDown"
 )

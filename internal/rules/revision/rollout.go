@@ -79,7 +79,7 @@ func (h *History) Old(outdated []rollout.Pod) (old []rollout.Revision) {
 		delete(byLabel, label)
 	}
 	for _, label := range slices.Sorted(maps.Keys(byLabel)) {
-		old = append(old, rollout.Revision{Name: h.nameOfGone(label), Pods: byLabel[label], Template: func() *corev1.PodTemplateSpec { return nil }})
+		old = append(old, rollout.Gone(h.nameOfGone(label), byLabel[label]))
 	}
 	for i := range old {
 		for _, pod := range old[i].Pods {
