@@ -55,6 +55,7 @@ linters:
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/informer$
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/panics
             - k8s.io/client-go/util/workqueue
           deny:

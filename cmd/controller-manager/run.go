@@ -19,6 +19,7 @@ import (
 	controllermetrics "k8s.io/component-base/metrics/prometheus/controllers"
 	"k8s.io/klog/v2"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
@@ -48,7 +49,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
-	ctx = klog.NewContext(ctx, floodgate.Around(klog.Background()))
+	ctx = klog.NewContext(ctx, floodgate.Around(excerpt.Logger(klog.Background())))
 	defer runtime.KeepAlive(tuneCollector())
 	p, err := newProcess(o, controllers)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/klog/v2/textlogger"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/faterules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
@@ -95,7 +96,7 @@ func normalized(list []string) (words []string) {
 func (f *clusterFlags) setUpLogs() logr.Logger {
 	logger := logr.Discard()
 	if f.verbose {
-		logger = textlogger.NewLogger(textlogger.NewConfig())
+		logger = excerpt.Logger(textlogger.NewLogger(textlogger.NewConfig()))
 	}
 	klog.SetLogger(logger)
 	ctrllog.SetLogger(logger)

@@ -48,16 +48,14 @@ func (s *Store[T]) ChildrenAndOrphans(view *View, owner types.UID, selector labe
 	// One lock for both reads, or an object that changes hands between them is seen twice or not at all.
 	s.mu.RLock()
 	found := slices.Clone(s.families.groups[family{label: label{namespace: view.namespace}, owner: owner}])
-	children := len(found)
+	var candidates []T
 	if orphans := inFamily(label{namespace: view.namespace}); selector != nil && len(orphans) > 0 {
-		for _, orphan := range narrowest(orphans, view.namespace, selector, inFamily) {
-			if wanted(orphan) {
-				found = append(found, orphan)
-			}
-		}
+		candidates = narrowest(orphans, view.namespace, selector, inFamily)
 	}
 	s.mu.RUnlock()
-	if len(found) > children {
+	// Matching may take long, and the watch must not wait for it.
+	if orphans := slices.DeleteFunc(candidates, func(orphan T) bool { return !wanted(orphan) }); len(orphans) > 0 {
+		found = append(found, orphans...)
 		slices.SortFunc(found, byName)
 	}
 	return s.layerIn(view).Overlay(found, wanted)

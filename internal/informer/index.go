@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -41,15 +43,21 @@ func (x *Index[K, T]) update(old, next T) {
 		keys = x.keysOf(next)
 	}
 	if old != none {
-		for _, left := range x.keysOf(old) {
-			if !slices.Contains(keys, left) {
-				x.groups.remove(left, old)
-			}
+		for _, left := range without(x.keysOf(old), keys) {
+			x.groups.remove(left, old)
 		}
 	}
 	for _, key := range keys {
 		x.groups.put(key, next)
 	}
+}
+
+// without returns those of keys that are not among kept. One object may have tens of thousands, so neither list is searched.
+func without[K comparable](keys, kept []K) []K {
+	if slices.Equal(keys, kept) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(keys), sets.New(kept...).Has)
 }
 
 // groups has the objects under each key, sorted by namespace and name, so that

@@ -17,18 +17,20 @@ import (
 )
 
 func anySelector(t *rapid.T) *metav1.LabelSelector {
-	tier := func(op metav1.LabelSelectorOperator, values ...string) []metav1.LabelSelectorRequirement {
-		return []metav1.LabelSelectorRequirement{{Key: "tier", Operator: op, Values: values}}
+	keys, values := rapid.SampledFrom([]string{"app", "tier", "absent"}), rapid.SampledFrom([]string{"web", "db", "front", "back", ""})
+	expression := rapid.Custom(func(t *rapid.T) metav1.LabelSelectorRequirement {
+		e := metav1.LabelSelectorRequirement{Key: keys.Draw(t, "key"), Operator: rapid.SampledFrom([]metav1.LabelSelectorOperator{
+			metav1.LabelSelectorOpIn, metav1.LabelSelectorOpNotIn, metav1.LabelSelectorOpExists, metav1.LabelSelectorOpDoesNotExist,
+		}).Draw(t, "operator")}
+		if e.Operator == metav1.LabelSelectorOpIn || e.Operator == metav1.LabelSelectorOpNotIn {
+			e.Values = rapid.SliceOfN(values, 1, 4).Draw(t, "values")
+		}
+		return e
+	})
+	selector := &metav1.LabelSelector{
+		MatchLabels: rapid.MapOfN(keys, values, 0, 2).Draw(t, "labels"), MatchExpressions: rapid.SliceOfN(expression, 0, 3).Draw(t, "expressions"),
 	}
-	return rapid.SampledFrom([]*metav1.LabelSelector{
-		nil, {},
-		{MatchLabels: map[string]string{"app": "web"}},
-		{MatchLabels: map[string]string{"app": "db", "tier": "back"}},
-		{MatchLabels: map[string]string{"absent": ""}},
-		{MatchLabels: map[string]string{"app": "web"}, MatchExpressions: tier(metav1.LabelSelectorOpIn, "front", "back")},
-		{MatchExpressions: tier(metav1.LabelSelectorOpIn, "front")},
-		{MatchExpressions: tier(metav1.LabelSelectorOpNotIn, "front")},
-	}).Draw(t, "selector")
+	return rapid.SampledFrom([]*metav1.LabelSelector{selector, {MatchExpressions: selector.MatchExpressions}, nil}).Draw(t, "selector")
 }
 
 func selectorOf(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector }
@@ -67,7 +69,7 @@ func TestIndexesFindWhatAScanFinds(t *testing.T) {
 					expectSame(t, "owners", bySelector.Selecting(pod), owners.All(), func(owner *appsv1.Deployment) bool { return matches(owner, pod) })
 				}
 				for _, owner := range owners.All() {
-					selector, _ := metav1.LabelSelectorAsSelector(owner.Spec.Selector)
+					selector, _ := bySelector.Of(owner)
 					selected := byLabel.Select(caches.NewView(owner.Namespace), selector)
 					expectSame(t, "pods", selected, pods.All(), func(pod *slim.Pod) bool { return matches(owner, pod) })
 				}
@@ -95,5 +97,31 @@ func TestFindingAPodsOwnersLooksAtFewAmongThousands(t *testing.T) {
 
 	if len(found) != 1 || found[0].Name != "07000" || looks > 5 {
 		t.Errorf("found %d owners by looking at %d, want 1 by looking at a few", len(found), looks)
+	}
+}
+
+func TestSelectorIsConvertedOnceForAllVersionsThatHaveIt(t *testing.T) {
+	var caches informer.Caches
+	owners := informer.IndexBySelector(caches.Deployments(), selectorOf)
+	notIn := func(values ...string) *appsv1.Deployment {
+		return &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{
+			MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "tier", Operator: metav1.LabelSelectorOpNotIn, Values: values}},
+		}}}
+	}
+	requirementOf := func(owner *appsv1.Deployment) *labels.Requirement {
+		selector, _ := owners.Of(owner)
+		requirements, _ := selector.Requirements()
+		return &requirements[0]
+	}
+	caches.Deployments().Put(notIn("a"))
+	first := requirementOf(notIn("a"))
+
+	caches.Deployments().Put(notIn("a"))
+
+	if requirementOf(notIn("a")) != first {
+		t.Error("a new version had its selector converted again")
+	}
+	if got := requirementOf(notIn("b")).String(); got != "tier notin (b)" {
+		t.Errorf("an owner that is ahead of the store has the selector %s", got)
 	}
 }

@@ -47,13 +47,6 @@ func (s *Sink) Version() string {
 	return s.version
 }
 
-// Reached returns a test for whether the stores had reached a version at the time of this call. The version may be that of
-// another resource, as all are kept in one etcd.
-func (s *Sink) Reached() func(version string) bool {
-	reached := s.Version()
-	return func(version string) bool { return !versions.Older(reached, version) }
-}
-
 // Stale reports whether the stores are invalid, or have not been listed yet.
 func (s *Sink) Stale() bool {
 	s.stateMu.RLock()

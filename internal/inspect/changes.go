@@ -37,7 +37,7 @@ type Change struct {
 type Changes struct {
 	Scope
 	Changes []Change `json:"changes"`
-	// Unfinished lists the owners, as namespace/Kind/name, that may want more writes than one pass makes.
+	// Unfinished lists the owners, as namespace/Kind/name, that may want more creates than one pass makes.
 	Unfinished []string `json:"unfinished,omitempty"`
 }
 
@@ -54,7 +54,7 @@ func Plan(ctx context.Context, source Source, controllers []catalog.Definition, 
 			owner := string(loop.Kind) + "/" + key.Name
 			result.Changes = append(result.Changes, changesIn(p, key.Namespace, owner)...)
 			result.Changes = append(result.Changes, s.budgetChanges(p, key.Namespace, owner)...)
-			if len(p.Writes) >= plan.MaxWrites {
+			if countCreates(p) >= plan.MaxWrites {
 				result.Unfinished = append(result.Unfinished, key.Namespace+"/"+owner)
 			}
 		}
@@ -64,6 +64,15 @@ func Plan(ctx context.Context, source Source, controllers []catalog.Definition, 
 	}
 	slices.SortStableFunc(result.Changes, func(a, b Change) int { return cmp.Compare(a.Namespace, b.Namespace) })
 	return result, nil
+}
+
+func countCreates(p plan.Plan) (n int) {
+	for _, write := range p.Writes {
+		if write.Verb == plan.Create {
+			n++
+		}
+	}
+	return n
 }
 
 // snapshotToPlan loads all that the controllers read, and nothing else.

@@ -266,7 +266,7 @@ func steps(changes []Change) (lines []string) {
 		switch count := before - len(changes); {
 		case count == 1:
 			lines = append(lines, first.text())
-		case count >= plan.MaxWrites:
+		case count >= plan.MaxWrites && first.Verb == string(plan.Create):
 			lines = append(lines, fmt.Sprintf("%s at least %d %ss of %s%s", first.Verb, count, first.Kind, first.Owner, bracketed(first.Reason)))
 		default:
 			lines = append(lines, fmt.Sprintf("%s %d %ss of %s%s", first.Verb, count, first.Kind, first.Owner, bracketed(first.Reason)))

@@ -75,6 +75,7 @@ func New(options Options) (*Manager, error) {
 		m.panics.WithLabelValues(kind.Resource()).Inc()
 		klog.ErrorS(err, "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)
 	})
+	seats := &reconcile.Seats{}
 	for _, definition := range options.Controllers {
 		workers, set := options.Workers[definition.Name]
 		if !set {
@@ -85,7 +86,7 @@ func New(options Options) (*Manager, error) {
 		}
 		controller := &Controller{Definition: definition, manager: m, caches: m.caches.ForController(), workers: workers}
 		if definition.New != nil {
-			controller.loops = definition.New(reconcile.Env{Caches: controller.caches, Register: options.Register})
+			controller.loops = definition.New(reconcile.Env{Caches: controller.caches, Register: options.Register, Seats: seats})
 		}
 		if definition.NewRunner != nil {
 			controller.runner = definition.NewRunner(controller.caches)

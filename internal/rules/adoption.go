@@ -30,9 +30,9 @@ func Adopt[T object.Object](owner metav1.Object, candidates []T, belongs func(T)
 			adoption.Owned = append(adoption.Owned, candidate)
 		case owner.GetDeletionTimestamp() != nil:
 			// An owner that is being deleted neither adopts nor releases.
-		case ours && len(adoption.Release) < plan.MaxWrites:
+		case ours:
 			adoption.Release = append(adoption.Release, plan.PatchObject(candidate, plan.Changes{RemoveOwner: owner.GetUID()}))
-		case meta.Owner.UID == "" && wanted && !meta.Deleting && len(adoption.Adopt) < plan.MaxWrites:
+		case meta.Owner.UID == "" && wanted && !meta.Deleting:
 			adopt := plan.PatchObject(candidate, plan.Changes{AddOwner: new(object.ControllerRef(owner))})
 			// An orphaning delete of the owner may not be in our cache yet. Adopting now would hand
 			// the garbage collector the very children that the user meant to keep.
@@ -53,12 +53,11 @@ func Matching[T object.Object](selector labels.Selector) func(T) bool {
 	return func(child T) bool { return selector.Matches(object.MetaOf(child).Labels) }
 }
 
-// Selector converts a workload's selector. It reports false for one that is missing, invalid or selects
+// Usable takes the result of converting a workload's selector. It selects nothing in place of one that is invalid or selects
 // everything: its owner must then touch nothing, as it could neither tell its children nor spare strangers.
-func Selector(selector *metav1.LabelSelector) (labels.Selector, bool) {
-	converted, err := metav1.LabelSelectorAsSelector(selector)
-	if selector == nil || err != nil || converted.Empty() {
-		return labels.Nothing(), false
+func Usable(selector labels.Selector, err error) labels.Selector {
+	if err != nil || selector.Empty() {
+		return labels.Nothing()
 	}
-	return converted, true
+	return selector
 }

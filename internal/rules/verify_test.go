@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
@@ -18,7 +19,7 @@ func TestExpecting(t *testing.T) {
 	sent.Name, sent.Spec.NodeName, sent.Finalizers = "web-0", "node", []string{batchv1.JobTrackingFinalizer}
 	sent.Labels = rules.Merged(sent.Labels, map[string]string{"hash": "a", "generation": "1", "team": "a"})
 	sent.Annotations = map[string]string{batchv1.JobCompletionIndexAnnotation: "0", batchv1.JobIndexFailureCountAnnotation: "1"}
-	selector, _ := rules.Selector(pt.Selector())
+	selector := rules.Usable(metav1.LabelSelectorAsSelector(pt.Selector()))
 	write := plan.CreateObject(sent).Expecting(
 		rules.Adoptable, rules.SelectedBy(selector), rules.SameLabelAmong("hash", "generation"), rules.SameNode, rules.SameIndex)
 

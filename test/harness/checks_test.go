@@ -45,3 +45,16 @@ func TestOffences(t *testing.T) {
 		Equal(t, request.String(), offence(request) != nil, want)
 	}
 }
+
+func TestEveryKindOfPanicInALogFailsTheScenario(t *testing.T) {
+	for line, want := range map[string]bool{
+		`"A pass panicked; other objects are not affected" err="panic: bug" object="ours/web"`:   true,
+		`"A pass panicked; other objects are not affected" err="panic: bug" object="theirs/web"`: false,
+		`"An event handler panicked; the others are not affected" err="panic: bug"`:              true,
+		`"A worker panicked; other objects are not affected" err="panic: bug" object="some-uid"`: true,
+		`	panic: bug`:                      true,
+		`"Deleted pod" pod="ours/panic-1"`: false,
+	} {
+		Equal(t, line, showsPanic(line, "ours"), want)
+	}
+}

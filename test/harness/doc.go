@@ -17,7 +17,7 @@
 // Every method fails the test on an error, and a failed test prints its objects,
 // events, the manager's writes and its log. A scenario also fails if the manager
 // made a request that its roles deny, or a status write that the server found
-// invalid (see Tolerate), or if a pass over one of its objects panicked.
+// invalid (see Tolerate), or if the manager survived a panic.
 //
 //   - Act with Create, Edit, EditStatus, Delete, Kubectl, SetPodQuota or s.Client.
 //   - Wait with Await, AwaitPods, AwaitGone, AwaitEvent or Eventually; never sleep.

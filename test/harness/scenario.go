@@ -146,15 +146,22 @@ func (s *Scenario) judge() {
 	}
 }
 
-// checkNoPanic reads the logs, since a manager outlives a panic in a pass.
+// checkNoPanic reads the logs, since a manager outlives a panic. Only that of a pass names its namespace, so any other fails every scenario.
 func (s *Scenario) checkNoPanic() {
 	for _, manager := range s.managers {
 		for line := range strings.Lines(manager.Log()) {
-			if strings.Contains(line, "A pass panicked") && strings.Contains(line, s.Namespace+"/") {
+			if showsPanic(line, s.Namespace) {
 				s.t.Fatal(line)
 			}
 		}
 	}
+}
+
+func showsPanic(line, namespace string) bool {
+	if strings.Contains(line, "A pass panicked") {
+		return strings.Contains(line, namespace+"/")
+	}
+	return strings.Contains(line, "panic: ")
 }
 
 // checkHealth ends the test if there is no point in waiting any longer.

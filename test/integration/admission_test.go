@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -21,6 +22,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -29,18 +31,26 @@ type verdict func(pod *corev1.Pod) int
 
 // validatePods has a webhook judge the pods that are created in the scenario's namespace, and returns once it does.
 func validatePods(t *testing.T, s *harness.Scenario, judge verdict) {
+	validatePodsOn(t, s, registrationv1.Create, judge)
+}
+
+// validatePodsOn is validatePods for any operation. The judge of an update or a delete sees the pod as it was.
+func validatePodsOn(t *testing.T, s *harness.Scenario, operation registrationv1.OperationType, judge verdict) {
 	var probed atomic.Bool
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
 		var pod corev1.Pod
-		if json.NewDecoder(r.Body).Decode(&review) != nil || json.Unmarshal(review.Request.Object.Raw, &pod) != nil {
+		if json.NewDecoder(r.Body).Decode(&review) != nil || json.Unmarshal(podUnderReview(review.Request), &pod) != nil {
 			http.Error(w, "not a review of a pod", http.StatusBadRequest)
 			return
 		}
 		code := http.StatusOK
 		if *review.Request.DryRun {
 			probed.Store(true)
-		} else if code = judge(&pod); code != http.StatusOK && code != http.StatusForbidden {
+		} else if review.Request.Operation == admissionv1.Operation(operation) {
+			code = judge(&pod)
+		}
+		if code != http.StatusOK && code != http.StatusForbidden {
 			w.WriteHeader(code)
 			return
 		}
@@ -58,7 +68,7 @@ func validatePods(t *testing.T, s *harness.Scenario, judge verdict) {
 				URL: &server.URL, CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
 			},
 			Rules: []registrationv1.RuleWithOperations{{
-				Operations: []registrationv1.OperationType{registrationv1.Create},
+				Operations: slices.Compact([]registrationv1.OperationType{registrationv1.Create, operation}),
 				Rule:       registrationv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"}},
 			}},
 		}},
@@ -69,6 +79,13 @@ func validatePods(t *testing.T, s *harness.Scenario, judge verdict) {
 		_, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), harness.Pod("probe", "probe"), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		return err == nil && probed.Load()
 	})
+}
+
+func podUnderReview(request *admissionv1.AdmissionRequest) []byte {
+	if request.Operation == admissionv1.Create {
+		return request.Object.Raw
+	}
+	return request.OldObject.Raw
 }
 
 func failedPodCreates(s *harness.Scenario) []controlplane.Request {
@@ -102,6 +119,41 @@ func TestFaultHangingWebhookHoldsUpNobodyElse(t *testing.T) {
 	s.Create(harness.ReplicaSet("healthy", 2))
 
 	s.AwaitReadyPods(2)
+}
+
+func TestFaultSlowWebhookLeavesSeatsToOthers(t *testing.T) {
+	if harness.NotForStock(t, "stock's workers wait for the webhook") {
+		return
+	}
+	const sets, mostOpen = 60, 40
+	s := harness.NewPrivate(t)
+	s.SetFate(simnode.LeaveAlone())
+	var open atomic.Int32
+	release := make(chan struct{})
+	admit := sync.OnceFunc(func() { close(release) })
+	defer admit()
+	validatePods(t, s.Scenario, func(*corev1.Pod) int {
+		open.Add(1)
+		defer open.Add(-1)
+		<-release
+		return http.StatusOK
+	})
+	// With a worker for each set, only the cap can hold a create back.
+	s.StartManager(fmt.Sprint("--concurrent-replicaset-syncs=", 2*sets))
+	for i := range sets {
+		s.Create(harness.ReplicaSet(fmt.Sprint("slow", i), 2))
+	}
+	s.Eventually("the namespace to use its seats", func() bool { return open.Load() >= mostOpen })
+
+	awaitWorkElsewhere(s.Scenario)
+
+	harness.Equal(t, "creates that are open", open.Load(), mostOpen)
+	s.Eventually("the sets that wait to report", func() bool {
+		reported := slices.DeleteFunc(s.ReplicaSets(), func(set *appsv1.ReplicaSet) bool { return set.Status.ObservedGeneration == 0 })
+		return len(reported) >= sets-mostOpen
+	})
+	admit()
+	s.AwaitPods("all", func(pods harness.Pods) bool { return len(pods) == 2*sets })
 }
 
 func TestFaultSlowWebhookGetsWideBatches(t *testing.T) {

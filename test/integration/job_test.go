@@ -2,6 +2,7 @@ package integration
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -272,4 +273,22 @@ func TestJobCountsEachPodOnceAcrossKills(t *testing.T) {
 		return
 	}
 	s.Await(orphan, "no finalizer", func() bool { return !hasJobFinalizer(orphan) })
+}
+
+func TestDeletedJobIsReadOnceAtMost(t *testing.T) {
+	s := harness.New(t)
+	s.SetFate(simnode.Unschedulable())
+	job := harness.Job("work", 30, 30)
+	s.Create(job)
+	s.Await(job, "all pods", func() bool { return job.Status.Active == 30 })
+
+	s.Delete(job)
+
+	s.AwaitPods("no finalizer", func(pods harness.Pods) bool {
+		return len(pods.Where(func(pod *corev1.Pod) bool { return len(pod.Finalizers) > 0 })) == 0
+	})
+	reads := slices.DeleteFunc(s.Requests(), func(r controlplane.Request) bool { return r.Verb != "get" || r.Resource != "jobs" })
+	if len(reads) > 1 {
+		t.Errorf("the Job was read %d times", len(reads))
+	}
 }

@@ -47,6 +47,24 @@ func TestStandbyTakesOverAtOnceOnSIGTERM(t *testing.T) {
 	harness.Equal(t, "pods created", len(s.History().Created), 40)
 }
 
+func TestNewLeaderStartsWithoutBookmarks(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivateWith(t, map[string]string{"watch-cache": "false"})
+	leader := s.StartOurs(electing(s.Namespace)...)
+	rs := harness.ReplicaSet("web", 1)
+	s.Create(rs)
+	s.AwaitReadyPods(1)
+	s.StartServed(electing(s.Namespace)...).AwaitAnswer("/readyz?verbose", http.StatusOK, "standing by")
+	s.Must(leader.Stop())
+
+	s.Edit(rs, func() { rs.Spec.Replicas = new(int32(2)) })
+
+	s.AwaitReadyPods(2)
+	harness.Equal(t, "pods created", len(s.History().Created), 2)
+}
+
 func TestFrozenLeaderWritesNothingWhenItWakes(t *testing.T) {
 	if harness.NotForStock(t, aboutOurProcess) {
 		return

@@ -1,25 +1,39 @@
 package integration
 
 import (
+	"net/http"
 	"testing"
 	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
-func TestStatusThatSlowWritesPutOffStillArrives(t *testing.T) {
-	s := harness.NewProxied(t)
-	s.AddNodes(1)
-	s.SetFate(simnode.LeaveAlone())
-	s.Proxy.DelayWrites(60 * time.Millisecond)
-	s.StartManager()
-	d, job := harness.Deployment("web", 5), harness.Job("work", 5, 5)
+func TestUndoBehindASlowWebhookSucceedsOnlyWithoutBrokenPods(t *testing.T) {
+	s := harness.New(t)
+	s.SetFateFunc(func(pod *corev1.Pod) simnode.Fate {
+		if harness.ImageOf(pod) == "broken" {
+			return simnode.NeverReady()
+		}
+		return simnode.Ready()
+	})
+	validatePods(t, s, func(*corev1.Pod) int {
+		<-time.After(150 * time.Millisecond) // The webhook's own work.
+		return http.StatusOK
+	})
+	d := harness.Deployment("web", 12)
+	d.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxUnavailable: new(intstr.FromInt32(0))}
+	s.Create(d)
+	s.Kubectl("rollout", "status", "deployment/web")
+	s.Kubectl("set", "image", "deployment/web", "main=broken")
+	s.AwaitPods("the surge", func(pods harness.Pods) bool { return len(pods.WithImage("broken")) == 3 })
 
-	// No pod ever starts, so nothing but the time brings these statuses about.
-	s.Create(d, job)
+	s.Kubectl("rollout", "undo", "deployment/web")
+	s.Kubectl("rollout", "status", "deployment/web")
 
-	s.Await(d, "five pods", func() bool { return d.Status.UpdatedReplicas == 5 })
-	s.Await(job, "five pods", func() bool { return job.Status.Active == 5 })
-	harness.Equal(t, "pods created", len(s.History().Created), 10)
+	harness.Equal(t, "broken pods that run", s.Pods().Active().WithImage("broken").Names(), nil)
 }

@@ -76,6 +76,47 @@ func TestWebhookThatEstrangesPodsCostsFew(t *testing.T) {
 	}
 }
 
+const stripFinalizers = `{"op":"add","path":"/metadata/finalizers","value":[]}`
+
+func TestWebhookThatStripsFinalizersCostsFewPods(t *testing.T) {
+	if harness.NotForStock(t, "stock makes a pod a second when a webhook strips its finalizer") {
+		return
+	}
+	s := harness.New(t)
+	addWebhook(t, s, "pods", func() string { return "[" + stripFinalizers + "]" }, registrationv1.Create, registrationv1.Update)
+	s.Eventually("the webhook to be called", func() bool {
+		probe := harness.Pod("probe", "probe")
+		probe.Finalizers = []string{"example.com/probe"}
+		stored, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		return err == nil && len(stored.Finalizers) == 0
+	})
+	job := harness.Job("once", 1, 1)
+
+	s.Create(job)
+
+	expectDoublingDelays(t, s, 4, func() []*corev1.Pod { return s.History().Created })
+	s.AwaitEvent(job, "AlteredOnCreate", "finalizer")
+}
+
+func TestWebhookThatStripsFinalizersOnlyFromNewPodsDelaysNone(t *testing.T) {
+	if harness.NotForStock(t, "stock does not give a pod its finalizer back") {
+		return
+	}
+	s := harness.New(t)
+	s.SetFate(simnode.Ready())
+	alterPods(t, s, stripFinalizers)
+	job := harness.Job("work", 20, 20)
+
+	s.Create(job)
+
+	s.AwaitPods("20 with the finalizer", func(pods harness.Pods) bool {
+		return len(pods.Where(func(pod *corev1.Pod) bool { return len(pod.Finalizers) > 0 })) == 20
+	})
+	s.SetFate(simnode.Fate{})
+	s.Await(job, "complete", func() bool { return job.Status.CompletionTime != nil })
+	harness.Equal(t, "pods created", len(s.History().Created), 20)
+}
+
 // The pod keeps its name from the set, so it is the only one.
 func TestWebhookThatRelabelsStatefulPodsIsReported(t *testing.T) {
 	if harness.NotForStock(t, "stock does not say why the pod is not the set's") {

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
@@ -42,7 +43,7 @@ func TestWritesOfARollout(t *testing.T) {
 			d := apimodel.List[*appsv1.Deployment](s.server, object.Deployment)[0]
 			return d.Status.ObservedGeneration == d.Generation && d.Status.Replicas == 10 && d.Status.UpdatedReplicas == 10 && d.Status.AvailableReplicas == 10
 		},
-		limits: map[time.Duration]int{0: 56, 200 * time.Millisecond: 49},
+		limits: map[time.Duration]int{0: 80, 200 * time.Millisecond: 87},
 	}.run(t)
 }
 
@@ -55,8 +56,57 @@ func TestWritesOfAJob(t *testing.T) {
 		done: func(s *story) bool {
 			return apimodel.List[*batchv1.Job](s.server, object.Job)[0].Status.CompletionTime != nil
 		},
-		limits: map[time.Duration]int{0: 115, 200 * time.Millisecond: 106},
+		limits: map[time.Duration]int{0: 115, 200 * time.Millisecond: 115},
 	}.run(t)
+}
+
+func TestNoStatusIsLateBehindSlowWrites(t *testing.T) {
+	const template = `template: {metadata: {labels: {app: web}}, spec: {restartPolicy: %s, containers: [{name: main, image: v1}]}}`
+	for kind, c := range map[string]struct {
+		manifest string
+		ready    func(s *story) int32
+		within   time.Duration
+	}{
+		"Job": {
+			manifest: `{apiVersion: batch/v1, kind: Job, metadata: {name: web}, spec: {completions: 12, parallelism: 12, ` + fmt.Sprintf(template, "Never") + "}}",
+			ready: func(s *story) int32 {
+				return ptr.Deref(apimodel.List[*batchv1.Job](s.server, object.Job)[0].Status.Ready, 0)
+			},
+			within: time.Second,
+		},
+		"Deployment": {
+			manifest: `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 12, selector: {matchLabels: {app: web}}, ` + fmt.Sprintf(template, "Always") + "}}",
+			ready: func(s *story) int32 {
+				return apimodel.List[*appsv1.Deployment](s.server, object.Deployment)[0].Status.ReadyReplicas
+			},
+			within: 3 * time.Second,
+		},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			s := newStory()
+			s.writeTime = 50 * time.Millisecond
+			must := func(err error) {
+				if err != nil {
+					t.Fatal(err)
+				}
+			}
+			must(s.startControllers([]string{"deployment", "replicaset", "job"}, ""))
+			_, err := s.step([]string{"create", c.manifest})
+			must(err)
+			for i, pod := range apimodel.List[*corev1.Pod](s.server, object.Pod) {
+				pod = apimodel.Clone(pod)
+				s.runPod(pod, corev1.ConditionTrue)
+				s.server.Update(pod)
+				must(s.manager.runUntil(s.clock.Now().Add(c.within)))
+				if got := c.ready(s); int(got) != i+1 {
+					t.Fatalf("%s after pod %d turned ready, the status has %d", c.within, i+1, got)
+				}
+			}
+			if got := c.ready(s); got != 12 {
+				t.Errorf("%d pods are ready, want 12", got)
+			}
+		})
+	}
 }
 
 func (c costCase) run(t *testing.T) {

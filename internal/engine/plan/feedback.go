@@ -60,12 +60,12 @@ func (f Feedback) Failed(verb Verb, kind object.Kind) *Failure {
 // mostFailuresSkipped keeps a plan small even if every one of two billion writes is refused.
 const mostFailuresSkipped = 16 * MaxWrites
 
-// MaxWrites is how many writes with that verb a planner should list if each has a target of its own, such as a node.
+// MaxCreates is how many creates a planner should list if each has a target of its own, such as a node.
 // Those that have failed do not count, or enough refused targets would keep all later ones out of every plan.
-func (f Feedback) MaxWrites(verb Verb) int {
+func (f Feedback) MaxCreates() int {
 	failed := 0
 	for _, failure := range f.Failures {
-		if failure.Verb == verb {
+		if failure.Verb == Create {
 			failed++
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// MaxWrites is how many writes of one sort a planner should list. Later passes do the rest,
-// so that two billion replicas cost no more than a few.
+// MaxWrites is how many creates or reads a planner should list. Later passes do the rest, so that two billion replicas cost
+// no more than a few. Writes to objects that exist are all listed, or those that are refused could keep the others out of every plan.
 const MaxWrites = 128
 
 // Plan is what one pass should do for one owner.

@@ -12,10 +12,13 @@ import (
 // Of a stored pod, a check may read only the metadata and the fields that a slim.Pod keeps: the rest is not decoded.
 type Check func(sent, stored object.API) error
 
-// Expecting sets Verify on a create: the stored object must have the name that was asked for, and satisfy every check.
+// Expecting sets Verify on a write: the stored object must satisfy every check, and a new one have the name that was asked for.
+// For a patch, the checks get nil as sent.
 func (w Write) Expecting(checks ...Check) Write {
 	sent, kind := w.Body, w.Kind
-	checks = append([]Check{sameName}, checks...)
+	if w.Verb == Create {
+		checks = append([]Check{sameName}, checks...)
+	}
 	w.Verify = func(stored object.API) error {
 		for _, check := range checks {
 			if err := check(sent, stored); err != nil {

@@ -63,9 +63,12 @@ type Write struct {
 	IfOwnerAlive bool
 	// IfNone makes the engine run this search on the server first, and send the write only if it finds nothing.
 	IfNone *Search
-	// Verify, if set, checks the reply to a create. Admission may have altered the object so that the planner
+	// Verify, if set, checks the reply to a create, or to a patch that UndoesAlteration. Admission may have altered the object so that the planner
 	// would not count it, and would create another without end. An error is reported, and starts a back-off.
 	Verify func(stored object.API) error
+	// UndoesAlteration is true for a patch that gives a new object back what admission took from it.
+	// Once that has worked, further creates need not wait.
+	UndoesAlteration bool
 
 	// Reason is why the planner wants the write. Every delete has one.
 	Reason Reason

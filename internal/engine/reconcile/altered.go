@@ -40,6 +40,15 @@ func (bs *backoffs) addAltered(write plan.Write, err error, now time.Time) {
 	*b = backoff{err: err, tries: b.tries + 1, retryAt: altered.retryAt, shared: true, altered: altered}
 }
 
+// endAltered ends the back-offs that altered creates of a kind have started.
+func (bs backoffs) endAltered(kind object.Kind) {
+	for t, b := range bs {
+		if t.verb == plan.Create && t.kind == kind && b.altered.streak > 0 {
+			delete(bs, t)
+		}
+	}
+}
+
 // longestAltered returns the back-off that the latest altered create of a kind started, or the zero value.
 func (bs backoffs) longestAltered(kind object.Kind) (longest alteredBackoff) {
 	for t, b := range bs {

@@ -114,7 +114,7 @@ func (bs backoffs) lengthen(write plan.Write, now time.Time) {
 // that first appears in a later plan is tried at once.
 func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 	for _, result := range results {
-		if !failedCreate(result) {
+		if !stopsCreates(result) {
 			continue
 		}
 		failed := *bs.of(targetOf(result.planned()))
@@ -137,6 +137,9 @@ func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 		}
 	}
 }
+
+// isolate keeps the back-off of a failed create to its own target.
+func (bs backoffs) isolate(write plan.Write) { bs[targetOf(write)].shared = false }
 
 // failedOnItsOwn reports whether the last failure had a cause that concerns only this target.
 func (b *backoff) failedOnItsOwn() bool { return b.streak > 0 && !b.shared }

@@ -70,14 +70,14 @@ func TestRetryAfterIsHonouredAndIsNoFailure(t *testing.T) {
 }
 
 func TestBatchesNarrowForTheRateLimitAndNotForASlowServer(t *testing.T) {
-	r := newRig(t, 300)
+	r := newRig(t, 140)
 	slow := func() { r.clock.SetTime(r.clock.Now().Add(500 * time.Millisecond)) }
 	r.runtime.Together = func(n int, do func(int)) {
 		r.together(n, do)
 		slow()
 	}
 	r.run(0)
-	equal(t, "batches behind a slow webhook", r.batches, []int{1, 2, 4, 8, 16, 32, 64, 128, 45})
+	equal(t, "batches behind a slow webhook", r.batches, []int{1, 2, 4, 8, 16, 32, 32, 32, 13})
 
 	r.wanted += 15
 	r.runtime.Throttle = func(context.Context, plan.Verb) error {

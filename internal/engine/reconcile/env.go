@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
@@ -23,6 +24,8 @@ type Env struct {
 	Caches *informer.Caches
 	// Register publishes metrics. Those of a manager that serves none stay unregistered, and do nothing.
 	Register func(...metrics.Registerable)
+	// Seats are shared by the controllers of one manager. If it is nil, each loop has its own.
+	Seats *Seats
 }
 
 // Runtime is what a pass acts through. A standby has none.
@@ -66,7 +69,8 @@ func catching(send func() error) (err error) {
 	if panicked := panics.Catch(func() { err = send() }); panicked != nil {
 		return panicked
 	}
-	return err
+	// The server's error may quote the whole object, and goes into events and conditions.
+	return excerpt.OfError(err)
 }
 
 var errNotSent = errors.New("not sent: the controller is stopping, or must list again")
@@ -112,7 +116,7 @@ type Spec[O informer.Item, M any] struct {
 	// Queue names the workqueue in metrics.
 	Queue  string
 	Owners *informer.Store[O]
-	// StatusWindow, if set, is how long routine status changes are gathered while writes are quick, in place of a second.
+	// StatusWindow, if set, is how long routine status changes are gathered, in place of just under a second.
 	StatusWindow time.Duration
 	// Wants, if set, picks the owners that need a pass at all.
 	Wants func(O) bool
@@ -150,8 +154,10 @@ type Result struct {
 	altered error
 	// cacheVersion is what the cache had reached when the write was sent.
 	cacheVersion string
-	// took is how long the server took to answer.
-	took time.Duration
+	// isolated is true for a create whose failure says nothing about the owner's others: see markIsolated.
+	isolated bool
+	// giveSeatBack is called once the server has answered.
+	giveSeatBack func()
 }
 
 // Next says when an owner needs its next pass, if no event asks for one sooner.

@@ -35,6 +35,7 @@ type Loop struct {
 
 	caches       *informer.Caches
 	statusWindow time.Duration
+	seats        *Seats
 	keys         func() []object.Key
 	newPlanner   func(key object.Key) planner
 	enqueue      atomic.Pointer[func(object.Key)]
@@ -65,8 +66,9 @@ type planner interface {
 func NewLoop[O informer.Item, M any](env Env, spec Spec[O, M]) *Loop {
 	wants := func(owner O) bool { return spec.Wants == nil || spec.Wants(owner) }
 	loop := &Loop{
-		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, statusWindow: cmp.Or(spec.StatusWindow, defaultStatusWindow),
-		askers: newAskers(), owners: map[object.Key]*ownerState{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
+		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, seats: cmp.Or(env.Seats, &Seats{}),
+		statusWindow: cmp.Or(spec.StatusWindow, defaultStatusWindow),
+		askers:       newAskers(), owners: map[object.Key]*ownerState{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
 		newPlanner: func(key object.Key) planner { return &boundSpec[O, M]{spec: &spec, wants: wants, key: key} },
 		keys: func() (keys []object.Key) {
 			for _, owner := range spec.Owners.All() {
@@ -161,6 +163,7 @@ func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 		for key, old := range l.owners {
 			delete(l.owners, key)
 			old.planner.forget()
+			old.seats.endPass(nil)
 			if old.unknown.mayLand() {
 				l.owners[key] = l.newOwnerState(key)
 				l.owners[key].unknown = old.unknown
@@ -245,14 +248,16 @@ func (l *Loop) WritesMayLand() bool {
 // Pass observes one owner, plans and applies. Passes over one key must not overlap. A panic harms only that owner.
 func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next Next) {
 	reached := postponed
-	owner := l.ownerOrPark(key)
-	if owner != nil {
+	owner, parked := l.stateOf(key)
+	if !parked {
 		if panicked := panics.Catch(func() { next, reached = owner.pass(ctx, runtime) }); panicked != nil {
 			next = Next{At: runtime.Clock.Now().Add(panicRetry), Err: panicked}
 		}
 	}
 	if reached != applied {
-		l.refused.leave(key) // Nobody should wait behind an owner that cannot take its turn.
+		// Nobody should wait behind an owner that cannot take its turn.
+		l.refused.leave(key)
+		owner.seats.endPass(nil)
 	}
 	if reached != ownerGone {
 		return next
@@ -269,29 +274,30 @@ func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next
 	return next
 }
 
-// ownerOrPark returns the owner's state, or parks the owner and returns nil if it must wait. It checks and parks under one
+// stateOf returns the owner's state, and parks the owner if it must wait. It checks and parks under one
 // lock, so that a wakeParked cannot run between the two and miss the owner.
-func (l *Loop) ownerOrPark(key object.Key) *ownerState {
+func (l *Loop) stateOf(key object.Key) (owner *ownerState, parked bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.owners[key] == nil {
 		l.owners[key] = l.newOwnerState(key)
 	}
-	owner := l.owners[key]
+	owner = l.owners[key]
 	// A stale optional store parks the owner only once. When it is next woken it plans again, and may no longer need that
 	// store.
 	staleStores := owner.staleStores
 	owner.staleStores = nil
 	if l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(staleStores, (*informer.Sink).Stale) {
 		l.parked[key] = true
-		return nil
+		return owner, true
 	}
-	return owner
+	return owner, false
 }
 
 func (l *Loop) newOwnerState(key object.Key) *ownerState {
+	namespace := l.Kind.NamespaceWithin(key)
 	return &ownerState{
-		loop: l, key: key, planner: l.newPlanner(key), view: l.caches.NewView(l.Kind.NamespaceWithin(key)),
-		statusTimer: statusTimer{window: l.statusWindow},
+		loop: l, key: key, planner: l.newPlanner(key), view: l.caches.NewView(namespace),
+		seats: seatUser{seats: l.seats, namespace: namespace, wake: func() { l.Wake(key) }},
 	}
 }

@@ -23,22 +23,29 @@ var errNoEffect = errors.New("the server stored no change; an admission webhook 
 // record takes in the outcomes of one batch.
 func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Result) {
 	now := runtime.Clock.Now()
-	o.statusTimer.noteBatch(results, now)
-	// Successes come first, so that they do not end the back-off that a failure in the same batch starts.
+	fail := func(result Result) {
+		reported := o.recordFailure(result, now)
+		o.reportFailure(ctx, runtime, result.Write, result.Err, reported)
+	}
+	// The order matters. A stored create ends the back-off of an isolated failure for the same slot, and that of no other failure.
+	for _, result := range results {
+		if result.isolated {
+			fail(result)
+			o.backoffs.isolate(result.planned())
+		}
+	}
 	for _, result := range results {
 		if result.Err == nil {
 			o.recordSuccess(ctx, runtime, result)
 		}
 	}
 	for _, result := range results {
-		if result.altered != nil {
+		switch {
+		case result.altered != nil:
 			o.recordAltered(ctx, runtime, result.planned(), result.altered, now)
+		case result.Err != nil && !result.isolated:
+			fail(result)
 		}
-		if result.Err == nil {
-			continue
-		}
-		reported := o.recordFailure(result, now)
-		o.reportFailure(ctx, runtime, result.Write, result.Err, reported)
 	}
 }
 
@@ -79,6 +86,9 @@ func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result
 	if result.altered == nil {
 		o.backoffs.endAfterSuccess(result.planned())
 	}
+	if result.altered == nil && write.UndoesAlteration {
+		o.backoffs.endAltered(write.Kind)
+	}
 	if write.Verb == plan.Create {
 		o.unknown.endReservation(write.Ref())
 	}
@@ -86,7 +96,7 @@ func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result
 		o.created = append(o.created, write.Ref())
 	}
 	if write.Verb == plan.UpdateStatus {
-		o.statusTimer.reset()
+		o.statusDue = time.Time{}
 	}
 	o.logStored(ctx, write)
 	for _, event := range write.Success {

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
@@ -21,10 +23,12 @@ type ownerState struct {
 	planner planner
 	view    *informer.View
 
-	unknown     unknownWrites
-	backoffs    backoffs
-	questions   questions
-	statusTimer statusTimer
+	unknown   unknownWrites
+	backoffs  backoffs
+	questions questions
+	seats     seatUser
+	// statusDue is when the status is to be written, and zero while the stored one is up to date.
+	statusDue time.Time
 	// generation is that of the spec which the last plan was made from.
 	generation int64
 	// staleStores are the optional stores that the last plan needed and found stale.
@@ -111,8 +115,12 @@ func firstPanic(results []Result) error {
 
 // sendNotices sends the notices that the previous plan did not have.
 func (o *ownerState) sendNotices(ctx context.Context, runtime *Runtime, notices []plan.Event) {
+	if slices.Equal(o.notices, notices) {
+		return
+	}
+	sent := sets.New(o.notices...)
 	for _, notice := range notices {
-		if slices.Contains(o.notices, notice) {
+		if sent.Has(notice) {
 			continue
 		}
 		o.sendEvent(runtime, notice)
@@ -131,18 +139,6 @@ func (o *ownerState) feedback() plan.Feedback {
 	}
 }
 
-// statusToWrite returns the plan's status write if its time has come, or else when to plan it again.
-func (o *ownerState) statusToWrite(p plan.Plan, busy bool, now time.Time) ([]plan.Write, time.Time) {
-	if p.Status == nil {
-		o.statusTimer.reset()
-		return nil, time.Time{}
-	}
-	if due := o.statusTimer.due(p.Urgency, busy, now); now.Before(due) {
-		return nil, due
-	}
-	return o.backoffs.sendable([]plan.Write{*p.Status}, false, now)
-}
-
 func (o *ownerState) sendEvent(runtime *Runtime, event plan.Event) {
 	kind, key := o.loop.Kind, o.key
 	if event.About != (plan.Ref{}) {
@@ -150,5 +146,5 @@ func (o *ownerState) sendEvent(runtime *Runtime, event plan.Event) {
 	}
 	runtime.Events.Event(&corev1.ObjectReference{
 		APIVersion: kind.GroupVersion().String(), Kind: string(kind), Namespace: key.Namespace, Name: key.Name, UID: key.UID,
-	}, event.Type, event.Reason, event.Message)
+	}, event.Type, event.Reason, excerpt.Of(event.Message))
 }

@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -25,8 +23,7 @@ func WakeOnChildren[C informer.Item](loop *Loop, children *informer.Store[C]) {
 }
 
 // WakeOnOrphans wakes the owners that could adopt an orphan, when it appears or is relabelled.
-func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.Store[O], children *informer.Store[C], selectorOf func(O) *metav1.LabelSelector) {
-	bySelector := informer.IndexBySelector(owners, selectorOf)
+func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.BySelector[O], children *informer.Store[C]) {
 	children.OnChange(func(change informer.Change[C]) {
 		var none C
 		// Only a change of owner, labels or deletion matters. Both states count: an owner that meant to adopt the orphan
@@ -38,7 +35,7 @@ func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.Store[O], ch
 			if object.MetaOf(child).Owner.UID != "" {
 				continue
 			}
-			for _, owner := range bySelector.Selecting(child) {
+			for _, owner := range owners.Selecting(child) {
 				loop.Wake(object.KeyOf(owner))
 			}
 		}

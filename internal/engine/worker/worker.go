@@ -32,15 +32,12 @@ func (p Pool) Run(ctx context.Context) (writesMayLand bool) {
 	defer detach()
 	queue.addBacklog(p.Loop.Keys())
 
-	recentStalls := &stalls{last: map[object.Key]time.Time{}}
+	recentStalls := &stalls{last: map[string]time.Time{}}
 	queue.run(ctx, p.Workers, func(worker workerControls) func(object.Key) {
 		client := &impatientClient{client: p.Runtime.Client, stalls: recentStalls, replace: worker.replace}
 		runtime := *p.Runtime
 		runtime.Client, runtime.Go = client, worker.spawn
-		return func(key object.Key) {
-			client.key = key
-			p.pass(ctx, queue, &runtime, key)
-		}
+		return func(key object.Key) { p.pass(ctx, queue, &runtime, key) }
 	})
 	return p.Loop.WritesMayLand()
 }

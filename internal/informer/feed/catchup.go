@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -22,6 +23,9 @@ const (
 	bookmarkTimeoutSeconds = 3
 )
 
+// errNoBookmark is no fault of the server's. It owes us none, and without its watch cache it sends none.
+var errNoBookmark = errors.New("the watch ended without a bookmark")
+
 // WaitSynced waits for the first list. It fails only when ctx ends.
 func (f *Feed) WaitSynced(ctx context.Context) error { return poll(ctx, f.Synced) }
 
@@ -34,13 +38,11 @@ func (f *Feed) CatchUp(ctx context.Context, since time.Time) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	// The target is taken once. Where bookmarks lag, a new one for each try would never be reached.
-	var target catchUpTarget
 	for {
 		if err := poll(ctx, func() bool { return !f.sink.Stale() }); err != nil || f.isCurrent(since) {
 			return err
 		}
-		err := f.reach(ctx, &target, since)
+		err := f.reach(ctx, since)
 		if err == nil {
 			continue
 		}
@@ -55,34 +57,30 @@ func (f *Feed) CatchUp(ctx context.Context, since time.Time) error {
 	}
 }
 
-// catchUpTarget is the server's version at some time.
-type catchUpTarget struct {
-	version string
-	asked   time.Time
-}
-
-// reach returns once the store has reached target, has been listed after since, or has gone stale.
-func (f *Feed) reach(ctx context.Context, target *catchUpTarget, since time.Time) error {
-	if target.version == "" {
-		cached, asked := f.sink.Version(), time.Now()
-		present, err := f.source.Version(ctx)
-		if err != nil {
-			return err
-		}
-		if versions.Older(present, cached) {
-			f.sink.Invalidate() // The server was put back to a backup.
-			return nil
-		}
-		*target = catchUpTarget{version: present, asked: asked}
+// reach returns once the store has reached the server's present version, has been listed after since, or has gone stale.
+func (f *Feed) reach(ctx context.Context, since time.Time) error {
+	cached, asked := f.sink.Version(), time.Now()
+	present, err := f.source.Version(ctx)
+	if err != nil {
+		return err
 	}
-	version, err := f.lastChange(ctx, target.version)
+	if versions.Older(present, cached) {
+		f.sink.Invalidate() // The server was put back to a backup.
+		return nil
+	}
+	version, err := f.lastChange(ctx, present)
+	if errors.Is(err, errNoBookmark) || apierrors.IsResourceExpired(err) || apierrors.IsGone(err) {
+		klog.FromContext(ctx).Info("No watch can tell whether the cache is current; listing again", "resource", f.source.Resource(), "reason", err)
+		f.sink.Invalidate()
+		return nil
+	}
 	if err != nil {
 		return err
 	}
 	reached := func() bool { return !versions.Older(f.sink.Version(), version) }
 	err = poll(ctx, func() bool { return reached() || f.sink.Stale() || f.isCurrent(since) })
 	if reached() {
-		f.noteCurrent(target.asked)
+		f.noteCurrent(asked)
 	}
 	return err
 }
@@ -129,7 +127,7 @@ func (f *Feed) lastChange(ctx context.Context, present string) (string, error) {
 			return last, nil
 		}
 	}
-	return "", errors.New("the watch ended without a bookmark")
+	return "", cmp.Or(ctx.Err(), errNoBookmark)
 }
 
 func poll(ctx context.Context, done func() bool) error {

@@ -32,6 +32,8 @@ const (
 	longestRetry = 4 * time.Second
 	// A watch that lasted this long shows that the trouble before it is over.
 	healthyWatch = time.Minute
+	// stuckAfter is how long our own stores and handlers may take over one event or list. The largest cluster's list takes a few seconds.
+	stuckAfter = 15 * time.Second
 )
 
 // Feed lists and watches one Source.
@@ -47,7 +49,9 @@ type Feed struct {
 	// currentAsOf is a time before which the store has missed no write.
 	currentAsOf time.Time
 	problem     error
-	endWatch    context.CancelCauseFunc
+	// busySince is when the sink was given what it is now taking in, and zero while the feed waits for the server.
+	busySince time.Time
+	endWatch  context.CancelCauseFunc
 }
 
 // New returns a feed that fills sink from source. It calls connected whenever it opens a watch.
@@ -74,7 +78,23 @@ func (f *Feed) Synced() bool { return f.sink.Version() != "" }
 func (f *Feed) Problem() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if busy := time.Since(f.busySince); !f.busySince.IsZero() && busy >= stuckAfter {
+		return fmt.Errorf("the watch of %s has been stuck in this process for %s", f.source.Resource(), busy.Round(time.Second))
+	}
 	return f.problem
+}
+
+// deliver calls a method of the sink, and lets Problem see how long that takes.
+func (f *Feed) deliver(toSink func()) {
+	f.setBusySince(time.Now())
+	defer f.setBusySince(time.Time{})
+	toSink()
+}
+
+func (f *Feed) setBusySince(since time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.busySince = since
 }
 
 func (f *Feed) setProblem(err error) {
@@ -135,7 +155,7 @@ func (f *Feed) listAndWatch(ctx context.Context) error {
 
 	began, logger := time.Now(), klog.FromContext(ctx)
 	source := &toolscache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}
-	store := reflectorStore{sink: f.sink, listed: func() { f.noteCurrent(began) }}
+	store := reflectorStore{sink: f.sink, deliver: f.deliver, listed: func() { f.noteCurrent(began) }}
 	err := toolscache.NewReflectorWithOptions(source, nil, store, toolscache.ReflectorOptions{
 		Name: f.source.Resource(), TypeDescription: f.source.Resource(), Logger: &logger,
 		Clock: interruptibleClock{done: ctx.Done()}, Backoff: newBackoff(),

@@ -16,6 +16,8 @@ import (
 // reflectorStore gives a Sink the untyped methods that client-go's reflector calls.
 type reflectorStore struct {
 	sink *informer.Sink
+	// deliver makes each call that changes the sink.
+	deliver func(func())
 	// listed is called after each list.
 	listed func()
 }
@@ -23,17 +25,17 @@ type reflectorStore struct {
 func (s reflectorStore) Add(obj any) error { return s.Update(obj) }
 
 func (s reflectorStore) Update(obj any) error {
-	s.sink.Put(obj.(object.API))
+	s.deliver(func() { s.sink.Put(obj.(object.API)) })
 	return nil
 }
 
 func (s reflectorStore) Delete(obj any) error {
-	s.sink.Remove(obj.(object.API))
+	s.deliver(func() { s.sink.Remove(obj.(object.API)) })
 	return nil
 }
 
 func (s reflectorStore) Bookmark(version string) error {
-	s.sink.Advance(version)
+	s.deliver(func() { s.sink.Advance(version) })
 	return nil
 }
 
@@ -47,7 +49,7 @@ func (s reflectorStore) Replace(list []any, version string) error {
 	for i, item := range list {
 		objects[i] = item.(shrunk).Object
 	}
-	s.sink.Replace(objects, cmp.Or(version, "0")) // To a sink, no version means no list.
+	s.deliver(func() { s.sink.Replace(objects, cmp.Or(version, "0")) }) // To a sink, no version means no list.
 	s.listed()
 	return nil
 }

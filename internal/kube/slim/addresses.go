@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	netutils "k8s.io/utils/net"
-	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
@@ -114,7 +113,7 @@ func namedPortsOf(spec *corev1.PodSpec) NamedPorts {
 		add(&spec.Containers[i])
 	}
 	for i := range spec.InitContainers {
-		if container := &spec.InitContainers[i]; ptr.Deref(container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+		if container := &spec.InitContainers[i]; isSidecar(container) {
 			add(container)
 		}
 	}

@@ -13,8 +13,11 @@ type Labels struct {
 	encoded unique.Handle[string]
 }
 
-// No valid label contains this byte.
-const separator = "\x00"
+// No valid label contains either byte.
+const (
+	endOfKey   = "\x00"
+	endOfLabel = "\x01"
+)
 
 // NewLabels interns set.
 func NewLabels(set map[string]string) Labels {
@@ -23,7 +26,7 @@ func NewLabels(set map[string]string) Labels {
 	}
 	var encoded strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(set)) {
-		encoded.WriteString(key + separator + set[key] + separator)
+		encoded.WriteString(key + endOfKey + set[key] + endOfLabel)
 	}
 	return Labels{unique.Make(encoded.String())}
 }
@@ -36,8 +39,8 @@ func (l Labels) All() iter.Seq2[string, string] {
 		}
 		for rest := l.encoded.Value(); rest != ""; {
 			var key, value string
-			key, rest, _ = strings.Cut(rest, separator)
-			value, rest, _ = strings.Cut(rest, separator)
+			key, rest, _ = strings.Cut(rest, endOfKey)
+			value, rest, _ = strings.Cut(rest, endOfLabel)
 			if !yield(key, value) {
 				return
 			}
@@ -45,11 +48,22 @@ func (l Labels) All() iter.Seq2[string, string] {
 	}
 }
 
-// Lookup returns the value of a label, and whether it is set.
+// Lookup returns the value of a label, and whether it is set. It searches by halves, as a large selector looks up many.
 func (l Labels) Lookup(label string) (string, bool) {
-	for key, value := range l.All() {
-		if key == label {
+	if l == (Labels{}) {
+		return "", false
+	}
+	for rest := l.encoded.Value(); rest != ""; {
+		middle := strings.LastIndex(rest[:len(rest)/2], endOfLabel) + 1
+		key, after, _ := strings.Cut(rest[middle:], endOfKey)
+		value, after, _ := strings.Cut(after, endOfLabel)
+		switch {
+		case label == key:
 			return value, true
+		case label < key:
+			rest = rest[:middle]
+		default:
+			rest = after
 		}
 	}
 	return "", false

@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -68,9 +69,10 @@ func NewPod(pod *corev1.Pod) *Pod {
 		p.DeleteAsked = max(1, TimeOf(pod.DeletionTimestamp.Time)-Time(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)))
 	}
 	p.Ready, p.ReadyChanged = readinessOf(pod)
-	p.countRestarts(pod)
+	sidecars := sidecarsOf(pod)
+	p.countRestarts(pod, sidecars)
 	p.Started = p.Phase == corev1.PodRunning || slices.ContainsFunc(pod.Status.InitContainerStatuses, hasRun) || slices.ContainsFunc(pod.Status.ContainerStatuses, hasRun)
-	p.RestartedWithNode = p.TotalRestarts > 0 && endedWithNode(pod)
+	p.RestartedWithNode = p.TotalRestarts > 0 && endedWithNode(pod, sidecars)
 	if p.Active() {
 		p.trouble = troubleOf(pod)
 	} else {
@@ -126,7 +128,7 @@ func int32Or(text string, fallback int32) int32 {
 	return int32(number)
 }
 
-func (p *Pod) countRestarts(pod *corev1.Pod) {
+func (p *Pod) countRestarts(pod *corev1.Pod, sidecars sets.Set[string]) {
 	for i := range pod.Status.ContainerStatuses {
 		restarts := pod.Status.ContainerStatuses[i].RestartCount
 		p.Restarts = max(p.Restarts, restarts)
@@ -135,7 +137,7 @@ func (p *Pod) countRestarts(pod *corev1.Pod) {
 	for i := range pod.Status.InitContainerStatuses {
 		status := &pod.Status.InitContainerStatuses[i]
 		p.TotalRestarts += status.RestartCount
-		if isSidecar(pod, status.Name) {
+		if sidecars.Has(status.Name) {
 			p.SidecarRestarts = max(p.SidecarRestarts, status.RestartCount)
 		}
 	}
@@ -143,10 +145,10 @@ func (p *Pod) countRestarts(pod *corev1.Pod) {
 
 // endedWithNode reports whether the kubelet lost track of each container that has ended, as it does in a reboot.
 // An init container that completed is no evidence either way, since it runs again after one.
-func endedWithNode(pod *corev1.Pod) bool {
+func endedWithNode(pod *corev1.Pod, sidecars sets.Set[string]) bool {
 	lost := false
 	for i, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
-		isInit := i >= len(pod.Status.ContainerStatuses) && !isSidecar(pod, status.Name)
+		isInit := i >= len(pod.Status.ContainerStatuses) && !sidecars.Has(status.Name)
 		switch ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); {
 		case ended == nil:
 		case ended.Reason == "Unknown", ended.Reason == "ContainerStatusUnknown":
@@ -158,13 +160,18 @@ func endedWithNode(pod *corev1.Pod) bool {
 	return lost
 }
 
-func isSidecar(pod *corev1.Pod, name string) bool {
+func sidecarsOf(pod *corev1.Pod) sets.Set[string] {
+	names := sets.Set[string]{}
 	for i := range pod.Spec.InitContainers {
-		if container := &pod.Spec.InitContainers[i]; container.Name == name {
-			return ptr.Deref(container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
+		if container := &pod.Spec.InitContainers[i]; isSidecar(container) {
+			names.Insert(container.Name)
 		}
 	}
-	return false
+	return names
+}
+
+func isSidecar(initContainer *corev1.Container) bool {
+	return ptr.Deref(initContainer.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
 }
 
 func (p *Pod) endOf(pod *corev1.Pod) *End {

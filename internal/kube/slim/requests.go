@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
-	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/podwire"
@@ -83,7 +82,7 @@ func requestsOf(pod *corev1.Pod) Requests {
 		add(pod.Spec.Containers[i].Name, pod.Spec.Containers[i].Resources.Requests)
 	}
 	for i := range pod.Spec.InitContainers {
-		if container := &pod.Spec.InitContainers[i]; ptr.Deref(container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+		if container := &pod.Spec.InitContainers[i]; isSidecar(container) {
 			add(container.Name, container.Resources.Requests)
 		}
 	}

@@ -209,7 +209,7 @@ func (h *History) Trim(pods []*slim.Pod, keep ...string) (deletes []plan.Write) 
 		// Only a DaemonSet counts those in use against the limit.
 		excess = max(0, len(unused)-limit)
 	}
-	for _, revision := range unused[:min(len(unused), excess, plan.MaxWrites)] {
+	for _, revision := range unused[:min(len(unused), excess)] {
 		deletes = append(deletes, plan.DeleteObject(revision).Because(rules.HistoryLimit, "it is among the oldest revisions that no pod uses"))
 	}
 	return deletes

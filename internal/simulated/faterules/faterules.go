@@ -20,6 +20,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
@@ -40,7 +41,10 @@ type rule struct {
 
 type condition func(*corev1.Pod) bool
 
-// Load reads a fates file. Its error names every bad line.
+// mostProblems is how many bad lines an error names. A file with more is probably no fates file at all.
+const mostProblems = 20
+
+// Load reads a fates file. Its error names the bad lines.
 func Load(path string) (Rules, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -56,10 +60,13 @@ func Load(path string) (Rules, error) {
 			continue
 		}
 		if rule, err := parseRule(line); err != nil {
-			problems = append(problems, fmt.Errorf("%s:%d: %w", path, i+1, err))
+			problems = append(problems, fmt.Errorf("%s:%d: %w", path, i+1, excerpt.OfError(err)))
 		} else {
 			rules = append(rules, rule)
 		}
+	}
+	if more := len(problems) - mostProblems; more > 0 {
+		problems = append(problems[:mostProblems], fmt.Errorf("%s has %d more bad lines", path, more))
 	}
 	return rules, errors.Join(problems...)
 }

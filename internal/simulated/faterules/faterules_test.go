@@ -79,3 +79,17 @@ func TestEveryBadLineIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorRepeatsLittleOfAHugeFile(t *testing.T) {
+	huge := strings.Repeat("x", 1<<20)
+	for want, content := range map[string]string{
+		"has no ->":           huge,
+		"unknown word":        "any -> " + huge,
+		"fates.txt:1":         "label " + huge + " -> ready",
+		"9980 more bad lines": strings.Repeat("no rule\n", 10_000),
+	} {
+		if _, err := load(t, content); err == nil || len(err.Error()) > 5000 || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %.300v, want a short error that says %q", err, want)
+		}
+	}
+}

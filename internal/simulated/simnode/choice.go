@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -24,7 +25,7 @@ func (s *Simulator) fateOf(pod *corev1.Pod) (Fate, error) {
 	}
 	if text, annotated := pod.Annotations[FateAnnotation]; annotated {
 		if own, err := ParseFate(text); err != nil {
-			problems = append(problems, fmt.Errorf("ignoring the annotation %s=%q: %w", FateAnnotation, text, err))
+			problems = append(problems, excerpt.OfError(fmt.Errorf("ignoring the annotation %s=%q: %w", FateAnnotation, text, err)))
 		} else {
 			fate = layered(pod, own, fate)
 		}

@@ -26,7 +26,7 @@ func trimHistory(jobs []*slim.Job, ending batchv1.JobConditionType, limit *int32
 	}
 	slices.SortFunc(history, earliestStartedFirst)
 	excess := max(0, len(history)-max(0, int(*limit)))
-	for _, job := range history[:min(excess, plan.MaxWrites)] {
+	for _, job := range history[:excess] {
 		deletes = append(deletes, deleteJob(job).Because(rules.HistoryLimit, fmt.Sprintf("the CronJob keeps only the latest %d of its %s Jobs", *limit, ending)))
 	}
 	return deletes

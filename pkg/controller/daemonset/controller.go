@@ -11,7 +11,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
@@ -21,6 +20,7 @@ import (
 
 type controller struct {
 	sets      *informer.Store[*appsv1.DaemonSet]
+	selectors *informer.BySelector[*appsv1.DaemonSet]
 	revisions *informer.Store[*slim.Revision]
 	pods      *informer.Store[*slim.Pod]
 	nodes     *informer.Store[*slim.Node]
@@ -31,6 +31,7 @@ type controller struct {
 // New returns the DaemonSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{sets: env.Caches.DaemonSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), nodes: env.Caches.Nodes()}
+	c.selectors = informer.IndexBySelector(c.sets, func(set *appsv1.DaemonSet) *metav1.LabelSelector { return set.Spec.Selector })
 	c.readiness = rolloutnodes.New(env)
 	meters := rolloutmetrics.New(env, object.DaemonSet)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.DaemonSet, memory]{
@@ -43,20 +44,19 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		},
 		Forget: meters.Forget,
 	})
-	selectorOf := func(set *appsv1.DaemonSet) *metav1.LabelSelector { return set.Spec.Selector }
 	reconcile.WakeOnChildren(c.loop, c.pods)
-	reconcile.WakeOnOrphans(c.loop, c.sets, c.pods, selectorOf)
+	reconcile.WakeOnOrphans(c.loop, c.selectors, c.pods)
 	reconcile.WakeOnChildren(c.loop, c.revisions)
-	reconcile.WakeOnOrphans(c.loop, c.sets, c.revisions, selectorOf)
+	reconcile.WakeOnOrphans(c.loop, c.selectors, c.revisions)
 	reconcile.WakeOnFreedNames(c.loop, c.sets, c.revisions)
 	reconcile.WakeOnAdmission(c.loop)
-	c.nodes.OnChange(c.wakeOnNode)
+	wakeOnNodes(c.loop, env.Caches)
 	rolloutnodes.WakeOnChange(c.readiness, c.loop, c.sets)
 	return []*reconcile.Loop{c.loop}
 }
 
 func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last memory) observed {
-	selector, _ := rules.Selector(set.Spec.Selector)
+	selector := rules.Usable(c.selectors.Of(set))
 	return observed{
 		set: set, selector: selector, nodes: c.nodes.All(),
 		pods: c.pods.ChildrenAndOrphans(pass.View, set.UID, selector),
@@ -67,20 +67,5 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last me
 		},
 		feedback: pass.Feedback, backoffs: last.backoffs,
 		readiness: c.readiness.Readiness(pass), preview: pass.Preview, rolloutMemory: last.rollout,
-	}
-}
-
-// wakeOnNode wakes every set when a node comes or goes, since even one that does not fit may have a pod there.
-// When a node changes, it wakes only the sets for which the node's fit has changed, and those that may be placing an old template too.
-func (c *controller) wakeOnNode(change informer.Change[*slim.Node]) {
-	for _, set := range c.sets.All() {
-		// An abort outlasts the annotations, and then only the condition tells of it.
-		mayBeFollowed := rollout.MayConcern(set.Annotations) || len(set.Status.Conditions) > 0
-		if change.Old != nil && change.New != nil && !mayBeFollowed {
-			if placement := newPlacement(&set.Spec.Template.Spec); placement.fit(change.Old) == placement.fit(change.New) {
-				continue
-			}
-		}
-		c.loop.Wake(object.KeyOf(set))
 	}
 }

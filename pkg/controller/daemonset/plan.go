@@ -85,7 +85,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	p.Add(history.Trim(adoption.Owned, verdict.Keep...)...)
 	p.Wake(s.nextAvailableAt())
 	if status := latest.status(verdict.Condition); !equality.Semantic.DeepEqual(o.set.Status, status) {
-		p.SetStatus(withStatus(o.set, status), plan.UrgentIf(urgent(o.set.Status, status), plan.Routine))
+		p.SetStatus(withStatus(o.set, status), plan.UrgentIf(urgent(o.set.Status, status)))
 	}
 	return p, next
 }

@@ -57,12 +57,12 @@ func waitFor(what string, hosts []*host) decision {
 // firstN returns at most n items, and none if n is negative.
 func firstN[T any](items []T, n int) []T { return items[:max(0, min(len(items), n))] }
 
-// writes returns as many of the decision's deletes and creates as one pass should make.
+// writes returns the decision's deletes, and as many of its creates as one pass should make.
 func (s *snapshot) writes(d decision) (writes []plan.Write) {
-	for _, victim := range firstN(d.deletions, s.feedback.MaxWrites(plan.Delete)) {
+	for _, victim := range d.deletions {
 		writes = append(writes, victim.write())
 	}
-	for _, h := range firstN(d.createOn, s.feedback.MaxWrites(plan.Create)) {
+	for _, h := range firstN(d.createOn, s.feedback.MaxCreates()) {
 		writes = append(writes, s.createPod(h.name, h.source))
 	}
 	return writes

@@ -121,10 +121,10 @@ func TestCreateOfUnknownOutcomeKeepsItsPlaceInSurge(t *testing.T) {
 	}
 }
 
-func TestPassIsBounded(t *testing.T) {
+func TestOnlyCreatesAreBounded(t *testing.T) {
 	nodes := slices.Concat(slices.Repeat([]string{""}, 1000), slices.Repeat([]string{"NoExecute v2"}, 1000))
-	if p, _ := decide(observe(newSet("0", "1"), nodes...), plantest.Now()); len(p.Writes) != 2*plan.MaxWrites {
-		t.Errorf("got %d writes, want %d", len(p.Writes), 2*plan.MaxWrites)
+	if p, _ := decide(observe(newSet("0", "1"), nodes...), plantest.Now()); len(p.Writes) != plan.MaxWrites+1000 {
+		t.Errorf("got %d writes, want %d", len(p.Writes), plan.MaxWrites+1000)
 	}
 }
 

@@ -23,6 +23,7 @@ import (
 
 type controller struct {
 	deployments *informer.Store[*appsv1.Deployment]
+	selectors   *informer.BySelector[*appsv1.Deployment]
 	sets        *informer.Store[*slim.ReplicaSet]
 	pods        *informer.Store[*slim.Pod]
 	nodes       rolloutnodes.Nodes
@@ -32,11 +33,13 @@ type controller struct {
 // New returns the Deployment controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods(), nodes: rolloutnodes.New(env)}
+	c.selectors = informer.IndexBySelector(c.deployments, func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector })
 	meters := rolloutmetrics.New(env, object.Deployment)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, memory]{
 		Queue: "deployment", Owners: c.deployments, Check: optin.Mistakes[*appsv1.Deployment],
-		// No controller waits for these counts, and a rollout changes them at every step.
-		StatusWindow: 3 * time.Second,
+		// No planner waits for these counts, and a rollout changes them at every step. They come from the
+		// ReplicaSets, which may have gathered them for a second already.
+		StatusWindow: 2 * time.Second,
 		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, d, remembered), pass.Now)
 		},
@@ -46,7 +49,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		Forget: meters.Forget,
 	})
 	reconcile.WakeOnChildren(c.loop, c.sets)
-	reconcile.WakeOnOrphans(c.loop, c.deployments, c.sets, func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector })
+	reconcile.WakeOnOrphans(c.loop, c.selectors, c.sets)
 	reconcile.WakeOnAdmission(c.loop)
 	c.pods.OnChange(c.wakeOnPod)
 	rolloutnodes.WakeOnChange(c.nodes, c.loop, c.deployments)
@@ -54,7 +57,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 }
 
 func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) observed {
-	selector, _ := rules.Selector(d.Spec.Selector)
+	selector := rules.Usable(c.selectors.Of(d))
 	o := observed{
 		deployment: d, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector),
 		nodes: c.nodes.Readiness(pass), feedback: pass.Feedback, preview: pass.Preview, memory: remembered,

@@ -50,6 +50,10 @@ func (r *snapshot) nextStatus(s step) statusDecision {
 		updated.Status.CollisionCount = new(rules.Int32(int64(ptr.Deref(d.Status.CollisionCount, 0)) + 1))
 		updated.Status.ObservedGeneration = d.Status.ObservedGeneration
 	}
+	if r.complete(updated.Status) && r.mayHaveUncountedPods(s) {
+		// "kubectl rollout status" takes complete counts of the present generation for success.
+		updated.Status.ObservedGeneration = d.Status.ObservedGeneration
+	}
 	revisionMoved := r.revisionMoved(s)
 	if revisionMoved {
 		// The status subresource takes annotations too, and does not raise the generation for them.
@@ -66,9 +70,17 @@ func (r *snapshot) nextStatus(s step) statusDecision {
 		stored.TerminatingReplicas = updated.Status.TerminatingReplicas
 	}
 	if revisionMoved || offer || !equality.Semantic.DeepEqual(stored, updated.Status) {
-		decision.updated, decision.urgency = &updated, plan.UrgentIf(revisionMoved || offer || s.collided, r.urgency(stored, updated.Status))
+		decision.updated, decision.urgency = &updated, plan.UrgentIf(revisionMoved || offer || s.collided || r.urgent(stored, updated.Status))
 	}
 	return decision
+}
+
+// mayHaveUncountedPods reports whether an old ReplicaSet may have pods that its status does not show yet, as after a quick undo.
+func (r *snapshot) mayHaveUncountedPods(s step) bool {
+	return slices.ContainsFunc(r.old, func(set *replicaSet) bool {
+		change, resized := s.resizes[set]
+		return !set.reported() || (resized && change.to < set.size)
+	})
 }
 
 func (s *replicaSet) countsTerminating() bool { return s.Status.TerminatingReplicas != nil }
@@ -82,23 +94,21 @@ func (r *snapshot) revisionMoved(s step) bool {
 	return r.current.revision() > 0 && r.current.Annotations[revisionKey] != r.deployment.Annotations[revisionKey]
 }
 
-// urgency picks out the changes that a person or a tool may be waiting for.
-func (r *snapshot) urgency(old, next appsv1.DeploymentStatus) plan.Urgency {
-	urgency := plan.Routine
+// urgent picks out the changes that a person or a tool may be waiting for.
+func (r *snapshot) urgent(old, next appsv1.DeploymentStatus) bool {
 	for _, condition := range next.Conditions {
-		switch before := conditions(old.Conditions).get(condition.Type); {
-		case before == nil || before.Status != condition.Status:
-			return plan.Urgent
-		case before.Reason == reasonCreated && condition.Reason == reasonProgressing:
-			urgency = plan.Interim // Both say that the rollout is under way.
-		case before.Reason != condition.Reason, asRolloutCondition(condition).Ours() && before.Message != condition.Message:
-			return plan.Urgent
+		before := conditions(old.Conditions).get(condition.Type)
+		if before == nil || before.Status != condition.Status || before.Reason != condition.Reason {
+			return true
+		}
+		if asRolloutCondition(condition).Ours() && before.Message != condition.Message {
+			return true
 		}
 	}
 	// Lost availability is news only outside a rollout, which loses some at every step.
 	lostAvailability := next.AvailableReplicas < old.AvailableReplicas && old.Replicas == old.UpdatedReplicas
 	completed := r.complete(next) && !r.complete(old)
-	return plan.UrgentIf(next.ObservedGeneration != old.ObservedGeneration || lostAvailability || completed || len(next.Conditions) != len(old.Conditions), urgency)
+	return next.ObservedGeneration != old.ObservedGeneration || lostAvailability || completed || len(next.Conditions) != len(old.Conditions)
 }
 
 // counts returns the status without its conditions.

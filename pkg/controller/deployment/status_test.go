@@ -78,6 +78,24 @@ func TestLooseCountsCompleteNothing(t *testing.T) {
 	}
 }
 
+func TestCountsThatOnlyLookCompleteAcknowledgeNoGeneration(t *testing.T) {
+	undone := func(d *appsv1.Deployment) { d.Generation, d.Status.ObservedGeneration = 3, 2 }
+	for name, c := range map[string]struct {
+		old  *slim.ReplicaSet
+		want int64
+	}{
+		"an old set is making its pods": {rs(1, 1, 0, stillHas(0)), 2},
+		"an old set has not reported":   {rs(1, 0, 0, unreported), 2},
+		"an old set counts its pod":     {rs(1, 1, 0), 3},
+		"an old set is empty":           {rs(1, 0, 0), 3},
+	} {
+		o := seeing(web(2, undone), c.old, rs(2, 2, 2))
+		if got := o.stored(planFor(o)).Status.ObservedGeneration; got != c.want {
+			t.Errorf("%s: observedGeneration is %d, want %d", name, got, c.want)
+		}
+	}
+}
+
 func TestTimeoutWaitsAWhileForAStaleReplicaSetStatus(t *testing.T) {
 	o := seeing(web(1), rs(2, 1, 0)).after(reasonProgressing, `ReplicaSet "v2" is progressing.`)
 	if unready := o.withPod(pt.Unready); o.reasonAfter(planFor(unready)) != reasonTimedOut {

@@ -79,9 +79,8 @@ func pods(owner metav1.Object, names string, options ...pt.PodOption) (all []*sl
 func observe(b *policyv1.PodDisruptionBudget, selected []*slim.Pod, cached ...metav1.Object) observed {
 	return observed{
 		budget: b, now: pt.Now(),
-		pods:        slices.SortedFunc(slices.Values(selected), func(a, b *slim.Pod) int { return strings.Compare(a.Name, b.Name) }),
-		podsReached: func(string) bool { return true },
-		budgetsOf:   func(*slim.Pod) []string { return []string{b.Name} },
+		pods:      slices.SortedFunc(slices.Values(selected), func(a, b *slim.Pod) int { return strings.Compare(a.Name, b.Name) }),
+		budgetsOf: func(*slim.Pod) []string { return []string{b.Name} },
 		cached: func(owner object.Owner) (workload, bool) {
 			at := slices.IndexFunc(cached, func(obj metav1.Object) bool { return owner.Is(object.KindOf(obj)) && obj.GetUID() == owner.UID })
 			if at < 0 {

@@ -45,7 +45,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*policyv1.PodDisruptionBudget, memory]{
 		Queue: "disruption", Owners: c.budgets, Check: optin.Mistakes[*policyv1.PodDisruptionBudget],
 		Plan: func(pass reconcile.Pass, budget *policyv1.PodDisruptionBudget, last memory) (plan.Plan, memory) {
-			return decide(c.observe(pass, budget), last)
+			return decide(c.observe(pass, budget, len(last.evictions)+len(budget.Status.DisruptedPods) > 0), last)
 		},
 	})
 	reconcile.WakeOnSelected(c.loop, c.bySelector, c.pods, 0)
@@ -56,18 +56,28 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	return []*reconcile.Loop{c.loop, c.newRecheckLoop(env), newStaleConditionLoop(env)}
 }
 
-func (c *controller) observe(pass reconcile.Pass, budget *policyv1.PodDisruptionBudget) observed {
+func (c *controller) observe(pass reconcile.Pass, budget *policyv1.PodDisruptionBudget, hasEvictions bool) observed {
 	o := observed{
 		budget: budget, feedback: pass.Feedback, now: pass.Now,
-		podsReached: c.pods.Reached(), // Before the pods are read, so that they are at least as new.
-		cached:      func(owner object.Owner) (workload, bool) { return c.cachedWorkload(pass.View, owner) },
-		budgetsOf:   func(pod *slim.Pod) []string { return plan.FirstNames(c.bySelector.Selecting(pod)) },
+		cached:    func(owner object.Owner) (workload, bool) { return c.cachedWorkload(pass.View, owner) },
+		budgetsOf: func(pod *slim.Pod) []string { return plan.FirstNames(c.bySelector.Selecting(pod)) },
 	}
 	var selector labels.Selector
-	if selector, o.badSelector = metav1.LabelSelectorAsSelector(budget.Spec.Selector); o.badSelector == nil {
+	if selector, o.badSelector = c.bySelector.Of(budget); o.badSelector == nil {
+		// This comes first, so that the pods are at least as new.
+		if hasEvictions {
+			o.newestWatched = newestOf(c.podsByLabel.Select(c.caches.NewView(budget.Namespace), selector))
+		}
 		o.pods = c.podsByLabel.Select(pass.View, selector)
 	}
 	return o
+}
+
+func newestOf(pods []*slim.Pod) (created slim.Time) {
+	for _, pod := range pods {
+		created = max(created, pod.Created)
+	}
+	return created
 }
 
 func (c *controller) cachedWorkload(view *informer.View, owner object.Owner) (workload, bool) {

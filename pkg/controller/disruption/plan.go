@@ -21,8 +21,8 @@ type observed struct {
 	// pods are those that the budget selects, by name. There are none if badSelector is set.
 	pods        []*slim.Pod
 	badSelector error
-	// podsReached reports whether pods shows all that had happened by a resourceVersion.
-	podsReached func(version string) bool
+	// newestWatched is when the newest of them that the watch has shown was created. It is set only while there are evictions.
+	newestWatched slim.Time
 	// cached finds an owner by its kind, name and UID.
 	cached func(object.Owner) (workload, bool)
 	// budgetsOf names the first few budgets that select a pod.
@@ -60,7 +60,7 @@ func decide(o observed, last memory) (p plan.Plan, next memory) {
 	}
 	setStatus(&p, o.budget, status, events)
 	// Other work would make the engine put off the status for a moment.
-	if reads := next.evictions.reads(&p, o); !tightens(stored, &status) {
+	if reads := next.evictions.reads(o); !tightens(stored, &status) {
 		p.Add(reads...)
 	}
 	warnOfSharedPods(&p, o)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -27,50 +28,55 @@ type evictions map[string]eviction
 type eviction struct {
 	// granted is by the server's clock.
 	granted time.Time
-	// version is the budget's last that had the entry. A store of pods that has reached it is newer than the grant.
+	// version is the budget's last that had the entry, and read is true if the pod has been read from the server since.
+	// Only a read shows that what we see of a pod is newer than the grant, as the versions of two resources cannot be compared.
 	version string
-	// read is true if the pod has been read from the server since the budget had that version.
-	read bool
-	// storeBehind is true if the pod was missing from a store that had not reached version.
-	storeBehind bool
+	read    bool
+	// gone is true once the pod has been found gone, and lookalike is a pod of its name that the last pass saw all the same.
+	gone      bool
+	lookalike types.UID
 	// failed is true once the server has confirmed that the pod outlived deletionTimeout.
 	failed bool
 }
 
 func (e eviction) expiry() time.Time { return e.granted.Add(deletionTimeout) }
 
-// upToDate reports whether what the pass sees of the pod is newer than the grant.
-func (e eviction) upToDate(o observed) bool { return e.read || o.podsReached(e.version) }
-
 // followEvictions returns the evictions that still matter, given the last plan's.
 func followEvictions(o observed, last evictions) evictions {
 	stored, all := o.budget.Status.DisruptedPods, evictions{}
-	maps.Copy(all, last)
 	for name, granted := range stored {
-		known := all[name]
-		all[name] = eviction{
+		known := last[name]
+		e := eviction{
 			granted: granted.Time, version: o.budget.ResourceVersion,
 			read:   known.version == o.budget.ResourceVersion && (known.read || o.feedback.JustRead(object.Pod, name)),
 			failed: known.failed && known.granted.Equal(granted.Time),
 		}
+		e.gone = e.podIn(o, name) == nil
+		// The pod must be read before it counts again: a watch can be behind for longer than any timeout.
+		e.failed = e.failed || (!e.gone && !o.now.Before(e.expiry()) && o.feedback.JustRead(object.Pod, name))
+		all[name] = e
 	}
-	for name, e := range all {
-		pod := e.podIn(o, name)
-		switch {
-		case pod == nil:
-			e.storeBehind = !o.podsReached(e.version)
-		case !o.now.Before(e.expiry()) && o.feedback.JustRead(object.Pod, name):
-			// The pod must be read before it counts again: a watch can be behind for longer than any timeout.
-			e.failed = true
+	for name, e := range last {
+		if _, listed := stored[name]; listed || !e.gone || e.failed || !e.mayReappear(o, name) {
+			continue
+		}
+		if pod := e.podIn(o, name); pod != nil {
+			e.lookalike = pod.UID
 		}
 		all[name] = e
-		_, listed := stored[name]
-		replaced := pod != nil && pod.Created.Time().After(e.granted)
-		if !listed && (!e.storeBehind || e.failed || replaced) {
-			delete(all, name)
-		}
 	}
 	return all
+}
+
+// mayReappear reports whether a store that is behind may yet show a pod that is gone, or may be showing it now.
+func (e eviction) mayReappear(o observed, name string) bool {
+	pod := e.podIn(o, name)
+	if pod == nil {
+		// A watch that has shown a pod from after the grant has shown the evicted one before that.
+		return !o.newestWatched.Time().After(e.granted)
+	}
+	confirmed := pod.UID == e.lookalike && o.feedback.JustRead(object.Pod, name)
+	return !confirmed && !pod.Created.Time().After(e.granted)
 }
 
 // podIn returns the evicted pod, or nil if it is gone, being deleted or no longer selected. An entry has no UID, so a
@@ -81,7 +87,7 @@ func (e eviction) podIn(o observed, name string) *slim.Pod {
 		return nil
 	}
 	pod := o.pods[at]
-	if successor := pod.Phase == corev1.PodPending && !pod.Ready && e.upToDate(o); successor || pod.Deleting() {
+	if successor := pod.Phase == corev1.PodPending && !pod.Ready && e.read; successor || pod.Deleting() {
 		return nil
 	}
 	return pod
@@ -96,7 +102,7 @@ func (es evictions) underWay(name string) bool {
 // entries returns what stays of status.disruptedPods. They are all that tells a new leader of the evictions under way.
 func (es evictions) entries(o observed) (kept map[string]metav1.Time) {
 	for name, granted := range o.budget.Status.DisruptedPods {
-		if e := es[name]; es.underWay(name) && (e.podIn(o, name) != nil || !e.upToDate(o)) {
+		if e := es[name]; es.underWay(name) && (e.podIn(o, name) != nil || !e.read) {
 			if kept == nil {
 				kept = map[string]metav1.Time{}
 			}
@@ -106,24 +112,20 @@ func (es evictions) entries(o observed) (kept map[string]metav1.Time) {
 	return kept
 }
 
-// reads asks for the pods that only a store that is behind has as gone, and for those that should have been deleted by now.
-// It has p woken when an eviction expires that the recheck loop cannot see.
-func (es evictions) reads(p *plan.Plan, o observed) (reads []plan.Write) {
-	for _, name := range slices.Sorted(maps.Keys(o.budget.Status.DisruptedPods)) {
-		if e := es[name]; es.underWay(name) && e.podIn(o, name) == nil && !e.upToDate(o) {
+// reads asks for the pods that only the store has as gone, for those that may be successors, and for those that should have been deleted by now.
+func (es evictions) reads(o observed) (reads []plan.Write) {
+	for _, name := range slices.Sorted(maps.Keys(es)) {
+		e := es[name]
+		_, listed := o.budget.Status.DisruptedPods[name]
+		var wanted bool
+		if pod := e.podIn(o, name); pod == nil {
+			wanted = listed && !e.read
+		} else {
+			maybeSuccessor := !listed || (pod.Phase == corev1.PodPending && !e.read)
+			wanted = maybeSuccessor || !o.now.Before(e.expiry())
+		}
+		if wanted && !e.failed {
 			reads = append(reads, plan.ReadObject(object.Pod, name))
-		}
-	}
-	for _, pod := range o.pods {
-		if !es.underWay(pod.Name) || es[pod.Name].podIn(o, pod.Name) == nil {
-			continue
-		}
-		_, listed := o.budget.Status.DisruptedPods[pod.Name]
-		switch expiry := es[pod.Name].expiry(); {
-		case !o.now.Before(expiry):
-			reads = append(reads, plan.ReadObject(object.Pod, pod.Name))
-		case !listed:
-			p.Wake(expiry)
 		}
 	}
 	return reads[:min(len(reads), plan.MaxWrites)]

@@ -117,30 +117,25 @@ func (s *story) expect(what, want string) {
 	}
 }
 
-func (s *story) setStoreBehind(behind bool) { s.podsReached = func(string) bool { return !behind } }
-
 func (s *story) justReadEvicted() { s.feedback.Reads = []plan.Ref{{Kind: object.Pod, Name: "c"}} }
 
 func (s *story) answer(answer plan.Answer) {
 	s.feedback.Answers = map[plan.Question]plan.Answer{s.last.Questions[0]: answer}
 }
 
-func TestEntryOfAnEviction(t *testing.T) {
+func TestEntryOfAnEvictionOutlastsThePassThatTakesItsAllowance(t *testing.T) {
 	for name, c := range map[string]struct {
-		evicted []*slim.Pod
-		behind  bool
-		want    string
+		evicted    []*slim.Pod
+		want, then string
 	}{
-		"not deleted yet":     {pods(nil, "c"), false, "2/2/3 allows 0, lists c"},
-		"being deleted":       {pods(nil, "c", pt.Deleting), false, "2/2/3 allows 0"},
-		"gone":                {nil, false, "2/2/2 allows 0"},
-		"a pending successor": {pods(nil, "c", pt.In(corev1.PodPending)), false, "2/2/3 allows 0"},
-		"its own early state": {pods(nil, "c", pt.In(corev1.PodPending)), true, "2/2/3 allows 0, lists c"},
+		"not deleted yet":                     {pods(nil, "c"), "2/2/3 allows 0, lists c", ""},
+		"being deleted":                       {pods(nil, "c", pt.Deleting), "2/2/3 allows 0, lists c", "read Pod c"},
+		"gone":                                {nil, "2/2/2 allows 0, lists c", "read Pod c"},
+		"a successor, or its own early state": {pods(nil, "c", pt.In(corev1.PodPending)), "2/2/3 allows 0, lists c", "read Pod c"},
 	} {
 		s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(3, 2, 3), evicting("c", time.Second)), append(pods(nil, "a b"), c.evicted...))}
-		s.setStoreBehind(c.behind)
 		s.expect(name, c.want)
-		s.expect(name+", again", "")
+		s.expect(name+", again", c.then)
 	}
 }
 
@@ -158,7 +153,6 @@ func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
 	} {
 		stored := budget(minAvailable("2"), storing(2, 2, int32(2+len(c.cached))), evicting("c", time.Second))
 		s := &story{t: t, observed: observe(stored, append(pods(nil, "a b"), c.cached...))}
-		s.setStoreBehind(true)
 		s.expect(name, "read Pod c")
 		s.pods = append(pods(nil, "a b"), c.read...)
 		s.justReadEvicted()
@@ -169,7 +163,6 @@ func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
 
 func TestReadFromBeforeAnotherEvictionEndsNoEntry(t *testing.T) {
 	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(2, 2, 2), evicting("c", 0)), pods(nil, "a b"))}
-	s.setStoreBehind(true)
 	s.expect("the first eviction", "read Pod c")
 	s.justReadEvicted()
 	s.budget = pt.With(s.budget.DeepCopy(), func(b *policyv1.PodDisruptionBudget) { b.ResourceVersion += "0" })
@@ -179,7 +172,6 @@ func TestReadFromBeforeAnotherEvictionEndsNoEntry(t *testing.T) {
 func TestEvictedPodThatTheStoreShowsLateIsNotHealthy(t *testing.T) {
 	start := func() *story {
 		s := &story{t: t, observed: observe(budget(minAvailable("1"), storing(2, 1, 2), evicting("c", time.Second)), pods(nil, "a b"))}
-		s.setStoreBehind(true)
 		s.expect("the pod is not in the store yet", "2/1/2 allows 1, lists c, read Pod c")
 		s.justReadEvicted()
 		s.expect("the server has deleted it already", "2/1/2 allows 1")
@@ -187,16 +179,21 @@ func TestEvictedPodThatTheStoreShowsLateIsNotHealthy(t *testing.T) {
 	}
 	s := start()
 	s.pods = pods(nil, "a b c")
-	s.expect("it shows up as it was before", "2/1/3 allows 1")
-	s.setStoreBehind(false)
-	s.expect("its deletion is still to come", "")
-	if want := pt.Now().Add(deletionTimeout - time.Second); !s.last.WakeAt.Equal(want) {
-		t.Errorf("wakes at %v, want %v", s.last.WakeAt, want)
-	}
+	s.expect("it shows up as it was before", "2/1/3 allows 1, read Pod c")
 	s.pods = pods(nil, "a b")
-	s.expect("it goes", "2/1/2 allows 1")
+	s.justReadEvicted()
+	s.expect("the read finds it gone", "2/1/2 allows 1")
 	s.pods = pods(nil, "a b c")
-	s.expect("a successor counts", "3/1/3 allows 2")
+	s.expect("a successor from the second of the grant shows up", "2/1/3 allows 1, read Pod c")
+	s.justReadEvicted()
+	s.expect("it counts once it has been read", "3/1/3 allows 2")
+
+	s = start()
+	s.newestWatched = slim.TimeOf(pt.Now())
+	s.expect("the watch has passed the grant", "")
+	if len(s.memory.evictions) > 0 {
+		t.Errorf("the eviction is still remembered: %v", s.memory.evictions)
+	}
 
 	s = start()
 	s.pods = append(s.pods, pt.Pod(nil, "c", pt.Aged(0)))

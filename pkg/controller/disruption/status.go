@@ -82,5 +82,5 @@ func setStatus(p *plan.Plan, budget *policyv1.PodDisruptionBudget, status policy
 	changed := *budget
 	changed.Status = status
 	urgent := tightens(stored, &status) || !moreToCome || !equality.Semantic.DeepEqual(*stored, rest)
-	p.SetStatus(&changed, plan.UrgentIf(urgent, plan.Awaited), events...)
+	p.SetStatus(&changed, plan.UrgentIf(urgent), events...)
 }

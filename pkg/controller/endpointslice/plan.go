@@ -52,7 +52,6 @@ func decide(o observed) (plan.Plan, memory) {
 	if o.wasAuto && !next.auto {
 		p.Notice(plan.Warning(reasonHintsDisabled, "Topology Aware Hints has been disabled"))
 	}
-	p.Writes = p.Writes[:min(len(p.Writes), plan.MaxWrites)]
 	return p, next
 }
 

@@ -30,6 +30,7 @@ type sliceWriter struct {
 
 // writesFor also counts in next what the writes change.
 func (w sliceWriter) writesFor(drafts []*draft, next *memory) (writes []plan.Write) {
+	creates := 0
 	for _, d := range drafts {
 		if d.stored == nil && w.service.DeletionTimestamp != nil {
 			continue // The garbage collector would only delete it again.
@@ -38,12 +39,12 @@ func (w sliceWriter) writesFor(drafts []*draft, next *memory) (writes []plan.Wri
 			next.slices++
 		}
 		switch {
-		case len(writes) == plan.MaxWrites:
+		case d.stored == nil && creates == plan.MaxWrites:
 			continue
 		case d.remove:
 			writes = append(writes, deleteSlice(w.service, d.stored).Because(rules.Unused, "it lists no pod that is still wanted there"))
 		case d.stored == nil:
-			writes = append(writes, w.create(d))
+			writes, creates = append(writes, w.create(d)), creates+1
 		case d.rewrite:
 			writes = append(writes, plan.UpdateObject(w.filled(*d.stored, d)).OrWarn(reasonFailed, failurePrefix(w.service)))
 		default:

@@ -27,19 +27,19 @@ import (
 
 const many = 10000
 
-func TestPlansForManyPodsAreBounded(t *testing.T) {
+func TestOnlyCreatesForManyPodsAreBounded(t *testing.T) {
 	pods := st.Pods(0, many-1)
 	node := &slim.NodeTopology{}
 	for _, size := range []int{1, 2, 77, 78, 79, 100, 1000} {
 		o := observed{service: st.Service(), pods: pods, maxPerSlice: size, node: func(string) *slim.NodeTopology { return node }}
 		check := func(what string, want int) {
 			p, _ := decide(o)
-			if want = min(want, plan.MaxWrites); len(p.Writes) != want {
+			if len(p.Writes) != want {
 				t.Errorf("%s, in slices of %d: %d writes, want %d", what, size, len(p.Writes), want)
 			}
 		}
 		needed := (many + size - 1) / size
-		check("a new Service", needed)
+		check("a new Service", min(needed, plan.MaxWrites))
 
 		// No one plan creates them all, so each slice is planned alone.
 		for first := 0; first < many; first += size {

@@ -2,11 +2,11 @@ package ephemeral
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -53,8 +53,9 @@ func decide(o observed) (plan.Plan, failedReads) {
 	if pod == nil || pod.DeletionTimestamp != nil {
 		return p, failed
 	}
+	needsClaim, most := sets.New(unclaimed...), o.feedback.MaxCreates()
 	for i := range pod.Spec.Volumes {
-		if volume := &pod.Spec.Volumes[i]; slices.Contains(unclaimed, volume.Name) && len(p.Writes) < plan.MaxWrites {
+		if volume := &pod.Spec.Volumes[i]; needsClaim.Has(volume.Name) && len(p.Writes) < most {
 			p.Add(createClaim(pod, volume, o.pod.EphemeralClaim(volume.Name)))
 		}
 	}

@@ -4,7 +4,7 @@ package job
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
@@ -15,6 +15,9 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
+// rememberedJobs is how many deleted Jobs are known to be gone. The pods of any other cost a read.
+const rememberedJobs = 10_000
+
 // New returns the Job controller: one loop over Jobs, and one over the pods that no Job will count.
 func New(env reconcile.Env) []*reconcile.Loop {
 	return []*reconcile.Loop{newJobLoop(env), newOrphanLoop(env)}
@@ -22,14 +25,19 @@ func New(env reconcile.Env) []*reconcile.Loop {
 
 func newJobLoop(env reconcile.Env) *reconcile.Loop {
 	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
+	selectors := informer.IndexBySelector(jobs, func(job *slim.Job) *metav1.LabelSelector {
+		if finished(job) {
+			return nil // It adopts nothing.
+		}
+		return job.Unfinished.Spec.Selector
+	})
 	meters := newMeters(env)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.Job, memory]{
 		Queue: "job", Owners: jobs,
 		Check: func(job *slim.Job) []plan.Event { return optin.Mistakes(job.Unfinished) },
 		Wants: func(job *slim.Job) bool { return !finished(job) },
 		Plan: func(pass reconcile.Pass, record *slim.Job, remembered memory) (plan.Plan, memory) {
-			job := record.Unfinished
-			selector, _ := rules.Selector(job.Spec.Selector)
+			job, selector := record.Unfinished, rules.Usable(selectors.Of(record))
 			return decide(observed{
 				job: job, selector: selector, pods: pods.ChildrenAndOrphans(pass.View, job.UID, selector),
 				feedback: pass.Feedback, memory: remembered, serverMinor: pass.ServerMinor,
@@ -41,19 +49,16 @@ func newJobLoop(env reconcile.Env) *reconcile.Loop {
 	})
 	pods.OnChange(meters.countFinalizer)
 	reconcile.WakeOnChildren(loop, pods)
-	reconcile.WakeOnOrphans(loop, jobs, pods, func(job *slim.Job) *metav1.LabelSelector {
-		if finished(job) {
-			return nil // It adopts nothing.
-		}
-		return job.Unfinished.Spec.Selector
-	})
+	reconcile.WakeOnOrphans(loop, selectors, pods)
 	reconcile.WakeOnAdmission(loop)
 	return loop
 }
 
 func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
-	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.Pod, types.UID]{
+	// The pods of one Job share what is known of it, or each would ask the server.
+	goneJobs := lru.New(rememberedJobs)
+	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.Pod, reconcile.NoMemory]{
 		Queue: "job_orphan_pod", Owners: pods,
 		Wants: func(pod *slim.Pod) bool {
 			if !pod.Tracked {
@@ -62,9 +67,15 @@ func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 			job, _ := jobs.Lookup(pod.Namespace, pod.Owner().Name)
 			return orphaned(pod, job)
 		},
-		Plan: func(pass reconcile.Pass, pod *slim.Pod, goneJob types.UID) (plan.Plan, types.UID) {
+		Plan: func(pass reconcile.Pass, pod *slim.Pod, none reconcile.NoMemory) (plan.Plan, reconcile.NoMemory) {
 			job, _ := jobs.Get(pass.View, pod.Owner().Name)
-			return decideOrphan(pod, job, pass.Feedback, goneJob)
+			key := pod.Owner().Key(pod.Namespace)
+			_, knownGone := goneJobs.Get(key)
+			p, gone := decideOrphan(pod, job, pass.Feedback, knownGone)
+			if gone {
+				goneJobs.Add(key, nil)
+			}
+			return p, none
 		},
 	})
 	jobs.OnChange(func(change informer.Change[*slim.Job]) {
@@ -73,9 +84,13 @@ func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 		}
 		job := change.States()[0]
 		for _, pod := range pods.Children(env.Caches.NewView(job.Namespace), job.UID) {
-			if pod.Tracked {
-				loop.Wake(object.KeyOf(pod))
+			if !pod.Tracked {
+				continue
 			}
+			if change.New == nil {
+				goneJobs.Add(object.KeyOf(job), nil)
+			}
+			loop.Wake(object.KeyOf(pod))
 		}
 	})
 	return loop

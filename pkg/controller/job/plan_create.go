@@ -1,6 +1,7 @@
 package job
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/intervals"
@@ -49,7 +51,7 @@ func createIndexedPods(p *plan.Plan, s situation, room int) {
 	// no longer needs a pod.
 	reserved := intervals.Parse(strings.Join(s.feedback.Reserved, ","))
 	room -= reserved.Minus(idle).Len()
-	most := s.feedback.MaxWrites(plan.Create)
+	most := s.feedback.MaxCreates()
 	room = min(room, most+len(pods.retries))
 
 	var creates []plan.Write
@@ -75,11 +77,19 @@ func createIndexedPods(p *plan.Plan, s situation, room int) {
 }
 
 func createPod(o observed, pod *corev1.Pod, slot string) plan.Write {
-	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(o.selector)}
+	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(o.selector), stillTracked}
 	if indexed(o.job) {
 		checks = append(checks, rules.SameIndex)
 	}
 	return rules.CreatePod(pod, slot).Expecting(checks...)
+}
+
+// stillTracked checks that a pod has kept its finalizer. Without it the pod's result is never counted, and it would be run again without end.
+func stillTracked(_, stored object.API) error {
+	if !slices.Contains(stored.GetFinalizers(), batchv1.JobTrackingFinalizer) {
+		return errors.New("has lost the finalizer " + batchv1.JobTrackingFinalizer)
+	}
+	return nil
 }
 
 func newPod(job *batchv1.Job) *corev1.Pod {

@@ -1,8 +1,6 @@
 package job
 
 import (
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -25,23 +23,20 @@ func orphaned(pod *slim.Pod, job *slim.Job) bool {
 // decideOrphan removes the finalizer from an orphaned pod, as it would keep the pod and its namespace from ever being
 // deleted.
 //
-// goneJob is the memory: the Job that the server has confirmed to be gone. Without it, a failed patch would be followed by
-// another read, and the engine would forget the patch's back-off.
-func decideOrphan(pod *slim.Pod, job *slim.Job, feedback plan.Feedback, goneJob types.UID) (plan.Plan, types.UID) {
+// jobIsGone is true if the server is known to have the pod's Job no longer. The result says the same after this pass.
+func decideOrphan(pod *slim.Pod, job *slim.Job, feedback plan.Feedback, jobIsGone bool) (plan.Plan, bool) {
 	var p plan.Plan
 	if !orphaned(pod, job) {
-		return p, goneJob
+		return p, false
 	}
 	owner := pod.Owner()
-	if missing := owner.UID != "" && (job == nil || job.UID != owner.UID); missing && goneJob != owner.UID {
-		if !feedback.JustRead(object.Job, owner.Name) {
-			// The Job may be so new that its watch has not shown it yet, so ask the server.
-			p.Add(plan.ReadObject(object.Job, owner.Name))
-			return p, goneJob
-		}
-		goneJob = owner.UID
+	missing := owner.UID != "" && (job == nil || job.UID != owner.UID)
+	if missing && !jobIsGone && !feedback.JustRead(object.Job, owner.Name) {
+		// The Job may be so new that its watch has not shown it yet, so ask the server.
+		p.Add(plan.ReadObject(object.Job, owner.Name))
+		return p, false
 	}
 	// A Job may be adopting the pod at this moment, and then the patch must fail.
 	p.Add(removeFinalizer(pod).Unchanged())
-	return p, goneJob
+	return p, missing
 }

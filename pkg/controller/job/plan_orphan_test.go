@@ -41,7 +41,7 @@ func TestOrphan(t *testing.T) {
 			if c.job != nil {
 				job = slim.NewJob(c.job)
 			}
-			if p, _ := decideOrphan(c.pod, job, c.feedback, ""); !slices.Equal(plantest.Writes(p), c.want) {
+			if p, _ := decideOrphan(c.pod, job, c.feedback, false); !slices.Equal(plantest.Writes(p), c.want) {
 				t.Errorf("got %q, want %q", plantest.Writes(p), c.want)
 			}
 		})
@@ -49,7 +49,7 @@ func TestOrphan(t *testing.T) {
 }
 
 func TestOrphanAsksOnlyOnce(t *testing.T) {
-	_, gone := decideOrphan(pod("a"), nil, justReadJob(), "")
+	_, gone := decideOrphan(pod("a"), nil, justReadJob(), false)
 	if p, _ := decideOrphan(pod("a"), nil, plan.Feedback{}, gone); !slices.Equal(plantest.Writes(p), lines{frees("a")}) {
 		t.Errorf("the retry plans %q", plantest.Writes(p))
 	}

@@ -92,7 +92,7 @@ func deleteFirst(a, b *slim.Pod) int {
 
 // deleteUncounted deletes pods without counting them as failures. It removes the finalizer first, and the next pass deletes the pod.
 func deleteUncounted(p *plan.Plan, victims []victim) {
-	for _, v := range victims[:min(len(victims), plan.MaxWrites)] {
+	for _, v := range victims {
 		if v.pod.Tracked {
 			// The patch fails if the pod has finished since we saw it, so that its result is not lost.
 			p.Add(removeFinalizer(v.pod).Unchanged())
@@ -102,12 +102,11 @@ func deleteUncounted(p *plan.Plan, victims []victim) {
 	}
 }
 
-// restoreFinalizers gives the finalizer back to pods that lost it in deleteUncounted, and were wanted again before their deletion.
+// restoreFinalizers gives the finalizer back to pods that lost it to admission, or in deleteUncounted and were wanted again before their deletion.
 func restoreFinalizers(p *plan.Plan, kept []*slim.Pod) {
 	for _, pod := range kept {
-		if !pod.Tracked && len(p.Writes) < plan.MaxWrites {
-			// A patch that lands late must not give the finalizer back to a pod that has been counted since.
-			p.Add(addFinalizer(pod).Unchanged())
+		if !pod.Tracked {
+			p.Add(restoreFinalizer(pod))
 		}
 	}
 }
@@ -115,7 +114,7 @@ func restoreFinalizers(p *plan.Plan, kept []*slim.Pod) {
 // stopActivePods deletes the active pods of a Job whose outcome is stored. If the Job has failed they keep their
 // finalizers, and so count as failed. If it has succeeded they do not count at all.
 func stopActivePods(p *plan.Plan, active []*slim.Pod, result outcome) {
-	for _, pod := range active[:min(len(active), plan.MaxWrites)] {
+	for _, pod := range active {
 		if result.success {
 			deleteUncounted(p, []victim{{pod: pod, reason: plan.Reason{Code: rules.Finished, Detail: "the Job has succeeded"}}})
 		} else {

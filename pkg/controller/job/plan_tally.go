@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/intervals"
 )
@@ -128,7 +127,7 @@ func (t *tally) failuresToRetry(job *batchv1.Job) map[int]failure {
 	return latest
 }
 
-// finalizersToRemove returns the pods whose finalizer has done its work, as many as one pass may patch.
+// finalizersToRemove returns the pods whose finalizer has done its work.
 // Among them are the failures that the podFailurePolicy ignores, as those are never listed in the status.
 func (t *tally) finalizersToRemove() []*slim.Pod {
 	pods := slices.Clip(t.doneTracking)
@@ -137,7 +136,7 @@ func (t *tally) finalizersToRemove() []*slim.Pod {
 			pods = append(pods, failed.pod)
 		}
 	}
-	return pods[:min(len(pods), plan.MaxWrites)]
+	return pods
 }
 
 // awaitsRetry reports whether a failed pod must keep its finalizer, uncounted, until its replacement exists. Its annotations

@@ -193,6 +193,7 @@ func TestOnlyResultsThatNobodyAwaitsAreBatched(t *testing.T) {
 		urgent bool
 	}{
 		"a ready pod":      {podList{pod("a")}, false},
+		"all pods ready":   {podList{pod("a"), pod("b")}, true},
 		"a success":        {podList{pod("a", succeeded)}, false},
 		"a failure":        {podList{pod("a", failed)}, true},
 		"the last success": {podList{pod("a", succeeded), pod("b", succeeded)}, true},

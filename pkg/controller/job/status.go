@@ -51,7 +51,7 @@ func planStatus(p *plan.Plan, s situation) {
 	updated := *s.job
 	updated.Status = status
 	urgent := countsUrgent || s.decided || len(events) > 0 || deleting(s.job) || !stored.StartTime.Equal(status.StartTime)
-	p.SetStatus(&updated, plan.UrgentIf(urgent, plan.Routine), events...)
+	p.SetStatus(&updated, plan.UrgentIf(urgent), events...)
 }
 
 // countPods returns the stored status with its counts of pods and indexes brought up to date, and whether these are urgent.
@@ -81,8 +81,10 @@ func countPods(s situation) (status batchv1.JobStatus, urgent bool) {
 	}
 	// A queueing system gives a suspended Job's quota to another as soon as it has no active pod.
 	lastPodSuspended := suspended(job) && status.Active == 0 && job.Status.Active > 0
+	// JobSet, for one, starts the next Job once all the pods of this one are ready.
+	allReady := int(ready) >= wantedActive(job, pods) && ready > ptr.Deref(job.Status.Ready, 0)
 	// A new failure is urgent because a deleted pod may still exit with 0, and it stays a failure only once that is stored.
-	return status, lastPodSuspended || newFailure || countListed(&lists) >= maxListed
+	return status, lastPodSuspended || allReady || newFailure || countListed(&lists) >= maxListed
 }
 
 // moveToCounters moves the listed pods that have lost their finalizer, or are gone, to status.succeeded and status.failed.

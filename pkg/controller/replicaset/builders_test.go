@@ -3,6 +3,7 @@ package replicaset
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -28,7 +29,7 @@ func minReady(seconds int32) func(*appsv1.ReplicaSet) {
 func pod(name string, options ...pt.PodOption) *slim.Pod { return pt.Pod(web(0), name, options...) }
 
 func seeing(set *appsv1.ReplicaSet, pods ...*slim.Pod) observed {
-	selector, _ := rules.Selector(set.Spec.Selector)
+	selector := rules.Usable(metav1.LabelSelectorAsSelector(set.Spec.Selector))
 	return observed{owner: set, set: set, selector: selector, pods: pods, relatedPods: pods, feedback: plan.Feedback{Continued: true}}
 }
 

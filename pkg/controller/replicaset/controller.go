@@ -5,6 +5,7 @@ package replicaset
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
@@ -18,18 +19,22 @@ import (
 // New returns the ReplicaSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Optional().Nodes()
+	selectors := informer.IndexBySelector(sets, func(set *slim.ReplicaSet) *metav1.LabelSelector { return set.Spec.Selector })
 	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.ReplicaSet, rules.Cooldown]{
 		Queue: "replicaset", Owners: sets,
 		Plan: func(pass reconcile.Pass, record *slim.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
 			set := record.Whole()
-			o := observe(pass, pods, set, set, cooldown)
+			o := observe(pass, pods, set, set, rules.Usable(selectors.Of(record)), cooldown)
 			o.nodes = func() []*slim.Node {
 				pass.Needs(nodes.Sink)
 				return nodes.All()
 			}
 			o.labelUnused = func(label string) bool { return !nodes.Stale() && noneHas(nodes.All(), label) }
-			if parent := object.OwnerOf(set).UID; parent != "" && o.mayShrink() {
-				for _, sibling := range sets.Children(pass.View, parent) {
+			if parent := object.OwnerOf(set).UID; parent != "" {
+				o.siblings = sets.Children(pass.View, parent)
+			}
+			if o.mayShrink() {
+				for _, sibling := range o.siblings {
 					o.relatedPods = append(o.relatedPods, pods.Children(pass.View, sibling.UID)...)
 				}
 			}
@@ -38,18 +43,17 @@ func New(env reconcile.Env) []*reconcile.Loop {
 			return p, cooldown
 		},
 	})
-	wake(loop, sets, pods, func(set *slim.ReplicaSet) *metav1.LabelSelector { return set.Spec.Selector })
+	wake(loop, selectors, pods)
 	return []*reconcile.Loop{loop}
 }
 
-func wake[O informer.Item](loop *reconcile.Loop, owners *informer.Store[O], pods *informer.Store[*slim.Pod], selectorOf func(O) *metav1.LabelSelector) {
+func wake[O informer.Item](loop *reconcile.Loop, owners *informer.BySelector[O], pods *informer.Store[*slim.Pod]) {
 	reconcile.WakeOnChildren(loop, pods)
-	reconcile.WakeOnOrphans(loop, owners, pods, selectorOf)
+	reconcile.WakeOnOrphans(loop, owners, pods)
 	reconcile.WakeOnAdmission(loop)
 }
 
-func observe(pass reconcile.Pass, pods *informer.Store[*slim.Pod], owner object.API, set *appsv1.ReplicaSet, cooldown rules.Cooldown) observed {
-	selector, _ := rules.Selector(set.Spec.Selector)
+func observe(pass reconcile.Pass, pods *informer.Store[*slim.Pod], owner object.API, set *appsv1.ReplicaSet, selector labels.Selector, cooldown rules.Cooldown) observed {
 	return observed{
 		owner: owner, set: set, selector: selector,
 		pods:     pods.ChildrenAndOrphans(pass.View, set.UID, selector),

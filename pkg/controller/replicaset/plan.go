@@ -23,7 +23,8 @@ type observed struct {
 	selector labels.Selector
 	// pods are the owner's, and the orphans that match.
 	pods []*slim.Pod
-	// relatedPods are the pods of all ReplicaSets with the same controller. They are needed only for a scale-down.
+	// siblings are all the ReplicaSets with the same controller, and relatedPods their pods. Those are needed only for a scale-down.
+	siblings    []*slim.ReplicaSet
 	relatedPods []*slim.Pod
 	// nodes is called only for a balanced scale-down, and is nil for a ReplicationController, which has none.
 	nodes func() []*slim.Node
@@ -93,7 +94,7 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 		}
 		p.Add(creates(o, max(0, missing-len(cooldown.Delayed)))...)
 	case missing < 0:
-		for _, victim := range victims(o, pods.active, min(-missing, plan.MaxWrites), balanceLabel, now) {
+		for _, victim := range victims(o, pods.active, -missing, balanceLabel, now) {
 			p.Add(rules.DeletePod(victim.pod).Because(shrinkReason(o), victim.why))
 		}
 	}

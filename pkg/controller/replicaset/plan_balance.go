@@ -1,6 +1,7 @@
 package replicaset
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -26,21 +27,18 @@ func balanced(o observed, label string, ranked []*slim.Pod, n int, worth func(a,
 			left[domainOf[pod.Node]]++
 		}
 	}
-	kept = slices.Clone(ranked)
-	for range n {
-		chosen := 0
-		for i := 1; i < len(kept) && worth(kept[0], kept[i]) == 0; i++ {
-			if left[domainOf[kept[i].Node]] > left[domainOf[kept[chosen].Node]] {
-				chosen = i
-			}
+	// The pods of one domain go in their order. So it is known beforehand how many that has left when each one's turn comes.
+	leftAtTurn := map[*slim.Pod]int{}
+	for _, pod := range ranked {
+		leftAtTurn[pod] = left[domainOf[pod.Node]]
+		if pod.Bound {
+			left[domainOf[pod.Node]]--
 		}
-		victim := kept[chosen]
-		if victim.Bound {
-			left[domainOf[victim.Node]]--
-		}
-		victims, kept = append(victims, victim), slices.Delete(kept, chosen, chosen+1)
 	}
-	return victims, kept
+	inTurn := slices.SortedStableFunc(slices.Values(ranked), func(a, b *slim.Pod) int {
+		return cmp.Or(worth(a, b), cmp.Compare(leftAtTurn[b], leftAtTurn[a]))
+	})
+	return inTurn[:n], inTurn[n:]
 }
 
 // checkBalanceLabel warns whoever set the annotation. A Deployment's old ReplicaSets keep a copy that it may since have mended.

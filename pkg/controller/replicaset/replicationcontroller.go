@@ -8,6 +8,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
@@ -15,13 +16,14 @@ import (
 // NewForReplicationControllers returns the ReplicationController controller.
 func NewForReplicationControllers(env reconcile.Env) []*reconcile.Loop {
 	controllers, pods := env.Caches.ReplicationControllers(), env.Caches.Pods()
+	selectors := informer.IndexBySelector(controllers, selectorOf)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*corev1.ReplicationController, rules.Cooldown]{
 		Queue: "replicationmanager", Owners: controllers, Check: optin.Mistakes[*corev1.ReplicationController],
 		Plan: func(pass reconcile.Pass, rc *corev1.ReplicationController, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
-			return decide(observe(pass, pods, rc, asReplicaSet(rc), cooldown), pass.Now)
+			return decide(observe(pass, pods, rc, asReplicaSet(rc), rules.Usable(selectors.Of(rc)), cooldown), pass.Now)
 		},
 	})
-	wake(loop, controllers, pods, selectorOf)
+	wake(loop, selectors, pods)
 	return []*reconcile.Loop{loop}
 }
 

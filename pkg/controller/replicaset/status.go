@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -60,24 +61,27 @@ func report(p *plan.Plan, o observed, pods census, conditions []appsv1.ReplicaSe
 // urgency picks out the changes that a Deployment, or a person, acts on.
 func urgency(o observed, old, next appsv1.ReplicaSetStatus) plan.Urgency {
 	size := rules.Int32(o.size())
-	settled := next.AvailableReplicas != old.AvailableReplicas && next.AvailableReplicas == size
-	acknowledges := next.ObservedGeneration != old.ObservedGeneration || next.Replicas != old.Replicas && next.Replicas == size
-	// A rollout goes on when a set has given up pods, or has more of them available. That it has created some is of little use.
-	growing := old.Replicas < size && next.AvailableReplicas < size && object.OwnerOf(o.owner).Is(object.Deployment)
+	reaches := func(before, after int32) bool { return after == size && before != size }
+	acknowledges := next.ObservedGeneration != old.ObservedGeneration || reaches(old.Replicas, next.Replicas)
+	// New pods are of use to a Deployment only once they are available, which often follows soon.
+	growsForDeployment := old.Replicas < size && object.OwnerOf(o.owner).Is(object.Deployment)
+	// A rollout goes on when one set has given up a pod, or another has one more available.
+	advancesRollout := next.Replicas < old.Replicas || next.AvailableReplicas > old.AvailableReplicas
 	switch {
-	case settled, next.AvailableReplicas < old.AvailableReplicas, len(next.Conditions) != len(old.Conditions):
+	case reaches(old.AvailableReplicas, next.AvailableReplicas), next.AvailableReplicas < old.AvailableReplicas:
 		return plan.Urgent
-	case acknowledges && growing && next.AvailableReplicas > old.AvailableReplicas:
-		return plan.AwaitedInterim
-	case acknowledges && growing:
-		return plan.Interim
-	case acknowledges:
+	case acknowledges && !growsForDeployment, len(next.Conditions) != len(old.Conditions):
 		return plan.Urgent
-	case next.AvailableReplicas > old.AvailableReplicas, next.Replicas < old.Replicas:
+	case (acknowledges || advancesRollout) && o.sharesReplicas():
 		return plan.Awaited
 	default:
 		return plan.Routine
 	}
+}
+
+// sharesReplicas reports whether another ReplicaSet of the same controller wants pods too, as during a rollout.
+func (o observed) sharesReplicas() bool {
+	return slices.ContainsFunc(o.siblings, func(set *slim.ReplicaSet) bool { return set.UID != o.set.UID && ptr.Deref(set.Spec.Replicas, 1) > 0 })
 }
 
 // conditions has ReplicaFailure for as long as the creates or deletes among writes keep failing.

@@ -23,6 +23,7 @@ import (
 
 type controller struct {
 	sets      *informer.Store[*appsv1.StatefulSet]
+	selectors *informer.BySelector[*appsv1.StatefulSet]
 	revisions *informer.Store[*slim.Revision]
 	pods      *informer.Store[*slim.Pod]
 	claims    *informer.Store[*corev1.PersistentVolumeClaim]
@@ -33,6 +34,7 @@ type controller struct {
 // New returns the StatefulSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{sets: env.Caches.StatefulSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), claims: env.Caches.Claims()}
+	c.selectors = informer.IndexBySelector(c.sets, func(set *appsv1.StatefulSet) *metav1.LabelSelector { return set.Spec.Selector })
 	c.readiness = rolloutnodes.New(env)
 	meters := rolloutmetrics.New(env, object.StatefulSet)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.StatefulSet, memory]{
@@ -55,12 +57,12 @@ func New(env reconcile.Env) []*reconcile.Loop {
 
 func wakeOn[C informer.Item](c *controller, children *informer.Store[C]) {
 	reconcile.WakeOnChildren(c.loop, children)
-	reconcile.WakeOnOrphans(c.loop, c.sets, children, func(set *appsv1.StatefulSet) *metav1.LabelSelector { return set.Spec.Selector })
+	reconcile.WakeOnOrphans(c.loop, c.selectors, children)
 	reconcile.WakeOnFreedNames(c.loop, c.sets, children)
 }
 
 func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last memory) observed {
-	selector, _ := rules.Selector(set.Spec.Selector)
+	selector := rules.Usable(c.selectors.Of(set))
 	return observed{
 		set: set, selector: selector,
 		pods:     c.pods.ChildrenAndOrphans(pass.View, set.UID, selector),

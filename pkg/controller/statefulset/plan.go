@@ -88,7 +88,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	}
 	p.Wake(s.nextAvailableAt())
 	if status := s.status(verdict.Condition); !equality.Semantic.DeepEqual(o.set.Status, status) {
-		p.SetStatus(withStatus(o.set, status), plan.UrgentIf(urgent(o.set.Status, status) || s.rolloutComplete(), plan.Routine))
+		p.SetStatus(withStatus(o.set, status), plan.UrgentIf(urgent(o.set.Status, status) || s.rolloutComplete()))
 	}
 	return p, next
 }

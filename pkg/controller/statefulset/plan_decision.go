@@ -39,11 +39,9 @@ func waitFor(what string, pods ...string) decision {
 	return decision{waits: []plan.Wait{{What: what, Pods: pods}}}
 }
 
-// add merges other into d. Repairs beyond what one pass should write are left to later passes.
+// add merges other into d.
 func (d *decision) add(other decision) {
-	if len(d.repairs) < plan.MaxWrites {
-		d.repairs = append(d.repairs, other.repairs...)
-	}
+	d.repairs = append(d.repairs, other.repairs...)
 	d.deletions = append(d.deletions, other.deletions...)
 	d.creates = append(d.creates, other.creates...)
 	d.waits = append(d.waits, other.waits...)
@@ -53,7 +51,7 @@ func (d *decision) add(other decision) {
 
 // addTo puts the decision into p. Each notice is given once, and waits for the same thing become one wait.
 func (d *decision) addTo(p *plan.Plan, set *appsv1.StatefulSet, cooldown rules.Cooldown) {
-	p.Add(d.repairs[:min(len(d.repairs), plan.MaxWrites)]...)
+	p.Add(d.repairs...)
 	p.Add(deletePods(set, d.deletions)...)
 	p.Add(d.creates...)
 	for _, wait := range d.waits {
@@ -74,11 +72,11 @@ func (d *decision) addTo(p *plan.Plan, set *appsv1.StatefulSet, cooldown rules.C
 	}
 }
 
-// deletePods returns the deletes for one pass. A pod that two rules want deleted gets the reason of the first.
+// deletePods returns the deletes. A pod that two rules want deleted gets the reason of the first.
 func deletePods(set *appsv1.StatefulSet, deletions []deletion) (writes []plan.Write) {
 	planned := map[types.UID]bool{}
 	for _, d := range deletions {
-		if planned[d.pod.UID] || len(writes) == plan.MaxWrites {
+		if planned[d.pod.UID] {
 			continue
 		}
 		planned[d.pod.UID] = true

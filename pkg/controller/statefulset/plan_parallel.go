@@ -3,7 +3,6 @@ package statefulset
 import (
 	"slices"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
@@ -23,7 +22,7 @@ func (s *snapshot) planParallel(cooldown rules.Cooldown) (d decision) {
 // createAllMissing works on as many missing pods as one pass should. Those that another
 // object blocks do not count towards that limit, so that they cannot starve the rest.
 func (s *snapshot) createAllMissing() (d decision) {
-	started, most := 0, s.feedback.MaxWrites(plan.Create)
+	started, most := 0, s.feedback.MaxCreates()
 	for m := range s.wantedOrdinals() {
 		if !m.missing() {
 			continue

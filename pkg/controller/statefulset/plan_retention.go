@@ -63,9 +63,12 @@ func (s *snapshot) ownClaimsOfMissingPods() (d decision) {
 // releaseOtherClaims removes the set from the owners of the claims that are not being corrected already.
 // Otherwise the claims of ordinals without a pod would still be deleted with the set after whenDeleted has become Retain.
 func (s *snapshot) releaseOtherClaims(corrections []plan.Write) (d decision) {
+	corrected := map[string]bool{}
+	for _, write := range corrections {
+		corrected[write.Name] = true
+	}
 	for _, claim := range s.ownedClaims {
-		corrected := slices.ContainsFunc(corrections, func(write plan.Write) bool { return write.Name == claim.Name })
-		if corrected || claim.DeletionTimestamp != nil || !s.isFromTemplate(claim) {
+		if corrected[claim.Name] || claim.DeletionTimestamp != nil || !s.isFromTemplate(claim) {
 			continue
 		}
 		owners := slices.DeleteFunc(slices.Clone(claim.OwnerReferences), func(ref metav1.OwnerReference) bool { return ref.UID == s.set.UID })

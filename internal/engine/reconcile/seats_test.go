@@ -1,0 +1,120 @@
+package reconcile
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// seatedOwner has some creates to send, and sends them only when it is awake.
+type seatedOwner struct {
+	seatUser
+	unsent int
+	open   []func()
+	awake  bool
+}
+
+func newSeatedOwner(seats *Seats, namespace string, creates int) *seatedOwner {
+	o := &seatedOwner{unsent: creates, awake: true}
+	o.seatUser = seatUser{seats: seats, namespace: namespace, wake: func() { o.awake = true }}
+	return o
+}
+
+func (o *seatedOwner) pass() {
+	var seatless []plan.Write
+	o.awake = false
+	for _, write := range slices.Repeat([]plan.Write{{Verb: plan.Create, Kind: object.Pod}}, min(o.unsent, largestBatch)) {
+		if giveBack := o.take(write); giveBack != nil {
+			o.open, o.unsent = append(o.open, giveBack), o.unsent-1
+		} else {
+			seatless = append(seatless, write)
+		}
+	}
+	if len(o.open) == 0 {
+		o.endPass(seatless)
+	}
+}
+
+// answer has the server answer one write. The pass ends with the last, and another follows at once.
+func (o *seatedOwner) answer() {
+	o.open[0]()
+	o.open[0]()
+	if o.open = o.open[1:]; len(o.open) == 0 {
+		o.endPass(nil)
+		o.awake = true
+	}
+}
+
+func TestSeatsKeepTheirLimitsAndLeaveNobodyWaiting(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const namespaces = 4
+		var seats Seats
+		var owners []*seatedOwner
+		for range rapid.IntRange(1, 20).Draw(t, "owners") {
+			namespace := fmt.Sprint(rapid.IntRange(1, namespaces).Draw(t, "namespace"))
+			owners = append(owners, newSeatedOwner(&seats, namespace, rapid.IntRange(1, 40).Draw(t, "creates")))
+		}
+		for {
+			busy := slices.DeleteFunc(slices.Clone(owners), func(o *seatedOwner) bool { return !o.awake && len(o.open) == 0 })
+			if len(busy) == 0 {
+				break
+			}
+			switch o := rapid.SampledFrom(busy).Draw(t, "next"); {
+			case len(o.open) > 0:
+				o.answer()
+			case rapid.IntRange(0, 20).Draw(t, "deleted") == 20:
+				o.unsent = 0
+			default:
+				o.pass()
+			}
+			open, inAll := map[string]int{}, 0
+			for _, o := range owners {
+				open[o.namespace], inAll = open[o.namespace]+len(o.open), inAll+len(o.open)
+				if open[o.namespace] > seatsPerClass || inAll > seatsInAll+namespaces*assuredSeats {
+					t.Fatalf("open writes: %v", open)
+				}
+			}
+		}
+		if slices.ContainsFunc(owners, func(o *seatedOwner) bool { return o.unsent > 0 }) || seats.open != 0 || len(seats.classes) != 0 {
+			t.Fatalf("an owner was never woken, or %d seats of %d classes were kept", seats.open, len(seats.classes))
+		}
+	})
+}
+
+func TestSlowNamespacesLeaveSeatsToOtherWrites(t *testing.T) {
+	var seats Seats
+	for _, namespace := range []string{"a", "a", "b", "b"} {
+		newSeatedOwner(&seats, namespace, 100).pass()
+	}
+	healthy := newSeatedOwner(&seats, "healthy", 100)
+
+	healthy.pass()
+
+	if len(healthy.open) != assuredSeats {
+		t.Errorf("another namespace got %d seats, want %d", len(healthy.open), assuredSeats)
+	}
+	if newSeatedOwner(&seats, "a", 0).take(plan.Write{Verb: plan.Delete, Kind: object.Pod}) == nil {
+		t.Error("a delete got no seat beside slow creates")
+	}
+}
+
+func TestFreedSeatGoesToTheOwnerThatHasWaited(t *testing.T) {
+	var seats Seats
+	large, other, waiting := newSeatedOwner(&seats, "a", 1000), newSeatedOwner(&seats, "a", seatsPerClass-largestBatch), newSeatedOwner(&seats, "a", 1)
+	large.pass()
+	other.pass()
+	waiting.pass()
+	late := newSeatedOwner(&seats, "a", 1)
+
+	large.answer()
+	late.pass()
+
+	if !waiting.awake || len(late.open) > 0 {
+		t.Errorf("the first in line is awake: %t; a later owner got %d seats", waiting.awake, len(late.open))
+	}
+}
