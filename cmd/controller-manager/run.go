@@ -113,7 +113,7 @@ func newProcess(o *options, controllers []catalog.Definition) (*process, error) 
 		return nil, err
 	}
 	if o.stockGuard {
-		p.guard = stock.NewGuard(klog.Background(), controllers, legacyregistry.MustRegister)
+		p.guard = stock.NewGuard(excerpt.Logger(klog.Background()), controllers, legacyregistry.MustRegister)
 		p.manager.Tap(p.guard.SawChange)
 	}
 	legacyregistry.CustomMustRegister(serving.ReadyMetric(p.readiness))

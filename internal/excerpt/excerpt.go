@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Longest is how many bytes of a text are kept.
+// Longest is the most bytes that an excerpt has.
 const Longest = 2000
 
 // Of returns text, or its beginning and its end if it is too long. An error has its subject at one end and its cause at the other.
@@ -14,8 +14,9 @@ func Of(text string) string {
 	if len(text) <= Longest {
 		return text
 	}
-	head, tail := text[:Longest/2], text[len(text)-Longest/2:]
-	return fmt.Sprintf("%s [%d bytes left out] %s", strings.ToValidUTF8(head, ""), len(text)-Longest, strings.ToValidUTF8(tail, ""))
+	const kept = Longest/2 - 25 // The rest is room for the count.
+	head, tail := text[:kept], text[len(text)-kept:]
+	return fmt.Sprintf("%s [%d bytes left out] %s", strings.ToValidUTF8(head, ""), len(text)-2*kept, strings.ToValidUTF8(tail, ""))
 }
 
 // OfError returns an error that wraps err, and whose message is an excerpt of its message.

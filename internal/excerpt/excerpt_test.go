@@ -15,7 +15,7 @@ func huge() string { return "subject: " + strings.Repeat("é", 1<<20) + ": cause
 
 func TestExcerptKeepsBothEnds(t *testing.T) {
 	got := Of(huge())
-	if len(got) > Longest+50 || !utf8.ValidString(got) || !strings.HasPrefix(got, "subject: é") || !strings.HasSuffix(got, "é: cause") {
+	if len(got) > Longest || !utf8.ValidString(got) || !strings.HasPrefix(got, "subject: é") || !strings.HasSuffix(got, "é: cause") {
 		t.Errorf("got %d bytes: %.100q", len(got), got)
 	}
 	if whole := strings.Repeat("x", Longest); Of(whole) != whole {
@@ -25,7 +25,7 @@ func TestExcerptKeepsBothEnds(t *testing.T) {
 
 func TestShortenedErrorKeepsItsCause(t *testing.T) {
 	err := OfError(fmt.Errorf("%s: %w", huge(), fs.ErrNotExist))
-	if len(err.Error()) > Longest+50 || !errors.Is(err, fs.ErrNotExist) {
+	if len(err.Error()) > Longest || !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %d bytes: %.100q", len(err.Error()), err)
 	}
 }

@@ -17,7 +17,7 @@ type BySelector[O Item] struct {
 	store      *Store[O]
 	selectorOf func(O) *metav1.LabelSelector
 	groups     groups[label, O]
-	// prepared has the selectors with expressions. Those of labels alone need nothing, as none is larger than an object that it matches.
+	// prepared has the selectors with expressions. Matching plain labels ends at the first that an object lacks, and so is cheap as it is.
 	prepared map[object.Key]*preparedSelector
 }
 
@@ -57,7 +57,7 @@ func (p *preparedSelector) isOf(selector *metav1.LabelSelector) bool {
 	return p != nil && reflect.DeepEqual(p.source, selector)
 }
 
-// Selecting returns the owners that select obj, as the watch last showed them. Each candidate costs no more than obj has labels.
+// Selecting returns the owners that select obj, as the watch last showed them. A large selector costs no more than obj has labels.
 func (x *BySelector[O]) Selecting(obj object.Object) []O {
 	namespace, set := obj.GetNamespace(), object.MetaOf(obj).Labels
 	x.store.mu.RLock()

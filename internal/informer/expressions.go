@@ -1,6 +1,8 @@
 package informer
 
 import (
+	"iter"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -59,7 +61,7 @@ func newExpressions(requirements []metav1.LabelSelectorRequirement) expressions 
 
 func (e expressions) match(set object.Labels) bool {
 	missing := e.required
-	for key, value := range set.All() {
+	for key, value := range e.labelsToCheck(set) {
 		rule := e.byKey[key]
 		if rule == nil {
 			continue
@@ -72,6 +74,21 @@ func (e expressions) match(set object.Labels) bool {
 		}
 	}
 	return missing == 0 && !e.unknown
+}
+
+// labelsToCheck looks the keys up if they are few, as an object may have thousands of labels too.
+func (e expressions) labelsToCheck(set object.Labels) iter.Seq2[string, string] {
+	const fewKeys = 16
+	if len(e.byKey) > fewKeys {
+		return set.All()
+	}
+	return func(yield func(string, string) bool) {
+		for key := range e.byKey {
+			if value, found := set.Lookup(key); found && !yield(key, value) {
+				return
+			}
+		}
+	}
 }
 
 func (r *keyRule) accepts(value string) bool {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -25,9 +26,13 @@ func narrowest[T Item](all []T, namespace string, selector labels.Selector, with
 		if op := requirement.Operator(); op != selection.Equals && op != selection.DoubleEquals && op != selection.In {
 			continue
 		}
+		values := requirement.ValuesUnsorted()
+		if len(values) > fewest {
+			continue // To look them all up would keep the store locked for longer than to copy the objects.
+		}
 		var groups [][]T
 		size := 0
-		for value := range requirement.Values() {
+		for value := range sets.New(values...) {
 			if group := with(label{namespace: namespace, key: requirement.Key(), value: value}); len(group) > 0 {
 				groups, size = append(groups, group), size+len(group)
 			}

@@ -30,6 +30,10 @@ func anySelector(t *rapid.T) *metav1.LabelSelector {
 	selector := &metav1.LabelSelector{
 		MatchLabels: rapid.MapOfN(keys, values, 0, 2).Draw(t, "labels"), MatchExpressions: rapid.SliceOfN(expression, 0, 3).Draw(t, "expressions"),
 	}
+	// Many keys are matched in another way than a few.
+	for i := range rapid.SampledFrom([]int{0, 20}).Draw(t, "further keys") {
+		selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: fmt.Sprint("k", i), Operator: metav1.LabelSelectorOpDoesNotExist})
+	}
 	return rapid.SampledFrom([]*metav1.LabelSelector{selector, {MatchExpressions: selector.MatchExpressions}, nil}).Draw(t, "selector")
 }
 

@@ -16,6 +16,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
@@ -73,7 +74,7 @@ func New(options Options) (*Manager, error) {
 	m.meters = newWriteMeters(options.Register)
 	m.caches.OnPanic(func(kind object.Kind, err *panics.Error) {
 		m.panics.WithLabelValues(kind.Resource()).Inc()
-		klog.ErrorS(err, "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)
+		klog.ErrorS(excerpt.OfError(err), "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)
 	})
 	seats := &reconcile.Seats{}
 	for _, definition := range options.Controllers {

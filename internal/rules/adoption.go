@@ -53,9 +53,9 @@ func Matching[T object.Object](selector labels.Selector) func(T) bool {
 	return func(child T) bool { return selector.Matches(object.MetaOf(child).Labels) }
 }
 
-// Usable takes the result of converting a workload's selector. It selects nothing in place of one that is invalid or selects
+// OrNothing takes the result of converting a workload's selector. It selects nothing in place of one that is invalid or selects
 // everything: its owner must then touch nothing, as it could neither tell its children nor spare strangers.
-func Usable(selector labels.Selector, err error) labels.Selector {
+func OrNothing(selector labels.Selector, err error) labels.Selector {
 	if err != nil || selector.Empty() {
 		return labels.Nothing()
 	}

@@ -19,7 +19,7 @@ func TestExpecting(t *testing.T) {
 	sent.Name, sent.Spec.NodeName, sent.Finalizers = "web-0", "node", []string{batchv1.JobTrackingFinalizer}
 	sent.Labels = rules.Merged(sent.Labels, map[string]string{"hash": "a", "generation": "1", "team": "a"})
 	sent.Annotations = map[string]string{batchv1.JobCompletionIndexAnnotation: "0", batchv1.JobIndexFailureCountAnnotation: "1"}
-	selector := rules.Usable(metav1.LabelSelectorAsSelector(pt.Selector()))
+	selector := rules.OrNothing(metav1.LabelSelectorAsSelector(pt.Selector()))
 	write := plan.CreateObject(sent).Expecting(
 		rules.Adoptable, rules.SelectedBy(selector), rules.SameLabelAmong("hash", "generation"), rules.SameNode, rules.SameIndex)
 

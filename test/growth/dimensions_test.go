@@ -110,11 +110,20 @@ func dimensions() []dimension {
 		{name: "owners", add: func(ns *namespace, i int) {
 			ns.pod.OwnerReferences = append(ns.pod.OwnerReferences, metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: name(i), UID: types.UID(name(i))})
 		}},
-		{name: "tolerations", add: func(ns *namespace, i int) {
+		{name: "tolerations", ofOwner: true, add: func(ns *namespace, i int) {
 			ns.node.Spec.Taints = []corev1.Taint{{Key: "untolerated", Effect: corev1.TaintEffectNoSchedule}}
 			spec := &ns.daemonSet.Spec.Template.Spec
 			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{Key: name(i), Operator: corev1.TolerationOpExists})
-			ns.pod.Spec.Tolerations = spec.Tolerations
+		}},
+		{name: "affinity-terms", ofOwner: true, add: func(ns *namespace, i int) {
+			spec := &ns.daemonSet.Spec.Template.Spec
+			if i == 0 {
+				spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{}}}
+			}
+			required := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+			required.NodeSelectorTerms = append(required.NodeSelectorTerms, corev1.NodeSelectorTerm{
+				MatchExpressions: []corev1.NodeSelectorRequirement{{Key: name(i), Operator: corev1.NodeSelectorOpExists}},
+			})
 		}},
 		{name: "node-selector", ofOwner: true, add: func(ns *namespace, i int) {
 			if i == 0 {

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	small, large = 200, 2000
+	small, large = 500, 5000
 	// Ten times the size may cost a little over ten times as much, as some steps sort or search by halves.
 	mostForLinear, mostForFlat = 17, 1.5
 )
@@ -107,7 +107,8 @@ func TestMain(m *testing.M) {
 
 func TestCostIsLinear(t *testing.T) {
 	counting := filepath.Join(t.TempDir(), "counting")
-	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", counting, "-covermode=count", "-coverpkg=../../internal/...,../../pkg/...")
+	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", counting, "-covermode=count",
+		"-coverpkg=../../internal/...,../../pkg/...,k8s.io/component-helpers/scheduling/...")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -56,7 +56,7 @@ func TestWritesOfAJob(t *testing.T) {
 		done: func(s *story) bool {
 			return apimodel.List[*batchv1.Job](s.server, object.Job)[0].Status.CompletionTime != nil
 		},
-		limits: map[time.Duration]int{0: 115, 200 * time.Millisecond: 115},
+		limits: map[time.Duration]int{0: 115, 200 * time.Millisecond: 122},
 	}.run(t)
 }
 

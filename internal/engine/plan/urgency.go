@@ -6,7 +6,7 @@ type Urgency int
 const (
 	// Routine is for counts that nobody is waiting for. They are gathered for a second or so.
 	Routine Urgency = iota
-	// Awaited is Urgent for a change of which more are about to follow. It waits a tenth of a second for those.
+	// Awaited is for changes that a planner is waiting for, and that come in bursts. They are gathered for a tenth of a second.
 	Awaited
 	// Urgent is for changes that a planner or a person is waiting for. They are written at once.
 	Urgent

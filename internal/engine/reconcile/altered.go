@@ -28,7 +28,7 @@ func (a alteredBackoff) remembered(now time.Time) bool {
 	return a.streak > 0 && !now.After(a.retryAt.Add(alteredRemembered))
 }
 
-// addAltered notes a create whose reply failed the planner's check.
+// addAltered notes a create whose reply failed the planner's check, or a patch that failed to undo that.
 func (bs *backoffs) addAltered(write plan.Write, err error, now time.Time) {
 	altered := bs.longestAltered(write.Kind)
 	// Creates in one batch have the same time, and lengthen the back-off only once.

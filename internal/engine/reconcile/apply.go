@@ -41,8 +41,8 @@ func (u *unsent) budget() time.Duration {
 	return passBudget
 }
 
-// apply sends writes in batches, until the budget is spent. It reports whether there is something new to plan from.
-func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.Write) (results []Result, acted bool) {
+// apply sends writes in batches, until the budget is spent or it is stopAt, which may be zero. It reports whether there is something new to plan from.
+func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.Write, stopAt time.Time) (results []Result, acted bool) {
 	var left unsent
 	for _, write := range o.checkPreconditions(ctx, runtime, writes) {
 		if write.Verb == plan.Read {
@@ -53,7 +53,8 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 	}
 	began, cutShort := runtime.Clock.Now(), false
 	var b batch
-	for left.len() > 0 && !cutShort && ctx.Err() == nil && !o.view.Outdated() && runtime.Clock.Since(began) < left.budget() {
+	hasTime := func() bool { return runtime.Clock.Now().Before(plan.Earliest(began.Add(left.budget()), stopAt)) }
+	for left.len() > 0 && !cutShort && ctx.Err() == nil && !o.view.Outdated() && hasTime() {
 		o.createsPerBatch, o.othersPerBatch = max(o.createsPerBatch, 1), max(o.othersPerBatch, smallBatch)
 		b = o.sendBatch(ctx, runtime, slices.Concat(take(&left.others, o.othersPerBatch), take(&left.creates, o.createsPerBatch)))
 		results = append(results, b.results...)

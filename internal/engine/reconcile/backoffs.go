@@ -17,6 +17,9 @@ const (
 	longestReadRetry = 5 * time.Second
 	// A conflict normally ends with the next watch event. This covers one that does not.
 	firstConflictRetry = 2 * time.Second
+	// refusedRetriesPerSecond is for all of one owner's writes to objects that exist. Thousands of refused ones would
+	// otherwise use up the controller's rate limit.
+	refusedRetriesPerSecond = 20
 )
 
 // backoffs keeps an owner's failed writes from being retried too soon. Each target has its own: one pod that cannot be
@@ -88,6 +91,9 @@ func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Tim
 		b.shared = b.refusal == nil || b.refusal.cause != ""
 	}
 	bs.lengthen(write, now)
+	if paced := time.Duration(len(*bs)/refusedRetriesPerSecond) * time.Second; write.Verb != plan.Create && reported && paced > b.retryAt.Sub(now) {
+		b.retryAt = now.Add(paced + time.Second).Truncate(time.Second) // Those of one second share a pass.
+	}
 	if seconds, asked := apierrors.SuggestsClientDelay(err); asked {
 		b.retryAt = now.Add(max(b.retryAt.Sub(now), time.Duration(seconds)*time.Second))
 	}

@@ -11,8 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/record"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
@@ -182,4 +184,37 @@ func TestCreatesGetTheirShareOfAThrottledBatch(t *testing.T) {
 	}
 	r.loop.Pass(t.Context(), r.runtime, object.KeyOf(r.owner))
 	equal(t, "requests", r.requests, []string{"delete other-0", "delete other-1", "delete other-2", "delete other-3", "create web-1"})
+}
+
+func TestThousandsOfRefusedDeletesLeaveTheRateLimitToOthers(t *testing.T) {
+	const protected = 1000
+	r := newRig(t, 0)
+	for i := range protected {
+		r.store(fmt.Sprint("web-", i), object.ControllerRef(r.owner))
+	}
+	r.relist()
+	r.writeErr = apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New(`admission webhook "a" denied the request`))
+	r.runtime.Events = &record.FakeRecorder{}
+	began, requests := r.clock.Now(), 0
+	for delay := time.Duration(0); r.clock.Since(began)+delay < time.Minute; requests += len(r.requests) {
+		delay = r.run(delay)
+	}
+
+	if requests < protected || requests > 3*protected {
+		t.Errorf("%d requests in a minute", requests)
+	}
+}
+
+func TestRefusedOwnerKeepsItsTurnUntilItHasASeat(t *testing.T) {
+	r := newRig(t, 1)
+	r.writeErr = overQuota()
+	delay := r.run(0)
+	r.writeErr = nil
+	taken := reconcile.TakeAllSeats(&r.seats, r.owner.Namespace)
+	r.expect(delay)
+
+	taken[0]()
+
+	equal(t, "seats that a later owner gets", len(reconcile.TakeAllSeats(&r.seats, r.owner.Namespace)), 0)
+	r.expect(0, "create web-3")
 }

@@ -62,6 +62,9 @@ func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, writes []p
 	}
 	runtime.Together(len(b.results), func(i int) { b.results[i].send(ctx, runtime, o.view) })
 	b.results = slices.DeleteFunc(b.results, func(result Result) bool { return errors.Is(result.Err, errNotSent) })
+	for _, result := range b.results {
+		o.seats.noteSpeed(result.Write, result.took)
+	}
 	markIsolated(b.results)
 	o.record(ctx, runtime, b.results)
 	return b
@@ -84,8 +87,10 @@ func (r *Result) send(ctx context.Context, runtime *Runtime, view *informer.View
 		if view.Outdated() {
 			return errNotSent // A watch broke while the write waited for the rate limit.
 		}
+		sentAt := runtime.Clock.Now()
 		// Abandoning a write at shutdown would only turn a known outcome into an unknown one.
 		r.reply, err = runtime.Client.Send(context.WithoutCancel(ctx), view.Namespace(), r.Write)
+		r.took = runtime.Clock.Since(sentAt)
 		if err == nil && r.Write.Verify != nil {
 			r.altered = r.Write.Verify(r.reply)
 		}

@@ -156,6 +156,8 @@ type Result struct {
 	cacheVersion string
 	// isolated is true for a create whose failure says nothing about the owner's others: see markIsolated.
 	isolated bool
+	// took is how long the server took to answer.
+	took time.Duration
 	// giveSeatBack is called once the server has answered.
 	giveSeatBack func()
 }

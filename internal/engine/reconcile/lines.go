@@ -108,6 +108,13 @@ func (ls *lines) requestTurn(key object.Key, refused *backoff, now time.Time) tu
 	return granted
 }
 
+// keepTurn lets an owner that could not use its turn go whenever it asks next.
+func (ls *lines) keepTurn(key object.Key) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	ls.places[key].called = true
+}
+
 // endTurn records whether an owner's creates were admitted. One success may only have used the quota that a finished pod
 // freed, so it calls just one more owner. Two in a row suggest that there is room for many, and from then on each success
 // calls two.

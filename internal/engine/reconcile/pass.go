@@ -29,6 +29,8 @@ type ownerState struct {
 	seats     seatUser
 	// statusDue is when the status is to be written, and zero while the stored one is up to date.
 	statusDue time.Time
+	// lastApplyTook is for how long the last pass was sending, and saw no change.
+	lastApplyTook time.Duration
 	// generation is that of the spec which the last plan was made from.
 	generation int64
 	// staleStores are the optional stores that the last plan needed and found stale.
@@ -80,19 +82,25 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress
 		o.backoffs.forgetRefusals() // The new spec may be what admission wanted.
 	}
 
+	if len(p.Writes) == 0 && p.Status == nil {
+		o.seats.forgetSpeed()
+	}
 	forgotFailure := o.backoffs.keepOnlyFor(p, now)
 	turn := o.loop.refused.requestTurn(o.key, o.backoffs.firstRefusal(), now)
 	o.backoffs.makeDueIfEarly(turn, now)
 	writes, retryAt := o.backoffs.sendable(p.Writes, turn.granted, now)
 	status, statusAt := o.statusToWrite(p, len(writes) > 0, now)
-	results, acted := o.apply(ctx, runtime, append(status, writes...))
-	o.backoffs.spreadFailures(results, p.Writes)
-	if turn.granted {
-		o.loop.refused.endTurn(o.key, slices.ContainsFunc(results, isCreate) && !slices.ContainsFunc(results, failedCreate))
+	stopAt := statusAt
+	if p.Urgency != plan.Routine {
+		stopAt = time.Time{} // Whoever waits for it is also waiting for these writes.
 	}
+	results, acted := o.apply(ctx, runtime, append(status, writes...), stopAt)
+	o.lastApplyTook = runtime.Clock.Since(now)
+	o.backoffs.spreadFailures(results, p.Writes)
+	turnEnded := turn.granted && o.finishTurn(results)
 	o.planner.report(Report{Plan: p, Results: results, Began: began, Ended: runtime.Clock.Now()})
 
-	next := Next{AtOnce: acted || forgotFailure || turn.granted, Err: firstPanic(results)}
+	next := Next{AtOnce: acted || forgotFailure || turnEnded, Err: firstPanic(results)}
 	for _, at := range []time.Time{p.WakeAt, retryAt, turn.at, statusAt, o.unknown.nextExpiry()} {
 		next.At = plan.Earliest(next.At, at)
 	}
@@ -100,6 +108,17 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress
 		next.At = plan.Earliest(next.At, now.Add(aheadRecheck))
 	}
 	return next, applied
+}
+
+// finishTurn ends the turn of an owner whose creates were refused. If they have found no seat, it keeps the turn and reports false.
+func (o *ownerState) finishTurn(results []Result) (ended bool) {
+	tried := slices.ContainsFunc(results, isCreate)
+	if !tried && o.seats.isWaiting() {
+		o.loop.refused.keepTurn(o.key)
+		return false
+	}
+	o.loop.refused.endTurn(o.key, tried && !slices.ContainsFunc(results, failedCreate))
+	return true
 }
 
 func isCreate(result Result) bool { return result.Write.Verb == plan.Create }

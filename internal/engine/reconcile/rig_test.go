@@ -36,6 +36,7 @@ type rig struct {
 	runtime *reconcile.Runtime
 	events  *record.FakeRecorder
 	owner   *appsv1.ReplicaSet
+	seats   reconcile.Seats
 
 	wanted   int
 	feedback plan.Feedback
@@ -61,7 +62,7 @@ func newRig(t *testing.T, wanted int) *rig {
 	r.owner = &appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "web", UID: "web", ResourceVersion: "1"}}
 	r.caches.Pods().Advance("1")
 	informer.Whole[*appsv1.ReplicaSet](&r.caches).Put(r.owner)
-	r.loop = reconcile.NewLoop(reconcile.Env{Caches: &r.caches},
+	r.loop = reconcile.NewLoop(reconcile.Env{Caches: &r.caches, Seats: &r.seats},
 		reconcile.Spec[*appsv1.ReplicaSet, reconcile.NoMemory]{Owners: informer.Whole[*appsv1.ReplicaSet](&r.caches), Plan: r.plan})
 	reconcile.WakeOnAdmission(r.loop)
 	r.events = record.NewFakeRecorder(10000)

@@ -25,10 +25,12 @@ func newSeatedOwner(seats *Seats, namespace string, creates int) *seatedOwner {
 	return o
 }
 
+func createOfPod() plan.Write { return plan.Write{Verb: plan.Create, Kind: object.Pod} }
+
 func (o *seatedOwner) pass() {
 	var seatless []plan.Write
 	o.awake = false
-	for _, write := range slices.Repeat([]plan.Write{{Verb: plan.Create, Kind: object.Pod}}, min(o.unsent, largestBatch)) {
+	for _, write := range slices.Repeat([]plan.Write{createOfPod()}, min(o.unsent, largestBatch)) {
 		if giveBack := o.take(write); giveBack != nil {
 			o.open, o.unsent = append(o.open, giveBack), o.unsent-1
 		} else {
@@ -57,9 +59,16 @@ func TestSeatsKeepTheirLimitsAndLeaveNobodyWaiting(t *testing.T) {
 		var owners []*seatedOwner
 		for range rapid.IntRange(1, 20).Draw(t, "owners") {
 			namespace := fmt.Sprint(rapid.IntRange(1, namespaces).Draw(t, "namespace"))
-			owners = append(owners, newSeatedOwner(&seats, namespace, rapid.IntRange(1, 40).Draw(t, "creates")))
+			o := newSeatedOwner(&seats, namespace, rapid.IntRange(1, 40).Draw(t, "creates"))
+			if rapid.Bool().Draw(t, "slow") {
+				o.noteSpeed(createOfPod(), slowWrite)
+			}
+			owners = append(owners, o)
 		}
-		for {
+		for steps := 0; ; steps++ {
+			if steps == 100_000 {
+				t.Fatal("the owners never rest")
+			}
 			busy := slices.DeleteFunc(slices.Clone(owners), func(o *seatedOwner) bool { return !o.awake && len(o.open) == 0 })
 			if len(busy) == 0 {
 				break
@@ -72,16 +81,16 @@ func TestSeatsKeepTheirLimitsAndLeaveNobodyWaiting(t *testing.T) {
 			default:
 				o.pass()
 			}
-			open, inAll := map[string]int{}, 0
+			open, slow := map[string]int{}, 0
 			for _, o := range owners {
-				open[o.namespace], inAll = open[o.namespace]+len(o.open), inAll+len(o.open)
-				if open[o.namespace] > seatsPerClass || inAll > seatsInAll+namespaces*assuredSeats {
+				open[o.namespace], slow = open[o.namespace]+len(o.open), slow+len(o.slow)*len(o.open)
+				if open[o.namespace] > seatsPerClass || slow > seatsPerClass {
 					t.Fatalf("open writes: %v", open)
 				}
 			}
 		}
-		if slices.ContainsFunc(owners, func(o *seatedOwner) bool { return o.unsent > 0 }) || seats.open != 0 || len(seats.classes) != 0 {
-			t.Fatalf("an owner was never woken, or %d seats of %d classes were kept", seats.open, len(seats.classes))
+		if slices.ContainsFunc(owners, func(o *seatedOwner) bool { return o.unsent > 0 }) || len(seats.classes) != 0 {
+			t.Fatalf("an owner was never woken, or %d classes were kept", len(seats.classes))
 		}
 	})
 }
@@ -89,14 +98,16 @@ func TestSeatsKeepTheirLimitsAndLeaveNobodyWaiting(t *testing.T) {
 func TestSlowNamespacesLeaveSeatsToOtherWrites(t *testing.T) {
 	var seats Seats
 	for _, namespace := range []string{"a", "a", "b", "b"} {
-		newSeatedOwner(&seats, namespace, 100).pass()
+		o := newSeatedOwner(&seats, namespace, 100)
+		o.noteSpeed(createOfPod(), slowWrite)
+		o.pass()
 	}
 	healthy := newSeatedOwner(&seats, "healthy", 100)
 
 	healthy.pass()
 
-	if len(healthy.open) != assuredSeats {
-		t.Errorf("another namespace got %d seats, want %d", len(healthy.open), assuredSeats)
+	if len(healthy.open) != largestBatch {
+		t.Errorf("another namespace got %d seats, want %d", len(healthy.open), largestBatch)
 	}
 	if newSeatedOwner(&seats, "a", 0).take(plan.Write{Verb: plan.Delete, Kind: object.Pod}) == nil {
 		t.Error("a delete got no seat beside slow creates")

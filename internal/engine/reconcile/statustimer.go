@@ -8,16 +8,16 @@ import (
 
 const (
 	// defaultStatusWindow is how long routine changes are gathered. It leaves the write time to land within the second.
-	defaultStatusWindow = 900 * time.Millisecond
+	defaultStatusWindow = 800 * time.Millisecond
 	awaitedWindow       = 100 * time.Millisecond
 )
 
 // statusDelay is how long a planned status may wait. busy is true if its plan has other writes to send,
 // whose replies would outdate even an urgent status at once.
-func (l *Loop) statusDelay(urgency plan.Urgency, busy bool) time.Duration {
+func (o *ownerState) statusDelay(urgency plan.Urgency, busy bool) time.Duration {
 	switch {
 	case urgency == plan.Routine:
-		return l.statusWindow
+		return o.loop.statusWindow - o.lastApplyTook // The change may have come when that began.
 	case urgency == plan.Awaited, busy:
 		return awaitedWindow
 	default:
@@ -32,7 +32,7 @@ func (o *ownerState) statusToWrite(p plan.Plan, busy bool, now time.Time) ([]pla
 		o.statusDue = time.Time{}
 		return nil, time.Time{}
 	}
-	o.statusDue = plan.Earliest(o.statusDue, now.Add(o.loop.statusDelay(p.Urgency, busy)))
+	o.statusDue = plan.Earliest(o.statusDue, now.Add(o.statusDelay(p.Urgency, busy)))
 	if now.Before(o.statusDue) {
 		return nil, o.statusDue
 	}

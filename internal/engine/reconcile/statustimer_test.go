@@ -14,15 +14,18 @@ func TestStatusDelay(t *testing.T) {
 		at      time.Duration
 		urgency plan.Urgency
 		busy    bool
+		// blind is how long the pass before was sending.
+		blind time.Duration
 	}
 	for name, c := range map[string]struct {
 		passes []pass
 		due    time.Duration
 	}{
-		"routine":                           {[]pass{{}}, 900 * ms},
-		"routine, however often it changes": {[]pass{{}, {at: 500 * ms, busy: true}, {at: 800 * ms}}, 900 * ms},
+		"routine":                           {[]pass{{}}, 800 * ms},
+		"routine, however often it changes": {[]pass{{}, {at: 500 * ms, busy: true}, {at: 700 * ms}}, 800 * ms},
+		"routine after a long pass":         {[]pass{{blind: 300 * ms}}, 500 * ms},
 		"awaited":                           {[]pass{{urgency: plan.Awaited}, {at: 50 * ms, urgency: plan.Awaited}}, 100 * ms},
-		"awaited at the end of the window":  {[]pass{{}, {at: 850 * ms, urgency: plan.Awaited}}, 900 * ms},
+		"awaited at the end of the window":  {[]pass{{}, {at: 750 * ms, urgency: plan.Awaited}}, 800 * ms},
 		"urgent":                            {[]pass{{urgency: plan.Urgent}}, 0},
 		"urgent beside other writes":        {[]pass{{urgency: plan.Urgent, busy: true}}, 100 * ms},
 		"urgent once the others are done":   {[]pass{{urgency: plan.Urgent, busy: true}, {at: 10 * ms, urgency: plan.Urgent}}, 10 * ms},
@@ -32,6 +35,7 @@ func TestStatusDelay(t *testing.T) {
 			var due time.Time
 			for _, p := range c.passes {
 				now := plantest.Now().Add(p.at)
+				owner.lastApplyTook = p.blind
 				var writes []plan.Write
 				if writes, due = owner.statusToWrite(plan.Plan{Status: &plan.Write{}, Urgency: p.urgency}, p.busy, now); len(writes) > 0 {
 					due = now

@@ -93,8 +93,14 @@ func WakeOnFreedNames[O, C informer.Item](loop *Loop, owners *informer.Store[O],
 }
 
 func sameForAdoption(a, b object.Meta) bool {
-	return a.Owner == b.Owner && a.Deleting == b.Deleting &&
-		(a.Owner.UID != "" || maps.Equal(maps.Collect(a.Labels.All()), maps.Collect(b.Labels.All())))
+	return a.Owner == b.Owner && a.Deleting == b.Deleting && (a.Owner.UID != "" || sameLabels(a.Labels, b.Labels))
+}
+
+func sameLabels(a, b object.Labels) bool {
+	if interned, ok := a.(slim.Labels); ok {
+		return b == interned
+	}
+	return maps.Equal(maps.Collect(a.All()), maps.Collect(b.All()))
 }
 
 // WakeOnAdmission retries refused creates when something changes that admission consults,

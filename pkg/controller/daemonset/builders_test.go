@@ -40,7 +40,7 @@ func onDelete(set *appsv1.DaemonSet) {
 // observe builds nodes n0, n1 and so on, each from words. "NoSchedule" and "NoExecute" taint the node, and "gone"
 // removes it. Any other word is a pod, oldest first: its revision, then traits after commas. Those of n0 are n0a, n0b and so on.
 func observe(set *appsv1.DaemonSet, nodes ...string) observed {
-	selector := rules.Usable(metav1.LabelSelectorAsSelector(set.Spec.Selector))
+	selector := rules.OrNothing(metav1.LabelSelectorAsSelector(set.Spec.Selector))
 	o := observed{set: set, selector: selector, revisions: revisiontest.Observed(revisiontest.Of(set, "v1", 1), revisiontest.Of(set, "v2", 2))}
 	for i, words := range nodes {
 		node, letter := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("n", i)}}, 'a'

@@ -56,7 +56,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 }
 
 func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last memory) observed {
-	selector := rules.Usable(c.selectors.Of(set))
+	selector := rules.OrNothing(c.selectors.Of(set))
 	return observed{
 		set: set, selector: selector, nodes: c.nodes.All(),
 		pods: c.pods.ChildrenAndOrphans(pass.View, set.UID, selector),

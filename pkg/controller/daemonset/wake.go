@@ -2,6 +2,7 @@ package daemonset
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
@@ -10,12 +11,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 )
 
+// largestPlacement is how many bytes of affinity and tolerations the shared watch of nodes evaluates. More are left to the set's own pass.
+const largestPlacement = 4096
+
 // placedSet is what the watch of nodes needs of a DaemonSet. It is made once for each version of the set, and not for each event of a node.
 type placedSet struct {
 	slim.Identity
+	// placement is nil for a set that every change of a node must wake.
 	placement *placement
-	// mayPlaceOldTemplate is true if a rollout of ours may be keeping some nodes on another template.
-	mayPlaceOldTemplate bool
 }
 
 func (*placedSet) Kind() object.Kind { return object.DaemonSet }
@@ -23,22 +26,25 @@ func (*placedSet) Meta() object.Meta { return object.Meta{Labels: slim.Labels{}}
 
 func newPlacedSet(obj object.API) *placedSet {
 	set := obj.(*appsv1.DaemonSet)
-	return &placedSet{
-		Identity:  slim.Identity{Namespace: set.Namespace, Name: set.Name, UID: set.UID, Version: set.ResourceVersion},
-		placement: newPlacement(&set.Spec.Template.Spec),
-		// An abort outlasts the annotations, and then only the condition tells of it.
-		mayPlaceOldTemplate: rollout.MayConcern(set.Annotations) || len(set.Status.Conditions) > 0,
+	spec := &set.Spec.Template.Spec
+	placed := &placedSet{Identity: slim.Identity{Namespace: set.Namespace, Name: set.Name, UID: set.UID, Version: set.ResourceVersion}}
+	// A rollout of ours may keep nodes on another template. An abort outlasts the annotations, and then only the condition tells of it.
+	mayPlaceOldTemplate := rollout.MayConcern(set.Annotations) || len(set.Status.Conditions) > 0
+	placing := corev1.PodSpec{Affinity: spec.Affinity, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations}
+	if !mayPlaceOldTemplate && placing.Size() <= largestPlacement {
+		placed.placement = newPlacement(spec)
 	}
+	return placed
 }
 
 // wakeOnNodes wakes every set when a node comes or goes, since even one that does not fit may have a pod there.
-// When a node changes, it wakes only the sets for which the node's fit has changed, and those that may be placing an old template too.
+// When a node changes, it spares the sets for which the node is known to fit as before.
 func wakeOnNodes(loop *reconcile.Loop, caches *informer.Caches) {
 	sets := informer.StoreOf(caches, informer.Shape[*placedSet]{Kind: object.DaemonSet, Convert: newPlacedSet, Same: func(_, _ *placedSet) bool { return true }})
 	caches.Nodes().OnChange(func(change informer.Change[*slim.Node]) {
 		cameOrWent := change.Old == nil || change.New == nil
 		for _, set := range sets.All() {
-			if cameOrWent || set.mayPlaceOldTemplate || set.placement.fit(change.Old) != set.placement.fit(change.New) {
+			if cameOrWent || set.placement == nil || set.placement.fit(change.Old) != set.placement.fit(change.New) {
 				loop.Wake(object.KeyOf(set))
 			}
 		}

@@ -62,7 +62,7 @@ func sizedFor(desired, most string) func(*slim.ReplicaSet) {
 }
 
 func seeing(d *appsv1.Deployment, sets ...*slim.ReplicaSet) observed {
-	selector := rules.Usable(metav1.LabelSelectorAsSelector(d.Spec.Selector))
+	selector := rules.OrNothing(metav1.LabelSelectorAsSelector(d.Spec.Selector))
 	return observed{deployment: d, selector: selector, sets: sets}
 }
 

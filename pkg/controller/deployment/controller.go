@@ -57,7 +57,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 }
 
 func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) observed {
-	selector := rules.Usable(c.selectors.Of(d))
+	selector := rules.OrNothing(c.selectors.Of(d))
 	o := observed{
 		deployment: d, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector),
 		nodes: c.nodes.Readiness(pass), feedback: pass.Feedback, preview: pass.Preview, memory: remembered,

@@ -60,7 +60,7 @@ func decide(o observed, last memory) (p plan.Plan, next memory) {
 	}
 	setStatus(&p, o.budget, status, events)
 	// Other work would make the engine put off the status for a moment.
-	if reads := next.evictions.reads(o); !tightens(stored, &status) {
+	if reads := next.evictions.reads(&p, o); !tightens(stored, &status) {
 		p.Add(reads...)
 	}
 	warnOfSharedPods(&p, o)

@@ -16,125 +16,154 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
-// deletionTimeout is how long the deletion of a pod may take to follow its eviction, or its DisruptionTarget.
-const deletionTimeout = 2 * time.Minute
+const (
+	// deletionTimeout is how long the deletion of a pod may take to follow its eviction, or its DisruptionTarget.
+	deletionTimeout = 2 * time.Minute
+	// An entry has only a name and a time in seconds. Until that second is surely over, it may come to stand for a successor too.
+	entryResolution = time.Second
+)
 
-// evictions are those that the API server has granted, and whose deletion we have not seen, by the name of the pod.
-//
-// They come from status.disruptedPods, and may outlive their entries there. An entry is dropped once its pod is known to be
-// gone, but a store that is behind may go on to show that pod as ready.
+// evictions are those that the API server has granted, by the name of the pod. They come from status.disruptedPods.
 type evictions map[string]eviction
 
-type eviction struct {
-	// granted is by the server's clock.
-	granted time.Time
-	// version is the budget's last that had the entry, and read is true if the pod has been read from the server since.
-	// Only a read shows that what we see of a pod is newer than the grant, as the versions of two resources cannot be compared.
-	version string
-	read    bool
-	// gone is true once the pod has been found gone, and lookalike is a pod of its name that the last pass saw all the same.
-	gone      bool
-	lookalike types.UID
-	// failed is true once the server has confirmed that the pod outlived deletionTimeout.
-	failed bool
-}
+// stage is how far an eviction has come. The versions of a budget and a pod cannot be compared, so only a read from the server
+// shows that what we see of a pod is newer than the grant.
+type stage int
 
-func (e eviction) expiry() time.Time { return e.granted.Add(deletionTimeout) }
+const (
+	// granted keeps its entry, which is all that would tell a new leader. A pod of its name is not healthy.
+	granted stage = iota
+	// gone has had its pod read as deleted, and needs no entry. But a store that is behind may yet show that pod as ready,
+	// so one of its name is healthy only once it has been read too.
+	gone
+	// over and failed hold nothing back. They are remembered until the entry is dropped.
+	over
+	// failed is for a pod that has outlived deletionTimeout.
+	failed
+)
+
+type eviction struct {
+	stage stage
+	// grantedAt is by the server's clock, and noticedAt by ours.
+	grantedAt, noticedAt time.Time
+	// firstSeen and lastSeen are the first pod of its name that a pass saw, and the one that the last pass saw.
+	firstSeen, lastSeen types.UID
+	// wantsRead is true if the pod is to be read from the server.
+	wantsRead bool
+}
 
 // followEvictions returns the evictions that still matter, given the last plan's.
 func followEvictions(o observed, last evictions) evictions {
 	stored, all := o.budget.Status.DisruptedPods, evictions{}
-	for name, granted := range stored {
-		known := last[name]
-		e := eviction{
-			granted: granted.Time, version: o.budget.ResourceVersion,
-			read:   known.version == o.budget.ResourceVersion && (known.read || o.feedback.JustRead(object.Pod, name)),
-			failed: known.failed && known.granted.Equal(granted.Time),
+	for name, at := range stored {
+		e, known := last[name]
+		if !known || !e.grantedAt.Equal(at.Time) {
+			e = eviction{grantedAt: at.Time, noticedAt: o.now}
 		}
-		e.gone = e.podIn(o, name) == nil
-		// The pod must be read before it counts again: a watch can be behind for longer than any timeout.
-		e.failed = e.failed || (!e.gone && !o.now.Before(e.expiry()) && o.feedback.JustRead(object.Pod, name))
-		all[name] = e
+		all[name] = e.after(o, name)
 	}
 	for name, e := range last {
-		if _, listed := stored[name]; listed || !e.gone || e.failed || !e.mayReappear(o, name) {
+		if _, listed := stored[name]; listed || e.stage != gone {
 			continue
 		}
-		if pod := e.podIn(o, name); pod != nil {
-			e.lookalike = pod.UID
+		if e = e.after(o, name); e.stage == gone {
+			all[name] = e
 		}
-		all[name] = e
 	}
 	return all
 }
 
-// mayReappear reports whether a store that is behind may yet show a pod that is gone, or may be showing it now.
-func (e eviction) mayReappear(o observed, name string) bool {
-	pod := e.podIn(o, name)
-	if pod == nil {
-		// A watch that has shown a pod from after the grant has shown the evicted one before that.
-		return !o.newestWatched.Time().After(e.granted)
+// after returns the eviction once it has taken note of what a pass sees.
+func (e eviction) after(o observed, name string) eviction {
+	pod, read := podNamed(o, name), e.wantsRead && o.feedback.JustRead(object.Pod, name)
+	overdue := !o.now.Before(e.grantedAt.Add(deletionTimeout))
+	switch {
+	case e.stage != granted || !read:
+	case e.seemsGone(pod):
+		e.stage = gone
+	case overdue:
+		e.stage = failed
 	}
-	confirmed := pod.UID == e.lookalike && o.feedback.JustRead(object.Pod, name)
-	return !confirmed && !pod.Created.Time().After(e.granted)
+	if e.stage == gone && !e.mayBeShownLate(o, pod, read) {
+		e.stage = over
+	}
+	if e.lastSeen = ""; pod != nil {
+		e.firstSeen, e.lastSeen = cmp.Or(e.firstSeen, pod.UID), pod.UID
+	}
+	readable := !o.now.Before(e.noticedAt.Add(entryResolution))
+	e.wantsRead = (e.stage == granted && readable && (e.seemsGone(pod) || overdue)) || (e.stage == gone && mayRun(pod))
+	return e
 }
 
-// podIn returns the evicted pod, or nil if it is gone, being deleted or no longer selected. An entry has no UID, so a
-// successor of the same name passes for it, unless it is seen while Pending: the server charges for no such pod.
-func (e eviction) podIn(o observed, name string) *slim.Pod {
-	at, found := slices.BinarySearchFunc(o.pods, name, func(pod *slim.Pod, name string) int { return cmp.Compare(pod.Name, name) })
-	if !found {
-		return nil
+// seemsGone reports whether pod, which may be nil, is not the evicted one still running. An entry has no UID, so a
+// successor is known by its age, or by being Pending: the server charges for no such pod.
+func (e eviction) seemsGone(pod *slim.Pod) bool {
+	if !mayRun(pod) {
+		return true
 	}
-	pod := o.pods[at]
-	if successor := pod.Phase == corev1.PodPending && !pod.Ready && e.read; successor || pod.Deleting() {
-		return nil
+	created, hasReplacedOne := pod.Created.Time(), e.firstSeen != "" && e.firstSeen != pod.UID
+	return created.After(e.grantedAt) || (created.Equal(e.grantedAt) && hasReplacedOne)
+}
+
+// mayBeShownLate reports whether the store may be showing a pod that is gone, or may yet do so.
+func (e eviction) mayBeShownLate(o observed, pod *slim.Pod, read bool) bool {
+	if !mayRun(pod) {
+		// A watch that has shown a pod from after the grant has shown the evicted one before that.
+		return !o.newestWatched.Time().After(e.grantedAt)
 	}
-	return pod
+	confirmed := read && pod.UID == e.lastSeen
+	return !confirmed && !pod.Created.Time().After(e.grantedAt)
+}
+
+// podNamed returns nil if the budget selects no pod of that name.
+func podNamed(o observed, name string) *slim.Pod {
+	if at, found := slices.BinarySearchFunc(o.pods, name, func(pod *slim.Pod, name string) int { return cmp.Compare(pod.Name, name) }); found {
+		return o.pods[at]
+	}
+	return nil
+}
+
+func mayRun(pod *slim.Pod) bool {
+	return pod != nil && !pod.Deleting() && (pod.Phase != corev1.PodPending || pod.Ready)
 }
 
 // underWay reports whether the pod must be taken for deleted.
 func (es evictions) underWay(name string) bool {
 	e, found := es[name]
-	return found && !e.failed
+	return found && (e.stage == granted || e.stage == gone)
 }
 
-// entries returns what stays of status.disruptedPods. They are all that tells a new leader of the evictions under way.
+// entries returns what stays of status.disruptedPods.
 func (es evictions) entries(o observed) (kept map[string]metav1.Time) {
-	for name, granted := range o.budget.Status.DisruptedPods {
-		if e := es[name]; es.underWay(name) && (e.podIn(o, name) != nil || !e.read) {
+	for name, at := range o.budget.Status.DisruptedPods {
+		if es[name].stage == granted {
 			if kept == nil {
 				kept = map[string]metav1.Time{}
 			}
-			kept[name] = granted
+			kept[name] = at
 		}
 	}
 	return kept
 }
 
-// reads asks for the pods that only the store has as gone, for those that may be successors, and for those that should have been deleted by now.
-func (es evictions) reads(o observed) (reads []plan.Write) {
+// reads returns those that are wanted now. It has p woken when a new entry's pod may be read.
+func (es evictions) reads(p *plan.Plan, o observed) (reads []plan.Write) {
 	for _, name := range slices.Sorted(maps.Keys(es)) {
 		e := es[name]
-		_, listed := o.budget.Status.DisruptedPods[name]
-		var wanted bool
-		if pod := e.podIn(o, name); pod == nil {
-			wanted = listed && !e.read
-		} else {
-			maybeSuccessor := !listed || (pod.Phase == corev1.PodPending && !e.read)
-			wanted = maybeSuccessor || !o.now.Before(e.expiry())
-		}
-		if wanted && !e.failed {
+		if e.wantsRead && len(reads) < plan.MaxWrites {
 			reads = append(reads, plan.ReadObject(object.Pod, name))
 		}
+		if readableAt := e.noticedAt.Add(entryResolution); readableAt.After(o.now) {
+			p.Wake(readableAt)
+		}
 	}
-	return reads[:min(len(reads), plan.MaxWrites)]
+	return reads
 }
 
 // warnings has one for each pod whose eviction has failed.
 func (es evictions) warnings(o observed) (events []plan.Event) {
 	for _, pod := range o.pods {
-		if es[pod.Name].failed && !pod.Deleting() {
+		if es[pod.Name].stage == failed && !pod.Deleting() {
 			events = append(events, about(pod, plan.Warning("NotDeleted",
 				"PodDisruptionBudget %s granted the eviction of this pod, but it was not deleted within %s", o.budget.Name, deletionTimeout)))
 		}
@@ -149,8 +178,8 @@ func about(pod *slim.Pod, event plan.Event) plan.Event {
 
 // awaitExpiry is the planner of the recheck loop.
 func awaitExpiry(budget *policyv1.PodDisruptionBudget, now time.Time) (p plan.Plan, anyExpired bool) {
-	for _, granted := range budget.Status.DisruptedPods {
-		if expiry := granted.Add(deletionTimeout); now.Before(expiry) {
+	for _, at := range budget.Status.DisruptedPods {
+		if expiry := at.Add(deletionTimeout); now.Before(expiry) {
 			p.Wake(expiry)
 		} else {
 			anyExpired = true

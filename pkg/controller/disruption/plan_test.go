@@ -123,56 +123,56 @@ func (s *story) answer(answer plan.Answer) {
 	s.feedback.Answers = map[plan.Question]plan.Answer{s.last.Questions[0]: answer}
 }
 
-func TestEntryOfAnEvictionOutlastsThePassThatTakesItsAllowance(t *testing.T) {
-	for name, c := range map[string]struct {
-		evicted    []*slim.Pod
-		want, then string
-	}{
-		"not deleted yet":                     {pods(nil, "c"), "2/2/3 allows 0, lists c", ""},
-		"being deleted":                       {pods(nil, "c", pt.Deleting), "2/2/3 allows 0, lists c", "read Pod c"},
-		"gone":                                {nil, "2/2/2 allows 0, lists c", "read Pod c"},
-		"a successor, or its own early state": {pods(nil, "c", pt.In(corev1.PodPending)), "2/2/3 allows 0, lists c", "read Pod c"},
-	} {
-		s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(3, 2, 3), evicting("c", time.Second)), append(pods(nil, "a b"), c.evicted...))}
-		s.expect(name, c.want)
-		s.expect(name+", again", c.then)
-	}
-}
+func (s *story) aSecondLater() { s.now = s.now.Add(entryResolution) }
 
 // A new leader has only the entry to go by, so a store that is behind must not end it.
 func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
+	successor := func(age time.Duration) []*slim.Pod {
+		return pods(nil, "c", pt.Aged(age), func(pod *corev1.Pod) { pod.UID = "successor" })
+	}
 	for name, c := range map[string]struct {
 		cached, read []*slim.Pod
 		want         string
 	}{
-		"not in the store yet":       {nil, pods(nil, "c"), "2/2/3 allows 0, lists c"},
-		"a predecessor in the store": {pods(nil, "c", pt.Deleting), pods(nil, "c"), ""},
-		"being deleted indeed":       {pods(nil, "c", pt.Deleting), pods(nil, "c", pt.Deleting), "2/2/3 allows 0"},
-		"gone indeed":                {nil, nil, "2/2/2 allows 0"},
-		"a successor on the server":  {nil, pods(nil, "c", pt.In(corev1.PodPending)), "2/2/3 allows 0"},
+		"not in the store yet":             {nil, pods(nil, "c"), "2/2/3 allows 0, lists c"},
+		"its own early state in the store": {pods(nil, "c", pt.In(corev1.PodPending)), pods(nil, "c"), ""},
+		"a predecessor in the store":       {pods(nil, "c", pt.Deleting), successor(time.Minute), ""},
+		"being deleted indeed":             {pods(nil, "c", pt.Deleting), pods(nil, "c", pt.Deleting), "2/2/3 allows 0"},
+		"gone indeed":                      {nil, nil, "2/2/2 allows 0"},
+		"a pending successor":              {nil, pods(nil, "c", pt.In(corev1.PodPending)), "2/2/3 allows 0"},
+		"a ready successor":                {nil, successor(0), "3/2/3 allows 1"},
+		"one from the second of the grant": {pods(nil, "c", pt.Deleting), successor(time.Second), "2/2/3 allows 0, read Pod c"},
 	} {
 		stored := budget(minAvailable("2"), storing(2, 2, int32(2+len(c.cached))), evicting("c", time.Second))
 		s := &story{t: t, observed: observe(stored, append(pods(nil, "a b"), c.cached...))}
+		s.expect(name+", while the entry may come to stand for another pod", "")
+		s.now = s.last.WakeAt
 		s.expect(name, "read Pod c")
 		s.pods = append(pods(nil, "a b"), c.read...)
 		s.justReadEvicted()
 		s.expect(name+", once read", c.want)
-		s.expect(name+", again", "")
 	}
 }
 
-func TestReadFromBeforeAnotherEvictionEndsNoEntry(t *testing.T) {
+func TestOneReadEndsAnEntryHoweverOftenTheBudgetChanges(t *testing.T) {
 	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(2, 2, 2), evicting("c", 0)), pods(nil, "a b"))}
-	s.expect("the first eviction", "read Pod c")
+	s.expect("the grant", "")
+	s.aSecondLater()
+	s.expect("its second is over", "read Pod c")
 	s.justReadEvicted()
-	s.budget = pt.With(s.budget.DeepCopy(), func(b *policyv1.PodDisruptionBudget) { b.ResourceVersion += "0" })
-	s.expect("the budget has changed meanwhile", "read Pod c")
+	unwritten := s.budget
+	for range 2 {
+		s.budget = pt.With(unwritten.DeepCopy(), func(b *policyv1.PodDisruptionBudget) { b.ResourceVersion = s.budget.ResourceVersion + "0" })
+		s.expect("another eviction has come between", "2/2/2 allows 0")
+	}
 }
 
 func TestEvictedPodThatTheStoreShowsLateIsNotHealthy(t *testing.T) {
 	start := func() *story {
 		s := &story{t: t, observed: observe(budget(minAvailable("1"), storing(2, 1, 2), evicting("c", time.Second)), pods(nil, "a b"))}
-		s.expect("the pod is not in the store yet", "2/1/2 allows 1, lists c, read Pod c")
+		s.expect("the pod is not in the store yet", "2/1/2 allows 1, lists c")
+		s.aSecondLater()
+		s.expect("it is asked for", "read Pod c")
 		s.justReadEvicted()
 		s.expect("the server has deleted it already", "2/1/2 allows 1")
 		return s
@@ -204,6 +204,7 @@ func TestExpiredEntryEndsOnlyOnceItsPodIsRead(t *testing.T) {
 	start := func() *story {
 		s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(3, 2, 3), evicting("c", deletionTimeout)), pods(nil, "a b c"))}
 		s.expect("the loss goes first", "2/2/3 allows 0, lists c")
+		s.aSecondLater()
 		s.expect("then the read", "read Pod c")
 		s.justReadEvicted()
 		return s

@@ -165,7 +165,7 @@ type planCase struct {
 }
 
 func (c planCase) decide() (plan.Plan, memory) {
-	selector := rules.Usable(metav1.LabelSelectorAsSelector(c.job.Spec.Selector))
+	selector := rules.OrNothing(metav1.LabelSelectorAsSelector(c.job.Spec.Selector))
 	return decide(observed{job: c.job, selector: selector, pods: c.pods, feedback: c.feedback, memory: c.memory, serverMinor: c.minor}, plantest.Now())
 }
 

@@ -37,7 +37,7 @@ func newJobLoop(env reconcile.Env) *reconcile.Loop {
 		Check: func(job *slim.Job) []plan.Event { return optin.Mistakes(job.Unfinished) },
 		Wants: func(job *slim.Job) bool { return !finished(job) },
 		Plan: func(pass reconcile.Pass, record *slim.Job, remembered memory) (plan.Plan, memory) {
-			job, selector := record.Unfinished, rules.Usable(selectors.Of(record))
+			job, selector := record.Unfinished, rules.OrNothing(selectors.Of(record))
 			return decide(observed{
 				job: job, selector: selector, pods: pods.ChildrenAndOrphans(pass.View, job.UID, selector),
 				feedback: pass.Feedback, memory: remembered, serverMinor: pass.ServerMinor,

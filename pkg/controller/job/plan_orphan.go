@@ -23,7 +23,7 @@ func orphaned(pod *slim.Pod, job *slim.Job) bool {
 // decideOrphan removes the finalizer from an orphaned pod, as it would keep the pod and its namespace from ever being
 // deleted.
 //
-// jobIsGone is true if the server is known to have the pod's Job no longer. The result says the same after this pass.
+// jobIsGone is true if the server is known to have the pod's Job no longer. The second result is true if that is known now.
 func decideOrphan(pod *slim.Pod, job *slim.Job, feedback plan.Feedback, jobIsGone bool) (plan.Plan, bool) {
 	var p plan.Plan
 	if !orphaned(pod, job) {

@@ -29,7 +29,7 @@ func minReady(seconds int32) func(*appsv1.ReplicaSet) {
 func pod(name string, options ...pt.PodOption) *slim.Pod { return pt.Pod(web(0), name, options...) }
 
 func seeing(set *appsv1.ReplicaSet, pods ...*slim.Pod) observed {
-	selector := rules.Usable(metav1.LabelSelectorAsSelector(set.Spec.Selector))
+	selector := rules.OrNothing(metav1.LabelSelectorAsSelector(set.Spec.Selector))
 	return observed{owner: set, set: set, selector: selector, pods: pods, relatedPods: pods, feedback: plan.Feedback{Continued: true}}
 }
 

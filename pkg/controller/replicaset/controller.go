@@ -24,7 +24,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		Queue: "replicaset", Owners: sets,
 		Plan: func(pass reconcile.Pass, record *slim.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
 			set := record.Whole()
-			o := observe(pass, pods, set, set, rules.Usable(selectors.Of(record)), cooldown)
+			o := observe(pass, pods, set, set, rules.OrNothing(selectors.Of(record)), cooldown)
 			o.nodes = func() []*slim.Node {
 				pass.Needs(nodes.Sink)
 				return nodes.All()

@@ -20,7 +20,7 @@ func NewForReplicationControllers(env reconcile.Env) []*reconcile.Loop {
 	loop := reconcile.NewLoop(env, reconcile.Spec[*corev1.ReplicationController, rules.Cooldown]{
 		Queue: "replicationmanager", Owners: controllers, Check: optin.Mistakes[*corev1.ReplicationController],
 		Plan: func(pass reconcile.Pass, rc *corev1.ReplicationController, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
-			return decide(observe(pass, pods, rc, asReplicaSet(rc), rules.Usable(selectors.Of(rc)), cooldown), pass.Now)
+			return decide(observe(pass, pods, rc, asReplicaSet(rc), rules.OrNothing(selectors.Of(rc)), cooldown), pass.Now)
 		},
 	})
 	wake(loop, selectors, pods)

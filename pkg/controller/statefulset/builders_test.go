@@ -72,7 +72,7 @@ func observe(set *appsv1.StatefulSet, pods string, claims ...*corev1.PersistentV
 		"orphan":   func(pod *corev1.Pod) { pod.OwnerReferences = nil },
 		"foreign":  func(pod *corev1.Pod) { pod.OwnerReferences[0].UID = "other" },
 	}
-	selector := rules.Usable(metav1.LabelSelectorAsSelector(set.Spec.Selector))
+	selector := rules.OrNothing(metav1.LabelSelectorAsSelector(set.Spec.Selector))
 	o := observed{
 		set: set, selector: selector, claimNamed: plantest.Finder(claims),
 		ownedClaims: slices.DeleteFunc(slices.Clone(claims), func(claim *corev1.PersistentVolumeClaim) bool { return object.OwnerOf(claim).UID != set.UID }),

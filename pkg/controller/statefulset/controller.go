@@ -62,7 +62,7 @@ func wakeOn[C informer.Item](c *controller, children *informer.Store[C]) {
 }
 
 func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last memory) observed {
-	selector := rules.Usable(c.selectors.Of(set))
+	selector := rules.OrNothing(c.selectors.Of(set))
 	return observed{
 		set: set, selector: selector,
 		pods:     c.pods.ChildrenAndOrphans(pass.View, set.UID, selector),
