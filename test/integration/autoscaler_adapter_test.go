@@ -25,7 +25,7 @@ func TestAutoscalerNamesWhatIsWrongWithAnAnswer(t *testing.T) {
 	for _, c := range []struct{ body, want string }{
 		{"<html>", "cannot be decoded"},
 		{list(`{"value":"NaN"}`), `"NaN" is not a number`},
-		{list(`{"value":"-9223372036854775808m"}`), "is negative"},
+		{list(`{"value":"-9223372036854775808m"}`), "stands for NaN"},
 		{list(), "no metrics were returned"},
 		{list(strings.Repeat(`{"value":"1"},`, 10_000) + `{"value":"1"}`), "too many items"},
 	} {

@@ -37,6 +37,7 @@ func TestHousekeepingOfBuiltInKinds(t *testing.T) {
 	s := newHousekept(t)
 	s.collectsOnlyWhenEveryOwnerIsGone()
 	s.judgesOwnersByUIDAndScope()
+	s.collectsWhatNamesAKindInLowerCase()
 	s.keepsWhatNamesARetiredVersion()
 	s.deletesInTheForeground()
 	s.deletesARingInTheForeground()
@@ -92,6 +93,15 @@ func (s housekept) collectsOnlyWhenEveryOwnerIsGone() {
 	s.Delete(second)
 	s.AwaitGone(shared)
 	s.AwaitGone(grandchild)
+}
+
+func (s housekept) collectsWhatNamesAKindInLowerCase() {
+	owner := s.configMap("named-in-lower-case")
+	dependent := s.configMap("dependent-in-lower-case", blockingRef("v1", "configmap", owner.Name, owner.UID))
+	s.stays(dependent)
+
+	s.Delete(owner)
+	s.AwaitGone(dependent)
 }
 
 func (s housekept) judgesOwnersByUIDAndScope() {

@@ -6,11 +6,15 @@ import (
 	"math"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
 const (
 	questionTimeout = 30 * time.Second
+	// A question that the server turns away with a 429 is put again for this long, which is less than an autoscaler's default period.
+	retriedFor = 10 * time.Second
 	// A question that has no answer after slowAfter moves to the slow lane.
 	slowAfter = time.Second
 	// laneWidth is how many questions of one namespace are in each lane at once. All of a controller's
@@ -30,8 +34,25 @@ func newAskers() *askers {
 	return &askers{quick: newLane(math.MaxInt), slow: newLane(mostSlowQuestions)}
 }
 
-// ask returns what read does, or an error if that takes too long. It waits for throttle before each try.
+// ask is askOnce, again after a 429. That says only that the server is busy, and must fail no autoscaler and no budget.
 func (a *askers) ask(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
+	for waited := time.Duration(0); ; {
+		answer := a.askOnce(ctx, namespace, throttle, read)
+		seconds, _ := apierrors.SuggestsClientDelay(answer.Err)
+		delay := time.Duration(max(seconds, 1)) * time.Second
+		if waited += delay; !apierrors.IsTooManyRequests(answer.Err) || waited > retriedFor {
+			return answer
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return answer
+		}
+	}
+}
+
+// askOnce returns what read does, or an error if that takes too long. It waits for throttle before each try.
+func (a *askers) askOnce(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
 	if err := a.quick.enter(ctx, namespace); err != nil {
 		return plan.Answer{Err: err}
 	}

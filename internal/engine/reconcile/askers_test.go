@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
@@ -94,4 +96,31 @@ func TestSlowQuestionsAreAnsweredInTurn(t *testing.T) {
 			t.Errorf("outcomes: %v", outcomes)
 		}
 	})
+}
+
+func TestThrottledQuestionIsPutAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		err      error
+		failures int
+		want     time.Duration
+		fails    bool
+	}{
+		"after its Retry-After":     {err: apierrors.NewTooManyRequests("", 3), failures: 2, want: 6 * time.Second},
+		"after a second without":    {err: fmt.Errorf("reading: %w", apierrors.NewTooManyRequests("", 0)), failures: 1, want: time.Second},
+		"for ten seconds at most":   {err: apierrors.NewTooManyRequests("", 4), failures: 100, want: 8 * time.Second, fails: true},
+		"but not after other codes": {err: apierrors.NewServiceUnavailable(""), failures: 1, fails: true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began, reads := time.Now(), 0
+			answer := newAskers().ask(t.Context(), "shop", unthrottled, func(context.Context) plan.Answer {
+				if reads++; reads <= c.failures {
+					return plan.Answer{Err: c.err}
+				}
+				return plan.Answer{}
+			})
+			if took := time.Since(began); took != c.want || (answer.Err != nil) != c.fails {
+				t.Errorf("%s: got %v after %s", name, answer.Err, took)
+			}
+		})
+	}
 }

@@ -3,6 +3,7 @@ package garbage
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -67,6 +68,8 @@ func (w *watches) follow(ctx context.Context, offer housekeeping.Offer, running 
 	for _, resource := range offer.Resources {
 		if resource.Supports("get") {
 			w.kinds[schema.GroupKind{Group: resource.Group, Kind: resource.Kind}] = resource
+			// client-go's RESTMapper knows each kind in lower case too, so stock follows such a reference.
+			w.kinds[schema.GroupKind{Group: resource.Group, Kind: strings.ToLower(resource.Kind)}] = resource
 		}
 		if name := resource.GroupVersionResource; collectable(resource) {
 			wanted[name] = true

@@ -1,16 +1,18 @@
 package apiclient
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/client-go/restmapper"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
@@ -19,7 +21,7 @@ import (
 const discoveryLifetime = 30 * time.Second
 
 // Discovery finds out how the server serves a group or a kind. It asks about one group at a time, under the caller's
-// context, whereas client-go's RESTMapper reads all groups under a lock. So an API that hangs delays only its own users.
+// context, whereas client-go's discovery reads all groups under a lock. So an API that hangs delays only its own users.
 type Discovery struct {
 	Client *Client
 	// Only successes are kept, so that a new API is found at the first try.
@@ -56,7 +58,8 @@ func (d *Discovery) Versions(ctx context.Context, group string) ([]schema.GroupV
 	return versions, nil
 }
 
-// ResourceOf returns the resource of a kind, in the most preferred version that has it.
+// ResourceOf returns the resource of a kind, in the most preferred version that has it and answers. The kind is matched
+// by client-go's RESTMapper, so that whatever stock accepts, such as "deployment", is accepted here.
 func (d *Discovery) ResourceOf(ctx context.Context, kind schema.GroupKind) (schema.GroupVersionResource, error) {
 	if builtIn := object.Kind(kind.Kind); builtIn.Known() && builtIn.GroupVersion().Group == kind.Group {
 		return builtIn.GroupVersion().WithResource(builtIn.Resource()), nil
@@ -68,17 +71,24 @@ func (d *Discovery) ResourceOf(ctx context.Context, kind schema.GroupKind) (sche
 	if err != nil {
 		return schema.GroupVersionResource{}, err
 	}
+	var unanswered error
 	for _, version := range versions {
 		list, err := GetJSON[metav1.APIResourceList](ctx, d.Client, version, nil)
 		if err != nil {
-			return schema.GroupVersionResource{}, fmt.Errorf("looking up the resources of %s: %w", version, err)
+			unanswered = cmp.Or(unanswered, fmt.Errorf("looking up the resources of %s: %w", version, err))
+			continue
 		}
-		for _, listed := range list.APIResources {
-			if isSubresource := strings.Contains(listed.Name, "/"); listed.Kind == kind.Kind && !isSubresource {
-				d.resources.Set(kind, version.WithResource(listed.Name), discoveryLifetime)
-				return version.WithResource(listed.Name), nil
-			}
+		if mapping, err := mapperOf(version, list).RESTMapping(kind, version.Version); err == nil {
+			d.resources.Set(kind, mapping.Resource, discoveryLifetime)
+			return mapping.Resource, nil
 		}
 	}
-	return schema.GroupVersionResource{}, fmt.Errorf("the server has no kind %q in the API group %q", kind.Kind, kind.Group)
+	return schema.GroupVersionResource{}, cmp.Or(unanswered, fmt.Errorf("the server has no kind %q in the API group %q", kind.Kind, kind.Group))
+}
+
+func mapperOf(version schema.GroupVersion, list *metav1.APIResourceList) meta.RESTMapper {
+	return restmapper.NewDiscoveryRESTMapper([]*restmapper.APIGroupResources{{
+		Group:              metav1.APIGroup{Name: version.Group, Versions: []metav1.GroupVersionForDiscovery{{Version: version.Version}}},
+		VersionedResources: map[string][]metav1.APIResource{version.Version: list.APIResources},
+	}})
 }

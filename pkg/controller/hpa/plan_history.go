@@ -8,14 +8,21 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// longestPolicyPeriod is the most that the server accepts.
-const longestPolicyPeriod = 30 * time.Minute
+const (
+	// longestPolicyPeriod is the most that the server accepts.
+	longestPolicyPeriod = 30 * time.Minute
+	// The metrics have an outage once this many syncs in a row have failed, or none has succeeded for half the scale-down window.
+	outageSyncs = 5
+)
 
 // history is what earlier syncs have recommended and done. It is stored nowhere, so each start begins a new one.
 type history struct {
 	started         bool
 	recommendations []recommendation
-	rescales        []rescale
+	// failures counts the syncs that have failed since the one at lastSuccess.
+	failures    int
+	lastSuccess time.Time
+	rescales    []rescale
 	// intended is a write that is not known to have been stored.
 	intended *rescale
 	// inherited is the last rescale before our start, of which only the time is known.
@@ -25,7 +32,7 @@ type history struct {
 type recommendation struct {
 	at       time.Time
 	replicas int32
-	// assumed marks the entry of a sync that failed. It holds back only a scale-down.
+	// assumed marks the entry of a sync during an outage. It holds back only a scale-down.
 	assumed bool
 }
 
@@ -52,15 +59,17 @@ func (h history) startedAt(current int32, lastScaleTime *metav1.Time, now time.T
 	return h
 }
 
-// recommending adds a sync's recommendation. One that has failed counts as recommending the present replicas,
-// or the first low sample after an outage of the metrics would scale down at once.
+// recommending adds a sync's recommendation. During an outage of the metrics a sync counts as recommending the present replicas,
+// or the first low sample afterwards would scale down at once. A stray failure does not, or a flaky adapter would prevent every scale-down.
 func (h history) recommending(replicas *int32, current int32, kept windows, now time.Time) history {
 	if !h.started {
 		return h
 	}
 	added := recommendation{at: now, replicas: current, assumed: replicas == nil}
 	if replicas != nil {
-		added.replicas = *replicas
+		added.replicas, h.failures, h.lastSuccess = *replicas, 0, now
+	} else if h.failures++; h.failures < outageSyncs && now.Sub(h.lastSuccess) < kept.down/2 {
+		return h
 	}
 	// Of equal entries only the latest matters, which keeps a steady autoscaler's history short.
 	h.recommendations = append(slices.DeleteFunc(slices.Clone(h.recommendations), func(old recommendation) bool {

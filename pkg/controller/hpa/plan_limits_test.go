@@ -37,6 +37,8 @@ func (r *rig) bounded(least, most int32) *rig {
 func TestStabilizationAndLimits(t *testing.T) {
 	const most, least, disabled = autoscalingv2.MaxChangePolicySelect, autoscalingv2.MinChangePolicySelect, autoscalingv2.DisabledPolicySelect
 	window := func(r *rig) *rig { r.settings.DownscaleStabilization = 40 * time.Second; return r }
+	longWindow := func(r *rig) *rig { r.settings.DownscaleStabilization = 5 * time.Minute; return r }
+	times := func(n int, asked slim.Milli) []slim.Milli { return slices.Repeat([]slim.Milli{asked}, n) }
 	scaledRecently := func(r *rig) *rig { r.autoscaler.Status.LastScaleTime = new(plantest.Ago(20 * time.Second)); return r }
 	for _, c := range []struct {
 		name   string
@@ -50,6 +52,9 @@ func TestStabilizationAndLimits(t *testing.T) {
 		{"a start holds a scale-down for the window", window(newQueueRig(9)), []slim.Milli{1, 1, 1, 1}, []int32{9, 9, 9, 1}, "SucceededRescale"},
 		{"down to the highest within it", window(newQueueRig(9)), []slim.Milli{9, 5, 3, 1, 1}, []int32{9, 9, 9, 5, 3}, "SucceededRescale"},
 		{"an outage of the metric holds one too", window(newQueueRig(9)), []slim.Milli{9, -1, -1, -1, 1, 1, 1}, []int32{9, 9, 9, 9, 9, 9, 1}, "SucceededRescale"},
+		{"one failed sync does not", window(newQueueRig(9)), []slim.Milli{9, 1, -1, 1}, []int32{9, 9, 9, 1}, "SucceededRescale"},
+		{"five in a row do, in a long window", longWindow(newQueueRig(9)), slices.Concat(times(15, 1), times(5, -1), times(2, 1)), slices.Repeat([]int32{9}, 22), "ScaleDownStabilized"},
+		{"four do not", longWindow(newQueueRig(9)), slices.Concat(times(16, 1), times(4, -1), times(1, 1)), append(slices.Repeat([]int32{9}, 20), 1), "SucceededRescale"},
 		{"a start holds a scale-up for its window", newQueueRig(2).behaving(20, most, pods(99, 1)), []slim.Milli{9, 7}, []int32{2, 2}, "ScaleUpStabilized"},
 		{"an outage does not", newQueueRig(2).behaving(20, most, pods(99, 1)), []slim.Milli{2, -1, -1, 9}, []int32{2, 2, 2, 9}, "SucceededRescale"},
 		{"a policy's allowance lasts its period", newQueueRig(2).behaving(0, most, pods(2, 30)), []slim.Milli{50, 50, 50}, []int32{4, 4, 6}, "ScaleUpLimit"},

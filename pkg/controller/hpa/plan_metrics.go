@@ -94,7 +94,7 @@ func (p *planner) calculate(s source, answer plan.Answer, scale *object.Scale, p
 func (p *planner) fromAverage(s source, total slim.Milli, scale *object.Scale) (int32, autoscalingv2.MetricValueStatus) {
 	average := total
 	if pods := slim.Milli(scale.Status.Replicas); pods > 0 {
-		average = total/pods + min(total%pods, 1)
+		average = total/pods + min(max(total%pods, 0), 1)
 	}
 	status := autoscalingv2.MetricValueStatus{AverageValue: average.Quantity(resource.DecimalSI)}
 	p.note("  The value is %s, and the target %s for each replica.", total, s.target)

@@ -12,9 +12,9 @@ type ratio struct {
 	exact *big.Rat
 }
 
-// ratioOf needs a target above zero.
+// ratioOf needs a target above zero. A negative value is no load.
 func ratioOf[T ~int64](value, target T) ratio {
-	return ratio{new(big.Rat).SetFrac64(int64(value), int64(target))}
+	return ratio{new(big.Rat).SetFrac64(int64(max(value, 0)), int64(target))}
 }
 
 func (r ratio) over(n int32) ratio { return ratio{new(big.Rat).Quo(r.exact, big.NewRat(int64(n), 1))} }
@@ -31,12 +31,12 @@ func (r ratio) times(n int) int32 {
 
 func (r ratio) String() string { return r.exact.FloatString(3) }
 
-// quotient divides two numbers that are not negative. It rounds down, and does not overflow.
+// quotient divides by a number above zero. It rounds toward zero, and does not overflow.
 func quotient(dividend, divisor *big.Int) int64 {
 	if result := new(big.Int).Quo(dividend, divisor); result.IsInt64() {
 		return result.Int64()
 	}
-	return math.MaxInt64
+	return int64(dividend.Sign()) * math.MaxInt64
 }
 
 // tolerates reports whether a ratio is too near to 1 to act on. Both ends of the range count as near.

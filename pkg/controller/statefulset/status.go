@@ -46,7 +46,7 @@ func (s *snapshot) rolloutComplete() bool {
 	partitioned := s.replicas() == 0 && s.partition() > s.start
 	// While it has a base, a rollout of ours can still go back.
 	underWay := s.target.Base != "" && s.replicas() > 0
-	return s.allReadyOn(s.updateRevision.Name) && !partitioned && !underWay
+	return s.allReadyOn(s.updateRevision.Name) && len(s.unavailable()) == 0 && !partitioned && !underWay
 }
 
 func (s *snapshot) unavailable() []member {

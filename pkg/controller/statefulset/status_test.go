@@ -39,7 +39,7 @@ func TestStatusCounts(t *testing.T) {
 }
 
 func TestRolloutEnds(t *testing.T) {
-	for pods, want := range map[string]string{"v2 v2": "v2", "v2 v2,warming": "v2", "v2 v2,unready": "v1", "v1 v2": "v1", "v1 v2 v2": "v1"} {
+	for pods, want := range map[string]string{"v2 v2": "v2", "v2 v2,warming": "v1", "v2 v2,unready": "v1", "v1 v2": "v1", "v1 v2 v2": "v1"} {
 		set := newSet(2)
 		if store(set, pods); set.Status.CurrentRevision != want {
 			t.Errorf("%s: currentRevision is %s, want %s", pods, set.Status.CurrentRevision, want)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -51,12 +52,9 @@ type reader struct {
 func (r reader) usage(ctx context.Context, query metric.Query) (*metric.Samples, error) {
 	params := url.Values{"labelSelector": {query.PodSelector}}
 	items, err := readList[podUsage](ctx, r, resources.SchemeGroupVersion, params, mostPods, "pods")
-	if apierrors.IsNotFound(err) {
+	if apierrors.IsNotFound(err) || apierrors.IsServiceUnavailable(err) {
 		// The first version is used for as long as the server has it.
-		var versions []schema.GroupVersion
-		if versions, err = r.Versions(ctx, resources.GroupName); err == nil {
-			items, err = readList[podUsage](ctx, r, versions[0], params, mostPods, "pods")
-		}
+		items, err = readInAnyVersion[podUsage](ctx, r, resources.GroupName, params, mostPods, "pods")
 	}
 	if err != nil {
 		return nil, err
@@ -85,14 +83,13 @@ func (r reader) object(ctx context.Context, query metric.Query) (*metric.Samples
 	if err != nil {
 		return nil, err
 	}
-	// An autoscaler sees the metrics of no namespace but its own, whichever it names.
-	path := []string{"metrics"}
-	if api.Group != corev1.GroupName || object.Kind(query.Object.Kind) != object.Namespace {
-		resource, err := r.ResourceOf(ctx, api.WithKind(query.Object.Kind).GroupKind())
-		if err != nil {
-			return nil, err
-		}
-		path = []string{resource.GroupResource().String(), query.Object.Name}
+	resource, err := r.ResourceOf(ctx, api.WithKind(query.Object.Kind).GroupKind())
+	if err != nil {
+		return nil, err
+	}
+	path := []string{resource.GroupResource().String(), query.Object.Name}
+	if resource.GroupResource() == corev1.Resource(object.Namespace.Resource()) {
+		path = []string{"metrics"} // An autoscaler sees the metrics of no namespace but its own, whichever it names.
 	}
 	items, err := r.custom(ctx, query, 1, path...)
 	if err != nil {
@@ -102,16 +99,14 @@ func (r reader) object(ctx context.Context, query metric.Query) (*metric.Samples
 }
 
 func (r reader) custom(ctx context.Context, query metric.Query, most int, path ...string) ([]value, error) {
-	versions, err := r.Versions(ctx, custom.GroupName)
-	if err != nil {
-		return nil, err
-	}
 	params := url.Values{"labelSelector": {query.PodSelector}, "metricLabelSelector": {query.Selector}}
-	return readList[value](ctx, r, versions[0], params, most, append(path, query.Name)...)
+	return readInAnyVersion[value](ctx, r, custom.GroupName, params, most, append(path, query.Name)...)
 }
 
 func (r reader) external(ctx context.Context, query metric.Query) (*metric.Samples, error) {
-	items, err := readList[value](ctx, r, external.SchemeGroupVersion, url.Values{"labelSelector": {query.Selector}}, mostSeries, query.Name)
+	// The name stands where a resource would, and client-go puts that in lower case. Adapters are set up for what stock asks.
+	name := strings.ToLower(query.Name)
+	items, err := readList[value](ctx, r, external.SchemeGroupVersion, url.Values{"labelSelector": {query.Selector}}, mostSeries, name)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +115,17 @@ func (r reader) external(ctx context.Context, query metric.Query) (*metric.Sampl
 		samples.Total = samples.Total.Plus(item.Value.milli)
 	}
 	return samples, nil
+}
+
+// readInAnyVersion is readList in the most preferred version that is alive. The server goes on offering one whose APIService is dead.
+func readInAnyVersion[T item](ctx context.Context, r reader, group string, params url.Values, most int, path ...string) (items []T, err error) {
+	versions, err := r.Versions(ctx, group)
+	for _, version := range versions {
+		if items, err = readList[T](ctx, r, version, params, most, path...); !apierrors.IsServiceUnavailable(err) {
+			break
+		}
+	}
+	return items, err
 }
 
 // readList returns from one to most items, which are all complete.

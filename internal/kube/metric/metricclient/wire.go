@@ -62,7 +62,7 @@ func (p podUsage) sample() metric.PodSample {
 	return sample
 }
 
-// amount is a quantity that is not negative.
+// amount is a quantity that is a number.
 type amount struct {
 	milli slim.Milli
 }
@@ -80,10 +80,9 @@ func (a *amount) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return fmt.Errorf("the value %q is not a number: %w", text, err)
 	}
-	if quantity.Sign() < 0 {
-		// Adapters turn NaN into the lowest int64, which would read as no load at all.
-		return fmt.Errorf("the value %s is negative", text)
+	if a.milli = slim.SignedMilliOf(quantity); a.milli == -slim.MaxMilli {
+		// This is what Go makes of NaN as an int64 on amd64. It would read as no load at all.
+		return fmt.Errorf("the value %s stands for NaN", text)
 	}
-	a.milli = slim.MilliOf(quantity)
 	return nil
 }
