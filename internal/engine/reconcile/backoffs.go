@@ -17,7 +17,7 @@ const (
 	longestReadRetry = 5 * time.Second
 	// A conflict normally ends with the next watch event. This covers one that does not.
 	firstConflictRetry = 2 * time.Second
-	// refusedRetriesPerSecond is for all of one owner's writes to objects that exist. Thousands of refused ones would
+	// refusedRetriesPerSecond is for one owner's writes of one verb and kind, other than creates. Thousands of refused ones would
 	// otherwise use up the controller's rate limit.
 	refusedRetriesPerSecond = 20
 )
@@ -91,9 +91,6 @@ func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Tim
 		b.shared = b.refusal == nil || b.refusal.cause != ""
 	}
 	bs.lengthen(write, now)
-	if paced := time.Duration(len(*bs)/refusedRetriesPerSecond) * time.Second; write.Verb != plan.Create && reported && paced > b.retryAt.Sub(now) {
-		b.retryAt = now.Add(paced + time.Second).Truncate(time.Second) // Those of one second share a pass.
-	}
 	if seconds, asked := apierrors.SuggestsClientDelay(err); asked {
 		b.retryAt = now.Add(max(b.retryAt.Sub(now), time.Duration(seconds)*time.Second))
 	}
@@ -113,6 +110,28 @@ func (bs backoffs) lengthen(write plan.Write, now time.Time) {
 		b.streak++
 	}
 	b.staleVersion, b.last, b.retryAt = "", now, now.Add(plan.Doubling(firstRetry, longestRetry, b.streak))
+}
+
+// paceRefusals lengthens the back-offs of the writes that admission has just refused, by how many like them are waiting.
+func (bs backoffs) paceRefusals(results []Result, now time.Time) {
+	if len(bs) < refusedRetriesPerSecond {
+		return
+	}
+	alike := map[target]int{}
+	for t := range bs {
+		alike[target{verb: t.verb, kind: t.kind}]++
+	}
+	for _, result := range results {
+		b := bs[targetOf(result.Write)]
+		if isCreate(result) || b == nil || b.err == nil || outcomeUnknown(b.err) {
+			continue
+		}
+		seconds := alike[target{verb: result.Write.Verb, kind: result.Write.Kind}] / refusedRetriesPerSecond
+		// Those that are due in the same second share a pass.
+		if paced := now.Add(time.Duration(seconds) * time.Second).Truncate(time.Second); paced.After(b.retryAt) {
+			b.retryAt = paced
+		}
+	}
 }
 
 // spreadFailures makes the other planned creates of a kind wait after one has failed. If the cause would stop them too, they

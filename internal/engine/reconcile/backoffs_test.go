@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -203,6 +204,22 @@ func TestThousandsOfRefusedDeletesLeaveTheRateLimitToOthers(t *testing.T) {
 	if requests < protected || requests > 3*protected {
 		t.Errorf("%d requests in a minute", requests)
 	}
+}
+
+func TestRefusedDeletesDelayNoRetryOfAnotherWrite(t *testing.T) {
+	r := newRig(t, 0)
+	for i := range 200 {
+		r.store(fmt.Sprint("web-", i), object.ControllerRef(r.owner))
+	}
+	r.relist()
+	r.writeErr = apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New(`admission webhook "a" denied the request`))
+	r.run(0)
+	r.also = []plan.Write{plan.PatchObject(r.owner, plan.Changes{})}
+	r.expect(0, "patch web")
+
+	r.run(250 * time.Millisecond)
+
+	equal(t, "the patch is retried", slices.Contains(r.requests, "patch web"), true)
 }
 
 func TestRefusedOwnerKeepsItsTurnUntilItHasASeat(t *testing.T) {

@@ -96,6 +96,7 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress
 	}
 	results, acted := o.apply(ctx, runtime, append(status, writes...), stopAt)
 	o.lastApplyTook = runtime.Clock.Since(now)
+	o.backoffs.paceRefusals(results, runtime.Clock.Now())
 	o.backoffs.spreadFailures(results, p.Writes)
 	turnEnded := turn.granted && o.finishTurn(results)
 	o.planner.report(Report{Plan: p, Results: results, Began: began, Ended: runtime.Clock.Now()})
