@@ -52,6 +52,16 @@ func (o *seatedOwner) answer() {
 	}
 }
 
+func checkLimits(t *rapid.T, owners []*seatedOwner) {
+	open, slow := map[string]int{}, 0
+	for _, o := range owners {
+		open[o.namespace], slow = open[o.namespace]+len(o.open), slow+len(o.slow)*len(o.open)
+		if open[o.namespace] > seatsPerClass || slow > seatsPerClass {
+			t.Fatalf("open writes: %v, of which %d are slow", open, slow)
+		}
+	}
+}
+
 func TestSeatsKeepTheirLimitsAndLeaveNobodyWaiting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const namespaces = 4
@@ -81,13 +91,7 @@ func TestSeatsKeepTheirLimitsAndLeaveNobodyWaiting(t *testing.T) {
 			default:
 				o.pass()
 			}
-			open, slow := map[string]int{}, 0
-			for _, o := range owners {
-				open[o.namespace], slow = open[o.namespace]+len(o.open), slow+len(o.slow)*len(o.open)
-				if open[o.namespace] > seatsPerClass || slow > seatsPerClass {
-					t.Fatalf("open writes: %v", open)
-				}
-			}
+			checkLimits(t, owners)
 		}
 		if slices.ContainsFunc(owners, func(o *seatedOwner) bool { return o.unsent > 0 }) || len(seats.classes) != 0 {
 			t.Fatalf("an owner was never woken, or %d classes were kept", len(seats.classes))
