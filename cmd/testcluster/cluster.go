@@ -27,7 +27,8 @@ func (f *downloadFlags) addTo(flags *pflag.FlagSet) {
 	}
 	flags.StringVar(&f.index, "download-index", index,
 		"If neither $KUBEBUILDER_ASSETS nor PATH has the programs, download them by the envtest index at `URL`; \"\" never does. Also $TESTCLUSTER_DOWNLOAD_INDEX.")
-	flags.StringVar(&f.version, "download-version", "1.34", "The `VERSION` of Kubernetes to download, such as 1.33 or 1.33.0.")
+	flags.StringVar(&f.version, "download-version", "",
+		"The `VERSION` of Kubernetes, such as 1.33 or 1.33.0. Programs of another are an error. Without it, any will do, and "+assets.DefaultVersion+" is downloaded.")
 }
 
 // An ownCluster has its own etcd and API server. There is nothing to stop: the janitor kills those, which is quickest.

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -17,12 +19,13 @@ const (
 )
 
 // writeKubeconfig makes the file appear whole, since a script may be waiting for it.
+// It names a namespace, or inside a pod kubectl would take that of the pod.
 func writeKubeconfig(path string, config *rest.Config) error {
 	whole := unfinished(path)
 	err := clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: config.Host, CertificateAuthorityData: config.CAData}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{userName: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
-		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: userName}},
+		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: userName, Namespace: metav1.NamespaceDefault}},
 		CurrentContext: contextName,
 	}, whole)
 	if err != nil {
@@ -55,3 +58,8 @@ func checkKubeconfigOut(path string) (string, error) {
 
 // unfinished is where writeKubeconfig writes first.
 func unfinished(path string) string { return fmt.Sprintf("%s.%d.tmp", path, os.Getpid()) }
+
+// leadsToOuterCluster reports whether a variable of the environment points clients at the cluster that we run in, which is a real one.
+func leadsToOuterCluster(variable string) bool {
+	return strings.HasPrefix(variable, "KUBERNETES_SERVICE_")
+}

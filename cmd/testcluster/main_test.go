@@ -72,6 +72,8 @@ func launch(t *testing.T, args ...string) *process {
 	p.Env = []string{
 		beTheCommand + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "TMPDIR=" + p.home,
 		"KUBEBUILDER_ASSETS=" + string(programs), "TESTCLUSTER_DOWNLOAD_INDEX=",
+		// These are what a pod has, as in many a CI system. Nothing listens on that port.
+		"POD_NAMESPACE=ci", "KUBERNETES_SERVICE_HOST=" + loopback, "KUBERNETES_SERVICE_PORT=0",
 	}
 	stderr, err := os.Create(p.errPath)
 	must(t, err)
@@ -145,6 +147,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"run --crds=testdata/webhook.yaml true": "holds no CustomResourceDefinition",
 		"up --webhooks=missing":                 "--webhooks: stat missing",
 		"up --kubeconfig-out=" + precious:       "testcluster did not write it",
+		"run --download-version=1.3 true":       "--download-version is 1.3, but",
 		"attach":                                "attach needs --kubeconfig",
 		"attach --kubeconfig=" + os.DevNull:     "has no current context",
 	} {
@@ -170,6 +173,15 @@ func TestRunPassesOnASignalAndTheExitCodeAndExplains(t *testing.T) {
 	if files := p.filesLeft(); len(files) > 0 {
 		t.Errorf("files were left: %v", files)
 	}
+}
+
+func TestRunHidesTheClusterThatItRunsIn(t *testing.T) {
+	t.Parallel()
+	p := launch(t, "run", "--nodes=0", "--", "sh", "-c", `kubectl config view --output=jsonpath='{.contexts[0].context.namespace}'; echo; env | grep -c ^KUBERNETES_SERVICE_; true`)
+	if namespace, variables := p.readLine(), p.readLine(); namespace != "default" || variables != "0" {
+		t.Errorf("the namespace is %q, and %s variables lead to the other cluster", namespace, variables)
+	}
+	p.endsWith(0)
 }
 
 func TestNothingOutlivesAKill(t *testing.T) {

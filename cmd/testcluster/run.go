@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -64,7 +65,8 @@ func run(ctx context.Context, b blueprint, download downloadFlags, args []string
 	if err != nil {
 		return err
 	}
-	suite.Env = append(append(os.Environ(), cluster.env...), "KUBECONFIG="+cluster.kubeconfig, "KUBECACHEDIR="+filepath.Join(j.dir, "kubectl-cache"))
+	suite.Env = slices.Concat(slices.DeleteFunc(os.Environ(), leadsToOuterCluster), cluster.env,
+		[]string{"KUBECONFIG=" + cluster.kubeconfig, "KUBECACHEDIR=" + filepath.Join(j.dir, "kubectl-cache")})
 	code, err := supervise(suite, j, signals)
 	if err != nil {
 		return exitError{exitCannotRun, err}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -72,6 +73,9 @@ func up(ctx context.Context, b blueprint, download downloadFlags, kubeconfigOut 
 		}
 	}
 	fmt.Fprintf(os.Stderr, "export PATH=%s:\"$PATH\"\n", inspect.ShellWord(bin))
+	if slices.ContainsFunc(os.Environ(), leadsToOuterCluster) {
+		fmt.Fprintln(os.Stderr, "unset KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT")
+	}
 	announceReady(append(cluster.env, "KUBECONFIG="+cluster.kubeconfig))
 
 	ctx, cancel := context.WithCancel(ctx)

@@ -142,7 +142,9 @@ func (p *printer) suggestions(indent string, all []Suggestion) {
 	}
 	for _, suggestion := range shown {
 		p.put(bold, indent+"Try: ")
-		p.end(suggestion.Command + "  # " + suggestion.Why)
+		p.end(suggestion.Command)
+		// In an interactive zsh "#" starts no comment, so words after the command would be its arguments.
+		p.end(indent + "     " + suggestion.Why)
 	}
 }
 

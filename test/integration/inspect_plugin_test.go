@@ -72,9 +72,8 @@ func (l laptop) follow(text, words string, flags ...string) {
 	l.t.Helper()
 	for line := range strings.Lines(text) {
 		if _, suggestion, found := strings.Cut(line, "Try: kubectl "); found && strings.Contains(line, words) {
-			args, _, _ := strings.Cut(suggestion, "#")
-			if printed, ok := l.says(args+strings.Join(flags, " "), 0); !ok {
-				l.t.Fatalf("kubectl %s: %s", args, printed)
+			if printed, ok := l.says(suggestion+strings.Join(flags, " "), 0); !ok {
+				l.t.Fatalf("kubectl %s: %s", suggestion, printed)
 			}
 			return
 		}

@@ -2,11 +2,14 @@
 package assets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // The names of the programs.
@@ -48,18 +51,37 @@ func find(ctx context.Context, download Download) ([]string, error) {
 		if missing != nil {
 			return nil, fmt.Errorf("KUBEBUILDER_ASSETS=%s lacks these programs: %v", dir, missing)
 		}
-		return paths, nil
+		return paths, checkVersion(ctx, paths, download, "KUBEBUILDER_ASSETS")
 	}
 	paths, missing := lookIn("")
 	if missing == nil {
-		return paths, nil
+		return paths, checkVersion(ctx, paths, download, "PATH")
 	}
+	download.Version = cmp.Or(download.Version, DefaultVersion)
 	dir, err := download.fetch(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("KUBEBUILDER_ASSETS is not set, PATH lacks %v, and the download failed: %w", missing, err)
 	}
 	paths, _ = lookIn(dir)
 	return paths, nil
+}
+
+// checkVersion keeps the programs that a machine has from standing in for the version that was asked for.
+// A test of several versions would otherwise test one.
+func checkVersion(ctx context.Context, paths []string, download Download, source string) error {
+	if download.Version == "" {
+		return nil
+	}
+	path := paths[slices.Index(programs(), apiServer)]
+	printed, err := exec.CommandContext(ctx, path, "--version").Output()
+	if err != nil {
+		return fmt.Errorf("asking %s for its version: %w", path, err)
+	}
+	release := strings.TrimPrefix(strings.TrimSpace(string(printed)), "Kubernetes v")
+	if _, fits := download.newest([]string{release}); !fits {
+		return fmt.Errorf("--download-version is %s, but %s has %s, which is %.40s. Leave out one of the two", download.Version, source, path, release)
+	}
+	return nil
 }
 
 // lookIn looks for the programs in dir, or with "" on PATH.

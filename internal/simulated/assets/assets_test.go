@@ -92,7 +92,7 @@ func TestSourcesAreTriedInOrder(t *testing.T) {
 	server := serveIndex(t)
 	expect := func(want string, wantProgress bool) {
 		t.Helper()
-		got, progress, err := linked(t, server.URL+"/index.yaml", "1.34")
+		got, progress, err := linked(t, server.URL+"/index.yaml", "")
 		if err != nil || got != want || strings.Contains(progress, "100% of") != wantProgress {
 			t.Fatalf("got the programs of %q, the error %v and the progress %q, want those of %q", got, err, progress, want)
 		}
@@ -109,6 +109,18 @@ func TestSourcesAreTriedInOrder(t *testing.T) {
 	t.Setenv("KUBEBUILDER_ASSETS", folderOf(t, "assets", etcd))
 	if _, _, err := linked(t, "", "1.34"); err == nil || !strings.Contains(err.Error(), "lacks these programs: [kube-apiserver kubectl]") {
 		t.Errorf("got the error %v, want one about the missing programs", err)
+	}
+}
+
+func TestProgramsOfAnotherVersionAreAnError(t *testing.T) {
+	for _, source := range []string{"PATH", "KUBEBUILDER_ASSETS"} {
+		bareMachine(t)
+		t.Setenv(source, folderOf(t, "#!/bin/sh\necho Kubernetes v1.34.3\n", programs()...))
+		for version, fits := range map[string]bool{"1.34": true, "v1.34.3": true, "1.33": false, "1.34.1": false, "1.3": false} {
+			if _, _, err := linked(t, "", version); (err == nil) != fits || (err != nil && !strings.Contains(err.Error(), "but "+source+" has")) {
+				t.Errorf("%s from %s: got %v", version, source, err)
+			}
+		}
 	}
 }
 

@@ -25,13 +25,16 @@ import (
 
 const platform = runtime.GOOS + "-" + runtime.GOARCH
 
+// DefaultVersion is what is downloaded if no version is asked for.
+const DefaultVersion = "1.34"
+
 // Download gets envtest's archive from envtest's index into envtest's store, which setup-envtest shares.
 // envtest's own code for that cannot be called without starting its servers, shows no progress,
 // and takes what an interrupted run had half unpacked for a program.
 type Download struct {
 	// Index is a URL. If it is empty, only the store is tried.
 	Index string
-	// Version is such as 1.34.1, or 1.34 for the newest of that series.
+	// Version is such as 1.34.1, or 1.34 for the newest of that series. If it is empty, programs of any version will do.
 	Version string
 	// Progress takes a few lines for the user.
 	Progress io.Writer
