@@ -53,6 +53,7 @@ func TestTakeoverOfBudgetsAllowsNoExtraEviction(t *testing.T) {
 		manager = start(onlyDisruption)
 		awaitBudgetController(s.Scenario)
 		awaitBudget(s.Scenario, budget, "2/2/3 allows 0: InsufficientPods")
+		s.Await(budget, "only the eviction that is under way", func() bool { return len(budget.Status.DisruptedPods) == 1 })
 		harness.Equal(t, "answer", evict(s.Scenario, pods[2]), http.StatusTooManyRequests)
 		if settled != "" {
 			harness.Equal(t, "the budget's version", budget.ResourceVersion, settled)

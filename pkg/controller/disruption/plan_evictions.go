@@ -46,8 +46,8 @@ type eviction struct {
 	stage stage
 	// grantedAt is by the server's clock, and noticedAt by ours.
 	grantedAt, noticedAt time.Time
-	// firstSeen and lastSeen are the first pod of its name that a pass saw, and the one that the last pass saw.
-	firstSeen, lastSeen types.UID
+	// presumed is the pod that seemed to be the evicted one when we noticed, and lastSeen the one that the last pass saw. Either may be "".
+	presumed, lastSeen types.UID
 	// wantsRead is true if the pod is to be read from the server.
 	wantsRead bool
 }
@@ -59,6 +59,9 @@ func followEvictions(o observed, last evictions) evictions {
 		e, known := last[name]
 		if !known || !e.grantedAt.Equal(at.Time) {
 			e = eviction{grantedAt: at.Time, noticedAt: o.now}
+			if pod := podNamed(o, name); pod != nil && !isPending(pod) {
+				e.presumed = pod.UID
+			}
 		}
 		all[name] = e.after(o, name)
 	}
@@ -88,7 +91,7 @@ func (e eviction) after(o observed, name string) eviction {
 		e.stage = over
 	}
 	if e.lastSeen = ""; pod != nil {
-		e.firstSeen, e.lastSeen = cmp.Or(e.firstSeen, pod.UID), pod.UID
+		e.lastSeen = pod.UID
 	}
 	readable := !o.now.Before(e.noticedAt.Add(entryResolution))
 	e.wantsRead = (e.stage == granted && readable && (e.seemsGone(pod) || overdue)) || (e.stage == gone && mayRun(pod))
@@ -96,13 +99,14 @@ func (e eviction) after(o observed, name string) eviction {
 }
 
 // seemsGone reports whether pod, which may be nil, is not the evicted one still running. An entry has no UID, so a
-// successor is known by its age, or by being Pending: the server charges for no such pod.
+// successor is known by being Pending, as the server charges for no such pod, or by being both new to us and younger.
 func (e eviction) seemsGone(pod *slim.Pod) bool {
 	if !mayRun(pod) {
 		return true
 	}
-	created, hasReplacedOne := pod.Created.Time(), e.firstSeen != "" && e.firstSeen != pod.UID
-	return created.After(e.grantedAt) || (created.Equal(e.grantedAt) && hasReplacedOne)
+	created := pod.Created.Time()
+	isYounger := created.After(e.grantedAt) || (created.Equal(e.grantedAt) && e.presumed != "")
+	return pod.UID != e.presumed && isYounger
 }
 
 // mayBeShownLate reports whether the store may be showing a pod that is gone, or may yet do so.
@@ -123,9 +127,8 @@ func podNamed(o observed, name string) *slim.Pod {
 	return nil
 }
 
-func mayRun(pod *slim.Pod) bool {
-	return pod != nil && !pod.Deleting() && (pod.Phase != corev1.PodPending || pod.Ready)
-}
+func isPending(pod *slim.Pod) bool { return pod.Phase == corev1.PodPending && !pod.Ready }
+func mayRun(pod *slim.Pod) bool    { return pod != nil && !pod.Deleting() && !isPending(pod) }
 
 // underWay reports whether the pod must be taken for deleted.
 func (es evictions) underWay(name string) bool {

@@ -154,6 +154,14 @@ func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
 	}
 }
 
+func TestPodThatNeverLeftIsNoSuccessorWhateverTheClocksSay(t *testing.T) {
+	selected := append(pods(nil, "a b"), pods(nil, "c", pt.Aged(0))...)
+	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(2, 2, 3), evicting("c", time.Minute)), selected)}
+	s.expect("the grant", "")
+	s.aSecondLater()
+	s.expect("its second is over", "")
+}
+
 func TestOneReadEndsAnEntryHoweverOftenTheBudgetChanges(t *testing.T) {
 	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(2, 2, 2), evicting("c", 0)), pods(nil, "a b"))}
 	s.expect("the grant", "")
