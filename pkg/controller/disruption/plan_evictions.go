@@ -101,12 +101,8 @@ func (e eviction) after(o observed, name string) eviction {
 // seemsGone reports whether pod, which may be nil, is not the evicted one still running. An entry has no UID, so a
 // successor is known by being Pending, as the server charges for no such pod, or by being both new to us and younger.
 func (e eviction) seemsGone(pod *slim.Pod) bool {
-	if !mayRun(pod) {
-		return true
-	}
-	created := pod.Created.Time()
-	isYounger := created.After(e.grantedAt) || (created.Equal(e.grantedAt) && e.presumed != "")
-	return pod.UID != e.presumed && isYounger
+	// One that was made in the second of the grant may have been evicted in that second too.
+	return !mayRun(pod) || (pod.UID != e.presumed && pod.Created.Time().After(e.grantedAt))
 }
 
 // mayBeShownLate reports whether the store may be showing a pod that is gone, or may yet do so.

@@ -141,7 +141,7 @@ func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
 		"gone indeed":                      {nil, nil, "2/2/2 allows 0"},
 		"a pending successor":              {nil, pods(nil, "c", pt.In(corev1.PodPending)), "2/2/3 allows 0"},
 		"a ready successor":                {nil, successor(0), "3/2/3 allows 1"},
-		"one from the second of the grant": {pods(nil, "c", pt.Deleting), successor(time.Second), "2/2/3 allows 0, read Pod c"},
+		"one from the second of the grant": {pods(nil, "c", pt.Deleting), successor(time.Second), ""},
 	} {
 		stored := budget(minAvailable("2"), storing(2, 2, int32(2+len(c.cached))), evicting("c", time.Second))
 		s := &story{t: t, observed: observe(stored, append(pods(nil, "a b"), c.cached...))}
