@@ -81,7 +81,8 @@ func (m *machine) advance(r record) (next record, events []plan.Event) {
 // finishedByOthers reports whether all pods are updated although this rollout was never allowed that many.
 // Stock does that while it has the cluster. The mere loss of the old pods, or a scale-down, does not look like it.
 func (m *machine) finishedByOthers(r record) bool {
-	allUpdated := !m.hasOldPods() && count(m.Current.Pods, Pod.Active) >= m.Wanted
+	// A ReplicaSet that an abort has just emptied still has its pods, so its size must agree with them.
+	allUpdated := !m.hasOldPods() && min(m.Current.Size, count(m.Current.Pods, Pod.Active)) >= m.Wanted
 	return allUpdated && m.Wanted > r.Position.Granted && slices.ContainsFunc(m.Current.Pods, m.available)
 }
 

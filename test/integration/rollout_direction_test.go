@@ -114,6 +114,19 @@ func TestDirectionUndoReplacesABrokenCanary(t *testing.T) {
 	})
 }
 
+// The aborted pods are then all that runs, just as if somebody else had finished the rollout.
+func TestDirectionAbortLastsWhereAllPodsGoAtOnce(t *testing.T) {
+	forKinds(t, allKinds(), withSteps("all:manual"), func(w *steppedWorkload) {
+		w.setBounds(0, 4)
+		w.create().holdAt("v2:4")
+		stop := w.noNewPodOf("v2")
+		w.run("abort "+w.name(), 0)
+		w.stays("v1:4")
+		w.awaitStanding(abortedRollout())
+		stop()
+	})
+}
+
 func TestDirectionAbortOutlivesARestart(t *testing.T) {
 	forEachAbort(t, allKinds(), func(w *steppedWorkload) {
 		stop := w.keepsItsPods()

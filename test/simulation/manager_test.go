@@ -181,6 +181,7 @@ func (m *manager) newWorker() *worker {
 
 // Event traces an event about a rollout. The others only repeat the writes.
 func (k *worker) Event(_ apiruntime.Object, _, reason, message string) {
+	k.abortAnnounced = k.abortAnnounced || reason == "RolloutAborted"
 	if strings.HasPrefix(reason, "Rollout") || strings.HasPrefix(reason, "Steps") || reason == "InvalidAnnotation" {
 		k.note("EVENT %s: %s", reason, message)
 	}

@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -48,6 +49,15 @@ func (r *rolloutWorld) checkDirection() {
 				h.ran[pod.Name] = pod.revision
 			}
 		}
+	}
+}
+
+// checkAbortLasts catches an abort that the manager takes back within one instant, and that explain therefore never shows.
+func (r *rolloutWorld) checkAbortLasts() {
+	announced := r.abortAnnounced
+	r.abortAnnounced = false
+	if announced && r.keepingUp() && r.history.judged && r.shown.Phase != plan.RolloutAborted {
+		r.fail("Direction: the abort of %s was announced, and at once it is %s", r.history.revision, r.shown.Phase)
 	}
 }
 

@@ -53,7 +53,7 @@ type attempt struct {
 	evidence        evidence
 	failed, aborted bool
 	abortGiven      bool
-	// heldAt is the step at which explain has shown a hold, or 0.
+	// heldAt is the step at which explain has shown a hold, or 0. Without pods a rollout is held too, but its step has yet to fill.
 	heldAt int
 	// disturbed is set by whatever can make the manager replace further pods. replaced counts the base's serving pods that it has.
 	disturbed bool
@@ -101,7 +101,7 @@ func (r *rolloutWorld) followRollout() {
 	case r.shown.Phase == plan.RolloutComplete && now.settledOn(h.revision) && !h.aborted:
 		h.mayBeComplete, h.complete, h.recorded = true, true, now.optedIn && !now.onDelete
 		h.gate.closed = false
-	case r.shown.Phase == plan.RolloutHeld:
+	case r.shown.Phase == plan.RolloutHeld && now.wanted > 0:
 		h.heldAt = r.shown.Step
 	}
 	h.hadAvailable = h.hadAvailable || now.count(h.revision, isAvailable) > 0

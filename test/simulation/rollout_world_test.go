@@ -205,6 +205,7 @@ func (r *rolloutWorld) judge() {
 	if !r.lagging && (r.shownAt != r.writes+r.edits || r.shownPods != len(r.now.pods)) {
 		r.shown, r.shownAt, r.shownPods = r.explain(), r.writes+r.edits, len(r.now.pods)
 	}
+	r.checkAbortLasts()
 	r.followRollout()
 	r.checkDirection()
 	r.checkDetection()

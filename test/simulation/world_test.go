@@ -34,6 +34,8 @@ type world struct {
 	late      []lateWrite
 	names     int
 	writes    int
+	// abortAnnounced is set by an event that tells of an abort, until a check has read it.
+	abortAnnounced bool
 
 	round round
 	// subject is what the world is about, if that is one thing.
