@@ -9,13 +9,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
 )
 
@@ -33,8 +31,8 @@ func newAttachCommand() *cobra.Command {
 		Use:   "attach --kubeconfig FILE",
 		Short: "Serve somebody else's bare API server until interrupted",
 		Long: `attach runs the controllers and the simulated nodes on an API server that has neither, such as envtest's,
-prints "ready", and stays in the foreground. It refuses what looks like a real cluster: a server with
-a live kube-controller-manager lease, or with a Node that attach did not make.`,
+prints "ready", and stays in the foreground. It refuses a server that shows signs of a kubelet or
+of kube-controller-manager, or has a Node that attach did not make.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if kubeconfig == "" {
@@ -91,7 +89,7 @@ func attach(ctx context.Context, b blueprint, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := checkIsBare(ctx, client); err != nil {
+	if err := checkIsBare(ctx, limited, client); err != nil {
 		return fmt.Errorf("not attaching to %s: %w", config.Host, err)
 	}
 	release, err := holdLease(ctx, client.CoordinationV1().Leases(metav1.NamespaceSystem))
@@ -119,14 +117,10 @@ func attach(ctx context.Context, b blueprint, config *rest.Config) error {
 	return nil
 }
 
-// checkIsBare fails for what may be a real cluster, where we would overwrite the status of every pod. It writes nothing.
-func checkIsBare(ctx context.Context, client kubernetes.Interface) error {
-	lease, err := client.CoordinationV1().Leases(metav1.NamespaceSystem).Get(ctx, stock.LeaseName, metav1.GetOptions{})
-	if err != nil && !apierrors.IsNotFound(err) {
-		return fmt.Errorf("cannot read the lease of kube-controller-manager: %w", err)
-	}
-	if err == nil && isLive(lease) {
-		return fmt.Errorf("%s holds the live lease %s/%s, so this looks like a real cluster", *lease.Spec.HolderIdentity, lease.Namespace, lease.Name)
+// checkIsBare fails for a real cluster, and for any Node of somebody else. It writes nothing.
+func checkIsBare(ctx context.Context, config *rest.Config, client kubernetes.Interface) error {
+	if err := simcluster.CheckNotReal(ctx, config); err != nil {
+		return err
 	}
 	others, err := client.CoreV1().Nodes().List(ctx, metav1.ListOptions{LabelSelector: simcluster.NodeLabel + "!=" + attachID, Limit: 1})
 	switch {

@@ -67,7 +67,7 @@ func startOwnCluster(ctx context.Context, j *janitor, bin string, b blueprint) (
 		return c, err
 	}
 	c.kubeconfig = filepath.Join(j.dir, "kubeconfig")
-	return c, writeKubeconfig(c.kubeconfig, c.plane.Config)
+	return c, addToKubeconfig(c.kubeconfig, c.plane.Config)
 }
 
 func apiServerFlags(b blueprint) map[string]string {

@@ -21,6 +21,7 @@ set -- "$dir"
 while IFS= read -r order; do
 	case $order in
 	/*) set -- "$@" "$order" ;;
+	=*) copy=${order#=} ;;
 	*) group=$order ;;
 	esac
 done
@@ -30,6 +31,7 @@ for try in 1 2 3 4 5 6 7 8 9 10; do
 	[ -n "$left" ] || break
 	kill -s KILL $left
 done
+if cmp -s "$dir/kubeconfig" "$copy"; then rm -f "$copy"; fi
 rm -rf "$@" || { sleep 1; chmod -R u+rwx "$dir"; rm -rf "$@"; }
 `
 
@@ -66,10 +68,15 @@ func startJanitor() (*janitor, error) {
 }
 
 // alsoRemove takes an absolute path.
-func (j *janitor) alsoRemove(path string) {
+func (j *janitor) alsoRemove(path string) { j.orderAbout("", path) }
+
+// alsoRemoveIfLikeOwnKubeconfig spares the file if anybody has added to it.
+func (j *janitor) alsoRemoveIfLikeOwnKubeconfig(path string) { j.orderAbout("=", path) }
+
+func (j *janitor) orderAbout(prefix, path string) {
 	// The script would take each line of such a name for a path.
 	if filepath.IsAbs(path) && !strings.Contains(path, "\n") {
-		fmt.Fprintln(j.orders, path)
+		fmt.Fprintln(j.orders, prefix+path)
 	}
 }
 

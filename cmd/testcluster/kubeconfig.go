@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,24 +19,59 @@ const (
 	userName = "workload-controller-manager-testcluster"
 )
 
-// writeKubeconfig makes the file appear whole, since a script may be waiting for it.
+// addToKubeconfig puts our entries into a file, which may be missing, and keeps those of others.
 // It names a namespace, or inside a pod kubectl would take that of the pod.
-func writeKubeconfig(path string, config *rest.Config) error {
-	whole := unfinished(path)
-	err := clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{userName: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
-		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: userName, Namespace: metav1.NamespaceDefault}},
-		CurrentContext: contextName,
-	}, whole)
-	if err != nil {
+func addToKubeconfig(path string, config *rest.Config) error {
+	file, err := clientcmd.LoadFromFile(path)
+	if os.IsNotExist(err) {
+		file = clientcmdapi.NewConfig()
+	} else if err != nil {
 		return err
 	}
-	return os.Rename(whole, path)
+	file.Clusters[contextName] = &clientcmdapi.Cluster{Server: config.Host, CertificateAuthorityData: config.CAData}
+	file.AuthInfos[userName] = &clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}
+	file.Contexts[contextName] = &clientcmdapi.Context{Cluster: contextName, AuthInfo: userName, Namespace: metav1.NamespaceDefault}
+	file.CurrentContext = contextName
+	return writeWhole(path, file)
 }
 
-// checkKubeconfigOut returns the absolute path of a file that may be overwritten, and later removed: one that
-// is missing, empty or an earlier run's. Any other might be the only key to a real cluster.
+// removeFromKubeconfig undoes addToKubeconfig, and removes the file if that leaves it empty.
+// A login command may have stored a real cluster's only credentials in it, even under our names.
+func removeFromKubeconfig(path string, config *rest.Config) error {
+	file, err := clientcmd.LoadFromFile(path)
+	if os.IsNotExist(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if cluster := file.Clusters[contextName]; cluster != nil && cluster.Server == config.Host {
+		delete(file.Clusters, contextName)
+	}
+	if user := file.AuthInfos[userName]; user != nil && bytes.Equal(user.ClientKeyData, config.KeyData) {
+		delete(file.AuthInfos, userName)
+	}
+	if context := file.Contexts[contextName]; context != nil && file.Clusters[context.Cluster] == nil && context.Cluster == contextName {
+		delete(file.Contexts, contextName)
+	}
+	if len(file.Clusters)+len(file.AuthInfos)+len(file.Contexts) == 0 {
+		return os.Remove(path)
+	}
+	if file.CurrentContext == contextName && file.Contexts[contextName] == nil {
+		file.CurrentContext = ""
+	}
+	return writeWhole(path, file)
+}
+
+// writeWhole makes the file appear whole, since a script may be waiting for it.
+func writeWhole(path string, file *clientcmdapi.Config) error {
+	if err := clientcmd.WriteToFile(*file, unfinished(path)); err != nil {
+		return err
+	}
+	return os.Rename(unfinished(path), path)
+}
+
+// checkKubeconfigOut returns the absolute path of a file that is missing, or leads to no cluster but an earlier run's.
+// In any other, the end of ours would leave scripts with a real cluster at hand.
 func checkKubeconfigOut(path string) (string, error) {
 	info, err := os.Lstat(path)
 	switch {
@@ -46,8 +82,8 @@ func checkKubeconfigOut(path string) (string, error) {
 	case !info.Mode().IsRegular():
 		err = fmt.Errorf("%s is not a regular file", path)
 	case info.Size() > 0:
-		if old, loadErr := clientcmd.LoadFromFile(path); loadErr != nil || len(old.Clusters) != 1 || old.AuthInfos[userName] == nil {
-			err = fmt.Errorf("%s exists and testcluster did not write it: remove it, or name another file", path)
+		if old, loadErr := clientcmd.LoadFromFile(path); loadErr != nil || leadsElsewhere(old) {
+			err = fmt.Errorf("%s exists and testcluster did not write it, or not all of it: name another file", path)
 		}
 	}
 	if err != nil {
@@ -56,7 +92,12 @@ func checkKubeconfigOut(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// unfinished is where writeKubeconfig writes first.
+func leadsElsewhere(file *clientcmdapi.Config) bool {
+	isEarlierRun := len(file.Clusters) == 1 && file.Clusters[contextName] != nil && file.AuthInfos[userName] != nil
+	return len(file.Clusters) > 0 && !isEarlierRun
+}
+
+// unfinished is where writeWhole writes first.
 func unfinished(path string) string { return fmt.Sprintf("%s.%d.tmp", path, os.Getpid()) }
 
 // leadsToOuterCluster reports whether a variable of the environment points clients at the cluster that we run in, which is a real one.

@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
 )
 
 const (
@@ -23,18 +25,7 @@ const (
 	leaseSeconds       = 4
 	leaseRenewInterval = time.Second
 	leasePollInterval  = 100 * time.Millisecond
-	// This is kube-controller-manager's, for a lease that names no duration.
-	usualLeaseSeconds = 15
 )
-
-func isLive(lease *coordinationv1.Lease) bool {
-	duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, usualLeaseSeconds)) * time.Second
-	renewed := lease.CreationTimestamp.Time
-	if at := cmp.Or(lease.Spec.RenewTime, lease.Spec.AcquireTime); at != nil {
-		renewed = at.Time
-	}
-	return ptr.Deref(lease.Spec.HolderIdentity, "") != "" && time.Since(renewed) < duration
-}
 
 // holdLease keeps a second attach away until release is called. Unlike a candidate in an election it does not wait for a live holder.
 func holdLease(ctx context.Context, leases coordinationclient.LeaseInterface) (release func(), err error) {
@@ -83,7 +74,7 @@ func removeDeadLease(ctx context.Context, leases coordinationclient.LeaseInterfa
 		if first = cmp.Or(first, lease); lease.ResourceVersion != first.ResourceVersion {
 			return false, fmt.Errorf("another testcluster (%s) is attached to it", ptr.Deref(lease.Spec.HolderIdentity, ""))
 		}
-		if isLive(lease) && time.Since(since) < leaseSeconds*time.Second {
+		if simcluster.IsLive(lease) && time.Since(since) < leaseSeconds*time.Second {
 			return false, nil
 		}
 		return true, leases.Delete(ctx, leaseName, *metav1.NewRVDeletionPrecondition(lease.ResourceVersion))

@@ -279,6 +279,12 @@ func TestAttachServesOnlyABareServer(t *testing.T) {
 	_, err = leases.Update(ctx, lease, metav1.UpdateOptions{})
 	must(t, err)
 
+	configMaps := plane.Client.CoreV1().ConfigMaps(metav1.NamespaceSystem)
+	rootCA, err := configMaps.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "kube-root-ca.crt"}}, metav1.CreateOptions{})
+	must(t, err)
+	attach(1).endsWith(exitOwnFailure, "kube-system/kube-root-ca.crt")
+	must(t, configMaps.Delete(ctx, rootCA.Name, metav1.DeleteOptions{}))
+
 	_, err = nodes.Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "real"}}, metav1.CreateOptions{})
 	must(t, err)
 	attach(1).endsWith(exitOwnFailure, "the Node real, which attach did not make")

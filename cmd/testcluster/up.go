@@ -40,7 +40,7 @@ func newUpCommand() *cobra.Command {
 			return up(command.Context(), b, download, kubeconfigOut)
 		},
 	}
-	command.Flags().StringVar(&kubeconfigOut, "kubeconfig-out", "", "Write an administrator's kubeconfig to `FILE`, and remove it at the end.")
+	command.Flags().StringVar(&kubeconfigOut, "kubeconfig-out", "", "Write an administrator's kubeconfig to `FILE`, and take it out again at the end.")
 	cluster.addTo(command.Flags())
 	download.addTo(command.Flags())
 	return command
@@ -65,12 +65,17 @@ func up(ctx context.Context, b blueprint, download downloadFlags, kubeconfigOut 
 		return err
 	}
 	if kubeconfigOut != "" {
-		cluster.kubeconfig = kubeconfigOut
-		j.alsoRemove(kubeconfigOut)
+		j.alsoRemoveIfLikeOwnKubeconfig(kubeconfigOut)
 		j.alsoRemove(unfinished(kubeconfigOut))
-		if err := writeKubeconfig(kubeconfigOut, cluster.plane.Config); err != nil {
+		if err := addToKubeconfig(kubeconfigOut, cluster.plane.Config); err != nil {
 			return fmt.Errorf("--kubeconfig-out: %w", err)
 		}
+		cluster.kubeconfig = kubeconfigOut
+		defer func() {
+			if err := removeFromKubeconfig(kubeconfigOut, cluster.plane.Config); err != nil {
+				fmt.Fprintln(os.Stderr, "testcluster: Warning: leaving the kubeconfig as it is:", err)
+			}
+		}()
 	}
 	fmt.Fprintf(os.Stderr, "export PATH=%s:\"$PATH\"\n", inspect.ShellWord(bin))
 	if slices.ContainsFunc(os.Environ(), leadsToOuterCluster) {

@@ -8,7 +8,7 @@
 // are bound; owned objects go with their owners; and namespaces get a default ServiceAccount and finish deleting.
 // It all runs in the calling process. No container does: a pod's status is what its [Fate] calls for.
 //
-// Never start it on a real cluster: it would overwrite the status of every pod.
+// It refuses a real cluster, such as envtest hands out under USE_EXISTING_CLUSTER=true.
 package testcluster
 
 import (
@@ -71,6 +71,9 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Cluster,
 	controllers, err := simcluster.SelectControllers(options.Controllers)
 	if err != nil {
 		return nil, fmt.Errorf("testcluster: %w", err)
+	}
+	if err := simcluster.CheckNotReal(ctx, config); err != nil {
+		return nil, fmt.Errorf("testcluster: not starting on %s: %w", config.Host, err)
 	}
 	c := &Cluster{}
 	c.fate.Store(&options.Fate)
