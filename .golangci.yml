@@ -87,6 +87,7 @@ linters:
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/informer$
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/setting
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/rules
             - github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/

@@ -15,7 +15,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: The check {{ $labels.check }} fails on {{ $labels.instance }}, so it cannot do its work. /readyz?verbose has the cause.
+          summary: The check {{ $labels.check }} fails on {{ $labels.instance }}, so it cannot do its work. /readyz?verbose and the log have the cause.
       - alert: WorkloadControllerWritesFailing
         expr: |
           sum by (controller) (rate(workload_controller_manager_writes_total{job="workload-controller-manager", result="failed"}[5m])) > 0
@@ -71,7 +71,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: kube-controller-manager seems to run {{ $labels.controller }}, so ours holds back. /readyz?verbose has the cause and the namespaces.
+          summary: kube-controller-manager seems to run {{ $labels.controller }}, so ours holds back. Its log has the cause and the namespaces.
       - alert: WorkloadControllerStockStandbyEnabled
         expr: max(workload_controller_manager_stock_standbys_enabled{job="workload-controller-manager"}) > 0
         for: 30m
@@ -109,4 +109,4 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: The API server is newer than {{ $labels.instance }}, which drops the fields that it does not know from new pods. Upgrade it.
+          summary: The API server is newer than {{ $labels.instance }}, which makes no pod from a template with a field that it does not know. Upgrade it.

@@ -13,7 +13,9 @@ import (
 // ownFlags returns the flags of one of catalog.Additions, with its workers among them. workers is nil if no flag sets them.
 func ownFlags(controller catalog.Definition) (flags *pflag.FlagSet, workers *int32) {
 	flags = pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.AddFlagSet(controller.Flags)
+	for _, flag := range controller.Flags.All() {
+		flags.AddFlag(flag)
+	}
 	if controller.WorkersFlag != "" {
 		workers = addWorkersFlag(flags, controller)
 	}
@@ -45,24 +47,19 @@ func (u *unparsed) Set(text string) error {
 }
 
 // configureAdditions parses and checks the flags of those that are among the selected controllers.
-func (o *options) configureAdditions(selected []catalog.Definition, given *pflag.FlagSet) error {
+func (o *options) configureAdditions(selected []catalog.Definition, given catalog.FlagValues) error {
 	var problems []error
 	for _, controller := range additionsAmong(selected) {
+		problems = append(problems, controller.Flags.Apply(given))
 		own, workers := ownFlags(controller)
-		own.VisitAll(func(flag *pflag.Flag) {
-			if given.Changed(flag.Name) {
-				problems = append(problems, own.Set(flag.Name, given.Lookup(flag.Name).Value.String()))
+		if text, found := given[controller.WorkersFlag]; found {
+			if err := own.Set(controller.WorkersFlag, text); err != nil {
+				return err
 			}
-		})
-		if err := errors.Join(problems...); err != nil {
-			return err
 		}
 		if workers != nil {
 			o.workers[controller.Name] = workers
 			problems = append(problems, checkWorkers(controller, *workers))
-		}
-		if controller.CheckFlags != nil {
-			problems = append(problems, controller.CheckFlags())
 		}
 	}
 	return errors.Join(problems...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
@@ -40,7 +41,7 @@ func TestFlagsOfAnAdditionCountOnlyIfItIsNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := fmt.Sprint("ignored ", ignoredFlags(flags, selected))
-		if err := o.configureAdditions(selected, flags); err != nil {
+		if err := o.configureAdditions(selected, catalog.GivenIn(flags)); err != nil {
 			got = err.Error()
 		}
 		if !strings.Contains(got, want) {

@@ -3,31 +3,38 @@ package main
 import (
 	"strings"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
 func (p *process) readiness() []serving.Check {
 	caches, election := serving.Check{Name: "caches"}, serving.Check{Name: "leader-election"}
 	if unsynced := p.manager.Unsynced(); len(unsynced) > 0 {
-		caches.Problem = "not yet listed: " + strings.Join(unsynced, ", ")
-	} else if err := p.manager.OptionalCacheProblem(); err != nil {
-		caches.Note = err.Error()
+		caches.Failed, caches.Summary = true, "not yet listed: "+strings.Join(unsynced, ", ")
+	} else if problem := p.manager.OptionalCacheProblem(); problem != nil {
+		caches.Summary, caches.Detail = problem.Summary, problem.Detail
 	}
 	if p.election != nil && !p.leading.Load() {
-		election.Note = "standing by"
+		election.Summary = "standing by"
 	}
-	checks := []serving.Check{caches, election, {Name: "server-version", Note: p.manager.VersionWarning()}}
+	checks := []serving.Check{caches, election, {Name: "server-version", Summary: p.manager.VersionWarning()}}
 	for _, controller := range p.manager.Controllers() {
-		check := serving.Check{Name: controller.Name}
-		if err := controller.Problem(); err != nil {
-			check.Problem = err.Error()
-		}
-		if p.guard != nil {
-			if cause := p.guard.Hold(controller.Name).Cause; cause != "" {
-				check.Note = "holding back: " + cause
-			}
-		}
-		checks = append(checks, check)
+		checks = append(checks, p.checkOf(controller))
 	}
 	return checks
+}
+
+func (p *process) checkOf(controller *manager.Controller) serving.Check {
+	check := serving.Check{Name: controller.Name}
+	var hold stock.Hold
+	if p.guard != nil {
+		hold = p.guard.Hold(controller.Name)
+	}
+	if problem := controller.Problem(); problem != nil {
+		check.Failed, check.Summary, check.Detail = true, problem.Summary, problem.Detail
+	} else if hold != (stock.Hold{}) {
+		check.Summary, check.Detail = "holding back: "+hold.Summary(), "holding back: "+hold.Cause
+	}
+	return check
 }

@@ -51,7 +51,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 	}
 	ctx = klog.NewContext(ctx, floodgate.Around(excerpt.Logger(klog.Background())))
 	defer runtime.KeepAlive(tuneCollector())
-	p, err := newProcess(o, controllers)
+	p, err := newProcess(o, controllers, catalog.GivenIn(flags))
 	if err != nil {
 		return err
 	}
@@ -76,11 +76,11 @@ func (o *options) chooseControllers(flags *pflag.FlagSet) (controllers []catalog
 	if len(controllers) == 0 {
 		return nil, nil, fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
 	}
-	return controllers, ignored, o.configureAdditions(controllers, flags)
+	return controllers, ignored, o.configureAdditions(controllers, catalog.GivenIn(flags))
 }
 
 // newProcess finds every mistake in the flags without contacting the server.
-func newProcess(o *options, controllers []catalog.Definition) (*process, error) {
+func newProcess(o *options, controllers []catalog.Definition, given catalog.FlagValues) (*process, error) {
 	config, err := o.restConfig()
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func newProcess(o *options, controllers []catalog.Definition) (*process, error) 
 		return nil, err
 	}
 	if o.stockGuard {
-		p.guard = stock.NewGuard(excerpt.Logger(klog.Background()), controllers, legacyregistry.MustRegister)
+		p.guard = stock.NewGuard(excerpt.Logger(klog.Background()), controllers, given, legacyregistry.MustRegister)
 		p.manager.Tap(p.guard.SawChange)
 	}
 	legacyregistry.CustomMustRegister(serving.ReadyMetric(p.readiness))

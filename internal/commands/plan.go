@@ -52,7 +52,7 @@ The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
 		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+catalog.NamesOf(catalog.Additions())+".")
 	for name, controller := range managerFlags() {
-		flags.String(name, "", "The manager's flag of this name, if it has it. It counts only if "+controller+" is named.")
+		flags.String(name, "", "The manager's flag of this name, if it has it. It counts only if "+controller+" is named. The default is stock's value.")
 	}
 	return command
 }
@@ -96,7 +96,7 @@ func (o *planOptions) plan(ctx context.Context, controllers []catalog.Definition
 		}
 		return handback, len(handback.Affected), nil
 	}
-	changes, err := inspect.Plan(ctx, source, controllers, query.Namespace, now)
+	changes, err := inspect.Plan(ctx, source, controllers, catalog.GivenIn(o.flags), query.Namespace, now)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -112,24 +112,9 @@ func (o *planOptions) chooseControllers() ([]catalog.Definition, error) {
 		return nil, fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
 	}
 	for _, controller := range controllers {
-		if err := o.configure(controller); err != nil {
+		if err := controller.Flags.Apply(catalog.GivenIn(o.flags)); err != nil {
 			return nil, err
 		}
 	}
 	return controllers, nil
-}
-
-// configure passes on the controller's flags that were given.
-func (o *planOptions) configure(controller catalog.Definition) error {
-	for name, owner := range managerFlags() {
-		if controller.Called(owner) && o.flags.Changed(name) {
-			if err := controller.Flags.Set(name, o.flags.Lookup(name).Value.String()); err != nil {
-				return err
-			}
-		}
-	}
-	if controller.CheckFlags == nil {
-		return nil
-	}
-	return controller.CheckFlags()
 }

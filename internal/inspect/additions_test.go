@@ -153,7 +153,7 @@ func TestPlanCoversAnAdditionOnlyIfItIsNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got []string
-		if changes, err := Plan(t.Context(), everything().forbid(c.forbidden...), controllers, "", pt.Now()); err != nil {
+		if changes, err := Plan(t.Context(), everything().forbid(c.forbidden...), controllers, nil, "", pt.Now()); err != nil {
 			got = []string{err.Error()}
 		} else {
 			for _, change := range changes.Changes {

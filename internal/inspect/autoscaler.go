@@ -29,7 +29,7 @@ func (e *explainer) explainAutoscaler(ctx context.Context) error {
 	if status.LastScaleTime != nil {
 		e.result.Summary += "; last scaled " + age(status.LastScaleTime.Time, e.now) + " ago"
 	}
-	e.result.Calculation = e.addPlan(autoscaler).Findings
+	e.result.Calculation = slices.Concat(e.inheritAutoscalerFlags(ctx), e.addPlan(autoscaler).Findings)
 	// The planner's wait for its next sync is by our clock, and not by the running controller's.
 	e.result.WaitingFor = slices.DeleteFunc(e.result.WaitingFor, func(wait Wait) bool { return !wait.Until.IsZero() })
 	e.result.Causes = slices.DeleteFunc(e.result.Causes, func(cause Cause) bool { return cause.Reason == "FailedComputeMetricsReplicas" })
@@ -42,4 +42,17 @@ func (e *explainer) explainAutoscaler(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// inheritAutoscalerFlags returns what to say of the flags that the calculation goes by. Stock's are a better guess than the defaults.
+func (e *explainer) inheritAutoscalerFlags(ctx context.Context) []string {
+	at := slices.IndexFunc(e.controllers, func(c controller) bool { return c.Owns == object.HorizontalPodAutoscaler })
+	switch note, err := e.inheritFlags(ctx, e.controllers[at].Definition, nil); {
+	case err != nil:
+		return []string{"The default flags are assumed: " + err.Error()}
+	case note != "":
+		return []string{note}
+	default:
+		return nil
+	}
 }

@@ -42,10 +42,18 @@ type Changes struct {
 }
 
 // Plan returns the changes that some controllers would make in one namespace, or with "" in all. It lists only what they read.
-func Plan(ctx context.Context, source Source, controllers []catalog.Definition, namespace string, now time.Time) (*Changes, error) {
+// given are the manager's own flags.
+func Plan(ctx context.Context, source Source, controllers []catalog.Definition, given catalog.FlagValues, namespace string, now time.Time) (*Changes, error) {
 	s, scope, err := snapshotToPlan(ctx, source, controllers, namespace, now)
 	if err != nil {
 		return nil, err
+	}
+	for _, controller := range controllers {
+		note, err := s.inheritFlags(ctx, controller, given)
+		if err != nil {
+			return nil, err
+		}
+		scope.note(note)
 	}
 	result := &Changes{Scope: scope, Changes: []Change{}}
 	for _, loop := range s.loops() {

@@ -189,7 +189,7 @@ func TestPlan(t *testing.T) {
 	bare.SetLabels(nil)
 	bare.SetUID("bare")
 	c.objects = append(c.objects, bare)
-	changes, err := Plan(t.Context(), c, catalog.Workloads(), "", pt.Now())
+	changes, err := Plan(t.Context(), c, catalog.Workloads(), nil, "", pt.Now())
 	if err != nil {
 		t.Fatal(err)
 	}

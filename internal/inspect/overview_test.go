@@ -71,7 +71,7 @@ func TestOverview(t *testing.T) {
 func TestALookInTheWrongPlaceIsAnError(t *testing.T) {
 	for want, c := range map[string]*cluster{`namespace "tset" not found`: healthyDeployment("web", 1), "is forbidden": healthyDeployment("web", 1).confine()} {
 		_, surveyErr := Survey(t.Context(), c, Query{Namespace: "tset"}, pt.Now())
-		_, planErr := Plan(t.Context(), c, catalog.Workloads(), "tset", pt.Now())
+		_, planErr := Plan(t.Context(), c, catalog.Workloads(), nil, "tset", pt.Now())
 		_, handbackErr := PlanHandback(t.Context(), c, catalog.Workloads(), Query{Namespace: "tset"}, pt.Now())
 		for _, err := range []error{surveyErr, planErr, handbackErr} {
 			if err == nil || !strings.Contains(err.Error(), want) {

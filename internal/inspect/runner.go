@@ -38,9 +38,9 @@ type Runner struct {
 
 // managers is what the cluster shows of the two controller managers.
 type managers struct {
-	loaded, leasesForbidden bool
-	leases                  []coordinationv1.Lease
-	stockPods               []*corev1.Pod
+	loaded, leasesForbidden, podsForbidden bool
+	leases                                 []coordinationv1.Lease
+	stockPods                              []*corev1.Pod
 	// statusWrites has the last time that each field manager wrote the status of any listed object of a kind.
 	// One workload may have been at rest since before a migration, but seldom all.
 	statusWrites map[kindAndManager]time.Time
@@ -89,17 +89,32 @@ func (m *managers) load(ctx context.Context, source Source) (err error) {
 	m.loaded = true
 	if m.leases, err = source.Leases(ctx); apierrors.IsForbidden(err) {
 		m.leasesForbidden = true
-		return nil
 	} else if err != nil {
 		return fmt.Errorf("listing leases: %w", err)
 	}
 	err = source.List(ctx, object.Pod, metav1.NamespaceSystem, metav1.ListOptions{LabelSelector: stock.PodSelector}, func(pod object.API) {
 		m.stockPods = append(m.stockPods, pod.(*corev1.Pod))
 	})
-	if err != nil && !apierrors.IsForbidden(err) {
+	if m.podsForbidden = apierrors.IsForbidden(err); err != nil && !m.podsForbidden {
 		return listingError(object.Pod, err)
 	}
 	return nil
+}
+
+func (m *managers) lease(name string) (spec coordinationv1.LeaseSpec, found bool) {
+	if at := slices.IndexFunc(m.leases, func(lease coordinationv1.Lease) bool { return lease.Name == name }); at >= 0 {
+		return m.leases[at].Spec, true
+	}
+	return spec, false
+}
+
+// glance shows nothing of stock to a user who may not list its pods, since its lease alone would suggest that it has none.
+func (m *managers) glance(now time.Time) *stock.Glance {
+	lease, _ := m.lease(stock.LeaseName)
+	if m.podsForbidden {
+		lease = coordinationv1.LeaseSpec{}
+	}
+	return stock.NewGlance(m.stockPods, lease, now)
 }
 
 // signs is what shows of one manager, for one kind.
@@ -107,18 +122,15 @@ type signs struct {
 	// hasLease is false for a manager that runs without an election, as a write after its lease had run out shows, or that has
 	// never run. since is when the holder took the lease.
 	hasLease, leading bool
-	holder            string
 	since, wrote      time.Time
 }
 
 // signsOf takes a field manager's name, which is also that of its lease.
 func (m *managers) signsOf(manager string, kind object.Kind, now time.Time) signs {
 	s := signs{wrote: m.statusWrites[kindAndManager{kind, manager}]}
-	if at := slices.IndexFunc(m.leases, func(lease coordinationv1.Lease) bool { return lease.Name == manager }); at >= 0 {
-		spec := m.leases[at].Spec
+	if spec, found := m.lease(manager); found {
 		expiry := ptr.Deref(spec.RenewTime, metav1.MicroTime{}).Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0)) * time.Second)
-		s.holder = ptr.Deref(spec.HolderIdentity, "")
-		s.leading = s.holder != "" && now.Before(expiry.Add(patience))
+		s.leading = ptr.Deref(spec.HolderIdentity, "") != "" && now.Before(expiry.Add(patience))
 		s.hasLease = s.leading || !s.wrote.After(expiry)
 		// managedFields count in whole seconds.
 		s.since = ptr.Deref(spec.AcquireTime, metav1.MicroTime{}).Truncate(time.Second)
@@ -152,16 +164,19 @@ func (m *managers) runnerOfKind(kind object.Kind, now time.Time) Runner {
 	ours, theirs := m.signsOf(object.OurManager, kind, now), m.signsOf(object.StockManager, kind, now)
 	controllers := catalog.Workloads()
 	controller := controllers[slices.IndexFunc(controllers, func(d catalog.Definition) bool { return d.Owns == kind })]
-	flagsSayOn, flagsKnown := stock.Runs(controller, m.stockPods, theirs.holder)
-	stockMayRun := theirs.leading && (flagsSayOn || !flagsKnown)
+	glance := m.glance(now)
+	hold, shownOff := glance.Hold(controller), glance.ShowsOff(controller)
+	stockMayRun := theirs.leading && !shownOff
 	stockWroteLast, wroteLast := theirs.wrote.After(ours.wrote), "it was the last to write the status of a "+string(kind)
 	switch {
-	case theirs.leading && flagsSayOn:
-		return Runner{object.StockManager, "it holds its lease, and its flags leave " + controller.Name + " on"}
+	case hold.Sign == stock.SignPod:
+		return Runner{object.StockManager, "its pod does not show " + controller.Name + " off"}
 	case stockMayRun && stockWroteLast && !theirs.wrote.Before(theirs.since):
 		return Runner{object.StockManager, "it holds its lease, and has written the status of a " + string(kind)}
-	case !theirs.hasLease && stockWroteLast && (!ours.leading || theirs.wrote.After(ours.since)):
+	case !theirs.hasLease && !shownOff && stockWroteLast && (!ours.leading || theirs.wrote.After(ours.since)):
 		return Runner{object.StockManager, wroteLast}
+	case ours.leading && hold.Sign == stock.SignLease:
+		return Runner{object.OurManager, "it holds its lease, but acts only with --stock-guard=false, as no pod of " + object.StockManager + " can be seen"}
 	case ours.leading:
 		return Runner{object.OurManager, "it holds its lease"}
 	case stockMayRun && !ours.wrote.After(later(theirs.since, theirs.wrote)):

@@ -55,6 +55,7 @@ type snapshot struct {
 }
 
 type controller struct {
+	catalog.Definition
 	caches *informer.Caches
 	loops  []*reconcile.Loop
 }
@@ -82,7 +83,7 @@ func newSnapshot(ctx context.Context, source Source, definitions []catalog.Defin
 	}
 	for _, definition := range definitions {
 		caches := s.caches.ForController()
-		s.controllers = append(s.controllers, controller{caches, definition.New(reconcile.Env{Caches: caches, Register: func(...metrics.Registerable) {}})})
+		s.controllers = append(s.controllers, controller{definition, caches, definition.New(reconcile.Env{Caches: caches, Register: func(...metrics.Registerable) {}})})
 	}
 	var err error
 	if s.serverMinor, err = source.ServerMinor(ctx); err != nil {

@@ -1,8 +1,8 @@
 package manager
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"sync"
@@ -27,6 +27,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/newer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
 )
 
@@ -47,14 +48,23 @@ type Controller struct {
 	pauses  pauses
 }
 
+// Problem is why something cannot work.
+type Problem struct {
+	// Summary names no object. Detail, if set, is in the server's words, which may.
+	Summary, Detail string
+}
+
 // Problem says why the controller cannot read or write, or is nil.
-func (c *Controller) Problem() error {
-	if err := cmp.Or(c.manager.problemOf(c.caches.Needed()), c.access.problem()); err != nil {
-		return err
+func (c *Controller) Problem() *Problem {
+	if problem := c.manager.problemOf(c.caches.Needed()); problem != nil {
+		return problem
+	}
+	if err := c.access.problem(); err != nil {
+		return &Problem{Summary: "it cannot connect, or its identity was denied a request", Detail: err.Error()}
 	}
 	for _, store := range c.caches.Needed() {
 		if store.Stale() {
-			return fmt.Errorf("waiting for a list of %s", store.Kind().Resource())
+			return &Problem{Summary: "waiting for a list of " + store.Kind().Resource()}
 		}
 	}
 	return nil
@@ -171,6 +181,7 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: c.manager.server.Minor,
 		Throttle: func(ctx context.Context, verb plan.Verb) error { return throttle.Wait(ctx, methodOf(verb)) },
 	}
+	runtime.Screen = c.screenFor(client, throttle)
 	if c.Answerer != nil {
 		if err := c.connectAnswerer(runtime, config); err != nil {
 			return nil, err
@@ -180,6 +191,24 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 		broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: events.Events(corev1.NamespaceAll)})
 	}
 	return runtime, nil
+}
+
+// screenFor checks plans for fields that we would drop, while the server is new enough to have any.
+func (c *Controller) screenFor(client *apiclient.Client, throttle *apiclient.Throttle) func(context.Context, reconcile.Owner, plan.Plan) (plan.Plan, error) {
+	screen := newer.NewScreen(func(ctx context.Context, kind object.Kind, namespace, name string) (json.RawMessage, error) {
+		if err := throttle.Wait(ctx, methodOf(plan.Read)); err != nil {
+			return nil, err
+		}
+		stored, err := client.ReadWhole(ctx, kind, namespace, name)
+		c.access.note(permission{plan.Read, kind}, err)
+		return stored, err
+	})
+	return func(ctx context.Context, owner reconcile.Owner, p plan.Plan) (plan.Plan, error) {
+		if !c.manager.server.isNewer() {
+			return p, nil
+		}
+		return screen.Apply(ctx, owner, p)
+	}
 }
 
 // connectAnswerer gives questions a rate limit of their own, so that polling never delays a write.

@@ -169,19 +169,19 @@ func (m *Manager) WaitSynced(ctx context.Context) error {
 }
 
 // OptionalCacheProblem says why a store that no controller waits for is not being kept up to date, or is nil.
-func (m *Manager) OptionalCacheProblem() error {
+func (m *Manager) OptionalCacheProblem() *Problem {
 	for _, controller := range m.controllers {
-		if err := m.problemOf(controller.optional); err != nil {
-			return err
+		if problem := m.problemOf(controller.optional); problem != nil {
+			return problem
 		}
 	}
 	return nil
 }
 
-func (m *Manager) problemOf(stores []*informer.Sink) error {
+func (m *Manager) problemOf(stores []*informer.Sink) *Problem {
 	for _, store := range stores {
 		if err := m.feeds[store.Kind()].Problem(); err != nil {
-			return err
+			return &Problem{Summary: "the watch of " + store.Kind().Resource() + " does not work", Detail: err.Error()}
 		}
 	}
 	return nil

@@ -19,6 +19,8 @@ import (
 type serverVersion struct {
 	client *apiclient.Client
 	newer  *metrics.Gauge
+	// ours is the minor version of our API types.
+	ours int
 	// minor is 0 until known is closed.
 	minor atomic.Int64
 	known chan struct{}
@@ -28,6 +30,7 @@ type serverVersion struct {
 
 func newServerVersion(client *apiclient.Client, register func(...metrics.Registerable)) *serverVersion {
 	v := &serverVersion{client: client, known: make(chan struct{}), outdated: make(chan struct{}, 1)}
+	v.ours = int(utilversion.MustParse(baseversion.DefaultKubeBinaryVersion).Minor())
 	v.newer = metrics.NewGauge(&metrics.GaugeOpts{
 		Subsystem: object.MetricsPrefix, Name: "server_newer",
 		Help: "1 while the API server's minor version is newer than the Kubernetes libraries of this build.",
@@ -81,11 +84,12 @@ func (v *serverVersion) set(logger klog.Logger, minor int) {
 	}
 }
 
+func (v *serverVersion) isNewer() bool { return v.Minor() > v.ours }
+
 // warning is "" unless the server is newer than our API types.
 func (v *serverVersion) warning() string {
-	ours := int(utilversion.MustParse(baseversion.DefaultKubeBinaryVersion).Minor())
-	if v.Minor() <= ours {
+	if !v.isNewer() {
 		return ""
 	}
-	return fmt.Sprintf("the API server is 1.%d, and this build knows only the fields of 1.%d: newer ones are dropped from new pods, so upgrade it", v.Minor(), ours)
+	return fmt.Sprintf("the API server is 1.%d, and this build knows only the fields of 1.%d: a template with a newer one gets no pod, so upgrade it", v.Minor(), v.ours)
 }

@@ -43,7 +43,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, instance: a, check: job-controller}
             exp_annotations:
-              summary: The check job-controller fails on a, so it cannot do its work. /readyz?verbose has the cause.
+              summary: The check job-controller fails on a, so it cannot do its work. /readyz?verbose and the log have the cause.
   - name: a webhook refuses all writes of one controller, and some of another
     interval: 1m
     input_series:
@@ -79,7 +79,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, controller: job-controller, cause: pod}
             exp_annotations:
-              summary: kube-controller-manager seems to run job-controller, so ours holds back. /readyz?verbose has the cause and the namespaces.
+              summary: kube-controller-manager seems to run job-controller, so ours holds back. Its log has the cause and the namespaces.
       - {eval_time: 20m, alertname: WorkloadControllerStockStandbyEnabled, exp_alerts: []}
       - eval_time: 35m
         alertname: WorkloadControllerStockStandbyEnabled
@@ -150,4 +150,4 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
-              summary: The API server is newer than a, which drops the fields that it does not know from new pods. Upgrade it.
+              summary: The API server is newer than a, which makes no pod from a template with a field that it does not know. Upgrade it.

@@ -16,6 +16,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +41,8 @@ type Proxy struct {
 	watches  watches
 	// version, if set, replaces the server's.
 	version atomic.Pointer[string]
+	// rewriter, if set, changes the JSON of single objects.
+	rewriter atomic.Pointer[strings.Replacer]
 	// writeDelay is a time.Duration.
 	writeDelay atomic.Int64
 	// busy counts the open connections and the requests that are not done with.
@@ -85,7 +88,7 @@ func (p *Proxy) upstream(config *rest.Config) (http.Handler, error) {
 	transport, err := rest.TransportFor(config)
 	return &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: transport, FlushInterval: -1,
-		ModifyResponse: p.watches.intercept, ErrorLog: silent(),
+		ModifyResponse: p.modify, ErrorLog: silent(),
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { hangUp() },
 	}, err
 }
@@ -134,6 +137,25 @@ func (p *Proxy) count(counter *int, change int) {
 
 // ClaimVersion has the proxy answer for the server when it is asked for its version, as if that were gitVersion.
 func (p *Proxy) ClaimVersion(gitVersion string) { p.version.Store(&gitVersion) }
+
+// RewriteJSON replaces a text in each object that is read as JSON. So a server can seem to keep a field that it does not have.
+func (p *Proxy) RewriteJSON(old, replacement string) {
+	p.rewriter.Store(strings.NewReplacer(old, replacement))
+}
+
+func (p *Proxy) modify(response *http.Response) error {
+	info, _ := request.RequestInfoFrom(response.Request.Context())
+	rewriter := p.rewriter.Load()
+	if rewriter == nil || info.Verb != "get" || response.Header.Get("Content-Type") != "application/json" {
+		return p.watches.intercept(response)
+	}
+	original := response.Body
+	defer original.Close()
+	body, err := io.ReadAll(original)
+	response.Body = io.NopCloser(strings.NewReader(rewriter.Replace(string(body))))
+	response.Header.Del("Content-Length")
+	return err
+}
 
 // DelayWrites makes each write from now on, events aside, take that much longer, as on a server with a slow disk.
 func (p *Proxy) DelayWrites(delay time.Duration) { p.writeDelay.Store(int64(delay)) }

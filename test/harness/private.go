@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
@@ -78,6 +80,17 @@ func (p *Private) StartOurs(flags ...string) *controlplane.Manager {
 func (p *Private) StartStock(flags ...string) *controlplane.Manager {
 	p.t.Helper()
 	return p.start(func() (controlplane.Binary, error) { return suite.binary("stock") }, flags)
+}
+
+// StartStockAs is StartStock for a stock that is built into another program, which gives it that field manager.
+func (p *Private) StartStockAs(program string, flags ...string) *controlplane.Manager {
+	p.t.Helper()
+	binary, err := suite.binary("stock")
+	p.Must(err)
+	link := filepath.Join(p.t.TempDir(), program)
+	p.Must(os.Symlink(binary.Path, link))
+	binary.Path = link
+	return p.start(func() (controlplane.Binary, error) { return binary, nil }, flags)
 }
 
 func (p *Private) start(find func() (controlplane.Binary, error), flags []string) *controlplane.Manager {

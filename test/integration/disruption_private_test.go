@@ -114,3 +114,24 @@ func TestBudgetOutlastsLostRepliesAndALaggingWatch(t *testing.T) {
 	s.Await(budget, "the expired entry to go", func() bool { return len(budget.Status.DisruptedPods) == 0 })
 	harness.Equal(t, "status", budgetCounts(budget), "2/2/2 allows 0: InsufficientPods")
 }
+
+func TestBudgetOutlastsAThrottledReadOfAScale(t *testing.T) {
+	s := harness.NewProxied(t)
+	createHerd(t, s.Scenario)
+	t.Cleanup(func() { s.Kubectl("delete", "crd", "herds.budgets.example.com") })
+	reads := 0
+	s.Proxy.SetRule(func(r faultproxy.Request) faultproxy.Fault {
+		if r.Verb == "get" && r.Resource == "herds" {
+			if reads++; reads <= 2 {
+				return faultproxy.Throttle
+			}
+		}
+		return faultproxy.None
+	})
+	s.StartManager("--controllers=disruption")
+	budget := maxUnavailable("web", "1")
+	s.Create(budget)
+	awaitBudget(s.Scenario, budget, "2/1/2 allows 1: SufficientPods")
+	harness.Equal(t, "throttled reads", s.Proxy.Injected()[faultproxy.Throttle], 2)
+	harness.Equal(t, "status writes, of which a failure would be one", len(s.Writes()), 1)
+}

@@ -175,8 +175,8 @@ spec:
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
     subresources: {scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}}`
 
-func TestBudgetReadsTheScaleOfACustomOwner(t *testing.T) {
-	s := harness.New(t)
+// createHerd creates a custom owner called web, with a scale of two and as many pods.
+func createHerd(t *testing.T, s *harness.Scenario) {
 	create := func(manifest string) (uid types.UID) {
 		file := filepath.Join(t.TempDir(), "manifest.yaml")
 		s.Must(os.WriteFile(file, []byte(manifest), 0o600))
@@ -193,6 +193,11 @@ func TestBudgetReadsTheScaleOfACustomOwner(t *testing.T) {
 		pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "budgets.example.com/v1", Kind: "Herd", Name: "web", UID: uid, Controller: new(true)}}
 		s.Create(pod)
 	}
+}
+
+func TestBudgetReadsTheScaleOfACustomOwner(t *testing.T) {
+	s := harness.New(t)
+	createHerd(t, s)
 	budget := maxUnavailable("web", "1")
 	s.Create(budget)
 	stock := harness.Differs(t, "stock neither retries a failed read of a scale nor polls it", false, true)

@@ -3,8 +3,10 @@ package integration
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -12,8 +14,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -25,11 +29,11 @@ const (
 )
 
 // showStock replaces the mirror pod of the stock on a node, as a kubelet does when the manifest changes.
-func showStock(t *testing.T, s *harness.Private, node, controllers string) {
+func showStock(t *testing.T, s *harness.Private, node, controllers string, flags ...string) {
 	pod := harness.Pod(stockName+"-"+node, stockName, harness.Label("component", stockName))
 	pod.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: "hash"}
 	pod.Spec.NodeName = node
-	pod.Spec.Containers[0].Command = []string{stockName, "--controllers=" + controllers}
+	pod.Spec.Containers[0].Command = append([]string{stockName, "--controllers=" + controllers}, flags...)
 	pods := s.Client.CoreV1().Pods(metav1.NamespaceSystem)
 	remove := func() { s.Must(client.IgnoreNotFound(pods.Delete(s.Context(), pod.Name, *metav1.NewDeleteOptions(0)))) }
 	remove()
@@ -115,6 +119,67 @@ func TestGuardHoldsBackAtFlagsThatItCannotRead(t *testing.T) {
 	s.AwaitReadyPods(1)
 }
 
+func TestGuardHoldsBackForAStockThatIsAProcess(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivate(t)
+	stock := s.StartStock("--leader-elect=true")
+	t.Cleanup(func() {
+		stock.Kill()
+		s.Kubectl("delete", "lease", stockName, "-n", metav1.NamespaceSystem)
+	})
+	s.Settle(&batchv1.Job{})
+	m := s.StartServed()
+	m.AwaitAnswer("/metrics", http.StatusOK, `held_back{cause="lease",controller="job-controller"} 1`)
+	s.AwaitLog(m.Manager, "--stock-guard=false")
+
+	job := harness.Job("batch", 20, 20)
+	s.Create(job)
+	s.Await(job, "complete", func() bool { return job.Status.CompletionTime != nil })
+	harness.Equal(t, "pods created", len(s.History().Created), 20)
+}
+
+func TestExplainNamesAStockThatRunsWithoutAnElection(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivate(t)
+	m := s.StartServed("--leader-elect=true")
+	t.Cleanup(func() {
+		m.Kill()
+		s.Kubectl("delete", "lease", "workload-controller-manager", "-n", metav1.NamespaceSystem)
+	})
+	web := harness.Deployment("web", 1)
+	s.Create(web)
+	s.Await(web, "ready", func() bool { return web.Status.ReadyReplicas == 1 })
+	showStock(t, s, "cp-1", "*", "--leader-elect=false")
+	m.AwaitAnswer("/readyz?verbose", http.StatusOK, heldByPod)
+	if printed, _ := s.Subcommand("explain", "deployment/web", "--output=json"); !strings.Contains(printed, `"manager": "`+stockName) {
+		t.Errorf("explain does not name stock:\n%s", printed)
+	}
+}
+
+func TestGuardCoversTheLibrary(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivate(t)
+	showStock(t, s, "cp-1", "*,-job")
+	s.Create(harness.ReplicaSet("web", 1))
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	running.Go(func() {
+		if err := controller.Run(klog.NewContext(t.Context(), logr.Discard()), s.ControlPlane.Config, controller.Options{}); err != nil {
+			t.Error(err)
+		}
+	})
+	s.Settle(&batchv1.Job{})
+	harness.Equal(t, "pods while stock runs the controller", len(s.Pods()), 0)
+	showStock(t, s, "cp-1", "*,-job,-replicaset")
+	s.AwaitReadyPods(1)
+}
+
 func TestGuardCanBeTurnedOff(t *testing.T) {
 	if harness.NotForStock(t, aboutOurProcess) {
 		return
@@ -153,7 +218,7 @@ func TestGuardStandsDownAtStocksWrites(t *testing.T) {
 	s.StartStock("--controllers=replicaset")
 	s.Eventually("our controller to stand down", func() bool {
 		s.Edit(rs, func() { *rs.Spec.Replicas = *rs.Spec.Replicas%5 + 1 })
-		_, readiness := m.Get(nil, "/readyz?verbose")
+		_, readiness := m.Get(s.ControlPlane.Config, "/readyz?verbose")
 		return strings.Contains(readiness, "[+]replicaset-controller ok: holding back") && strings.Contains(readiness, "standing down")
 	})
 	m.AwaitAnswer("/readyz?verbose", http.StatusOK, "[+]deployment-controller ok\n")

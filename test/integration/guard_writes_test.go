@@ -2,15 +2,20 @@ package integration
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -37,15 +42,110 @@ func TestGuardWeighsAWriteByWhatElseShowsOfStock(t *testing.T) {
 	s.Settle(rs) // This needs the controller to answer in another namespace.
 	harness.Equal(t, "writes in the namespace", s.Writes(), nil)
 
-	giveStockLeaseTo(t, s, "cp-1")
-	m.AwaitAnswer("/readyz?verbose", http.StatusOK, "standing down in all namespaces")
-	m.AwaitAnswer("/metrics", http.StatusOK, `running_managed_controllers{manager="workload-controller-manager",name="replicaset-controller"} 0`)
-
 	showStock(t, s, "cp-1", "*,-replicaset")
 	s.Await(rs, "ready", func() bool { return rs.Status.ReadyReplicas == 1 })
 	createAsStock(s, "second")
 	s.AwaitLog(m.Manager, "whose pod shows this controller off")
 	m.AwaitAnswer("/readyz?verbose", http.StatusOK, notHeld)
+}
+
+func TestGuardHoldsBackAfterAClashWithStockUnderAnotherName(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivate(t)
+	s.StartStockAs("k3s", "--controllers=deployment,replicaset")
+	s.Settle(&appsv1.Deployment{})
+	m := s.StartServed()
+	s.Settle(&batchv1.Job{})
+	isHeld := func(controller string) bool {
+		_, readiness := m.Get(s.ControlPlane.Config, "/readyz?verbose")
+		return strings.Contains(readiness, controller+`-controller ok: holding back: field manager "k3s"`)
+	}
+
+	// Either manager may win any one race, so there is work until both have acted.
+	releases := 0
+	for _, controller := range []string{"replicaset", "deployment"} {
+		s.Eventually(controller+" to hold back", func() bool {
+			releases++
+			web := harness.Deployment(fmt.Sprint("web-", releases), 5)
+			s.Create(web)
+			s.Await(web, "ready", func() bool { return web.Status.ReadyReplicas == 5 })
+			return isHeld(controller)
+		})
+	}
+	harness.Equal(t, "the Job controller holds back", isHeld("job"), false)
+
+	later := harness.Deployment("later", 10)
+	s.Create(later)
+	s.Await(later, "ready", func() bool { return later.Status.ReadyReplicas == 10 })
+	harness.Equal(t, "pods created after the clash", len(s.History().Created.WithLabel("app", "later")), 10)
+}
+
+// In each case a tool and we both create a pod for one owner within a moment, as in a clash.
+func TestGuardTakesNoCopyOfAPodForAClash(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivate(t)
+	m := s.StartServed()
+	tool, err := client.New(s.ControlPlane.Config, client.Options{FieldOwner: "backup-tool"})
+	s.Must(err)
+	podOf := func(app string) *corev1.Pod {
+		return s.AwaitPods("one of "+app, func(pods harness.Pods) bool { return len(pods.Ready().WithLabel("app", app)) == 1 }).WithLabel("app", app)[0]
+	}
+	createBeside := func(pod *corev1.Pod, spec corev1.PodSpec) {
+		s.Must(tool.Create(s.Context(), &corev1.Pod{Spec: spec, ObjectMeta: metav1.ObjectMeta{
+			Namespace: pod.Namespace, Name: pod.Name + "-copy", GenerateName: pod.GenerateName, Labels: pod.Labels, OwnerReferences: pod.OwnerReferences,
+		}}))
+		s.Settle(&appsv1.ReplicaSet{})
+	}
+	s.Settle(&appsv1.Deployment{})
+
+	// A restore of a whole workload, which points each pod at its restored owner and leaves out what admission adds.
+	web := harness.Deployment("restored", 1)
+	web.Namespace = s.Namespace
+	s.Must(tool.Create(s.Context(), web))
+	createBeside(podOf("restored"), web.Spec.Template.Spec)
+
+	// A restore of only a pod, or kubectl replace --force.
+	s.Create(harness.ReplicaSet("replaced", 1))
+	pod := podOf("replaced")
+	pod.Spec.NodeName, pod.Spec.Priority = "", nil
+	createBeside(pod, pod.Spec)
+
+	harness.Equal(t, "it held back", strings.Contains(m.Log(), "Holding back"), false)
+}
+
+func TestReadinessNamesObjectsOnlyToThoseWhoMayReadMetrics(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	s := harness.NewPrivate(t)
+	stranger, _, err := s.ControlPlane.AddUser("stranger")
+	s.Must(err)
+	expectHidden := func(m *harness.Served, code int, name, public string) {
+		t.Helper()
+		m.AwaitAnswer("/readyz?verbose", code, name)
+		s.AwaitLog(m.Manager, name)
+		for _, caller := range []*rest.Config{nil, stranger} {
+			if got, body := m.Get(caller, "/readyz?verbose"); got != code || strings.Contains(body, name) || !strings.Contains(body, public) {
+				t.Errorf("got %d, want %d with %q and without %q:\n%s", got, code, public, name, body)
+			}
+		}
+	}
+
+	m := s.StartServed()
+	s.Settle(&appsv1.ReplicaSet{})
+	createAsStock(s, "secret-pod")
+	expectHidden(m, http.StatusOK, s.Namespace, "replicaset-controller ok: holding back")
+	showStock(t, s, "secret-node", "*")
+	expectHidden(m, http.StatusOK, "secret-node", "job-controller ok: holding back")
+	m.Kill()
+
+	s.Tolerate(func(r controlplane.Request) bool { return r.User == controlplane.ManagerUser })
+	s.Create(harness.ReplicaSet("web", 1))
+	expectHidden(s.StartServed("--stock-guard=false", "--use-service-account-credentials=false"), http.StatusInternalServerError, s.Namespace, "replicaset-controller failed")
 }
 
 func TestGuardTakesNoRestoreForStock(t *testing.T) {

@@ -53,7 +53,7 @@ func (w *world) serviceLoops(env func() reconcile.Env) (loops []*reconcile.Loop)
 	}
 	w.maxPerSlice = pick(w, 1, 2, 2, 3)
 	w.note("a slice takes %d endpoints", w.maxPerSlice)
-	if err := definitions[0].Flags.Set("max-endpoints-per-slice", strconv.Itoa(w.maxPerSlice)); err != nil {
+	if err := definitions[0].Flags.Apply(catalog.FlagValues{"max-endpoints-per-slice": strconv.Itoa(w.maxPerSlice)}); err != nil {
 		panic(err)
 	}
 	for _, definition := range definitions {

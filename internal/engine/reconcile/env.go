@@ -46,6 +46,23 @@ type Runtime struct {
 	ThrottleQuestions func(ctx context.Context) error
 	// ServerMinor returns the N of the API server's version 1.N.
 	ServerMinor func() int
+	// Screen, if set, returns what may be done of a plan. After an error, the owner is planned again later.
+	Screen func(ctx context.Context, owner Owner, p plan.Plan) (plan.Plan, error)
+}
+
+// Owner is the object that a plan was made for, as it was observed.
+type Owner struct {
+	Kind object.Kind
+	Key  object.Key
+	// Generation is 0 if its record has none.
+	Generation int64
+}
+
+func (r *Runtime) screen(ctx context.Context, owner Owner, p plan.Plan) (plan.Plan, error) {
+	if r.Screen == nil {
+		return p, nil
+	}
+	return r.Screen(ctx, owner, p)
 }
 
 // request waits for the rate limit, and calls send.

@@ -22,6 +22,7 @@ const (
 	// bookmark can bring the cache up to date without calling any handler that would wake it.
 	aheadRecheck = time.Second
 	panicRetry   = 30 * time.Second
+	screenRetry  = time.Second
 
 	mostPreviewRounds = 5
 )

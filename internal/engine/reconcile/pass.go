@@ -74,6 +74,9 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress
 	case len(o.staleStores) > 0:
 		return Next{AtOnce: true}, postponed
 	}
+	if p, err = runtime.screen(ctx, Owner{o.loop.Kind, o.key, o.planner.generation()}, p); err != nil {
+		return Next{At: now.Add(screenRetry), Err: err}, postponed
+	}
 	o.continued, o.created, o.replies, o.unknown.justRead = true, nil, nil, nil
 	o.ask(ctx, runtime, p.Questions)
 	o.sendNotices(ctx, runtime, p.Notices)

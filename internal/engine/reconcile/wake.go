@@ -43,12 +43,7 @@ func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.BySelector[O
 }
 
 // WakeOnSelected wakes the owners that select an object, by its old labels or its new ones, when it changes, arrives or leaves.
-// With a batch period, the first change starts that period and the owner is woken at its end.
-func WakeOnSelected[O, S informer.Item](loop *Loop, owners *informer.BySelector[O], selected *informer.Store[S], batchPeriod time.Duration) {
-	wake := loop.Wake
-	if batchPeriod > 0 {
-		wake = batched(loop.Wake, batchPeriod)
-	}
+func WakeOnSelected[O, S informer.Item](wake func(object.Key), owners *informer.BySelector[O], selected *informer.Store[S]) {
 	selected.OnChange(func(change informer.Change[S]) {
 		for _, state := range change.States() {
 			for _, owner := range owners.Selecting(state) {
@@ -58,10 +53,16 @@ func WakeOnSelected[O, S informer.Item](loop *Loop, owners *informer.BySelector[
 	})
 }
 
-func batched(wake func(object.Key), period time.Duration) func(object.Key) {
+// Batched returns a wake that gathers changes: the first starts a period, and the owner is woken at its end.
+func Batched(wake func(object.Key), batchPeriod func() time.Duration) func(object.Key) {
 	var mu sync.Mutex
 	waiting := map[object.Key]bool{}
 	return func(key object.Key) {
+		period := batchPeriod()
+		if period <= 0 {
+			wake(key)
+			return
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		if waiting[key] {

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // longestJSON is room for the metrics of some 50,000 pods. An aggregated API can send any amount.
@@ -44,6 +46,13 @@ func GetJSON[T any](ctx context.Context, c *Client, api schema.GroupVersion, que
 		return nil, fmt.Errorf("the answer cannot be decoded: %w", err)
 	}
 	return decoded, nil
+}
+
+// ReadWhole returns an object as JSON, with the fields that our types lack.
+func (c *Client) ReadWhole(ctx context.Context, kind object.Kind, namespace, name string) (json.RawMessage, error) {
+	reply := at(c.rest.Get(), kind, namespace).Name(name).SetHeader("Accept", runtime.ContentTypeJSON).Timeout(RequestTimeout).MaxRetries(0).Do(ctx)
+	body, _ := reply.Raw() // Error has the server's own words.
+	return body, reply.Error()
 }
 
 // checkSegments keeps a name that a user chose, such as "..", from leading to another path.

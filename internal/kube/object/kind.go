@@ -157,3 +157,6 @@ func (k Kind) NamespaceWithin(key Key) string {
 	}
 	return key.Namespace
 }
+
+// New returns an empty API object of the kind.
+func (k Kind) New() API { return k.row().example.DeepCopyObject().(API) }

@@ -2,7 +2,6 @@ package object
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,35 +23,28 @@ func IsListing(obj Object) bool {
 	return kind == EndpointSlice || kind == Endpoints
 }
 
-// ListingCreatedByStock is CreatedByStock for a listing. Every entry counts, as an Endpoints without pods is only metadata.
-func ListingCreatedByStock(obj metav1.Object) bool {
-	entries := obj.GetManagedFields()
-	return len(entries) > 0 && !slices.ContainsFunc(entries, func(entry metav1.ManagedFieldsEntry) bool {
-		return !isStock(entry) || predates(entry, obj)
-	})
-}
-
-// StockListingTime is when kube-controller-manager last wrote obj, or zero if it was not the last to change field.
-func StockListingTime(obj metav1.Object, field ListingField) time.Time {
+// ListingWrite returns the field manager that was the last to change field, and when it last wrote obj. It is "" for ours.
+func ListingWrite(obj metav1.Object, field ListingField) (manager string, at time.Time) {
 	for _, entry := range obj.GetManagedFields() {
-		if !isStock(entry) || entry.Time == nil {
+		if entry.Manager == OurManager || entry.Time == nil {
 			continue
 		}
 		if _, owns := listingFieldsIn(entry)[field]; owns {
-			return entry.Time.Time
+			return entry.Manager, entry.Time.Time
 		}
 	}
-	return time.Time{}
+	return "", time.Time{}
 }
 
-// trimmedListingEntries returns no more than ListingCreatedByStock and StockListingTime need.
+// trimmedListingEntries returns no more than Creator and ListingWrite need.
 func trimmedListingEntries(entries []metav1.ManagedFieldsEntry) (kept []metav1.ManagedFieldsEntry) {
-	if !slices.ContainsFunc(entries, isStock) {
-		return nil
-	}
 	for _, entry := range entries {
-		fields, _ := json.Marshal(listingFieldsIn(entry)) // A map of strings to nothing cannot fail.
-		entry.FieldsV1 = metav1.NewFieldsV1(string(fields))
+		if entry.Manager == OurManager {
+			entry.FieldsV1 = nil
+		} else {
+			fields, _ := json.Marshal(listingFieldsIn(entry)) // A map of strings to nothing cannot fail.
+			entry.FieldsV1 = metav1.NewFieldsV1(string(fields))
+		}
 		kept = append(kept, entry)
 	}
 	return kept

@@ -2,6 +2,7 @@ package object
 
 import (
 	"bytes"
+	"iter"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,17 +27,16 @@ const MetricsPrefix = "workload_controller_manager"
 // the entry before admission, and the object after it.
 const longestRequest = time.Minute
 
-// TrimManagedFields drops the bulk of obj's managedFields, and keeps what CreatedByStock and StockStatusTime need, or their
-// counterparts for a listing.
+// TrimManagedFields drops the bulk of obj's managedFields, and keeps what Creator, StatusWrites and ListingWrite need.
 func TrimManagedFields(obj metav1.Object) {
 	if IsListing(obj) {
 		obj.SetManagedFields(trimmedListingEntries(obj.GetManagedFields()))
 		return
 	}
 	var kept []metav1.ManagedFieldsEntry
-	byStock := CreatedByStock(obj)
+	hasCreator := Creator(obj) != ""
 	for _, entry := range obj.GetManagedFields() {
-		if byStock && ownsSpec(entry) || isStockStatus(entry) {
+		if (hasCreator && ownsSpec(entry)) || isOthersStatus(entry) {
 			entry.FieldsV1 = nil
 			kept = append(kept, entry)
 		}
@@ -44,30 +44,43 @@ func TrimManagedFields(obj metav1.Object) {
 	obj.SetManagedFields(kept)
 }
 
-// CreatedByStock reports whether kube-controller-manager, and nobody else, has written obj's spec since obj was created. An
-// object that was restored from a backup does not count: either the restoring tool has an entry too, or stock's entry is
-// older than the object.
-func CreatedByStock(obj metav1.Object) (byStock bool) {
+// Creator returns the field manager that alone has written obj's spec since obj was created, or "". An object that came with
+// the entries of its backup has none: either the restoring tool has an entry too, or the old entry is older than the object.
+func Creator(obj metav1.Object) (creator string) {
+	// Every entry of a listing counts, as an Endpoints without pods is only metadata.
+	allCount := IsListing(obj)
 	for _, entry := range obj.GetManagedFields() {
-		if !ownsSpec(entry) {
+		if !allCount && !ownsSpec(entry) {
 			continue
 		}
-		if !isStock(entry) || predates(entry, obj) {
-			return false
+		if (creator != "" && entry.Manager != creator) || predates(entry, obj) {
+			return ""
 		}
-		byStock = true
+		creator = entry.Manager
 	}
-	return byStock
+	return creator
 }
 
-// StockStatusTime is when kube-controller-manager last wrote obj's status, or zero if no such write shows.
-func StockStatusTime(obj metav1.Object) time.Time {
-	for _, entry := range obj.GetManagedFields() {
-		if isStockStatus(entry) && entry.Time != nil {
-			return entry.Time.Time
+// PodCreator is Creator, but "" for a copy of a pod, as a restore or "kubectl replace --force" makes.
+// Admission fills in preemptionPolicy, so whoever has sent it has read it from another pod.
+func PodCreator(pod metav1.Object) string {
+	for _, entry := range pod.GetManagedFields() {
+		if entry.Subresource == "" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:preemptionPolicy"`)) {
+			return ""
 		}
 	}
-	return time.Time{}
+	return Creator(pod)
+}
+
+// StatusWrites yields each field manager but ours that shows as a writer of obj's status, with the time of its last write.
+func StatusWrites(obj metav1.Object) iter.Seq2[string, time.Time] {
+	return func(yield func(string, time.Time) bool) {
+		for _, entry := range obj.GetManagedFields() {
+			if isOthersStatus(entry) && entry.Time != nil && !yield(entry.Manager, entry.Time.Time) {
+				return
+			}
+		}
+	}
 }
 
 // ownsSpec reports whether an entry shows a write of the spec. Stock's garbage collector and autoscaler have the same field
@@ -76,11 +89,9 @@ func ownsSpec(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Subresource == "" && (entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)))
 }
 
-func isStockStatus(entry metav1.ManagedFieldsEntry) bool {
-	return isStock(entry) && entry.Subresource == "status"
+func isOthersStatus(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager != OurManager && entry.Subresource == "status"
 }
-
-func isStock(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == StockManager }
 
 // predates reports whether an entry is too old to be about this incarnation of obj.
 func predates(entry metav1.ManagedFieldsEntry, obj metav1.Object) bool {

@@ -108,8 +108,8 @@ type Meta struct {
 	Labels   Labels
 	Owner    Owner
 	Deleting bool
-	// ByStock is true if kube-controller-manager created the object.
-	ByStock bool
+	// Creator is the field manager that created the object, or "" if that does not show.
+	Creator string
 }
 
 // MetaOf returns the metadata of a Record or an API object.
@@ -122,7 +122,7 @@ func MetaOf(obj Object) Meta {
 		Labels:   labelSet{whole.GetLabels()},
 		Owner:    OwnerOf(whole),
 		Deleting: whole.GetDeletionTimestamp() != nil,
-		ByStock:  CreatedByStock(whole),
+		Creator:  Creator(whole),
 	}
 }
 

@@ -53,14 +53,13 @@ func NewPod(pod *corev1.Pod) *Pod {
 	p := &Pod{
 		Identity:     identityOf(pod),
 		Labels:       NewLabels(pod.Labels),
-		owner:        unique.Make(object.OwnerOf(pod)),
+		origin:       unique.Make(origin{owner: object.OwnerOf(pod), creator: object.PodCreator(pod)}),
 		Node:         intern(cmp.Or(pod.Spec.NodeName, pinnedNode(pod.Spec.Affinity))),
 		Bound:        pod.Spec.NodeName != "",
 		Phase:        intern(pod.Status.Phase),
 		Created:      TimeOf(pod.CreationTimestamp.Time),
 		DeletionCost: int32Or(pod.Annotations[corev1.PodDeletionCost], 0),
 		Tracked:      slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer),
-		ByStock:      object.CreatedByStock(pod),
 		Generation:   int32(min(pod.Generation, math.MaxInt32)),
 		Index:        indexOf(pod.Annotations),
 	}

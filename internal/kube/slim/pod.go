@@ -14,7 +14,7 @@ import (
 type Pod struct {
 	Identity
 	Labels  Labels
-	owner   unique.Handle[object.Owner]
+	origin  unique.Handle[origin]
 	trouble unique.Handle[string]
 
 	// Node is where the pod is bound or, failing that, the one node that its affinity pins it to.
@@ -40,7 +40,6 @@ type Pod struct {
 	RestartedWithNode bool
 	// Tracked is true while the pod has the Job controller's finalizer.
 	Tracked bool
-	ByStock bool
 	// Generation wakes nobody.
 	Generation int32
 
@@ -48,6 +47,12 @@ type Pod struct {
 	Index *Index
 	// End is set for a pod that is terminal or being deleted.
 	End *End
+}
+
+// origin is the same for most pods of one owner, so they share it.
+type origin struct {
+	owner   object.Owner
+	creator string
 }
 
 // Index has the annotations of an Indexed Job's pod.
@@ -94,15 +99,18 @@ func (*Pod) Kind() object.Kind { return object.Pod }
 
 // Meta implements object.Record.
 func (p *Pod) Meta() object.Meta {
-	return object.Meta{Labels: p.Labels, Owner: p.Owner(), Deleting: p.Deleting(), ByStock: p.ByStock}
+	from := p.from()
+	return object.Meta{Labels: p.Labels, Owner: from.owner, Deleting: p.Deleting(), Creator: from.creator}
 }
 
 // Owner returns the pod's controller.
-func (p *Pod) Owner() object.Owner {
-	if p.owner == (unique.Handle[object.Owner]{}) {
-		return object.Owner{}
+func (p *Pod) Owner() object.Owner { return p.from().owner }
+
+func (p *Pod) from() origin {
+	if p.origin == (unique.Handle[origin]{}) {
+		return origin{}
 	}
-	return p.owner.Value()
+	return p.origin.Value()
 }
 
 // Deleting reports whether the pod has a deletionTimestamp.

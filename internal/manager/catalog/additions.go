@@ -25,28 +25,29 @@ func Additions() []Definition {
 }
 
 func endpointSliceController() Definition {
-	settings, flags := services.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.IntVar(&settings.MaxEndpointsPerSlice, "max-endpoints-per-slice", settings.MaxEndpointsPerSlice,
-		fmt.Sprintf("How many endpoints endpointslice-controller puts into one slice, from 1 to %d.", largestSlice))
-	flags.DurationVar(&settings.BatchPeriod, "endpointslice-updates-batch-period", 0, "How long endpointslice-controller gathers changes to pods before it writes.")
+	flags, settings := newFlags(services.DefaultSettings(), func(set *pflag.FlagSet, s *services.Settings) {
+		set.IntVar(&s.MaxEndpointsPerSlice, "max-endpoints-per-slice", s.MaxEndpointsPerSlice,
+			fmt.Sprintf("How many endpoints endpointslice-controller puts into one slice, from 1 to %d.", largestSlice))
+		set.DurationVar(&s.BatchPeriod, "endpointslice-updates-batch-period", 0, "How long endpointslice-controller gathers changes to pods before it writes.")
+	}, func(s services.Settings) error {
+		if size := s.MaxEndpointsPerSlice; size < 1 || size > largestSlice {
+			return fmt.Errorf("--max-endpoints-per-slice must be from 1 to %d, not %d", largestSlice, size)
+		}
+		return nil
+	})
 	return Definition{
 		Name: "endpointslice-controller", Alias: "endpointslice", Addition: true, Owns: object.EndpointSlice,
 		ServiceAccount: "endpointslice-controller", EventSource: "endpoint-slice-controller",
 		WorkersFlag: "concurrent-service-endpoint-syncs", DefaultWorkers: 5, MaxWorkers: 50,
 		New:   func(env reconcile.Env) []*reconcile.Loop { return endpointslice.New(env, settings) },
 		Flags: flags,
-		CheckFlags: func() error {
-			if size := settings.MaxEndpointsPerSlice; size < 1 || size > largestSlice {
-				return fmt.Errorf("--max-endpoints-per-slice must be from 1 to %d, not %d", largestSlice, size)
-			}
-			return nil
-		},
 	}
 }
 
 func endpointsController() Definition {
-	settings, flags := services.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.DurationVar(&settings.BatchPeriod, "endpoint-updates-batch-period", 0, "How long endpoints-controller gathers changes to pods before it writes.")
+	flags, settings := newFlags(services.DefaultSettings(), func(set *pflag.FlagSet, s *services.Settings) {
+		set.DurationVar(&s.BatchPeriod, "endpoint-updates-batch-period", 0, "How long endpoints-controller gathers changes to pods before it writes.")
+	}, anyValueWillDo)
 	return Definition{
 		Name: "endpoints-controller", Alias: "endpoint", Addition: true, Owns: object.Endpoints,
 		ServiceAccount: "endpoint-controller", EventSource: "endpoint-controller",

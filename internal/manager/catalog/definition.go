@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
@@ -29,9 +28,8 @@ type Definition struct {
 	DefaultWorkers int
 	// MaxWorkers is 0 if there is no limit.
 	MaxWorkers int
-	// Flags are the controller's others, if any. New goes by their values, which CheckFlags, if set, checks.
-	Flags      *pflag.FlagSet
-	CheckFlags func() error
+	// Flags are the controller's others. What New builds goes by their latest values.
+	Flags Flags
 	// Addition keeps every "*" of ours from turning it on. It came after a release in which "*" had its meaning.
 	Addition bool
 	// OptIn keeps "*" from turning it on in our --controllers. In stock's, "*" does.

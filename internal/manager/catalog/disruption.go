@@ -19,13 +19,14 @@ func disruptionController() Definition {
 }
 
 func podGarbageCollector() Definition {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	threshold := flags.Int32("terminated-pod-gc-threshold", 12500,
-		"How many terminal pods pod-garbage-collector-controller leaves in the cluster. With 0 or less it leaves all.")
+	flags, threshold := newFlags(12500, func(set *pflag.FlagSet, threshold *int32) {
+		set.Int32Var(threshold, "terminated-pod-gc-threshold", *threshold,
+			"How many terminal pods pod-garbage-collector-controller leaves in the cluster. With 0 or less it leaves all.")
+	}, anyValueWillDo)
 	return Definition{
 		Name: "pod-garbage-collector-controller", Alias: "podgc", Addition: true,
 		ServiceAccount: "pod-garbage-collector", DefaultWorkers: 5,
-		New:   func(env reconcile.Env) []*reconcile.Loop { return podgc.New(env, int(*threshold)) },
+		New:   func(env reconcile.Env) []*reconcile.Loop { return podgc.New(env, threshold) },
 		Flags: flags,
 	}
 }

@@ -26,7 +26,7 @@ func (m *readyMetric) DescribeWithStability(descriptions chan<- *metrics.Desc) {
 func (m *readyMetric) CollectWithStability(series chan<- metrics.Metric) {
 	for _, check := range m.checks() {
 		value := 1.0
-		if check.Problem != "" {
+		if check.Failed {
 			value = 0
 		}
 		series <- metrics.NewLazyConstMetric(m.description, metrics.GaugeValue, value, check.Name)

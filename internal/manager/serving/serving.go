@@ -98,7 +98,7 @@ func (s *Server) Serve(ctx context.Context, readiness func() []Check) error {
 	// Nothing that a restart would cure shows in liveness: a manager that loses its lease exits by itself.
 	mux := app.NewBaseHandler(s.options.debugging.DebuggingConfiguration, managerhealthz.NewMutableHealthzHandler(healthz.PingHealthz))
 	healthz.InstallLivezHandler(mux, healthz.PingHealthz)
-	mux.Handle("/readyz", readyz(readiness))
+	mux.Handle("/readyz", readyz(readiness, authorization.Authorizer))
 	slis.SLIMetrics{}.Install(mux)
 	_, _, err := s.secure.Serve(app.BuildHandlerChain(mux, &authorization, &authentication), shutdownTimeout, ctx.Done())
 	return err

@@ -14,24 +14,26 @@ import (
 )
 
 // Guard holds each of our controllers back for as long as stock runs the one of that name.
-// Two managers on one controller double every pod, and neither notices.
+// Two managers on one controller double every pod, and neither notices. It also hands stock's flags on to our controllers.
 type Guard struct {
-	controllers    []catalog.Definition
+	controllers []catalog.Definition
+	// given are the flags on our own command line.
+	given          catalog.FlagValues
 	logger         klog.Logger
 	heldBack       *metrics.GaugeVec
 	namespaceCount *metrics.GaugeVec
 	threatCount    *metrics.Gauge
 
-	mu    sync.Mutex
-	seen  sightings
-	holds map[string]Hold
+	mu       sync.Mutex
+	seen     sightings
+	clashes  clashes
+	holds    map[string]Hold
+	followed map[string]followedFlags
 	// namespaces are those in which a write holds each controller back.
 	namespaces map[string][]string
 	freedAt    map[string]time.Time
 	warnedAt   map[string]time.Time
 	threats    []string
-	// podsListed is true once stock's pods are known, and unseen while its lease is live without one.
-	podsListed, unseen bool
 	// changed is closed, and replaced, when a hold changes.
 	changed chan struct{}
 	timer   *time.Timer
@@ -39,23 +41,23 @@ type Guard struct {
 
 // NewGuard returns a guard that has seen nothing yet. It learns of stock's pods and lease
 // through Watch, and of stock's writes through SawChange.
-func NewGuard(logger klog.Logger, controllers []catalog.Definition, register func(...metrics.Registerable)) *Guard {
+func NewGuard(logger klog.Logger, controllers []catalog.Definition, given catalog.FlagValues, register func(...metrics.Registerable)) *Guard {
 	g := &Guard{
-		controllers: controllers, logger: logger,
+		controllers: controllers, given: given, logger: logger,
 		heldBack: metrics.NewGaugeVec(&metrics.GaugeOpts{
 			Subsystem: object.MetricsPrefix, Name: "held_back",
-			Help: "1 while a controller holds back, in any namespace, because kube-controller-manager runs it. The cause is pod (its flags) or write (one was seen).",
+			Help: "1 while a controller holds back, in any namespace, because kube-controller-manager runs it. The cause is pod (its flags), lease (it is live, and no pod shows its flags) or write (one was seen).",
 		}, []string{"controller", "cause"}),
 		namespaceCount: metrics.NewGaugeVec(&metrics.GaugeOpts{
 			Subsystem: object.MetricsPrefix, Name: "held_back_namespaces",
-			Help: "Namespaces in which a controller holds back because of a write there in the name of kube-controller-manager.",
+			Help: "Namespaces in which a controller holds back because of a write there by kube-controller-manager.",
 		}, []string{"controller"}),
 		threatCount: metrics.NewGauge(&metrics.GaugeOpts{
 			Subsystem: object.MetricsPrefix, Name: "stock_standbys_enabled",
 			Help: "Idle kube-controller-manager pods that would run one of our controllers if they took their lease.",
 		}),
 		seen:  sightings{instances: map[string]instance{}, writes: map[string]map[string]write{}},
-		holds: map[string]Hold{}, namespaces: map[string][]string{},
+		holds: map[string]Hold{}, followed: map[string]followedFlags{}, namespaces: map[string][]string{},
 		freedAt: map[string]time.Time{}, warnedAt: map[string]time.Time{}, changed: make(chan struct{}),
 	}
 	register(g.heldBack, g.namespaceCount, g.threatCount)
@@ -74,32 +76,42 @@ func (g *Guard) SawChange(old, next object.Object) {
 	if next == nil {
 		return
 	}
-	kind, what := writeIn(old, next)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now, rival := time.Now(), ""
+	if old == nil {
+		rival = g.clashes.sawCreation(next, now)
+	}
+	w, byOthers := writeIn(old, next)
+	switch w.at = now; {
+	case rival != "":
+		// The create that completes a clash may be our own.
+		w.manager, w.verb = rival, "raced us to create"
+	case !byOthers || !g.seen.isStock(w.manager, w.target.Namespace):
+		return
+	}
 	for _, controller := range g.controllers {
-		if kind != "" && controller.Owns == kind {
-			g.sawWrite(controller, next.GetNamespace(), what)
+		if controller.Owns == w.kind {
+			g.sawWrite(controller, w)
 		}
 	}
 }
 
-func (g *Guard) sawWrite(controller catalog.Definition, namespace, what string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	now := time.Now()
+// The caller must have locked g.mu.
+func (g *Guard) sawWrite(controller catalog.Definition, w write) {
 	switch {
-	case g.holds[controller.Name].sign == signPod:
+	case g.holds[controller.Name].everywhere():
 		// The controller is held back already. To record stock's last writes would only delay an orderly takeover.
-	case g.seen.shownOff(controller, now):
-		if now.Sub(g.warnedAt[controller.Name]) >= StandDown {
-			g.warnedAt[controller.Name] = now
-			g.logger.Info("Warning: a client writes as kube-controller-manager, whose pod shows this controller off; we carry on",
-				"controller", controller.Name, "write", what)
+	case g.seen.shownOff(controller, w.at):
+		if w.at.Sub(g.warnedAt[controller.Name]) >= StandDown {
+			g.warnedAt[controller.Name] = w.at
+			g.logger.Info("Warning: a client does the work of kube-controller-manager, whose pod shows this controller off; we carry on",
+				"controller", controller.Name, "write", w.String())
 		}
 	default:
 		// A further write only extends the hold. The timer that is already set notices that when it fires.
-		first := g.seen.sawWrite(controller.Name, namespace, write{what: what, at: now})
-		if first {
-			g.judge(now)
+		if first := g.seen.sawWrite(controller.Name, w); first {
+			g.judge(w.at)
 		}
 	}
 }
@@ -128,7 +140,7 @@ func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser,
 func (g *Guard) await(ctx context.Context, controller string, held bool) bool {
 	for ctx.Err() == nil {
 		hold, _, changed := g.state(controller)
-		if held == hold.everywhere {
+		if held == hold.everywhere() {
 			return true
 		}
 		select {
@@ -157,7 +169,11 @@ func (g *Guard) note(sighting func(*sightings)) {
 func (g *Guard) judge(now time.Time) {
 	g.seen.forgetOldWrites(now)
 	for _, controller := range g.controllers {
-		g.setHold(controller.Name, g.seen.hold(controller, now), g.seen.writtenIn(controller, now), now)
+		hold := g.seen.hold(controller, now)
+		if err := g.followFlags(controller, now); err != nil && !hold.everywhere() {
+			hold = Hold{SignPod, err.Error()}
+		}
+		g.setHold(controller.Name, hold, g.seen.writtenIn(controller, now), now)
 	}
 	threats := g.seen.threats(g.controllers, now)
 	if len(threats) > 0 && !slices.Equal(threats, g.threats) {
@@ -165,7 +181,6 @@ func (g *Guard) judge(now time.Time) {
 	}
 	g.threats = threats
 	g.threatCount.Set(float64(len(threats)))
-	g.warnIfUnseen(now)
 
 	if g.timer != nil {
 		g.timer.Stop()
@@ -175,20 +190,10 @@ func (g *Guard) judge(now time.Time) {
 	}
 }
 
-func (g *Guard) warnIfUnseen(now time.Time) {
-	unseen := g.podsListed && g.seen.runsUnseen(now)
-	if unseen && !g.unseen {
-		g.logger.Info("Warning: the lease of kube-controller-manager is live, but no pod of it can be seen, so its flags are unknown; "+
-			"if it runs one of our controllers, both will act on the next change and pods are doubled. Turn those off there, before ours starts",
-			"holder", g.seen.holder)
-	}
-	g.unseen = unseen
-}
-
 func (g *Guard) setHold(controller string, hold Hold, namespaces []string, now time.Time) {
-	for _, label := range []sign{signPod, signWrite} {
+	for _, label := range []Sign{SignPod, SignLease, SignWrite} {
 		value := 0.0
-		if label == hold.sign {
+		if label == hold.Sign {
 			value = 1
 		}
 		g.heldBack.WithLabelValues(controller, string(label)).Set(value)
@@ -196,17 +201,17 @@ func (g *Guard) setHold(controller string, hold Hold, namespaces []string, now t
 	g.namespaceCount.WithLabelValues(controller).Set(float64(len(namespaces)))
 	before, namespacesBefore := g.holds[controller], g.namespaces[controller]
 	g.holds[controller], g.namespaces[controller] = hold, namespaces
-	if before.everywhere && !hold.everywhere {
+	if before.everywhere() && !hold.everywhere() {
 		g.freedAt[controller] = now
 	}
 	// Each write is a new cause, and would flood the log.
-	sameCause := hold == before || hold.sign == signWrite && before.sign == signWrite && hold.everywhere == before.everywhere
+	sameCause := hold == before || (hold.Sign == SignWrite && before.Sign == SignWrite)
 	switch {
 	case sameCause && slices.Equal(namespaces, namespacesBefore):
 		return
-	case hold.sign == "":
+	case hold.Sign == "":
 		g.logger.Info("No longer holding back", "controller", controller)
-	case !sameCause || !hold.everywhere:
+	case !sameCause || !hold.everywhere():
 		g.logger.Info("Holding back", "controller", controller, "cause", hold.Cause)
 	}
 	close(g.changed)

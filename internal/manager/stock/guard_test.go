@@ -14,7 +14,7 @@ import (
 func TestLogNamesThePodThatHoldsUsBackNow(t *testing.T) {
 	var lines []string
 	logger := funcr.New(func(_, line string) { lines = append(lines, line) }, funcr.Options{})
-	g := NewGuard(logger, []catalog.Definition{deployments()}, func(...metrics.Registerable) {})
+	g := NewGuard(logger, []catalog.Definition{deployments()}, nil, func(...metrics.Registerable) {})
 	g.note(func(s *sightings) { s.sawLease("active_1", time.Hour, time.Now()) })
 	// Pods are listed in any order.
 	for _, node := range []string{"standby", "active", "active"} {

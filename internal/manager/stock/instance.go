@@ -12,8 +12,9 @@ import (
 
 // instance is one kube-controller-manager, as its pod shows it.
 type instance struct {
-	pod, node   string
-	controllers []string
+	pod, node string
+	// words are its command line, and controllers the entries of --controllers.
+	words, controllers []string
 	// elected is false if it does not wait for the usual lease, and so is always active.
 	elected bool
 	// variable is a word that hides which controllers it runs, if there is one.
@@ -30,7 +31,7 @@ const variableMarks = "$`"
 
 func instanceOf(pod *corev1.Pod) instance {
 	words := commandLine(pod)
-	i := instance{pod: pod.Name, node: pod.Spec.NodeName, elected: true}
+	i := instance{pod: pod.Name, node: pod.Spec.NodeName, words: words, elected: true}
 	for _, list := range values(words, "controllers") {
 		i.controllers = append(i.controllers, strings.Split(list, ",")...)
 		if strings.ContainsAny(list, variableMarks) {

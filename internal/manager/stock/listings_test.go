@@ -89,8 +89,8 @@ func TestWhichChangesToListingsAreStocksWrites(t *testing.T) {
 		"the collector on an Endpoints":        {old: stocksEndpoints, next: cachedEndpoints(a, owning(stock, now+1, subsets))},
 		"an Endpoints' managedFields put back": {old: ourEndpoints, next: stocksEndpoints},
 	} {
-		if got, what := writeIn(tc.old, tc.next); got != tc.want {
-			t.Errorf("%s: a write by the controller of %q (%s), want %q", name, got, what, tc.want)
+		if got := stocksWriteIn(tc.old, tc.next); got.kind != tc.want {
+			t.Errorf("%s: a write by the controller of %q (%s), want %q", name, got.kind, got, tc.want)
 		}
 	}
 }
@@ -99,7 +99,7 @@ func TestAWriteHoldsBackOnlyTheControllerOfItsKind(t *testing.T) {
 	controllers := []catalog.Definition{{Name: "slices", Owns: object.EndpointSlice}, {Name: "endpoints", Owns: object.Endpoints}}
 	byStock := owning(object.StockManager, createdAt)
 	for want, created := range map[string]object.Object{"slices": cachedSlice("10.0.0.1", 80, byStock), "endpoints": cachedEndpoints("", byStock)} {
-		g := NewGuard(klog.Logger{}, controllers, func(...metrics.Registerable) {})
+		g := NewGuard(klog.Logger{}, controllers, nil, func(...metrics.Registerable) {})
 		g.SawChange(nil, created)
 		for _, controller := range controllers {
 			if hold := g.Hold(controller.Name); (hold != Hold{}) != (controller.Name == want) {

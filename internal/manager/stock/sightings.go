@@ -2,14 +2,13 @@ package stock
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 const (
@@ -22,6 +21,8 @@ const (
 // sightings is all that has been seen of stock. It is pure: times are ours, and passed in.
 type sightings struct {
 	instances map[string]instance
+	// podsListed is true once instances is complete.
+	podsListed bool
 	// vanished is the lease holder's instance, if its pod was deleted. The kubelet makes
 	// a deleted mirror pod again, and the process runs on all the while.
 	vanished *instance
@@ -38,21 +39,6 @@ type sightings struct {
 
 	// writes holds the latest write of each controller in each namespace, by their names.
 	writes map[string]map[string]write
-}
-
-// sign is how we noticed that stock runs a controller. Its values are labels of a metric.
-type sign string
-
-const (
-	signPod   sign = "pod"
-	signWrite sign = "write"
-)
-
-// Hold says why one of our controllers must not run, in some namespaces or in all.
-type Hold struct {
-	sign       sign
-	everywhere bool
-	Cause      string
 }
 
 func (s *sightings) sawPod(i instance) {
@@ -86,12 +72,6 @@ func (s *sightings) holderIsDead() bool {
 }
 
 func (s *sightings) leaseIsLive() bool { return s.holder != "" && !s.abandoned && !s.holderIsDead() }
-
-// runsUnseen reports whether stock is at work without a pod that would show its flags, as when it is a plain process.
-func (s *sightings) runsUnseen(now time.Time) bool {
-	active, idle := s.split(now)
-	return len(active)+len(idle) == 0 && s.leaseIsLive()
-}
 
 // split tells the instances that may be acting now from those that may act later.
 func (s *sightings) split(now time.Time) (active, idle []instance) {
@@ -131,86 +111,30 @@ func onHost(instances []instance, holder string) []instance {
 	return nil
 }
 
-// hold returns why controller must not run, or the zero Hold.
-func (s *sightings) hold(controller catalog.Definition, now time.Time) Hold {
-	active, _ := s.split(now)
-	for _, i := range active {
-		if !i.mayRun(controller) {
-			continue
-		}
-		cause := "kube-controller-manager runs it, by the flags of pod " + i.pod
-		if i.variable != "" {
-			cause = fmt.Sprintf("kube-controller-manager may run it: the flags of pod %s are unknown, as they depend on %s", i.pod, i.variable)
-		}
-		return Hold{sign: signPod, everywhere: true, Cause: cause}
-	}
-	namespaces := s.writtenIn(controller, now)
-	if len(namespaces) == 0 {
-		return Hold{}
-	}
-	// Any client can give itself stock's name, so a write reaches beyond its namespace only if stock's lease is live and we cannot see its pods.
-	everywhere := s.runsUnseen(now)
-	where := "all namespaces"
-	if !everywhere {
-		where = inShort(namespaces)
-	}
-	return Hold{sign: signWrite, everywhere: everywhere, Cause: fmt.Sprintf("kube-controller-manager %s; standing down in %s until %s after its last write",
-		s.writes[controller.Name][namespaces[0]].what, where, StandDown)}
-}
-
-func inShort(namespaces []string) string {
-	const mostNamed = 5
-	switch {
-	case len(namespaces) == 1:
-		return "namespace " + namespaces[0]
-	case len(namespaces) > mostNamed:
-		return fmt.Sprintf("namespaces %s and %d more", strings.Join(namespaces[:mostNamed], ", "), len(namespaces)-mostNamed)
-	}
-	return "namespaces " + strings.Join(namespaces, ", ")
-}
-
-// shownOff reports whether stock's pods show that it does not run controller.
-func (s *sightings) shownOff(controller catalog.Definition, now time.Time) bool {
-	witnesses, idle := s.split(now)
-	if len(witnesses) == 0 {
-		witnesses = idle
-	}
-	return len(witnesses) > 0 && !slices.ContainsFunc(witnesses, func(i instance) bool { return i.mayRun(controller) })
-}
-
-// writtenIn returns, in order, the namespaces in which a write holds controller back.
-func (s *sightings) writtenIn(controller catalog.Definition, now time.Time) []string {
-	if s.shownOff(controller, now) {
-		return nil
-	}
-	return slices.Sorted(maps.Keys(s.writes[controller.Name]))
-}
-
 // sawWrite reports whether the write is the controller's only recent one in the namespace.
-func (s *sightings) sawWrite(controller, namespace string, w write) (first bool) {
+func (s *sightings) sawWrite(controller string, w write) (first bool) {
 	if s.writes[controller] == nil {
 		s.writes[controller] = map[string]write{}
 	}
-	_, known := s.writes[controller][namespace]
-	s.writes[controller][namespace] = w
+	_, known := s.writes[controller][w.target.Namespace]
+	s.writes[controller][w.target.Namespace] = w
 	return !known
+}
+
+// isStock reports whether a field manager has stock's name, or holds a controller back in that namespace since a clash.
+func (s *sightings) isStock(manager, namespace string) bool {
+	for _, writes := range s.writes {
+		if writes[namespace].manager == manager {
+			return true
+		}
+	}
+	return manager == object.StockManager
 }
 
 func (s *sightings) forgetOldWrites(now time.Time) {
 	for _, writes := range s.writes {
 		maps.DeleteFunc(writes, func(_ string, w write) bool { return !now.Before(w.at.Add(StandDown)) })
 	}
-}
-
-// threats names the idle instances that would run one of controllers if they took stock's lease.
-func (s *sightings) threats(controllers []catalog.Definition, now time.Time) (pods []string) {
-	_, idle := s.split(now)
-	for _, i := range idle {
-		if slices.ContainsFunc(controllers, i.mayRun) {
-			pods = append(pods, i.pod)
-		}
-	}
-	return pods
 }
 
 // nextChange is when a verdict may change with nothing new seen, or zero.

@@ -100,7 +100,7 @@ func TestVariablesMakeStocksFlagsUnknown(t *testing.T) {
 			s.sawLease(holder, time.Minute, time.Unix(0, 0))
 			s.sawPod(on("a", flags))
 			s.sawPod(on("b", off))
-			if hold := s.hold(deployments(), time.Unix(0, 0)); hold.everywhere != want {
+			if hold := s.hold(deployments(), time.Unix(0, 0)); hold.everywhere() != want {
 				t.Errorf("with %s on a and the lease held by %s: %+v, want held=%t", flags, holder, hold, want)
 			}
 		}

@@ -38,7 +38,8 @@ type controller struct {
 }
 
 func supervised(t *testing.T) *controller {
-	c := &controller{t: t, paused: sets.New[string](), guard: NewGuard(klog.Logger{}, []catalog.Definition{deployments()}, func(...metrics.Registerable) {})}
+	c := &controller{t: t, paused: sets.New[string](), guard: NewGuard(klog.Logger{}, []catalog.Definition{deployments()}, nil, func(...metrics.Registerable) {})}
+	c.guard.note(func(s *sightings) { s.podsListed = true })
 	go c.guard.Supervise(t.Context(), deployments().Name, c, time.Now(), func(ctx context.Context, _ time.Time) bool {
 		c.locked(func() { c.working = true })
 		<-ctx.Done()
@@ -93,7 +94,7 @@ func stocksPod(controllers string) *corev1.Pod {
 	}
 }
 
-func TestHowFarAWriteReaches(t *testing.T) {
+func TestHowFarAHoldReaches(t *testing.T) {
 	live := func(g *Guard) { g.sawLease(stocksLease(time.Now()), false) }
 	longAgo := func(g *Guard) { g.sawLease(stocksLease(time.Now().Add(-time.Hour)), false) }
 	tick := func(*Guard) { time.Sleep(time.Second) }
@@ -125,7 +126,10 @@ func TestHowFarAWriteReaches(t *testing.T) {
 				time.Sleep(StandDown - time.Second)
 				c.expectHeld("after the write", tc.want)
 				time.Sleep(time.Second)
-				c.expectHeld("after the stand-down", "")
+				if tc.want != "all" {
+					tc.want = ""
+				}
+				c.expectHeld("after the stand-down", tc.want)
 			})
 		})
 	}

@@ -41,19 +41,23 @@ func (g *Guard) Watch(ctx context.Context, client kubernetes.Interface) error {
 	err = follow(ctx, client.CoreV1().RESTClient(), "pods", g.sawPod, func(options *metav1.ListOptions) {
 		options.LabelSelector = PodSelector
 	})
-	g.note(func(*sightings) { g.podsListed = err == nil })
+	g.note(func(s *sightings) { s.podsListed = err == nil })
 	return err
 }
 
+func termsOf(lease coordinationv1.LeaseSpec) (holder string, duration time.Duration, renewTime time.Time) {
+	duration = time.Duration(ptr.Deref(lease.LeaseDurationSeconds, defaultLeaseSeconds)) * time.Second
+	return ptr.Deref(lease.HolderIdentity, ""), duration, ptr.Deref(lease.RenewTime, metav1.MicroTime{}).Time
+}
+
 func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {
-	holder := ptr.Deref(lease.Spec.HolderIdentity, "")
+	holder, leaseDuration, renewTime := termsOf(lease.Spec)
 	if gone {
 		holder = ""
 	}
-	leaseDuration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, defaultLeaseSeconds)) * time.Second
 	g.note(func(s *sightings) {
 		s.sawLease(holder, leaseDuration, time.Now())
-		s.sawRenewTime(ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time, time.Now())
+		s.sawRenewTime(renewTime, time.Now())
 		s.leaseVersion = lease.ResourceVersion
 	})
 }

@@ -2,6 +2,7 @@ package stock
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"time"
 
@@ -11,42 +12,62 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// write is one change that was made in stock's name. at is when we saw it.
+// write is a change such as only a controller should make.
 type write struct {
-	what string
-	at   time.Time
+	// kind is what that controller owns.
+	kind object.Kind
+	// manager is the field manager that made it.
+	manager string
+	verb    string
+	target  object.Key
+	// targetKind differs from kind for a child.
+	targetKind object.Kind
+	// at is when we saw it.
+	at time.Time
 }
 
-// writeIn returns the kind whose stock controller made a change, and what it did. old is nil for a creation.
-func writeIn(old, next object.Object) (kind object.Kind, what string) {
-	describe := func(verb string) string {
-		return fmt.Sprintf("%s %s %s", verb, object.KindOf(next), object.KeyOf(next))
+func (w write) String() string {
+	who := w.manager
+	if who != object.StockManager {
+		who = fmt.Sprintf("field manager %q, which acts as a controller manager,", who)
 	}
-	if object.IsListing(next) {
-		if verb := listingWriteIn(old, next); verb != "" {
-			return object.KindOf(next), describe(verb)
-		}
-		return "", ""
-	}
-	if old == nil {
-		if meta := object.MetaOf(next); meta.ByStock && meta.Owner.Is(meta.Owner.Kind) {
-			return meta.Owner.Kind, describe("created")
-		}
-		return "", ""
-	}
-	if before, hasMetadata := old.(metav1.Object); hasMetadata && stockWroteStatus(before, next.(metav1.Object)) {
-		return object.KindOf(next), describe("wrote the status of")
-	}
-	return "", ""
+	return fmt.Sprintf("%s %s %s %s", who, w.verb, w.targetKind, w.target)
 }
 
-// stockWroteStatus tells a write from a restore of managedFields. The request that puts those back cannot change
+// writeIn reports whether somebody else has done a controller's work in a change. old is nil for a creation.
+func writeIn(old, next object.Object) (w write, found bool) {
+	w = write{kind: object.KindOf(next), targetKind: object.KindOf(next), target: object.KeyOf(next)}
+	switch {
+	case isMirroredOrCustomSlice(next):
+	case old == nil:
+		meta := object.MetaOf(next)
+		if object.IsListing(next) {
+			w.verb, w.manager = "created", meta.Creator
+		} else if meta.Owner.Is(meta.Owner.Kind) {
+			w.verb, w.manager, w.kind = "created", meta.Creator, meta.Owner.Kind
+		}
+	case object.IsListing(next):
+		w.verb, w.manager = "changed", listingWriter(old.(object.API), next.(object.API))
+	default:
+		if before, hasMetadata := old.(metav1.Object); hasMetadata {
+			w.verb, w.manager = "wrote the status of", statusWriter(before, next.(metav1.Object))
+		}
+	}
+	return w, w.manager != "" && w.manager != object.OurManager
+}
+
+// statusWriter tells a write from a restore of managedFields. The request that puts those back cannot change
 // the status too. If a new list shows both as one change, the entry still dates from before the object.
-func stockWroteStatus(old, next metav1.Object) bool {
-	return isNewWrite(object.StockStatusTime(old), object.StockStatusTime(next), next) && !sameStatus(old, next)
+func statusWriter(old, next metav1.Object) (manager string) {
+	for manager, written := range object.StatusWrites(next) {
+		if before := maps.Collect(object.StatusWrites(old)); isNewWrite(before[manager], written, next) && !sameStatus(old, next) {
+			return manager
+		}
+	}
+	return ""
 }
 
-// isNewWrite reports whether the time of stock's entry has moved on, to one within the life of obj.
+// isNewWrite reports whether the time of an entry has moved on, to one within the life of obj.
 func isNewWrite(before, written time.Time, obj metav1.Object) bool {
 	return written.After(before) && !written.Before(obj.GetCreationTimestamp().Time)
 }

@@ -30,6 +30,13 @@ func cachedSet(namespace string, ready int32, entries ...metav1.ManagedFieldsEnt
 	return slim.NewReplicaSet(set)
 }
 
+func stocksWriteIn(old, next object.Object) write {
+	if w, found := writeIn(old, next); found && w.manager == object.StockManager {
+		return w
+	}
+	return write{}
+}
+
 func TestWhichChangesAreStocksWrites(t *testing.T) {
 	const stock, now = object.StockManager, createdAt
 	set := func(ready int32, entries ...metav1.ManagedFieldsEntry) object.Object {
@@ -52,8 +59,8 @@ func TestWhichChangesAreStocksWrites(t *testing.T) {
 		"fresh managedFields patched back":     {old: set(0), next: set(0, entry(stock, "", now), entry(stock, "status", now))},
 		"managedFields and status seen as one": {old: set(0), next: set(1, entry(stock, "status", now-1))},
 	} {
-		if got, what := writeIn(tc.old, tc.next); got != tc.want {
-			t.Errorf("%s: a write by the controller of %q (%s), want %q", name, got, what, tc.want)
+		if got := stocksWriteIn(tc.old, tc.next); got.kind != tc.want {
+			t.Errorf("%s: a write by the controller of %q (%s), want %q", name, got.kind, got, tc.want)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func SelectControllers(list []string) ([]catalog.Definition, error) {
 	}
 	for _, controller := range selected {
 		if controller.Called(Autoscaler) {
-			err = controller.Flags.Set(autoscalerPeriodFlag, autoscalerPeriod)
+			err = controller.Flags.Apply(catalog.FlagValues{autoscalerPeriodFlag: autoscalerPeriod})
 		}
 	}
 	return selected, err

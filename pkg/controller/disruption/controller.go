@@ -48,7 +48,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 			return decide(c.observe(pass, budget, len(last.evictions)+len(budget.Status.DisruptedPods) > 0), last)
 		},
 	})
-	reconcile.WakeOnSelected(c.loop, c.bySelector, c.pods, 0)
+	reconcile.WakeOnSelected(c.loop.Wake, c.bySelector, c.pods)
 	wakeOnWorkloads(c, c.deployments)
 	wakeOnWorkloads(c, c.replicaSets)
 	wakeOnWorkloads(c, c.statefulSets)

@@ -3,10 +3,13 @@
 package endpoints
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/setting"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
@@ -19,11 +22,11 @@ type (
 )
 
 // New returns the Endpoints controller: one loop over Services, and one over the Endpoints that have lost theirs.
-func New(env reconcile.Env, settings services.Settings) []*reconcile.Loop {
+func New(env reconcile.Env, settings *setting.Value[services.Settings]) []*reconcile.Loop {
 	return []*reconcile.Loop{newServiceLoop(env, settings), newLeftoverLoop(env)}
 }
 
-func newServiceLoop(env reconcile.Env, settings services.Settings) *reconcile.Loop {
+func newServiceLoop(env reconcile.Env, settings *setting.Value[services.Settings]) *reconcile.Loop {
 	owners, lists, pods := informer.Whole[*corev1.Service](env.Caches), informer.Whole[*endpoints](env.Caches), env.Caches.PodAddresses()
 	podsByLabel := informer.IndexByLabel(pods)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*corev1.Service, reconcile.NoMemory]{
@@ -36,7 +39,8 @@ func newServiceLoop(env reconcile.Env, settings services.Settings) *reconcile.Lo
 			}), none
 		},
 	})
-	reconcile.WakeOnSelected(loop, informer.IndexBySelector(owners, services.LabelSelector), pods, settings.BatchPeriod)
+	wake := reconcile.Batched(loop.Wake, func() time.Duration { return settings.Get().BatchPeriod })
+	reconcile.WakeOnSelected(wake, informer.IndexBySelector(owners, services.LabelSelector), pods)
 	wakeNamesake(loop, owners, lists)
 	return loop
 }

@@ -3,12 +3,15 @@
 package endpointslice
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/setting"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -17,7 +20,7 @@ import (
 )
 
 type controller struct {
-	settings services.Settings
+	settings *setting.Value[services.Settings]
 	loop     *reconcile.Loop
 
 	services   *informer.Store[*corev1.Service]
@@ -31,7 +34,7 @@ type controller struct {
 }
 
 // New returns the EndpointSlice controller.
-func New(env reconcile.Env, settings services.Settings) []*reconcile.Loop {
+func New(env reconcile.Env, settings *setting.Value[services.Settings]) []*reconcile.Loop {
 	pods, slices := env.Caches.PodAddresses(), informer.Whole[*discoveryv1.EndpointSlice](env.Caches)
 	c := &controller{
 		settings: settings, services: informer.Whole[*corev1.Service](env.Caches), nodes: env.Caches.NodeTopologies(),
@@ -48,7 +51,8 @@ func New(env reconcile.Env, settings services.Settings) []*reconcile.Loop {
 		},
 		Report: meters.countPass, Forget: meters.forget,
 	})
-	reconcile.WakeOnSelected(c.loop, c.bySelector, pods, settings.BatchPeriod)
+	wake := reconcile.Batched(c.loop.Wake, func() time.Duration { return settings.Get().BatchPeriod })
+	reconcile.WakeOnSelected(wake, c.bySelector, pods)
 	slices.OnChange(c.wakeOnSlice)
 	c.nodes.OnChange(c.wakeOnNode)
 	return []*reconcile.Loop{c.loop}
@@ -56,7 +60,7 @@ func New(env reconcile.Env, settings services.Settings) []*reconcile.Loop {
 
 func (c *controller) observe(pass reconcile.Pass, service *corev1.Service, last memory) observed {
 	return observed{
-		service: service, maxPerSlice: c.settings.MaxEndpointsPerSlice, wasAuto: last.auto,
+		service: service, maxPerSlice: c.settings.Get().MaxEndpointsPerSlice, wasAuto: last.auto,
 		pods:   c.podsByLabel.Select(pass.View, services.Selector(service)),
 		slices: c.slices.Get(pass.View, object.NameOf(service)),
 		nodes:  c.nodes.All,

@@ -16,6 +16,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/setting"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -110,7 +111,7 @@ func newCluster(b *testing.B, serviceCount, podsEach int) *cluster {
 	b.ReportAllocs()
 	caches := &informer.Caches{}
 	c := &cluster{b: b, server: apimodel.New(clock.RealClock{}), woken: map[object.Key]bool{}}
-	c.loop = New(reconcile.Env{Caches: caches.ForController(), Register: func(...metrics.Registerable) {}}, services.DefaultSettings())[0]
+	c.loop = New(reconcile.Env{Caches: caches.ForController(), Register: func(...metrics.Registerable) {}}, setting.Of(services.DefaultSettings()))[0]
 	c.sinks = caches.Sinks()
 	for _, sink := range c.sinks {
 		sink.Replace(nil, "0")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/setting"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -16,7 +17,7 @@ import (
 )
 
 // New returns the autoscaler. Its plans ask the questions plan.ScaleOf and metric.Query.
-func New(env reconcile.Env, settings autoscaling.Settings) []*reconcile.Loop {
+func New(env reconcile.Env, settings *setting.Value[autoscaling.Settings]) []*reconcile.Loop {
 	autoscalers := informer.Whole[*autoscalingv2.HorizontalPodAutoscaler](env.Caches)
 	pods := informer.IndexByLabel(informer.StoreOf(env.Caches, informer.Shape[*slim.PodRequests]{
 		Kind: object.Pod, Convert: slim.RequestsOf, Same: wakesNobody[*slim.PodRequests], PodSelection: slim.RequestsSelection(),
@@ -26,7 +27,7 @@ func New(env reconcile.Env, settings autoscaling.Settings) []*reconcile.Loop {
 		Queue: "horizontalpodautoscaler", Owners: autoscalers, Check: optin.Mistakes[*autoscalingv2.HorizontalPodAutoscaler],
 		Plan: func(pass reconcile.Pass, autoscaler *autoscalingv2.HorizontalPodAutoscaler, last memory) (plan.Plan, memory) {
 			return decide(observed{
-				autoscaler: autoscaler, settings: settings,
+				autoscaler: autoscaler, settings: settings.Get(),
 				feedback: pass.Feedback, now: pass.Now, serverMinor: pass.ServerMinor, preview: pass.Preview,
 				watchedScale: func(target plan.ScaleOf) *object.Scale { return targets.watchedScale(autoscaler.Namespace, target) },
 				pods:         func(selector labels.Selector) []*slim.PodRequests { return pods.Select(pass.View, selector) },

@@ -5,6 +5,7 @@ package podgc
 import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/setting"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -18,16 +19,18 @@ type controller struct {
 // New returns the pod garbage collector. It keeps threshold terminal pods in the cluster, or all if that is not above 0.
 //
 // There is no sweep. Each pod that a rule applies to is an owner of its own, and the others cost no pass.
-func New(env reconcile.Env, threshold int) []*reconcile.Loop {
+func New(env reconcile.Env, threshold *setting.Value[int32]) []*reconcile.Loop {
 	pods := env.Caches.Pods()
-	c := &controller{nodes: env.Caches.NodeHealths(), terminal: newTerminalPods(threshold)}
+	c := &controller{nodes: env.Caches.NodeHealths(), terminal: newTerminalPods(int(threshold.Get()))}
 	var loop *reconcile.Loop
-	// This handler must precede the loop's own, which asks whether the pod is surplus.
-	pods.OnListAndChange(func(change informer.Change[*slim.Pod]) {
-		for _, moved := range c.terminal.update(change.Old, change.New) {
-			loop.Wake(moved)
+	wake := func(moved []object.Key) {
+		for _, pod := range moved {
+			loop.Wake(pod)
 		}
-	})
+	}
+	// This handler must precede the loop's own, which asks whether the pod is surplus.
+	pods.OnListAndChange(func(change informer.Change[*slim.Pod]) { wake(c.terminal.update(change.Old, change.New)) })
+	threshold.OnChange(func(threshold int32) { wake(c.terminal.setThreshold(int(threshold))) })
 	loop = reconcile.NewLoop(env, reconcile.Spec[*slim.Pod, memory]{
 		Queue: "orphaned_pods_nodes", Owners: pods,
 		Wants: func(pod *slim.Pod) bool { return c.observe(pod).garbage() },

@@ -153,7 +153,12 @@ func TestSurplusFollowsEveryChange(t *testing.T) {
 				pods[name] = pt.Pod(nil, name, state, pt.Aged(time.Duration(rapid.IntRange(0, 3).Draw(t, "age"))*time.Hour))
 			}
 			woken := map[string]bool{}
-			for _, key := range terminal.update(old, pods[name]) {
+			moved := terminal.update(old, pods[name])
+			if rapid.IntRange(0, 4).Draw(t, "change") == 0 {
+				threshold = rapid.IntRange(-1, 4).Draw(t, "threshold")
+				moved = append(moved, terminal.setThreshold(threshold)...)
+			}
+			for _, key := range moved {
 				woken[key.Name] = true
 			}
 			after := surplusBySorting(pods, threshold)

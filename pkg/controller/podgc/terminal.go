@@ -2,6 +2,7 @@ package podgc
 
 import (
 	"cmp"
+	"math"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,9 +15,9 @@ import (
 // terminalPods splits the cluster's terminal pods into those within the threshold and the surplus. It follows the store
 // change by change, so that no event has to count or sort them all.
 type terminalPods struct {
-	threshold int
-
 	mu sync.RWMutex
+	// threshold is how many are kept. With 0 or less, all are.
+	threshold int
 	// Every pod in surplus goes before every pod in kept, and surplus is empty unless kept is full.
 	surplus, kept *btree.BTree[rank]
 }
@@ -47,12 +48,10 @@ func newTerminalPods(threshold int) *terminalPods {
 	return &terminalPods{threshold: threshold, surplus: btree.New(degree, rank.goesBefore), kept: btree.New(degree, rank.goesBefore)}
 }
 
-func (t *terminalPods) counts(pod *slim.Pod) bool {
-	return t.threshold > 0 && pod != nil && pod.Terminal()
-}
+func isTerminal(pod *slim.Pod) bool { return pod != nil && pod.Terminal() }
 
 func (t *terminalPods) isSurplus(pod *slim.Pod) bool {
-	if !t.counts(pod) {
+	if !isTerminal(pod) {
 		return false
 	}
 	t.mu.RLock()
@@ -62,40 +61,48 @@ func (t *terminalPods) isSurplus(pod *slim.Pod) bool {
 
 // update takes in a change of one pod, of which either state may be nil. It returns the pods that have joined or left the surplus.
 func (t *terminalPods) update(old, next *slim.Pod) (moved []object.Key) {
-	counted, counts := t.counts(old), t.counts(next)
+	counted, counts := isTerminal(old), isTerminal(next)
 	if !counted && !counts || counted && counts && rankOf(old) == rankOf(next) {
 		return nil
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if counted {
-		moved = t.remove(rankOf(old))
+		t.kept.Delete(rankOf(old))
+		if _, wasSurplus := t.surplus.Delete(rankOf(old)); wasSurplus {
+			moved = append(moved, object.KeyOf(old))
+		}
+		moved = append(moved, t.balance()...)
 	}
 	if counts {
-		moved = append(moved, t.add(rankOf(next))...)
+		t.kept.ReplaceOrInsert(rankOf(next))
+	}
+	return append(moved, t.balance()...)
+}
+
+// setThreshold returns the pods that have joined or left the surplus.
+func (t *terminalPods) setThreshold(threshold int) (moved []object.Key) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.threshold = threshold
+	return t.balance()
+}
+
+// balance moves pods across the border until kept is full, or has them all.
+func (t *terminalPods) balance() (moved []object.Key) {
+	room := t.threshold
+	if room <= 0 {
+		room = math.MaxInt
+	}
+	for t.kept.Len() > room {
+		first, _ := t.kept.DeleteMin()
+		t.surplus.ReplaceOrInsert(first)
+		moved = append(moved, first.pod)
+	}
+	for t.kept.Len() < room && t.surplus.Len() > 0 {
+		last, _ := t.surplus.DeleteMax()
+		t.kept.ReplaceOrInsert(last)
+		moved = append(moved, last.pod)
 	}
 	return moved
-}
-
-func (t *terminalPods) add(added rank) (moved []object.Key) {
-	t.kept.ReplaceOrInsert(added)
-	if t.kept.Len() <= t.threshold {
-		return nil
-	}
-	first, _ := t.kept.DeleteMin()
-	t.surplus.ReplaceOrInsert(first)
-	return []object.Key{first.pod}
-}
-
-func (t *terminalPods) remove(removed rank) (moved []object.Key) {
-	if _, wasSurplus := t.surplus.Delete(removed); wasSurplus {
-		return []object.Key{removed.pod}
-	}
-	t.kept.Delete(removed)
-	last, found := t.surplus.DeleteMax()
-	if !found {
-		return nil
-	}
-	t.kept.ReplaceOrInsert(last)
-	return []object.Key{last.pod}
 }

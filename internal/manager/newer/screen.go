@@ -1,0 +1,167 @@
+// Package newer keeps a controller from acting on a template that it cannot read whole. An API server that is newer than
+// our libraries can have fields that decoding drops without a word, and a pod without one may lack a limit or a protection.
+package newer
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// remembered is how many readings are kept. One that is forgotten costs another read.
+const remembered = 4096
+
+// Reader returns an object as JSON, in which no field is dropped.
+type Reader func(ctx context.Context, kind object.Kind, namespace, name string) (json.RawMessage, error)
+
+// Screen takes out of plans what would lose a field. It reads an owner once for each generation, and only if it is to write.
+type Screen struct {
+	read     Reader
+	readings *lru.Cache
+}
+
+// NewScreen returns the screen for one controller.
+func NewScreen(read Reader) *Screen { return &Screen{read: read, readings: lru.New(remembered)} }
+
+// reading is what the server has of one generation of an owner, or of one of its revisions.
+type reading struct {
+	// outdated is true if the owner has changed or gone since it was observed. The watch then wakes it.
+	outdated bool
+	unknown  []string
+	// observed is true if the status is about this generation already, as after a takeover from a stock that knew the fields.
+	observed bool
+}
+
+type readingKey struct {
+	owner    reconcile.Owner
+	revision string
+}
+
+// Apply returns what is left of p.
+func (s *Screen) Apply(ctx context.Context, owner reconcile.Owner, p plan.Plan) (plan.Plan, error) {
+	rollsOut := owner.Kind == object.Deployment || owner.Kind == object.StatefulSet || owner.Kind == object.DaemonSet
+	mayLoseField := slices.ContainsFunc(p.Writes, isMadeFromTemplate) || (rollsOut && (len(p.Writes) > 0 || p.Status != nil))
+	if !mayLoseField {
+		return p, nil
+	}
+	r, err := s.readingOf(ctx, readingKey{owner: owner})
+	switch {
+	case err != nil:
+		return p, err
+	case !r.outdated && len(r.unknown) == 0:
+		return s.withoutPodsOfUnreadableRevisions(ctx, owner, p)
+	case rollsOut:
+		// It would delete pods that it cannot replace. And it would report a release that changes only such a field as rolled out.
+		if p.Writes = nil; !r.observed {
+			p.Status = nil
+		}
+	default:
+		p.Writes = slices.DeleteFunc(p.Writes, isMadeFromTemplate)
+	}
+	if !r.outdated {
+		p.Notice(warning("Its template", r.unknown))
+	}
+	return p, nil
+}
+
+func isMadeFromTemplate(write plan.Write) bool {
+	return write.Verb == plan.Create && (write.Kind == object.Pod || write.Kind == object.Job || write.Kind == object.PersistentVolumeClaim)
+}
+
+func warning(subject string, unknown []string) plan.Event {
+	return plan.Warning("UnknownField", "%s has %s, which %s is too old to know. Nothing is made from it until that is upgraded",
+		subject, strings.Join(unknown, ", "), object.OurManager)
+}
+
+// withoutPodsOfUnreadableRevisions is for a pod that is to come back on an earlier template, as behind a partition.
+func (s *Screen) withoutPodsOfUnreadableRevisions(ctx context.Context, owner reconcile.Owner, p plan.Plan) (plan.Plan, error) {
+	var kept []plan.Write
+	for _, write := range p.Writes {
+		var r reading
+		revision := revisionOf(owner, write)
+		if revision != "" {
+			var err error
+			if r, err = s.readingOf(ctx, readingKey{owner, revision}); err != nil {
+				return p, err
+			}
+		}
+		if len(r.unknown) == 0 {
+			kept = append(kept, write)
+		} else if event := warning("Its revision "+revision, r.unknown); !slices.Contains(p.Notices, event) {
+			p.Notice(event)
+		}
+	}
+	p.Writes = kept
+	return p, nil
+}
+
+// revisionOf names the ControllerRevision that a write makes a pod from, or is "".
+func revisionOf(owner reconcile.Owner, write plan.Write) string {
+	if write.Verb != plan.Create || write.Kind != object.Pod {
+		return ""
+	}
+	switch label := write.Body.GetLabels()[appsv1.ControllerRevisionHashLabelKey]; owner.Kind {
+	case object.StatefulSet:
+		return label
+	case object.DaemonSet:
+		return owner.Key.Name + "-" + label
+	default:
+		return ""
+	}
+}
+
+func (s *Screen) readingOf(ctx context.Context, key readingKey) (reading, error) {
+	if known, found := s.readings.Get(key); found {
+		return known.(reading), nil
+	}
+	kind, name := key.owner.Kind, key.owner.Key.Name
+	if key.revision != "" {
+		kind, name = object.ControllerRevision, key.revision
+	}
+	stored, err := s.read(ctx, kind, key.owner.Key.Namespace, name)
+	if apierrors.IsNotFound(err) {
+		return reading{outdated: true}, nil
+	}
+	var r reading
+	if err == nil {
+		r, err = decode(key, stored)
+	}
+	if err != nil {
+		return r, fmt.Errorf("checking %s %s for fields that we lack: %w", kind, name, err)
+	}
+	if !r.outdated {
+		s.readings.Add(key, r)
+	}
+	return r, nil
+}
+
+func decode(key readingKey, stored json.RawMessage) (r reading, err error) {
+	var common struct {
+		Metadata metav1.ObjectMeta
+		Status   struct{ ObservedGeneration int64 }
+		// Data is a ControllerRevision's, and has the shape of its owner.
+		Data json.RawMessage
+	}
+	if err := json.Unmarshal(stored, &common); err != nil {
+		return r, err
+	}
+	if generation := common.Metadata.Generation; key.revision != "" {
+		stored = common.Data
+	} else {
+		r.outdated = common.Metadata.UID != key.owner.Key.UID || (key.owner.Generation != 0 && generation != key.owner.Generation)
+		r.observed = !r.outdated && common.Status.ObservedGeneration == generation
+	}
+	r.unknown, err = unknownInTemplates(key.owner.Kind, stored)
+	return r, err
+}

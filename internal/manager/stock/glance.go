@@ -1,0 +1,42 @@
+package stock
+
+import (
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+)
+
+// Glance is what one read of stock's pods and lease shows. With it, a command judges as the guard does.
+type Glance struct {
+	seen sightings
+	now  time.Time
+}
+
+// NewGlance takes a zero lease if there is none.
+func NewGlance(pods []*corev1.Pod, lease coordinationv1.LeaseSpec, now time.Time) *Glance {
+	g := &Glance{seen: sightings{instances: map[string]instance{}, podsListed: true, unchangedAt: now}, now: now}
+	// One read cannot see whether the lease moves, so it goes by the holder's clock.
+	holder, duration, renewTime := termsOf(lease)
+	g.seen.sawLease(holder, duration, renewTime)
+	for _, pod := range pods {
+		g.seen.sawPod(instanceOf(pod))
+	}
+	return g
+}
+
+// Hold returns why the guard holds a controller back everywhere, or the zero Hold.
+func (g *Glance) Hold(controller catalog.Definition) Hold { return g.seen.hold(controller, g.now) }
+
+// ShowsOff reports whether stock's pods show that it does not run a controller.
+func (g *Glance) ShowsOff(controller catalog.Definition) bool {
+	return g.seen.shownOff(controller, g.now)
+}
+
+// Inheritance returns the flags that a controller takes from stock, beside the given ones.
+func (g *Glance) Inheritance(controller catalog.Definition, given catalog.FlagValues) Inheritance {
+	inherited, _ := g.seen.inheritance(controller, given, g.now)
+	return inherited
+}
