@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 )
 
 const serverCheckInterval = time.Second
@@ -77,7 +77,7 @@ func up(ctx context.Context, b blueprint, download downloadFlags, kubeconfigOut 
 			}
 		}()
 	}
-	fmt.Fprintf(os.Stderr, "export PATH=%s:\"$PATH\"\n", inspect.ShellWord(bin))
+	fmt.Fprintf(os.Stderr, "export PATH=%s:\"$PATH\"\n", words.Quote(bin))
 	if slices.ContainsFunc(os.Environ(), leadsToOuterCluster) {
 		fmt.Fprintln(os.Stderr, "unset KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT")
 	}
@@ -99,7 +99,7 @@ func up(ctx context.Context, b blueprint, download downloadFlags, kubeconfigOut 
 func announceReady(env []string) {
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
-		fmt.Fprintf(os.Stderr, "export %s=%s\n", name, inspect.ShellWord(value))
+		fmt.Fprintf(os.Stderr, "export %s=%s\n", name, words.Quote(value))
 	}
 	fmt.Println("ready")
 }

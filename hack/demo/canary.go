@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
@@ -34,7 +34,7 @@ func (c canary) show(ctx context.Context) error {
 	if err := c.rollOut(ctx, promotedSteps, promotedImage); err != nil {
 		return err
 	}
-	held, err := c.follow(ctx, func(e *inspect.Explanation) bool { return e.Health == inspect.Held })
+	held, err := c.follow(ctx, func(e *explain.Explanation) bool { return e.Health == workload.Held })
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (c canary) show(ctx context.Context) error {
 	if err := c.patch(ctx, `{"metadata":{"annotations":{%q:%q}}}`, optin.Promote, value); err != nil {
 		return err
 	}
-	if _, err := c.follow(ctx, func(e *inspect.Explanation) bool { return e.State.Phase == plan.RolloutComplete && len(e.Next) == 0 }); err != nil {
+	if _, err := c.follow(ctx, func(e *explain.Explanation) bool { return e.State.Phase == progress.Complete && len(e.Next) == 0 }); err != nil {
 		return err
 	}
 
@@ -54,7 +54,7 @@ func (c canary) show(ctx context.Context) error {
 	if err := c.rollOut(ctx, abortedSteps, crashingImage); err != nil {
 		return err
 	}
-	if _, err := c.follow(ctx, func(e *inspect.Explanation) bool { return e.State.Phase == plan.RolloutAborted }); err != nil {
+	if _, err := c.follow(ctx, func(e *explain.Explanation) bool { return e.State.Phase == progress.Aborted }); err != nil {
 		return err
 	}
 	return c.awaitWayBack(ctx)
@@ -72,9 +72,9 @@ func (c canary) patch(ctx context.Context, format string, args ...any) error {
 }
 
 // follow prints each change to the state of the rollout, until done.
-func (c canary) follow(ctx context.Context, done func(*inspect.Explanation) bool) (last *plan.Rollout, err error) {
+func (c canary) follow(ctx context.Context, done func(*explain.Explanation) bool) (last *progress.Report, err error) {
 	err = wait.PollUntilContextTimeout(ctx, refreshInterval, c.timeout, true, func(ctx context.Context) (bool, error) {
-		e, err := inspect.Explain(ctx, c.source, inspect.Query{Namespace: metav1.NamespaceDefault, Kind: object.Deployment, Name: "web"}, time.Now())
+		e, err := explain.Explain(ctx, c.source, explain.Query{Namespace: metav1.NamespaceDefault, Kind: object.Deployment, Name: "web"}, time.Now())
 		if err != nil || e.State == nil || e.State.Pending != "" {
 			return false, err
 		}

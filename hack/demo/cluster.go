@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
@@ -25,7 +25,7 @@ type cluster struct {
 	client  kubernetes.Interface
 	dynamic dynamic.Interface
 	mapper  *restmapper.DeferredDiscoveryRESTMapper
-	source  inspect.Source
+	source  snapshot.Source
 }
 
 // testclusterConfig refuses any other cluster, which the demo would fill with its workloads.
@@ -44,7 +44,7 @@ func connect(config *rest.Config) (c *cluster, err error) {
 	if c.client, err = kubernetes.NewForConfig(config); err != nil {
 		return nil, err
 	}
-	if c.source, err = inspect.Connect(config); err != nil {
+	if c.source, err = snapshot.Connect(config); err != nil {
 		return nil, err
 	}
 	c.mapper = restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(c.client.Discovery()))

@@ -9,7 +9,9 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 )
 
 // Kubeconfig is kubectl's flags for choosing a cluster, a user and a namespace. The ConfigFlags of k8s.io/cli-runtime are one.
@@ -81,23 +83,23 @@ func (c *cluster) fellBackToLocalhost(loader clientcmd.ClientConfig, config *res
 }
 
 // connect returns the cluster, and a query about the namespace that kubectl would use.
-func (c *cluster) connect() (inspect.Source, inspect.Query, error) {
+func (c *cluster) connect() (snapshot.Source, explain.Query, error) {
 	config, namespace, err := c.config()
 	if err != nil {
-		return nil, inspect.Query{}, err
+		return nil, explain.Query{}, err
 	}
-	source, err := inspect.Connect(config)
-	return source, inspect.Query{Namespace: namespace, KubectlFlags: c.flagsToRepeat(), Program: c.program}, err
+	source, err := snapshot.Connect(config)
+	return source, explain.Query{Shell: words.Shell{Namespace: namespace, KubectlFlags: c.flagsToRepeat(), Program: c.program}}, err
 }
 
 // flagsToRepeat returns those that a suggested command needs to reach the same cluster. No secret is among them.
-func (c *cluster) flagsToRepeat() (words []string) {
+func (c *cluster) flagsToRepeat() (flags []string) {
 	for _, name := range []string{
 		clientcmd.RecommendedConfigPathFlag, clientcmd.FlagContext, clientcmd.FlagClusterName, clientcmd.FlagAPIServer, clientcmd.FlagAuthInfoName, clientcmd.FlagImpersonate,
 	} {
 		if c.flags.Changed(name) {
-			words = append(words, "--"+name+"="+inspect.ShellWord(c.flags.Lookup(name).Value.String()))
+			flags = append(flags, "--"+name+"="+words.Quote(c.flags.Lookup(name).Value.String()))
 		}
 	}
-	return words
+	return flags
 }

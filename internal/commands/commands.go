@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
 )
 
 // AddTo gives root the subcommands, each with the flags of kubeconfig.
@@ -67,7 +67,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 	case errors.Is(err, errVerdict):
 		return 1
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "Error:", inspect.OneLine(err.Error()))
+	fmt.Fprintln(root.ErrOrStderr(), "Error:", render.OneLine(err.Error()))
 	// Where 1 is an answer, an error must be told from it.
 	watching, _ := command.Flags().GetBool(watchFlag)
 	unparsed := slices.Contains(args, "--"+watchFlag) || slices.Contains(args, "-w") // Parsing stops at the first bad flag.

@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -33,7 +34,7 @@ func (c *cluster) completeObject(kindNames []string) cobra.CompletionFunc {
 			}
 			return startingWith(typed, choices), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 		}
-		kind, err := inspect.ParseKind(kindText)
+		kind, err := explain.ParseKind(kindText)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}
@@ -52,7 +53,7 @@ func (c *cluster) completeName(ctx context.Context, kind object.Kind, prefix, ty
 	if err == nil {
 		err = source.List(ctx, kind, query.Namespace, metav1.ListOptions{}, func(obj object.API) {
 			// The names of some kinds may hold anything, and a shell prints its choices as they are.
-			if name := obj.GetName(); inspect.ShellWord(name) == name {
+			if name := obj.GetName(); words.Quote(name) == name {
 				choices = append(choices, prefix+name)
 			}
 		})

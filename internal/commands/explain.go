@@ -11,7 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -43,7 +44,7 @@ With --until=held it is also 0 when the rollout waits for a person, as at a manu
   PROGRAM explain deploy/web -n shop --watch
   PROGRAM explain deploy/web --watch --until=held
   PROGRAM explain node/worker-3`,
-		ValidArgsFunction: c.completeObject(inspect.KindNames()),
+		ValidArgsFunction: c.completeObject(explain.KindNames()),
 		RunE:              o.run,
 	}
 	o.output.addFlagTo(command)
@@ -81,14 +82,15 @@ func (o *explainOptions) run(command *cobra.Command, args []string) error {
 	}
 	look := func(ctx context.Context, now time.Time) (report, error) {
 		if name == "" {
-			return inspect.Survey(ctx, source, query, now)
+			overview, err := explain.Unhealthy(ctx, source, query, now)
+			return render.Overview{Overview: overview}, err
 		}
-		explanation, err := inspect.Explain(ctx, source, query, now)
+		explanation, err := explain.Explain(ctx, source, query, now)
 		if err == nil {
 			// A watch of a pod goes on with its workload, as a rollout is likely to replace the pod.
 			query.Kind, query.Name = object.Kind(explanation.Kind), explanation.Name
 		}
-		return explanation, err
+		return render.Explanation{Explanation: explanation}, err
 	}
 	if o.watch {
 		return watcher{look: look, output: o.output, until: o.until, timeout: o.timeout, out: command.OutOrStdout(), errOut: command.ErrOrStderr()}.run(command.Context())
@@ -126,6 +128,6 @@ func parseObject(args []string) (kind object.Kind, name string, err error) {
 	if named && name == "" || strings.Contains(name, "/") {
 		return "", "", errors.New("name one object, such as deploy/web")
 	}
-	kind, err = inspect.ParseKind(kindText)
+	kind, err = explain.ParseKind(kindText)
 	return kind, name, err
 }

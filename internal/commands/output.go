@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
 )
 
 // format is the value of --output.
@@ -32,10 +32,10 @@ func (f format) check() error {
 	return nil
 }
 
-func (f format) print(out io.Writer, result inspect.Result, now time.Time) (err error) {
+func (f format) print(out io.Writer, result render.Result, now time.Time) (err error) {
 	var rendered string
 	if f == asJSON {
-		rendered, err = inspect.JSON(result)
+		rendered, err = render.JSON(result)
 	} else {
 		rendered = result.Text(now, takesColour(out))
 	}

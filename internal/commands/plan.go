@@ -10,7 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/preview"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
@@ -80,7 +81,7 @@ func (o *planOptions) run(command *cobra.Command, _ []string) error {
 }
 
 // plan also returns how many things the result lists.
-func (o *planOptions) plan(ctx context.Context, controllers []catalog.Definition, now time.Time) (inspect.Result, int, error) {
+func (o *planOptions) plan(ctx context.Context, controllers []catalog.Definition, now time.Time) (render.Result, int, error) {
 	source, query, err := o.connect()
 	if err != nil {
 		return nil, 0, err
@@ -90,17 +91,17 @@ func (o *planOptions) plan(ctx context.Context, controllers []catalog.Definition
 		query.Namespace = metav1.NamespaceAll
 	}
 	if o.to == toStock {
-		handback, err := inspect.PlanHandback(ctx, source, controllers, query, now)
+		handback, err := preview.PlanHandback(ctx, source, controllers, query.Shell, now)
 		if err != nil {
 			return nil, 0, err
 		}
-		return handback, len(handback.Affected), nil
+		return render.Handback{Handback: handback}, len(handback.Affected), nil
 	}
-	changes, err := inspect.Plan(ctx, source, controllers, catalog.GivenIn(o.flags), query.Namespace, now)
+	takeover, err := preview.PlanTakeover(ctx, source, controllers, catalog.GivenIn(o.flags), query.Namespace, now)
 	if err != nil {
 		return nil, 0, err
 	}
-	return changes, len(changes.Changes), nil
+	return render.Takeover{Takeover: takeover}, len(takeover.Changes), nil
 }
 
 func (o *planOptions) chooseControllers() ([]catalog.Definition, error) {

@@ -14,8 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	typedappsv1 "k8s.io/client-go/kubernetes/typed/apps/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 )
 
@@ -81,24 +84,24 @@ The exit status is 0 if the command was given or there was nothing to do, and 1 
 type steering struct {
 	*cluster
 	command rollout.Command
-	source  inspect.Source
-	query   inspect.Query
+	source  snapshot.Source
+	query   explain.Query
 	out     io.Writer
 }
 
 func (s steering) run(ctx context.Context) error {
-	before, err := s.lookUntil(ctx, func(e *inspect.Explanation) bool {
-		return e.State != nil && (!e.State.Unrecorded || e.State.Deferred || e.RunBy.Manager == object.StockManager)
+	before, err := s.lookUntil(ctx, func(r snapshot.Rollout) bool {
+		return r.Report != nil && (!r.Unrecorded || r.Deferred || r.RunBy.IsStock())
 	})
 	switch {
 	case err != nil:
 		return err
-	case before.RunBy.Manager == object.StockManager:
+	case before.RunBy.IsStock():
 		return fmt.Errorf("%s runs %s (%s), and would ignore the command", object.StockManager, s.workload(), before.RunBy.Evidence)
-	case before.State == nil:
+	case before.Report == nil:
 		return fmt.Errorf("cannot tell where the rollout of %s stands; explain says why", s.workload())
 	}
-	value, whyNot := s.command.For(before.State)
+	value, whyNot := s.command.For(before.Report)
 	if errors.Is(whyNot, rollout.ErrNoBase) {
 		return fmt.Errorf("cannot abort %s: %w", s.workload(), whyNot)
 	} else if whyNot != nil {
@@ -107,19 +110,17 @@ func (s steering) run(ctx context.Context) error {
 	if err := s.annotate(ctx, value); err != nil {
 		return fmt.Errorf("annotating %s: %w", s.workload(), err)
 	}
-	after, err := s.lookUntil(ctx, func(e *inspect.Explanation) bool {
-		return e.State == nil || e.State.Pending == "" || e.State.Paused
-	})
+	after, err := s.lookUntil(ctx, func(r snapshot.Rollout) bool { return r.Report == nil || r.Pending == "" || r.Paused })
 	done := map[rollout.Command]string{rollout.Promote: "promoted", rollout.PromoteFull: "promoted in full", rollout.Abort: "aborted", rollout.Retry: "retried"}[s.command]
 	switch {
-	case err != nil || after.State == nil:
-		return s.say("%s was given for revision %d", s.command, before.State.Revision)
-	case after.State.Pending == "":
-		return s.say("%s: %s", done, after.State.Summary)
-	case after.State.Paused:
+	case err != nil || after.Report == nil:
+		return s.say("%s was given for revision %d", s.command, before.Revision)
+	case after.Pending == "":
+		return s.say("%s: %s", done, after.Summary)
+	case after.Paused:
 		return s.say("%s was given, and will be obeyed once the Deployment is resumed", s.command)
 	default:
-		return s.say("%s was given, and is yet to be obeyed: %s", s.command, after.State.Summary)
+		return s.say("%s was given, and is yet to be obeyed: %s", s.command, after.Summary)
 	}
 }
 
@@ -128,21 +129,24 @@ func (s steering) workload() string {
 }
 
 func (s steering) say(format string, args ...any) error {
-	_, err := fmt.Fprintln(s.out, s.workload()+":", inspect.OneLine(fmt.Sprintf(format, args...)))
+	_, err := fmt.Fprintln(s.out, s.workload()+":", render.OneLine(fmt.Sprintf(format, args...)))
 	return err
 }
 
-// lookUntil returns the first explanation that is enough or, once its patience has run out, the latest.
-func (s steering) lookUntil(ctx context.Context, enough func(*inspect.Explanation) bool) (*inspect.Explanation, error) {
+// lookUntil returns the first look that is enough or, once its patience has run out, the latest.
+func (s steering) lookUntil(ctx context.Context, enough func(snapshot.Rollout) bool) (r snapshot.Rollout, err error) {
 	for deadline := time.Now().Add(controllerPatience); ; {
 		now := time.Now()
-		e, err := inspect.Explain(ctx, s.source, s.query, now)
-		if err != nil || enough(e) || now.After(deadline) {
-			return e, err
+		listed, err := snapshot.New(ctx, s.source, catalog.Workloads(), s.query.Namespace, now)
+		if err == nil {
+			r, err = listed.Rollout(ctx, s.query.Kind, s.query.Name)
+		}
+		if err != nil || enough(r) || now.After(deadline) {
+			return r, err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return r, ctx.Err()
 		case <-time.After(max(steerPause, time.Since(now))):
 		}
 	}

@@ -9,7 +9,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 )
 
 const (
@@ -20,8 +22,8 @@ const (
 
 // report is an explanation or an overview.
 type report interface {
-	inspect.Result
-	Progress() (inspect.Health, string)
+	render.Result
+	Progress() (workload.Health, string)
 	AtHold() bool
 }
 
@@ -36,7 +38,7 @@ const (
 // reachedBy takes health for a hold too, since a rollout may skip its steps, and then no hold would ever come.
 func (g goal) reachedBy(r report) bool {
 	health, _ := r.Progress()
-	return health == inspect.Healthy || (g == untilHeld && r.AtHold())
+	return health == workload.Healthy || (g == untilHeld && r.AtHold())
 }
 
 func (g goal) missed() string {
@@ -74,7 +76,7 @@ func (w watcher) run(ctx context.Context) error {
 			return err
 		case err != nil:
 			if err.Error() != lastProblem {
-				fmt.Fprintln(w.errOut, "Will try again:", inspect.OneLine(err.Error()))
+				fmt.Fprintln(w.errOut, "Will try again:", render.OneLine(err.Error()))
 			}
 			lastProblem = err.Error()
 		case !sawFailure && failed(next):
@@ -96,12 +98,12 @@ func (w watcher) run(ctx context.Context) error {
 
 func failed(r report) bool {
 	health, _ := r.Progress()
-	return health == inspect.Failed
+	return health == workload.Failed
 }
 
 // lasts tells an error that another try would meet again from one such as a restart of the API server.
 func lasts(err error) bool {
-	return errors.As(err, &inspect.NotFoundError{}) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
+	return errors.As(err, &snapshot.NotFoundError{}) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
 }
 
 // show prints next if it differs from last, which may be nil, and reports whether the watch is over.
@@ -117,7 +119,7 @@ func (w watcher) show(last, next report, now time.Time) (done bool, err error) {
 	default:
 		_, err = fmt.Fprintln(w.out, now.Format(time.TimeOnly), progressLine(next))
 	}
-	if err == nil && health == inspect.Failed {
+	if err == nil && health == workload.Failed {
 		return true, w.fail(next)
 	}
 	return err != nil || w.until.reachedBy(next), err
@@ -125,7 +127,7 @@ func (w watcher) show(last, next report, now time.Time) (done bool, err error) {
 
 func progressLine(r report) string {
 	health, line := r.Progress()
-	return string(health) + ": " + inspect.OneLine(line)
+	return string(health) + ": " + render.OneLine(line)
 }
 
 // fail ends with the whole explanation, which is what the log of a failed pipeline needs. JSON has had it already.

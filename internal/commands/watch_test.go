@@ -12,23 +12,24 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 )
 
 // sight is what one look finds: a health, or an error.
 type sight struct {
-	Health inspect.Health
+	Health workload.Health
 	err    error
 }
 
-func (s sight) Text(time.Time, bool) string        { return "in full\n" }
-func (s sight) AtHold() bool                       { return s.Health == inspect.Held }
-func (s sight) Progress() (inspect.Health, string) { return s.Health, "2 wanted\x1b" }
+func (s sight) Text(time.Time, bool) string         { return "in full\n" }
+func (s sight) AtHold() bool                        { return s.Health == workload.Held }
+func (s sight) Progress() (workload.Health, string) { return s.Health, "2 wanted\x1b" }
 
 func TestWatch(t *testing.T) {
-	progressing, degraded, healthy, failed := sight{Health: inspect.Progressing}, sight{Health: inspect.Degraded}, sight{Health: inspect.Healthy}, sight{Health: inspect.Failed}
-	down, gone := sight{err: errors.New("connection refused")}, sight{err: fmt.Errorf("wrapped: %w", inspect.NotFoundError{})}
-	held := sight{Health: inspect.Held}
+	progressing, degraded, healthy, failed := sight{Health: workload.Progressing}, sight{Health: workload.Degraded}, sight{Health: workload.Healthy}, sight{Health: workload.Failed}
+	down, gone := sight{err: errors.New("connection refused")}, sight{err: fmt.Errorf("wrapped: %w", snapshot.NotFoundError{})}
+	held := sight{Health: workload.Held}
 	line := func(s sight) string { return string(s.Health) + `: 2 wanted\x1b` + "\n" }
 	for name, tc := range map[string]struct {
 		// The last sight repeats for ever.

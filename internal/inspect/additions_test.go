@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"slices"
@@ -29,16 +29,8 @@ func (c *cluster) addMember(name string, options ...func(*corev1.Pod)) *corev1.P
 }
 
 // plannedLists returns the slices and the Endpoints that the planners would create.
-func (c *cluster) plannedLists(t *testing.T) (lists []object.API) {
-	s, err := newSnapshot(t.Context(), c, catalog.Additions(), "", pt.Now())
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := s.load(t.Context(), nil, object.Service, object.Pod, object.Node, object.EndpointSlice, object.Endpoints); err != nil {
-		t.Fatal(err)
-	}
-	p, _ := s.planFor(c.objects[0])
-	for _, write := range p.Writes {
+func (c *cluster) plannedLists() (lists []object.API) {
+	for _, write := range planWith(catalog.Additions(), c, c.objects[0]).Writes {
 		lists = append(lists, write.Body)
 	}
 	return lists
@@ -104,8 +96,8 @@ func setWithEphemeralVolumes() *cluster {
 
 func TestPodsThatAreInAreThoseThatTheSlicesOffer(t *testing.T) {
 	for _, c := range []*cluster{serviceWithEveryTrouble(), publishingDualStackService()} {
-		var offered, explained []string
-		for _, list := range c.plannedLists(t) {
+		var offered, shown []string
+		for _, list := range c.plannedLists() {
 			if slice, isSlice := list.(*discoveryv1.EndpointSlice); isSlice && len(slice.Ports) > 0 {
 				for _, endpoint := range slice.Endpoints {
 					if *endpoint.Conditions.Ready {
@@ -114,16 +106,16 @@ func TestPodsThatAreInAreThoseThatTheSlicesOffer(t *testing.T) {
 				}
 			}
 		}
-		e, err := Explain(t.Context(), c, queryFor(c.objects[0]), pt.Now())
+		e, err := explained(t.Context(), c, queryFor(c.objects[0]), pt.Now())
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, member := range e.Members {
-			explained = append(explained, member.Addresses...)
+			shown = append(shown, member.Addresses...)
 		}
 		slices.Sort(offered)
-		slices.Sort(explained)
-		if diff := cmp.Diff(offered, explained); diff != "" || len(offered) == 0 {
+		slices.Sort(shown)
+		if diff := cmp.Diff(offered, shown); diff != "" || len(offered) == 0 {
 			t.Errorf("-offered +explained:\n%s", diff)
 		}
 	}
@@ -153,7 +145,7 @@ func TestPlanCoversAnAdditionOnlyIfItIsNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got []string
-		if changes, err := Plan(t.Context(), everything().forbid(c.forbidden...), controllers, nil, "", pt.Now()); err != nil {
+		if changes, err := takeover(t.Context(), everything().forbid(c.forbidden...), controllers, "", pt.Now()); err != nil {
 			got = []string{err.Error()}
 		} else {
 			for _, change := range changes.Changes {

@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"context"
@@ -68,11 +68,11 @@ func TestPlanOfAutoscalersNeedsTheirMetrics(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	changes, err := Plan(t.Context(), busyAutoscaler(), controllers, nil, "test", pt.Now())
+	changes, err := takeover(t.Context(), busyAutoscaler(), controllers, "test", pt.Now())
 	if err != nil || len(changes.Changes) != 1 || !strings.Contains(changes.Changes[0].Detail, "Deployment from 4 to 6") {
 		t.Errorf("got %+v, %v", changes, err)
 	}
-	if _, err := Plan(t.Context(), busyAutoscaler().forbid(samples), controllers, nil, "test", pt.Now()); !apierrors.IsForbidden(err) {
+	if _, err := takeover(t.Context(), busyAutoscaler().forbid(samples), controllers, "test", pt.Now()); !apierrors.IsForbidden(err) {
 		t.Errorf("without the right to read metrics: %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"slices"
@@ -7,6 +7,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
@@ -30,7 +32,7 @@ func heldWithNeedyBase() *cluster {
 func TestWhatTheBaseHasLostIsNamed(t *testing.T) {
 	furnished := func(claim *corev1.PersistentVolumeClaim) *cluster {
 		c := heldWithNeedyBase().add(claim)
-		c.configuration = []Reference{{configMap, "test", "settings"}, {secret, "test", "password"}}
+		c.configuration = []snapshot.Reference{{Kind: snapshot.ConfigMap, Namespace: "test", Name: "settings"}, {Kind: snapshot.Secret, Namespace: "test", Name: "password"}}
 		return c
 	}
 	leaving := &corev1.PersistentVolumeClaim{ObjectMeta: pt.Meta("data")}
@@ -42,13 +44,13 @@ func TestWhatTheBaseHasLostIsNamed(t *testing.T) {
 		"all are gone":          {heldWithNeedyBase(), []string{"ConfigMap/settings", "PersistentVolumeClaim/data", "Secret/password"}},
 		"all are there":         {furnished(&corev1.PersistentVolumeClaim{ObjectMeta: pt.Meta("data")}), nil},
 		"the claim is leaving":  {furnished(leaving), []string{"PersistentVolumeClaim/data"}},
-		"some may not be seen":  {heldWithNeedyBase().forbid(secret, object.PersistentVolumeClaim), []string{"ConfigMap/settings"}},
+		"some may not be seen":  {heldWithNeedyBase().forbid(snapshot.Secret, object.PersistentVolumeClaim), []string{"ConfigMap/settings"}},
 		"stock would not abort": {heldWithNeedyBase().underStock(), nil},
 	} {
 		e := tc.explain(t, queryFor(tc.objects[0]))
 		var got []string
 		for _, cause := range e.Causes {
-			if cause.Reason == reasonNoWayBack {
+			if cause.Reason == "NoWayBack" {
 				got = append(got, cause.Object)
 			}
 		}
@@ -59,9 +61,9 @@ func TestWhatTheBaseHasLostIsNamed(t *testing.T) {
 }
 
 func TestALossOfTheBaseEndsNoHold(t *testing.T) {
-	c := heldWithNeedyBase().forbid(secret)
+	c := heldWithNeedyBase().forbid(snapshot.Secret)
 	e := c.explain(t, queryFor(c.objects[0]))
-	if !e.AtHold() || e.headline() != e.Causes[0].text() || e.Causes[0].Reason != reasonNoWayBack || !e.hasReason(reasonForbidden) {
+	if !e.AtHold() || e.Headline() != e.Causes[0].String() || e.Causes[0].Reason != "NoWayBack" || !hasReason(e, explain.ReasonForbidden) {
 		t.Errorf("got\n%s", e.Text(pt.Now(), false))
 	}
 }
@@ -80,16 +82,5 @@ func TestOnlyARolloutOfOursCostsALookUp(t *testing.T) {
 		if c.explain(t, queryFor(c.objects[0])); c.requests != without {
 			t.Errorf("%s: %d requests, and %d without the volumes", name, c.requests, without)
 		}
-	}
-}
-
-func TestAClaimTemplateReplacesTheVolumeOfItsName(t *testing.T) {
-	c, set := newStatefulSet("db", 1)
-	set.Spec.Template.Spec.Volumes = volumesOfEachKind()
-	revision := c.addRevision(set)
-	set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: pt.Meta("data")}}
-	got, want := requiredBy("test", podSpecOf(set, revision)), []Reference{{configMap, "test", "settings"}, {secret, "test", "password"}}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }

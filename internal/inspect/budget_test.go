@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"strings"
@@ -55,12 +55,12 @@ func TestPlanCoversBudgetsAndGarbagePods(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := budgetOverSixReplicas(3).add(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "n1"}})
-	changes, err := Plan(t.Context(), c, controllers, nil, "", pt.Now())
+	changes, err := takeover(t.Context(), c, controllers, "", pt.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
 	checkGolden(t, "budget-plan.txt", changes.Text(pt.Now(), false))
-	if _, err := Plan(t.Context(), c.forbid(object.Node), controllers, nil, "", pt.Now()); err == nil || !strings.Contains(err.Error(), "nodes") {
+	if _, err := takeover(t.Context(), c.forbid(object.Node), controllers, "", pt.Now()); err == nil || !strings.Contains(err.Error(), "nodes") {
 		t.Errorf("without the nodes: got %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"context"
@@ -16,6 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
@@ -35,7 +38,7 @@ type cluster struct {
 	events  []corev1.Event
 	usage   *metric.Samples
 	// configuration has the ConfigMaps and Secrets.
-	configuration []Reference
+	configuration []snapshot.Reference
 	// leases is nil for a cluster in which we lead.
 	leases []coordinationv1.Lease
 	// forbidden are the kinds that may not be listed. confined forbids all but the namespace test.
@@ -87,7 +90,7 @@ func (c *cluster) Events(_ context.Context, namespace string, selector fields.Se
 	}), nil
 }
 
-func (c *cluster) Exists(_ context.Context, ref Reference) (bool, error) {
+func (c *cluster) Exists(_ context.Context, ref snapshot.Reference) (bool, error) {
 	if err := c.admit(ref.Kind, ref.Namespace); err != nil {
 		return false, err
 	}
@@ -134,12 +137,15 @@ func (c *cluster) warn(about object.API, reason, message string) {
 
 // planFor plans with every right.
 func (c *cluster) planFor(owner object.API) plan.Plan {
-	s, _, err := snapshotToPlan(context.Background(), &cluster{objects: c.objects}, catalog.Workloads(), "", pt.Now())
+	return planWith(catalog.Workloads(), &cluster{objects: c.objects}, owner)
+}
+
+func planWith(controllers []catalog.Definition, c *cluster, owner object.API) plan.Plan {
+	s, _, _, err := snapshot.OfAllRead(context.Background(), c, controllers, "", pt.Now())
 	if err != nil {
 		panic(err)
 	}
-	p, _ := s.planFor(owner)
-	return p
+	return s.Family(context.Background(), owner).Plan
 }
 
 // recorded stores what the controller of a Deployment, which is the first object, would note on its ReplicaSets.
@@ -160,7 +166,7 @@ func (c *cluster) recorded() *cluster {
 func (c *cluster) settled() *cluster {
 	statusOf := func(obj object.API) reflect.Value { return reflect.ValueOf(obj).Elem().FieldByName("Status") }
 	for _, obj := range slices.Backward(c.objects) {
-		if !isWorkload(object.KindOf(obj)) {
+		if !workload.Is(object.KindOf(obj)) {
 			continue
 		}
 		if p := c.planFor(obj); p.Status != nil {
@@ -170,6 +176,6 @@ func (c *cluster) settled() *cluster {
 	return c
 }
 
-func queryFor(obj object.API) Query {
-	return Query{Kind: object.KindOf(obj), Namespace: "test", Name: obj.GetName()}
+func queryFor(obj object.API) explain.Query {
+	return explain.Query{Shell: in("test"), Kind: object.KindOf(obj), Name: obj.GetName()}
 }

@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"fmt"
@@ -14,14 +14,18 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-func (c *cluster) explain(t *testing.T, query Query) *Explanation {
+func (c *cluster) explain(t *testing.T, query explain.Query) render.Explanation {
 	t.Helper()
-	e, err := Explain(t.Context(), c, query, pt.Now())
+	e, err := explained(t.Context(), c, query, pt.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,32 +41,32 @@ func TestEachCauseIsNamed(t *testing.T) {
 	const recreate = appsv1.RecreateDeploymentStrategyType
 	for name, c := range map[string]struct {
 		*cluster
-		health Health
+		health workload.Health
 	}{
-		"healthy":             {healthyDeployment("web", 2), Healthy},
-		"aborted":             {abortedDeployment("web", recreate), Failed},
-		"aborted-under-stock": {abortedDeployment("web", recreate).underStock(), Failed},
-		"paused":              {pausedDeployment(), Held},
-		"min-ready":           {deploymentWithinMinReady(), Progressing},
-		"finalizer":           {deploymentWithAFinalizer(), Degraded},
-		"gate":                {deploymentWithAGatedPod(), Degraded},
-		"nobody":              {deploymentThatNobodyRuns(), Degraded},
-		"stale-status":        {deploymentWithAStaleStatus(), Progressing},
-		"stuck":               {revertedStatefulSet(nil), Failed},
-		"stuck-with-cure":     {revertedStatefulSet(map[string]string{optin.ReplaceStuckPods: "true"}), Degraded},
-		"stuck-under-stock":   {revertedStatefulSet(map[string]string{optin.ReplaceStuckPods: "true"}).underStock(), Failed},
-		"partition":           {partitionedStatefulSet(), Healthy},
-		"claim":               {statefulSetWithAnUnboundClaim("Warning", "ProvisioningFailed", `storageclass.storage.k8s.io "fats" not found`), Degraded},
-		"claim-without-class": {statefulSetWithAnUnboundClaim("Normal", "FailedBinding", "no persistent volumes available for this claim"), Degraded},
-		"claim-not-to-blame":  {statefulSetWithAnUnboundClaim("Normal", "WaitForFirstConsumer", "waiting for first consumer"), Degraded},
-		"no-node":             {daemonThatFitsNoNode(), Degraded},
-		"no-node-confined":    {daemonThatFitsNoNode().confine(), Degraded},
-		"daemonset-confined":  {daemonOverBudget().settled().confine(), Degraded},
-		"without-events":      {daemonOverBudget().settled().forbid(events), Degraded},
-		"job-running":         {runningJob(), Running},
-		"job-tries":           {restartingJob(), Degraded},
-		"run-failed":          {cronJobAfter("yearly", batchv1.JobComplete, batchv1.JobFailed), Failed},
-		"run-recovered":       {cronJobAfter("yearly", batchv1.JobFailed, batchv1.JobComplete), Healthy},
+		"healthy":             {healthyDeployment("web", 2), workload.Healthy},
+		"aborted":             {abortedDeployment("web", recreate), workload.Failed},
+		"aborted-under-stock": {abortedDeployment("web", recreate).underStock(), workload.Failed},
+		"paused":              {pausedDeployment(), workload.Held},
+		"min-ready":           {deploymentWithinMinReady(), workload.Progressing},
+		"finalizer":           {deploymentWithAFinalizer(), workload.Degraded},
+		"gate":                {deploymentWithAGatedPod(), workload.Degraded},
+		"nobody":              {deploymentThatNobodyRuns(), workload.Degraded},
+		"stale-status":        {deploymentWithAStaleStatus(), workload.Progressing},
+		"stuck":               {revertedStatefulSet(nil), workload.Failed},
+		"stuck-with-cure":     {revertedStatefulSet(map[string]string{optin.ReplaceStuckPods: "true"}), workload.Degraded},
+		"stuck-under-stock":   {revertedStatefulSet(map[string]string{optin.ReplaceStuckPods: "true"}).underStock(), workload.Failed},
+		"partition":           {partitionedStatefulSet(), workload.Healthy},
+		"claim":               {statefulSetWithAnUnboundClaim("Warning", "ProvisioningFailed", `storageclass.storage.k8s.io "fats" not found`), workload.Degraded},
+		"claim-without-class": {statefulSetWithAnUnboundClaim("Normal", "FailedBinding", "no persistent volumes available for this claim"), workload.Degraded},
+		"claim-not-to-blame":  {statefulSetWithAnUnboundClaim("Normal", "WaitForFirstConsumer", "waiting for first consumer"), workload.Degraded},
+		"no-node":             {daemonThatFitsNoNode(), workload.Degraded},
+		"no-node-confined":    {daemonThatFitsNoNode().confine(), workload.Degraded},
+		"daemonset-confined":  {daemonOverBudget().settled().confine(), workload.Degraded},
+		"without-events":      {daemonOverBudget().settled().forbid(events), workload.Degraded},
+		"job-running":         {runningJob(), workload.Running},
+		"job-tries":           {restartingJob(), workload.Degraded},
+		"run-failed":          {cronJobAfter("yearly", batchv1.JobComplete, batchv1.JobFailed), workload.Failed},
+		"run-recovered":       {cronJobAfter("yearly", batchv1.JobFailed, batchv1.JobComplete), workload.Healthy},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := c.explain(t, queryFor(c.objects[0]))
@@ -71,7 +75,7 @@ func TestEachCauseIsNamed(t *testing.T) {
 			if e.Health != c.health {
 				t.Errorf("the health is %s, want %s", e.Health, c.health)
 			}
-			if strings.Contains(text, "nothing to do") && e.Health != Healthy && e.Health != Running {
+			if strings.Contains(text, "nothing to do") && e.Health != workload.Healthy && e.Health != workload.Running {
 				t.Errorf("a workload that is %s reads as if all were well:\n%s", e.Health, text)
 			}
 		})
@@ -82,20 +86,20 @@ func TestATimeoutOfAnEarlierSpecIsNoFailure(t *testing.T) {
 	c := abortedDeployment("web", appsv1.RecreateDeploymentStrategyType)
 	d := c.objects[0].(*appsv1.Deployment)
 	d.Generation, d.Spec.Template = 2, pt.Template("v3")
-	if e := c.explain(t, queryFor(d)); e.Health == Failed || e.Health == Healthy {
+	if e := c.explain(t, queryFor(d)); e.Health == workload.Failed || e.Health == workload.Healthy {
 		t.Errorf("a watch would end at once:\n%s", e.Text(pt.Now(), false))
 	}
 }
 
 func TestJSONHasEveryPod(t *testing.T) {
 	c := thousandPodRollout()
-	data, err := JSON(c.explain(t, queryFor(c.objects[0])))
+	data, err := render.JSON(c.explain(t, queryFor(c.objects[0])))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, obj := range c.objects {
 		if !strings.Contains(data, fmt.Sprintf(`"name": %q`, obj.GetName())) {
-			t.Fatalf("%s is missing", nameOf(obj))
+			t.Fatalf("%s is missing", words.NameOf(obj))
 		}
 	}
 }
@@ -173,7 +177,7 @@ func TestWhatBlocksADrain(t *testing.T) {
 		if name == "blocked" {
 			var causes strings.Builder
 			for _, cause := range e.Causes {
-				fmt.Fprintln(&causes, cause.text())
+				fmt.Fprintln(&causes, cause.String())
 			}
 			checkGolden(t, "node/all-causes.txt", causes.String())
 		}
@@ -181,13 +185,13 @@ func TestWhatBlocksADrain(t *testing.T) {
 }
 
 func TestWhatIsMissingIsNamed(t *testing.T) {
-	for want, query := range map[string]Query{
-		`Deployment "nope" not found in namespace "test"`: {Kind: object.Deployment, Namespace: "test", Name: "nope"},
-		`Pod "nope" not found in namespace "test"`:        {Kind: object.Pod, Namespace: "test", Name: "nope"},
-		`namespace "tset" not found`:                      {Kind: object.Deployment, Namespace: "tset", Name: "web"},
-		`node "nope" not found`:                           {Kind: object.Node, Namespace: "test", Name: "nope"},
+	for want, query := range map[string]explain.Query{
+		`Deployment "nope" not found in namespace "test"`: {Kind: object.Deployment, Shell: in("test"), Name: "nope"},
+		`Pod "nope" not found in namespace "test"`:        {Kind: object.Pod, Shell: in("test"), Name: "nope"},
+		`namespace "tset" not found`:                      {Kind: object.Deployment, Shell: in("tset"), Name: "web"},
+		`node "nope" not found`:                           {Kind: object.Node, Shell: in("test"), Name: "nope"},
 	} {
-		if _, err := Explain(t.Context(), healthyDeployment("web", 1), query, pt.Now()); err == nil || err.Error() != want {
+		if _, err := explained(t.Context(), healthyDeployment("web", 1), query, pt.Now()); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -200,20 +204,20 @@ func TestTextFromTheClusterStaysText(t *testing.T) {
 	status := waiting(hostile, hostile)
 	status.ContainerStatuses[0].Name, status.ContainerStatuses[0].LastTerminationState.Terminated = "x; rm -r ~", &corev1.ContainerStateTerminated{ExitCode: 1}
 	c.addPods(c.addSet(d, hostile, "1", 1, 0), 1, status)
-	overview, err := Survey(t.Context(), c.underStock(), Query{}, pt.Now())
+	overview, err := unhealthy(t.Context(), c.underStock(), explain.Query{}, pt.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
 	e := c.explain(t, queryFor(d))
-	for _, result := range []Result{e, overview} {
-		data, _ := JSON(result)
+	for _, result := range []render.Result{e, overview} {
+		data, _ := render.JSON(result)
 		for _, text := range []string{result.Text(pt.Now(), false), data} {
 			if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) || strings.Contains(text, "\nTry: rm") {
 				t.Errorf("not escaped: %q", text)
 			}
 		}
 	}
-	if !slices.ContainsFunc(e.Try, func(s Suggestion) bool { return strings.Contains(s.Command, "-c 'x; rm -r ~'") }) {
+	if !slices.ContainsFunc(e.Try, func(s words.Suggestion) bool { return strings.Contains(s.Command, "-c 'x; rm -r ~'") }) {
 		t.Errorf("a container's name is not quoted: %v", e.Try)
 	}
 }

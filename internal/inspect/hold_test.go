@@ -1,10 +1,13 @@
-package inspect
+package inspect_test
 
 import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/preview"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -24,7 +27,7 @@ func TestAListIsAtAHoldWhenNothingInItMoves(t *testing.T) {
 		"beside a timed step":  {merged(manual(), timed()), false},
 		"beside a Job at work": {merged(manual(), runningJob()), false},
 	} {
-		overview, err := Survey(t.Context(), tc.cluster, Query{}, pt.Now())
+		overview, err := unhealthy(t.Context(), tc.cluster, explain.Query{}, pt.Now())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -35,7 +38,7 @@ func TestAListIsAtAHoldWhenNothingInItMoves(t *testing.T) {
 }
 
 func TestAPromotedStepIsNoHold(t *testing.T) {
-	if e := (&Explanation{Health: Held, Rollout: &Rollout{Pending: "promote"}}); e.AtHold() {
+	if e := (&explain.Explanation{Health: workload.Held, Rollout: &preview.Rollout{Pending: "promote"}}); e.AtHold() {
 		t.Error("a watch would end at the step that was promoted")
 	}
 }
@@ -45,7 +48,7 @@ func TestAnOldPodThatKeepsRestartingHidesNoHold(t *testing.T) {
 		c := steppedDeployment("web", map[string]string{optin.Steps: steps})
 		// The last object is the canary.
 		c.objects[len(c.objects)-2].(*corev1.Pod).Status.ContainerStatuses = restartsEveryMinute().statuses()
-		if e := c.explain(t, queryFor(c.objects[0])); e.Health != Degraded || e.AtHold() != want {
+		if e := c.explain(t, queryFor(c.objects[0])); e.Health != workload.Degraded || e.AtHold() != want {
 			t.Errorf("%s: want %t for\n%s", steps, want, e.Text(pt.Now(), false))
 		}
 	}

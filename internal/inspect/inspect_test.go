@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"flag"
@@ -16,8 +16,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -44,7 +47,7 @@ func (c *cluster) addSet(d *appsv1.Deployment, image, revision string, size, ava
 		Spec:       appsv1.ReplicaSetSpec{Replicas: &size, Selector: pt.Selector(), Template: pt.Template(image)},
 		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: size, AvailableReplicas: available},
 	}
-	set.Annotations = map[string]string{revisionAnnotation: revision}
+	set.Annotations = map[string]string{rules.RevisionKey: revision}
 	c.objects = append(c.objects, set)
 	return set
 }
@@ -162,7 +165,7 @@ func TestExplain(t *testing.T) {
 		"ephemeral":  setWithEphemeralVolumes(), "ephemeral-without-claims": setWithEphemeralVolumes().forbid(object.PersistentVolumeClaim),
 	} {
 		t.Run(name, func(t *testing.T) {
-			e, err := Explain(t.Context(), c.settled(), queryFor(c.objects[0]), pt.Now())
+			e, err := explained(t.Context(), c.settled(), queryFor(c.objects[0]), pt.Now())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -172,7 +175,7 @@ func TestExplain(t *testing.T) {
 				t.Errorf("%d lines do not fit a screen", lines)
 			}
 			if name == "replicaset" || name == "service-dual-stack" {
-				data, _ := JSON(e)
+				data, _ := render.JSON(e)
 				checkGolden(t, name+".json", data)
 			}
 			if name == "replicaset" {
@@ -189,7 +192,7 @@ func TestPlan(t *testing.T) {
 	bare.SetLabels(nil)
 	bare.SetUID("bare")
 	c.objects = append(c.objects, bare)
-	changes, err := Plan(t.Context(), c, catalog.Workloads(), nil, "", pt.Now())
+	changes, err := takeover(t.Context(), c, catalog.Workloads(), "", pt.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -201,7 +204,7 @@ func TestParseKind(t *testing.T) {
 		"deploy": object.Deployment, "Deployment": object.Deployment, "deployments.apps": object.Deployment, "sts": object.StatefulSet,
 		"jobs.v1.batch": object.Job, "cj": object.CronJob, "svc": object.Service, "po": object.Pod, "no": object.Node, "secret": "", "jobs.example.com": "", "": "",
 	} {
-		if got, err := ParseKind(text); got != want || (err != nil) != (want == "") {
+		if got, err := explain.ParseKind(text); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q gives %q and %v, want %q", text, got, err, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"fmt"
@@ -11,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
@@ -46,23 +48,23 @@ func TestOverview(t *testing.T) {
 	abandoned.leases = append(abandoned.leases, lease(object.OurManager, time.Hour, time.Minute))
 	for name, tc := range map[string]struct {
 		*cluster
-		query Query
+		query explain.Query
 	}{
-		"all":       {clusterWithEveryTrouble(), Query{}},
-		"namespace": {clusterWithEveryTrouble(), Query{Namespace: "other"}},
-		"selector":  {clusterWithEveryTrouble(), Query{Selector: labels.SelectorFromSet(labels.Set{"team": "shop"})}},
-		"kind":      {clusterWithEveryTrouble(), Query{Kind: object.Job}},
-		"confined":  {merged(daemonThatFitsNoNode(), restartingJob()).confine().forbid(object.CronJob, object.StatefulSet), Query{Namespace: "test"}},
-		"empty":     {new(cluster).confine(), Query{Namespace: "test"}},
-		"abandoned": {abandoned, Query{}},
+		"all":       {clusterWithEveryTrouble(), explain.Query{}},
+		"namespace": {clusterWithEveryTrouble(), explain.Query{Shell: in("other")}},
+		"selector":  {clusterWithEveryTrouble(), explain.Query{Selector: labels.SelectorFromSet(labels.Set{"team": "shop"})}},
+		"kind":      {clusterWithEveryTrouble(), explain.Query{Kind: object.Job}},
+		"confined":  {merged(daemonThatFitsNoNode(), restartingJob()).confine().forbid(object.CronJob, object.StatefulSet), explain.Query{Shell: in("test")}},
+		"empty":     {new(cluster).confine(), explain.Query{Shell: in("test")}},
+		"abandoned": {abandoned, explain.Query{}},
 	} {
-		overview, err := Survey(t.Context(), tc.cluster, tc.query, pt.Now())
+		overview, err := unhealthy(t.Context(), tc.cluster, tc.query, pt.Now())
 		if err != nil {
 			t.Fatal(name, err)
 		}
 		checkGolden(t, "overview/"+name+".txt", overview.Text(pt.Now(), false))
 		if name == "selector" {
-			data, _ := JSON(overview)
+			data, _ := render.JSON(overview)
 			checkGolden(t, "overview/"+name+".json", data)
 		}
 	}
@@ -70,9 +72,9 @@ func TestOverview(t *testing.T) {
 
 func TestALookInTheWrongPlaceIsAnError(t *testing.T) {
 	for want, c := range map[string]*cluster{`namespace "tset" not found`: healthyDeployment("web", 1), "is forbidden": healthyDeployment("web", 1).confine()} {
-		_, surveyErr := Survey(t.Context(), c, Query{Namespace: "tset"}, pt.Now())
-		_, planErr := Plan(t.Context(), c, catalog.Workloads(), nil, "tset", pt.Now())
-		_, handbackErr := PlanHandback(t.Context(), c, catalog.Workloads(), Query{Namespace: "tset"}, pt.Now())
+		_, surveyErr := unhealthy(t.Context(), c, explain.Query{Shell: in("tset")}, pt.Now())
+		_, planErr := takeover(t.Context(), c, catalog.Workloads(), "tset", pt.Now())
+		_, handbackErr := planHandback(t.Context(), c, catalog.Workloads(), in("tset"), pt.Now())
 		for _, err := range []error{surveyErr, planErr, handbackErr} {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %s", err, want)
@@ -99,7 +101,7 @@ func fleet(deployments int) *cluster {
 func TestMoreWorkloadsTakeNoMoreRequests(t *testing.T) {
 	requests := func(deployments int) int {
 		c := fleet(deployments)
-		overview, err := Survey(t.Context(), c, Query{}, pt.Now())
+		overview, err := unhealthy(t.Context(), c, explain.Query{}, pt.Now())
 		if err != nil || len(overview.Unhealthy) != deployments {
 			t.Fatalf("got %v and %v", overview, err)
 		}
@@ -113,7 +115,7 @@ func TestMoreWorkloadsTakeNoMoreRequests(t *testing.T) {
 func BenchmarkOverviewOf10000Pods(b *testing.B) {
 	c := fleet(1000)
 	for b.Loop() {
-		if _, err := Survey(b.Context(), c, Query{}, pt.Now()); err != nil {
+		if _, err := unhealthy(b.Context(), c, explain.Query{}, pt.Now()); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -128,11 +130,11 @@ func TestHandback(t *testing.T) {
 	safe := merged(annotated, scaled, thousandPodRollout(), revertedStatefulSet(map[string]string{optin.ReplaceStuckPods: "true"}))
 	aborted := merged(safe, abortedDeployment("recreated", appsv1.RecreateDeploymentStrategyType), abortedDeployment("rolled", appsv1.RollingUpdateDeploymentStrategyType))
 	for name, c := range map[string]*cluster{"safe": safe, "aborted": aborted} {
-		handback, err := PlanHandback(t.Context(), c, catalog.Workloads(), Query{}, pt.Now())
+		handback, err := planHandback(t.Context(), c, catalog.Workloads(), in(""), pt.Now())
 		if err != nil {
 			t.Fatal(err)
 		}
-		data, _ := JSON(handback)
+		data, _ := render.JSON(handback)
 		checkGolden(t, "handback/"+name+".txt", handback.Text(pt.Now(), false))
 		checkGolden(t, "handback/"+name+".json", data)
 	}

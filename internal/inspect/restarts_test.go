@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"strings"
@@ -8,6 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/podstate"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -63,7 +66,7 @@ func TestWhichPodsKeepRestarting(t *testing.T) {
 		if tc.change != nil {
 			tc.change(pod)
 		}
-		if got := restartLoopOf(pod, pt.Now()) != nil; got != tc.want {
+		if got := podstate.Of(pod, pt.Now()).Restarting != nil; got != tc.want {
 			t.Errorf("%s: got %t, want %t", name, got, tc.want)
 		}
 	}
@@ -77,11 +80,11 @@ func TestAWorkloadWhoseReadyPodsKeepRestartingIsListed(t *testing.T) {
 		obj.(*corev1.Pod).Status.ContainerStatuses = container.statuses()
 	}
 	checkGolden(t, "causes/restarting.txt", c.explain(t, queryFor(c.objects[0])).Text(pt.Now(), false))
-	overview, err := Survey(t.Context(), c, Query{}, pt.Now())
+	overview, err := unhealthy(t.Context(), c, explain.Query{}, pt.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := overview.Unhealthy; len(found) != 1 || found[0].Health != Degraded || !strings.Contains(found[0].Cause, "restarted 8 times") {
+	if found := overview.Unhealthy; len(found) != 1 || found[0].Health != workload.Degraded || !strings.Contains(found[0].Cause, "restarted 8 times") {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -90,7 +93,7 @@ func TestABarePodThatKeepsRestartingIsDegraded(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: pt.Meta("bare"), Status: readyStatus()}
 	pod.Status.ContainerStatuses = restartsEveryMinute().statuses()
 	c := &cluster{objects: []object.API{pod}}
-	if e := c.explain(t, queryFor(pod)); e.Health != Degraded || !e.hasReason(reasonRestarting) {
+	if e := c.explain(t, queryFor(pod)); e.Health != workload.Degraded || !hasReason(e, "Restarting") {
 		t.Errorf("got\n%s", e.Text(pt.Now(), false))
 	}
 }

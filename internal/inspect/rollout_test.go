@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
@@ -26,33 +26,16 @@ func steppedDeployment(name string, annotations map[string]string) *cluster {
 func TestRolloutsWithSteps(t *testing.T) {
 	manual, timed := steppedDeployment("manual", map[string]string{optin.Steps: "1:manual"}), steppedDeployment("timed", map[string]string{optin.Steps: "1:10m,50%:1h"})
 	typo := steppedDeployment("typo", map[string]string{optin.Steps: "1:10"})
-	for c, health := range map[*cluster]Health{manual: Held, timed: Progressing, typo: Held} {
+	for c, health := range map[*cluster]workload.Health{manual: workload.Held, timed: workload.Progressing, typo: workload.Held} {
 		e := c.explain(t, queryFor(c.objects[0]))
 		checkGolden(t, "causes/steps-"+e.Name+".txt", e.Text(pt.Now().Add(time.Minute), false))
 		if e.Health != health {
 			t.Errorf("the health of %s is %s, want %s", e.Name, e.Health, health)
 		}
 	}
-	handback, err := PlanHandback(t.Context(), merged(manual, timed, typo), catalog.Workloads(), Query{}, pt.Now())
+	handback, err := planHandback(t.Context(), merged(manual, timed, typo), catalog.Workloads(), in(""), pt.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
 	checkGolden(t, "handback/steps.txt", handback.Text(pt.Now(), false))
-}
-
-func TestHealthOfARolloutWhoseCountsLookWell(t *testing.T) {
-	for name, tc := range map[string]struct {
-		state plan.Rollout
-		want  Health
-	}{
-		"all:manual":       {plan.Rollout{Phase: plan.RolloutHeld, Step: 1, Condition: "Reconciling"}, Held},
-		"all:30m":          {plan.Rollout{Phase: plan.RolloutHeld, Step: 1, Condition: "Reconciling", Until: pt.Now()}, Progressing},
-		"blocked":          {plan.Rollout{Phase: plan.RolloutBlocked, Condition: "Reconciling"}, Degraded},
-		"at a partition":   {plan.Rollout{Phase: plan.RolloutProgressing, Step: 2, Wanted: 4}, Healthy},
-		"at zero replicas": {plan.Rollout{Phase: plan.RolloutHeld, Step: 1}, Healthy},
-	} {
-		if got := rolloutOf(&tc.state).standing(Healthy); got != tc.want {
-			t.Errorf("%s is %s, want %s", name, got, tc.want)
-		}
-	}
 }

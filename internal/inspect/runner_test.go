@@ -1,4 +1,4 @@
-package inspect
+package inspect_test
 
 import (
 	"testing"
@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -55,9 +56,9 @@ func TestWhoRunsAWorkload(t *testing.T) {
 		"at rest since a migration":                {[]option{leads(stock, late), leads(us, time.Hour), wrote(stock, early)}, us},
 		"migrated, by the flags":                   {[]option{leads(stock, time.Hour), leads(us, late), wrote(stock, early), stockPod("--controllers=*,-deployment")}, us},
 		"at rest since a hand-back":                {[]option{leads(stock, late), led(us), wrote(us, early)}, stock},
-		"we have died":                             {[]option{leads(stock, time.Hour), led(us), wrote(us, late)}, nobody},
-		"we are gone, and stock has it off":        {[]option{leads(stock, late), wrote(stock, early), stockPod("--controllers=*,-deployment")}, nobody},
-		"stock has died":                           {[]option{led(stock), wrote(stock, late)}, nobody},
+		"we have died":                             {[]option{leads(stock, time.Hour), led(us), wrote(us, late)}, snapshot.Nobody},
+		"we are gone, and stock has it off":        {[]option{leads(stock, late), wrote(stock, early), stockPod("--controllers=*,-deployment")}, snapshot.Nobody},
+		"stock has died":                           {[]option{led(stock), wrote(stock, late)}, snapshot.Nobody},
 		"we run without an election":               {[]option{wrote(stock, early), wrote(us, late)}, us},
 		"we do, and an old lease is left":          {[]option{led(us), wrote(us, time.Second)}, us},
 		"we do, beside stock":                      {[]option{leads(stock, time.Hour), wrote(us, late)}, us},
@@ -65,13 +66,13 @@ func TestWhoRunsAWorkload(t *testing.T) {
 		"its pod runs without an election":         {[]option{leads(us, time.Hour), wrote(us, late), stockPod("--leader-elect=false")}, stock},
 		"its pod hides its flags":                  {[]option{leads(stock, time.Hour), leads(us, time.Hour), wrote(us, late), stockPod("$(FLAGS)")}, stock},
 		"its pod has lost the lease for good":      {[]option{led(stock), leads(us, time.Hour), wrote(us, late), stockPod("--v=2")}, us},
-		"no sign at all":                           {nil, unknown},
-		"no sign, and work to do":                  {[]option{edited(0)}, nobody},
+		"no sign at all":                           {nil, "unknown"},
+		"no sign, and work to do":                  {[]option{edited(0)}, snapshot.Nobody},
 		"an edit a moment ago":                     {[]option{leads(us, time.Hour), wrote(us, late), edited(time.Second)}, us},
-		"an edit that is ignored":                  {[]option{leads(us, time.Hour), wrote(us, early), edited(late)}, nobody},
+		"an edit that is ignored":                  {[]option{leads(us, time.Hour), wrote(us, early), edited(late)}, snapshot.Nobody},
 		"an edit whose writes are refused":         {[]option{leads(us, time.Hour), edited(early), wrote(us, late)}, us},
 		"leases are hidden":                        {[]option{confined, wrote(us, early), wrote(stock, late)}, stock},
-		"leases are hidden, and edits are ignored": {[]option{confined, wrote(us, early), edited(late)}, nobody},
+		"leases are hidden, and edits are ignored": {[]option{confined, wrote(us, early), edited(late)}, snapshot.Nobody},
 	} {
 		c := healthyDeployment("web", 1)
 		c.leases = []coordinationv1.Lease{}
@@ -79,7 +80,7 @@ func TestWhoRunsAWorkload(t *testing.T) {
 			apply(c)
 		}
 		if got := c.explain(t, queryFor(c.objects[0])).RunBy; got.Manager != tc.want {
-			t.Errorf("%s: got %s, want %s", name, got.text(), tc.want)
+			t.Errorf("%s: got %s, want %s", name, got.Evidence, tc.want)
 		}
 	}
 }

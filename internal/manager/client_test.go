@@ -17,6 +17,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 func TestWritesTakeASubresourceAndAGracePeriod(t *testing.T) {
@@ -35,7 +36,7 @@ func TestWritesTakeASubresourceAndAGracePeriod(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "u"}}
 	forced := plan.DeleteObject(pod)
 	forced.GracePeriodSeconds = new(int64(0))
-	failed := plan.PatchObject(pod, plan.Changes{Status: &plan.PodStatus{Phase: "Failed"}})
+	failed := plan.PatchObject(pod, plan.Changes{Fields: rules.PodStatus{Phase: "Failed"}})
 	failed.Subresource = "status"
 	scaled := plan.Write{
 		Verb: plan.Update, Kind: "Widget", Resource: schema.GroupVersionResource{Group: "example.com", Version: "v1", Resource: "widgets"},

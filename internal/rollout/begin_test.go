@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -135,7 +136,7 @@ func TestEnds(t *testing.T) {
 
 func TestNoPodMovesBeforeTheRecordIsStored(t *testing.T) {
 	s := newStory(t, "1:manual,5:manual")
-	if s.decide(); !s.verdict.Target.Provisional || !s.plan.Rollout.Unrecorded {
+	if s.decide(); !s.verdict.Target.Provisional || !progress.In(s.plan).Unrecorded {
 		t.Errorf("the first target is %+v, want a provisional one", s.verdict.Target)
 	}
 	for _, command := range []Command{Promote, Abort} {

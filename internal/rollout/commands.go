@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
 // Command is something that a user can tell a rollout to do.
@@ -88,14 +88,14 @@ func parseAddress(value string, needsStep bool) (address, error) {
 }
 
 // For returns the value of the annotation that gives the command to a rollout, or else why it would do nothing.
-func (c Command) For(r *plan.Rollout) (value string, err error) {
+func (c Command) For(r *progress.Report) (value string, err error) {
 	if err := c.check(r); err != nil {
 		return "", err
 	}
 	return c.valueFor(r), nil
 }
 
-func (c Command) valueFor(r *plan.Rollout) string {
+func (c Command) valueFor(r *progress.Report) string {
 	value := fmt.Sprintf("revision=%d,attempt=%d", r.Revision, r.Attempt)
 	switch c {
 	case Promote:
@@ -111,11 +111,11 @@ func (c Command) valueFor(r *plan.Rollout) string {
 	return value
 }
 
-func (c Command) check(r *plan.Rollout) error {
-	failed := r.Phase == plan.RolloutFailed || r.Phase == plan.RolloutAborted
+func (c Command) check(r *progress.Report) error {
+	failed := r.Phase == progress.Failed || r.Phase == progress.Aborted
 	promotes := c == Promote || c == PromoteFull
 	switch {
-	case r.Phase == plan.RolloutComplete, c == Abort && r.Phase == plan.RolloutAborted:
+	case r.Phase == progress.Complete, c == Abort && r.Phase == progress.Aborted:
 		return errors.New(r.Summary)
 	case r.Deferred:
 		return errors.New("the template's rollout does not begin until the Deployment is resumed")

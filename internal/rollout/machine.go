@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
 // Verdict is what Decide returns.
@@ -56,11 +57,11 @@ func Decide(p *plan.Plan, f Facts, now time.Time) Verdict {
 	switch before := m.beforePause(last); {
 	case before != nil:
 		v := before.run(p, last)
-		p.Rollout.Deferred = true
+		progress.In(*p).Deferred = true
 		return v
 	case m.Paused && !m.Current.Exists && !isRecorded:
-		p.Rollout = m.describeUnfollowed()
-		p.Rollout.Deferred = true
+		p.Progress = m.describeUnfollowed()
+		progress.In(*p).Deferred = true
 		return Verdict{Memory: m.Memory}
 	case !m.follows(last):
 		return m.standAside(p, last)
@@ -96,7 +97,8 @@ func (m *machine) run(p *plan.Plan, last *record) Verdict {
 		present = m.observe(m.placedAnew(present))
 	}
 	v.Condition, v.Judged, v.Failure = m.report(p, present), m.judges(present), m.failureForStatus(present)
-	p.Rollout.Unrecorded, p.Rollout.Condition = isNew, v.Condition.Type
+	report := progress.In(*p)
+	report.Unrecorded, report.Condition = isNew, v.Condition.Type
 	p.Wake(m.nextCheck(next, m.storeBy(unstoredSince)))
 	return v
 }
@@ -153,7 +155,7 @@ func (m *machine) beforePause(last *record) *machine {
 
 // standAside leaves the rollout to the strategy. A record stays for as long as it is true, in case the workload opts in again.
 func (m *machine) standAside(p *plan.Plan, last *record) Verdict {
-	p.Rollout = m.describeUnfollowed()
+	p.Progress = m.describeUnfollowed()
 	v := Verdict{Memory: Memory{watchedSince: m.Memory.watchedSince}}
 	if m.Stored.newest == nil || !m.Current.is(last.Revision) || last.Phase != complete {
 		v.Notes = m.dropAll()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -57,7 +58,7 @@ func TestCommandsSayWhyThereIsNothingToDo(t *testing.T) {
 		{newStory(t, "typo"), Promote, "--full"},
 		{paused.give(Promote), Promote, "given already"},
 	} {
-		if _, err := tc.command.For(tc.story.settle().plan.Rollout); !strings.Contains(fmt.Sprint(err), tc.want) {
+		if _, err := tc.command.For(progress.In(tc.story.settle().plan)); !strings.Contains(fmt.Sprint(err), tc.want) {
 			t.Errorf("case %d: %s gives %v, want %q", i, tc.command, err, tc.want)
 		}
 	}

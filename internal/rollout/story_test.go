@@ -17,6 +17,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -267,7 +268,7 @@ func describeTarget(t Target) string {
 func (s *story) wants(want string) *story {
 	s.t.Helper()
 	s.settle()
-	if got := fmt.Sprintf("%s: %s", s.plan.Rollout.Phase, describeTarget(s.verdict.Target)); got != want {
+	if got := fmt.Sprintf("%s: %s", progress.In(s.plan).Phase, describeTarget(s.verdict.Target)); got != want {
 		s.t.Fatalf("got %q, want %q; stored: %s", got, want, s.current().Annotations[optin.Progress])
 	}
 	return s
@@ -284,7 +285,7 @@ func (s *story) said(text string) *story {
 // give gives a command as the command line does.
 func (s *story) give(command Command) *story {
 	s.t.Helper()
-	value, err := command.For(s.settle().plan.Rollout)
+	value, err := command.For(progress.In(s.settle().plan))
 	if err != nil {
 		s.t.Fatal(err)
 	}

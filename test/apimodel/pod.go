@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // Terminal reports whether a pod has succeeded or failed.
@@ -34,7 +34,7 @@ func NodeOf(pod *corev1.Pod) string {
 	return ""
 }
 
-func patchStatus(status *corev1.PodStatus, patch *plan.PodStatus) {
+func patchStatus(status *corev1.PodStatus, patch *rules.PodStatus) {
 	status.Phase, status.ObservedGeneration = cmp.Or(patch.Phase, status.Phase), cmp.Or(patch.ObservedGeneration, status.ObservedGeneration)
 	for _, c := range patch.Conditions {
 		status.Conditions = slices.DeleteFunc(status.Conditions, func(old corev1.PodCondition) bool { return old.Type == c.Type })

@@ -284,16 +284,14 @@ func patched(obj object.API, c *plan.Changes) object.API {
 	if c.AddOwner != nil {
 		obj.SetOwnerReferences([]metav1.OwnerReference{*c.AddOwner})
 	}
-	switch obj := obj.(type) {
-	case *appsv1.ReplicaSet:
-		obj.Spec.Replicas = new(ptr.Deref(c.Replicas, *obj.Spec.Replicas))
-		obj.Spec.MinReadySeconds = ptr.Deref(c.MinReadySeconds, obj.Spec.MinReadySeconds)
-	case *appsv1.ControllerRevision:
-		obj.Revision = ptr.Deref(c.Revision, obj.Revision)
-	case *corev1.Pod:
-		if c.Status != nil {
-			patchStatus(&obj.Status, c.Status)
-		}
+	switch fields := c.Fields.(type) {
+	case rules.ReplicaSetSpec:
+		spec := &obj.(*appsv1.ReplicaSet).Spec
+		spec.Replicas, spec.MinReadySeconds = new(ptr.Deref(fields.Replicas, *spec.Replicas)), ptr.Deref(fields.MinReadySeconds, spec.MinReadySeconds)
+	case rules.RevisionNumber:
+		obj.(*appsv1.ControllerRevision).Revision = int64(fields)
+	case rules.PodStatus:
+		patchStatus(&obj.(*corev1.Pod).Status, &fields)
 	}
 	return obj
 }

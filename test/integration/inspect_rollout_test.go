@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
@@ -108,9 +108,9 @@ func TestExplainIsSentNothingOfASecret(t *testing.T) {
 	config, err := clientcmd.BuildConfigFromFlags("", s.Kubeconfig())
 	s.Must(err)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return replyRecorder{next, &seen} })
-	source, err := inspect.Connect(config)
+	source, err := snapshot.Connect(config)
 	s.Must(err)
-	exists, err := source.Exists(t.Context(), inspect.Reference{Kind: "Secret", Namespace: s.Namespace, Name: "login"})
+	exists, err := source.Exists(t.Context(), snapshot.Reference{Kind: "Secret", Namespace: s.Namespace, Name: "login"})
 	s.Must(err)
 	reply := seen.String()
 	leaked := strings.Contains(reply, password) || strings.Contains(reply, base64.StdEncoding.EncodeToString([]byte(password)))

@@ -16,6 +16,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
@@ -163,7 +164,7 @@ func (b *budget) release() {
 
 // answer reads a scale at once. The bystander's owner has one, of a single pod.
 func (k *worker) answer(_ context.Context, namespace string, question plan.Question) (runtime.Object, error) {
-	wanted := question.(plan.ScaleOf)
+	wanted := question.(rules.ScaleOf)
 	switch owner := k.server.Get(object.Kind(wanted.Kind), namespace, wanted.Name); {
 	case k.faulty():
 		return nil, timedOut()

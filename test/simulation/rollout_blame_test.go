@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -30,7 +30,7 @@ func (r *rolloutWorld) checkBlame() {
 	if !h.tracked || h.blurred || r.abortWasAsked() {
 		return
 	}
-	if h.isReturn && r.shown.Phase == plan.RolloutAborted {
+	if h.isReturn && r.shown.Phase == progress.Aborted {
 		r.fail("Blame: the return to %s was aborted", h.revision)
 	}
 	const rounding = 3 * time.Second

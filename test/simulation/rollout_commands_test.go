@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -13,7 +13,7 @@ func address(revision, attempt int64) string {
 }
 
 // command sets an annotation. Like the plugin, it makes the value differ from one that is there or was obeyed.
-func (r *rolloutWorld) command(key, value string, told plan.Rollout) {
+func (r *rolloutWorld) command(key, value string, told progress.Report) {
 	if value == told.Promoted || value == r.get().GetAnnotations()[key] {
 		value += ",again"
 	}
@@ -25,7 +25,7 @@ func (r *rolloutWorld) promote() {
 	r.promoteStep(told, pick(r.world, told.Step, told.Step, told.Step, told.Step, told.Step, told.Step+1, allSteps))
 }
 
-func (r *rolloutWorld) promoteStep(told plan.Rollout, step int) {
+func (r *rolloutWorld) promoteStep(told progress.Report, step int) {
 	if told.Revision == 0 || step == 0 {
 		return
 	}
@@ -39,7 +39,7 @@ func (r *rolloutWorld) promoteStep(told plan.Rollout, step int) {
 
 // abort is not given for a number that another template could still get. The plugin refuses that too.
 func (r *rolloutWorld) abort() {
-	if told := r.explain(); told.Revision > 0 && !told.Deferred && told.Phase != plan.RolloutComplete {
+	if told := r.explain(); told.Revision > 0 && !told.Deferred && told.Phase != progress.Complete {
 		if r.history.abortGiven = true; !r.history.judged {
 			r.history.loseTrack() // Nothing says where the abort of a return or a restart leads.
 		}
@@ -47,8 +47,8 @@ func (r *rolloutWorld) abort() {
 	}
 }
 
-func hasFailed(told plan.Rollout) bool {
-	return told.Phase == plan.RolloutFailed || told.Phase == plan.RolloutAborted
+func hasFailed(told progress.Report) bool {
+	return told.Phase == progress.Failed || told.Phase == progress.Aborted
 }
 
 // retry at times comes before the failure that it is for.

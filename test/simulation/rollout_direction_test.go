@@ -5,8 +5,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
 // growth is the manager's decision to give a revision another pod.
@@ -56,7 +56,7 @@ func (r *rolloutWorld) checkDirection() {
 func (r *rolloutWorld) checkAbortLasts() {
 	announced := r.abortAnnounced
 	r.abortAnnounced = false
-	if announced && r.keepingUp() && r.history.judged && r.shown.Phase != plan.RolloutAborted {
+	if announced && r.keepingUp() && r.history.judged && r.shown.Phase != progress.Aborted {
 		r.fail("Direction: the abort of %s was announced, and at once it is %s", r.history.revision, r.shown.Phase)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -98,10 +98,10 @@ func (r *rolloutWorld) followRollout() {
 	switch {
 	case hasFailed(r.shown):
 		r.followFailure()
-	case r.shown.Phase == plan.RolloutComplete && now.settledOn(h.revision) && !h.aborted:
+	case r.shown.Phase == progress.Complete && now.settledOn(h.revision) && !h.aborted:
 		h.mayBeComplete, h.complete, h.recorded = true, true, now.optedIn && !now.onDelete
 		h.gate.closed = false
-	case r.shown.Phase == plan.RolloutHeld && now.wanted > 0:
+	case r.shown.Phase == progress.Held && now.wanted > 0:
 		h.heldAt = r.shown.Step
 	}
 	h.hadAvailable = h.hadAvailable || now.count(h.revision, isAvailable) > 0
@@ -113,7 +113,7 @@ func (r *rolloutWorld) followFailure() {
 		r.checkBlame()
 	}
 	h.failed, h.complete, h.recorded = true, false, false
-	if r.shown.Phase != plan.RolloutAborted || h.aborted {
+	if r.shown.Phase != progress.Aborted || h.aborted {
 		return
 	}
 	clear(h.ran)
@@ -151,7 +151,7 @@ func (r *rolloutWorld) followEdit(before, after object.API) {
 }
 
 // followRetry is called before the command is given.
-func (r *rolloutWorld) followRetry(told plan.Rollout) {
+func (r *rolloutWorld) followRetry(told progress.Report) {
 	h := &r.history
 	// A value that was given ahead of time may be refused for good.
 	givenBefore := slices.Contains(h.earlyRetries, address(told.Revision, told.Attempt))

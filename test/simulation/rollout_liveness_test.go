@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
@@ -38,7 +38,7 @@ func (r *rolloutWorld) calmDown() {
 }
 
 func (r *rolloutWorld) rolledOut() bool {
-	return r.now.settledOn(r.history.revision) && r.shown.Phase == plan.RolloutComplete
+	return r.now.settledOn(r.history.revision) && r.shown.Phase == progress.Complete
 }
 
 // removeObstacles undoes whatever would rightly keep the rollout from its end.
@@ -97,7 +97,7 @@ func (r *rolloutWorld) nudge(inFull bool) {
 		r.retry()
 	case inFull && told.Step > 0:
 		r.promoteStep(told, allSteps)
-	case told.Phase == plan.RolloutHeld:
+	case told.Phase == progress.Held:
 		r.promoteStep(told, told.Step)
 	}
 	if r.kind != object.StatefulSet || r.history.tracked {

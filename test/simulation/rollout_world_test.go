@@ -7,6 +7,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
 const (
@@ -42,7 +43,7 @@ type rolloutWorld struct {
 	now census
 	// shown is what explain said last. Asking is costly, so it is asked again only when the manager's writes
 	// and the user's edits no longer add up to shownAt, or the number of pods has changed.
-	shown                     plan.Rollout
+	shown                     progress.Report
 	shownAt, shownPods, edits int
 }
 
@@ -214,17 +215,18 @@ func (r *rolloutWorld) judge() {
 }
 
 // explain returns what the user is told of the rollout. In a storm that may be out of date.
-func (r *rolloutWorld) explain() plan.Rollout {
+func (r *rolloutWorld) explain() progress.Report {
 	at := slices.IndexFunc(r.manager.loops, func(loop *reconcile.Loop) bool { return loop.Kind == r.kind })
 	noAnswer := func(string, plan.Question) plan.Answer { return plan.Answer{} }
 	p, exists := r.manager.loops[at].Preview(object.KeyOf(r.get()), r.clock.Now(), 34, noAnswer)
-	if !exists || p.Rollout == nil {
-		return plan.Rollout{}
+	told := progress.In(p)
+	if !exists || told == nil {
+		return progress.Report{}
 	}
-	if told := p.Rollout; told.Summary != r.shown.Summary || told.Phase != r.shown.Phase {
+	if told.Summary != r.shown.Summary || told.Phase != r.shown.Phase {
 		r.note("EXPLAIN: %s: %s %s", told.Phase, told.Summary, told.Cause)
 	}
-	return *p.Rollout
+	return *told
 }
 
 // rolloutChecks is how the manager's writes reach the checks. The rollout world does the rest of a workload's jobs by itself.

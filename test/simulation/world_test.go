@@ -223,7 +223,7 @@ func (w *world) backUpOrRestore() {
 // movesPods reports whether a write can lead to a pod more or less.
 func movesPods(write plan.Write) bool {
 	if write.Verb == plan.Patch {
-		return write.Changes.Replicas != nil
+		return write.Resize != nil
 	}
 	return write.Kind != object.PersistentVolumeClaim && (write.Verb == plan.Create || write.Verb == plan.Delete)
 }

@@ -10,11 +10,12 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // answer is a reconcile.Answerer. It prints the read, as that costs a request.
 func (c client) answer(_ context.Context, namespace string, question plan.Question) (runtime.Object, error) {
-	wanted, known := question.(plan.WholePod)
+	wanted, known := question.(rules.WholePod)
 	if !known {
 		return nil, fmt.Errorf("a story cannot answer a %T", question)
 	}

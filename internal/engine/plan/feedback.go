@@ -58,7 +58,7 @@ func (f Feedback) Failed(verb Verb, kind object.Kind) *Failure {
 }
 
 // mostFailuresSkipped keeps a plan small even if every one of two billion writes is refused.
-const mostFailuresSkipped = 16 * MaxWrites
+const mostFailuresSkipped = 16 * MaxListed
 
 // MaxCreates is how many creates a planner should list if each has a target of its own, such as a node.
 // Those that have failed do not count, or enough refused targets would keep all later ones out of every plan.
@@ -70,7 +70,7 @@ func (f Feedback) MaxCreates() int {
 		}
 	}
 	// A target that is new to the plan is tried at once. Adding them one by one would make each failure set off the next.
-	return MaxWrites + min(failed-failed%MaxWrites, mostFailuresSkipped)
+	return MaxListed + min(failed-failed%MaxListed, mostFailuresSkipped)
 }
 
 // MayLandBeside returns an object of kind, other than the named one, that may yet be created, or "".

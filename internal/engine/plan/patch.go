@@ -1,8 +1,8 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Changes is everything that a controller ever patches. Zero fields are left alone.
+// Changes is a patch. Zero fields are left alone.
 type Changes struct {
 	Labels, Annotations map[string]string
 	RemoveAnnotations   []string
@@ -19,12 +19,16 @@ type Changes struct {
 	AddOwner            *metav1.OwnerReference
 	RemoveOwner         types.UID
 
-	// Replicas and MinReadySeconds are a ReplicaSet's.
-	Replicas, MinReadySeconds *int32
-	// Revision is a ControllerRevision's.
-	Revision *int64
-	// Status is a pod's, for a write to that subresource.
-	Status *PodStatus
+	// Fields, if set, are the changes outside the metadata.
+	Fields Fields
+}
+
+// Fields are changes to one top-level field of a kind, such as its spec. They are encoded as JSON.
+type Fields interface {
+	// Key is the name of that field.
+	Key() string
+	// Summary names each change in a word.
+	Summary() []string
 }
 
 // Summary names each change in a word. It leaves out annotations, which come with most other changes.
@@ -41,20 +45,8 @@ func (c *Changes) Summary() (words []string) {
 	for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
 		words = append(words, key+"="+c.Labels[key])
 	}
-	if c.Replicas != nil {
-		words = append(words, fmt.Sprint("replicas=", *c.Replicas))
-	}
-	if c.MinReadySeconds != nil {
-		words = append(words, fmt.Sprint("minReadySeconds=", *c.MinReadySeconds))
-	}
-	if c.Revision != nil {
-		words = append(words, fmt.Sprint("revision=", *c.Revision))
-	}
-	if c.Status != nil {
-		add(c.Status.Phase != "", "phase="+string(c.Status.Phase))
-		for _, condition := range c.Status.Conditions {
-			words = append(words, fmt.Sprint(condition.Type, "=", condition.Status))
-		}
+	if c.Fields != nil {
+		words = append(words, c.Fields.Summary()...)
 	}
 	return words
 }
@@ -63,34 +55,33 @@ func (c *Changes) Summary() (words []string) {
 // the patch for another object of the same name.
 func (w Write) PatchBody() ([]byte, error) {
 	c := w.Changes
-	body := patchBody{Revision: c.Revision, Status: c.Status, Metadata: metadataPatch{
+	metadata := metadataPatch{
 		UID: w.UID, Labels: c.Labels, Annotations: map[string]*string{},
 		Finalizers: c.AddFinalizers, RemoveFinalizers: c.RemoveFinalizers,
-	}}
+	}
 	if w.IfUnchanged {
-		body.Metadata.ResourceVersion = w.Version
+		metadata.ResourceVersion = w.Version
 	}
 	for key, value := range c.Annotations {
-		body.Metadata.Annotations[key] = &value
+		metadata.Annotations[key] = &value
 	}
 	for _, key := range c.RemoveAnnotations {
-		body.Metadata.Annotations[key] = nil
+		metadata.Annotations[key] = nil
 	}
 	if c.AddOwner != nil {
-		body.Metadata.Owners = append(body.Metadata.Owners, ownerPatch{OwnerReference: c.AddOwner, UID: c.AddOwner.UID})
+		metadata.Owners = append(metadata.Owners, ownerPatch{OwnerReference: c.AddOwner, UID: c.AddOwner.UID})
 	}
 	if c.RemoveOwner != "" {
-		body.Metadata.Owners = append(body.Metadata.Owners, ownerPatch{Directive: "delete", UID: c.RemoveOwner})
+		metadata.Owners = append(metadata.Owners, ownerPatch{Directive: "delete", UID: c.RemoveOwner})
 	}
-	body.Spec = specPatch{Replicas: c.Replicas, MinReadySeconds: c.MinReadySeconds}
-	return json.Marshal(body)
-}
-
-type patchBody struct {
-	Metadata metadataPatch `json:"metadata"`
-	Spec     specPatch     `json:"spec,omitzero"`
-	Revision *int64        `json:"revision,omitempty"`
-	Status   *PodStatus    `json:"status,omitempty"`
+	parts := map[string]json.RawMessage{}
+	var metadataErr, fieldsErr error
+	parts["metadata"], metadataErr = json.Marshal(metadata)
+	if c.Fields != nil {
+		parts[c.Fields.Key()], fieldsErr = json.Marshal(c.Fields)
+	}
+	body, err := json.Marshal(parts)
+	return body, cmp.Or(metadataErr, fieldsErr, err)
 }
 
 type metadataPatch struct {
@@ -107,9 +98,4 @@ type ownerPatch struct {
 	*metav1.OwnerReference
 	Directive string    `json:"$patch,omitempty"`
 	UID       types.UID `json:"uid"`
-}
-
-type specPatch struct {
-	Replicas        *int32 `json:"replicas,omitempty"`
-	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
 }

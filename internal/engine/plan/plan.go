@@ -9,15 +9,12 @@ import (
 	"fmt"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// MaxWrites is how many creates or reads a planner should list. Later passes do the rest, so that two billion replicas cost
-// no more than a few. Writes to objects that exist are all listed, or those that are refused could keep the others out of every plan.
-const MaxWrites = 128
+// MaxListed is how many creates, reads, questions or notices a planner should list. Later passes do the rest, so that two billion replicas
+// cost no more than a few. Writes to objects that exist are all listed, or those that are refused could keep the others out of every plan.
+const MaxListed = 128
 
 // Plan is what one pass should do for one owner.
 type Plan struct {
@@ -34,8 +31,8 @@ type Plan struct {
 	WakeAt time.Time
 	// WaitingFor says why no more can be done now.
 	WaitingFor []Wait
-	// Rollout is for the kinds that roll templates out. After the first pass, it is nil unless our annotations have a say.
-	Rollout *Rollout
+	// Progress is where a long task of the owner stands, such as a rollout. The engine only hands it on to commands and metrics.
+	Progress fmt.Stringer
 	// Findings tell, line by line, how a planner that calculates came to its result. Only explain reads them.
 	Findings []string
 }
@@ -48,10 +45,22 @@ type Wait struct {
 	Pods, Nodes []string
 	// Until is set if the wait ends by itself.
 	Until time.Time
+	// Outdated is true if the pod that is waited for is due to be replaced, and only this wait keeps that from happening.
+	Outdated bool
 }
 
 // Add plans writes.
 func (p *Plan) Add(writes ...Write) { p.Writes = append(p.Writes, writes...) }
+
+// Creates counts the planned creates.
+func (p *Plan) Creates() (n int) {
+	for _, write := range p.Writes {
+		if write.Verb == Create {
+			n++
+		}
+	}
+	return n
+}
 
 // SetStatus plans to store the status of owner, a copy of the observed one, and to send events once that is done.
 func (p *Plan) SetStatus(owner object.API, urgency Urgency, events ...Event) {
@@ -90,26 +99,6 @@ func FirstNames[T object.Object](objects []T) []string {
 		names = append(names, obj.GetName())
 	}
 	return names
-}
-
-// Event is a Kubernetes event about the owner.
-type Event struct {
-	Type, Reason, Message string
-	// About is set for an event about another object in the owner's namespace.
-	About    Ref
-	AboutUID types.UID
-	// LogAs, if set, is the message of a line that a notice gets in the log too.
-	LogAs string
-}
-
-// Normal returns an event that reports progress.
-func Normal(reason, format string, args ...any) Event {
-	return Event{Type: corev1.EventTypeNormal, Reason: reason, Message: fmt.Sprintf(format, args...)}
-}
-
-// Warning returns an event that reports trouble.
-func Warning(reason, format string, args ...any) Event {
-	return Event{Type: corev1.EventTypeWarning, Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
 // Doubling returns the delay after the nth failure in a row: first, then twice as long each time, up to longest.

@@ -203,12 +203,16 @@ func (w Write) WarnAboutTarget() Write {
 	return w
 }
 
+// FailureReason is that of the warning that is sent if the write fails.
+func (w Write) FailureReason() string {
+	return cmp.Or(w.failure.Reason, map[Verb]string{Create: "FailedCreate", Delete: "FailedDelete"}[w.Verb], "FailedUpdate")
+}
+
 // Failure returns the warning for a write that failed. Every write has one, whether or not its planner worded it.
 func (w Write) Failure(err error) Event {
 	warning := w.failure
 	if warning.Reason == "" {
-		reason := map[Verb]string{Create: "FailedCreate", Delete: "FailedDelete"}[w.Verb]
-		warning = Warning(cmp.Or(reason, "FailedUpdate"), "Cannot %s: ", w)
+		warning = Warning(w.FailureReason(), "Cannot %s: ", w)
 	}
 	warning.Message += err.Error()
 	return warning

@@ -68,9 +68,9 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 			left.creates = nil
 		}
 	}
-	// The next batch starts at one create again only when the owner has no more work. A plan of MaxWrites probably has more
+	// The next batch starts at one create again only when the owner has no more work. A plan of MaxListed probably has more
 	// to follow, and a create that failed is planned again.
-	if !cutShort && left.len() == 0 && len(writes) < plan.MaxWrites && !slices.ContainsFunc(results, failedCreate) {
+	if !cutShort && left.len() == 0 && len(writes) < plan.MaxListed && !slices.ContainsFunc(results, failedCreate) {
 		o.createsPerBatch, o.othersPerBatch = 0, 0
 	}
 	o.seats.endPass(b.seatless)

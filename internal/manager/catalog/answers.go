@@ -16,20 +16,21 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric/metricclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/scales"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// wholePods answers plan.WholePod. It has a client of its own, since a controller's decodes only the fields that the stores keep.
+// wholePods answers rules.WholePod. It has a client of its own, since a controller's decodes only the fields that the stores keep.
 func wholePods(config *rest.Config) (reconcile.Answerer, error) {
 	core, err := typedcorev1.NewForConfig(config)
 	if err != nil {
 		return nil, fmt.Errorf("making a client for pods: %w", err)
 	}
 	return func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error) {
-		return core.Pods(namespace).Get(ctx, question.(plan.WholePod).Name, metav1.GetOptions{})
+		return core.Pods(namespace).Get(ctx, question.(rules.WholePod).Name, metav1.GetOptions{})
 	}, nil
 }
 
-// RemoteReads answers plan.ScaleOf and metric.Query.
+// RemoteReads answers rules.ScaleOf and metric.Query.
 func RemoteReads(config *rest.Config) (reconcile.Answerer, error) {
 	client, err := apiclient.New(config)
 	if err != nil {
@@ -38,7 +39,7 @@ func RemoteReads(config *rest.Config) (reconcile.Answerer, error) {
 	discovery := apiclient.NewDiscovery(client)
 	return func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error) {
 		switch question := question.(type) {
-		case plan.ScaleOf:
+		case rules.ScaleOf:
 			return scales.Read(ctx, discovery, schema.GroupKind{Group: question.Group, Kind: question.Kind}, namespace, question.Name)
 		case metric.Query:
 			return metricclient.Read(ctx, discovery, namespace, question)

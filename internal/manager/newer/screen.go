@@ -19,6 +19,9 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
+// Reason is that of the Warning for an owner whose template cannot be read whole.
+const Reason = "UnknownField"
+
 // remembered is how many readings are kept. One that is forgotten costs another read.
 const remembered = 4096
 
@@ -80,7 +83,7 @@ func isMadeFromTemplate(write plan.Write) bool {
 }
 
 func warning(subject string, unknown []string) plan.Event {
-	return plan.Warning("UnknownField", "%s has %s, which %s is too old to know. Nothing is made from it until that is upgraded",
+	return plan.Warning(Reason, "%s has %s, which %s is too old to know. Nothing is made from it until that is upgraded",
 		subject, strings.Join(unknown, ", "), object.OurManager)
 }
 

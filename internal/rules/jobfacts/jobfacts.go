@@ -1,4 +1,4 @@
-// Package jobfacts tells which run of a CronJob a Job is, for the controllers around it.
+// Package jobfacts has what others than its controller need to know of a Job: which run of a CronJob it is, and how near it is to failing.
 package jobfacts
 
 import (

@@ -129,12 +129,12 @@ func (h *History) repairs() (patches []plan.Write) {
 	for _, revision := range h.revisions {
 		var changes plan.Changes
 		if revision == h.Latest && h.renumbering() {
-			changes.Revision = new(h.nextNumber(revision.Name))
+			changes.Fields = rules.RevisionNumber(h.nextNumber(revision.Name))
 		}
 		if !h.owner.stateful && revision.Labels[appsv1.ControllerRevisionHashLabelKey] == "" && h.owner.usable(revision) {
 			changes.Labels = map[string]string{appsv1.ControllerRevisionHashLabelKey: revision.Name}
 		}
-		if changes.Revision != nil || changes.Labels != nil {
+		if changes.Fields != nil || changes.Labels != nil {
 			patches = append(patches, plan.PatchObject(revision, changes))
 		}
 	}

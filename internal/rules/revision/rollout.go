@@ -159,7 +159,7 @@ func (h *History) Store(p *plan.Plan, notes map[string]rollout.Note) {
 			return write.Kind == object.ControllerRevision && write.Name == name && write.Changes != nil
 		}
 		if at := slices.IndexFunc(p.Writes, isRepair); at >= 0 {
-			note.Revision, note.Labels = p.Writes[at].Changes.Revision, p.Writes[at].Changes.Labels
+			note.Fields, note.Labels = p.Writes[at].Changes.Fields, p.Writes[at].Changes.Labels
 			p.Writes = slices.Delete(p.Writes, at, at+1)
 		}
 		p.Add(plan.PatchObject(revision, note.Changes).Unchanged().Announce(note.Events...))

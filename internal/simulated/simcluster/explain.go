@@ -2,12 +2,14 @@ package simcluster
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 )
 
@@ -20,13 +22,26 @@ func (c *Cluster) Explain(ctx context.Context, namespace string) string {
 	}
 	ctx, cancel := context.WithTimeout(logr.NewContext(ctx, c.options.Logger), explainTimeout)
 	defer cancel()
-	var text strings.Builder
-	config, err := shareTransport(apiclient.CloseConnectionsWith(ctx, c.config))
-	if err == nil {
-		err = inspect.WriteUnhealthy(ctx, config, namespace, &text)
-	}
+	text, err := c.listUnhealthy(ctx, namespace)
 	if err != nil {
 		return "cannot explain the workloads: " + err.Error() + "\n"
 	}
-	return text.String()
+	return text
+}
+
+func (c *Cluster) listUnhealthy(ctx context.Context, namespace string) (string, error) {
+	config, err := shareTransport(apiclient.CloseConnectionsWith(ctx, c.config))
+	if err != nil {
+		return "", err
+	}
+	source, err := snapshot.Connect(config)
+	if err != nil {
+		return "", err
+	}
+	now := time.Now()
+	overview, err := explain.Unhealthy(ctx, source, explain.Query{Shell: words.Shell{Namespace: namespace}}, now)
+	if err != nil {
+		return "", err
+	}
+	return render.Overview{Overview: overview}.Text(now, false), nil
 }

@@ -62,7 +62,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	var p plan.Plan
 	s := assess(o, now)
 	list := s.reviewActiveList()
-	for _, name := range list.toRead[:min(len(list.toRead), plan.MaxWrites)] {
+	for _, name := range list.toRead[:min(len(list.toRead), plan.MaxListed)] {
 		p.Add(plan.ReadObject(object.Job, name))
 	}
 	warnOfUnexpectedJobs(&p, s.jobs, list.active)

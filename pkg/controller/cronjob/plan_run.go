@@ -41,7 +41,7 @@ func followSchedule(p *plan.Plan, s situation, active []corev1.ObjectReference) 
 	case due.IsZero():
 		// Every scheduled time so far has been dealt with.
 	case !due.After(s.tooLateUntil()):
-		p.Notice(plan.Warning("MissSchedule", "Missed the starting deadline of the run for %s", s.timetable.format(due)))
+		p.Notice(plan.Warning("MissSchedule", "Missed the starting deadline of the run for %s", s.timetable.format(due)).As(plan.Blocking))
 		remark = "; the run for " + s.timetable.format(due) + " was skipped, as its starting deadline has passed"
 	default:
 		run = startRun(p, s, active, due)
@@ -67,7 +67,7 @@ func startRun(p *plan.Plan, s situation, active []corev1.ObjectReference, due ti
 	unknownCreate := s.feedback.MayLandBeside(object.Job, name)
 	switch {
 	case s.taken(name):
-		p.Notice(plan.Warning("FailedCreate", "Cannot start %s: Job %s exists and belongs to someone else", run, name))
+		p.Notice(plan.Warning("FailedCreate", "Cannot start %s: Job %s exists and belongs to someone else", run, name).As(plan.Blocking))
 		p.Await(plan.Wait{What: fmt.Sprintf("Job %s, which belongs to someone else, to give up the name of %s", name, run)})
 	case unknownCreate != "" && (policy == batchv1.ForbidConcurrent || policy == batchv1.ReplaceConcurrent):
 		p.Await(plan.Wait{What: fmt.Sprintf("the outcome of the create of Job %s, which must not run beside %s", unknownCreate, run)})

@@ -90,7 +90,7 @@ func explainUnusable(p *plan.Plan, t timetable) {
 	case errors.Is(t.err, schedule.ErrNeverFires):
 		reason = "InvalidSchedule"
 	}
-	p.Notice(plan.Warning(reason, "The schedule %q starts no runs: %v", t.text, t.err))
+	p.Notice(plan.Warning(reason, "The schedule %q starts no runs: %v", t.text, t.err).As(plan.Blocking))
 	p.Await(plan.Wait{What: "a usable schedule in place of \"" + t.text + "\": " + t.err.Error()})
 }
 

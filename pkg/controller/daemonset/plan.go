@@ -43,7 +43,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	var p plan.Plan
 	next := memory{revisions: o.revisions.Memory, backoffs: o.backoffs, rollout: o.rolloutMemory}
 	if _, usable := o.selector.Requirements(); !usable {
-		p.Notice(plan.Warning("SelectingAll", "This daemon set is selecting all pods. A non-empty selector is required."))
+		p.Notice(plan.Warning("SelectingAll", "This daemon set is selecting all pods. A non-empty selector is required.").As(plan.Blocking))
 		return p, next
 	}
 	if o.set.DeletionTimestamp != nil {

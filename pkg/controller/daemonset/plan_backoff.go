@@ -10,6 +10,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
 const (
@@ -93,7 +94,7 @@ func (s *snapshot) removeEnded(b backoffs) (d decision) {
 
 // ended returns the failed and succeeded pods that the back-off applies to. Those of an unfit node are deleted at once.
 func (h *host) ended() []*slim.Pod {
-	if h.fit == unfit {
+	if h.fit == placement.Unfit {
 		return nil
 	}
 	return h.where((*slim.Pod).Terminal)

@@ -90,7 +90,7 @@ func (s *snapshot) createPod(node string, from *source) plan.Write {
 	if from.generation != "" {
 		pod.Labels[revision.TemplateGenerationLabel] = from.generation
 	}
-	pod.Spec.Tolerations = from.placement.tolerations
+	pod.Spec.Tolerations = from.placement.Tolerations
 	pod.Spec.Affinity = pinned(pod.Spec.Affinity, node)
 	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(s.selector), rules.SameNode}
 	if s.set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {

@@ -6,13 +6,14 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
 // removeMisplaced deletes the pods that are on, or meant for, a node where they may not run.
 func (s *snapshot) removeMisplaced() decision {
 	d := remove(rules.NodeUnfit, "the node that it was made for is gone", s.unschedulable...)
 	for _, h := range s.hosts {
-		if h.fit == unfit {
+		if h.fit == placement.Unfit {
 			d.add(remove(rules.NodeUnfit, "its node does not match the template, or has a NoExecute taint that is not tolerated", h.pods...))
 		}
 	}
@@ -25,12 +26,12 @@ func (s *snapshot) keepOnePerNode() (d decision) {
 	var terminating []*host
 	for i := range s.hosts {
 		switch h := &s.hosts[i]; {
-		case h.fit == unfit:
+		case h.fit == placement.Unfit:
 		// removeMisplaced deletes all of its pods.
 		case len(h.pods) > 1:
 			_, duplicates := s.keepBest(h.where((*slim.Pod).Active))
 			d.add(duplicates)
-		case h.fit == keepOnly:
+		case h.fit == placement.KeepOnly:
 		// It may keep the pod that it has, and gets no new one.
 		case len(h.pods) == 0:
 			d.createOn = append(d.createOn, h)

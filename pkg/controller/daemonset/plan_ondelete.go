@@ -3,6 +3,7 @@ package daemonset
 import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
 // planOnDelete keeps a pod on each node, and leaves it to the user to delete the outdated ones.
@@ -10,7 +11,7 @@ func (s *snapshot) planOnDelete() decision {
 	d := s.keepOnePerNode()
 	var outdated []*slim.Pod
 	for _, h := range s.hosts {
-		if h.fit == eligible && len(h.pods) > 0 && h.pods[0].Active() && !h.upToDate(h.pods[0]) {
+		if h.fit == placement.Eligible && len(h.pods) > 0 && h.pods[0].Active() && !h.upToDate(h.pods[0]) {
 			outdated = append(outdated, h.pods[0])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
 // planRolling is a rolling update without surge. It deletes outdated pods while fewer than maxUnavailable
@@ -32,7 +33,7 @@ func (s *snapshot) planRolling(maxUnavailable int) decision {
 func (s *snapshot) rollingProgress() (down []*host, outdatedDown, outdatedAvailable []*slim.Pod) {
 	for i := range s.hosts {
 		h := &s.hosts[i]
-		if h.fit == unfit || h.fit == keepOnly && len(h.pods) == 0 {
+		if h.fit == placement.Unfit || h.fit == placement.KeepOnly && len(h.pods) == 0 {
 			continue
 		}
 		switch active := h.where((*slim.Pod).Active); {

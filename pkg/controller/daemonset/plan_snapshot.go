@@ -11,6 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
@@ -37,7 +38,7 @@ type host struct {
 	name string
 	// source is what its pod should be made from, and fit is by that template.
 	source *source
-	fit    fit
+	fit    placement.Fit
 	// pods leaves out those that have ended and are being deleted. They are ranked: bound before unbound, then oldest first.
 	pods []*slim.Pod
 }
@@ -45,7 +46,7 @@ type host struct {
 func newSnapshot(o observed, owned []*slim.Pod, history *revision.History, now time.Time) *snapshot {
 	template, generation := &o.set.Spec.Template, templateGeneration(o.set)
 	s := &snapshot{observed: o, now: now, replacementReason: rules.Rollout, latest: &source{
-		template: template, placement: newPlacement(&template.Spec),
+		template: template, placement: placement.OfDaemon(&template.Spec),
 		hash: history.PodLabels()[0], generation: generation, made: upToDateTest(history, generation),
 	}}
 	s.hosts, s.unschedulable = groupByNode(owned, o.nodes, s.latest)
@@ -55,7 +56,7 @@ func newSnapshot(o observed, owned []*slim.Pod, history *revision.History, now t
 
 func countEligible(hosts []host) (n int) {
 	for _, h := range hosts {
-		if h.fit == eligible {
+		if h.fit == placement.Eligible {
 			n++
 		}
 	}
@@ -107,7 +108,7 @@ func groupByNode(pods []*slim.Pod, nodes []*slim.Node, from *source) (hosts []ho
 	hosts = make([]host, len(nodes))
 	byName := make(map[string]*host, len(nodes))
 	for i, node := range nodes {
-		hosts[i] = host{name: node.Name, source: from, fit: from.placement.fit(node)}
+		hosts[i] = host{name: node.Name, source: from, fit: from.placement.Fit(node)}
 		byName[node.Name] = &hosts[i]
 	}
 	for i, pod := range pods {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
 // surgeStage is where a node stands in a rolling update with surge.
@@ -28,7 +29,7 @@ func (s *snapshot) planSurge(maxSurge int) (d decision) {
 	served := 0
 	for i := range s.hosts {
 		h := &s.hosts[i]
-		if h.fit == unfit {
+		if h.fit == placement.Unfit {
 			continue
 		}
 		old, oldDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && !h.upToDate(pod) }))
@@ -79,15 +80,15 @@ func (s *snapshot) surgeStep(h *host, old, updated *slim.Pod) (surgeStage, decis
 		return surging, remove(s.replacementReason, "it is outdated and not ready, and its node has a new pod", old)
 	case present > 1:
 		return surging, decision{}
-	case present == 0 && h.fit == eligible:
+	case present == 0 && h.fit == placement.Eligible:
 		return settled, decision{createOn: []*host{h}}
 	case old == nil && updated != nil && reserved:
 		return surging, decision{} // It needs no new pod any more, but may still get the one that was sent.
 	case old == nil:
 		return settled, decision{}
-	case h.fit == keepOnly && s.available(old):
+	case h.fit == placement.KeepOnly && s.available(old):
 		return stranded, decision{}
-	case h.fit == keepOnly:
+	case h.fit == placement.KeepOnly:
 		return settled, remove(s.replacementReason, "it is outdated and not available, and its node can get no new pod", old)
 	case !s.available(old):
 		// The node is down already, so it does not wait for the budget.

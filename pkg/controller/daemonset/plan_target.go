@@ -12,13 +12,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
 // source is a revision, as pods are made from it.
 type source struct {
 	template  *corev1.PodTemplateSpec
-	placement *placement
+	placement *placement.Rule
 	// hash and generation are the labels of a new pod. The generation is empty if the set has none, or the revision is old.
 	hash, generation string
 	// made reports whether a pod was made from it.
@@ -36,15 +37,15 @@ func (s *snapshot) askRollout(p *plan.Plan, history *revision.History) rollout.V
 		// A pod may stay for ever on a node that gets no new one, as when that is unreachable.
 		old := h.where(func(pod *slim.Pod) bool { return !s.latest.made(pod) })
 		for _, pod := range old {
-			stays := h.fit == eligible || (pod.Active() && s.nodeIsReady(h))
+			stays := h.fit == placement.Eligible || (pod.Active() && s.nodeIsReady(h))
 			outdated = append(outdated, rollout.Pod{Pod: pod, Uncounted: !stays})
 		}
 		own := h.where(s.latest.made)
 		var best *slim.Pod
-		if h.fit != unfit && len(own) > 0 {
+		if h.fit != placement.Unfit && len(own) > 0 {
 			best, _ = s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && s.latest.made(pod) }))
 			best = cmp.Or(best, own[0])
-			updated = append(updated, rollout.Pod{Pod: best, TakingOver: len(old) > 0, Uncounted: h.fit != eligible})
+			updated = append(updated, rollout.Pod{Pod: best, TakingOver: len(old) > 0, Uncounted: h.fit != placement.Eligible})
 		}
 		for _, pod := range own {
 			if pod != best {
@@ -70,14 +71,14 @@ func (s *snapshot) nodeIsReady(h *host) bool {
 
 // roomBeside counts the nodes that a step can update: those that both templates fit, short of the last one with an old pod.
 func (s *snapshot) roomBeside(old *corev1.PodTemplateSpec) int64 {
-	placement := newPlacement(&cmp.Or(old, s.latest.template).Spec)
+	rule := placement.OfDaemon(&cmp.Or(old, s.latest.template).Spec)
 	var fitOld, fitBoth int64
 	for i, node := range s.nodes {
-		if placement.fit(node) != eligible {
+		if rule.Fit(node) != placement.Eligible {
 			continue
 		}
 		fitOld++
-		if s.hosts[i].fit == eligible {
+		if s.hosts[i].fit == placement.Eligible {
 			fitBoth++
 		}
 	}
@@ -99,7 +100,7 @@ func (s *snapshot) toward(t rollout.Target, history *revision.History) *snapshot
 	canTakeHealthy := s.canTakeHealthyNode()
 	for i := range aimed.hosts {
 		h := &aimed.hosts[i]
-		h.source, h.fit = old, old.placement.fit(s.nodes[i])
+		h.source, h.fit = old, old.placement.Fit(s.nodes[i])
 		claim := s.claimOf(&s.hosts[i], h)
 		if claim == isDown && canTakeHealthy {
 			claim = isDownAndAvoidable
@@ -139,7 +140,7 @@ func (s *snapshot) sourceOfRest(t rollout.Target, history *revision.History) *so
 			hashes = append(hashes, history.PodLabel(history.Named(twin)))
 		}
 		rest = source{
-			template: template, placement: newPlacement(&template.Spec), hash: hashes[0],
+			template: template, placement: placement.OfDaemon(&template.Spec), hash: hashes[0],
 			made: cachedByLabels(func(set slim.Labels) bool {
 				return slices.Contains(hashes, set.Get(appsv1.ControllerRevisionHashLabelKey))
 			}),
@@ -180,13 +181,13 @@ const (
 func (s *snapshot) claimOf(updated, old *host) claim {
 	active := updated.where((*slim.Pod).Active)
 	switch {
-	case updated.fit == unfit:
+	case updated.fit == placement.Unfit:
 		return noClaim
 	case slices.ContainsFunc(active, func(pod *slim.Pod) bool { return s.latest.made(pod) && s.available(pod) }):
 		return hasAvailableUpdatedPod
 	case slices.ContainsFunc(updated.pods, s.latest.made):
 		return hasUpdatedPod
-	case updated.fit != eligible || old.fit != eligible:
+	case updated.fit != placement.Eligible || old.fit != placement.Eligible:
 		return noClaim
 	case slices.Contains(s.feedback.Reserved, updated.name):
 		return mayGetPod

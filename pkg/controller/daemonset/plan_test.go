@@ -14,6 +14,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
@@ -123,8 +124,8 @@ func TestCreateOfUnknownOutcomeKeepsItsPlaceInSurge(t *testing.T) {
 
 func TestOnlyCreatesAreBounded(t *testing.T) {
 	nodes := slices.Concat(slices.Repeat([]string{""}, 1000), slices.Repeat([]string{"NoExecute v2"}, 1000))
-	if p, _ := decide(observe(newSet("0", "1"), nodes...), plantest.Now()); len(p.Writes) != plan.MaxWrites+1000 {
-		t.Errorf("got %d writes, want %d", len(p.Writes), plan.MaxWrites+1000)
+	if p, _ := decide(observe(newSet("0", "1"), nodes...), plantest.Now()); len(p.Writes) != plan.MaxListed+1000 {
+		t.Errorf("got %d writes, want %d", len(p.Writes), plan.MaxListed+1000)
 	}
 }
 
@@ -200,24 +201,24 @@ func TestPlacement(t *testing.T) {
 	for name, test := range map[string]struct {
 		spec  corev1.PodSpec
 		taint corev1.Taint
-		want  fit
+		want  placement.Fit
 	}{
-		"another nodeName":     {spec: corev1.PodSpec{NodeName: "other"}, want: unfit},
-		"another label":        {spec: corev1.PodSpec{NodeSelector: map[string]string{"zone": "b"}}, want: unfit},
-		"another affinity":     {spec: corev1.PodSpec{Affinity: inZone("b")}, want: unfit},
-		"all of them matching": {spec: corev1.PodSpec{NodeName: "n", NodeSelector: map[string]string{"zone": "a"}, Affinity: inZone("a")}, want: eligible},
-		"a mere preference":    {taint: corev1.Taint{Key: "x", Effect: corev1.TaintEffectPreferNoSchedule}, want: eligible},
-		"an unreachable node":  {taint: corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute}, want: eligible},
-		"no network":           {taint: noNetwork, want: keepOnly},
-		"no need for one":      {spec: corev1.PodSpec{HostNetwork: true}, taint: noNetwork, want: eligible},
+		"another nodeName":     {spec: corev1.PodSpec{NodeName: "other"}, want: placement.Unfit},
+		"another label":        {spec: corev1.PodSpec{NodeSelector: map[string]string{"zone": "b"}}, want: placement.Unfit},
+		"another affinity":     {spec: corev1.PodSpec{Affinity: inZone("b")}, want: placement.Unfit},
+		"all of them matching": {spec: corev1.PodSpec{NodeName: "n", NodeSelector: map[string]string{"zone": "a"}, Affinity: inZone("a")}, want: placement.Eligible},
+		"a mere preference":    {taint: corev1.Taint{Key: "x", Effect: corev1.TaintEffectPreferNoSchedule}, want: placement.Eligible},
+		"an unreachable node":  {taint: corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute}, want: placement.Eligible},
+		"no network":           {taint: noNetwork, want: placement.KeepOnly},
+		"no need for one":      {spec: corev1.PodSpec{HostNetwork: true}, taint: noNetwork, want: placement.Eligible},
 		"a comparison that cannot be made": {
 			spec:  corev1.PodSpec{Tolerations: []corev1.Toleration{{Key: "x", Operator: corev1.TolerationOpGt, Value: "1"}}},
-			taint: corev1.Taint{Key: "x", Value: "text", Effect: corev1.TaintEffectNoExecute}, want: unfit,
+			taint: corev1.Taint{Key: "x", Value: "text", Effect: corev1.TaintEffectNoExecute}, want: placement.Unfit,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			node := &slim.Node{Identity: slim.Identity{Name: "n"}, Labels: map[string]string{"zone": "a"}, Taints: []corev1.Taint{test.taint}}
-			if got := newPlacement(&test.spec).fit(node); got != test.want {
+			if got := placement.OfDaemon(&test.spec).Fit(node); got != test.want {
 				t.Errorf("got fit %d, want %d", got, test.want)
 			}
 		})
@@ -239,8 +240,8 @@ func BenchmarkPass(b *testing.B) {
 
 func TestRefusedNodesMakeWayForLaterOnes(t *testing.T) {
 	o := observe(newSet("0", "1"), slices.Repeat([]string{""}, 1000)...)
-	o.feedback = plantest.RefusedCreates(plan.MaxWrites)
-	if p, _ := decide(o, plantest.Now()); len(p.Writes) != 2*plan.MaxWrites {
+	o.feedback = plantest.RefusedCreates(plan.MaxListed)
+	if p, _ := decide(o, plantest.Now()); len(p.Writes) != 2*plan.MaxListed {
 		t.Errorf("got %d creates, want the refused ones and as many more", len(p.Writes))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
 // status returns what the status should be. Each node counts as its first-ranked pod, which during a surge is the old one.
@@ -22,7 +23,7 @@ func (s *snapshot) status(ofRollout rollout.Condition) appsv1.DaemonSetStatus {
 		if len(h.pods) == 0 {
 			continue
 		}
-		if h.fit != eligible {
+		if h.fit != placement.Eligible {
 			status.NumberMisscheduled++
 			continue
 		}
@@ -45,7 +46,7 @@ func (s *snapshot) status(ofRollout rollout.Condition) appsv1.DaemonSetStatus {
 // unavailable returns the hosts that the status counts in numberUnavailable.
 func (s *snapshot) unavailable() (hosts []*host) {
 	for i := range s.hosts {
-		if h := &s.hosts[i]; h.fit == eligible && (len(h.pods) == 0 || !s.available(h.pods[0])) {
+		if h := &s.hosts[i]; h.fit == placement.Eligible && (len(h.pods) == 0 || !s.available(h.pods[0])) {
 			hosts = append(hosts, h)
 		}
 	}

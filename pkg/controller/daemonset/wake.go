@@ -9,6 +9,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
 // largestPlacement is how many bytes of affinity and tolerations the shared watch of nodes evaluates. More are left to the set's own pass.
@@ -18,7 +19,7 @@ const largestPlacement = 4096
 type placedSet struct {
 	slim.Identity
 	// placement is nil for a set that every change of a node must wake.
-	placement *placement
+	placement *placement.Rule
 }
 
 func (*placedSet) Kind() object.Kind { return object.DaemonSet }
@@ -32,7 +33,7 @@ func newPlacedSet(obj object.API) *placedSet {
 	mayPlaceOldTemplate := rollout.MayConcern(set.Annotations) || len(set.Status.Conditions) > 0
 	placing := corev1.PodSpec{Affinity: spec.Affinity, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations}
 	if !mayPlaceOldTemplate && placing.Size() <= largestPlacement {
-		placed.placement = newPlacement(spec)
+		placed.placement = placement.OfDaemon(spec)
 	}
 	return placed
 }
@@ -44,7 +45,7 @@ func wakeOnNodes(loop *reconcile.Loop, caches *informer.Caches) {
 	caches.Nodes().OnChange(func(change informer.Change[*slim.Node]) {
 		cameOrWent := change.Old == nil || change.New == nil
 		for _, set := range sets.All() {
-			if cameOrWent || set.placement == nil || set.placement.fit(change.Old) != set.placement.fit(change.New) {
+			if cameOrWent || set.placement == nil || set.placement.Fit(change.Old) != set.placement.Fit(change.New) {
 				loop.Wake(object.KeyOf(set))
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
@@ -44,7 +45,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 			return decide(c.observe(pass, d, remembered), pass.Now)
 		},
 		Report: func(owner *appsv1.Deployment, _ memory, report reconcile.Report) {
-			meters.Show(object.KeyOf(owner), report.Plan.Rollout)
+			meters.Show(object.KeyOf(owner), progress.In(report.Plan))
 		},
 		Forget: meters.Forget,
 	})

@@ -121,7 +121,7 @@ func (r *snapshot) nextStep(verdict rollout.Verdict) step {
 
 func refuseSelector(d *appsv1.Deployment) plan.Plan {
 	var p plan.Plan
-	p.Notice(plan.Warning("SelectingAll", "This deployment is selecting all pods. A non-empty selector is required."))
+	p.Notice(plan.Warning("SelectingAll", "This deployment is selecting all pods. A non-empty selector is required.").As(plan.Blocking))
 	if d.Status.ObservedGeneration != d.Generation {
 		updated := *d
 		updated.Status.ObservedGeneration = d.Generation

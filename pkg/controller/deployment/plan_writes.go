@@ -40,13 +40,9 @@ func (r *snapshot) lastWriteTo(set *replicaSet) lastWrite {
 	return lastWrite{name: set.Name, generation: set.Generation, template: r.template}
 }
 
-// withDeploymentSettings returns changes plus what the current ReplicaSet takes over from the Deployment.
+// withDeploymentSettings returns changes plus the annotations that the current ReplicaSet takes over from the Deployment.
 func (r *snapshot) withDeploymentSettings(changes plan.Changes, alteredFrom string) plan.Changes {
-	d, current := r.deployment, r.current
-	changes.Annotations = rules.Merged(r.currentAnnotations(current), changes.Annotations)
-	if current.Spec.MinReadySeconds != d.Spec.MinReadySeconds {
-		changes.MinReadySeconds = new(d.Spec.MinReadySeconds)
-	}
+	changes.Annotations = rules.Merged(r.currentAnnotations(r.current), changes.Annotations)
 	if alteredFrom != "" {
 		changes.Annotations[alteredKey] = alteredFrom
 	}
@@ -65,10 +61,16 @@ func (r *snapshot) patch(set *replicaSet, s step, changes plan.Changes) (write p
 		changes.Annotations = rules.Merged(changes.Annotations, r.replicaAnnotations())
 	}
 	changes.Annotations = lacking(set.Annotations, changes.Annotations)
+	var spec rules.ReplicaSetSpec
 	if resized {
-		changes.Replicas = new(rules.Int32(s.wanted(set)))
+		spec.Replicas = new(rules.Int32(s.wanted(set)))
 	}
-	if !resized && len(changes.Annotations)+len(changes.RemoveAnnotations) == 0 && changes.MinReadySeconds == nil {
+	if seconds := r.deployment.Spec.MinReadySeconds; set == r.current && set.Spec.MinReadySeconds != seconds {
+		spec.MinReadySeconds = &seconds
+	}
+	if spec != (rules.ReplicaSetSpec{}) {
+		changes.Fields = spec
+	} else if len(changes.Annotations)+len(changes.RemoveAnnotations) == 0 {
 		return plan.Write{}, false
 	}
 	return asResize(plan.PatchObject(set.ReplicaSet, changes).Unchanged().Announce(note.Events...), set, s.sizing), true

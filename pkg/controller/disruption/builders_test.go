@@ -17,6 +17,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -123,7 +124,7 @@ func describe(p plan.Plan) string {
 	}
 	words = append(words, pt.Writes(p)...)
 	for _, question := range p.Questions {
-		words = append(words, "asks "+question.(plan.ScaleOf).Name)
+		words = append(words, "asks "+question.(rules.ScaleOf).Name)
 	}
 	for _, event := range events {
 		words = append(words, strings.TrimSpace(event.Reason+" "+event.About.Name))

@@ -32,7 +32,7 @@ type controller struct {
 	replicationControllers *informer.Store[*corev1.ReplicationController]
 }
 
-// New returns the disruption controller. Its plans ask the question plan.ScaleOf.
+// New returns the disruption controller. Its plans ask the question rules.ScaleOf.
 func New(env reconcile.Env) []*reconcile.Loop {
 	caches := env.Caches
 	c := &controller{

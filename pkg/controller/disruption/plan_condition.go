@@ -21,7 +21,7 @@ func decideStaleCondition(pod *slim.PodDisruption, now time.Time) (p plan.Plan) 
 		p.Await(plan.Wait{What: "the deletion that the condition DisruptionTarget announces", Until: staleAt})
 		return p
 	}
-	p.Add(plan.PatchPodStatus(pod, plan.PodStatus{Conditions: []plan.PodCondition{{
+	p.Add(rules.PatchPodStatus(pod, rules.PodStatus{Conditions: []rules.PodCondition{{
 		Type: corev1.DisruptionTarget, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(now), ObservedGeneration: pod.Generation,
 	}}}).Because(rules.NotDisrupted, "no deletion has followed the condition DisruptionTarget"))
 	return p

@@ -149,7 +149,7 @@ func (es evictions) entries(o observed) (kept map[string]metav1.Time) {
 func (es evictions) reads(p *plan.Plan, o observed) (reads []plan.Write) {
 	for _, name := range slices.Sorted(maps.Keys(es)) {
 		e := es[name]
-		if e.wantsRead && len(reads) < plan.MaxWrites {
+		if e.wantsRead && len(reads) < plan.MaxListed {
 			reads = append(reads, plan.ReadObject(object.Pod, name))
 		}
 		if readableAt := e.noticedAt.Add(entryResolution); readableAt.After(o.now) {

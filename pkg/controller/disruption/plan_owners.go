@@ -16,6 +16,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 	firstRetry   = time.Second
 	longestRetry = 30 * time.Second
 	// mostQuestions bounds the scales that one budget reads at once.
-	mostQuestions = plan.MaxWrites
+	mostQuestions = plan.MaxListed
 )
 
 // workload is what a budget needs of an owner whose kind is cached.
@@ -133,7 +134,7 @@ func (r reading) refresh(p *plan.Plan, o observed, owner object.Owner) reading {
 	if owner.Is(owner.Kind) {
 		api = owner.Kind.GroupVersion() // The reference may name a group that is no longer served.
 	}
-	question := plan.ScaleOf{Group: api.Group, Kind: string(owner.Kind), Name: owner.Name, Attempt: r.count}
+	question := rules.ScaleOf{Group: api.Group, Kind: string(owner.Kind), Name: owner.Name, Attempt: r.count}
 	answer, answered := o.feedback.Answers[question]
 	if !answered {
 		if len(p.Questions) < mostQuestions {

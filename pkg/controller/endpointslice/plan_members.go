@@ -70,7 +70,7 @@ func (out leftOut) report(p *plan.Plan, service *corev1.Service) {
 	if len(out.nodeless) > 0 {
 		pod := out.nodeless[0]
 		cause := fmt.Sprintf("skipping Pod %s for Service %s/%s: Node %s Not Found", pod.Name, service.Namespace, service.Name, pod.Node)
-		p.Notice(plan.Warning(reasonFailed, "%s%s", failurePrefix(service), cause))
+		p.Notice(plan.Warning(reasonFailed, "%s%s", failurePrefix(service), cause).As(plan.Blocking))
 		p.Await(plan.Wait{What: "the nodes of some pods to exist", Pods: plan.FirstNames(out.nodeless)})
 	}
 }

@@ -39,7 +39,7 @@ func (w sliceWriter) writesFor(drafts []*draft, next *memory) (writes []plan.Wri
 			next.slices++
 		}
 		switch {
-		case d.stored == nil && creates == plan.MaxWrites:
+		case d.stored == nil && creates == plan.MaxListed:
 			continue
 		case d.remove:
 			writes = append(writes, deleteSlice(w.service, d.stored).Because(rules.Unused, "it lists no pod that is still wanted there"))

@@ -40,7 +40,7 @@ func TestOnlyCreatesForManyPodsAreBounded(t *testing.T) {
 			}
 		}
 		needed := (many + size - 1) / size
-		check("a new Service", min(needed, plan.MaxWrites))
+		check("a new Service", min(needed, plan.MaxListed))
 
 		// No one plan creates them all, so each slice is planned alone.
 		for first := 0; first < many; first += size {

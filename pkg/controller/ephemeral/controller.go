@@ -12,7 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
-// New returns the ephemeral volume controller. Its plans ask the question plan.WholePod.
+// New returns the ephemeral volume controller. Its plans ask the question rules.WholePod.
 func New(env reconcile.Env) []*reconcile.Loop {
 	pods, claims := env.Caches.PodVolumes(), env.Caches.Claims()
 	byClaim := informer.IndexByClaim(pods)

@@ -39,7 +39,7 @@ func decide(o observed) (plan.Plan, failedReads) {
 			unclaimed = append(unclaimed, volume)
 		case object.OwnerOf(claim).UID != o.pod.UID:
 			p.Notice(plan.Warning(reasonFailed, "ephemeral volume %s: PVC %s was not created for pod %s (pod is not owner)",
-				volume, object.NameOf(claim), object.NameOf(o.pod)))
+				volume, object.NameOf(claim), object.NameOf(o.pod)).As(plan.Blocking))
 			p.Await(plan.Wait{What: fmt.Sprintf("the claim %s, which is not this pod's, to be deleted", claim.Name)})
 		}
 	}
@@ -48,7 +48,7 @@ func decide(o observed) (plan.Plan, failedReads) {
 	}
 	pod, failed := readPod(&p, o)
 	if failed.cause != "" {
-		p.Notice(plan.Warning(reasonFailed, "ephemeral volume %s: read the claim template: %s", unclaimed[0], failed.cause))
+		p.Notice(plan.Warning(reasonFailed, "ephemeral volume %s: read the claim template: %s", unclaimed[0], failed.cause).As(plan.Blocking))
 	}
 	if pod == nil || pod.DeletionTimestamp != nil {
 		return p, failed

@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 const (
@@ -27,7 +28,7 @@ type failedReads struct {
 func readPod(p *plan.Plan, o observed) (*corev1.Pod, failedReads) {
 	failed := o.failed
 	if !o.now.Before(failed.retryAt) {
-		answer, answered := p.Ask(o.feedback, plan.WholePod{Name: o.pod.Name, Attempt: failed.count})
+		answer, answered := p.Ask(o.feedback, rules.WholePod{Name: o.pod.Name, Attempt: failed.count})
 		if !answered {
 			return nil, failed
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
@@ -42,7 +43,7 @@ func claim(name string, options ...func(*corev1.PersistentVolumeClaim)) *corev1.
 func observe(existing claims, attempt int, answer *plan.Answer) observed {
 	o := observed{pod: slim.VolumesOf(web()), claim: pt.Finder(existing), now: pt.Now()}
 	if answer != nil {
-		o.feedback.Answers = map[plan.Question]plan.Answer{plan.WholePod{Name: "web", Attempt: attempt}: *answer}
+		o.feedback.Answers = map[plan.Question]plan.Answer{rules.WholePod{Name: "web", Attempt: attempt}: *answer}
 	}
 	return o
 }

@@ -12,11 +12,12 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/autoscaling"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
-// New returns the autoscaler. Its plans ask the questions plan.ScaleOf and metric.Query.
+// New returns the autoscaler. Its plans ask the questions rules.ScaleOf and metric.Query.
 func New(env reconcile.Env, settings *setting.Value[autoscaling.Settings]) []*reconcile.Loop {
 	autoscalers := informer.Whole[*autoscalingv2.HorizontalPodAutoscaler](env.Caches)
 	pods := informer.IndexByLabel(informer.StoreOf(env.Caches, informer.Shape[*slim.PodRequests]{
@@ -29,7 +30,7 @@ func New(env reconcile.Env, settings *setting.Value[autoscaling.Settings]) []*re
 			return decide(observed{
 				autoscaler: autoscaler, settings: settings.Get(),
 				feedback: pass.Feedback, now: pass.Now, serverMinor: pass.ServerMinor, preview: pass.Preview,
-				watchedScale: func(target plan.ScaleOf) *object.Scale { return targets.watchedScale(autoscaler.Namespace, target) },
+				watchedScale: func(target rules.ScaleOf) *object.Scale { return targets.watchedScale(autoscaler.Namespace, target) },
 				pods:         func(selector labels.Selector) []*slim.PodRequests { return pods.Select(pass.View, selector) },
 				neighbours:   func(pods []*slim.PodRequests) []neighbour { return targets.neighbours(autoscaler, pods) },
 			}, last)

@@ -34,7 +34,7 @@ type observed struct {
 	preview     bool
 
 	// watchedScale returns nil for a target that must be read from the server.
-	watchedScale func(plan.ScaleOf) *object.Scale
+	watchedScale func(rules.ScaleOf) *object.Scale
 	pods         func(labels.Selector) []*slim.PodRequests
 	neighbours   func([]*slim.PodRequests) []neighbour
 }
@@ -125,7 +125,7 @@ func (p *planner) rescale(out *outcome) {
 		reason = rules.ScaleDown
 	}
 	message := out.rescaleMessage()
-	p.plan.Add(plan.UpdateScale(out.scale, out.desired).
+	p.plan.Add(rules.UpdateScale(out.scale, out.desired).
 		Because(reason, out.why).Resizing(p.spec.ScaleTargetRef.Kind, int64(out.current), int64(out.desired)).
 		Announce(plan.Normal("SuccessfulRescale", "%s", message)).OrWarn("FailedRescale", message+"; error: "))
 	// If the reply is lost, the write may still have used up a policy's allowance.
@@ -139,7 +139,7 @@ func (p *planner) rescale(out *outcome) {
 func (p *planner) followUpWrite() {
 	out := *p.sent
 	p.sent = nil
-	switch failure := p.feedback.Failed(plan.Update, plan.ScaleKind); {
+	switch failure := p.feedback.Failed(plan.Update, rules.ScaleKind); {
 	case len(p.feedback.Replies) > 0:
 		out.rescaled, p.written = true, p.feedback.Replies[0].GetResourceVersion()
 		p.history = p.history.seeing(out.desired)
@@ -177,7 +177,7 @@ func (p *planner) end(out *outcome) {
 		p.next = p.now.Add(p.settings.SyncPeriod)
 	}
 	for _, warning := range out.warnings {
-		p.plan.Notice(warning)
+		p.plan.Notice(warning.As(plan.Blocking))
 	}
 	if len(p.plan.Notices) > 0 || !equality.Semantic.DeepEqual(p.spec, &p.autoscaler.Spec) {
 		// A notice is sent again only after a plan without it, and an edit needs a sync of its own.

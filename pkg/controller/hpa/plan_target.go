@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 var errNoSelector = errors.New("the target's scale has no selector; a custom resource needs labelSelectorPath")
@@ -41,13 +41,13 @@ func readingOf(autoscaler *autoscalingv2.HorizontalPodAutoscaler, scale *object.
 }
 
 // targetOf ignores the version that the autoscaler names, as stock does.
-func targetOf(autoscaler *autoscalingv2.HorizontalPodAutoscaler) (plan.ScaleOf, error) {
+func targetOf(autoscaler *autoscalingv2.HorizontalPodAutoscaler) (rules.ScaleOf, error) {
 	ref := autoscaler.Spec.ScaleTargetRef
 	api, err := schema.ParseGroupVersion(ref.APIVersion)
 	if err != nil {
-		return plan.ScaleOf{}, fmt.Errorf("invalid apiVersion in scaleTargetRef: %w", err)
+		return rules.ScaleOf{}, fmt.Errorf("invalid apiVersion in scaleTargetRef: %w", err)
 	}
-	return plan.ScaleOf{Group: api.Group, Kind: ref.Kind, Name: ref.Name}, nil
+	return rules.ScaleOf{Group: api.Group, Kind: ref.Kind, Name: ref.Name}, nil
 }
 
 // readScale also sets lastRead, once it has an answer.
@@ -69,7 +69,7 @@ func (p *planner) readScale() (scale *object.Scale, answered bool, err error) {
 	return scale, true, err
 }
 
-func (p *planner) askScale(target plan.ScaleOf) (scale *object.Scale, answered bool, err error) {
+func (p *planner) askScale(target rules.ScaleOf) (scale *object.Scale, answered bool, err error) {
 	target.Attempt = p.rereads
 	answer, answered := p.plan.Ask(p.feedback, target)
 	if !answered || answer.Err != nil {

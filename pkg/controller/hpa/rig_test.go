@@ -18,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/autoscaling"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
@@ -170,7 +171,7 @@ func (r *rig) sync() int32 {
 func (r *rig) observe(feedback plan.Feedback) observed {
 	return observed{
 		autoscaler: r.autoscaler, settings: r.settings, feedback: feedback, now: r.now, serverMinor: r.serverMinor,
-		watchedScale: func(plan.ScaleOf) *object.Scale {
+		watchedScale: func(rules.ScaleOf) *object.Scale {
 			if r.watched != nil {
 				return r.watched
 			}
@@ -219,7 +220,7 @@ func (r *rig) apply(p plan.Plan, earlier map[plan.Question]plan.Answer) plan.Fee
 }
 
 func (r *rig) answer(question plan.Question) plan.Answer {
-	if target, ok := question.(plan.ScaleOf); ok {
+	if target, ok := question.(rules.ScaleOf); ok {
 		r.log = append(r.log, "get scale "+target.Name)
 		if scale := map[bool]*object.Scale{true: r.scale, false: r.others[target.Name]}[target.Name == "web"]; scale != nil {
 			return plan.Answer{Value: scale}

@@ -9,10 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
 // targets knows the scales of autoscalers' targets. Those of the two usual kinds come from a watch, which saves half of
@@ -50,7 +50,7 @@ func newTargets(caches *informer.Caches, autoscalers *informer.Store[*autoscalin
 	return t
 }
 
-func (t *targets) storeOf(target plan.ScaleOf) *informer.Store[*workload] {
+func (t *targets) storeOf(target rules.ScaleOf) *informer.Store[*workload] {
 	for _, watched := range t.watched {
 		if kind := watched.store.Kind(); target.Kind == string(kind) && target.Group == kind.GroupVersion().Group {
 			return watched.store
@@ -60,7 +60,7 @@ func (t *targets) storeOf(target plan.ScaleOf) *informer.Store[*workload] {
 }
 
 // watchedScale returns nil if the watch does not show the target.
-func (t *targets) watchedScale(namespace string, target plan.ScaleOf) *object.Scale {
+func (t *targets) watchedScale(namespace string, target rules.ScaleOf) *object.Scale {
 	if store := t.storeOf(target); store != nil {
 		if found, exists := store.Lookup(namespace, target.Name); exists {
 			return found.scale()

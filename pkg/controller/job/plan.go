@@ -114,7 +114,7 @@ func explainLeftAlone(p *plan.Plan, job *batchv1.Job) {
 		return
 	}
 	mode := completionMode(job)
-	p.Notice(plan.Warning("UnknownCompletionMode", "The Job is left alone, as its completion mode %q is unknown", mode))
+	p.Notice(plan.Warning("UnknownCompletionMode", "The Job is left alone, as its completion mode %q is unknown", mode).As(plan.Blocking))
 	p.Await(plan.Wait{What: "a controller that knows the completion mode " + string(mode)})
 }
 

@@ -35,7 +35,7 @@ func createPods(p *plan.Plan, s situation, room int) {
 	case indexed(job):
 		createIndexedPods(p, s, room)
 	default:
-		p.Add(slices.Repeat([]plan.Write{createPod(s.observed, newPod(job), "")}, min(room, plan.MaxWrites))...)
+		p.Add(slices.Repeat([]plan.Write{createPod(s.observed, newPod(job), "")}, min(room, plan.MaxListed))...)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/intervals"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
 
 // outcome is how a Job ends, and why.
@@ -77,7 +78,7 @@ func whyFailed(job *batchv1.Job, pods tally) (reason, message string) {
 	switch {
 	case fatal >= 0:
 		return batchv1.JobReasonPodFailurePolicy, pods.failures[fatal].message
-	case pods.failed > backoffLimit, restarts(job, pods) >= max(backoffLimit, 1):
+	case jobfacts.TriesLeft(backoffLimit, pods.failed, restarts(job, pods)) <= 0:
 		return batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit"
 	case failedIndexes > int(ptr.Deref(job.Spec.MaxFailedIndexes, math.MaxInt32)):
 		return batchv1.JobReasonMaxFailedIndexesExceeded, "Job has exceeded the specified maximal number of failed indexes"

@@ -23,7 +23,7 @@ func TestScaling(t *testing.T) {
 		"a new Job starts":               {job: newJob(5, 2, unstarted), writes: lines{create, create}, status: "start=now"},
 		"no more pods than are left":     {job: newJob(5, 3, counted(4, 0)), writes: lines{create}, status: "succeeded=4"},
 		"parallelism 0 runs nothing":     {job: newJob(5, 0)},
-		"a huge Job takes bounded steps": {job: newJob(math.MaxInt32, math.MaxInt32), writes: slices.Repeat(lines{create}, plan.MaxWrites)},
+		"a huge Job takes bounded steps": {job: newJob(math.MaxInt32, math.MaxInt32), writes: slices.Repeat(lines{create}, plan.MaxListed)},
 		"a success is replaced before it is stored": {
 			job: newJob(2, 1), pods: podList{pod("a", succeeded)}, writes: lines{create}, status: "successes=[a]",
 		},
@@ -239,8 +239,8 @@ func TestWarnsOfWhatIsNotActedOn(t *testing.T) {
 
 func TestRefusedIndexesMakeWayForLaterOnes(t *testing.T) {
 	o := planCase{job: newJob(1000, 1000, byIndex)}
-	o.feedback = plantest.RefusedCreates(plan.MaxWrites)
-	if p, _ := o.decide(); len(p.Writes) != 2*plan.MaxWrites {
+	o.feedback = plantest.RefusedCreates(plan.MaxListed)
+	if p, _ := o.decide(); len(p.Writes) != 2*plan.MaxListed {
 		t.Errorf("got %d creates, want the refused ones and as many more", len(p.Writes))
 	}
 }

@@ -88,11 +88,11 @@ func nodeNamed(name string, spares func(*slim.NodeHealth) bool) *plan.Search {
 }
 
 // nextStep fails a pod before it deletes it. A Job needs that phase to count the pod, and to release its finalizer.
-func nextStep(pod *slim.Pod, conditions ...plan.PodCondition) plan.Write {
+func nextStep(pod *slim.Pod, conditions ...rules.PodCondition) plan.Write {
 	if pod.Terminal() {
 		return forceDelete(pod)
 	}
-	return plan.PatchPodStatus(pod, plan.PodStatus{Phase: corev1.PodFailed, ObservedGeneration: int64(pod.Generation), Conditions: conditions})
+	return rules.PatchPodStatus(pod, rules.PodStatus{Phase: corev1.PodFailed, ObservedGeneration: int64(pod.Generation), Conditions: conditions})
 }
 
 func forceDelete(pod *slim.Pod) plan.Write {
@@ -101,8 +101,8 @@ func forceDelete(pod *slim.Pod) plan.Write {
 	return write
 }
 
-func deletionByPodGC(pod *slim.Pod, now time.Time) plan.PodCondition {
-	return plan.PodCondition{
+func deletionByPodGC(pod *slim.Pod, now time.Time) rules.PodCondition {
+	return rules.PodCondition{
 		Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: new("DeletionByPodGC"), Message: new("PodGC: node no longer exists"),
 		LastTransitionTime: metav1.NewTime(now), ObservedGeneration: int64(pod.Generation),
 	}

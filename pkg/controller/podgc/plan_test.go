@@ -41,7 +41,7 @@ func describe(write plan.Write) string {
 		options := write.DeleteOptions()
 		return fmt.Sprintf("%s: delete %s in %ds", write.Reason.Code, *options.Preconditions.UID, *options.GracePeriodSeconds)
 	}
-	status, _ := json.Marshal(write.Changes.Status)
+	status, _ := json.Marshal(write.Changes.Fields)
 	return fmt.Sprintf("%s: %s %s if unchanged: %t", write.Reason.Code, write.Subresource, status, write.IfUnchanged)
 }
 

@@ -104,5 +104,5 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 
 func creates(o observed, n int) []plan.Write {
 	create := rules.CreatePod(rules.NewPod(o.owner, &o.set.Spec.Template), "").Expecting(rules.Adoptable, rules.SelectedBy(o.selector))
-	return slices.Repeat([]plan.Write{create}, min(n, plan.MaxWrites))
+	return slices.Repeat([]plan.Write{create}, min(n, plan.MaxListed))
 }

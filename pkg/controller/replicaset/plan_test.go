@@ -34,7 +34,7 @@ func TestWrites(t *testing.T) {
 		"a dying orphan is not adopted":     {seeing(web(1), pt.Pod(nil, "a", pt.Deleting)), []string{create}},
 		"a relabelled pod is released":      {seeing(web(1), pod("a", pt.Labelled("app", "debug"))), []string{"patch Pod a: release", create}},
 		"a deleted set does nothing":        {seeing(web(3, deleting), pt.Pod(nil, "a"), pod("b", pt.Labelled("app", "debug"))), nil},
-		"a huge size is taken in steps":     {seeing(web(math.MaxInt32)), slices.Repeat([]string{create}, plan.MaxWrites)},
+		"a huge size is taken in steps":     {seeing(web(math.MaxInt32)), slices.Repeat([]string{create}, plan.MaxListed)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(tc.want, pt.Writes(planFor(tc.observed))); diff != "" {

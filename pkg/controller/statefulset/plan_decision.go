@@ -63,7 +63,7 @@ func (d *decision) addTo(p *plan.Plan, set *appsv1.StatefulSet, cooldown rules.C
 		}
 	}
 	for _, notice := range d.notices {
-		if len(p.Notices) < plan.MaxWrites && !slices.Contains(p.Notices, notice) {
+		if len(p.Notices) < plan.MaxListed && !slices.Contains(p.Notices, notice) {
 			p.Notice(notice)
 		}
 	}

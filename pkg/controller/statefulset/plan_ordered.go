@@ -3,6 +3,7 @@ package statefulset
 import (
 	"slices"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
@@ -44,7 +45,8 @@ func (s *snapshot) replaceOrAwait(m member) decision {
 	case s.stuck(m) && !slices.ContainsFunc(s.wanted, member.Deleting):
 		return s.remove(m, rules.StuckPod, "it is outdated and not ready, and blocks the update that would replace it")
 	case m.Active():
-		return waitFor("this pod to become available, since OrderedReady does nothing else until then", m.Name)
+		const what = "this pod to become available, since OrderedReady does nothing else until then"
+		return decision{waits: []plan.Wait{{What: what, Pods: []string{m.Name}, Outdated: s.downAndDue(m)}}}
 	default:
 		// The pod is terminating or has ended, and maintain has dealt with it.
 		return decision{}

@@ -55,7 +55,7 @@ func (s *snapshot) blocked(ordinal int64) (wait decision, blocked bool) {
 	for _, claim := range s.claimsOf(name) {
 		if claim.DeletionTimestamp != nil {
 			wait = waitFor("claims that are being deleted to go", name)
-			wait.notices = []plan.Event{plan.Warning("FailedCreate", "%s failed error: pvc %s is being deleted", eventSubject(s.set, "Create", name), claim.Name)}
+			wait.notices = []plan.Event{plan.Warning("FailedCreate", "%s failed error: pvc %s is being deleted", eventSubject(s.set, "Create", name), claim.Name).As(plan.Blocking)}
 			return wait, true
 		}
 		if s.deletesWhenScaled() && slices.ContainsFunc(claim.OwnerReferences, sameName(podRef(name, ""))) {
@@ -72,7 +72,7 @@ func (s *snapshot) create(ordinal int64) decision {
 	if err != nil {
 		// Falling back on the present template would give this pod the very update that the partition keeps from it.
 		d := waitFor(fmt.Sprintf("the unreadable revision %s to be deleted, or the partition lowered", source.Name), name)
-		d.notices = []plan.Event{plan.Warning("FailedCreate", "Pods below the partition cannot be made from revision %s: %v", source.Name, err)}
+		d.notices = []plan.Event{plan.Warning("FailedCreate", "Pods below the partition cannot be made from revision %s: %v", source.Name, err).As(plan.Blocking)}
 		return d
 	}
 	if claims, notices := s.missingClaims(member{ordinal: ordinal}); len(claims) > 0 {

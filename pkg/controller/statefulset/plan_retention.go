@@ -53,7 +53,7 @@ func (s *snapshot) ownClaimsOfMissingPods() (d decision) {
 		}
 		// There may be two billion ordinals. Claims are made from the lowest up, so the search can end after many that have none.
 		withoutClaims++
-		if withoutClaims == plan.MaxWrites {
+		if withoutClaims == plan.MaxListed {
 			break
 		}
 	}

@@ -106,8 +106,8 @@ func TestMissingBudgetIsOneFrom137(t *testing.T) {
 
 func TestPassIsBounded(t *testing.T) {
 	p, _ := decide(observe(newSet(math.MaxInt32, parallel, retention("Retain/Delete")), "v1,failed"), plantest.Now())
-	if len(p.Writes) != plan.MaxWrites+1 {
-		t.Errorf("got %d writes, want %d creates and a delete", len(p.Writes), plan.MaxWrites)
+	if len(p.Writes) != plan.MaxListed+1 {
+		t.Errorf("got %d writes, want %d creates and a delete", len(p.Writes), plan.MaxListed)
 	}
 }
 
@@ -139,8 +139,8 @@ func TestRejectedPodsCoolDown(t *testing.T) {
 
 func TestRefusedOrdinalsMakeWayForLaterOnes(t *testing.T) {
 	o := observe(newSet(1000, parallel), "")
-	o.feedback = plantest.RefusedCreates(plan.MaxWrites)
-	if p, _ := decide(o, plantest.Now()); len(p.Writes) != 2*plan.MaxWrites {
+	o.feedback = plantest.RefusedCreates(plan.MaxListed)
+	if p, _ := decide(o, plantest.Now()); len(p.Writes) != 2*plan.MaxListed {
 		t.Errorf("got %d creates, want the refused ones and as many more", len(p.Writes))
 	}
 }

@@ -46,11 +46,16 @@ func (s *snapshot) maxUnavailable() int64 {
 // stuck reports whether replace-stuck-pods applies to a pod: it is not ready, and its template is outdated.
 // Under OrderedReady, such a pod blocks the very update that would replace it.
 func (s *snapshot) stuck(m member) bool {
-	if !s.replacesStuck || !s.rolls() || !m.Active() || m.Ready || !s.outdated(m) || m.ordinal < s.partition() {
+	if !s.replacesStuck || !s.downAndDue(m) {
 		return false
 	}
 	// While the update itself is failing, a pod of the last finished rollout is more likely to recover than its replacement.
 	return !m.madeFrom(s.currentRevision) || !s.updateIsFailing
+}
+
+// downAndDue reports whether a pod is not ready, and a rolling update would replace it.
+func (s *snapshot) downAndDue(m member) bool {
+	return s.rolls() && m.Active() && !m.Ready && s.outdated(m) && m.ordinal >= s.partition()
 }
 
 // planUpdate deletes outdated pods as the strategy allows. Filling their ordinals again completes the update.
@@ -67,7 +72,7 @@ func (s *snapshot) planUpdate() decision {
 	case strategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
 		return waitFor("someone to delete the outdated pods, as the strategy is OnDelete", plan.FirstNames(due)...)
 	case !s.rolls():
-		return decision{notices: []plan.Event{plan.Warning("UnknownStrategy", "The update strategy %q is not known, so no pod is updated", strategy.Type)}}
+		return decision{notices: []plan.Event{plan.Warning("UnknownStrategy", "The update strategy %q is not known, so no pod is updated", strategy.Type).As(plan.Blocking)}}
 	case slices.ContainsFunc(due, s.failsOnTheWayBack):
 		return s.removeFailing()
 	case int64(len(s.wanted)) < s.replicas():

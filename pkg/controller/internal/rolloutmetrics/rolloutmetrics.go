@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/component-base/metrics"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
 const namespace = "workload_controller_manager"
@@ -28,7 +28,7 @@ type share struct {
 	step    int
 	waitEnd int64
 	// phase is empty for one that no alert is about.
-	phase plan.RolloutPhase
+	phase progress.Phase
 }
 
 // New registers the metrics for a kind.
@@ -50,11 +50,11 @@ func New(env reconcile.Env, kind object.Kind) *Meters {
 }
 
 // Show makes the gauges say where a workload's rollout stands. It may be nil.
-func (m *Meters) Show(workload object.Key, rollout *plan.Rollout) {
+func (m *Meters) Show(workload object.Key, rollout *progress.Report) {
 	var next share
 	if rollout != nil {
 		next = share{step: rollout.Step}
-		if slices.Contains([]plan.RolloutPhase{plan.RolloutHeld, plan.RolloutBlocked, plan.RolloutFailed, plan.RolloutAborted}, rollout.Phase) {
+		if slices.Contains([]progress.Phase{progress.Held, progress.Blocked, progress.Failed, progress.Aborted}, rollout.Phase) {
 			next.phase = rollout.Phase
 		}
 		if !rollout.Until.IsZero() {
@@ -72,12 +72,12 @@ func (m *Meters) Show(workload object.Key, rollout *plan.Rollout) {
 	setSeries(m.step, workload, int64(old.step), int64(next.step))
 	setSeries(m.waitEnd, workload, old.waitEnd, next.waitEnd)
 	m.setPhase(workload, old.phase, next.phase)
-	count(m.aborted, old.phase == plan.RolloutAborted, next.phase == plan.RolloutAborted)
-	count(m.failed, old.phase == plan.RolloutFailed, next.phase == plan.RolloutFailed)
+	count(m.aborted, old.phase == progress.Aborted, next.phase == progress.Aborted)
+	count(m.failed, old.phase == progress.Failed, next.phase == progress.Failed)
 }
 
 // setPhase leaves a workload at most one series. It does not touch one that stays, lest a scrape miss it.
-func (m *Meters) setPhase(workload object.Key, old, next plan.RolloutPhase) {
+func (m *Meters) setPhase(workload object.Key, old, next progress.Phase) {
 	if old == next {
 		return
 	}

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/component-base/metrics"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
 // scrape returns each series as its name and the values of its labels, which are sorted by their names.
@@ -41,23 +41,23 @@ func TestAWorkloadHasASeriesOnlyForItsPresentPhase(t *testing.T) {
 	meters := New(reconcile.Env{Register: registry.MustRegister}, object.StatefulSet)
 	db := object.Key{Namespace: "shop", Name: "db"}
 	for _, step := range []struct {
-		phase plan.RolloutPhase
+		phase progress.Phase
 		want  string
 	}{
-		{plan.RolloutProgressing, ""},
-		{plan.RolloutHeld, "rollout_phase[StatefulSet db shop Held]=1"},
-		{plan.RolloutHeld, "rollout_phase[StatefulSet db shop Held]=1"},
-		{plan.RolloutBlocked, "rollout_phase[StatefulSet db shop Blocked]=1"},
-		{plan.RolloutFailed, "failed_rollouts[StatefulSet]=1, rollout_phase[StatefulSet db shop Failed]=1"},
-		{plan.RolloutComplete, ""},
-		{plan.RolloutAborted, "aborted_rollouts[StatefulSet]=1, rollout_phase[StatefulSet db shop Aborted]=1"},
+		{progress.Progressing, ""},
+		{progress.Held, "rollout_phase[StatefulSet db shop Held]=1"},
+		{progress.Held, "rollout_phase[StatefulSet db shop Held]=1"},
+		{progress.Blocked, "rollout_phase[StatefulSet db shop Blocked]=1"},
+		{progress.Failed, "failed_rollouts[StatefulSet]=1, rollout_phase[StatefulSet db shop Failed]=1"},
+		{progress.Complete, ""},
+		{progress.Aborted, "aborted_rollouts[StatefulSet]=1, rollout_phase[StatefulSet db shop Aborted]=1"},
 	} {
-		meters.Show(db, &plan.Rollout{Phase: step.phase})
+		meters.Show(db, &progress.Report{Phase: step.phase})
 		if got := scrape(t, registry); got != step.want {
 			t.Errorf("%s: got %q, want %q", step.phase, got, step.want)
 		}
 	}
-	meters.Show(object.Key{Namespace: "blog", Name: "db"}, &plan.Rollout{Phase: plan.RolloutHeld})
+	meters.Show(object.Key{Namespace: "blog", Name: "db"}, &progress.Report{Phase: progress.Held})
 	meters.Forget(db)
 	if got, want := scrape(t, registry), "rollout_phase[StatefulSet db blog Held]=1"; got != want {
 		t.Errorf("after a deletion: got %q, want %q", got, want)

@@ -1,0 +1,66 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/podstate"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/preview"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
+)
+
+// commands suggests those that let a rollout of ours go on.
+func commands(owner snapshot.Owner, shell words.Shell) findings {
+	r := progress.In(owner.Plan)
+	if r == nil || !r.Notable() || r.Pending != "" {
+		return findings{}
+	}
+	name := words.KubectlName(owner.Object)
+	retry := shell.Ours("start this rollout again", "retry", name)
+	switch {
+	case r.Phase == progress.Held && r.Promotable:
+		return findings{try: []words.Suggestion{shell.Ours("go on to the next step now", "promote", name)}}
+	case r.Phase == progress.Failed && r.LastGood != "":
+		return findings{try: []words.Suggestion{shell.Ours("put the pods back on the last good revision", "abort", name), retry}}
+	case r.Phase == progress.Aborted:
+		return findings{try: []words.Suggestion{retry}}
+	default:
+		return findings{}
+	}
+}
+
+// wayBack suggests an undo of a rollout whose new pods are broken, or that has timed out.
+func wayBack(w snapshot.Workload, shell words.Shell) findings {
+	if w.Rollout == nil || w.Rollout.Paused || w.Object.GetDeletionTimestamp() != nil || len(w.Children) < 2 {
+		return findings{}
+	}
+	if w.Kind == object.Deployment && w.Unobserved {
+		return findings{} // Its status is about the template before.
+	}
+	var broken, stranded bool
+	for _, group := range grouped(w.Children[0].Pods) {
+		// The old template would find no node either.
+		_, onlyCordoned := cordonedFor(group.first, w.Nodes)
+		broken, stranded = broken || (group.first.Broken && !onlyCordoned), stranded || onlyCordoned
+	}
+	underWay := slices.ContainsFunc(w.Children[1:], func(old snapshot.Owner) bool { return slices.ContainsFunc(old.Pods, podstate.Pod.IsReady) })
+	if (underWay && broken) || (w.Rollout.Overdue && !stranded) {
+		return findings{try: preview.Undo(w.Family, shell, "go back to an earlier template")}
+	}
+	return findings{}
+}
+
+func losses(all []snapshot.Loss) (f findings) {
+	for _, loss := range all {
+		how := "is gone"
+		if loss.Leaving {
+			how = "is being deleted"
+		}
+		f.causes = append(f.causes, Cause{Object: string(loss.Kind) + "/" + loss.Name, Reason: "NoWayBack", rank: looming, Message: fmt.Sprintf(
+			"it %s, so no new pod of the last good revision (%s) can start, as after an abort or an eviction", how, loss.Revision)})
+	}
+	return f
+}

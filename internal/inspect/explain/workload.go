@@ -1,0 +1,138 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/podstate"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/preview"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
+)
+
+func ofWorkload(w snapshot.Workload, shell words.Shell) *Explanation {
+	e, f := judgeWorkload(w, shell)
+	return f.complete(e)
+}
+
+func judgeWorkload(w snapshot.Workload, shell words.Shell) (Explanation, findings) {
+	e := Explanation{Namespace: shell.Namespace, Branch: branchOf(w.Facts, w.Pods), RunBy: &w.RunBy, Rollout: preview.RolloutOf(progress.In(w.Plan))}
+	for _, child := range w.Children {
+		e.Children = append(e.Children, branchOf(child.Facts, child.Pods))
+	}
+	var ofOwners findings
+	for _, owner := range w.Owners() {
+		e.StatusBehind = cmp.Or(e.StatusBehind, statusLag(owner))
+		ofOwners = together(ofOwners, ofOwner(w, owner, shell))
+	}
+	all := together(
+		noController(w, e.StatusBehind != "" || len(ofOwners.next) > 0, shell), gaps(w.Gaps), ignoredAnnotations(w), minReady(w), ofOwners,
+		deadNodes(w.AllPods, shell), claims(w.Claims, shell), cordons(w.AllPods, w.Nodes, shell), losses(w.Losses), restarts(w.AllPods, shell), wayBack(w, shell),
+	)
+	e.Health = healthOf(w.Family, e.StatusBehind != "", all.ranked())
+	return e, all
+}
+
+// ofOwner is for the workload itself, and for each of its revisions or runs.
+func ofOwner(w snapshot.Workload, owner snapshot.Owner, shell words.Shell) findings {
+	var ofKind findings
+	switch obj := owner.Object.(type) {
+	case *appsv1.StatefulSet:
+		owner, ofKind = ofStatefulSet(w, obj, shell)
+	case *appsv1.DaemonSet:
+		ofKind = unfitNodes(w, obj, shell)
+	case *batchv1.Job:
+		ofKind = triesLeft(owner, obj)
+	}
+	// A pod that has ended is the news only of a Job that has nothing else to show.
+	endsMatter := owner.Kind == object.Job && owner.Standing != workload.Healthy && !slices.ContainsFunc(owner.Pods, podstate.Pod.IsReady)
+	f := together(fromPlan(owner), deletion(owner.Object), commands(owner, shell), ofKind, pauseOrSuspension(owner.Facts, shell), ofPods(owner.Pods, endsMatter, shell))
+	if last, hasRun := lastFinishedRun(w.Family); hasRun && owner.Finished && owner.Object != last.Object {
+		return asHistory(f)
+	}
+	return f
+}
+
+// asHistory is for what went wrong in a run before the last.
+func asHistory(f findings) findings {
+	history := findings{planned: f.planned, next: f.next, waits: f.waits}
+	for _, cause := range f.causes {
+		history.causes = append(history.causes, Cause{Object: cause.Object, Reason: cause.Reason, Message: cause.Message + " (an earlier run)", rank: aside})
+	}
+	return history
+}
+
+func lastFinishedRun(f snapshot.Family) (run snapshot.Owner, found bool) {
+	if at := slices.IndexFunc(f.Children, func(child snapshot.Owner) bool { return child.Finished }); at >= 0 {
+		return f.Children[at], true
+	}
+	return run, false
+}
+
+// noController names the cause of work that is left undone because nobody runs the workload.
+func noController(w snapshot.Workload, hasWork bool, shell words.Shell) findings {
+	if w.RunBy.Manager != snapshot.Nobody || !hasWork {
+		return findings{}
+	}
+	return found(Cause{Object: words.NameOf(w.Object), Reason: "NoController", Message: "seemingly nobody runs it: " + w.RunBy.Evidence, rank: underlying},
+		shell.In(metav1.NamespaceSystem).Kubectl("see whether a controller manager is up", "get", "leases,pods"))
+}
+
+func ignoredAnnotations(w snapshot.Workload) findings {
+	keys := snapshot.OurAnnotations(w.Object)
+	if !w.RunBy.IsStock() || len(keys) == 0 {
+		return findings{}
+	}
+	return found(Cause{Object: words.NameOf(w.Object), Reason: "AnnotationsIgnored", Message: object.StockManager + " ignores " + strings.Join(keys, ", "), rank: aside})
+}
+
+// minReady explains pods that are ready and yet not available.
+func minReady(w snapshot.Workload) findings {
+	name, length := words.NameOf(w.Object), time.Duration(w.MinReadySeconds)*time.Second
+	fresh := podstate.Matching(w.AllPods, func(pod podstate.Pod) bool { return pod.IsReady() && pod.ReadySince.Add(length).After(w.Now) })
+	if length == 0 || len(fresh) == 0 {
+		return findings{}
+	}
+	f := found(Cause{Object: name, Reason: "MinReadySeconds", rank: intended, Message: fmt.Sprintf(
+		"a pod is available only when it has been ready for minReadySeconds (%d), which leaves out %s", w.MinReadySeconds, words.Counted(len(fresh), "ready pod"))})
+	next := slices.MinFunc(fresh, func(a, b podstate.Pod) int { return a.ReadySince.Compare(b.ReadySince) })
+	f.waits = []preview.Wait{{Object: name, What: "minReadySeconds to pass", Pods: []string{next.Name}, Until: next.ReadySince.Add(length).UTC()}}
+	return f
+}
+
+// triesLeft says how far a Job that has had failures is from giving up.
+func triesLeft(owner snapshot.Owner, job *batchv1.Job) findings {
+	var restarts int64
+	for _, pod := range owner.Pods {
+		if job.Spec.Template.Spec.RestartPolicy == corev1.RestartPolicyOnFailure && !pod.Ended && !pod.Deleting {
+			restarts += int64(pod.Restarts)
+		}
+	}
+	_, failed := workload.EndedPods(job)
+	if owner.Finished || job.Spec.BackoffLimit == nil || failed+restarts == 0 {
+		return findings{}
+	}
+	limit := int64(*job.Spec.BackoffLimit)
+	left := max(0, jobfacts.TriesLeft(limit, failed, restarts))
+	message := fmt.Sprintf("%s so far, and %s left under backoffLimit (%d)", words.Counted(failed+restarts, "failure"), words.Counted(left, "try"), limit)
+	if perIndex := job.Spec.BackoffLimitPerIndex; perIndex != nil {
+		message = fmt.Sprintf("%s so far; each index has %s under backoffLimitPerIndex", words.Counted(failed, "failure"), words.Counted(int64(*perIndex)+1, "try"))
+		if spent := ptr.Deref(job.Status.FailedIndexes, ""); spent != "" {
+			message += ", and these have none left: " + spent
+		}
+	}
+	return found(Cause{Object: words.NameOf(job), Reason: "TriesLeft", Message: message, rank: intended})
+}

@@ -1,0 +1,63 @@
+package snapshot
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+)
+
+// Gap is something that the user may not list, and what an explanation lacks for that.
+type Gap struct{ Resource, Consequence string }
+
+// Gaps qualify an explanation.
+type Gaps []Gap
+
+// tolerate notes a denial, and returns any other error.
+func (gaps *Gaps) tolerate(resource string, err error) error {
+	if !apierrors.IsForbidden(err) {
+		return err
+	}
+	*gaps = append(*gaps, Gap{resource, "a cause may be missing here"})
+	return nil
+}
+
+// NotFoundError says that what the user has named does not exist.
+type NotFoundError struct {
+	kind            object.Kind
+	namespace, name string
+}
+
+func (e NotFoundError) Error() string {
+	if !e.kind.Namespaced() {
+		return fmt.Sprintf("%s %q not found", strings.ToLower(string(e.kind)), e.name)
+	}
+	return fmt.Sprintf("%s %q not found in namespace %q", e.kind, e.name, e.namespace)
+}
+
+// notFound blames the namespace if that is what is missing.
+func (s *Snapshot) notFound(ctx context.Context, kind object.Kind, name string) error {
+	if _, err := s.checkNamespace(ctx); err != nil {
+		return err
+	}
+	return NotFoundError{kind: kind, namespace: s.namespace, name: name}
+}
+
+// checkNamespace is for a listing that came back empty, as it does in a mistyped namespace. doubt is set if there is no telling.
+func (s *Snapshot) checkNamespace(ctx context.Context) (doubt string, err error) {
+	if s.namespace == metav1.NamespaceAll {
+		return "", nil
+	}
+	namespace, err := s.find(ctx, object.Namespace, s.namespace)
+	switch {
+	case apierrors.IsForbidden(err):
+		return "Namespaces may not be listed, so this one may not exist.", nil
+	case err == nil && namespace == nil:
+		return "", NotFoundError{kind: object.Namespace, name: s.namespace}
+	}
+	return "", err
+}

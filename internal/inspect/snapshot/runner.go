@@ -1,0 +1,198 @@
+package snapshot
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
+)
+
+// The values of Runner.Manager that name no program.
+const (
+	Nobody  = "nobody"
+	unknown = "unknown"
+)
+
+// patience is how long a manager may take to act on a spec, or be late with its lease. It also covers a laptop's clock.
+const patience = 15 * time.Second
+
+// Runner is who runs a workload, as far as leases, stock's pods and managedFields show it.
+type Runner struct {
+	// Manager is workload-controller-manager, kube-controller-manager, a Job's managedBy, nobody or unknown.
+	Manager  string `json:"manager"`
+	Evidence string `json:"evidence"`
+}
+
+// IsStock reports whether our annotations have no effect.
+func (r Runner) IsStock() bool { return r.Manager == object.StockManager }
+
+// managers is what the cluster shows of the two controller managers.
+type managers struct {
+	loaded, leasesForbidden, podsForbidden bool
+	leases                                 []coordinationv1.Lease
+	stockPods                              []*corev1.Pod
+	// statusWrites has the last time that each field manager wrote the status of any listed object of a kind.
+	// One workload may have been at rest since before a migration, but seldom all.
+	statusWrites map[kindAndManager]time.Time
+	// ignoredSince has the time of each workload's last change of spec, if nobody has written its status since.
+	ignoredSince map[types.UID]time.Time
+}
+
+type kindAndManager struct {
+	kind    object.Kind
+	manager string
+}
+
+func newManagers() managers {
+	return managers{statusWrites: map[kindAndManager]time.Time{}, ignoredSince: map[types.UID]time.Time{}}
+}
+
+// noteWrites must see a workload before a store trims its managedFields.
+func (m *managers) noteWrites(workload object.API) {
+	changed, answered := workload.GetCreationTimestamp().Time, time.Time{}
+	for _, entry := range workload.GetManagedFields() {
+		at := ptr.Deref(entry.Time, metav1.Time{}).Time
+		if key := (kindAndManager{object.KindOf(workload), entry.Manager}); entry.Subresource == "status" {
+			m.statusWrites[key], answered = later(m.statusWrites[key], at), later(answered, at)
+		} else if entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)) {
+			changed = later(changed, at)
+		}
+	}
+	// A controller may leave a workload alone once it is being deleted.
+	if answered.Before(changed) && workload.GetDeletionTimestamp() == nil {
+		m.ignoredSince[workload.GetUID()] = changed
+	}
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// load reads kube-system once. Most users may not, and then the verdict rests on managedFields alone.
+func (m *managers) load(ctx context.Context, source Source) (err error) {
+	if m.loaded {
+		return nil
+	}
+	m.loaded = true
+	if m.leases, err = source.Leases(ctx); apierrors.IsForbidden(err) {
+		m.leasesForbidden = true
+	} else if err != nil {
+		return fmt.Errorf("listing leases: %w", err)
+	}
+	err = source.List(ctx, object.Pod, metav1.NamespaceSystem, metav1.ListOptions{LabelSelector: stock.PodSelector}, func(pod object.API) {
+		m.stockPods = append(m.stockPods, pod.(*corev1.Pod))
+	})
+	if m.podsForbidden = apierrors.IsForbidden(err); err != nil && !m.podsForbidden {
+		return listingError(object.Pod, err)
+	}
+	return nil
+}
+
+func (m *managers) lease(name string) (spec coordinationv1.LeaseSpec, found bool) {
+	if at := slices.IndexFunc(m.leases, func(lease coordinationv1.Lease) bool { return lease.Name == name }); at >= 0 {
+		return m.leases[at].Spec, true
+	}
+	return spec, false
+}
+
+// glance shows nothing of stock to a user who may not list its pods, since its lease alone would suggest that it has none.
+func (m *managers) glance(now time.Time) *stock.Glance {
+	lease, _ := m.lease(stock.LeaseName)
+	if m.podsForbidden {
+		lease = coordinationv1.LeaseSpec{}
+	}
+	return stock.NewGlance(m.stockPods, lease, now)
+}
+
+// signs is what shows of one manager, for one kind.
+type signs struct {
+	// hasLease is false for a manager that runs without an election, as a write after its lease had run out shows, or that has
+	// never run. since is when the holder took the lease.
+	hasLease, leading bool
+	since, wrote      time.Time
+}
+
+// signsOf takes a field manager's name, which is also that of its lease.
+func (m *managers) signsOf(manager string, kind object.Kind, now time.Time) signs {
+	s := signs{wrote: m.statusWrites[kindAndManager{kind, manager}]}
+	if spec, found := m.lease(manager); found {
+		expiry := ptr.Deref(spec.RenewTime, metav1.MicroTime{}).Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0)) * time.Second)
+		s.leading = ptr.Deref(spec.HolderIdentity, "") != "" && now.Before(expiry.Add(patience))
+		s.hasLease = s.leading || !s.wrote.After(expiry)
+		// managedFields count in whole seconds.
+		s.since = ptr.Deref(spec.AcquireTime, metav1.MicroTime{}).Truncate(time.Second)
+	}
+	return s
+}
+
+func (m *managers) runnerOf(w workload.Facts, now time.Time) Runner {
+	if w.ManagedBy != "" {
+		return Runner{w.ManagedBy, "spec.managedBy names it"}
+	}
+	runner := m.runnerOfKind(w.Kind, now)
+	since, ignored := m.ignoredSince[w.Object.GetUID()]
+	switch {
+	case w.Unobserved && runner.Manager == unknown && !m.leasesForbidden:
+		runner = Runner{Nobody, runner.Evidence}
+	case w.Unobserved && runner.Manager != Nobody && ignored && now.Sub(since) > patience:
+		runner = Runner{Nobody, "nothing has acted on its spec since " + since.UTC().Format(time.RFC3339)}
+	case w.Unobserved && runner.Manager != Nobody && runner.Manager != unknown:
+		// A write to the scale has no time, so there is no telling how long this has been so.
+		runner.Evidence += ", but it has yet to act on this spec, and may have stopped"
+	}
+	if m.leasesForbidden {
+		runner.Evidence += "; the leases in kube-system may not be listed, so this is a guess"
+	}
+	return runner
+}
+
+// runnerOfKind weighs the signs, from the strongest. Stock's lease alone says little, as stock also runs other controllers.
+func (m *managers) runnerOfKind(kind object.Kind, now time.Time) Runner {
+	ours, theirs := m.signsOf(object.OurManager, kind, now), m.signsOf(object.StockManager, kind, now)
+	controllers := catalog.Workloads()
+	controller := controllers[slices.IndexFunc(controllers, func(d catalog.Definition) bool { return d.Owns == kind })]
+	glance := m.glance(now)
+	hold, shownOff := glance.Hold(controller), glance.ShowsOff(controller)
+	stockMayRun := theirs.leading && !shownOff
+	stockWroteLast, wroteLast := theirs.wrote.After(ours.wrote), "it was the last to write the status of a "+string(kind)
+	switch {
+	case hold.Sign == stock.SignPod:
+		return Runner{object.StockManager, "its pod does not show " + controller.Name + " off"}
+	case stockMayRun && stockWroteLast && !theirs.wrote.Before(theirs.since):
+		return Runner{object.StockManager, "it holds its lease, and has written the status of a " + string(kind)}
+	case !theirs.hasLease && !shownOff && stockWroteLast && (!ours.leading || theirs.wrote.After(ours.since)):
+		return Runner{object.StockManager, wroteLast}
+	case ours.leading && hold.Sign == stock.SignLease:
+		return Runner{object.OurManager, "it holds its lease, but acts only with --stock-guard=false, as no pod of " + object.StockManager + " can be seen"}
+	case ours.leading:
+		return Runner{object.OurManager, "it holds its lease"}
+	case stockMayRun && !ours.wrote.After(later(theirs.since, theirs.wrote)):
+		return Runner{object.StockManager, "it holds its lease, and " + object.OurManager + " holds none"}
+	case !ours.hasLease && ours.wrote.After(theirs.wrote):
+		return Runner{object.OurManager, wroteLast}
+	case theirs.leading:
+		return Runner{Nobody, object.OurManager + " holds no lease, and " + object.StockManager + " does not seem to run " + controller.Name}
+	case ours.hasLease || theirs.hasLease:
+		return Runner{Nobody, "no controller manager holds its lease"}
+	case ours.wrote.IsZero():
+		return Runner{unknown, "no controller manager has written the status of a " + string(kind) + ", and none is seen to hold a lease"}
+	default:
+		return Runner{unknown, "both managers last wrote the status of a " + string(kind) + " in the same second"}
+	}
+}

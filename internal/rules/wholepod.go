@@ -1,0 +1,11 @@
+package rules
+
+// WholePod is the plan.Question for a pod with all its fields, of which the stores keep only a few. The answer is the *corev1.Pod
+// that has the name now, which may be a successor of the one that was meant, or else a NotFound error.
+type WholePod struct {
+	Name string
+	// Attempt tells a retry from the question that failed.
+	Attempt int
+}
+
+func (q WholePod) String() string { return "pod " + q.Name + " to be read" }
