@@ -53,11 +53,11 @@ func removeFromKubeconfig(path string, config *rest.Config) error {
 	if context := file.Contexts[contextName]; context != nil && file.Clusters[context.Cluster] == nil && context.Cluster == contextName {
 		delete(file.Contexts, contextName)
 	}
-	if len(file.Clusters)+len(file.AuthInfos)+len(file.Contexts) == 0 {
-		return os.Remove(path)
-	}
 	if file.CurrentContext == contextName && file.Contexts[contextName] == nil {
 		file.CurrentContext = ""
+	}
+	if len(file.Clusters)+len(file.AuthInfos)+len(file.Contexts) == 0 && file.CurrentContext == "" {
+		return os.Remove(path)
 	}
 	return writeWhole(path, file)
 }
@@ -92,9 +92,13 @@ func checkKubeconfigOut(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
+// leadsElsewhere also counts a file in which our entries would take the place of somebody's.
 func leadsElsewhere(file *clientcmdapi.Config) bool {
-	isEarlierRun := len(file.Clusters) == 1 && file.Clusters[contextName] != nil && file.AuthInfos[userName] != nil
-	return len(file.Clusters) > 0 && !isEarlierRun
+	cluster, context := file.Clusters[contextName], file.Contexts[contextName]
+	ownCluster := cluster != nil && file.AuthInfos[userName] != nil && strings.HasPrefix(cluster.Server, "https://"+loopback+":")
+	otherCluster := len(file.Clusters) > 1 || (len(file.Clusters) == 1 && !ownCluster)
+	otherContext := context != nil && context.AuthInfo != userName
+	return otherCluster || otherContext || (!ownCluster && file.CurrentContext != "")
 }
 
 // unfinished is where writeWhole writes first.

@@ -101,18 +101,18 @@ func (m *managers) load(ctx context.Context, source Source) (err error) {
 	return nil
 }
 
-func (m *managers) lease(name string) (spec coordinationv1.LeaseSpec, found bool) {
+func (m *managers) lease(name string) (lease coordinationv1.Lease, found bool) {
 	if at := slices.IndexFunc(m.leases, func(lease coordinationv1.Lease) bool { return lease.Name == name }); at >= 0 {
-		return m.leases[at].Spec, true
+		return m.leases[at], true
 	}
-	return spec, false
+	return lease, false
 }
 
 // glance shows nothing of stock to a user who may not list its pods, since its lease alone would suggest that it has none.
 func (m *managers) glance(now time.Time) *stock.Glance {
 	lease, _ := m.lease(stock.LeaseName)
 	if m.podsForbidden {
-		lease = coordinationv1.LeaseSpec{}
+		lease = coordinationv1.Lease{}
 	}
 	return stock.NewGlance(m.stockPods, lease, now)
 }
@@ -128,7 +128,8 @@ type signs struct {
 // signsOf takes a field manager's name, which is also that of its lease.
 func (m *managers) signsOf(manager string, kind object.Kind, now time.Time) signs {
 	s := signs{wrote: m.statusWrites[kindAndManager{kind, manager}]}
-	if spec, found := m.lease(manager); found {
+	if lease, found := m.lease(manager); found {
+		spec := lease.Spec
 		expiry := ptr.Deref(spec.RenewTime, metav1.MicroTime{}).Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0)) * time.Second)
 		s.leading = ptr.Deref(spec.HolderIdentity, "") != "" && now.Before(expiry.Add(patience))
 		s.hasLease = s.leading || !s.wrote.After(expiry)
@@ -175,6 +176,9 @@ func (m *managers) runnerOfKind(kind object.Kind, now time.Time) Runner {
 		return Runner{object.StockManager, "it holds its lease, and has written the status of a " + string(kind)}
 	case !theirs.hasLease && !shownOff && stockWroteLast && (!ours.leading || theirs.wrote.After(ours.since)):
 		return Runner{object.StockManager, wroteLast}
+	case hold.Sign == stock.SignLease && stockWroteLast && ours.since.Before(theirs.since) && ours.leading:
+		// In a takeover from a process, ours is started last. This stock has only been restarted, and the guard still holds us back.
+		return Runner{object.StockManager, "it holds its lease, and " + wroteLast}
 	case ours.leading && hold.Sign == stock.SignLease:
 		return Runner{object.OurManager, "it holds its lease, but acts only with --stock-guard=false, as no pod of " + object.StockManager + " can be seen"}
 	case ours.leading:

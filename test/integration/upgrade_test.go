@@ -89,3 +89,30 @@ func TestReleaseWithANewerFieldReplacesNoPod(t *testing.T) {
 	release("v2")
 	s.AwaitPods("all updated", func(pods harness.Pods) bool { return len(pods.Ready().WithImage("v2")) == 4 })
 }
+
+func TestAbortToATemplateWithANewerFieldDeletesNoPod(t *testing.T) {
+	if harness.NotForStock(t, aboutOurProcess) {
+		return
+	}
+	t.Parallel()
+	for _, kind := range allKinds() {
+		t.Run(kind, func(t *testing.T) {
+			s := harness.NewProxied(t)
+			first := s.StartServed()
+			w := newSteppedWorkload(t, s.Scenario, kind, withSteps("all:manual"))
+			w.setBounds(0, 4)
+			w.template().Spec.Containers[0].Image = "newer"
+			w.Create(w.object)
+			w.awaitComplete("newer")
+			w.holdAt("v2:4")
+			s.Must(first.Stop())
+			startOnNewerServer(s)
+
+			stop := w.keepsItsPods()
+			w.run("abort "+w.name(), 0)
+			w.awaitWarning("UnknownField", newerField)
+			w.stays("v2:4")
+			stop()
+		})
+	}
+}

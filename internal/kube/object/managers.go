@@ -3,6 +3,7 @@ package object
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,15 +62,12 @@ func Creator(obj metav1.Object) (creator string) {
 	return creator
 }
 
-// PodCreator is Creator, but "" for a copy of a pod, as a restore or "kubectl replace --force" makes.
-// Admission fills in preemptionPolicy, so whoever has sent it has read it from another pod.
-func PodCreator(pod metav1.Object) string {
-	for _, entry := range pod.GetManagedFields() {
-		if entry.Subresource == "" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:preemptionPolicy"`)) {
-			return ""
-		}
-	}
-	return Creator(pod)
+// SentPreemptionPolicy reports whether a pod's creator has sent that field. Admission fills it in, so unless a template has it,
+// the pod is a copy of another, as a restore or "kubectl replace --force" makes.
+func SentPreemptionPolicy(pod metav1.Object) bool {
+	return slices.ContainsFunc(pod.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Subresource == "" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:preemptionPolicy"`))
+	})
 }
 
 // StatusWrites yields each field manager but ours that shows as a writer of obj's status, with the time of its last write.

@@ -51,17 +51,18 @@ func PodOf(pod object.API) *Pod { return podwire.Read(pod, PodSelection(), NewPo
 // NewPod returns the record of pod. It may read only the metadata and podFields.
 func NewPod(pod *corev1.Pod) *Pod {
 	p := &Pod{
-		Identity:     identityOf(pod),
-		Labels:       NewLabels(pod.Labels),
-		origin:       unique.Make(origin{owner: object.OwnerOf(pod), creator: object.PodCreator(pod)}),
-		Node:         intern(cmp.Or(pod.Spec.NodeName, pinnedNode(pod.Spec.Affinity))),
-		Bound:        pod.Spec.NodeName != "",
-		Phase:        intern(pod.Status.Phase),
-		Created:      TimeOf(pod.CreationTimestamp.Time),
-		DeletionCost: int32Or(pod.Annotations[corev1.PodDeletionCost], 0),
-		Tracked:      slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer),
-		Generation:   int32(min(pod.Generation, math.MaxInt32)),
-		Index:        indexOf(pod.Annotations),
+		Identity:             identityOf(pod),
+		Labels:               NewLabels(pod.Labels),
+		origin:               unique.Make(origin{owner: object.OwnerOf(pod), creator: object.Creator(pod)}),
+		SentPreemptionPolicy: object.SentPreemptionPolicy(pod),
+		Node:                 intern(cmp.Or(pod.Spec.NodeName, pinnedNode(pod.Spec.Affinity))),
+		Bound:                pod.Spec.NodeName != "",
+		Phase:                intern(pod.Status.Phase),
+		Created:              TimeOf(pod.CreationTimestamp.Time),
+		DeletionCost:         int32Or(pod.Annotations[corev1.PodDeletionCost], 0),
+		Tracked:              slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer),
+		Generation:           int32(min(pod.Generation, math.MaxInt32)),
+		Index:                indexOf(pod.Annotations),
 	}
 	if pod.DeletionTimestamp != nil {
 		// A huge grace period must not make the pod look undeleted.

@@ -40,6 +40,8 @@ type Pod struct {
 	RestartedWithNode bool
 	// Tracked is true while the pod has the Job controller's finalizer.
 	Tracked bool
+	// SentPreemptionPolicy tells a copy of a pod from one that was made from a template.
+	SentPreemptionPolicy bool
 	// Generation wakes nobody.
 	Generation int32
 

@@ -14,6 +14,8 @@ import (
 // inTemplate matches the path of a field that children are made from, in any kind of owner.
 const inTemplate = `^spec\.(template|jobTemplate|volumeClaimTemplates\[\d+]|volumes\[\d+]\.ephemeral)\.`
 
+const volumeSource = `\.(volumes|sources)\[\d+]\.\w+$`
+
 // unknownInTemplates returns the paths of the fields in an owner's templates that our type for its kind drops.
 func unknownInTemplates(kind object.Kind, stored json.RawMessage) ([]string, error) {
 	typed := kind.New()
@@ -30,7 +32,8 @@ func unknownInTemplates(kind object.Kind, stored json.RawMessage) ([]string, err
 }
 
 // lost returns the paths of the values that stored has and kept lacks. Null and an empty struct or list are no loss,
-// and a server shows a new struct in every object, whether or not anybody has filled it in.
+// and a server shows a new struct in every object, whether or not anybody has filled it in. The source of a volume
+// is the exception: as with emptyDir, to name it is all that it takes.
 func lost(path string, stored, kept json.RawMessage) (paths []string) {
 	var storedFields, keptFields map[string]json.RawMessage
 	var storedItems, keptItems []json.RawMessage
@@ -38,6 +41,9 @@ func lost(path string, stored, kept json.RawMessage) (paths []string) {
 	case json.Unmarshal(stored, &storedFields) == nil:
 		_ = json.Unmarshal(kept, &keptFields) // If it is missing, so are all its fields.
 		delete(storedFields, "$patch")        // A ControllerRevision has its template as a patch.
+		if kept == nil && len(storedFields) == 0 && string(stored) != "null" && regexp.MustCompile(volumeSource).MatchString(path) {
+			return []string{path}
+		}
 		for _, name := range slices.Sorted(maps.Keys(storedFields)) {
 			paths = append(paths, lost(strings.TrimPrefix(path+"."+name, "."), storedFields[name], keptFields[name])...)
 		}

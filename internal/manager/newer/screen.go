@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/lru"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -60,7 +61,7 @@ func (s *Screen) Apply(ctx context.Context, owner reconcile.Owner, p plan.Plan) 
 	case err != nil:
 		return p, err
 	case !r.outdated && len(r.unknown) == 0:
-		return s.withoutPodsOfUnreadableRevisions(ctx, owner, p)
+		return s.checkRevisions(ctx, owner, p)
 	case rollsOut:
 		// It would delete pods that it cannot replace. And it would report a release that changes only such a field as rolled out.
 		if p.Writes = nil; !r.observed {
@@ -84,25 +85,28 @@ func warning(subject string, unknown []string) plan.Event {
 		subject, strings.Join(unknown, ", "), object.OurManager)
 }
 
-// withoutPodsOfUnreadableRevisions is for a pod that is to come back on an earlier template, as behind a partition.
-func (s *Screen) withoutPodsOfUnreadableRevisions(ctx context.Context, owner reconcile.Owner, p plan.Plan) (plan.Plan, error) {
-	var kept []plan.Write
+// checkRevisions is for pods that are to come from an earlier template, as behind a partition or after an abort.
+// If that cannot be read, no pod is made from it, and none is deleted to make room for one.
+func (s *Screen) checkRevisions(ctx context.Context, owner reconcile.Owner, p plan.Plan) (plan.Plan, error) {
+	needed := sets.New[string]()
 	for _, write := range p.Writes {
-		var r reading
-		revision := revisionOf(owner, write)
-		if revision != "" {
-			var err error
-			if r, err = s.readingOf(ctx, readingKey{owner, revision}); err != nil {
-				return p, err
-			}
+		needed.Insert(revisionOf(owner, write))
+	}
+	if r := p.Rollout; r != nil && r.Phase == plan.RolloutAborted {
+		needed.Insert(r.LastGood)
+	}
+	for _, revision := range sets.List(needed.Delete("")) {
+		r, err := s.readingOf(ctx, readingKey{owner, revision})
+		if err != nil {
+			return p, err
 		}
-		if len(r.unknown) == 0 {
-			kept = append(kept, write)
-		} else if event := warning("Its revision "+revision, r.unknown); !slices.Contains(p.Notices, event) {
-			p.Notice(event)
+		if len(r.unknown) > 0 {
+			p.Notice(warning("Its revision "+revision, r.unknown))
+			p.Writes = slices.DeleteFunc(p.Writes, func(write plan.Write) bool {
+				return revisionOf(owner, write) == revision || write.Resize != nil || (write.Verb == plan.Delete && write.Kind == object.Pod)
+			})
 		}
 	}
-	p.Writes = kept
 	return p, nil
 }
 
@@ -129,6 +133,9 @@ func (s *Screen) readingOf(ctx context.Context, key readingKey) (reading, error)
 	if key.revision != "" {
 		kind, name = object.ControllerRevision, key.revision
 	}
+	if key.revision != "" && key.owner.Kind == object.Deployment {
+		kind = object.ReplicaSet
+	}
 	stored, err := s.read(ctx, kind, key.owner.Key.Namespace, name)
 	if apierrors.IsNotFound(err) {
 		return reading{outdated: true}, nil
@@ -150,15 +157,16 @@ func decode(key readingKey, stored json.RawMessage) (r reading, err error) {
 	var common struct {
 		Metadata metav1.ObjectMeta
 		Status   struct{ ObservedGeneration int64 }
-		// Data is a ControllerRevision's, and has the shape of its owner.
+		// Data is a ControllerRevision's, and has the shape of its owner. A ReplicaSet has its template where a Deployment does.
 		Data json.RawMessage
 	}
 	if err := json.Unmarshal(stored, &common); err != nil {
 		return r, err
 	}
-	if generation := common.Metadata.Generation; key.revision != "" {
+	if common.Data != nil {
 		stored = common.Data
-	} else {
+	}
+	if generation := common.Metadata.Generation; key.revision == "" {
 		r.outdated = common.Metadata.UID != key.owner.Key.UID || (key.owner.Generation != 0 && generation != key.owner.Generation)
 		r.observed = !r.outdated && common.Status.ObservedGeneration == generation
 	}

@@ -23,14 +23,15 @@ func TestWhichFieldsAreUnknown(t *testing.T) {
 		kind       object.Kind
 		spec, want string
 	}{
-		"known ones":            {object.Job, `{"template":{"metadata":{"creationTimestamp":null},"spec":{"containers":[{"name":"a","resources":{}}]}}}`, ""},
-		"one in a list":         {object.Job, `{"template":{"spec":{"containers":[{"name":"a"},{"new":false}]}}}`, "spec.template.spec.containers[1].new"},
-		"a struct and a list":   {object.Job, `{"template":{"spec":{"a":{"b":1},"c":[{}]}}}`, "spec.template.spec.a.b spec.template.spec.c"},
-		"empty ones":            {object.Job, `{"template":{"spec":{"a":{},"b":[],"c":null}}}`, ""},
-		"one beside a template": {object.Job, `{"templateNew":1,"new":{"template":1}}`, ""},
-		"in a Job's template":   {object.CronJob, `{"jobTemplate":{"spec":{"new":1}}}`, "spec.jobTemplate.spec.new"},
-		"in a claim's":          {object.StatefulSet, `{"volumeClaimTemplates":[{"spec":{"new":1}}]}`, "spec.volumeClaimTemplates[0].spec.new"},
-		"in an ephemeral one":   {object.Pod, `{"new":1,"volumes":[{"ephemeral":{"new":1}}]}`, "spec.volumes[0].ephemeral.new"},
+		"known ones":                  {object.Job, `{"template":{"metadata":{"creationTimestamp":null},"spec":{"containers":[{"name":"a","resources":{}}]}}}`, ""},
+		"one in a list":               {object.Job, `{"template":{"spec":{"containers":[{"name":"a"},{"new":false}]}}}`, "spec.template.spec.containers[1].new"},
+		"a struct and a list":         {object.Job, `{"template":{"spec":{"a":{"b":1},"c":[{}]}}}`, "spec.template.spec.a.b spec.template.spec.c"},
+		"empty ones":                  {object.Job, `{"template":{"spec":{"a":{},"b":[],"c":null}}}`, ""},
+		"an empty source of a volume": {object.Job, `{"template":{"spec":{"volumes":[{"name":"a","new":{}},{"emptyDir":{}}]}}}`, "spec.template.spec.volumes[0].new"},
+		"one beside a template":       {object.Job, `{"templateNew":1,"new":{"template":1}}`, ""},
+		"in a Job's template":         {object.CronJob, `{"jobTemplate":{"spec":{"new":1}}}`, "spec.jobTemplate.spec.new"},
+		"in a claim's":                {object.StatefulSet, `{"volumeClaimTemplates":[{"spec":{"new":1}}]}`, "spec.volumeClaimTemplates[0].spec.new"},
+		"in an ephemeral one":         {object.Pod, `{"new":1,"volumes":[{"ephemeral":{"new":1}}]}`, "spec.volumes[0].ephemeral.new"},
 	} {
 		got, err := unknownInTemplates(tc.kind, json.RawMessage(`{"spec":`+tc.spec+`}`))
 		if err != nil || strings.Join(got, " ") != tc.want {
@@ -52,7 +53,7 @@ func TestWhatIsLeftOfAPlan(t *testing.T) {
 		"a release stands still":            {object.Deployment, newer, "", 2, 1, "[] warning"},
 		"one that stock saw keeps a status": {object.Deployment, newer, "", 2, 2, "[] status warning"},
 		"the owner has changed since":       {object.ReplicaSet, known, "", 3, 1, "[delete] status"},
-		"only the old revision has it":      {object.DaemonSet, known, newer, 2, 1, "[delete] status warning"},
+		"only the old revision has it":      {object.DaemonSet, known, newer, 2, 1, "[] status warning"},
 	} {
 		reads := 0
 		screen := NewScreen(func(_ context.Context, kind object.Kind, _, _ string) (json.RawMessage, error) {

@@ -7,53 +7,60 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // clashWindow is how far apart two managers can answer the same change.
 const clashWindow = 15 * time.Second
 
 // clashes finds a stock that is built into another program, and so has that program's field manager. Tools create pods
-// for other people's owners too, so the sign is a clash: that both we and the other create children of one owner at once.
-// It is pure, and keeps an owner only while children are being created.
+// for other people's owners too, so the sign is a clash: that both we and the other create pods for one owner at once.
+// It is pure, and keeps an owner only while its pods are being created.
 type clashes struct {
 	owners  map[types.UID]recentOwner
 	sweptAt time.Time
 }
 
 type recentOwner struct {
-	// author has just created the workload that this owner is, or is a part of. Children by the same hand are a restore.
+	// author has just created the workload that this owner is, or is a part of. Pods by the same hand are a restore.
 	author string
-	// ours is when we last created a child, and theirs when rival did.
-	ours, theirs time.Time
-	rival        string
+	// ours is our last pod, and theirs that of anybody else.
+	ours, theirs creation
 	notedAt      time.Time
+}
+
+type creation struct {
+	manager string
+	at      time.Time
+	// looksCopied is true of all pods of a template that has a preemptionPolicy, and otherwise only of copies.
+	looksCopied bool
 }
 
 // sawCreation returns the field manager that we have clashed with over this object, or "".
 func (c *clashes) sawCreation(created object.Object, now time.Time) (rival string) {
-	meta, kind := object.MetaOf(created), object.KindOf(created)
+	meta := object.MetaOf(created)
 	owner := c.owners[meta.Owner.UID]
-	// Children of the other kinds have names that both managers agree on, so only one create succeeds.
-	canBeDoubled := kind == object.Pod || kind == object.EndpointSlice
+	pod, isPod := created.(*slim.Pod)
 	switch {
-	case !canBeDoubled && meta.Owner.Is(meta.Owner.Kind):
+	case object.KindOf(created) != object.Pod && meta.Owner.Is(meta.Owner.Kind):
 		c.note(created.GetUID(), recentOwner{author: owner.author}, now)
 		return ""
-	case !canBeDoubled:
+	case object.KindOf(created) != object.Pod:
 		c.note(created.GetUID(), recentOwner{author: meta.Creator}, now)
 		return ""
-	case meta.Creator == object.OurManager:
-		owner.ours = now
-	case meta.Creator == "", meta.Creator == owner.author, meta.Owner.UID == "", isMirroredOrCustomSlice(created):
+	case !isPod, meta.Owner.UID == "", meta.Creator == "", meta.Creator == owner.author:
 		return ""
+	case meta.Creator == object.OurManager:
+		owner.ours = creation{meta.Creator, now, pod.SentPreemptionPolicy}
 	default:
-		owner.theirs, owner.rival = now, meta.Creator
+		owner.theirs = creation{meta.Creator, now, pod.SentPreemptionPolicy}
 	}
 	c.note(meta.Owner.UID, owner, now)
-	if now.Sub(owner.ours) <= clashWindow && now.Sub(owner.theirs) <= clashWindow {
-		return owner.rival
+	atOnce := now.Sub(owner.ours.at) <= clashWindow && now.Sub(owner.theirs.at) <= clashWindow
+	if !atOnce || (owner.theirs.looksCopied && !owner.ours.looksCopied) {
+		return ""
 	}
-	return ""
+	return owner.theirs.manager
 }
 
 func (c *clashes) note(uid types.UID, owner recentOwner, now time.Time) {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // created returns an object whose name is its UID too. owner may be nil.
@@ -32,6 +33,11 @@ func TestWhatIsAClash(t *testing.T) {
 	deployment, cronJob := created(&appsv1.Deployment{}, "web", nil, "helm"), created(&batchv1.CronJob{}, "nightly", nil, "helm")
 	set, service := created(&appsv1.ReplicaSet{}, "web-1", deployment, "k3s"), created(&corev1.Service{}, "front", nil, "helm")
 	pod := func(creator string) object.API { return created(&corev1.Pod{}, "pod", set, creator) }
+	withPolicy := func(creator string) object.API {
+		sent := pod(creator)
+		sent.GetManagedFields()[0].FieldsV1 = metav1.NewFieldsV1(`{"f:spec":{"f:preemptionPolicy":{}}}`)
+		return sent
+	}
 	slice := func(creator string) object.API {
 		return created(&discoveryv1.EndpointSlice{}, "slice", service, creator)
 	}
@@ -44,20 +50,24 @@ func TestWhatIsAClash(t *testing.T) {
 		"they follow us":                   {[]object.API{pod(ours), pod("k3s")}, "k3s"},
 		"we follow them":                   {[]object.API{pod("k3s"), pod(ours)}, "k3s"},
 		"they have made the set too":       {[]object.API{deployment, set, pod(ours), pod("k3s")}, "k3s"},
-		"two slices":                       {[]object.API{service, slice(ours), slice("k3s")}, "k3s"},
+		"a slice is replaced":              {[]object.API{slice(ours), slice("kubectl-replace")}, ""},
+		"a pod is replaced":                {[]object.API{pod(ours), withPolicy("kubectl-replace")}, ""},
+		"the template has a policy":        {[]object.API{withPolicy(ours), withPolicy("k3s")}, "k3s"},
 		"only they create":                 {[]object.API{pod("k3s"), pod("k3s")}, ""},
 		"much later":                       {[]object.API{pod(ours), nil, pod("k3s")}, ""},
 		"the workload's author adds a pod": {[]object.API{deployment, set, pod(ours), pod("helm")}, ""},
-		"or a slice":                       {[]object.API{service, slice(ours), slice("helm")}, ""},
 		"kubectl create job --from":        {[]object.API{job(ours), job("kubectl-create")}, ""},
 	} {
 		var c clashes
 		var rivals []string
 		now := time.Unix(createdAt, 0)
 		for _, obj := range tc.creations {
-			if obj == nil {
+			switch whole := obj.(type) {
+			case nil:
 				now = now.Add(clashWindow + time.Second)
-			} else {
+			case *corev1.Pod:
+				rivals = append(rivals, c.sawCreation(slim.NewPod(whole), now))
+			default:
 				rivals = append(rivals, c.sawCreation(obj, now))
 			}
 		}

@@ -15,6 +15,8 @@ type Inheritance struct {
 	// Pod is where they are from.
 	Pod    string
 	values catalog.FlagValues
+	// contradictedBy is a pod with other values that may just as well be the active one.
+	contradictedBy string
 }
 
 // Words returns the flags as they are typed.
@@ -25,8 +27,11 @@ func (i Inheritance) Words() (words []string) {
 	return words
 }
 
-// Apply puts the given flags in force, and these beside them. It fails for a value that is bad, or is a variable.
+// Apply puts the given flags in force, and these beside them. It fails for a value that is bad, a variable, or in doubt.
 func (i Inheritance) Apply(controller catalog.Definition, given catalog.FlagValues) error {
+	if i.contradictedBy != "" {
+		return fmt.Errorf("the flags of the pods %s and %s differ, and the lease names neither, so give ours those flags", i.Pod, i.contradictedBy)
+	}
 	all := catalog.FlagValues{}
 	maps.Copy(all, i.values)
 	maps.Copy(all, given)
@@ -39,36 +44,52 @@ func (i Inheritance) Apply(controller catalog.Definition, given catalog.FlagValu
 // inheritance reports false while no pod of stock can be seen.
 func (s *sightings) inheritance(controller catalog.Definition, given catalog.FlagValues, now time.Time) (_ Inheritance, known bool) {
 	witnesses := s.witnesses(now)
+	// If the holder has died, its pod still shows how the cluster was run.
+	if lastActive := onHost(witnesses, s.holder); len(lastActive) > 0 && s.holderIsDead() {
+		witnesses = lastActive
+	}
 	if len(witnesses) == 0 {
 		return Inheritance{}, false
 	}
-	inherited := Inheritance{Pod: witnesses[0].pod, values: catalog.FlagValues{}}
-	for _, flag := range controller.Flags.All() {
-		_, isGiven := given[flag.Name]
-		if found := values(witnesses[0].words, flag.Name); len(found) > 0 && !isGiven {
-			inherited.values[flag.Name] = found[len(found)-1]
+	inherited := Inheritance{Pod: witnesses[0].pod, values: witnesses[0].flagsOf(controller, given)}
+	for _, other := range witnesses[1:] {
+		if !maps.Equal(other.flagsOf(controller, given), inherited.values) {
+			inherited.contradictedBy = other.pod
 		}
 	}
 	return inherited, true
 }
 
-// followedFlags is what the guard last made of an Inheritance.
+// flagsOf returns the instance's values of those flags of a controller that are not given.
+func (i instance) flagsOf(controller catalog.Definition, given catalog.FlagValues) catalog.FlagValues {
+	flags := catalog.FlagValues{}
+	for _, flag := range controller.Flags.All() {
+		_, isGiven := given[flag.Name]
+		if found := values(i.words, flag.Name); len(found) > 0 && !isGiven {
+			flags[flag.Name] = found[len(found)-1]
+		}
+	}
+	return flags
+}
+
+// followedFlags is the Inheritance that the guard last applied, and how that went.
 type followedFlags struct {
-	values catalog.FlagValues
-	err    error
+	Inheritance
+	err error
 }
 
 // followFlags keeps a controller's flags in step with stock's, and returns why it cannot. While no pod can be seen,
 // as when the kubelet replaces its mirror pod, they stay as they are. The caller must have locked g.mu.
 func (g *Guard) followFlags(controller catalog.Definition, now time.Time) error {
 	inherited, known := g.seen.inheritance(controller, g.given, now)
-	if known && g.seen.podsListed && !maps.Equal(inherited.values, g.followed[controller.Name].values) {
-		err := inherited.Apply(controller, g.given)
-		g.followed[controller.Name] = followedFlags{values: inherited.values, err: err}
-		if err == nil {
-			g.logger.Info("Taking the flags that we were not given from kube-controller-manager; the rest have their defaults",
-				"controller", controller.Name, "pod", inherited.Pod, "flags", inherited.Words())
-		}
+	last := g.followed[controller.Name]
+	if unchanged := maps.Equal(inherited.values, last.values) && inherited.contradictedBy == last.contradictedBy; unchanged || !known || !g.seen.podsListed {
+		return last.err
 	}
-	return g.followed[controller.Name].err
+	err := inherited.Apply(controller, g.given)
+	if g.followed[controller.Name] = (followedFlags{inherited, err}); err == nil {
+		g.logger.Info("Taking the flags that we were not given from kube-controller-manager; the rest have their defaults",
+			"controller", controller.Name, "pod", inherited.Pod, "flags", inherited.Words())
+	}
+	return err
 }

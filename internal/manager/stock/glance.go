@@ -16,10 +16,10 @@ type Glance struct {
 }
 
 // NewGlance takes a zero lease if there is none.
-func NewGlance(pods []*corev1.Pod, lease coordinationv1.LeaseSpec, now time.Time) *Glance {
+func NewGlance(pods []*corev1.Pod, lease coordinationv1.Lease, now time.Time) *Glance {
 	g := &Glance{seen: sightings{instances: map[string]instance{}, podsListed: true, unchangedAt: now}, now: now}
-	// One read cannot see whether the lease moves, so it goes by the holder's clock.
-	holder, duration, renewTime := termsOf(lease)
+	// One read cannot see whether the lease moves, so it goes by the time in it.
+	holder, duration, renewTime := termsOf(&lease)
 	g.seen.sawLease(holder, duration, renewTime)
 	for _, pod := range pods {
 		g.seen.sawPod(instanceOf(pod))

@@ -1,6 +1,7 @@
 package stock
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,7 +85,8 @@ func commandLine(pod *corev1.Pod) []string {
 	}
 	at := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return strings.Contains(c.Name, "controller-manager") })
 	container := pod.Spec.Containers[max(at, 0)]
-	line := strings.Join(slices.Concat(container.Command, container.Args), " ")
+	// In a script, a word that begins with # starts a comment.
+	line := regexp.MustCompile(`(^|\s)#.*`).ReplaceAllString(strings.Join(slices.Concat(container.Command, container.Args), "\n"), "")
 	words := strings.Fields(strings.NewReplacer(`"`, "", `'`, "").Replace(line))
 	for at, word := range words {
 		// Stock reads _ as - in the name of a flag.

@@ -33,7 +33,7 @@ type sightings struct {
 	// unchangedAt is when the server last confirmed that the lease has not been renewed. A lack of events proves nothing, as our watch may be broken.
 	unchangedAt  time.Time
 	leaseVersion string
-	// renewTime is by the holder's clock. abandoned is true if it was long past when we saw it, and we have not seen it move.
+	// renewTime is not by our clock. abandoned is true if it was long past when we saw it, and we have not seen it move.
 	renewTime time.Time
 	abandoned bool
 
@@ -64,7 +64,7 @@ func (s *sightings) sawLease(holder string, leaseDuration time.Duration, now tim
 
 func (s *sightings) sawRenewTime(renewTime, now time.Time) {
 	moved := !s.renewTime.IsZero() && renewTime.After(s.renewTime)
-	s.renewTime, s.abandoned = renewTime, !moved && !renewTime.IsZero() && now.Sub(renewTime) > s.leaseDuration
+	s.renewTime, s.abandoned = renewTime, !moved && !renewTime.IsZero() && now.Sub(renewTime) > leaseDurationsUntilDead*s.leaseDuration
 }
 
 func (s *sightings) holderIsDead() bool {

@@ -97,6 +97,11 @@ func stocksPod(controllers string) *corev1.Pod {
 func TestHowFarAHoldReaches(t *testing.T) {
 	live := func(g *Guard) { g.sawLease(stocksLease(time.Now()), false) }
 	longAgo := func(g *Guard) { g.sawLease(stocksLease(time.Now().Add(-time.Hour)), false) }
+	justStored := func(g *Guard) {
+		lease := stocksLease(time.Now().Add(-time.Hour))
+		lease.ManagedFields = []metav1.ManagedFieldsEntry{{Time: new(metav1.Now())}}
+		g.sawLease(lease, false)
+	}
 	tick := func(*Guard) { time.Sleep(time.Second) }
 	dead := func(g *Guard) { g.note(func(s *sightings) { s.unchangedAt = time.Now().Add(time.Hour) }) }
 	pod := func(controllers string) func(*Guard) {
@@ -110,6 +115,7 @@ func TestHowFarAHoldReaches(t *testing.T) {
 		"a live lease and no pod":           {seen: []func(*Guard){live}, want: "all"},
 		"a lease that was left long ago":    {seen: []func(*Guard){longAgo}, want: "shop"},
 		"a holder whose clock is behind":    {seen: []func(*Guard){longAgo, tick, longAgo}, want: "all"},
+		"which the server has just stored":  {seen: []func(*Guard){justStored}, want: "all"},
 		"a dead holder":                     {seen: []func(*Guard){live, dead}, want: "shop"},
 		"a pod that shows it off":           {seen: []func(*Guard){live, pod("-deployment,*")}},
 		"a dead pod that shows it off":      {seen: []func(*Guard){live, dead, pod("-deployment,*")}},

@@ -45,13 +45,19 @@ func (g *Guard) Watch(ctx context.Context, client kubernetes.Interface) error {
 	return err
 }
 
-func termsOf(lease coordinationv1.LeaseSpec) (holder string, duration time.Duration, renewTime time.Time) {
-	duration = time.Duration(ptr.Deref(lease.LeaseDurationSeconds, defaultLeaseSeconds)) * time.Second
-	return ptr.Deref(lease.HolderIdentity, ""), duration, ptr.Deref(lease.RenewTime, metav1.MicroTime{}).Time
+// termsOf also goes by when the server stored the lease, since the holder's clock may be behind.
+func termsOf(lease *coordinationv1.Lease) (holder string, duration time.Duration, renewTime time.Time) {
+	renewTime = ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time
+	for _, entry := range lease.ManagedFields {
+		if entry.Time != nil && entry.Time.After(renewTime) {
+			renewTime = entry.Time.Time
+		}
+	}
+	return ptr.Deref(lease.Spec.HolderIdentity, ""), time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, defaultLeaseSeconds)) * time.Second, renewTime
 }
 
 func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {
-	holder, leaseDuration, renewTime := termsOf(lease.Spec)
+	holder, leaseDuration, renewTime := termsOf(lease)
 	if gone {
 		holder = ""
 	}
