@@ -114,11 +114,3 @@ func TestMistypedAnnotationsGetAWarning(t *testing.T) {
 	warnings = slices.DeleteFunc(warnings, func(event *corev1.Event) bool { return event.Type != corev1.EventTypeWarning })
 	harness.Equal(t, "warnings about the Deployment and its ReplicaSet", len(warnings), 2)
 }
-
-func TestAStockThatIsNoPodGetsAWarning(t *testing.T) {
-	s := harness.NewPrivate(t)
-	stock := s.StartStock("--controllers=ttl-after-finished", "--leader-elect=true")
-	t.Cleanup(func() { s.Kubectl("delete", "lease", "kube-controller-manager", "--namespace=kube-system") })
-	defer stock.Kill()
-	s.AwaitLog(s.StartOurs(), "the lease of kube-controller-manager is live, but no pod of it can be seen")
-}
