@@ -217,8 +217,8 @@ func (c *Controller) connectAnswerer(runtime *reconcile.Runtime, config *rest.Co
 	if err != nil {
 		return err
 	}
-	runtime.ThrottleQuestions = func(ctx context.Context) error { return throttle.Wait(ctx, methodOf(plan.Read)) }
-	runtime.Answer, err = c.Answerer(unlimited)
+	runtime.Questions.Throttle = func(ctx context.Context) error { return throttle.Wait(ctx, methodOf(plan.Read)) }
+	runtime.Questions.Answer, err = c.Answerer(unlimited)
 	return err
 }
 

@@ -16,6 +16,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/seats"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer/feed"
@@ -76,7 +77,7 @@ func New(options Options) (*Manager, error) {
 		m.panics.WithLabelValues(kind.Resource()).Inc()
 		klog.ErrorS(excerpt.OfError(err), "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)
 	})
-	seats := &reconcile.Seats{}
+	shared := &seats.Seats{}
 	for _, definition := range options.Controllers {
 		workers, set := options.Workers[definition.Name]
 		if !set {
@@ -87,7 +88,7 @@ func New(options Options) (*Manager, error) {
 		}
 		controller := &Controller{Definition: definition, manager: m, caches: m.caches.ForController(), workers: workers}
 		if definition.New != nil {
-			controller.loops = definition.New(reconcile.Env{Caches: controller.caches, Register: options.Register, Seats: seats})
+			controller.loops = definition.New(reconcile.Env{Caches: controller.caches, Register: options.Register, Seats: shared})
 		}
 		if definition.NewRunner != nil {
 			controller.runner = definition.NewRunner(controller.caches)

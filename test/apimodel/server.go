@@ -18,7 +18,9 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
@@ -41,6 +43,9 @@ type Server struct {
 	Log map[object.Kind][]Event
 	// Restores counts the calls of Restore.
 	Restores int
+	// CPU, by pod, and Metrics, by name, are what the metrics APIs would answer.
+	CPU     map[types.UID]resource.Quantity
+	Metrics map[string]resource.Quantity
 
 	clock clock.PassiveClock
 	// uids never goes back, not even with a restore.
@@ -56,7 +61,10 @@ type Event struct {
 
 // New returns an empty server.
 func New(now clock.PassiveClock) *Server {
-	return &Server{clock: now, Objects: map[object.Kind][]object.API{}, Log: map[object.Kind][]Event{}}
+	return &Server{
+		clock: now, Objects: map[object.Kind][]object.API{}, Log: map[object.Kind][]Event{},
+		CPU: map[types.UID]resource.Quantity{}, Metrics: map[string]resource.Quantity{},
+	}
 }
 
 func (s *Server) search(kind object.Kind, namespace, name string) (at int, found bool) {
@@ -83,6 +91,17 @@ func List[T object.API](s *Server, kind object.Kind) []T {
 		all[i] = obj.(T)
 	}
 	return all
+}
+
+// Select returns the objects of a kind and a namespace that a label selector matches.
+func (s *Server) Select(kind object.Kind, namespace, labelSelector string) ([]object.API, error) {
+	selector, err := labels.Parse(labelSelector)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(s.Objects[kind]), func(obj object.API) bool {
+		return obj.GetNamespace() != namespace || !selector.Matches(labels.Set(obj.GetLabels()))
+	}), nil
 }
 
 func (s *Server) logUntil(kind object.Kind, version int) []Event {
@@ -206,6 +225,9 @@ func (s *Server) Remove(old object.API, force bool) object.API {
 
 // Serve performs one of the manager's writes.
 func (s *Server) Serve(namespace string, write plan.Write) (object.API, error) {
+	if write.Kind == rules.ScaleKind {
+		return s.serveScale(namespace, write)
+	}
 	resource := schema.GroupResource{Resource: write.Kind.Resource()}
 	old := s.Get(write.Kind, namespace, write.Name)
 	switch {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 // longestBackOff is how long the manager may wait after a request has failed.
@@ -55,7 +56,7 @@ func (b *budget) checkWrite(l landed) {
 // noteFailure excuses a budget's status for as long as its passes may be backing off. A conflict is no excuse.
 func (k *worker) noteFailure(err error) {
 	for _, b := range k.budgets {
-		if err != nil && !apierrors.IsConflict(err) && k.loop.Kind == object.PodDisruptionBudget && k.key.Namespace == b.namespace && k.key.Name == b.name {
+		if err != nil && !apierrors.IsConflict(err) && k.Loop.Kind == object.PodDisruptionBudget && k.Key.Namespace == b.namespace && k.Key.Name == b.name {
 			b.troubleAt = k.clock.Now()
 		}
 	}
@@ -65,15 +66,17 @@ func (k *worker) noteFailure(err error) {
 // while the manager has not had its chance to write. Waiting for a timer of its own is no such excuse.
 func (b *budget) justifiedByCaches() int {
 	m, obj := b.manager, b.get()
-	m.fireTimers()
-	isOurs := func(t task) bool { return t.key == object.KeyOf(obj) }
-	busy := slices.ContainsFunc(m.queue, isOurs) || slices.ContainsFunc(m.running, func(k *worker) bool { return isOurs(k.task) })
-	blind := slices.ContainsFunc(m.feeds, func(f *feed) bool { return f.mustList() || f.sink.Kind() == object.PodDisruptionBudget && m.behind(f) })
+	m.FireTimers(m.clock.Now())
+	isOurs := func(t driver.Task) bool { return t.Key == object.KeyOf(obj) }
+	busy := slices.ContainsFunc(m.Queue, isOurs) || slices.ContainsFunc(m.running, func(k *worker) bool { return isOurs(k.Task) })
+	blind := slices.ContainsFunc(m.Feeds, func(f *driver.Feed) bool {
+		return f.MustList() || (f.Kind() == object.PodDisruptionBudget && f.Behind())
+	})
 	if busy || blind || m.crashed || b.clock.Since(b.troubleAt) <= longestBackOff {
 		return math.MaxInt
 	}
 	desired := int(obj.Status.DesiredHealthy)
-	if _, wanted, known := b.demand(); known && !slices.ContainsFunc(m.feeds, m.behind) {
+	if _, wanted, known := b.demand(); known && !slices.ContainsFunc(m.Feeds, (*driver.Feed).Behind) {
 		desired = wanted
 	}
 	return max(0, b.mayLookHealthy(obj, m.seen()[object.Pod])-desired)
@@ -89,14 +92,14 @@ func (b *budget) demand() (expected, desired int, known bool) {
 	counted := map[types.UID]bool{}
 	for _, pod := range where(pods, func(pod *corev1.Pod) bool { return object.OwnerOf(pod).UID != "" }) {
 		owner := b.ownerOf(pod)
-		if owner == nil || replicasOf(owner) == nil {
+		if owner == nil || apimodel.ReplicasOf(owner) == nil {
 			return 0, 0, false
 		}
 		if above := b.ownerOf(owner); above != nil {
 			owner = above
 		}
 		if !counted[owner.GetUID()] {
-			counted[owner.GetUID()], expected = true, expected+int(*replicasOf(owner))
+			counted[owner.GetUID()], expected = true, expected+int(*apimodel.ReplicasOf(owner))
 		}
 	}
 	if spec.MinAvailable != nil {

@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 const (
@@ -162,29 +162,13 @@ func (b *budget) release() {
 	}
 }
 
-// answer reads a scale at once. The bystander's owner has one, of a single pod.
-func (k *worker) answer(_ context.Context, namespace string, question plan.Question) (runtime.Object, error) {
-	wanted := question.(rules.ScaleOf)
-	switch owner := k.server.Get(object.Kind(wanted.Kind), namespace, wanted.Name); {
-	case k.faulty():
+// Answer reads at once. The bystander's owner is a custom resource, whose scale has a single pod.
+func (k *worker) Answer(_ context.Context, namespace string, question plan.Question) (runtime.Object, error) {
+	if k.faulty() {
 		return nil, timedOut()
-	case wanted.Group == "example.com":
-		return scaleOf(bystander, 1), nil
-	case owner == nil || replicasOf(owner) == nil:
-		return nil, errors.New("no such scale")
-	default:
-		return scaleOf(owner.GetUID(), *replicasOf(owner)), nil
 	}
-}
-
-func scaleOf(uid types.UID, replicas int32) *object.Scale {
-	return &object.Scale{Scale: autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{UID: uid}, Spec: autoscalingv1.ScaleSpec{Replicas: replicas}}}
-}
-
-// replicasOf is nil for a kind that has no scale.
-func replicasOf(owner object.API) *int32 {
-	if field := apimodel.Field(owner, "Spec").FieldByName("Replicas"); field.IsValid() {
-		return field.Interface().(*int32)
+	if wanted, isScale := question.(rules.ScaleOf); isScale && wanted.Group == "example.com" {
+		return &object.Scale{Scale: autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{UID: bystander}, Spec: autoscalingv1.ScaleSpec{Replicas: 1}}}, nil
 	}
-	return nil
+	return driver.Answer(k.server, namespace, question)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 const zoneLabel = "zone"
@@ -47,12 +48,12 @@ func where[T any](all []T, keep func(T) bool) (kept []T) {
 	return kept
 }
 
-func (w *world) setStatus(pod *corev1.Pod, phase corev1.PodPhase, readiness corev1.ConditionStatus) {
+func (w *world) setStatus(pod *corev1.Pod, phase corev1.PodPhase, ready bool) {
 	change(w, pod, func(pod *corev1.Pod) {
 		pod.Status.Phase = phase
-		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: readiness, LastTransitionTime: w.server.Now()}}
+		driver.SetReady(&pod.Status, ready, w.server.Now())
 	})
-	w.note("pod %s is %s, ready: %s @%d", qualified(pod), phase, readiness, w.server.Version)
+	w.note("pod %s is %s, ready: %t @%d", qualified(pod), phase, ready, w.server.Version)
 }
 
 // advancePods is the scheduler and the kubelets: with that chance, each pod takes its next step.
@@ -61,7 +62,7 @@ func (w *world) advancePods(chance float64) {
 		switch {
 		case !w.chance(chance):
 		case pod.DeletionTimestamp != nil && !apimodel.Terminal(pod):
-			w.setStatus(pod, corev1.PodFailed, corev1.ConditionFalse)
+			w.setStatus(pod, corev1.PodFailed, false)
 		case pod.DeletionTimestamp != nil:
 			w.server.Remove(pod, true)
 		case apimodel.Terminal(pod):
@@ -77,9 +78,9 @@ func (w *world) advancePods(chance float64) {
 				})
 			}
 		case !ready(pod) && imageOf(pod) != brokenImage:
-			w.setStatus(pod, corev1.PodRunning, corev1.ConditionTrue)
+			w.setStatus(pod, corev1.PodRunning, true)
 		case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
-			w.setStatus(pod, corev1.PodSucceeded, corev1.ConditionFalse)
+			w.setStatus(pod, corev1.PodSucceeded, false)
 		}
 	}
 }
@@ -92,9 +93,9 @@ func (w *world) harmPod() {
 	w.round.losses++
 	switch pod := pick(w, victims...); w.random.IntN(4) {
 	case 0:
-		w.setStatus(pod, corev1.PodFailed, corev1.ConditionFalse)
+		w.setStatus(pod, corev1.PodFailed, false)
 	case 1:
-		w.setStatus(pod, pod.Status.Phase, corev1.ConditionFalse)
+		w.setStatus(pod, pod.Status.Phase, false)
 	default:
 		w.server.Remove(pod, w.chance(0.3))
 		w.note("a user deletes pod %s @%d", qualified(pod), w.server.Version)

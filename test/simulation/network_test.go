@@ -1,13 +1,13 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
@@ -27,8 +27,8 @@ func (k *worker) depart() departure {
 	return departure{k.clock.Now(), k.server.Restores}
 }
 
-// together lets requests leave at once, and reach the server in any order.
-func (k *worker) together(n int, do func(int)) {
+// Together lets requests leave at once, and reach the server in any order.
+func (k *worker) Together(n int, do func(int)) {
 	k.batch = new(k.depart())
 	for _, i := range k.random.Perm(n) {
 		do(i)
@@ -42,9 +42,9 @@ func (k *worker) travel() {
 	case k.crashed:
 	case !k.calm && len(k.late) > 0 && k.chance(0.2):
 		// Left to the script, a whole chain of events would seldom fit into one request.
-		k.note("the watches overtake a request of %s/%s", k.key.Namespace, k.key.Name)
+		k.note("the watches overtake a request of %s/%s", k.Key.Namespace, k.Key.Name)
 		k.landLate()
-		k.deliverAll()
+		k.DeliverAll()
 	case k.faulty() && k.chance(0.5):
 		k.wait(k.clock.Now(), pick(k.world, 0, 1, 3, 10))
 	}
@@ -52,9 +52,9 @@ func (k *worker) travel() {
 
 func (k *worker) wait(until time.Time, steps int) {
 	k.resumeAt, k.resumeStep = until, k.steps+steps
-	k.noteDetail("the pass over %s/%s waits", k.key.Namespace, k.key.Name)
+	k.noteDetail("the pass over %s/%s waits", k.Key.Namespace, k.Key.Name)
 	k.yield(false)
-	k.noteDetail("the pass over %s/%s goes on", k.key.Namespace, k.key.Name)
+	k.noteDetail("the pass over %s/%s goes on", k.Key.Namespace, k.Key.Name)
 }
 
 // cutOff reports whether the server will no longer act on a request.
@@ -133,19 +133,14 @@ func (k *worker) Find(_ context.Context, kind object.Kind, namespace, name strin
 }
 
 func (k *worker) List(_ context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (version string, err error) {
-	selector, err := labels.Parse(options.LabelSelector)
-	if err != nil {
-		return "", err
-	}
 	var found []object.API
+	var badSelector error
 	err = k.read(func() {
 		version = strconv.Itoa(k.server.Version)
-		found = where(k.server.Objects[kind], func(obj object.API) bool {
-			return obj.GetNamespace() == namespace && selector.Matches(labels.Set(obj.GetLabels()))
-		})
+		found, badSelector = k.server.Select(kind, namespace, options.LabelSelector)
 	})
 	for _, obj := range found {
 		each(obj)
 	}
-	return version, err
+	return version, cmp.Or(err, badSelector)
 }

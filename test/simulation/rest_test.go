@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 const (
@@ -47,7 +48,7 @@ func (w *world) calmDown() {
 // runToRest runs until the manager has nothing more in mind for some namespaces.
 func (w *world) runToRest(in func(namespace string) bool) {
 	w.await(longestRecovery, "rest", func() bool {
-		return !slices.ContainsFunc(w.manager.alarms(), func(t timer) bool { return in(t.key.Namespace) && t.at.Sub(w.clock.Now()) <= horizon })
+		return !slices.ContainsFunc(w.manager.alarms(), func(t driver.Timer) bool { return in(t.Key.Namespace) && t.At.Sub(w.clock.Now()) <= horizon })
 	})
 }
 
@@ -71,7 +72,7 @@ func (w *world) runUntil(deadline time.Time, done func() bool) {
 		}
 		next := deadline
 		for _, t := range w.manager.alarms() {
-			next = plan.Earliest(next, t.at)
+			next = plan.Earliest(next, t.At)
 		}
 		w.clock.SetTime(next)
 	}
@@ -80,10 +81,10 @@ func (w *world) runUntil(deadline time.Time, done func() bool) {
 // turn reports whether anything happened.
 func (w *world) turn() bool {
 	version := w.server.Version
-	if w.manager.deliverAll(); w.manager.work() {
+	if w.manager.DeliverAll(); w.manager.work() {
 		return true
 	}
 	w.advancePods(1)
 	w.collectGarbage()
-	return w.server.Version > version || slices.ContainsFunc(w.manager.feeds, w.manager.behind)
+	return w.server.Version > version || slices.ContainsFunc(w.manager.Feeds, (*driver.Feed).Behind)
 }

@@ -23,7 +23,7 @@ func TestRestoreThatEndsNoWatch(t *testing.T) {
 			w.runToRest(everywhere)
 		}
 		w.server.Remove(w.pods()[0], true)
-		w.manager.deliverAll()
+		w.manager.DeliverAll()
 
 		w.server.Restore(backup)
 		w.workloads = []workload{set}

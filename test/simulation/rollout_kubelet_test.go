@@ -8,6 +8,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 const (
@@ -148,13 +149,8 @@ func (r *rolloutWorld) terminate(pod *corev1.Pod, reason string, exitCode int32,
 }
 
 func (r *rolloutWorld) setReady(s *corev1.PodStatus, isReady bool) {
-	status := corev1.ConditionFalse
-	if s.ContainerStatuses[0].Ready = isReady; isReady {
-		status = corev1.ConditionTrue
-	}
-	if len(s.Conditions) == 0 || s.Conditions[0].Status != status {
-		s.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: status, LastTransitionTime: r.server.Now()}}
-	}
+	s.ContainerStatuses[0].Ready = isReady
+	driver.SetReady(s, isReady, r.server.Now())
 }
 
 func (r *rolloutWorld) report(pod *corev1.Pod, what string, edit func(*corev1.PodStatus)) {

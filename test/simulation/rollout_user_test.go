@@ -10,6 +10,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 // userEdits changes the workload in one write, and enters the change in the history.
@@ -134,7 +135,7 @@ func (r *rolloutWorld) scale() {
 
 func (r *rolloutWorld) scaleTo(replicas int32) {
 	r.round.resized = true
-	r.userEdits("scales", func(obj object.API) { *replicasOf(obj) = replicas })
+	r.userEdits("scales", func(obj object.API) { *apimodel.ReplicasOf(obj) = replicas })
 }
 
 func (r *rolloutWorld) pauseOrResume() {

@@ -8,6 +8,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 const (
@@ -120,9 +121,9 @@ func (r *rolloutWorld) await(what string, done func() bool) {
 func (r *rolloutWorld) tick() {
 	now := r.clock.Now()
 	next := now.Truncate(time.Second).Add(time.Second)
-	for _, t := range r.manager.timers {
-		if t.at.After(now) {
-			next = plan.Earliest(next, t.at)
+	for _, t := range r.manager.Timers {
+		if t.At.After(now) {
+			next = plan.Earliest(next, t.At)
 		}
 	}
 	r.clock.SetTime(next)
@@ -154,7 +155,7 @@ func (r *rolloutWorld) catchUp() {
 		if turn == mostTurns {
 			r.fail("Liveness: no rest after %d passes", turn)
 		}
-		if r.manager.deliverAll(); !r.manager.work() {
+		if r.manager.DeliverAll(); !r.manager.work() {
 			return
 		}
 	}
@@ -171,7 +172,7 @@ func (r *rolloutWorld) stumble() {
 	}
 	switch n := r.random.IntN(100); {
 	case n < 2:
-		r.manager.endWatch(pick(r.world, r.manager.feeds...))
+		r.manager.endWatch(pick(r.world, r.manager.Feeds...))
 	case n < 10:
 		r.landLate()
 	}
@@ -216,9 +217,9 @@ func (r *rolloutWorld) judge() {
 
 // explain returns what the user is told of the rollout. In a storm that may be out of date.
 func (r *rolloutWorld) explain() progress.Report {
-	at := slices.IndexFunc(r.manager.loops, func(loop *reconcile.Loop) bool { return loop.Kind == r.kind })
+	at := slices.IndexFunc(r.manager.Loops, func(loop *reconcile.Loop) bool { return loop.Kind == r.kind })
 	noAnswer := func(string, plan.Question) plan.Answer { return plan.Answer{} }
-	p, exists := r.manager.loops[at].Preview(object.KeyOf(r.get()), r.clock.Now(), 34, noAnswer)
+	p, exists := r.manager.Loops[at].Preview(object.KeyOf(r.get()), r.clock.Now(), driver.ServerMinor, noAnswer)
 	told := progress.In(p)
 	if !exists || told == nil {
 		return progress.Report{}

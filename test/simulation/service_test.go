@@ -9,7 +9,6 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services/servicestest"
@@ -46,7 +45,7 @@ func (w *world) addServices() {
 }
 
 // serviceLoops starts the two controllers. Each start may bring another size of slices, so some are more than full.
-func (w *world) serviceLoops(env func() reconcile.Env) (loops []*reconcile.Loop) {
+func (w *world) serviceControllers() []catalog.Definition {
 	definitions, err := catalog.Select([]string{"endpointslice", "endpoint"})
 	if err != nil {
 		panic(err)
@@ -56,10 +55,7 @@ func (w *world) serviceLoops(env func() reconcile.Env) (loops []*reconcile.Loop)
 	if err := definitions[0].Flags.Apply(catalog.FlagValues{"max-endpoints-per-slice": strconv.Itoa(w.maxPerSlice)}); err != nil {
 		panic(err)
 	}
-	for _, definition := range definitions {
-		loops = append(loops, definition.New(env())...)
-	}
-	return loops
+	return definitions
 }
 
 // webPorts gives the name "web" to another number in each image, and some images lack it.

@@ -165,7 +165,7 @@ func (w *world) step() {
 	case n < 91:
 		w.changeNode()
 	case n < 93:
-		w.manager.endWatch(pick(w, w.manager.feeds...))
+		w.manager.endWatch(pick(w, w.manager.Feeds...))
 	case n < 95:
 		w.landLate()
 	case n < 96:
@@ -207,16 +207,16 @@ func (w *world) backUpOrRestore() {
 		}
 	}
 	orderly := pick(w, 0, 0.5, 1)
-	for _, f := range w.manager.feeds {
+	for _, f := range w.manager.Feeds {
 		// Bookmarks take a watch in good order beyond any backup.
-		if f.listed = nil; f.at > w.backup.version && w.chance(orderly) {
-			w.manager.resumeWatch(f)
+		if f.LoseList(); f.At > w.backup.version && w.chance(orderly) {
+			f.Resume()
 		} else {
 			w.manager.breakWatch(f)
 		}
 	}
 	if w.chance(0.5) {
-		w.manager.deliverAll()
+		w.manager.DeliverAll()
 	}
 }
 

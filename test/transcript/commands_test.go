@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -20,13 +21,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 // story is the state of one transcript as it is played.
 type story struct {
-	clock   *clocktesting.FakePassiveClock
-	server  *apimodel.Server
-	manager *manager
+	clock  *clocktesting.FakePassiveClock
+	server *apimodel.Server
+	driver *driver.Driver
 	// refusals has admission's message for each sort of write that it refuses.
 	refusals map[request]string
 	// names counts the generated names.
@@ -46,9 +48,7 @@ type request struct {
 
 func newStory() *story {
 	clock := clocktesting.NewFakePassiveClock(time.Date(2030, time.June, 1, 0, 0, 0, 0, time.UTC))
-	s := &story{clock: clock, server: apimodel.New(clock), refusals: map[request]string{}, lastCreated: map[object.Kind]object.API{}}
-	s.manager = &manager{story: s}
-	return s
+	return &story{clock: clock, server: apimodel.New(clock), driver: &driver.Driver{}, refusals: map[request]string{}, lastCreated: map[object.Kind]object.API{}}
 }
 
 type command struct {
@@ -72,6 +72,8 @@ func (s *story) commands() []command {
 		{"pods succeed", "NAME", 1, 1, false, s.podsSucceed},
 		{"pods fail", "NAME [CODE]", 1, 2, false, s.podsFail},
 		{"pods gone", "NAME", 1, 1, false, s.podsGone},
+		{"pods use", "NAME CPU", 2, 2, false, s.podsUse},
+		{"metric", "NAME [VALUE]", 1, 2, false, s.setMetric},
 		{"budget charges", "NAME", 1, 1, false, s.grantEviction},
 		{"admission refuses", "VERB KIND", 2, 2, true, s.refuse},
 		{"admission allows", "", 0, 0, false, s.allow},
@@ -103,7 +105,7 @@ func (s *story) step(lines []string) ([]string, error) {
 	if err := c.run(args, input); err != nil {
 		return nil, err
 	}
-	err := s.manager.runUntil(s.clock.Now())
+	err := s.runUntil(s.clock.Now())
 	return s.output, err
 }
 
@@ -220,6 +222,13 @@ func (s *story) grantEviction(args []string, _ string) error {
 	return err
 }
 
+func (s *story) setMetric(args []string, _ string) (err error) {
+	if delete(s.server.Metrics, args[0]); len(args) > 1 {
+		s.server.Metrics[args[0]], err = resource.ParseQuantity(args[1])
+	}
+	return err
+}
+
 func (s *story) refuse(args []string, message string) error {
 	refused := request{plan.Verb(args[0]), object.Kind(args[1])}
 	if !slices.Contains([]plan.Verb{plan.Create, plan.Update, plan.Patch, plan.Delete}, refused.verb) {
@@ -242,5 +251,5 @@ func (s *story) wait(args []string, _ string) error {
 	if err != nil || duration <= 0 {
 		return fmt.Errorf("%q is not a positive duration, such as 10s", args[0])
 	}
-	return s.manager.runUntil(s.clock.Now().Add(duration))
+	return s.runUntil(s.clock.Now().Add(duration))
 }

@@ -38,7 +38,7 @@ func TestWritesOfARollout(t *testing.T) {
 			template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: v1}]}}}}`,
 			"patch Deployment web\nspec: {template: {spec: {containers: [{name: main, image: v2}]}}}",
 		},
-		start: func(s *story, pod *corev1.Pod) { s.runPod(pod, corev1.ConditionTrue) },
+		start: func(s *story, pod *corev1.Pod) { s.runPod(pod, true) },
 		done: func(s *story) bool {
 			d := apimodel.List[*appsv1.Deployment](s.server, object.Deployment)[0]
 			return d.Status.ObservedGeneration == d.Generation && d.Status.Replicas == 10 && d.Status.UpdatedReplicas == 10 && d.Status.AvailableReplicas == 10
@@ -95,9 +95,9 @@ func TestNoStatusIsLateBehindSlowWrites(t *testing.T) {
 			must(err)
 			for i, pod := range apimodel.List[*corev1.Pod](s.server, object.Pod) {
 				pod = apimodel.Clone(pod)
-				s.runPod(pod, corev1.ConditionTrue)
+				s.runPod(pod, true)
 				s.server.Update(pod)
-				must(s.manager.runUntil(s.clock.Now().Add(c.within)))
+				must(s.runUntil(s.clock.Now().Add(c.within)))
 				if got := c.ready(s); int(got) != i+1 {
 					t.Fatalf("%s after pod %d turned ready, the status has %d", c.within, i+1, got)
 				}
@@ -133,7 +133,7 @@ func (c costCase) run(t *testing.T) {
 // finish starts the pods one by one until the work is done, and then lets every status that was put off be written.
 func (c costCase) finish(t *testing.T, s *story) {
 	wait := func(d time.Duration) {
-		if err := s.manager.runUntil(s.clock.Now().Add(d)); err != nil {
+		if err := s.runUntil(s.clock.Now().Add(d)); err != nil {
 			t.Fatal(err)
 		}
 	}

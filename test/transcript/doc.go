@@ -1,5 +1,5 @@
-// Package transcript plays the stories in pkg/controller/*/testdata/*.txt. They run the real controllers against
-// the model of the server in test/apimodel, one pass at a time and in virtual time.
+// Package transcript plays the stories in pkg/controller/*/testdata/*.txt. They run the real controllers with
+// test/driver, one pass at a time and in virtual time.
 //
 // A story is a list of steps with a blank line between them. A step is a command, its input if it takes one,
 // a line "----", and what the controllers then do. Lines that begin with # before a command are comments.
@@ -14,6 +14,8 @@
 //	pods succeed NAME            end pods with exit code 0
 //	pods fail NAME [CODE]        end pods with exit code 1, or CODE
 //	pods gone NAME               finish the termination of deleted pods
+//	pods use NAME CPU            set what pods use, for autoscalers
+//	metric NAME [VALUE]          set an Object or External metric, or take it away
 //	budget charges NAME          ask for the eviction of pods, up to the point at which they would be deleted
 //	admission refuses VERB KIND  refuse to create, update, patch or delete that kind, with the input as the message
 //	admission allows             end all refusals

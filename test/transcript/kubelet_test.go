@@ -7,22 +7,24 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 func (s *story) podsReady(args []string, _ string) error {
-	return s.changePods(args[0], func(pod *corev1.Pod) { s.runPod(pod, corev1.ConditionTrue) })
+	return s.changePods(args[0], func(pod *corev1.Pod) { s.runPod(pod, true) })
 }
 
 func (s *story) podsUnready(args []string, _ string) error {
-	return s.changePods(args[0], func(pod *corev1.Pod) { s.runPod(pod, corev1.ConditionFalse) })
+	return s.changePods(args[0], func(pod *corev1.Pod) { s.runPod(pod, false) })
 }
 
 func (s *story) podsCrash(args []string, _ string) error {
 	return s.changePods(args[0], func(pod *corev1.Pod) {
-		s.runPod(pod, corev1.ConditionFalse)
+		s.runPod(pod, false)
 		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
 			Name: pod.Spec.Containers[0].Name, RestartCount: 1,
 			State:                corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
@@ -86,23 +88,29 @@ func (s *story) changePods(pattern string, change func(*corev1.Pod)) error {
 	return nil
 }
 
-func (s *story) runPod(pod *corev1.Pod, ready corev1.ConditionStatus) {
-	pod.Spec.NodeName = cmp.Or(apimodel.NodeOf(pod), "node")
-	pod.Status.PodIPs = []corev1.PodIP{{IP: "10.0.0." + strings.TrimPrefix(string(pod.UID), "uid-")}}
-	pod.Status.Phase, pod.Status.StartTime = corev1.PodRunning, cmp.Or(pod.Status.StartTime, new(s.server.Now()))
-	if len(pod.Status.Conditions) == 0 || pod.Status.Conditions[0].Status != ready {
-		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: ready, LastTransitionTime: s.server.Now()}}
+func (s *story) podsUse(args []string, _ string) error {
+	cpu, err := resource.ParseQuantity(args[1])
+	if err != nil {
+		return err
 	}
+	pods, err := s.matching(object.Pod, args[0])
+	for _, pod := range pods {
+		s.server.CPU[pod.GetUID()] = cpu
+	}
+	return err
+}
+
+func (s *story) runPod(pod *corev1.Pod, ready bool) {
+	place(pod)
+	driver.Run(pod, ready, s.server.Now())
 }
 
 func (s *story) endPod(pod *corev1.Pod, exitCode int32) {
-	s.runPod(pod, corev1.ConditionFalse)
-	pod.Status.Phase = corev1.PodFailed
-	if exitCode == 0 {
-		pod.Status.Phase = corev1.PodSucceeded
-	}
-	exit := &corev1.ContainerStateTerminated{ExitCode: exitCode, StartedAt: *pod.Status.StartTime, FinishedAt: s.server.Now()}
-	for _, container := range pod.Spec.Containers {
-		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: container.Name, State: corev1.ContainerState{Terminated: exit}})
-	}
+	place(pod)
+	driver.End(pod, exitCode, s.server.Now())
+}
+
+func place(pod *corev1.Pod) {
+	pod.Spec.NodeName = cmp.Or(apimodel.NodeOf(pod), "node")
+	pod.Status.PodIPs = []corev1.PodIP{{IP: "10.0.0." + strings.TrimPrefix(string(pod.UID), "uid-")}}
 }

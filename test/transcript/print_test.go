@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
@@ -45,6 +46,11 @@ func (c client) printWrite(write plan.Write, before, after object.API) {
 		if before != nil {
 			line += ", like " + before.GetName()
 		}
+	}
+	if scale, isScale := after.(*autoscalingv1.Scale); isScale {
+		c.print(line)
+		c.output = append(c.output, fmt.Sprintf("    spec: replicas=%d", scale.Spec.Replicas))
+		return
 	}
 	c.print(line)
 	if write.Verb != plan.Delete {

@@ -29,8 +29,8 @@ func TestAnswersAndErrorsComeToTheNextPassAndHoldNoWorker(t *testing.T) {
 		var background sync.WaitGroup
 		asked, woken := make(chan plan.Question, 10), make(chan object.Key, 10)
 		defer r.loop.Attach(func(key object.Key) { woken <- key })()
-		r.runtime.Go = background.Go
-		r.runtime.Answer = func(ctx context.Context, _ string, q plan.Question) (runtime.Object, error) {
+		r.runtime.Questions.Go = background.Go
+		r.runtime.Questions.Answer = func(ctx context.Context, _ string, q plan.Question) (runtime.Object, error) {
 			asked <- q
 			switch q {
 			case question("scale"):

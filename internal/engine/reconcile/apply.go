@@ -73,7 +73,7 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 	if !cutShort && left.len() == 0 && len(writes) < plan.MaxListed && !slices.ContainsFunc(results, failedCreate) {
 		o.createsPerBatch, o.othersPerBatch = 0, 0
 	}
-	o.seats.endPass(b.seatless)
+	o.seats.EndPass(b.seatless)
 	onlyWaits := len(b.seatless) > 0 && len(results)+len(o.unknown.toRead) == 0
 	return results, len(writes) > 0 && !onlyWaits
 }
@@ -107,11 +107,10 @@ func (o *ownerState) sizeNextBatch(b batch) {
 	o.createsPerBatch, o.othersPerBatch = min(o.createsPerBatch, widest), min(o.othersPerBatch, widest)
 }
 
-func failedCreate(result Result) bool {
-	return isCreate(result) && (result.Err != nil || result.altered != nil)
-}
+func isCreate(result Result) bool     { return result.Write.Verb == plan.Create }
+func failedCreate(result Result) bool { return result.outcome().FailedCreate() }
 func storedCreate(result Result) bool { return isCreate(result) && !failedCreate(result) }
-func stopsCreates(result Result) bool { return failedCreate(result) && !result.isolated }
+func stopsCreates(result Result) bool { return result.outcome().StopsCreates() }
 
 func take(writes *[]plan.Write, n int) []plan.Write {
 	n = min(n, len(*writes))

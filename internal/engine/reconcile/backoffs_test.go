@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/tools/record"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/seats"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
@@ -227,11 +227,22 @@ func TestRefusedOwnerKeepsItsTurnUntilItHasASeat(t *testing.T) {
 	r.writeErr = overQuota()
 	delay := r.run(0)
 	r.writeErr = nil
-	taken := reconcile.TakeAllSeats(&r.seats, r.owner.Namespace)
+	taken := takeAllSeats(&r.seats, r.owner.Namespace)
 	r.expect(delay)
 
 	taken[0]()
 
-	equal(t, "seats that a later owner gets", len(reconcile.TakeAllSeats(&r.seats, r.owner.Namespace)), 0)
+	equal(t, "seats that a later owner gets", len(takeAllSeats(&r.seats, r.owner.Namespace)), 0)
 	r.expect(0, "create web-3")
+}
+
+// takeAllSeats has other owners take every free seat for creating pods in a namespace, and returns what gives each back.
+func takeAllSeats(all *seats.Seats, namespace string) (giveBack []func()) {
+	for {
+		seat := all.For(namespace, nil).Take(plan.Write{Verb: plan.Create, Kind: object.Pod})
+		if seat == nil {
+			return giveBack
+		}
+		giveBack = append(giveBack, seat)
+	}
 }

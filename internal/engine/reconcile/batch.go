@@ -46,7 +46,7 @@ func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, writes []p
 			}
 			result.Write.Name = name
 		}
-		if result.giveSeatBack = o.seats.take(write); result.giveSeatBack == nil {
+		if result.giveSeatBack = o.seats.Take(write); result.giveSeatBack == nil {
 			b.seatless = append(b.seatless, write)
 			continue
 		}
@@ -63,7 +63,7 @@ func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, writes []p
 	runtime.Together(len(b.results), func(i int) { b.results[i].send(ctx, runtime, o.view) })
 	b.results = slices.DeleteFunc(b.results, func(result Result) bool { return errors.Is(result.Err, errNotSent) })
 	for _, result := range b.results {
-		o.seats.noteSpeed(result.Write, result.took)
+		o.seats.NoteSpeed(result.Write, result.took)
 	}
 	markIsolated(b.results)
 	o.record(ctx, runtime, b.results)

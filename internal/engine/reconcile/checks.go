@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/retry"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
@@ -31,7 +32,7 @@ func (o *ownerState) checkPreconditions(ctx context.Context, runtime *Runtime, w
 			err = o.checkNone(ctx, runtime, write.IfNone)
 		}
 		if err != nil {
-			o.backoffs.add(write, err, false, runtime.Clock.Now())
+			o.retries.Record(runtime.Clock.Now(), retry.Outcome{Write: write, Err: err, Unsent: true})
 			o.reportFailure(ctx, runtime, write, err, !errors.Is(err, errCheckFailed) && ctx.Err() == nil)
 			continue
 		}

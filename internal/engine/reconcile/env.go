@@ -12,7 +12,9 @@ import (
 	"k8s.io/component-base/metrics"
 	"k8s.io/utils/clock"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/ask"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/seats"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -25,7 +27,7 @@ type Env struct {
 	// Register publishes metrics. Those of a manager that serves none stay unregistered, and do nothing.
 	Register func(...metrics.Registerable)
 	// Seats are shared by the controllers of one manager. If it is nil, each loop has its own.
-	Seats *Seats
+	Seats *seats.Seats
 }
 
 // Runtime is what a pass acts through. A standby has none.
@@ -36,14 +38,10 @@ type Runtime struct {
 	// RandomString returns n characters for a generated name.
 	RandomString func(n int) string
 	// Together calls do for 0 to n-1, in any order or at once, and returns when all have.
-	Together func(n int, do func(i int))
-	// Answer and Go are needed only by a controller that asks questions. Go calls do in the background.
-	Answer Answerer
-	Go     func(do func())
+	Together  func(n int, do func(i int))
+	Questions ask.Means
 	// Throttle, if set, waits for the rate limit before each request. It fails only when ctx ends.
 	Throttle func(ctx context.Context, verb plan.Verb) error
-	// ThrottleQuestions is the same for questions, which have a limit of their own.
-	ThrottleQuestions func(ctx context.Context) error
 	// ServerMinor returns the N of the API server's version 1.N.
 	ServerMinor func() int
 	// Screen, if set, returns what may be done of a plan. After an error, the owner is planned again later.

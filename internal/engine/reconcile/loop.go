@@ -11,7 +11,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/ask"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/retry"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/seats"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
@@ -36,14 +39,14 @@ type Loop struct {
 
 	caches       *informer.Caches
 	statusWindow time.Duration
-	seats        *Seats
+	seats        *seats.Seats
 	keys         func() []object.Key
 	newPlanner   func(key object.Key) planner
 	enqueue      atomic.Pointer[func(object.Key)]
 
 	// refused has the owners whose creates admission has refused.
-	refused lines
-	askers  *askers
+	refused *retry.Lines
+	lanes   *ask.Lanes
 
 	mu     sync.Mutex
 	owners map[object.Key]*ownerState
@@ -67,9 +70,9 @@ type planner interface {
 func NewLoop[O informer.Item, M any](env Env, spec Spec[O, M]) *Loop {
 	wants := func(owner O) bool { return spec.Wants == nil || spec.Wants(owner) }
 	loop := &Loop{
-		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, seats: cmp.Or(env.Seats, &Seats{}),
+		Queue: spec.Queue, Kind: spec.Owners.Kind(), caches: env.Caches, seats: cmp.Or(env.Seats, &seats.Seats{}),
 		statusWindow: cmp.Or(spec.StatusWindow, defaultStatusWindow),
-		askers:       newAskers(), owners: map[object.Key]*ownerState{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
+		lanes:        ask.NewLanes(), owners: map[object.Key]*ownerState{}, paused: map[string]bool{}, parked: map[object.Key]bool{},
 		newPlanner: func(key object.Key) planner { return &boundSpec[O, M]{spec: &spec, wants: wants, key: key} },
 		keys: func() (keys []object.Key) {
 			for _, owner := range spec.Owners.All() {
@@ -83,7 +86,7 @@ func NewLoop[O informer.Item, M any](env Env, spec Spec[O, M]) *Loop {
 			return keys
 		},
 	}
-	loop.refused.wake = loop.Wake
+	loop.refused = &retry.Lines{Wake: loop.Wake}
 	env.Caches.OnListed(loop.wakeParked)
 	spec.Owners.OnChange(func(change informer.Change[O]) {
 		// An owner that is gone, or no longer wanted, gets a last pass, which forgets it.
@@ -155,7 +158,7 @@ func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 	l.enqueue.Store(&enqueue)
 	return func() {
 		l.enqueue.Store(nil)
-		l.refused.clear()
+		l.refused.Clear()
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		clear(l.parked)
@@ -164,7 +167,7 @@ func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 		for key, old := range l.owners {
 			delete(l.owners, key)
 			old.planner.forget()
-			old.seats.endPass(nil)
+			old.seats.EndPass(nil)
 			if old.unknown.mayLand() {
 				l.owners[key] = l.newOwnerState(key)
 				l.owners[key].unknown = old.unknown
@@ -256,14 +259,13 @@ func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next
 		}
 	}
 	if reached != applied {
-		// Nobody should wait behind an owner that cannot take its turn.
-		l.refused.leave(key)
-		owner.seats.endPass(nil)
+		owner.retries.Leave()
+		owner.seats.EndPass(nil)
 	}
 	if reached != ownerGone {
 		return next
 	}
-	owner.questions.keepOnly(nil)
+	owner.questions.Want(ctx, runtime.Questions, runtime.Clock, nil)
 	owner.planner.forget()
 	if owner.view.Ahead() {
 		// Forgetting our replies now would bring the owner back to life until the cache catches up.
@@ -296,9 +298,9 @@ func (l *Loop) stateOf(key object.Key) (owner *ownerState, parked bool) {
 }
 
 func (l *Loop) newOwnerState(key object.Key) *ownerState {
-	namespace := l.Kind.NamespaceWithin(key)
+	namespace, wake := l.Kind.NamespaceWithin(key), func() { l.Wake(key) }
 	return &ownerState{
 		loop: l, key: key, planner: l.newPlanner(key), view: l.caches.NewView(namespace),
-		seats: seatUser{seats: l.seats, namespace: namespace, wake: func() { l.Wake(key) }},
+		retries: l.refused.For(key), questions: l.lanes.For(namespace, wake), seats: l.seats.For(namespace, wake), statusTimer: statusTimer{window: l.statusWindow},
 	}
 }

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/retry"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
 )
@@ -20,37 +20,28 @@ import (
 // errNoEffect starts a back-off for a write that the server accepted and ignored, which would otherwise be repeated without end.
 var errNoEffect = errors.New("the server stored no change; an admission webhook may have undone it")
 
-// record takes in the outcomes of one batch.
+// record takes in the results of one batch.
 func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Result) {
-	now := runtime.Clock.Now()
-	fail := func(result Result) {
-		reported := o.recordFailure(result, now)
-		o.reportFailure(ctx, runtime, result.Write, result.Err, reported)
-	}
-	// The order matters. A stored create ends the back-off of an isolated failure for the same slot, and that of no other failure.
-	for _, result := range results {
-		if result.isolated {
-			fail(result)
-			o.backoffs.isolate(result.planned())
-		}
-	}
-	for _, result := range results {
+	now, outcomes := runtime.Clock.Now(), make([]retry.Outcome, len(results))
+	for i, result := range results {
+		outcomes[i] = result.outcome()
 		if result.Err == nil {
-			o.recordSuccess(ctx, runtime, result)
+			outcomes[i].Err = o.recordSuccess(ctx, runtime, result)
 		}
 	}
-	for _, result := range results {
-		switch {
-		case result.altered != nil:
-			o.recordAltered(ctx, runtime, result.planned(), result.altered, now)
-		case result.Err != nil && !result.isolated:
-			fail(result)
+	for i, result := range results {
+		if result.altered != nil {
+			o.reportAltered(ctx, runtime, result.planned(), result.altered)
+		} else if result.Err != nil {
+			outcomes[i].Reported = o.recordFailure(result, now)
+			// A taken name is for the planner to resolve, and not for the user.
+			o.reportFailure(ctx, runtime, result.Write, result.Err, outcomes[i].Reported && !apierrors.IsAlreadyExists(result.Err))
 		}
 	}
+	o.retries.Record(now, outcomes...)
 }
 
-func (o *ownerState) recordAltered(ctx context.Context, runtime *Runtime, planned plan.Write, altered error, now time.Time) {
-	o.backoffs.addAltered(planned, altered, now)
+func (o *ownerState) reportAltered(ctx context.Context, runtime *Runtime, planned plan.Write, altered error) {
 	logFailure(ctx, planned, altered, true)
 	o.sendEvent(runtime, plan.Warning("AlteredOnCreate", "Delaying further creates, as admission alters them: %v", altered))
 }
@@ -62,7 +53,8 @@ func (o *ownerState) reportFailure(ctx context.Context, runtime *Runtime, write 
 	}
 }
 
-func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result Result) {
+// recordSuccess enters a reply into the ledger. It returns errNoEffect if the server has stored nothing after all.
+func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result Result) error {
 	write, reply := result.Write, result.reply
 	if result.versionWentBack() {
 		klog.FromContext(ctx).Info("The API server's versions have gone back, as after a restore from a backup; listing everything again")
@@ -74,20 +66,13 @@ func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result
 	case removed(reply):
 		o.view.Gone(write.Kind, write.Name, write.UID, reply.GetResourceVersion())
 	case reply.GetResourceVersion() == write.Version:
-		o.backoffs.add(write, errNoEffect, false, runtime.Clock.Now())
 		// An older server drops the status fields that it does not know, which is nobody's fault.
 		o.reportFailure(ctx, runtime, write, errNoEffect, write.Verb == plan.Patch || write.Verb == plan.Update)
-		return
+		return errNoEffect
 	case o.hasStoreFor(reply):
 		o.view.Saw(reply)
 	default:
 		o.replies = append(o.replies, reply)
-	}
-	if result.altered == nil {
-		o.backoffs.endAfterSuccess(result.planned())
-	}
-	if result.altered == nil && write.UndoesAlteration {
-		o.backoffs.endAltered(write.Kind)
 	}
 	if write.Verb == plan.Create {
 		o.unknown.endReservation(write.Ref())
@@ -96,7 +81,7 @@ func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result
 		o.created = append(o.created, write.Ref())
 	}
 	if write.Verb == plan.UpdateStatus {
-		o.statusDue = time.Time{}
+		o.statusTimer.due = time.Time{}
 	}
 	o.logStored(ctx, write)
 	for _, event := range write.Success {
@@ -105,6 +90,7 @@ func (o *ownerState) recordSuccess(ctx context.Context, runtime *Runtime, result
 		}
 		o.sendEvent(runtime, event)
 	}
+	return nil
 }
 
 // hasStoreFor reports whether the controller watches the kind of a reply.
@@ -129,7 +115,7 @@ func (r Result) versionWentBack() bool {
 		return false
 	}
 	version := r.reply.GetResourceVersion()
-	stored := r.Write.Verb == plan.Create || r.Write.IfUnchanged && version != r.Write.Version
+	stored := r.Write.Verb == plan.Create || (r.Write.IfUnchanged && version != r.Write.Version)
 	return stored && !versions.Older(r.cacheVersion, version)
 }
 
@@ -139,16 +125,16 @@ func removed(reply object.API) bool {
 	return reply.GetDeletionTimestamp() != nil && len(reply.GetFinalizers()) == 0 && ptr.Deref(reply.GetDeletionGracePeriodSeconds(), 0) == 0
 }
 
-// recordFailure starts a failed write's back-off, and asks for a read if the object's state is now unknown. It reports
-// whether the user should hear of the failure, which is not so for a cache that is behind or a busy server.
+// recordFailure asks for a read if the object's state is now unknown. It reports
+// whether the planner should hear of the failure, which is not so for a cache that is behind or a busy server.
 func (o *ownerState) recordFailure(result Result, now time.Time) (reported bool) {
 	write, err := result.Write, result.Err
 	switch {
-	case deniedByAdmission(err) && !outcomeUnknown(err):
+	case deniedByAdmission(err) && !retry.OutcomeUnknown(err):
 		reported = true
 	case apierrors.IsTooManyRequests(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 		// Nothing is wrong with this write, and the back-off is all that is needed.
-	case outcomeUnknown(err):
+	case retry.OutcomeUnknown(err):
 		o.readBack(write)
 		o.unknown.noteUnknown(result, now)
 		reported = true
@@ -168,33 +154,12 @@ func (o *ownerState) recordFailure(result Result, now time.Time) (reported bool)
 		}
 		reported = true
 	}
-	o.backoffs.add(result.planned(), err, reported, now)
-	// A taken name is for the planner to resolve.
-	return reported && !apierrors.IsAlreadyExists(err)
-}
-
-// outcomeUnknown reports whether the write may have been stored, or may yet be.
-func outcomeUnknown(err error) bool {
-	var status apierrors.APIStatus
-	if !errors.As(err, &status) {
-		return true
-	}
-	if webhookFailed(err) {
-		return false
-	}
-	code := status.Status().Code
-	return code < http.StatusBadRequest || code >= http.StatusInternalServerError || code == http.StatusRequestTimeout
+	return reported
 }
 
 // deniedByAdmission goes by the server's wording, since a webhook or a policy chooses the code of its denial.
 func deniedByAdmission(err error) bool {
 	return strings.Contains(err.Error(), " denied the request") || strings.Contains(err.Error(), " denied request")
-}
-
-// webhookFailed reports whether the server itself says that it could not consult a webhook, which it does before it stores anything.
-// The same words in the body of a proxy's answer prove nothing.
-func webhookFailed(err error) bool {
-	return apierrors.IsInternalError(err) && !apierrors.IsUnexpectedServerError(err) && strings.Contains(err.Error(), "failed calling webhook")
 }
 
 // planned returns the write as the plan had it.
@@ -203,4 +168,8 @@ func (r Result) planned() plan.Write {
 		r.Write.Name = ""
 	}
 	return r.Write
+}
+
+func (r Result) outcome() retry.Outcome {
+	return retry.Outcome{Write: r.planned(), Err: r.Err, Altered: r.altered, Isolated: r.isolated}
 }

@@ -9,7 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/ask"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/retry"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/seats"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -23,16 +26,11 @@ type ownerState struct {
 	planner planner
 	view    *informer.View
 
-	unknown   unknownWrites
-	backoffs  backoffs
-	questions questions
-	seats     seatUser
-	// statusDue is when the status is to be written, and zero while the stored one is up to date.
-	statusDue time.Time
-	// lastApplyTook is for how long the last pass was sending, and saw no change.
-	lastApplyTook time.Duration
-	// generation is that of the spec which the last plan was made from.
-	generation int64
+	unknown     unknownWrites
+	retries     *retry.Owner
+	questions   *ask.Questions
+	seats       *seats.User
+	statusTimer statusTimer
 	// staleStores are the optional stores that the last plan needed and found stale.
 	staleStores []*informer.Sink
 
@@ -78,54 +76,40 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress
 		return Next{At: now.Add(screenRetry), Err: err}, postponed
 	}
 	o.continued, o.created, o.replies, o.unknown.justRead = true, nil, nil, nil
-	o.ask(ctx, runtime, p.Questions)
+	o.questions.Want(ctx, runtime.Questions, runtime.Clock, p.Questions)
 	o.sendNotices(ctx, runtime, p.Notices)
-	if generation := o.planner.generation(); generation != o.generation {
-		o.generation = generation
-		o.backoffs.forgetRefusals() // The new spec may be what admission wanted.
-	}
-
-	if len(p.Writes) == 0 && p.Status == nil {
-		o.seats.forgetSpeed()
-	}
-	forgotFailure := o.backoffs.keepOnlyFor(p, now)
-	turn := o.loop.refused.requestTurn(o.key, o.backoffs.firstRefusal(), now)
-	o.backoffs.makeDueIfEarly(turn, now)
-	writes, retryAt := o.backoffs.sendable(p.Writes, turn.granted, now)
-	status, statusAt := o.statusToWrite(p, len(writes) > 0, now)
-	stopAt := statusAt
-	if p.Urgency != plan.Routine {
-		stopAt = time.Time{} // Whoever waits for it is also waiting for these writes.
-	}
-	results, acted := o.apply(ctx, runtime, append(status, writes...), stopAt)
-	o.lastApplyTook = runtime.Clock.Since(now)
-	o.backoffs.paceRefusals(results, runtime.Clock.Now())
-	o.backoffs.spreadFailures(results, p.Writes)
-	turnEnded := turn.granted && o.finishTurn(results)
+	results, next := o.carryOut(ctx, runtime, p, now)
 	o.planner.report(Report{Plan: p, Results: results, Began: began, Ended: runtime.Clock.Now()})
 
-	next := Next{AtOnce: acted || forgotFailure || turnEnded, Err: firstPanic(results)}
-	for _, at := range []time.Time{p.WakeAt, retryAt, turn.at, statusAt, o.unknown.nextExpiry()} {
-		next.At = plan.Earliest(next.At, at)
-	}
+	next.At = plan.Earliest(next.At, plan.Earliest(p.WakeAt, o.unknown.nextExpiry()))
 	if o.view.Ahead() {
 		next.At = plan.Earliest(next.At, now.Add(aheadRecheck))
 	}
 	return next, applied
 }
 
-// finishTurn ends the turn of an owner whose creates were refused. If they have found no seat, it keeps the turn and reports false.
-func (o *ownerState) finishTurn(results []Result) (ended bool) {
-	tried := slices.ContainsFunc(results, isCreate)
-	if !tried && o.seats.isWaiting() {
-		o.loop.refused.keepTurn(o.key)
-		return false
+// carryOut sends those of a plan's writes whose time has come, and says when the others need a pass.
+func (o *ownerState) carryOut(ctx context.Context, runtime *Runtime, p plan.Plan, now time.Time) ([]Result, Next) {
+	if len(p.Writes) == 0 && p.Status == nil {
+		o.seats.ForgetSpeed()
 	}
-	o.loop.refused.endTurn(o.key, tried && !slices.ContainsFunc(results, failedCreate))
-	return true
+	admitted := o.retries.Admit(p, o.planner.generation(), now)
+	writes, statusAt := admitted.Writes, o.statusTimer.schedule(p, len(admitted.Writes) > 0, now)
+	if isDue := p.Status != nil && !now.Before(statusAt); isDue {
+		if statusAt = admitted.StatusRetryAt; statusAt.IsZero() {
+			writes = append([]plan.Write{*p.Status}, writes...)
+		}
+	}
+	// A routine status must not wait for a long pass. Whoever waits for any other is also waiting for these writes.
+	var stopAt time.Time
+	if p.Urgency == plan.Routine {
+		stopAt = statusAt
+	}
+	results, acted := o.apply(ctx, runtime, writes, stopAt)
+	o.statusTimer.blindFor = runtime.Clock.Since(now)
+	usedTurn := o.retries.Close(o.seats.IsWaiting(), runtime.Clock.Now())
+	return results, Next{AtOnce: acted || admitted.PlanAgain || usedTurn, At: plan.Earliest(admitted.RetryAt, statusAt), Err: firstPanic(results)}
 }
-
-func isCreate(result Result) bool { return result.Write.Verb == plan.Create }
 
 func firstPanic(results []Result) error {
 	for _, result := range results {
@@ -157,8 +141,8 @@ func (o *ownerState) sendNotices(ctx context.Context, runtime *Runtime, notices 
 func (o *ownerState) feedback() plan.Feedback {
 	slots, names := o.unknown.reserved()
 	return plan.Feedback{
-		Continued: o.continued, Failures: o.backoffs.failures(), Reserved: slots, MayLand: names,
-		Reads: o.unknown.justRead, Created: o.created, Replies: o.replies, Answers: o.questions.answers(),
+		Continued: o.continued, Failures: o.retries.Failures(), Reserved: slots, MayLand: names,
+		Reads: o.unknown.justRead, Created: o.created, Replies: o.replies, Answers: o.questions.Answers(),
 	}
 }
 

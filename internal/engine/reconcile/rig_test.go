@@ -21,6 +21,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/seats"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
@@ -36,7 +37,7 @@ type rig struct {
 	runtime *reconcile.Runtime
 	events  *record.FakeRecorder
 	owner   *appsv1.ReplicaSet
-	seats   reconcile.Seats
+	seats   seats.Seats
 
 	wanted   int
 	feedback plan.Feedback

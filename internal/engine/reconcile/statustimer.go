@@ -12,29 +12,28 @@ const (
 	awaitedWindow       = 100 * time.Millisecond
 )
 
-// statusDelay is how long a planned status may wait. busy is true if its plan has other writes to send,
-// whose replies would outdate even an urgent status at once.
-func (o *ownerState) statusDelay(urgency plan.Urgency, busy bool) time.Duration {
-	switch {
-	case urgency == plan.Routine:
-		return o.loop.statusWindow - o.lastApplyTook // The change may have come when that began.
-	case urgency == plan.Awaited, busy:
-		return awaitedWindow
-	default:
-		return 0
-	}
+// statusTimer picks the time of an owner's status write.
+type statusTimer struct {
+	// window is how long a routine change may wait.
+	window time.Duration
+	// due is zero while the stored status is up to date.
+	due time.Time
+	// blindFor is for how long the last pass was sending. A change may have come when that began.
+	blindFor time.Duration
 }
 
-// statusToWrite returns the plan's status write if its time has come, or else when to plan it again.
-// A later plan can bring that time forward, but never put it off.
-func (o *ownerState) statusToWrite(p plan.Plan, busy bool, now time.Time) ([]plan.Write, time.Time) {
-	if p.Status == nil {
-		o.statusDue = time.Time{}
-		return nil, time.Time{}
+// schedule returns when the plan's status is to be written, or zero if it has none. A later plan can bring that time forward,
+// but never put it off. busy is true if the plan has other writes to send, whose replies would outdate even an urgent status at once.
+func (t *statusTimer) schedule(p plan.Plan, busy bool, now time.Time) time.Time {
+	switch {
+	case p.Status == nil:
+		t.due = time.Time{}
+	case p.Urgency == plan.Routine:
+		t.due = plan.Earliest(t.due, now.Add(t.window-t.blindFor))
+	case p.Urgency == plan.Awaited, busy:
+		t.due = plan.Earliest(t.due, now.Add(awaitedWindow))
+	default:
+		t.due = plan.Earliest(t.due, now)
 	}
-	o.statusDue = plan.Earliest(o.statusDue, now.Add(o.statusDelay(p.Urgency, busy)))
-	if now.Before(o.statusDue) {
-		return nil, o.statusDue
-	}
-	return o.backoffs.sendable([]plan.Write{*p.Status}, false, now)
+	return t.due
 }

@@ -31,15 +31,11 @@ func TestStatusDelay(t *testing.T) {
 		"urgent once the others are done":   {[]pass{{urgency: plan.Urgent, busy: true}, {at: 10 * ms, urgency: plan.Urgent}}, 10 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {
-			owner := &ownerState{loop: &Loop{statusWindow: defaultStatusWindow}}
+			timer := statusTimer{window: defaultStatusWindow}
 			var due time.Time
 			for _, p := range c.passes {
-				now := plantest.Now().Add(p.at)
-				owner.lastApplyTook = p.blind
-				var writes []plan.Write
-				if writes, due = owner.statusToWrite(plan.Plan{Status: &plan.Write{}, Urgency: p.urgency}, p.busy, now); len(writes) > 0 {
-					due = now
-				}
+				timer.blindFor = p.blind
+				due = timer.schedule(plan.Plan{Status: &plan.Write{}, Urgency: p.urgency}, p.busy, plantest.Now().Add(p.at))
 			}
 			if got := due.Sub(plantest.Now()); got != c.due {
 				t.Errorf("it is due after %s, want %s", got, c.due)

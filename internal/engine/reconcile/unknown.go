@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/retry"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/versions"
@@ -17,6 +18,9 @@ const (
 	landingTime = WriteTimeout + 5*time.Second
 	// A reserved name is sent again only this soon after the server said that it is free.
 	absenceTrustedFor = time.Second
+
+	firstReadRetry   = 250 * time.Millisecond
+	longestReadRetry = 5 * time.Second
 )
 
 // unknownWrites tracks an owner's writes whose outcome is unknown, and the reads that will settle them.
@@ -125,7 +129,7 @@ func (o *ownerState) readUnknown(ctx context.Context, runtime *Runtime) (retryAt
 	}
 	if err != nil {
 		u.readFailures++
-		u.readAgainAt = now.Add(plan.Doubling(firstRetry, longestReadRetry, u.readFailures))
+		u.readAgainAt = now.Add(plan.Doubling(firstReadRetry, longestReadRetry, u.readFailures))
 		return u.readAgainAt, err
 	}
 	u.readFailures = 0
@@ -152,13 +156,14 @@ func (o *ownerState) resolveReservation(ctx context.Context, runtime *Runtime, a
 
 // recordFound takes the object that a read has found in place of the lost reply to its create.
 func (o *ownerState) recordFound(ctx context.Context, runtime *Runtime, planned plan.Write, found object.API) {
+	outcome := retry.Outcome{Write: planned, Unsent: true}
 	if planned.Verify != nil {
-		if altered := planned.Verify(found); altered != nil {
-			o.recordAltered(ctx, runtime, planned, altered, runtime.Clock.Now())
-			return
-		}
+		outcome.Altered = planned.Verify(found)
 	}
-	o.backoffs.endAfterSuccess(planned)
+	if outcome.Altered != nil {
+		o.reportAltered(ctx, runtime, planned, outcome.Altered)
+	}
+	o.retries.Record(runtime.Clock.Now(), outcome)
 }
 
 // read is the outcome of reading one object from the server.

@@ -109,7 +109,7 @@ func sameLabels(a, b object.Labels) bool {
 func WakeOnAdmission(loop *Loop) {
 	for _, kind := range object.AdmissionKinds() {
 		loop.caches.Optional().Stubs(kind).OnChange(func(change informer.Change[*slim.Stub]) {
-			loop.refused.prompt(kind, object.KeyOf(change.States()[0]))
+			loop.refused.Prompt(kind, object.KeyOf(change.States()[0]))
 		})
 	}
 }

@@ -36,7 +36,7 @@ func (p Pool) Run(ctx context.Context) (writesMayLand bool) {
 	queue.run(ctx, p.Workers, func(worker workerControls) func(object.Key) {
 		client := &impatientClient{client: p.Runtime.Client, stalls: recentStalls, replace: worker.replace}
 		runtime := *p.Runtime
-		runtime.Client, runtime.Go = client, worker.spawn
+		runtime.Client, runtime.Questions.Go = client, worker.spawn
 		return func(key object.Key) { p.pass(ctx, queue, &runtime, key) }
 	})
 	return p.Loop.WritesMayLand()

@@ -13,8 +13,8 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/ask"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
@@ -37,7 +37,7 @@ type server struct {
 	*apiclient.Client
 	core         *typedcorev1.CoreV1Client
 	coordination *typedcoordinationv1.CoordinationV1Client
-	answer       reconcile.Answerer
+	answer       ask.Answerer
 }
 
 // Connect returns the cluster that config points to.

@@ -10,8 +10,8 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/ask"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric/metricclient"
@@ -20,7 +20,7 @@ import (
 )
 
 // wholePods answers rules.WholePod. It has a client of its own, since a controller's decodes only the fields that the stores keep.
-func wholePods(config *rest.Config) (reconcile.Answerer, error) {
+func wholePods(config *rest.Config) (ask.Answerer, error) {
 	core, err := typedcorev1.NewForConfig(config)
 	if err != nil {
 		return nil, fmt.Errorf("making a client for pods: %w", err)
@@ -31,7 +31,7 @@ func wholePods(config *rest.Config) (reconcile.Answerer, error) {
 }
 
 // RemoteReads answers rules.ScaleOf and metric.Query.
-func RemoteReads(config *rest.Config) (reconcile.Answerer, error) {
+func RemoteReads(config *rest.Config) (ask.Answerer, error) {
 	client, err := apiclient.New(config)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/ask"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
@@ -37,7 +38,7 @@ type Definition struct {
 	// New builds it on the shared caches. A controller has either New or NewRunner.
 	New func(reconcile.Env) []*reconcile.Loop
 	// Answerer, for a controller whose plans ask questions, returns what answers them under its identity.
-	Answerer func(*rest.Config) (reconcile.Answerer, error)
+	Answerer func(*rest.Config) (ask.Answerer, error)
 	// ReadsAsManager is a kind that the controller writes, but that its role may not read.
 	ReadsAsManager object.Kind
 	// NewRunner builds a controller that has no planner. It may ask for stores of the shared caches.

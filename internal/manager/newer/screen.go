@@ -18,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
 // Reason is that of the Warning for an owner whose template cannot be read whole.
@@ -95,7 +96,7 @@ func (s *Screen) checkRevisions(ctx context.Context, owner reconcile.Owner, p pl
 	for _, write := range p.Writes {
 		needed.Insert(revisionOf(owner, write))
 	}
-	if r := p.Rollout; r != nil && r.Phase == plan.RolloutAborted {
+	if r := progress.In(p); r != nil && r.Phase == progress.Aborted {
 		needed.Insert(r.LastGood)
 	}
 	for _, revision := range sets.List(needed.Delete("")) {

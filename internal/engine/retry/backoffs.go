@@ -1,4 +1,4 @@
-package reconcile
+package retry
 
 import (
 	"cmp"
@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	firstRetry       = 250 * time.Millisecond
-	longestRetry     = 30 * time.Second
-	longestReadRetry = 5 * time.Second
+	firstRetry   = 250 * time.Millisecond
+	longestRetry = 30 * time.Second
 	// A conflict normally ends with the next watch event. This covers one that does not.
 	firstConflictRetry = 2 * time.Second
 	// refusedRetriesPerSecond is for one owner's writes of one verb and kind, other than creates. Thousands of refused ones would
@@ -53,7 +52,7 @@ type backoff struct {
 	// wait.
 	staleVersion string
 
-	// refusal is set for a create that must wait for its owner's turn: see lines.
+	// refusal is set for a create that must wait for its owner's turn: see Lines.
 	refusal *refusal
 	// shared is true if the cause of a failed create, such as a quota, would stop the others of its kind too.
 	shared  bool
@@ -70,8 +69,9 @@ func (bs *backoffs) of(t target) *backoff {
 	return (*bs)[t]
 }
 
-// add notes a failed write. reported says whether the planner should be told.
-func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Time) {
+// add notes a failed write.
+func (bs *backoffs) add(failed Outcome, now time.Time) {
+	write, err, reported := failed.Write, failed.Err, failed.Reported
 	b := bs.of(targetOf(write))
 	b.tries++
 	if reported {
@@ -83,7 +83,7 @@ func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Tim
 	}
 	b.refusal, b.shared = nil, false
 	if write.Verb == plan.Create && !apierrors.IsAlreadyExists(err) {
-		if reported && !outcomeUnknown(err) {
+		if reported && !OutcomeUnknown(err) {
 			b.refusal = &refusal{cause: object.CauseOfRefusal(err.Error()), message: err.Error()}
 		}
 		// A quota or an outage stops all of an owner's pods alike. Only a webhook or a policy is likely to refuse one and
@@ -91,6 +91,7 @@ func (bs *backoffs) add(write plan.Write, err error, reported bool, now time.Tim
 		b.shared = b.refusal == nil || b.refusal.cause != ""
 	}
 	bs.lengthen(write, now)
+	b.shared = b.shared && !failed.Isolated
 	if seconds, asked := apierrors.SuggestsClientDelay(err); asked {
 		b.retryAt = now.Add(max(b.retryAt.Sub(now), time.Duration(seconds)*time.Second))
 	}
@@ -113,7 +114,7 @@ func (bs backoffs) lengthen(write plan.Write, now time.Time) {
 }
 
 // paceRefusals lengthens the back-offs of the writes that admission has just refused, by how many like them are waiting.
-func (bs backoffs) paceRefusals(results []Result, now time.Time) {
+func (bs backoffs) paceRefusals(sent []Outcome, now time.Time) {
 	if len(bs) < refusedRetriesPerSecond {
 		return
 	}
@@ -121,12 +122,12 @@ func (bs backoffs) paceRefusals(results []Result, now time.Time) {
 	for t := range bs {
 		alike[target{verb: t.verb, kind: t.kind}]++
 	}
-	for _, result := range results {
-		b := bs[targetOf(result.Write)]
-		if isCreate(result) || b == nil || b.err == nil || outcomeUnknown(b.err) {
+	for _, outcome := range sent {
+		b := bs[targetOf(outcome.Write)]
+		if outcome.isCreate() || b == nil || b.err == nil || OutcomeUnknown(b.err) {
 			continue
 		}
-		seconds := alike[target{verb: result.Write.Verb, kind: result.Write.Kind}] / refusedRetriesPerSecond
+		seconds := alike[target{verb: outcome.Write.Verb, kind: outcome.Write.Kind}] / refusedRetriesPerSecond
 		// Those that are due in the same second share a pass.
 		if paced := now.Add(time.Duration(seconds) * time.Second).Truncate(time.Second); paced.After(b.retryAt) {
 			b.retryAt = paced
@@ -137,14 +138,14 @@ func (bs backoffs) paceRefusals(results []Result, now time.Time) {
 // spreadFailures makes the other planned creates of a kind wait after one has failed. If the cause would stop them too, they
 // share its back-off. If it was a refusal that may concern only that object, they just wait for the owner's turn. A create
 // that first appears in a later plan is tried at once.
-func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
-	for _, result := range results {
-		if !stopsCreates(result) {
+func (bs *backoffs) spreadFailures(sent []Outcome, planned []plan.Write) {
+	for _, outcome := range sent {
+		if !outcome.StopsCreates() {
 			continue
 		}
-		failed := *bs.of(targetOf(result.planned()))
+		failed := *bs.of(targetOf(outcome.Write))
 		for _, write := range planned {
-			if write.Verb != plan.Create || write.Kind != result.Write.Kind || !failed.shared && failed.refusal == nil {
+			if write.Verb != plan.Create || write.Kind != outcome.Write.Kind || (!failed.shared && failed.refusal == nil) {
 				continue
 			}
 			switch b := bs.of(targetOf(write)); {
@@ -153,7 +154,7 @@ func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 			case failed.shared:
 				b.streak, b.last, b.retryAt = failed.streak, failed.last, failed.retryAt
 				b.refusal, b.shared = failed.refusal, true
-				if result.altered != nil {
+				if outcome.Altered != nil {
 					b.altered = failed.altered
 				}
 			default:
@@ -162,9 +163,6 @@ func (bs *backoffs) spreadFailures(results []Result, planned []plan.Write) {
 		}
 	}
 }
-
-// isolate keeps the back-off of a failed create to its own target.
-func (bs backoffs) isolate(write plan.Write) { bs[targetOf(write)].shared = false }
 
 // failedOnItsOwn reports whether the last failure had a cause that concerns only this target.
 func (b *backoff) failedOnItsOwn() bool { return b.streak > 0 && !b.shared }
@@ -177,6 +175,9 @@ func (b *backoff) end() {
 // other creates of that kind.
 func (bs backoffs) endAfterSuccess(write plan.Write) {
 	delete(bs, targetOf(write))
+	if write.UndoesAlteration {
+		bs.endAltered(write.Kind)
+	}
 	if write.Verb != plan.Create {
 		return
 	}
@@ -212,11 +213,8 @@ func (bs backoffs) firstRefusal() *backoff {
 	return first
 }
 
-// makeDueIfEarly cuts short the back-offs of refused creates, if the owner was given its turn early.
-func (bs backoffs) makeDueIfEarly(turn turn, now time.Time) {
-	if !turn.early {
-		return
-	}
+// makeRefusalsDue cuts short the back-offs of refused creates, for an owner that was given its turn early.
+func (bs backoffs) makeRefusalsDue(now time.Time) {
 	for _, b := range bs {
 		if b.refusal != nil {
 			// The server's own caches may lag ours, so this try can still fail, and the next must follow soon.

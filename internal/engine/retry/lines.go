@@ -1,4 +1,4 @@
-package reconcile
+package retry
 
 import (
 	"cmp"
@@ -21,13 +21,14 @@ type refusal struct {
 	message string
 }
 
-// lines makes the owners whose creates admission refuses take turns, in one line for each namespace and cause. Hundreds of
+// Lines makes the owners whose creates admission refuses take turns, in one line for each namespace and cause. Hundreds of
 // Jobs may wait behind one quota. If each retried by itself, the refusals would use up the controller's rate limit.
 //
 // Only the first in a line has a timer, and the next is woken when it becomes the first. When an owner's creates are
 // admitted, others follow at once, so a line empties quickly when its cause is gone.
-type lines struct {
-	wake func(object.Key)
+type Lines struct {
+	// Wake asks for a pass over an owner.
+	Wake func(object.Key)
 
 	mu          sync.Mutex
 	byNamespace map[string]map[object.Kind]*line
@@ -69,7 +70,7 @@ type turn struct {
 
 // requestTurn puts an owner in line for its refused create, and says whether it may retry now. If refused is nil, the owner
 // leaves the line.
-func (ls *lines) requestTurn(key object.Key, refused *backoff, now time.Time) turn {
+func (ls *Lines) requestTurn(key object.Key, refused *backoff, now time.Time) turn {
 	if refused == nil {
 		ls.leave(key)
 		return turn{}
@@ -109,7 +110,7 @@ func (ls *lines) requestTurn(key object.Key, refused *backoff, now time.Time) tu
 }
 
 // keepTurn lets an owner that could not use its turn go whenever it asks next.
-func (ls *lines) keepTurn(key object.Key) {
+func (ls *Lines) keepTurn(key object.Key) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	ls.places[key].called = true
@@ -118,7 +119,7 @@ func (ls *lines) keepTurn(key object.Key) {
 // endTurn records whether an owner's creates were admitted. One success may only have used the quota that a finished pod
 // freed, so it calls just one more owner. Two in a row suggest that there is room for many, and from then on each success
 // calls two.
-func (ls *lines) endTurn(key object.Key, admitted bool) {
+func (ls *Lines) endTurn(key object.Key, admitted bool) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	l := ls.places[key].line
@@ -130,14 +131,14 @@ func (ls *lines) endTurn(key object.Key, admitted bool) {
 	for range min(l.admitted, 2) {
 		if next := l.first; next != nil {
 			next.called = true
-			ls.wake(next.key)
+			ls.Wake(next.key)
 			ls.updateFirst(l, nil)
 		}
 	}
 }
 
-// prompt moves up the owners whose refusal may have ended with a change to this object. Each still waits for a turn.
-func (ls *lines) prompt(kind object.Kind, changed object.Key) {
+// Prompt moves up the owners whose refusal may have ended with a change to this object. Each still waits for a turn.
+func (ls *Lines) Prompt(kind object.Kind, changed object.Key) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	namespaces := []string{kind.NamespaceWithin(changed)}
@@ -158,19 +159,20 @@ func (ls *lines) prompt(kind object.Kind, changed object.Key) {
 	}
 }
 
-func (ls *lines) leave(key object.Key) {
+func (ls *Lines) leave(key object.Key) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	ls.remove(key)
 }
 
-func (ls *lines) clear() {
+// Clear empties all lines.
+func (ls *Lines) Clear() {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	ls.byNamespace, ls.places = nil, nil
 }
 
-func (ls *lines) placeIn(key object.Key, cause object.Kind) *place {
+func (ls *Lines) placeIn(key object.Key, cause object.Kind) *place {
 	if p := ls.places[key]; p != nil && p.line.cause == cause {
 		return p
 	}
@@ -191,7 +193,7 @@ func (ls *lines) placeIn(key object.Key, cause object.Kind) *place {
 	return p
 }
 
-func (ls *lines) remove(key object.Key) {
+func (ls *Lines) remove(key object.Key) {
 	p := ls.places[key]
 	if p == nil {
 		return
@@ -210,8 +212,9 @@ func (ls *lines) remove(key object.Key) {
 	}
 }
 
-// updateFirst works out who is first in a line. A new first is woken, unless it is asking, the owner whose pass is running.
-func (ls *lines) updateFirst(l *line, asking *place) {
+// updateFirst works out who is first in a line, and wakes an owner that has just become so. running is the place of the owner
+// whose pass has caused the change, or nil. That one needs no waking.
+func (ls *Lines) updateFirst(l *line, running *place) {
 	before := l.first
 	l.first = nil
 	for _, p := range l.places {
@@ -219,8 +222,8 @@ func (ls *lines) updateFirst(l *line, asking *place) {
 			l.first = p
 		}
 	}
-	if l.first != nil && l.first != before && l.first != asking {
-		ls.wake(l.first.key)
+	if l.first != nil && l.first != before && l.first != running {
+		ls.Wake(l.first.key)
 	}
 }
 

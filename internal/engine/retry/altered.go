@@ -1,4 +1,4 @@
-package reconcile
+package retry
 
 import (
 	"time"

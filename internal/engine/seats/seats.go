@@ -1,4 +1,8 @@
-package reconcile
+// Package seats limits the writes that are open at once. Each takes one of the seats that the API server's priority and fairness
+// shares among all controllers, stock's too. There are about a hundred, and behind a slow webhook one namespace could hold them all.
+//
+// This is no semaphore, as no pass may wait for a seat. Its owner queues instead, and is woken when a seat is free for it.
+package seats
 
 import (
 	"slices"
@@ -10,15 +14,12 @@ import (
 )
 
 const (
-	// seatsPerClass is more than one batch, so that no single owner can take them all.
-	seatsPerClass = largestBatch + 8
+	// seatsPerClass is more than the 32 of one batch, so that no single owner can take them all.
+	seatsPerClass = 40
 	slowWrite     = time.Second
 )
 
-// Seats limits the writes that are open at once. Each takes one of the seats that the API server's priority and fairness
-// shares among all controllers, stock's too. There are about a hundred, and behind a slow webhook one namespace could hold them all.
-//
-// No pass waits for a seat. Its owner queues, and is woken when a seat is free for it. The zero Seats is ready.
+// Seats are those of one manager. The zero Seats is ready.
 type Seats struct {
 	mu      sync.Mutex
 	classes map[writeClass]*classSeats
@@ -38,14 +39,14 @@ type writeClass struct {
 type classSeats struct {
 	open int
 	// queue is in the order of arrival. A free seat is kept for each, from the first on.
-	queue []*seatUser
+	queue []*User
 }
 
 // served is the part of the queue for which a seat is free.
-func (c *classSeats) served() []*seatUser { return c.queue[:min(seatsPerClass-c.open, len(c.queue))] }
+func (c *classSeats) served() []*User { return c.queue[:min(seatsPerClass-c.open, len(c.queue))] }
 
-func (c *classSeats) leaveQueue(u *seatUser) {
-	c.queue = slices.DeleteFunc(c.queue, func(user *seatUser) bool { return user == u })
+func (c *classSeats) leaveQueue(u *User) {
+	c.queue = slices.DeleteFunc(c.queue, func(user *User) bool { return user == u })
 }
 
 func (s *Seats) of(class writeClass) *classSeats {
@@ -69,8 +70,13 @@ func (s *Seats) afterChange(class writeClass) {
 	}
 }
 
-// seatUser is one owner's use of the Seats. Only its pass may call the methods.
-type seatUser struct {
+// For returns the use of the seats by an owner in a namespace. wake asks for its pass.
+func (s *Seats) For(namespace string, wake func()) *User {
+	return &User{seats: s, namespace: namespace, wake: wake}
+}
+
+// User is one owner's use of the Seats. Only its pass may call the methods.
+type User struct {
 	seats     *Seats
 	namespace string
 	wake      func()
@@ -84,7 +90,7 @@ func sharedClassOf(write plan.Write) writeClass {
 	return writeClass{verb: write.Verb, kind: write.Kind, subresource: write.Subresource, shared: true}
 }
 
-func (u *seatUser) classesOf(write plan.Write) []writeClass {
+func (u *User) classesOf(write plan.Write) []writeClass {
 	shared := sharedClassOf(write)
 	own := shared
 	if own.namespace, own.shared = u.namespace, false; slices.Contains(u.slow, shared) {
@@ -93,19 +99,19 @@ func (u *seatUser) classesOf(write plan.Write) []writeClass {
 	return []writeClass{own}
 }
 
-// noteSpeed takes in how long the server took over a write.
-func (u *seatUser) noteSpeed(write plan.Write, took time.Duration) {
+// NoteSpeed takes in how long the server took over a write.
+func (u *User) NoteSpeed(write plan.Write, took time.Duration) {
 	shared := sharedClassOf(write)
 	if u.slow = slices.DeleteFunc(u.slow, func(class writeClass) bool { return class == shared }); took >= slowWrite {
 		u.slow = append(u.slow, shared)
 	}
 }
 
-// forgetSpeed is for an owner that has no work left. What was slow then says little about its next.
-func (u *seatUser) forgetSpeed() { u.slow = nil }
+// ForgetSpeed is for an owner that has no work left. What was slow then says little about its next.
+func (u *User) ForgetSpeed() { u.slow = nil }
 
-// take returns what gives the seat back, which may be called more than once, or nil if there is none for this owner.
-func (u *seatUser) take(write plan.Write) (giveBack func()) {
+// Take returns what gives the seat back, which may be called more than once, or nil if there is none for this owner.
+func (u *User) Take(write plan.Write) (giveBack func()) {
 	s, classes := u.seats, u.classesOf(write)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -130,7 +136,7 @@ func (u *seatUser) take(write plan.Write) (giveBack func()) {
 }
 
 // mustWaitFor goes by the queue only for a pass's first seat. So the work of a few owners gets done, where that of all would be half done.
-func (u *seatUser) mustWaitFor(class writeClass) bool {
+func (u *User) mustWaitFor(class writeClass) bool {
 	c := u.seats.classes[class]
 	if c == nil {
 		return false
@@ -140,10 +146,11 @@ func (u *seatUser) mustWaitFor(class writeClass) bool {
 	return free == 0 || !mayGo
 }
 
-func (u *seatUser) isWaiting() bool { return len(u.queuedFor) > 0 }
+// IsWaiting reports whether the owner is in a queue.
+func (u *User) IsWaiting() bool { return len(u.queuedFor) > 0 }
 
-// endPass has the owner queue for the writes that found no seat, and for no others. It keeps a place that it has.
-func (u *seatUser) endPass(seatless []plan.Write) {
+// EndPass has the owner queue for the writes that found no seat, and for no others. It keeps a place that it has.
+func (u *User) EndPass(seatless []plan.Write) {
 	before := u.queuedFor
 	if u.seated, u.queuedFor = nil, nil; len(before)+len(seatless) == 0 {
 		return

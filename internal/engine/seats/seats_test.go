@@ -1,4 +1,4 @@
-package reconcile
+package seats
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 
 // seatedOwner has some creates to send, and sends them only when it is awake.
 type seatedOwner struct {
-	seatUser
+	User
 	unsent int
 	open   []func()
 	awake  bool
@@ -21,7 +21,7 @@ type seatedOwner struct {
 
 func newSeatedOwner(seats *Seats, namespace string, creates int) *seatedOwner {
 	o := &seatedOwner{unsent: creates, awake: true}
-	o.seatUser = seatUser{seats: seats, namespace: namespace, wake: func() { o.awake = true }}
+	o.User = User{seats: seats, namespace: namespace, wake: func() { o.awake = true }}
 	return o
 }
 
@@ -30,15 +30,15 @@ func createOfPod() plan.Write { return plan.Write{Verb: plan.Create, Kind: objec
 func (o *seatedOwner) pass() {
 	var seatless []plan.Write
 	o.awake = false
-	for _, write := range slices.Repeat([]plan.Write{createOfPod()}, min(o.unsent, largestBatch)) {
-		if giveBack := o.take(write); giveBack != nil {
+	for _, write := range slices.Repeat([]plan.Write{createOfPod()}, min(o.unsent, 32)) {
+		if giveBack := o.Take(write); giveBack != nil {
 			o.open, o.unsent = append(o.open, giveBack), o.unsent-1
 		} else {
 			seatless = append(seatless, write)
 		}
 	}
 	if len(o.open) == 0 {
-		o.endPass(seatless)
+		o.EndPass(seatless)
 	}
 }
 
@@ -47,7 +47,7 @@ func (o *seatedOwner) answer() {
 	o.open[0]()
 	o.open[0]()
 	if o.open = o.open[1:]; len(o.open) == 0 {
-		o.endPass(nil)
+		o.EndPass(nil)
 		o.awake = true
 	}
 }
@@ -71,7 +71,7 @@ func TestSeatsKeepTheirLimitsAndLeaveNobodyWaiting(t *testing.T) {
 			namespace := fmt.Sprint(rapid.IntRange(1, namespaces).Draw(t, "namespace"))
 			o := newSeatedOwner(&seats, namespace, rapid.IntRange(1, 40).Draw(t, "creates"))
 			if rapid.Bool().Draw(t, "slow") {
-				o.noteSpeed(createOfPod(), slowWrite)
+				o.NoteSpeed(createOfPod(), slowWrite)
 			}
 			owners = append(owners, o)
 		}
@@ -103,24 +103,24 @@ func TestSlowNamespacesLeaveSeatsToOtherWrites(t *testing.T) {
 	var seats Seats
 	for _, namespace := range []string{"a", "a", "b", "b"} {
 		o := newSeatedOwner(&seats, namespace, 100)
-		o.noteSpeed(createOfPod(), slowWrite)
+		o.NoteSpeed(createOfPod(), slowWrite)
 		o.pass()
 	}
 	healthy := newSeatedOwner(&seats, "healthy", 100)
 
 	healthy.pass()
 
-	if len(healthy.open) != largestBatch {
-		t.Errorf("another namespace got %d seats, want %d", len(healthy.open), largestBatch)
+	if len(healthy.open) != 32 {
+		t.Errorf("another namespace got %d seats, want %d", len(healthy.open), 32)
 	}
-	if newSeatedOwner(&seats, "a", 0).take(plan.Write{Verb: plan.Delete, Kind: object.Pod}) == nil {
+	if newSeatedOwner(&seats, "a", 0).Take(plan.Write{Verb: plan.Delete, Kind: object.Pod}) == nil {
 		t.Error("a delete got no seat beside slow creates")
 	}
 }
 
 func TestFreedSeatGoesToTheOwnerThatHasWaited(t *testing.T) {
 	var seats Seats
-	large, other, waiting := newSeatedOwner(&seats, "a", 1000), newSeatedOwner(&seats, "a", seatsPerClass-largestBatch), newSeatedOwner(&seats, "a", 1)
+	large, other, waiting := newSeatedOwner(&seats, "a", 1000), newSeatedOwner(&seats, "a", seatsPerClass-32), newSeatedOwner(&seats, "a", 1)
 	large.pass()
 	other.pass()
 	waiting.pass()

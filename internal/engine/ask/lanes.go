@@ -1,4 +1,4 @@
-package reconcile
+package ask
 
 import (
 	"context"
@@ -25,19 +25,20 @@ const (
 	mostSlowQuestions = 3 * laneWidth
 )
 
-// askers decides when questions are put. Each starts in the quick lane, which one that hangs soon leaves.
-type askers struct {
+// Lanes decide when the questions are put. Each starts in the quick lane, which one that hangs soon leaves.
+type Lanes struct {
 	quick, slow *lane
 }
 
-func newAskers() *askers {
-	return &askers{quick: newLane(math.MaxInt), slow: newLane(mostSlowQuestions)}
+// NewLanes returns those for one kind of owner.
+func NewLanes() *Lanes {
+	return &Lanes{quick: newLane(math.MaxInt64), slow: newLane(mostSlowQuestions)}
 }
 
 // ask is askOnce, again after a 429. That says only that the server is busy, and must fail no autoscaler and no budget.
-func (a *askers) ask(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
+func (l *Lanes) ask(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
 	for waited := time.Duration(0); ; {
-		answer := a.askOnce(ctx, namespace, throttle, read)
+		answer := l.askOnce(ctx, namespace, throttle, read)
 		seconds, _ := apierrors.SuggestsClientDelay(answer.Err)
 		delay := time.Duration(max(seconds, 1)) * time.Second
 		if waited += delay; !apierrors.IsTooManyRequests(answer.Err) || waited > retriedFor {
@@ -52,19 +53,19 @@ func (a *askers) ask(ctx context.Context, namespace string, throttle func(contex
 }
 
 // askOnce returns what read does, or an error if that takes too long. It waits for throttle before each try.
-func (a *askers) askOnce(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
-	if err := a.quick.enter(ctx, namespace); err != nil {
-		return plan.Answer{Err: err}
+func (l *Lanes) askOnce(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
+	if !l.quick.enter(ctx, namespace) {
+		return plan.Answer{Err: ctx.Err()}
 	}
 	if err := throttle(ctx); err != nil {
-		a.quick.leave(namespace)
+		l.quick.leave(namespace)
 		return plan.Answer{Err: err}
 	}
 	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
 	defer cancel()
-	answer, interrupted := a.firstTry(ctx, namespace, read)
-	if interrupted && a.slow.enter(ctx, namespace) == nil {
-		defer a.slow.leave(namespace)
+	answer, interrupted := l.firstTry(ctx, namespace, read)
+	if interrupted && l.slow.enter(ctx, namespace) {
+		defer l.slow.leave(namespace)
 		if throttle(ctx) == nil {
 			answer = read(ctx)
 		}
@@ -79,25 +80,25 @@ func (a *askers) askOnce(ctx context.Context, namespace string, throttle func(co
 }
 
 // firstTry reads, and leaves the quick lane. A slow read goes on in the slow lane, or is interrupted if that is full.
-func (a *askers) firstTry(ctx context.Context, namespace string, read func(context.Context) plan.Answer) (answer plan.Answer, interrupted bool) {
+func (l *Lanes) firstTry(ctx context.Context, namespace string, read func(context.Context) plan.Answer) (answer plan.Answer, interrupted bool) {
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	moved := make(chan bool, 1)
 	timer := time.AfterFunc(slowAfter, func() {
-		entered := a.slow.tryEnter(namespace)
+		entered := l.slow.tryEnter(namespace)
 		if !entered {
 			interrupt()
 		}
-		a.quick.leave(namespace)
+		l.quick.leave(namespace)
 		moved <- entered
 	})
 	answer = read(ctx)
 	if stillQuick := timer.Stop(); stillQuick {
-		a.quick.leave(namespace)
+		l.quick.leave(namespace)
 		return answer, false
 	}
 	if entered := <-moved; entered {
-		a.slow.leave(namespace)
+		l.slow.leave(namespace)
 		return answer, false
 	}
 	return answer, answer.Err != nil

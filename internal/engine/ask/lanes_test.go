@@ -1,4 +1,4 @@
-package reconcile
+package ask
 
 import (
 	"context"
@@ -37,7 +37,7 @@ func (a *adapter) read(ctx context.Context) plan.Answer {
 }
 
 // askMany returns how many of the questions got each outcome, once all have one.
-func askMany(t *testing.T, a *askers, namespaces, each int, of *adapter) (wait func() map[string]int) {
+func askMany(t *testing.T, a *Lanes, namespaces, each int, of *adapter) (wait func() map[string]int) {
 	var asking sync.WaitGroup
 	var mu sync.Mutex
 	outcomes := map[string]int{}
@@ -52,16 +52,20 @@ func askMany(t *testing.T, a *askers, namespaces, each int, of *adapter) (wait f
 	synctest.Wait()
 	return func() map[string]int {
 		asking.Wait()
-		if left := len(a.quick.namespaces) + len(a.slow.namespaces) + len(a.quick.all) + len(a.slow.all); left > 0 {
-			t.Errorf("%d namespaces and tokens are left in the lanes", left)
+		if left := len(a.quick.namespaces) + len(a.slow.namespaces); left > 0 {
+			t.Errorf("%d namespaces are left in the lanes", left)
 		}
+		if !a.slow.all.TryAcquire(mostSlowQuestions) {
+			t.Fatal("room in the slow lane was not given back")
+		}
+		a.slow.all.Release(mostSlowQuestions)
 		return outcomes
 	}
 }
 
 func TestQuestionsThatHangDelayOthersOnlyBriefly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		a, hanging, healthy := newAskers(), &adapter{delay: time.Hour}, &adapter{}
+		a, hanging, healthy := NewLanes(), &adapter{delay: time.Hour}, &adapter{}
 		wait := askMany(t, a, 1, 100, hanging)
 		for _, c := range []struct {
 			namespace string
@@ -80,7 +84,7 @@ func TestQuestionsThatHangDelayOthersOnlyBriefly(t *testing.T) {
 
 func TestQuestionsThatHangHoldFewRequestsOpen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		a, hanging := newAskers(), &adapter{delay: time.Hour}
+		a, hanging := NewLanes(), &adapter{delay: time.Hour}
 		wait := askMany(t, a, 20, 20, hanging)
 		time.Sleep(10 * time.Second)
 		if open := hanging.open.Load(); open != mostSlowQuestions {
@@ -92,7 +96,7 @@ func TestQuestionsThatHangHoldFewRequestsOpen(t *testing.T) {
 
 func TestSlowQuestionsAreAnsweredInTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		if outcomes := askMany(t, newAskers(), 1, 100, &adapter{delay: 3 * time.Second})(); outcomes["<nil>"] != 100 {
+		if outcomes := askMany(t, NewLanes(), 1, 100, &adapter{delay: 3 * time.Second})(); outcomes["<nil>"] != 100 {
 			t.Errorf("outcomes: %v", outcomes)
 		}
 	})
@@ -112,7 +116,7 @@ func TestThrottledQuestionIsPutAgain(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began, reads := time.Now(), 0
-			answer := newAskers().ask(t.Context(), "shop", unthrottled, func(context.Context) plan.Answer {
+			answer := NewLanes().ask(t.Context(), "shop", unthrottled, func(context.Context) plan.Answer {
 				if reads++; reads <= c.failures {
 					return plan.Answer{Err: c.err}
 				}
