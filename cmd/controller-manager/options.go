@@ -61,14 +61,14 @@ func newOptions() *options {
 func (o *options) flagSets() (sets cliflag.NamedFlagSets) {
 	flags := sets.FlagSet("controller")
 	for _, controller := range catalog.All() {
-		if controller.WorkersFlag != "" && !controller.Addition {
+		if controller.WorkersFlag != "" && controller.Group != catalog.OptionalGroup {
 			o.workers[controller.Name] = addWorkersFlag(flags, controller)
 		}
 	}
 	addAdditionFlags(flags)
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
 		"The controllers to run: 'foo' turns foo on, '-foo' turns it off, and '*' stands for the rest. Names and aliases: "+catalog.NamesOf(catalog.Workloads())+
-			". Off unless named, and their flags ignored: "+catalog.NamesOf(catalog.Additions())+
+			". Off unless named, and their flags ignored: "+catalog.NamesOf(catalog.Optional())+
 			". Off unless named, for a cluster without kube-controller-manager: "+catalog.NamesOf(catalog.Housekeeping())+".")
 	flags.BoolVar(&o.stockGuard, "stock-guard", true, "Hold a controller back while kube-controller-manager is seen to run the one of that name.")
 

@@ -56,9 +56,6 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 		return err
 	}
 	klog.InfoS("Starting "+object.OurManager, "version", version.String())
-	for _, controller := range additionsAmong(controllers) {
-		klog.InfoS("This name in --controllers now takes effect; earlier releases ignored it", "controller", controller.Name)
-	}
 	if ignored := ignoredFlags(flags, controllers); len(ignored)+len(ignoredControllers) > 0 {
 		klog.InfoS("Ignoring settings for parts of kube-controller-manager that we do not run", "flags", ignored, "controllers", ignoredControllers)
 	}

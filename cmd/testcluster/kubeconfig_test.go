@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -34,7 +33,7 @@ func TestUpRemovesFromItsKubeconfigOnlyWhatItWrote(t *testing.T) {
 		}
 		must(t, p.Process.Signal(signal))
 		_ = p.Wait() // It fails after a kill.
-		eventually(t, "the janitor is done", func() bool { return len(p.filesLeft()) == 0 })
+		eventually(t, "the reaper is done", func() bool { return len(p.filesLeft()) == 0 })
 	}
 
 	upUntil(syscall.SIGKILL, nil)
@@ -51,29 +50,5 @@ func TestUpRemovesFromItsKubeconfigOnlyWhatItWrote(t *testing.T) {
 	got := slices.Concat(slices.Sorted(maps.Keys(left.Clusters)), slices.Sorted(maps.Keys(left.AuthInfos)), slices.Sorted(maps.Keys(left.Contexts)), []string{left.CurrentContext})
 	if want := []string{"production", "me", "production", "production"}; !slices.Equal(got, want) {
 		t.Errorf("the clusters, users, contexts and current context are %q, want %q", got, want)
-	}
-}
-
-func TestWhichKubeconfigsUpMayWriteTo(t *testing.T) {
-	const earlierRun = `
-clusters: [{name: testcluster, cluster: {server: "https://127.0.0.1:1"}}]
-users: [{name: workload-controller-manager-testcluster}]
-contexts: [{name: testcluster, context: {cluster: testcluster, user: workload-controller-manager-testcluster}}]
-current-context: testcluster`
-	for content, want := range map[string]bool{
-		earlierRun:                        true,
-		"users: [{name: me}]":             true,
-		"current-context: staging":        false,
-		"contexts: [{name: testcluster}]": false,
-		"clusters: [{name: production}]":  false,
-		"this is no kubeconfig":           false,
-		strings.Replace(earlierRun, "127.0.0.1:1", "production.invalid", 1):                         false,
-		strings.Replace(earlierRun, "user: workload-controller-manager-testcluster", "user: me", 1): false,
-	} {
-		path := filepath.Join(t.TempDir(), "kubeconfig")
-		must(t, os.WriteFile(path, []byte(content), 0o600))
-		if _, err := checkKubeconfigOut(path); (err == nil) != want {
-			t.Errorf("got %v for:\n%s", err, content)
-		}
 	}
 }

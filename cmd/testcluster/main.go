@@ -10,35 +10,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/process"
 )
-
-// These exit codes are those of env and timeout, and a shell's for the signal n is 128+n.
-const (
-	exitOwnFailure = 125
-	exitCannotRun  = 126
-	exitNotFound   = 127
-	exitBySignal   = 128
-)
-
-// An exitError ends the program with a code. Its cause, if it has one, is printed.
-type exitError struct {
-	code  int
-	cause error
-}
-
-func (e exitError) Error() string { return fmt.Sprint("exit code ", e.code) }
 
 func main() {
 	err := newCommand().ExecuteContext(context.Background())
 	if err == nil {
 		return
 	}
-	exit := exitError{exitOwnFailure, err}
+	exit := process.ExitError{Code: process.ExitOwnFailure, Cause: err}
 	errors.As(err, &exit)
-	if exit.cause != nil {
-		fmt.Fprintln(os.Stderr, "testcluster:", exit.cause)
+	if exit.Cause != nil {
+		fmt.Fprintln(os.Stderr, "testcluster:", exit.Cause)
 	}
-	os.Exit(exit.code)
+	os.Exit(exit.Code)
 }
 
 func newCommand() *cobra.Command {

@@ -27,8 +27,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/process"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 )
+
+const loopback = "127.0.0.1"
 
 // With this variable, the test binary is the command.
 const beTheCommand = "BE_TESTCLUSTER"
@@ -55,8 +58,8 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// A process is the command, with a home and a temporary folder of its own.
-type process struct {
+// running is the command, with a home and a temporary folder of its own.
+type running struct {
 	*exec.Cmd
 	t       *testing.T
 	home    string
@@ -64,11 +67,11 @@ type process struct {
 	errPath string
 }
 
-func launch(t *testing.T, args ...string) *process {
+func launch(t *testing.T, args ...string) *running {
 	t.Helper()
 	programs, err := controlplane.FindPrograms(t.Context())
 	must(t, err)
-	p := &process{Cmd: exec.CommandContext(t.Context(), os.Args[0], args...), t: t, home: t.TempDir(), errPath: filepath.Join(t.TempDir(), "stderr")}
+	p := &running{Cmd: exec.CommandContext(t.Context(), os.Args[0], args...), t: t, home: t.TempDir(), errPath: filepath.Join(t.TempDir(), "stderr")}
 	p.Env = []string{
 		beTheCommand + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "TMPDIR=" + p.home,
 		"KUBEBUILDER_ASSETS=" + string(programs), "TESTCLUSTER_DOWNLOAD_INDEX=",
@@ -90,7 +93,7 @@ func launch(t *testing.T, args ...string) *process {
 	return p
 }
 
-func (p *process) filesLeft() (files []string) {
+func (p *running) filesLeft() (files []string) {
 	_ = filepath.WalkDir(p.home, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() || strings.HasPrefix(entry.Name(), "testcluster-") {
 			files = append(files, path)
@@ -100,13 +103,13 @@ func (p *process) filesLeft() (files []string) {
 	return files
 }
 
-func (p *process) stderr() string {
+func (p *running) stderr() string {
 	text, err := os.ReadFile(p.errPath)
 	must(p.t, err)
 	return string(text)
 }
 
-func (p *process) readLine() string {
+func (p *running) readLine() string {
 	p.t.Helper()
 	line, err := p.stdout.ReadString('\n')
 	if err != nil {
@@ -115,14 +118,14 @@ func (p *process) readLine() string {
 	return strings.TrimSpace(line)
 }
 
-func (p *process) awaitReady() {
+func (p *running) awaitReady() {
 	p.t.Helper()
 	if line := p.readLine(); line != "ready" {
 		p.t.Fatalf("it printed %q, want ready", line)
 	}
 }
 
-func (p *process) endsWith(code int, texts ...string) {
+func (p *running) endsWith(code int, texts ...string) {
 	p.t.Helper()
 	_ = p.Wait() // ProcessState tells how.
 	if got := p.ProcessState.ExitCode(); got != code {
@@ -151,10 +154,10 @@ func TestBadInputIsNamed(t *testing.T) {
 		"attach":                                "attach needs --kubeconfig",
 		"attach --kubeconfig=" + os.DevNull:     "has no current context",
 	} {
-		launch(t, strings.Fields(args)...).endsWith(exitOwnFailure, want)
+		launch(t, strings.Fields(args)...).endsWith(process.ExitOwnFailure, want)
 	}
-	launch(t, "run", "--", "no-such-program").endsWith(exitNotFound, "no-such-program")
-	launch(t, "run", "--", precious).endsWith(exitCannotRun, "permission denied")
+	launch(t, "run", "--", "no-such-program").endsWith(process.ExitNotFound, "no-such-program")
+	launch(t, "run", "--", precious).endsWith(process.ExitCannotRun, "permission denied")
 }
 
 func TestRunPassesOnASignalAndTheExitCodeAndExplains(t *testing.T) {
@@ -253,7 +256,7 @@ func TestAttachServesOnlyABareServer(t *testing.T) {
 	must(t, err)
 	t.Cleanup(func() { must(t, plane.Stop()) })
 	ctx, nodes, leases := t.Context(), plane.Client.CoreV1().Nodes(), plane.Client.CoordinationV1().Leases(metav1.NamespaceSystem)
-	attach := func(count int) *process {
+	attach := func(count int) *running {
 		return launch(t, "attach", "--kubeconfig", plane.Kubeconfig, "--nodes", strconv.Itoa(count))
 	}
 	expectNodes := func(want string) {
@@ -274,7 +277,7 @@ func TestAttachServesOnlyABareServer(t *testing.T) {
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("stock"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())},
 	}, metav1.CreateOptions{})
 	must(t, err)
-	attach(1).endsWith(exitOwnFailure, "stock holds the live lease")
+	attach(1).endsWith(process.ExitOwnFailure, "stock holds the live lease")
 	lease.Spec.RenewTime = new(metav1.NewMicroTime(time.Now().Add(-2 * time.Hour)))
 	_, err = leases.Update(ctx, lease, metav1.UpdateOptions{})
 	must(t, err)
@@ -282,18 +285,18 @@ func TestAttachServesOnlyABareServer(t *testing.T) {
 	configMaps := plane.Client.CoreV1().ConfigMaps(metav1.NamespaceSystem)
 	rootCA, err := configMaps.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "kube-root-ca.crt"}}, metav1.CreateOptions{})
 	must(t, err)
-	attach(1).endsWith(exitOwnFailure, "kube-system/kube-root-ca.crt")
+	attach(1).endsWith(process.ExitOwnFailure, "kube-system/kube-root-ca.crt")
 	must(t, configMaps.Delete(ctx, rootCA.Name, metav1.DeleteOptions{}))
 
 	_, err = nodes.Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "real"}}, metav1.CreateOptions{})
 	must(t, err)
-	attach(1).endsWith(exitOwnFailure, "the Node real, which attach did not make")
+	attach(1).endsWith(process.ExitOwnFailure, "the Node real, which attach did not make")
 	expectNodes("[real]")
 	must(t, nodes.Delete(ctx, "real", metav1.DeleteOptions{}))
 
 	first := attach(2)
 	first.awaitReady()
-	attach(1).endsWith(exitOwnFailure, "another testcluster")
+	attach(1).endsWith(process.ExitOwnFailure, "another testcluster")
 	expectNodes("[node-1 node-2]")
 	must(t, first.Process.Kill())
 

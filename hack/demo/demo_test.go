@@ -1,64 +1,32 @@
 package main
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
-	"time"
-
-	"k8s.io/client-go/rest"
-
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/testcluster"
 )
 
-func startCluster(t *testing.T) *rest.Config {
-	t.Helper()
-	programs, err := controlplane.FindPrograms(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	plane, err := controlplane.Start(t.Context(), controlplane.Options{Programs: programs})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := plane.Stop(); err != nil {
-			t.Error(err)
-		}
-	})
-	cluster, err := testcluster.Start(t.Context(), plane.Config, testcluster.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(cluster.Stop)
-	return plane.Config
-}
-
-func TestDemoSuppliesWhatManifestsAssume(t *testing.T) {
-	t.Parallel()
-	var out strings.Builder
-	err := run(t.Context(), startCluster(t), options{manifests: "testdata/assuming.yaml", timeout: 2 * time.Minute}, newScreen(&out))
-	if err != nil {
-		t.Fatalf("%v\n%s", err, &out)
-	}
-	for _, want := range []string{
-		"added the missing Namespace shop", "added the missing ServiceAccount clerk", "added the missing PriorityClass urgent",
-		"left out MutatingWebhookConfiguration sidecars", "left out ServiceMonitor till", "✓ Deployment  shop/till",
+func TestMakeDemo(t *testing.T) {
+	// The cases take turns, as each builds into bin/.
+	for manifests, c := range map[string]struct {
+		fails bool
+		shows []string
+	}{
+		"": {shows: []string{"Held: ", "Failed: ", "nginx:crashes"}},
+		"hack/demo/testdata/assuming.yaml": {shows: []string{
+			"namespace/shop ", "serviceaccount/clerk ", "priorityclass.scheduling.k8s.io/urgent ", "shelf.shop.example.com/top created",
+			"left out MutatingWebhookConfiguration sidecars", "left out ServiceMonitor till", "Healthy: 1 workload",
+		}},
+		"hack/demo/testdata/stuck.yaml": {fails: true, shows: []string{"Failed: ", "trainer"}},
 	} {
-		if !strings.Contains(out.String(), want) {
-			t.Errorf("the output lacks %q:\n%s", want, &out)
+		out, err := exec.CommandContext(t.Context(), "make", "-C", "../..", "demo", "MANIFESTS="+manifests, "MANAGER=").CombinedOutput()
+		if (err != nil) != c.fails {
+			t.Errorf("with MANIFESTS=%s, the error is %v:\n%s", manifests, err, out)
 		}
-	}
-	if strings.Contains(out.String(), "left out Shelf") {
-		t.Errorf("a kind that the manifests define was left out:\n%s", &out)
-	}
-}
-
-func TestDemoFailsWhenAWorkloadFails(t *testing.T) {
-	t.Parallel()
-	var out strings.Builder
-	err := run(t.Context(), startCluster(t), options{manifests: "testdata/stuck.yaml", timeout: 2 * time.Minute}, newScreen(&out))
-	if err == nil || !strings.Contains(err.Error(), "Deployment trainer failed") {
-		t.Errorf("got the error %v, want the Deployment's failure\n%s", err, &out)
+		for _, want := range c.shows {
+			if !strings.Contains(string(out), want) {
+				t.Errorf("with MANIFESTS=%s, the output lacks %q:\n%s", manifests, want, out)
+			}
+		}
 	}
 }

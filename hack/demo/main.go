@@ -1,5 +1,5 @@
-// Command demo applies manifests to the cluster of testcluster run, and shows the
-// controllers bring their workloads up. Run it with make demo or make cluster.
+// Command demo applies manifests to the cluster of testcluster run, and shows the controllers bring their workloads up.
+// It does so with the commands that a user would type. Run it with make demo or make cluster.
 package main
 
 import (
@@ -9,117 +9,92 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
-	"slices"
+	"path/filepath"
+	"strings"
 	"syscall"
-	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/rest"
-	"k8s.io/klog/v2"
+	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/manifests"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/server"
 )
 
-const examples = "examples"
-
 type options struct {
-	manifests string
-	manager   string
-	timeout   time.Duration
-	keep      bool
+	manifests, manager string
+	keep               bool
 }
 
 func main() {
-	var opts options
-	flag.StringVar(&opts.manifests, "manifests", "", "a file, or a folder of .yaml, .yml and .json files (default: examples/, then a rolling update and two canaries)")
-	flag.StringVar(&opts.manager, "manager", "", `"stock" or the path of a controller manager, for a testcluster with --controllers=none`)
-	flag.DurationVar(&opts.timeout, "timeout", 2*time.Minute, "give up after this long without progress")
-	flag.BoolVar(&opts.keep, "keep", false, "keep the cluster running until interrupted")
+	var o options
+	flag.StringVar(&o.manifests, "manifests", "", "a file, or a folder of .yaml, .yml and .json files (default: examples/, then a rolling update and two canaries)")
+	flag.StringVar(&o.manager, "manager", "", `"stock" or the path of a controller manager, for a testcluster with --controllers=none`)
+	flag.BoolVar(&o.keep, "keep", false, "keep the cluster running until interrupted")
 	flag.Parse()
-	klog.SetLogger(klog.Logger{}) // The libraries' retries would garble the display.
-
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	config, err := testclusterConfig()
-	if err == nil {
-		err = run(ctx, config, opts, newScreen(os.Stdout))
-	}
-	if ctx.Err() != nil && opts.keep {
-		return // That is the way to stop it.
-	}
-	if err != nil {
-		if ctx.Err() != nil {
-			err = errors.New("interrupted")
-		}
+	// An interrupt is the way to end a cluster that is kept.
+	if err := run(ctx, o); err != nil && (ctx.Err() == nil || !o.keep) {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, config *rest.Config, opts options, out *screen) error {
+func run(ctx context.Context, o options) error {
 	if flag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q; name manifests with --manifests", flag.Arg(0))
 	}
-	objects, err := manifests.Load(cmp.Or(opts.manifests, examples))
-	if err != nil {
-		return err
+	// The demo would fill any other cluster with its workloads.
+	file, err := clientcmd.LoadFromFile(os.Getenv("KUBECONFIG"))
+	if err != nil || len(file.Clusters) != 1 || file.AuthInfos["workload-controller-manager-testcluster"] == nil {
+		return errors.New("run it under testcluster run, as make demo does")
 	}
-	if !opts.keep && !slices.ContainsFunc(objects, isWorkload) {
-		return fmt.Errorf("%s holds no workload to watch", opts.manifests)
-	}
-	c, err := connect(config)
-	if err != nil {
-		return err
-	}
-	out.heading("testcluster has started a local cluster")
-	out.note("etcd and kube-apiserver at %s", config.Host)
-	out.note("simulated nodes: pods get a status, and no container runs")
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	if opts.manager != "" {
-		if err := startManager(opts.manager, out, cancel); err != nil {
+	heading("A real etcd and API server are running. The nodes are simulated: pods get a status, and no container runs.")
+	if o.manager != "" {
+		if err := startManager(o.manager, cancel); err != nil {
 			return err
 		}
 	}
-	err = show(ctx, c, opts, objects, out)
-	if opts.keep && ctx.Err() == nil {
+	err = show(ctx, o)
+	if o.keep && ctx.Err() == nil {
 		if err != nil {
-			out.note("%v", err) // The cluster is the best place to find out why.
+			fmt.Println(err) // The cluster is the best place to find out why.
 		}
-		keep(ctx, out)
+		heading("The cluster runs until you press Ctrl-C. In another terminal:")
+		fmt.Printf("export KUBECONFIG=%s PATH=%s\nkubectl get all --all-namespaces\n", words.Quote(os.Getenv("KUBECONFIG")), words.Quote(os.Getenv("PATH")))
+		<-ctx.Done()
 	}
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-func show(ctx context.Context, c *cluster, opts options, objects []manifest, out *screen) error {
-	w, err := startWatcher(ctx, c, out, opts.timeout)
+// startManager runs a controller manager in place of testcluster's controllers, and calls ended when it ends. testcluster kills it.
+func startManager(program string, ended func(error)) error {
+	if program == "stock" {
+		program = filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "kube-controller-manager")
+	}
+	var names []string // Stock's "*" stands for many more.
+	for _, controller := range catalog.All() {
+		names = append(names, controller.Alias)
+	}
+	kubeconfig := os.Getenv("KUBECONFIG")
+	log, err := os.Create(filepath.Join(filepath.Dir(kubeconfig), "manager.log"))
 	if err != nil {
 		return err
 	}
-	defer w.stop()
-
-	out.heading("Applying %d objects from %s", len(objects), cmp.Or(opts.manifests, examples+"/"))
-	workloads, err := c.apply(ctx, objects, out)
-	if err != nil {
-		return err
+	defer log.Close()
+	manager := exec.Command(program, "--kubeconfig="+kubeconfig, "--controllers="+strings.Join(names, ","),
+		"--use-service-account-credentials=true", "--leader-elect=false", "--secure-port=0")
+	manager.Stdout, manager.Stderr = log, log
+	if err := manager.Start(); err != nil {
+		return fmt.Errorf(`the manager must be "stock" or the path of a program: %w`, err)
 	}
-	out.heading("Waiting for the workloads")
-	if err := w.converge(ctx, workloads); err != nil {
-		return err
-	}
-	if opts.manifests == "" && !opts.keep {
-		out.heading("Rolling Deployment web to %s, with at most one pod extra and one unavailable", updatedImage)
-		web, err := c.updateExample(ctx)
-		if err != nil {
-			return err
-		}
-		if err := w.converge(ctx, []*unstructured.Unstructured{web}); err != nil {
-			return err
-		}
-	}
-	out.heading("Everything has converged")
-	if opts.manifests == "" && !opts.keep && opts.manager != "stock" {
-		return canary{cluster: c, out: out, timeout: opts.timeout}.show(ctx)
-	}
+	fmt.Printf("%s runs the controllers, and logs to %s\n", filepath.Base(program), log.Name())
+	go func() {
+		_ = manager.Wait() // ProcessState tells how.
+		ended(fmt.Errorf("the manager has ended (%s); its last output:\n%s", manager.ProcessState, server.Tail(log.Name(), 20)))
+	}()
 	return nil
 }

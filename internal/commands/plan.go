@@ -51,7 +51,7 @@ The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
 	flags.StringVar(&o.to, "to", "", "stock, to plan handing back to kube-controller-manager.")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("to", cobra.FixedCompletions([]string{toStock}, cobra.ShellCompDirectiveNoFileComp)))
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
-		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+catalog.NamesOf(catalog.Additions())+".")
+		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+catalog.NamesOf(catalog.Optional())+".")
 	for name, controller := range managerFlags() {
 		flags.String(name, "", "The manager's flag of this name, if it has it. It counts only if "+controller+" is named. The default is stock's value.")
 	}

@@ -44,7 +44,7 @@ type Shape[T Item] struct {
 	Kind object.Kind
 	// Convert returns what is kept of an object, which it may change, or nil to leave the object out.
 	Convert func(object.API) T
-	// Same reports whether a new state holds nothing new for the store's handlers.
+	// Same reports whether a new state holds nothing new for the store's handlers. A store that has none may leave it nil.
 	Same func(a, b T) bool
 	// PodSelection is what Convert reads of a pod. Without it, pods are decoded whole.
 	PodSelection podwire.Selection

@@ -156,7 +156,7 @@ func (s *Store[T]) putItem(item T) {
 	for _, index := range s.indexes {
 		index.update(old, item)
 	}
-	if !found || !s.shape.Same(old, item) {
+	if !found || s.shape.Same == nil || !s.shape.Same(old, item) {
 		s.unflushed = append(s.unflushed, Change[T]{Old: old, New: item})
 	}
 }

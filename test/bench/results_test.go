@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 )
 
 func TestRerunOfOursKeepsStocksFigures(t *testing.T) {

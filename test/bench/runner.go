@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 )
 
 // A contender is one of the two binaries.

@@ -21,8 +21,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 

@@ -3,7 +3,7 @@ package integration
 import (
 	"testing"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/faultproxy"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )

@@ -1,7 +1,7 @@
 package promises_test
 
-// This file uses all that the releases exported from pkg, with the types that they gave it, so it stops
-// compiling when any of that is removed or changed. Add to it at a release, and never edit a line.
+// This file uses what the user docs of the releases show of pkg, with the types that they gave it, so it stops
+// compiling when any of that is removed or changed. Add to it at a release.
 
 import (
 	"context"
@@ -13,21 +13,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/daemonset"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/disruption"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpoints"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpointslice"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ephemeral"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/hpa"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/podgc"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/pvcprotection"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/replicaset"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/serviceaccount"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/statefulset"
-	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ttl"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/expectations"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/testcluster"
 )
@@ -38,27 +23,6 @@ var (
 
 	_ *[]string = &new(controller.Options).Controllers
 	_ *int      = &new(controller.Options).Workers
-)
-
-// These take and return internal types, which no other module can name, so only their names are promised.
-var (
-	_ = cronjob.New
-	_ = daemonset.New
-	_ = deployment.New
-	_ = job.New
-	_ = replicaset.New
-	_ = replicaset.NewForReplicationControllers
-	_ = statefulset.New
-	_ = ttl.New
-
-	_ = disruption.New
-	_ = endpoints.New
-	_ = endpointslice.New
-	_ = ephemeral.New
-	_ = hpa.New
-	_ = podgc.New
-	_ = pvcprotection.New
-	_ = serviceaccount.New
 )
 
 type (

@@ -30,7 +30,7 @@ type Query struct {
 
 // Explain explains the object that query names.
 func Explain(ctx context.Context, source snapshot.Source, query Query, now time.Time) (*Explanation, error) {
-	s, err := snapshot.New(ctx, source, slices.Concat(catalog.Workloads(), catalog.Additions()), query.Namespace, now)
+	s, err := snapshot.New(ctx, source, slices.Concat(catalog.Workloads(), catalog.Optional()), query.Namespace, now)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func Unhealthy(ctx context.Context, source snapshot.Source, query Query, now tim
 	if query.Kind != "" && !workload.Is(query.Kind) {
 		return nil, fmt.Errorf("name one %s, as in %[1]s/NAME: only workloads are explained all at once", strings.ToLower(string(query.Kind)))
 	}
-	s, err := snapshot.New(ctx, source, slices.Concat(catalog.Workloads(), catalog.Additions()), query.Namespace, now)
+	s, err := snapshot.New(ctx, source, slices.Concat(catalog.Workloads(), catalog.Optional()), query.Namespace, now)
 	if err != nil {
 		return nil, err
 	}

@@ -47,8 +47,8 @@ func (s *Snapshot) notFound(ctx context.Context, kind object.Kind, name string) 
 	return NotFoundError{kind: kind, namespace: s.namespace, name: name}
 }
 
-// checkNamespace is for a listing that came back empty, as it does in a mistyped namespace. doubt is set if there is no telling.
-func (s *Snapshot) checkNamespace(ctx context.Context) (doubt string, err error) {
+// checkNamespace is for a listing that came back empty, as it does in a mistyped namespace. caveat is set if there is no telling.
+func (s *Snapshot) checkNamespace(ctx context.Context) (caveat string, err error) {
 	if s.namespace == metav1.NamespaceAll {
 		return "", nil
 	}

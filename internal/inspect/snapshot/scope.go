@@ -45,8 +45,8 @@ func (s *Snapshot) scopeOf(ctx context.Context, workloads []object.API) (Scope, 
 	if len(workloads) > 0 {
 		return scope, nil
 	}
-	doubt, err := s.checkNamespace(ctx)
-	scope.Note(doubt)
+	caveat, err := s.checkNamespace(ctx)
+	scope.Note(caveat)
 	return scope, err
 }
 
@@ -92,7 +92,7 @@ func (s *Snapshot) topWorkloads() (top []object.API) {
 
 // OfAllRead returns a snapshot with all that some controllers read, and nothing else. workloads are those that they act on.
 func OfAllRead(ctx context.Context, source Source, controllers []catalog.Definition, namespace string, now time.Time) (s *Snapshot, workloads []object.API, scope Scope, err error) {
-	if at := slices.IndexFunc(controllers, func(d catalog.Definition) bool { return d.OptIn }); at >= 0 {
+	if at := slices.IndexFunc(controllers, func(d catalog.Definition) bool { return d.Group == catalog.HousekeepingGroup }); at >= 0 {
 		return nil, nil, scope, fmt.Errorf("cannot tell what %s would do: plan does not cover the housekeeping controllers", controllers[at].Name)
 	}
 	if s, err = New(ctx, source, controllers, namespace, now); err != nil {

@@ -19,7 +19,7 @@ const autoscalerPrefix = "horizontal-pod-autoscaler-"
 func autoscalerController() Definition {
 	flags, settings := newFlags(autoscaling.DefaultSettings(), bindAutoscalerFlags, checkAutoscalerFlags)
 	return Definition{
-		Name: "horizontal-pod-autoscaler-controller", Alias: "horizontalpodautoscaling", Addition: true, Owns: object.HorizontalPodAutoscaler,
+		Name: "horizontal-pod-autoscaler-controller", Alias: "horizontalpodautoscaling", Group: OptionalGroup, Owns: object.HorizontalPodAutoscaler,
 		ServiceAccount: "horizontal-pod-autoscaler", EventSource: "horizontal-pod-autoscaler",
 		WorkersFlag: "concurrent-horizontal-pod-autoscaler-syncs", DefaultWorkers: 5,
 		New:      func(env reconcile.Env) []*reconcile.Loop { return hpa.New(env, settings) },

@@ -13,6 +13,18 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
+// A Group decides whether "*" in a --controllers list turns a controller on.
+type Group int
+
+const (
+	// WorkloadGroup is what "*" always stands for.
+	WorkloadGroup Group = iota
+	// OptionalGroup is never part of "*". Operators move those from stock one by one, by name.
+	OptionalGroup
+	// HousekeepingGroup is for a cluster without stock. It is part of "*" in SelectLikeStock, but not in Select.
+	HousekeepingGroup
+)
+
 // Definition is one controller, under the names that stock gives it.
 type Definition struct {
 	// Name and Alias select it in --controllers.
@@ -31,10 +43,7 @@ type Definition struct {
 	MaxWorkers int
 	// Flags are the controller's others. What New builds goes by their latest values.
 	Flags Flags
-	// Addition keeps every "*" of ours from turning it on. It came after a release in which "*" had its meaning.
-	Addition bool
-	// OptIn keeps "*" from turning it on in our --controllers. In stock's, "*" does.
-	OptIn bool
+	Group Group
 	// New builds it on the shared caches. A controller has either New or NewRunner.
 	New func(reconcile.Env) []*reconcile.Loop
 	// Answerer, for a controller whose plans ask questions, returns what answers them under its identity.

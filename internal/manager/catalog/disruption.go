@@ -11,7 +11,7 @@ import (
 
 func disruptionController() Definition {
 	return Definition{
-		Name: "disruption-controller", Alias: "disruption", Addition: true, Owns: object.PodDisruptionBudget,
+		Name: "disruption-controller", Alias: "disruption", Group: OptionalGroup, Owns: object.PodDisruptionBudget,
 		ServiceAccount: "disruption-controller", EventSource: "controllermanager", ReadsAsManager: object.Pod,
 		WorkersFlag: "concurrent-disruption-syncs", DefaultWorkers: 1,
 		New: disruption.New, Answerer: RemoteReads,
@@ -24,7 +24,7 @@ func podGarbageCollector() Definition {
 			"How many terminal pods pod-garbage-collector-controller leaves in the cluster. With 0 or less it leaves all.")
 	}, anyValueWillDo)
 	return Definition{
-		Name: "pod-garbage-collector-controller", Alias: "podgc", Addition: true,
+		Name: "pod-garbage-collector-controller", Alias: "podgc", Group: OptionalGroup,
 		ServiceAccount: "pod-garbage-collector", DefaultWorkers: 5,
 		New:   func(env reconcile.Env) []*reconcile.Loop { return podgc.New(env, threshold) },
 		Flags: flags,

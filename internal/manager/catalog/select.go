@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Select returns the controllers that a --controllers list turns on. An empty list means "*", which leaves out the additions and the housekeeping.
+// Select returns the controllers that a --controllers list turns on. An empty list means "*", which stands for the workload controllers.
 func Select(list []string) ([]Definition, error) {
 	selected, err := SelectLikeStock(list)
-	return slices.DeleteFunc(selected, func(d Definition) bool { return d.OptIn && !slices.ContainsFunc(list, d.Called) }), err
+	return slices.DeleteFunc(selected, func(d Definition) bool { return d.Group == HousekeepingGroup && !slices.ContainsFunc(list, d.Called) }), err
 }
 
 // SelectLikeStock is Select with a "*" that stands for the housekeeping too.
@@ -25,7 +25,8 @@ func SelectLikeStock(list []string) ([]Definition, error) {
 		}
 	}
 	return slices.DeleteFunc(all, func(d Definition) bool {
-		return len(list) > 0 && !d.EnabledBy(list) || d.Addition && !slices.ContainsFunc(list, d.Called)
+		turnedOff := len(list) > 0 && !d.EnabledBy(list)
+		return turnedOff || (d.Group == OptionalGroup && !slices.ContainsFunc(list, d.Called))
 	}), nil
 }
 

@@ -33,8 +33,8 @@ func TestNoStarStandsForAnAddition(t *testing.T) {
 	for _, selectFrom := range []func([]string) ([]Definition, error){Select, SelectLikeStock} {
 		for list, want := range map[string]int{"": 0, "*": 0, "* -endpoint": 0, "* endpoint": 1, "endpointslice endpoints-controller": 2} {
 			selected, err := selectFrom(strings.Fields(list))
-			if got := len(slices.DeleteFunc(selected, func(d Definition) bool { return !d.Addition })); got != want || err != nil {
-				t.Errorf("%q turns on %d additions (%v), want %d", list, got, err, want)
+			if got := len(slices.DeleteFunc(selected, func(d Definition) bool { return d.Group != OptionalGroup })); got != want || err != nil {
+				t.Errorf("%q turns on %d optional controllers (%v), want %d", list, got, err, want)
 			}
 		}
 	}

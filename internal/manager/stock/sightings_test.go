@@ -23,7 +23,7 @@ func on(node, flags string) instance {
 }
 
 func TestStocksStarRunsWhatOursDoesNot(t *testing.T) {
-	collector := catalog.Definition{Name: "garbage-collector-controller", Alias: "garbagecollector", OptIn: true}
+	collector := catalog.Definition{Name: "garbage-collector-controller", Alias: "garbagecollector", Group: catalog.HousekeepingGroup}
 	for flags, want := range map[string]bool{"": true, "--controllers=*": true, "--controllers=*,-garbagecollector": false} {
 		seen := sightings{instances: map[string]instance{}}
 		seen.sawPod(on("a", flags))

@@ -41,7 +41,7 @@ func newPlacedSet(obj object.API) *placedSet {
 // wakeOnNodes wakes every set when a node comes or goes, since even one that does not fit may have a pod there.
 // When a node changes, it spares the sets for which the node is known to fit as before.
 func wakeOnNodes(loop *reconcile.Loop, caches *informer.Caches) {
-	sets := informer.StoreOf(caches, informer.Shape[*placedSet]{Kind: object.DaemonSet, Convert: newPlacedSet, Same: func(_, _ *placedSet) bool { return true }})
+	sets := informer.StoreOf(caches, informer.Shape[*placedSet]{Kind: object.DaemonSet, Convert: newPlacedSet})
 	caches.Nodes().OnChange(func(change informer.Change[*slim.Node]) {
 		cameOrWent := change.Old == nil || change.New == nil
 		for _, set := range sets.All() {

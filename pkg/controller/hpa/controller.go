@@ -20,8 +20,9 @@ import (
 // New returns the autoscaler. Its plans ask the questions rules.ScaleOf and metric.Query.
 func New(env reconcile.Env, settings *setting.Value[autoscaling.Settings]) []*reconcile.Loop {
 	autoscalers := informer.Whole[*autoscalingv2.HorizontalPodAutoscaler](env.Caches)
+	// An autoscaler looks at pods and targets only once a period, so their changes wake nobody.
 	pods := informer.IndexByLabel(informer.StoreOf(env.Caches, informer.Shape[*slim.PodRequests]{
-		Kind: object.Pod, Convert: slim.RequestsOf, Same: wakesNobody[*slim.PodRequests], PodSelection: slim.RequestsSelection(),
+		Kind: object.Pod, Convert: slim.RequestsOf, PodSelection: slim.RequestsSelection(),
 	}))
 	targets, meters := newTargets(env.Caches, autoscalers), newMeters(env)
 	return []*reconcile.Loop{reconcile.NewLoop(env, reconcile.Spec[*autoscalingv2.HorizontalPodAutoscaler, memory]{
@@ -45,6 +46,3 @@ func New(env reconcile.Env, settings *setting.Value[autoscaling.Settings]) []*re
 		},
 	})}
 }
-
-// wakesNobody is the Same of a store with no handlers: an autoscaler looks at pods and targets only once a period.
-func wakesNobody[T informer.Item](_, _ T) bool { return true }

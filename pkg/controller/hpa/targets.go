@@ -38,7 +38,7 @@ type targetKey struct {
 func newTargets(caches *informer.Caches, autoscalers *informer.Store[*autoscalingv2.HorizontalPodAutoscaler]) *targets {
 	t := &targets{lastRead: map[object.Key]*reading{}}
 	for _, kind := range []object.Kind{object.Deployment, object.StatefulSet} {
-		store := informer.StoreOf(caches, informer.Shape[*workload]{Kind: kind, Convert: workloadOf, Same: wakesNobody[*workload]})
+		store := informer.StoreOf(caches, informer.Shape[*workload]{Kind: kind, Convert: workloadOf})
 		t.watched = append(t.watched, watchedKind{store, informer.IndexBySelector(store, func(w *workload) *metav1.LabelSelector { return w.selector })})
 	}
 	t.byTarget = informer.IndexOf(autoscalers, "target", func(autoscaler *autoscalingv2.HorizontalPodAutoscaler) []targetKey {

@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(c.dir, c.servers.Etcd.URL.Host, c.servers.APIServer.HostPort())
+	fmt.Println(c.reaper.Dir, c.Processes.Etcd.URL.Host, c.Processes.APIServer.HostPort())
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	runtime.KeepAlive(c)
 }

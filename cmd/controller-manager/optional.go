@@ -10,7 +10,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// ownFlags returns the flags of one of catalog.Additions, with its workers among them. workers is nil if no flag sets them.
+// ownFlags returns the flags of one of catalog.Optional, with its workers among them. workers is nil if no flag sets them.
 func ownFlags(controller catalog.Definition) (flags *pflag.FlagSet, workers *int32) {
 	flags = pflag.NewFlagSet("", pflag.ContinueOnError)
 	for _, flag := range controller.Flags.All() {
@@ -25,7 +25,7 @@ func ownFlags(controller catalog.Definition) (flags *pflag.FlagSet, workers *int
 // addAdditionFlags takes their values as text. A list of flags that was written for stock may hold
 // any value for a controller that is off here, so they are parsed only once it is known to be on.
 func addAdditionFlags(flags *pflag.FlagSet) {
-	for _, controller := range catalog.Additions() {
+	for _, controller := range catalog.Optional() {
 		own, _ := ownFlags(controller)
 		own.VisitAll(func(flag *pflag.Flag) {
 			flags.Var(&unparsed{text: flag.DefValue, typeName: flag.Value.Type()}, flag.Name, flag.Usage)
@@ -49,7 +49,7 @@ func (u *unparsed) Set(text string) error {
 // configureAdditions parses and checks the flags of those that are among the selected controllers.
 func (o *options) configureAdditions(selected []catalog.Definition, given catalog.FlagValues) error {
 	var problems []error
-	for _, controller := range additionsAmong(selected) {
+	for _, controller := range optionalAmong(selected) {
 		problems = append(problems, controller.Flags.Apply(given))
 		own, workers := ownFlags(controller)
 		if text, found := given[controller.WorkersFlag]; found {
@@ -65,13 +65,13 @@ func (o *options) configureAdditions(selected []catalog.Definition, given catalo
 	return errors.Join(problems...)
 }
 
-func additionsAmong(controllers []catalog.Definition) []catalog.Definition {
-	return slices.DeleteFunc(slices.Clone(controllers), func(controller catalog.Definition) bool { return !controller.Addition })
+func optionalAmong(controllers []catalog.Definition) []catalog.Definition {
+	return slices.DeleteFunc(slices.Clone(controllers), func(controller catalog.Definition) bool { return controller.Group != catalog.OptionalGroup })
 }
 
 // flagsOfAdditionsThatAreOff returns the names of the flags that configureAdditions leaves unread.
 func flagsOfAdditionsThatAreOff(selected []catalog.Definition) (names []string) {
-	for _, controller := range catalog.Additions() {
+	for _, controller := range catalog.Optional() {
 		if !slices.ContainsFunc(selected, func(on catalog.Definition) bool { return on.Name == controller.Name }) {
 			own, _ := ownFlags(controller)
 			own.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })

@@ -30,7 +30,7 @@ func (c *cluster) addMember(name string, options ...func(*corev1.Pod)) *corev1.P
 
 // plannedLists returns the slices and the Endpoints that the planners would create.
 func (c *cluster) plannedLists() (lists []object.API) {
-	for _, write := range planWith(catalog.Additions(), c, c.objects[0]).Writes {
+	for _, write := range planWith(catalog.Optional(), c, c.objects[0]).Writes {
 		lists = append(lists, write.Body)
 	}
 	return lists

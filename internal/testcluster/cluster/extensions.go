@@ -1,27 +1,22 @@
-package main
+package cluster
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
-	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/cert"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/manifests"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/manifests"
 )
 
 const (
@@ -123,50 +118,6 @@ func (e extensions) prepare(dir string) (env []string, err error) {
 	}, nil
 }
 
-// A webhookEndpoint is where the suite is to serve its webhooks.
-type webhookEndpoint struct {
-	port, certDir string
-	caBundle      []byte
-}
-
-func newWebhookEndpoint(certDir string) (webhookEndpoint, error) {
-	chain, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, []string{"localhost"})
-	if err != nil {
-		return webhookEndpoint{}, err
-	}
-	err = os.Mkdir(certDir, 0o700)
-	for name, content := range map[string][]byte{"tls.crt": chain, "tls.key": key, "ca.crt": chain} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(certDir, name), content, 0o600))
-	}
-	if err != nil {
-		return webhookEndpoint{}, err
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(loopback, "0"))
-	if err != nil {
-		return webhookEndpoint{}, err
-	}
-	return webhookEndpoint{port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), certDir: certDir, caBundle: chain}, listener.Close()
-}
-
-// urlFor keeps only the path of where a webhook was: a URL, or else a path of a Service.
-func (w webhookEndpoint) urlFor(oldURL, servicePath *string) *string {
-	path := ptr.Deref(servicePath, "")
-	if old, err := url.Parse(ptr.Deref(oldURL, "")); err == nil && old.Path != "" {
-		path = old.Path
-	}
-	return new((&url.URL{Scheme: "https", Host: net.JoinHostPort(loopback, w.port), Path: path}).String())
-}
-
-func (w webhookEndpoint) redirect(config *admissionv1.WebhookClientConfig) {
-	service := ptr.Deref(config.Service, admissionv1.ServiceReference{})
-	*config = admissionv1.WebhookClientConfig{URL: w.urlFor(config.URL, service.Path), CABundle: w.caBundle}
-}
-
-func (w webhookEndpoint) redirectConversion(config *apiextensionsv1.WebhookClientConfig) {
-	service := ptr.Deref(config.Service, apiextensionsv1.ServiceReference{})
-	*config = apiextensionsv1.WebhookClientConfig{URL: w.urlFor(config.URL, service.Path), CABundle: w.caBundle}
-}
-
 func (e extensions) installCRDs(config *rest.Config) error {
 	if len(e.crds) == 0 {
 		return nil
@@ -177,34 +128,41 @@ func (e extensions) installCRDs(config *rest.Config) error {
 	return nil
 }
 
-func (e extensions) installWebhooks(config *rest.Config) error {
-	if !e.hasWebhooks() {
-		return nil
-	}
-	options := envtest.WebhookInstallOptions{
-		MutatingWebhooks: e.mutating, ValidatingWebhooks: e.validating, MaxTime: installTimeout, PollInterval: installPoll,
-		LocalServingCAData: []byte("set"), // This keeps envtest from choosing a port and certificates of its own.
-	}
-	if err := options.Install(config); err != nil {
+// installWebhooks replaces any configuration of the same name, as one that a killed attach has left.
+func (e extensions) installWebhooks(ctx context.Context, config *rest.Config) error {
+	err := e.forEachWebhook(config, func(c client.Client, configuration client.Object) error {
+		stored := configuration.DeepCopyObject().(client.Object)
+		if err := c.Get(ctx, client.ObjectKeyFromObject(configuration), stored); apierrors.IsNotFound(err) {
+			return c.Create(ctx, configuration)
+		} else if err != nil {
+			return err
+		}
+		configuration.SetResourceVersion(stored.GetResourceVersion())
+		return c.Update(ctx, configuration)
+	})
+	if err != nil {
 		return fmt.Errorf("--webhooks: %w", err)
 	}
 	return nil
 }
 
-// removeWebhooks spares a server that lives on the webhooks that nobody can serve any longer.
+// removeWebhooks is for a server that lives on, where webhooks that nobody serves would refuse writes.
 func (e extensions) removeWebhooks(ctx context.Context, config *rest.Config) error {
-	if !e.hasWebhooks() {
-		return nil
-	}
+	return e.forEachWebhook(config, func(c client.Client, configuration client.Object) error {
+		return client.IgnoreNotFound(c.Delete(ctx, configuration))
+	})
+}
+
+func (e extensions) forEachWebhook(config *rest.Config, do func(client.Client, client.Object) error) error {
 	c, err := client.New(config, client.Options{})
 	if err != nil {
 		return err
 	}
 	for _, configuration := range e.mutating {
-		err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, configuration)))
+		err = errors.Join(err, do(c, configuration))
 	}
 	for _, configuration := range e.validating {
-		err = errors.Join(err, client.IgnoreNotFound(c.Delete(ctx, configuration)))
+		err = errors.Join(err, do(c, configuration))
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package main
+package cluster
 
 import (
 	"errors"
@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/go-logr/logr"
-	"github.com/spf13/pflag"
 	"k8s.io/klog/v2"
 	"k8s.io/klog/v2/textlogger"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
@@ -23,23 +22,13 @@ import (
 // Kubernetes supports no more.
 const mostNodes = 5000
 
-// clusterFlags are those that every subcommand has.
-type clusterFlags struct {
-	nodes                int
-	controllers, without []string
-	crds, webhooks       []string
-	fates                string
-	verbose              bool
-}
-
-func (f *clusterFlags) addTo(flags *pflag.FlagSet) {
-	flags.IntVar(&f.nodes, "nodes", 3, "Register `N` simulated nodes, from node-1 on.")
-	flags.StringSliceVar(&f.controllers, "controllers", []string{"all"}, "Run these `CONTROLLERS`: names, all or none. \"all,-job\" leaves one out.")
-	flags.StringSliceVar(&f.without, "without", nil, "Turn off these simulated `PARTS`: kubelets, scheduler, volumes, metrics.")
-	flags.StringArrayVar(&f.crds, "crds", nil, "Install the CustomResourceDefinitions in `DIR`, or in a file. May be repeated.")
-	flags.StringArrayVar(&f.webhooks, "webhooks", nil, "Install the webhook configurations in `FILE`, or in a folder, pointed at a loopback port. May be repeated.")
-	flags.StringVar(&f.fates, "fates", "", "Decide what becomes of pods by the rules in `FILE`, such as: label app=web -> exit=1, after=2s")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "Print the logs of the controllers and the nodes.")
+// Flags are those that every subcommand has, as the user gave them.
+type Flags struct {
+	Nodes                int
+	Controllers, Without []string
+	CRDs, Webhooks       []string
+	Fates                string
+	Verbose              bool
 }
 
 // A blueprint is what the flags ask for, with their files read, so that a mistake shows before any server starts.
@@ -48,11 +37,11 @@ type blueprint struct {
 	extensions
 }
 
-func (f *clusterFlags) read() (b blueprint, err error) {
-	if f.nodes < 0 || f.nodes > mostNodes {
-		return b, fmt.Errorf("--nodes must be from 0 to %d, not %d", mostNodes, f.nodes)
+func (f Flags) read() (b blueprint, err error) {
+	if f.Nodes < 0 || f.Nodes > mostNodes {
+		return b, fmt.Errorf("--nodes must be from 0 to %d, not %d", mostNodes, f.Nodes)
 	}
-	without := normalized(f.without)
+	without := normalized(f.Without)
 	for _, part := range without {
 		if !slices.Contains([]string{"kubelets", "scheduler", "volumes", "metrics"}, part) {
 			return b, fmt.Errorf("--without: unknown part %q: the parts are kubelets, scheduler, volumes and metrics", part)
@@ -60,10 +49,10 @@ func (f *clusterFlags) read() (b blueprint, err error) {
 	}
 	b.Metrics, b.Logger = !slices.Contains(without, "metrics"), f.setUpLogs()
 	b.Nodes = simnode.Options{
-		Nodes: simnode.Nodes(f.nodes), ActOutCommands: true, OnInvalidFate: warnOfInvalidFate,
+		Nodes: simnode.Nodes(f.Nodes), ActOutCommands: true, OnInvalidFate: warnOfInvalidFate,
 		NoKubelets: slices.Contains(without, "kubelets"), NoScheduler: slices.Contains(without, "scheduler"), NoVolumes: slices.Contains(without, "volumes"),
 	}
-	switch controllers := normalized(f.controllers); {
+	switch controllers := normalized(f.Controllers); {
 	case len(controllers) == 0:
 		return b, errors.New("--controllers is empty: give names, all or none")
 	case !slices.Equal(controllers, []string{"none"}):
@@ -74,14 +63,14 @@ func (f *clusterFlags) read() (b blueprint, err error) {
 			return b, fmt.Errorf("--controllers=%s turns none on: put all before it, or say none", strings.Join(controllers, ","))
 		}
 	}
-	if f.fates != "" {
-		rules, err := faterules.Load(f.fates)
+	if f.Fates != "" {
+		rules, err := faterules.Load(f.Fates)
 		if err != nil {
 			return b, fmt.Errorf("--fates: %w", err)
 		}
 		b.Nodes.Fate = rules.FateOf
 	}
-	b.extensions, err = readExtensions(f.crds, f.webhooks)
+	b.extensions, err = readExtensions(f.CRDs, f.Webhooks)
 	return b, err
 }
 
@@ -93,9 +82,9 @@ func normalized(list []string) (words []string) {
 }
 
 // setUpLogs keeps the libraries' logs out of the suite's output, unless they are asked for.
-func (f *clusterFlags) setUpLogs() logr.Logger {
+func (f Flags) setUpLogs() logr.Logger {
 	logger := logr.Discard()
-	if f.verbose {
+	if f.Verbose {
 		logger = excerpt.Logger(textlogger.NewLogger(textlogger.NewConfig()))
 	}
 	klog.SetLogger(logger)

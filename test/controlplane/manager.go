@@ -12,7 +12,11 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/server"
 )
+
+const stopTimeout = time.Minute
 
 // Manager is a controller manager process, ours or stock's.
 type Manager struct {
@@ -28,7 +32,7 @@ type Manager struct {
 // default of the same name; write it as --name=value. It does not wait for the
 // manager to become ready.
 func (c *ControlPlane) StartManager(binary Binary, flags ...string) (*Manager, error) {
-	launcher, err := c.tether.launcher(binary.Path)
+	launcher, err := c.reaper.Launcher(binary.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +56,7 @@ func (c *ControlPlane) StartManager(binary Binary, flags ...string) (*Manager, e
 	}
 	go func() {
 		defer close(m.exited)
-		_ = m.cmd.Wait()                            // Wait reports through ProcessState.
-		_ = syscall.Kill(-m.PID(), syscall.SIGKILL) // Only the tether's watchdog is left in the group.
+		_ = m.cmd.Wait() // Wait reports through ProcessState.
 	}()
 
 	c.mu.Lock()
@@ -117,24 +120,17 @@ func (m *Manager) Wait() *os.ProcessState {
 func (m *Manager) Err() error {
 	select {
 	case <-m.exited:
-		return fmt.Errorf("the manager has ended (%s); its last output:\n%s", m.Wait(), lastLines(m.Log(), 40))
+		return fmt.Errorf("the manager has ended (%s); its last output:\n%s", m.Wait(), server.Tail(m.LogPath, 40))
 	default:
 		return nil
 	}
 }
 
 // Log is everything that the manager has printed.
-func (m *Manager) Log() string { return readLog(m.LogPath) }
-
-func readLog(path string) string {
-	text, err := os.ReadFile(path)
+func (m *Manager) Log() string {
+	text, err := os.ReadFile(m.LogPath)
 	if err != nil {
 		return fmt.Sprintf("(no log: %v)", err)
 	}
 	return string(text)
-}
-
-func lastLines(text string, n int) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	return strings.Join(lines[max(0, len(lines)-n):], "\n")
 }

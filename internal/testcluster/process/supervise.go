@@ -1,4 +1,4 @@
-package main
+package process
 
 import (
 	"errors"
@@ -11,10 +11,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// supervise runs the suite in a process group of its own, passes signals on to that, and returns the exit code that a shell would.
+// Supervise runs a suite in a process group of its own, passes signals on to that, and returns the exit code that a shell would.
 // The suite gets the terminal only once it uses it. Until then Ctrl-C reaches our caller too, and a pager beside us can read its keys.
-func supervise(suite *exec.Cmd, j *janitor, signals <-chan os.Signal) (int, error) {
+func (r *Reaper) Supervise(suite *exec.Cmd, signals <-chan os.Signal) (int, error) {
 	suite.Stdin, suite.Stdout, suite.Stderr = os.Stdin, os.Stdout, os.Stderr
+	suite.Env = append(suite.Environ(), r.mark)
 	suite.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	err := suite.Start()
 	signal.Ignore(syscall.SIGTTOU) // Or taking the terminal back would stop us.
@@ -22,7 +23,7 @@ func supervise(suite *exec.Cmd, j *janitor, signals <-chan os.Signal) (int, erro
 		return 0, err
 	}
 	group := suite.Process.Pid
-	j.alsoKill(group)
+	r.alsoKill(group)
 	defer passTerminal(group, syscall.Getpgrp())
 
 	suspended := make(chan os.Signal, 1)
@@ -70,7 +71,7 @@ func awaitExit(pid int) (int, error) {
 // stopAlongWith stops us while the suite is stopped, as after Ctrl-Z. The user's shell waits for that, and wakes only us.
 func stopAlongWith(group int) {
 	passTerminal(group, syscall.Getpgrp())
-	// SIGTSTP would only come back to our own handler. Like it, this one stops nobody whom no shell could wake.
+	// We catch SIGTSTP, so it would not stop us. SIGSTOP would, even with no shell to wake us. The kernel drops SIGTTIN in that case.
 	_ = syscall.Kill(0, syscall.SIGTTIN)
 	time.Sleep(100 * time.Millisecond) // The stop may reach this thread last, and without a shell never does.
 	_ = syscall.Kill(-group, syscall.SIGCONT)

@@ -1,20 +1,19 @@
-package main
+package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"time"
 
-	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/process"
 )
 
 const (
@@ -23,36 +22,6 @@ const (
 	requestTimeout = 10 * time.Second
 	leaveTimeout   = 3 * time.Second
 )
-
-func newAttachCommand() *cobra.Command {
-	var cluster clusterFlags
-	var kubeconfig string
-	command := &cobra.Command{
-		Use:   "attach --kubeconfig FILE",
-		Short: "Serve somebody else's bare API server until interrupted",
-		Long: `attach runs the controllers and the simulated nodes on an API server that has neither, such as envtest's,
-prints "ready", and stays in the foreground. It refuses a server that shows signs of a kubelet or
-of kube-controller-manager, or has a Node that attach did not make.`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			if kubeconfig == "" {
-				return errors.New("attach needs --kubeconfig FILE. It never reads $KUBECONFIG or ~/.kube/config, which may lead to a real cluster")
-			}
-			b, err := cluster.read()
-			if err != nil {
-				return err
-			}
-			config, err := loadKubeconfig(kubeconfig)
-			if err != nil {
-				return fmt.Errorf("--kubeconfig: %w", err)
-			}
-			return attach(command.Context(), b, config)
-		},
-	}
-	command.Flags().StringVar(&kubeconfig, "kubeconfig", "", "An administrator's kubeconfig `FILE`.")
-	cluster.addTo(command.Flags())
-	return command
-}
 
 // loadKubeconfig has none of client-go's fallbacks, to the cluster that we run in or to localhost:8080.
 func loadKubeconfig(path string) (*rest.Config, error) {
@@ -70,16 +39,25 @@ func loadKubeconfig(path string) (*rest.Config, error) {
 	return config, nil
 }
 
-func attach(ctx context.Context, b blueprint, config *rest.Config) error {
-	// Unlike run and up it must undo what it has begun, so a signal cancels the start and does not abandon it.
-	ctx, stop := signal.NotifyContext(ctx, endingSignals()...)
-	defer stop()
-	j, err := startJanitor()
+// Attach serves the bare API server of a kubeconfig until a signal comes.
+func Attach(ctx context.Context, flags Flags, kubeconfig string) error {
+	b, err := flags.read()
 	if err != nil {
 		return err
 	}
-	defer j.cleanUp()
-	env, err := b.prepare(j.dir)
+	config, err := loadKubeconfig(kubeconfig)
+	if err != nil {
+		return fmt.Errorf("--kubeconfig: %w", err)
+	}
+	// Unlike run and up it must undo what it has begun, so a signal cancels the start and does not abandon it.
+	ctx, stop := signal.NotifyContext(ctx, process.EndingSignals()...)
+	defer stop()
+	reaper, err := process.StartReaper()
+	if err != nil {
+		return err
+	}
+	defer reaper.Reap()
+	env, err := b.prepare(reaper.Dir)
 	if err != nil {
 		return err
 	}

@@ -25,12 +25,12 @@ import (
 const (
 	// controllerPatience is how long a command waits for the controller, both to take note of a new template and to obey.
 	controllerPatience = 10 * time.Second
-	steerPause         = 200 * time.Millisecond
+	lookPause          = 200 * time.Millisecond
 )
 
 func newPromoteCommand(c *cluster) *cobra.Command {
 	var full bool
-	command := newSteeringCommand(c, rollout.Promote, "Let a stepped rollout go on to its next step", func() rollout.Command {
+	command := newRolloutCommand(c, rollout.Promote, "Let a stepped rollout go on to its next step", func() rollout.Command {
 		if full {
 			return rollout.PromoteFull
 		}
@@ -42,15 +42,15 @@ func newPromoteCommand(c *cluster) *cobra.Command {
 }
 
 func newAbortCommand(c *cluster) *cobra.Command {
-	return newSteeringCommand(c, rollout.Abort, "Put the pods of a rollout back on the last good revision", func() rollout.Command { return rollout.Abort })
+	return newRolloutCommand(c, rollout.Abort, "Put the pods of a rollout back on the last good revision", func() rollout.Command { return rollout.Abort })
 }
 
 func newRetryCommand(c *cluster) *cobra.Command {
-	return newSteeringCommand(c, rollout.Retry, "Start a failed or aborted rollout again, from its first step", func() rollout.Command { return rollout.Retry })
+	return newRolloutCommand(c, rollout.Retry, "Start a failed or aborted rollout again, from its first step", func() rollout.Command { return rollout.Retry })
 }
 
-// newSteeringCommand returns the subcommand called name. chosen says which command its flags make of it.
-func newSteeringCommand(c *cluster, name rollout.Command, short string, chosen func() rollout.Command) *cobra.Command {
+// newRolloutCommand returns the subcommand called name. chosen says which command its flags make of it.
+func newRolloutCommand(c *cluster, name rollout.Command, short string, chosen func() rollout.Command) *cobra.Command {
 	return &cobra.Command{
 		Use:   string(name) + " KIND/NAME",
 		Short: short,
@@ -70,7 +70,7 @@ The exit status is 0 if the command was given or there was nothing to do, and 1 
 			case !slices.Contains([]object.Kind{object.Deployment, object.StatefulSet, object.DaemonSet}, kind):
 				return fmt.Errorf("a %s has no rollout: name a Deployment, StatefulSet or DaemonSet", kind)
 			}
-			s := steering{cluster: c, command: chosen(), out: command.OutOrStdout()}
+			s := rolloutCommand{cluster: c, command: chosen(), out: command.OutOrStdout()}
 			if s.source, s.query, err = c.connect(); err != nil {
 				return err
 			}
@@ -80,8 +80,8 @@ The exit status is 0 if the command was given or there was nothing to do, and 1 
 	}
 }
 
-// steering is one command to one rollout.
-type steering struct {
+// rolloutCommand is one command to one rollout.
+type rolloutCommand struct {
 	*cluster
 	command rollout.Command
 	source  snapshot.Source
@@ -89,7 +89,7 @@ type steering struct {
 	out     io.Writer
 }
 
-func (s steering) run(ctx context.Context) error {
+func (s rolloutCommand) run(ctx context.Context) error {
 	before, err := s.lookUntil(ctx, func(r snapshot.Rollout) bool {
 		return r.Report != nil && (!r.Unrecorded || r.Deferred || r.RunBy.IsStock())
 	})
@@ -124,17 +124,17 @@ func (s steering) run(ctx context.Context) error {
 	}
 }
 
-func (s steering) workload() string {
+func (s rolloutCommand) workload() string {
 	return strings.ToLower(string(s.query.Kind)) + "/" + s.query.Name
 }
 
-func (s steering) say(format string, args ...any) error {
+func (s rolloutCommand) say(format string, args ...any) error {
 	_, err := fmt.Fprintln(s.out, s.workload()+":", render.OneLine(fmt.Sprintf(format, args...)))
 	return err
 }
 
 // lookUntil returns the first look that is enough or, once its patience has run out, the latest.
-func (s steering) lookUntil(ctx context.Context, enough func(snapshot.Rollout) bool) (r snapshot.Rollout, err error) {
+func (s rolloutCommand) lookUntil(ctx context.Context, enough func(snapshot.Rollout) bool) (r snapshot.Rollout, err error) {
 	for deadline := time.Now().Add(controllerPatience); ; {
 		now := time.Now()
 		listed, err := snapshot.New(ctx, s.source, catalog.Workloads(), s.query.Namespace, now)
@@ -147,13 +147,13 @@ func (s steering) lookUntil(ctx context.Context, enough func(snapshot.Rollout) b
 		select {
 		case <-ctx.Done():
 			return r, ctx.Err()
-		case <-time.After(max(steerPause, time.Since(now))):
+		case <-time.After(max(lookPause, time.Since(now))):
 		}
 	}
 }
 
 // annotate needs no precondition, as the value names the rollout that it is for.
-func (s steering) annotate(ctx context.Context, value string) error {
+func (s rolloutCommand) annotate(ctx context.Context, value string) error {
 	config, _, err := s.config()
 	if err != nil {
 		return err

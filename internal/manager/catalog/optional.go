@@ -16,8 +16,8 @@ import (
 // The server accepts no larger slice.
 const largestSlice = 1000
 
-// Additions returns the controllers that replace stock's only if they are named. No "*" of ours stands for them.
-func Additions() []Definition {
+// Optional returns the controllers that replace stock's only if they are named. No "*" of ours stands for them.
+func Optional() []Definition {
 	return []Definition{
 		endpointSliceController(), endpointsController(), ephemeralVolumeController(),
 		autoscalerController(), disruptionController(), podGarbageCollector(),
@@ -36,7 +36,7 @@ func endpointSliceController() Definition {
 		return nil
 	})
 	return Definition{
-		Name: "endpointslice-controller", Alias: "endpointslice", Addition: true, Owns: object.EndpointSlice,
+		Name: "endpointslice-controller", Alias: "endpointslice", Group: OptionalGroup, Owns: object.EndpointSlice,
 		ServiceAccount: "endpointslice-controller", EventSource: "endpoint-slice-controller",
 		WorkersFlag: "concurrent-service-endpoint-syncs", DefaultWorkers: 5, MaxWorkers: 50,
 		New:   func(env reconcile.Env) []*reconcile.Loop { return endpointslice.New(env, settings) },
@@ -49,7 +49,7 @@ func endpointsController() Definition {
 		set.DurationVar(&s.BatchPeriod, "endpoint-updates-batch-period", 0, "How long endpoints-controller gathers changes to pods before it writes.")
 	}, anyValueWillDo)
 	return Definition{
-		Name: "endpoints-controller", Alias: "endpoint", Addition: true, Owns: object.Endpoints,
+		Name: "endpoints-controller", Alias: "endpoint", Group: OptionalGroup, Owns: object.Endpoints,
 		ServiceAccount: "endpoint-controller", EventSource: "endpoint-controller",
 		WorkersFlag: "concurrent-endpoint-syncs", DefaultWorkers: 5,
 		New:   func(env reconcile.Env) []*reconcile.Loop { return endpoints.New(env, settings) },
@@ -59,7 +59,7 @@ func endpointsController() Definition {
 
 func ephemeralVolumeController() Definition {
 	return Definition{
-		Name: "ephemeral-volume-controller", Alias: "ephemeral-volume", Addition: true, Owns: object.Pod,
+		Name: "ephemeral-volume-controller", Alias: "ephemeral-volume", Group: OptionalGroup, Owns: object.Pod,
 		ServiceAccount: "ephemeral-volume-controller", EventSource: "ephemeral_volume",
 		WorkersFlag: "concurrent-ephemeralvolume-syncs", DefaultWorkers: 5,
 		New: ephemeral.New, Answerer: wholePods,

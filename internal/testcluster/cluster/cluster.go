@@ -1,4 +1,5 @@
-package main
+// Package cluster is what the subcommands of testcluster do.
+package cluster
 
 import (
 	"context"
@@ -7,67 +8,53 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/assets"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/assets"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/process"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/server"
 )
 
-// downloadFlags are those of the subcommands that start their own servers.
-type downloadFlags struct{ index, version string }
-
-func (f *downloadFlags) addTo(flags *pflag.FlagSet) {
-	index, isSet := os.LookupEnv("TESTCLUSTER_DOWNLOAD_INDEX")
-	if !isSet {
-		index = envtest.DefaultBinaryAssetsIndexURL
-	}
-	flags.StringVar(&f.index, "download-index", index,
-		"If neither $KUBEBUILDER_ASSETS nor PATH has the programs, download them by the envtest index at `URL`; \"\" never does. Also $TESTCLUSTER_DOWNLOAD_INDEX.")
-	flags.StringVar(&f.version, "download-version", "",
-		"The `VERSION` of Kubernetes, such as 1.33 or 1.33.0. Programs of another are an error. Without it, any will do, and "+assets.DefaultVersion+" is downloaded.")
-}
-
-// An ownCluster has its own etcd and API server. There is nothing to stop: the janitor kills those, which is quickest.
+// An ownCluster has its own etcd and API server. There is nothing to stop: the reaper kills those, which is quickest.
 type ownCluster struct {
 	*simcluster.Cluster
-	plane      *controlplane.ControlPlane
+	server     *server.Server
 	kubeconfig string
 	// env is what a client needs beside its PATH.
 	env []string
 }
 
 // supplyPrograms returns a folder with etcd, kube-apiserver and kubectl.
-func supplyPrograms(ctx context.Context, j *janitor, flags downloadFlags) (string, error) {
-	bin := filepath.Join(j.dir, "bin")
+func supplyPrograms(ctx context.Context, reaper *process.Reaper, download assets.Download) (string, error) {
+	bin := filepath.Join(reaper.Dir, "bin")
 	if err := os.Mkdir(bin, 0o700); err != nil {
 		return "", err
 	}
-	return bin, assets.Link(ctx, bin, assets.Download{Index: flags.index, Version: flags.version, Progress: os.Stderr, Temporary: j.alsoRemove})
+	download.Progress, download.Temporary = os.Stderr, reaper.AlsoRemove
+	return bin, assets.Link(ctx, bin, download)
 }
 
-func startOwnCluster(ctx context.Context, j *janitor, bin string, b blueprint) (c ownCluster, err error) {
+func startOwnCluster(ctx context.Context, reaper *process.Reaper, bin string, b blueprint) (c ownCluster, err error) {
 	var starting errgroup.Group
 	starting.Go(func() (err error) {
-		c.plane, err = controlplane.Start(ctx, controlplane.Options{Programs: controlplane.Programs(bin), Dir: j.dir, APIServerFlags: apiServerFlags(b)})
+		c.server, err = server.Start(ctx, reaper, server.Options{Programs: bin, APIServerFlags: apiServerFlags(b)})
 		return err
 	})
 	starting.Go(func() (err error) {
-		c.env, err = b.prepare(j.dir)
+		c.env, err = b.prepare(reaper.Dir)
 		return err
 	})
 	if err := starting.Wait(); err != nil {
 		return c, err
 	}
 	b.ID = "own"
-	if c.Cluster, err = b.build(ctx, c.plane.Config); err != nil {
+	if c.Cluster, err = b.build(ctx, c.server.Config); err != nil {
 		return c, err
 	}
-	c.kubeconfig = filepath.Join(j.dir, "kubeconfig")
-	return c, addToKubeconfig(c.kubeconfig, c.plane.Config)
+	c.kubeconfig = reaper.Kubeconfig()
+	return c, addToKubeconfig(c.kubeconfig, c.server.Config)
 }
 
 func apiServerFlags(b blueprint) map[string]string {
@@ -95,7 +82,7 @@ func (b blueprint) build(ctx context.Context, config *rest.Config) (cluster *sim
 	})
 	// Nobody serves the webhooks yet, so they come after all that they might refuse.
 	if err = starting.Wait(); err == nil {
-		if err = b.installWebhooks(config); err != nil {
+		if err = b.installWebhooks(ctx, config); err != nil {
 			// Those that were installed would refuse writes for good on a server that lives on.
 			err = errors.Join(err, b.removeWebhooks(context.WithoutCancel(ctx), config))
 		}

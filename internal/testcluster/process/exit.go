@@ -1,0 +1,19 @@
+package process
+
+import "fmt"
+
+// These exit codes are those of env and timeout, and a shell's for the signal n is 128+n.
+const (
+	ExitOwnFailure = 125
+	ExitCannotRun  = 126
+	ExitNotFound   = 127
+	exitBySignal   = 128
+)
+
+// An ExitError ends the program with a code. Its cause, if it has one, is printed.
+type ExitError struct {
+	Code  int
+	Cause error
+}
+
+func (e ExitError) Error() string { return fmt.Sprint("exit code ", e.Code) }
