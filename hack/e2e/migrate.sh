@@ -108,13 +108,26 @@ hand_over() {
 	await "the fourth pod is gone" kubectl wait --for=jsonpath='{.status.replicas}=3' deployment/web
 }
 
+held_rollouts() {
+	metrics | tee "$LOGS/metrics.txt" | awk '/_rollout_phase.*"Held"/ { n++ } END { print n + 0 }'
+}
+
+hold_and_promote() {
+	kubectl annotate deployment/web "$ours/steps=1:manual" >/dev/null
+	kubectl set env deployment/web "BY=$ours" >/dev/null
+	await "a canary is held" prints 1 held_rollouts
+	prints 1 kubectl get deployment/web -o 'jsonpath={.status.updatedReplicas}'
+	kubectl annotate deployment/web "$ours/promote=revision=3,attempt=1,step=all" >/dev/null
+	roll_out "$ours"
+}
+
 run_workloads() {
 	step "Run workloads"
-	roll_out "$ours"
+	hold_and_promote
 	kubectl create -f job.yaml >/dev/null
 	await "the Job is complete" kubectl wait --for=condition=Complete job/batch
 	prints "$ours $ours $ours " creators batch
-	metrics >"$LOGS/metrics.txt"
+	metrics >>"$LOGS/metrics.txt"
 	kubectl delete job/batch >/dev/null
 	await "stock's garbage collector has removed its pods" prints "" pods batch
 }
