@@ -25,7 +25,7 @@ type BySelector[O Item] struct {
 type preparedSelector struct {
 	source      *metav1.LabelSelector
 	expressions expressions
-	// convert validates every value, which is slow. So it is left to the owner's own pass.
+	// convert validates every value, which is slow. So the owner's own pass calls it, and the shared watch does not.
 	convert func() (labels.Selector, error)
 }
 
@@ -112,7 +112,7 @@ func prepare(selector *metav1.LabelSelector) *preparedSelector {
 	}
 }
 
-// emptiest returns the way with the fewest owners. Many may share a label such as tier=web, which tells none of them apart.
+// emptiest returns the filing under whose labels the fewest owners are. Many may share a label such as tier=web, which tells none of them apart.
 func (x *BySelector[O]) emptiest(ways [][]label) []label {
 	crowds := make([]int, len(ways))
 	for i, way := range ways {
@@ -123,7 +123,7 @@ func (x *BySelector[O]) emptiest(ways [][]label) []label {
 	return ways[slices.Index(crowds, slices.Min(crowds))]
 }
 
-// filings returns the ways to file an owner. Whatever it selects has one of the labels of each way.
+// filings returns the sets of labels under which an owner could be filed. Every object that it selects has a label of each set.
 func (x *BySelector[O]) filings(owner O) (ways [][]label) {
 	selector, namespace := x.selectorOf(owner), owner.GetNamespace()
 	if selector == nil {

@@ -15,7 +15,7 @@ import (
 // Ask for all stores and indexes before any is fed. The zero Caches is ready.
 type Caches struct {
 	shared *shared
-	// stores are those that were asked of this Caches, and optional has those that were asked of Optional.
+	// stores are those that the controller needs, and optional has those that it asked for through Optional.
 	stores   []anyStore
 	optional *Caches
 }

@@ -22,7 +22,7 @@ type expressions struct {
 // keyRule is what all the expressions about one key come to.
 type keyRule struct {
 	required, forbidden bool
-	// allowed is nil if any value will do that is not among refused.
+	// allowed is nil if every value matches but the refused ones.
 	allowed, refused sets.Set[string]
 }
 

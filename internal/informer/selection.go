@@ -17,7 +17,7 @@ type label struct {
 	namespace, key, value string
 }
 
-// narrowest returns a copy of the fewest objects, by name, among which is every match of selector. They are all, unless selector
+// narrowest returns the candidates for a match of selector, by name. Those are all objects of the namespace, unless selector
 // requires a label to have one of some values.
 func narrowest[T Item](all []T, namespace string, selector labels.Selector, with func(label) []T) []T {
 	requirements, _ := selector.Requirements()

@@ -19,7 +19,7 @@ type Sink struct {
 	stateMu sync.RWMutex
 	version string
 	invalid bool
-	// lastList is the value of shared.lists that the latest list got.
+	// lastList is the number of this sink's latest list, as shared.lists counts them.
 	lastList uint64
 }
 

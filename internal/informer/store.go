@@ -36,7 +36,7 @@ type Store[T Item] struct {
 	handlers []func(Change[T])
 	// firstListHandlers are those of the handlers that are told of the first list too.
 	firstListHandlers []func(Change[T])
-	// unflushed belongs to the goroutine that feeds the sink.
+	// unflushed has the changes that the handlers have yet to be told of. Only the goroutine that feeds the sink uses it.
 	unflushed []Change[T]
 
 	mu         sync.RWMutex

@@ -15,7 +15,7 @@ type View struct {
 	caches    *Caches
 	namespace string
 	layers    []layer
-	// lists is how many lists the sinks had taken in at the last Settle.
+	// lists is the number of full lists that the sinks had taken in at the last Settle.
 	lists uint64
 }
 

@@ -23,7 +23,7 @@ const (
 	bookmarkTimeoutSeconds = 3
 )
 
-// errNoBookmark is no fault of the server's. It owes us none, and without its watch cache it sends none.
+// errNoBookmark is no fault of the server's: the API promises no bookmarks, and without the watch cache none are sent.
 var errNoBookmark = errors.New("the watch ended without a bookmark")
 
 // WaitSynced waits for the first list. It fails only when ctx ends.

@@ -46,7 +46,7 @@ func (s kindSource) List(ctx context.Context, keep func(object.API) runtime.Obje
 		if version, err = s.client.StreamPods(ctx, add); err == nil {
 			return items, version, nil
 		}
-		// One reply may take longer than the server allows.
+		// All pods in one reply may take longer than the server allows a request.
 		klog.FromContext(ctx).V(2).Info("Cannot list all pods at once; will read pages", "err", err)
 		items = nil
 	}

@@ -19,7 +19,7 @@ type Query struct {
 	Source autoscalingv2.MetricSourceType
 	// Name and Selector identify a metric that is not a resource.
 	Name, Selector string
-	// PodSelector is for Resource and Pods, and Object for Object.
+	// PodSelector is set for the sources Resource and Pods, and Object for the source Object.
 	PodSelector string
 	Object      autoscalingv2.CrossVersionObjectReference
 	// Attempt tells a new request from an earlier one.
@@ -43,7 +43,7 @@ type Samples struct {
 
 // PodSample is what was measured of one pod.
 type PodSample struct {
-	// Value is for Pods, and the rest for Resource.
+	// Value is set for the source Pods, and the other fields for the source Resource.
 	Value      slim.Milli
 	Containers map[string]map[corev1.ResourceName]slim.Milli
 	Timestamp  time.Time

@@ -23,7 +23,7 @@ func IsListing(obj Object) bool {
 	return kind == EndpointSlice || kind == Endpoints
 }
 
-// ListingWrite returns the field manager that was the last to change field, and when it last wrote obj. It is "" for ours.
+// ListingWrite returns the field manager that last changed field, and when it last wrote obj. The manager is "" if it is ours.
 func ListingWrite(obj metav1.Object, field ListingField) (manager string, at time.Time) {
 	for _, entry := range obj.GetManagedFields() {
 		if entry.Manager == OurManager || entry.Time == nil {

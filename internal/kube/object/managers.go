@@ -15,7 +15,7 @@ const (
 	StockManager = "kube-controller-manager"
 )
 
-// SliceController is the managed-by label of the EndpointSlices that list a Service's pods. It is stock's, so that either side knows the other's.
+// SliceController is the managed-by label of the EndpointSlices that list a Service's pods. We use stock's value, so that each takes over the other's slices.
 const SliceController = "endpointslice-controller.k8s.io"
 
 // AnnotationPrefix begins the key of every annotation that is ours.
@@ -48,7 +48,7 @@ func TrimManagedFields(obj metav1.Object) {
 // Creator returns the field manager that alone has written obj's spec since obj was created, or "". An object that came with
 // the entries of its backup has none: either the restoring tool has an entry too, or the old entry is older than the object.
 func Creator(obj metav1.Object) (creator string) {
-	// Every entry of a listing counts, as an Endpoints without pods is only metadata.
+	// For an EndpointSlice or an Endpoints every entry counts, since one without pods has only metadata.
 	allCount := IsListing(obj)
 	for _, entry := range obj.GetManagedFields() {
 		if !allCount && !ownsSpec(entry) {

@@ -8,7 +8,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// Job is what is still read of a Job once it has finished, and until then the whole of it too.
+// Job has the fields that are read of a finished Job. An unfinished one is also kept whole.
 type Job struct {
 	// ObjectMeta lacks the annotation of "kubectl apply".
 	metav1.ObjectMeta

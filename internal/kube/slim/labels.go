@@ -13,7 +13,7 @@ type Labels struct {
 	encoded unique.Handle[string]
 }
 
-// No valid label contains either byte.
+// No valid label contains either separator.
 const (
 	endOfKey   = "\x00"
 	endOfLabel = "\x01"

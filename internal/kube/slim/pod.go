@@ -42,7 +42,7 @@ type Pod struct {
 	Tracked bool
 	// SentPreemptionPolicy tells a copy of a pod from one that was made from a template.
 	SentPreemptionPolicy bool
-	// Generation wakes nobody.
+	// Same ignores Generation, so a change of it alone wakes no owner.
 	Generation int32
 
 	// Index is set for a pod with a completion index annotation.

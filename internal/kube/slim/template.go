@@ -44,5 +44,5 @@ func (t Template) Decode() *corev1.PodTemplateSpec {
 }
 
 // IdenticalButForHash reports whether the two are the same, byte for byte, without their pod-template-hash.
-// Templates that are not may still mean the same, as 1Gi and 1073741824 do.
+// Templates that differ may still mean the same, as 1Gi and 1073741824 do.
 func (t Template) IdenticalButForHash(other Template) bool { return t.encoded.Equal(other.encoded) }

@@ -128,7 +128,7 @@ func readInAnyVersion[T item](ctx context.Context, r reader, group string, param
 	return items, err
 }
 
-// readList returns from one to most items, which are all complete.
+// readList fails for a list that is empty, has more items than most, or has an incomplete one.
 func readList[T item](ctx context.Context, r reader, api schema.GroupVersion, params url.Values, most int, path ...string) ([]T, error) {
 	answer, err := apiclient.GetJSON[list[T]](ctx, r.Client, api, params, append([]string{"namespaces", r.namespace}, path...)...)
 	if err == nil {

@@ -81,7 +81,7 @@ func (a *amount) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf("the value %q is not a number: %w", text, err)
 	}
 	if a.milli = slim.SignedMilliOf(quantity); a.milli == -slim.MaxMilli {
-		// This is what Go makes of NaN as an int64 on amd64. It would read as no load at all.
+		// An adapter that converts NaN to an int64 on amd64 sends this value, which would read as no load at all.
 		return fmt.Errorf("the value %s stands for NaN", text)
 	}
 	return nil
