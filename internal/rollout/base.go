@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// mostCompleted bounds the record. A return to a revision further back takes the steps.
+// mostCompleted bounds record.Completed. A return to a revision further back takes the steps.
 const mostCompleted = 32
 
-// withCompleted returns the list with name as its last.
+// withCompleted returns a copy of the list with name moved or added to its end.
 func withCompleted(completed []string, name string) []string {
 	others := slices.DeleteFunc(slices.Clone(completed), func(other string) bool { return other == name })
 	return append(others[max(0, len(others)+1-mostCompleted):], name)
@@ -50,8 +50,8 @@ func (m *machine) tookOver(last record) bool {
 	return reachedAll && 2*count(revision.Pods, m.available) > count(revision.Pods, Pod.Active)
 }
 
-// canBeBase is false of a revision that is gone. It is also false of one that completed without a pod of its own:
-// when a server upgrade adds defaults to a DaemonSet's template, its pods keep the label of the revision before.
+// canBeBase is false for a revision that is gone, and for one that completed without a pod of its own. The latter happens
+// when a server upgrade adds defaults to a DaemonSet's template: the pods keep the label of the revision before.
 func (m *machine) canBeBase(name string, last record) bool {
 	base := m.old(name)
 	if base == nil || base.Size > 0 {
@@ -60,10 +60,11 @@ func (m *machine) canBeBase(name string, last record) bool {
 	return base.usable() && (last.Phase != complete || !m.hasOldPods())
 }
 
-// mostAvailable is the base for want of a record, or nil. Among equals it takes the one with the most pods, and then the latest.
+// mostAvailable returns the old revision with the most available pods, or nil. It is the base if no record names a usable one.
+// Ties go to the revision with the most pods, and then to the latest.
 func (m *machine) mostAvailable() *Revision {
-	if len(m.Old) == 0 || (!m.hasOldPods() && !m.Current.Untried) {
-		// Without old pods, the current revision may have been rolled out long ago.
+	mayBeLongRolledOut := !m.hasOldPods() && !m.Current.Untried
+	if len(m.Old) == 0 || mayBeLongRolledOut {
 		return nil
 	}
 	best := slices.MaxFunc(m.Old, func(a, b Revision) int {

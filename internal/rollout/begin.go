@@ -6,7 +6,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
-// resume returns the record of the current revision's rollout, and whether that begins with this pass.
+// resume returns the record of the current revision's rollout. isNew is true if the rollout begins with this pass.
 func (m *machine) resume(last *record) (r record, isNew bool, events []plan.Event) {
 	if last != nil && m.isOutOfDate(*last) {
 		last = nil
@@ -18,7 +18,7 @@ func (m *machine) resume(last *record) (r record, isNew bool, events []plan.Even
 	return m.addressed(*last), false, nil
 }
 
-// addressed gives r the current revision's name and number. A twin of the revision may have brought new ones.
+// addressed gives r the name and number by which commands address the current revision. Both can change when a twin appears.
 func (m *machine) addressed(r record) record {
 	if r.Revision != m.Current.Name || r.Number != m.Current.Number {
 		r.Revision, r.Number = m.Current.Name, m.Current.Number
@@ -32,7 +32,7 @@ func (m *machine) isOutOfDate(r record) bool {
 	noPods := !m.hasOldPods() && m.Current.Size == 0
 	return slices.ContainsFunc(m.Old, func(old Revision) bool {
 		mayHaveRun := old.Size > 0 || (noPods && !old.Untried)
-		// An unfinished rollout accounts for its base's pods, even if an undo that came to nothing has renumbered that.
+		// The base of an unfinished rollout is expected to have pods, even if an undo that never began has given it a higher number.
 		accountedFor := old.is(r.Revision) || (old.is(r.Base) && r.Phase != complete)
 		return old.Number > r.Number && mayHaveRun && !accountedFor
 	})
@@ -51,7 +51,7 @@ func (m *machine) begin(last *record) (record, []plan.Event) {
 		return r, nil
 	}
 	if m.wasRolledOutByOthers(last) {
-		// There is nothing left to gate, and a base would bring back what is long gone.
+		// No pod is left for the steps to hold back, and an abort to a base would bring back a version that is long gone.
 		if r.Completed = nil; slices.ContainsFunc(m.Current.Pods, m.available) {
 			return m.toComplete(r), nil
 		}
@@ -84,7 +84,7 @@ func (m *machine) wasRolledOutByOthers(last *record) bool {
 	return m.Current.Size > 0 && !m.hasOldPods() && !gotPodsFromUs
 }
 
-// beginReturn begins the way back to a revision that completed. Those that came after it count as undone from now on.
+// beginReturn begins the way back to a revision that completed. Revisions that completed after it count as undone.
 func (m *machine) beginReturn(r record, earlier []string) (record, []plan.Event) {
 	r.Phase, r.Base, r.Position, r.Completed = returning, "", position{}, withCompleted(earlier, r.Revision)
 	if !m.hasSteps {
@@ -97,14 +97,15 @@ func (m *machine) hasThirdRevision(r record) bool {
 	return slices.ContainsFunc(m.Old, func(old Revision) bool { return old.Size > 0 && !old.is(r.Base) })
 }
 
-// skipAtBegin is asked once, so that no later loss of pods or of room ends the steps.
+// skipAtBegin returns why the rollout skips steps, or "". It is called only at the beginning, so that no later loss of pods or of room ends the steps.
 func (m *machine) skipAtBegin(r record) skip {
+	hasNoRoom := m.room == 0 && (m.Wanted > 0 || m.Strategy == Recreate)
 	switch {
 	case r.Base == "":
 		return skipFirstInstall
 	case !m.replacesPods():
 		return skipOnDelete
-	case m.room == 0 && (m.Wanted > 0 || m.Strategy == Recreate):
+	case hasNoRoom:
 		return skipNoRoom
 	case m.serviceIsDown() && m.Current.Size == 0:
 		return skipBaseDown

@@ -15,14 +15,14 @@ func TestBase(t *testing.T) {
 	const one = "1:manual"
 	stories{
 		"a rollout that completed": {one, func(s *story) { s.give(PromoteFull).settle().finish().apply("v3").wants("Progressing: 1 beside v2") }},
-		"not one that is held, however many pods it has": {"9:manual", func(s *story) {
+		"not a held canary, however many pods it has": {"9:manual", func(s *story) {
 			s.settle().updated(9).has("v1", 1).apply("v3").wants("Progressing: 9 beside v1")
 		}},
-		"nor one that has only lost its old pods": {one, func(s *story) { s.held().has("v1", 0).apply("v3").wants("Progressing: 1 beside v1") }},
-		"one that serves everywhere but on a dead node": {one, func(s *story) {
-			s.give(PromoteFull).settle().updated(9).has("v1", 1, unready).nodeDown("v1-0", true).apply("v3").wants("Progressing: 1 beside v2")
+		"not a canary that has only lost the old pods": {one, func(s *story) { s.held().has("v1", 0).apply("v3").wants("Progressing: 1 beside v1") }},
+		"a revision that serves everywhere but on a dead node": {one, func(s *story) {
+			s.give(PromoteFull).settle().updated(9).has("v1", 1, unready).nodeDown("v1-0").apply("v3").wants("Progressing: 1 beside v2")
 		}},
-		"never one that was aborted": {"all:manual", func(s *story) {
+		"never an aborted revision": {"all:manual", func(s *story) {
 			s.settle().finish().give(Abort).settle().apply("v3").annotate(optin.Steps, one).wants("Progressing: 1 beside v1")
 		}},
 		"a return that is half done": {one, func(s *story) {
@@ -31,7 +31,7 @@ func TestBase(t *testing.T) {
 		"without a record, the most available pods": {"", func(s *story) {
 			s.updated(7).has("v1", 3).apply("v3").annotate(optin.Steps, one).wants("Progressing: 1 beside v2")
 		}},
-		"as when stock has rolled out another since": {one, func(s *story) {
+		"a revision that stock has rolled out since the record": {one, func(s *story) {
 			s.updated(10).has("v1", 0).apply("v3").wants("Progressing: 1 beside v2")
 		}},
 		"not a template that was only set during a pause": {one, func(s *story) {
@@ -39,10 +39,10 @@ func TestBase(t *testing.T) {
 			s.apply("v1").settle().apply("v3").Paused = false
 			s.wants("Progressing: 1 beside v2")
 		}},
-		"nor a canary whose undo was never recorded": {"9:manual", func(s *story) {
+		"not a canary whose undo was never recorded": {"9:manual", func(s *story) {
 			s.settle().updated(9).has("v1", 1).settle().apply("v1").apply("v3").wants("Progressing: 9 beside v1")
 		}},
-		"it is not lost by going back to a canary that has the only pods": {one, func(s *story) {
+		"the base outlasts going back to a canary that has the only pods": {one, func(s *story) {
 			s.held().has("v1", 0).apply("v3").settle().apply("v2").wants("Held: 1 beside v1")
 		}},
 		"a base that is deleted passes no step": {one, func(s *story) {
@@ -54,15 +54,15 @@ func TestBase(t *testing.T) {
 func TestReturns(t *testing.T) {
 	const one = "1:manual"
 	stories{
-		"to the base":              {one, func(s *story) { s.held().apply("v1").wants("Progressing: return").said("StepsSkipped") }},
-		"to it with a restartedAt": {one, func(s *story) { s.held().apply("v1@noon").wants("Progressing: return") }},
+		"to the base":                    {one, func(s *story) { s.held().apply("v1").wants("Progressing: return").said("StepsSkipped") }},
+		"to the base with a restartedAt": {one, func(s *story) { s.held().apply("v1@noon").wants("Progressing: return") }},
 		"to an older revision that completed": {one, func(s *story) {
 			s.give(PromoteFull).settle().finish().apply("v3").settle().apply("v1").wants("Progressing: return")
 		}},
-		"not to one that was undone": {one, func(s *story) {
+		"not to a revision that was undone": {one, func(s *story) {
 			s.give(PromoteFull).settle().finish().apply("v1").settle().finish().apply("v2").wants("Progressing: 1 beside v1")
 		}},
-		"and what pods that still has stay": {one, func(s *story) {
+		"an undone revision that is applied again keeps its pods": {one, func(s *story) {
 			s.give(PromoteFull).settle().finish().apply("v1").settle().updated(2).has("v2", 8).apply("v2").wants("Held: 8 beside v1")
 		}},
 		"a return is never aborted": {one, func(s *story) {
@@ -73,12 +73,12 @@ func TestReturns(t *testing.T) {
 
 func TestAbortLasts(t *testing.T) {
 	for name, happen := range map[string]func(s *story){
-		"without the annotations": func(s *story) { clear(s.Workload.GetAnnotations()) },
-		"through a restart":       func(s *story) { s.apply("v2@noon").settle().said("RolloutNotRestarted") },
-		"under another strategy":  func(s *story) { s.Strategy = Recreate },
-		"without its revision":    func(s *story) { s.deleteRevision("v2").apply("v2") },
-		"without both":            func(s *story) { s.deleteRevision("v2").apply("v2@noon") },
-		"through zero": func(s *story) {
+		"without the annotations":                     func(s *story) { clear(s.Workload.GetAnnotations()) },
+		"through a restart":                           func(s *story) { s.apply("v2@noon").settle().said("RolloutNotRestarted") },
+		"under another strategy":                      func(s *story) { s.Strategy = Recreate },
+		"without its revision":                        func(s *story) { s.deleteRevision("v2").apply("v2") },
+		"without its revision, and through a restart": func(s *story) { s.deleteRevision("v2").apply("v2@noon") },
+		"through zero replicas": func(s *story) {
 			s.has("v1", 0).Wanted = 0
 			s.settle().Wanted = 10
 		},
@@ -94,19 +94,19 @@ func TestAbortLasts(t *testing.T) {
 func TestEnds(t *testing.T) {
 	stories{
 		"stock has finished an aborted rollout": {"1:manual", func(s *story) { s.held().give(Abort).settle().finish().wants("Complete: all") }},
-		"or one that was scaled down at a hold": {"50%:manual", func(s *story) {
+		"stock has finished a rollout that was scaled down at a hold": {"50%:manual", func(s *story) {
 			s.settle().updated(5).settle().Wanted = 4
 			s.updated(2).settle().finish().wants("Complete: all")
 		}},
-		"or that of a Deployment of one": {"1:manual", func(s *story) {
+		"stock has finished the rollout of a single replica": {"1:manual", func(s *story) {
 			s.Wanted, s.Interchangeable, s.Room = 1, true, func(*corev1.PodTemplateSpec) int64 { return 1 }
 			s.has("v1", 1).held().finish().wants("Complete: all")
 		}},
-		"but not if the base of that is deleted": {"1:manual", func(s *story) {
+		"deleting the base of a single replica finishes nothing": {"1:manual", func(s *story) {
 			s.Wanted, s.Interchangeable, s.Room = 1, true, func(*corev1.PodTemplateSpec) int64 { return 1 }
 			s.has("v1", 1).held().deleteRevision("v1").wants("Held: 1 beside nothing")
 		}},
-		"nor if its canary comes first after zero replicas": {"1:manual", func(s *story) {
+		"a canary that comes first after zero replicas finishes nothing": {"1:manual", func(s *story) {
 			s.Wanted, s.Interchangeable, s.Room = 0, true, func(*corev1.PodTemplateSpec) int64 { return 1 }
 			s.has("v1", 0).settle().Wanted = 1
 			s.held()
@@ -117,7 +117,7 @@ func TestEnds(t *testing.T) {
 		"a complete rollout is not reopened": {"1:manual", func(s *story) {
 			s.aborting().give(PromoteFull).settle().finish().canary(unready, restarts).later(time.Hour).wants("Complete: all")
 		}},
-		"opting in begins none": {"", func(s *story) { s.finish().canary(unready).aborting().later(time.Hour).wants("Complete: all") }},
+		"opting in begins no rollout": {"", func(s *story) { s.finish().canary(unready).aborting().later(time.Hour).wants("Complete: all") }},
 		"after opting out, nothing is left by the next template": {"1:manual", func(s *story) {
 			for _, r := range s.held().remove(optin.Steps).settle().finish().apply("v3").settle().revisions {
 				if len(r.Annotations) > 0 {

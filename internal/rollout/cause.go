@@ -13,14 +13,14 @@ const longestCause = 300
 // whyUnavailable names an updated pod that counts against the revision, and its cause. It is "" if there is none.
 func (m *machine) whyUnavailable(r record) string {
 	blamed := m.blameTest(r)
-	if pod, found := first(m.Current.Pods, func(pod Pod) bool { return blamed(pod) && pod.Trouble() != "" }); found {
+	if pod, found := firstByName(m.Current.Pods, func(pod Pod) bool { return blamed(pod) && pod.Trouble() != "" }); found {
 		return m.describe(pod)
 	}
 	if m.Refusal != "" {
 		return fmt.Sprintf("%.*s", longestCause, m.Refusal)
 	}
 	for _, test := range []func(Pod) bool{blamed, m.endedOnReadyNode} {
-		if pod, found := first(m.Current.Pods, test); found {
+		if pod, found := firstByName(m.Current.Pods, test); found {
 			return m.describe(pod)
 		}
 	}
@@ -30,10 +30,10 @@ func (m *machine) whyUnavailable(r record) string {
 // whyBlocked names what keeps the rollout from moving, the likeliest cause first.
 func (m *machine) whyBlocked(r record) string {
 	if m.baseIsDown {
-		pod, _ := first(m.base.Pods, Pod.Active)
+		pod, _ := firstByName(m.base.Pods, Pod.Active)
 		return fmt.Sprintf("no pod of revision %d is available either; %s", m.base.Number, m.describeWithNode(pod))
 	}
-	if pod, found := first(m.Current.Pods, m.isObstacle); found {
+	if pod, found := firstByName(m.Current.Pods, m.isObstacle); found {
 		return m.describeWithNode(pod)
 	}
 	if m.Refusal != "" {
@@ -43,18 +43,18 @@ func (m *machine) whyBlocked(r record) string {
 		return "there is no room for an updated pod beside an old one"
 	}
 	for _, old := range m.Old {
-		if pod, found := first(old.Pods, m.isObstacle); found {
+		if pod, found := firstByName(old.Pods, m.isObstacle); found {
 			return "old " + m.describeWithNode(pod)
 		}
 	}
-	if pod, found := first(m.Current.Pods, Pod.Terminal); found {
+	if pod, found := firstByName(m.Current.Pods, Pod.Terminal); found {
 		return m.describe(pod)
 	}
 	return "the strategy has not been able to update the next pod"
 }
 
-// first goes by name, so that the same pods always give the same cause.
-func first(pods []Pod, test func(Pod) bool) (found Pod, ok bool) {
+// firstByName returns the pod with the lowest name of those that pass the test, so that the same pods always give the same cause.
+func firstByName(pods []Pod, test func(Pod) bool) (found Pod, ok bool) {
 	for _, pod := range pods {
 		if test(pod) && (!ok || pod.Name < found.Name) {
 			found, ok = pod, true
@@ -87,7 +87,7 @@ func (m *machine) describe(pod Pod) string {
 	return fmt.Sprintf("pod %s: %.*s", pod.Name, longestCause, state)
 }
 
-// describeWithNode is for a trouble that is the cluster's, where the node is the first thing to look at.
+// describeWithNode is describe with the pod's node always named. When the cluster is at fault, the node is the first thing to look at.
 func (m *machine) describeWithNode(pod Pod) string {
 	text := m.describe(pod)
 	if pod.Node == "" || strings.Contains(text, "node "+pod.Node) {

@@ -35,18 +35,18 @@ func (c Command) Key() string {
 // Old values stay on a workload, or come back with an undo, and must not apply to anything else.
 type address struct {
 	revision, attempt int64
-	// step is for a promotion only, and allSteps for a full one.
+	// step is set for a promotion only. It is allSteps for a full promotion.
 	step int64
-	// value is the whole of it, normalized.
+	// value is the whole annotation value, normalized.
 	value string
 }
 
-// names reports whether the command is meant for this attempt.
+// names reports whether the command is meant for r's revision and attempt.
 func (a address) names(r record) bool { return a.revision == r.Number && a.attempt == r.Attempt }
 
 const (
 	allSteps = -1
-	// again may end a value any number of times, to make it differ from those that are spent.
+	// again may be appended to a value any number of times, so that it differs from values that were obeyed or ignored before.
 	again = ",again"
 	// longestCommand bounds the values that a record remembers.
 	longestCommand = 200

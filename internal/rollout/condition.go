@@ -39,8 +39,7 @@ func (c Condition) Ours() bool {
 	}
 }
 
-// WithCondition returns a kind's conditions with wanted in place of ours. They are unchanged if they say the same already.
-// read and write convert from and to the kind's own type.
+// WithCondition returns a workload's conditions with wanted in place of ours. It returns stored itself if nothing would change.
 func WithCondition[C any](stored []C, wanted Condition, read func(C) Condition, write func(Condition) C) []C {
 	replaced := func(c C) bool { return read(c).Ours() || (wanted.Ours() && read(c).Type == wanted.Type) }
 	if !wanted.Ours() && !slices.ContainsFunc(stored, replaced) {

@@ -8,26 +8,26 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
-// clock is the progress deadline's.
+// clock is the state of the progress deadline.
 type clock struct {
 	// Against counts the time in which pods have counted against the revision. It adds up separate spells, so that flapping fails too.
 	Against stopwatch `json:"against,omitzero"`
 	// CalmSince is when the last spell ended. After a deadline's length of calm, Against is back at 0.
 	CalmSince time.Time `json:"calmSince,omitzero"`
-	// StuckSince is set while the rollout lacks pods, and none counts against it.
+	// StuckSince is set while the rollout lacks pods although no pod counts against the revision.
 	StuckSince time.Time `json:"stuckSince,omitzero"`
 	// High is the most updated pods that have been available at once. Only more than that is progress.
 	High int64 `json:"high,omitempty"`
-	// Lost is by how many the cluster has since set that back, by taking or disturbing pods.
+	// Lost is how far below High the cluster has pushed the available pods, by taking or disturbing some.
 	Lost int64 `json:"lost,omitempty"`
 }
 
-// judges reports whether the machine, and nothing else, tells if the rollout has failed.
-func (m *machine) judges(r record) bool {
+// decidesFailure reports whether the machine alone says if the rollout has failed.
+func (m *machine) decidesFailure(r record) bool {
 	return r.Phase == failed || r.Phase == aborted || (r.underWay() && m.Wanted > 0)
 }
 
-// withClock runs the deadline while pods count against the revision, and notes a rollout that is stuck without that.
+// withClock runs the deadline while pods count against the revision. It also notes when the rollout is stuck although none does.
 func (m *machine) withClock(r record, provenPods int64) record {
 	c := m.withProgress(r, provenPods)
 	active := m.Wanted > 0 && !m.Paused && m.replacesPods()
@@ -43,27 +43,34 @@ func (m *machine) withClock(r record, provenPods int64) record {
 		c.CalmSince = time.Time{}
 	}
 	c.Against = c.Against.runIf(counts, m.now)
-	if stuck := active && !counts && (!m.isFull(r) || m.lacksCanary(r)) && !m.isAtPartition(r); !stuck {
+	if stuck := active && !counts && m.awaitsPods(r); !stuck {
 		c.StuckSince = time.Time{}
 	} else if c.StuckSince.IsZero() {
 		c.StuckSince = m.now
 	}
 	r.Clock = c
-	r.Blocked = m.blocked(r)
+	r.Blocked = m.blockedCause(r)
 	return r
 }
 
-// blocked is record.Blocked. Once set, it stays for as long as the rollout is stuck, even if a new manager has yet to see a deadline out.
-func (m *machine) blocked(r record) string {
+// awaitsPods reports whether the rollout lacks pods, and no partition accounts for that.
+func (m *machine) awaitsPods(r record) bool {
+	return (!m.isFull(r) || m.lacksCanary(r)) && !m.isAtPartition(r)
+}
+
+// blockedCause returns the value for record.Blocked. Once set, that stays set while the rollout is stuck,
+// even under a new manager that has not yet watched for a deadline's length.
+func (m *machine) blockedCause(r record) string {
+	notYetReported := r.Blocked == "" || r.Clock.StuckSince.Equal(m.now)
 	switch at := m.blockedAt(r); {
 	case at.IsZero():
 		return ""
-	case m.now.Before(at) && (r.Blocked == "" || r.Clock.StuckSince.Equal(m.now)):
+	case m.now.Before(at) && notYetReported:
 		return ""
 	case r.Blocked != "" && m.Refusal != "":
 		return r.Blocked // Each refusal names another pod, which is no news.
 	default:
-		return strings.ToValidUTF8(m.whyBlocked(r), "?") // It must read back from JSON as it is.
+		return strings.ToValidUTF8(m.whyBlocked(r), "?") // Invalid UTF-8 would read back from JSON as another string.
 	}
 }
 
@@ -77,7 +84,7 @@ func (m *machine) withProgress(r record, provenPods int64) clock {
 	case available <= c.High-c.Lost:
 		return c
 	}
-	// To make up for what the cluster took is progress too, but it does not excuse a pod that has been down all along.
+	// Replacing pods that the cluster took is progress too, but does not excuse a pod that has been down all along.
 	blamed := m.blameTest(r)
 	downAllAlong := count(m.Current.Pods, func(pod Pod) bool { return blamed(pod) && !m.inTroubleSince(pod).After(c.Against.Since) })
 	if c.Lost = c.High - available; downAllAlong > m.tolerated() {
@@ -86,7 +93,7 @@ func (m *machine) withProgress(r record, provenPods int64) clock {
 	return clock{High: c.High, Lost: c.Lost}
 }
 
-// inTroubleSince is since when an unavailable pod has been so on a ready node.
+// inTroubleSince returns the time since which a pod has been unavailable on a ready node.
 func (m *machine) inTroubleSince(pod Pod) time.Time {
 	_, nodeChanged := m.node(pod)
 	return max(pod.Created, pod.ReadyChanged, nodeChanged).Time()
@@ -105,8 +112,8 @@ func (m *machine) blameTest(r record) func(Pod) bool {
 	}
 }
 
-// isBlamed reports whether pods count against the revision. Those that are tolerated do if nothing else keeps a step from
-// filling: they use up maxUnavailable, and would otherwise hold it for ever.
+// isBlamed reports whether the deadline should run: more pods count against the revision than are tolerated. Tolerated pods
+// run it too if they alone keep a step from filling, since they use up maxUnavailable and would hold the step for ever.
 func (m *machine) isBlamed(r record) bool {
 	against := m.countAgainst(r)
 	if against == 0 || against > m.tolerated() || r.Phase != filling {
@@ -142,8 +149,8 @@ func (m *machine) endedOnReadyNode(pod Pod) bool {
 	return pod.Terminal() && !pod.Deleting() && m.onReadyNode(pod)
 }
 
-// expiry is when the deadline passes, or zero if it does not run. A time without a manager is not held against
-// the rollout, except for a pod that was in trouble while the base was not.
+// expiry is when the deadline passes, or zero if it is not running. Time in which no manager watched does not count,
+// unless an updated pod was in trouble during that time while the base was available.
 func (m *machine) expiry(r record) time.Time {
 	against := r.Clock.Against
 	if !against.running() {
@@ -158,7 +165,7 @@ func (m *machine) expiry(r record) time.Time {
 	}
 	against.Since = later(against.Since, couldAct)
 	expiry := against.reaches(m.deadline)
-	// A pod that turned ready in time may see its minReadySeconds out, which can be longer than the deadline.
+	// A pod that turned ready in time gets its full minReadySeconds, which can be longer than the deadline.
 	grace := expiry
 	for _, pod := range m.Current.Pods {
 		if blamed(pod) && pod.Ready && !pod.ReadyChanged.Time().After(expiry) {

@@ -13,15 +13,15 @@ func TestDeadline(t *testing.T) {
 			s.settle().updated(2, unready).later(10*minute - 1).wants("Progressing: 5 beside v1").after(1).wants("Failed: 2 beside v1")
 			s.change(s.current().pods, ready).wants("Failed: 2 beside v1").said("pod v2-0: Running, but not Ready")
 		}},
-		"or goes back, and keeps the cause": {"", func(s *story) {
+		"an aborted rollout goes back, and keeps the cause": {"", func(s *story) {
 			s.aborting().settle().updated(1, unscheduled).later(10 * minute).wants("Aborted: back to v1").updated(0).events = nil
 			s.wants("Aborted: back to v1").said("pod v2-0: not scheduled")
 		}},
-		"without steps it goes on trying, and may recover": {"", func(s *story) {
+		"without steps a failed rollout goes on trying, and may recover": {"", func(s *story) {
 			s.annotate(optin.ProgressDeadline, "1m").settle().updated(1, unready).later(minute).wants("Failed: all").said("RolloutFailed")
 			s.canary(ready).wants("Progressing: all")
 		}},
-		"a new high puts it off": {"9:manual", func(s *story) {
+		"a new high puts the deadline off": {"9:manual", func(s *story) {
 			s.settle().updated(2, unready).later(8 * minute).canary(ready).later(9 * minute).wants("Progressing: 9 beside v1")
 			s.after(minute).wants("Failed: 2 beside v1")
 		}},
@@ -32,7 +32,7 @@ func TestDeadline(t *testing.T) {
 			}
 			s.wants("Failed: 2 beside v1")
 		}},
-		"but it is progress for the pods that follow": {"9:manual", func(s *story) {
+		"replacing lost pods is progress": {"9:manual", func(s *story) {
 			s.settle().updated(8).settle().updated(0)
 			for pods := range 8 {
 				s.updated(pods+2, unready).later(4*minute).change(s.current().pods[pods:pods+1], ready)
@@ -49,19 +49,19 @@ func TestDeadline(t *testing.T) {
 			s.MinReadySeconds = 10
 			s.after(minute).aborting().settle().updated(1).flaps(61).wants("Aborted: back to v1")
 		}},
-		"but a pod that did so in time may see minReadySeconds out": {"1:manual", func(s *story) {
+		"a pod that turned ready in time gets its full minReadySeconds": {"1:manual", func(s *story) {
 			s.MinReadySeconds = 900
 			s.after(time.Hour).settle().updated(1).later(14 * minute).wants("Progressing: 1 beside v1").after(minute).wants("Held: 1 beside v1")
 		}},
 		"spells of unreadiness add up": {"1:manual", func(s *story) { s.held().flaps(119).wants("Held: 1 beside v1").flaps(2).wants("Failed: 1 beside v1") }},
-		"unless they are far apart": {"1:manual", func(s *story) {
+		"spells that are far apart do not add up": {"1:manual", func(s *story) {
 			s.held().canary(unready).later(9 * minute).canary(ready).later(10 * minute).canary(unready).later(9 * minute).wants("Progressing: 1 beside v1")
 		}},
 		"refused pods count before any has served": {"1:manual", func(s *story) {
 			s.Refusal = "exceeded quota"
 			s.later(10 * minute).wants("Failed: 0 beside v1").said("exceeded quota")
 		}},
-		"and later only if pods are interchangeable, and the step is filling": {"1:manual,2:manual", func(s *story) {
+		"once a pod has served, refused pods count only if interchangeable, in a step that is filling": {"1:manual,2:manual", func(s *story) {
 			s.held().give(Promote).Refusal = "exceeded quota"
 			s.later(time.Hour).wants("Blocked: 2 beside v1").Interchangeable = true
 			s.later(10 * minute).wants("Failed: 1 beside v1")
@@ -69,7 +69,7 @@ func TestDeadline(t *testing.T) {
 		"a time without a manager does not count": {"9:manual", func(s *story) {
 			s.settle().updated(1, unready).later(minute).after(time.Hour).canary(ready, unready).withNewManager().wants("Progressing: 9 beside v1")
 		}},
-		"except against a pod that was down all through it": {"9:manual", func(s *story) {
+		"a time without a manager counts against a pod that was down throughout": {"9:manual", func(s *story) {
 			s.settle().updated(1, unready).later(minute).after(time.Hour).withNewManager().wants("Failed: 1 beside v1")
 		}},
 	}.run(t)
@@ -92,7 +92,7 @@ func TestCrashes(t *testing.T) {
 		"not before the pod was available": {one, func(s *story) {
 			s.settle().updated(1, unready).settle().canary(restarts).settle().canary(ready).wants("Held: 1 beside v1")
 		}},
-		"nor without steps": {"", func(s *story) { s.aborting().settle().updated(1).settle().canary(restarts).wants("Progressing: all") }},
+		"not without steps": {"", func(s *story) { s.aborting().settle().updated(1).settle().canary(restarts).wants("Progressing: all") }},
 		"the record does not grow with the pods": {"2000:manual", func(s *story) {
 			s.Wanted = 5000
 			s.settle().updated(2000, restarts).wants("Held: 2000 beside v1")
@@ -101,7 +101,7 @@ func TestCrashes(t *testing.T) {
 			}
 			s.later(minute).wants("Held: 2000 beside v1").change(s.current().pods, restarts).wants("Failed: 2000 beside v1")
 		}},
-		"a retry forgives them, and takes no pod back": {"1:manual,5:manual", func(s *story) {
+		"a retry forgives crashes, and takes no pod back": {"1:manual,5:manual", func(s *story) {
 			s.held().give(Promote).settle().updated(5).canary(restarts).give(Retry).wants("Held: 5 beside v1")
 		}},
 	}.run(t)
@@ -112,31 +112,31 @@ func TestUnsteady(t *testing.T) {
 		"the third fresh start fails": {"1:1h", func(s *story) {
 			s.held().flaps(2).wants("Held: 1 beside v1").flaps(1).wants("Failed: 1 beside v1").said("pod v2-0: lost its readiness")
 		}},
-		"as does the third eviction by a kubelet": {"1:1h", func(s *story) {
+		"the third eviction by a kubelet fails": {"1:1h", func(s *story) {
 			s.held()
 			for range 3 {
 				s.canary(evictedByKubelet).later(minute).updated(0).updated(1).later(minute)
 			}
 			s.wants("Failed: 1 beside v1").said("Evicted")
 		}},
-		"a manual step counts none": {"1:manual", func(s *story) { s.held().flaps(3).annotate(optin.Steps, "1:48h").wants("Held: 1 beside v1") }},
-		"each step counts afresh":   {"1:1h,1:1h", func(s *story) { s.held().flaps(2).give(Promote).later(minute).flaps(2).wants("Held: 1 beside v1") }},
+		"a manual step counts no lapse": {"1:manual", func(s *story) { s.held().flaps(3).annotate(optin.Steps, "1:48h").wants("Held: 1 beside v1") }},
+		"each step counts afresh":       {"1:1h,1:1h", func(s *story) { s.held().flaps(2).give(Promote).later(minute).flaps(2).wants("Held: 1 beside v1") }},
 	}.run(t)
 }
 
 func TestTolerance(t *testing.T) {
 	stories{
-		"that many pods may crash": {"5:manual", func(s *story) {
+		"tolerated pods may crash": {"5:manual", func(s *story) {
 			pods := s.annotate(optin.Tolerance, " 50 % ").settle().updated(5).settle().current().pods
 			s.change(pods[:2], restarts, unready).later(time.Hour).wants("Held: 5 beside v1").change(pods[2:3], restarts).wants("Failed: 5 beside v1")
 		}},
-		"or be unavailable while a wait runs": {"2:10m", func(s *story) {
+		"tolerated pods may be unavailable while a wait runs": {"2:10m", func(s *story) {
 			s.annotate(optin.Tolerance, "1").settle().updated(2).canary(unready).later(10 * minute).wants("Progressing: all")
 		}},
-		"not if they alone keep the step from filling": {"3:manual", func(s *story) {
+		"tolerated pods count if they alone keep the step from filling": {"3:manual", func(s *story) {
 			s.annotate(optin.Tolerance, "1").settle().updated(2).canary(unready).later(10 * minute).wants("Failed: 2 beside v1")
 		}},
-		"but at a hold, the loss of another is not held against them": {"3:manual", func(s *story) {
+		"at a hold, the loss of another pod does not make tolerated pods count": {"3:manual", func(s *story) {
 			s.annotate(optin.Tolerance, "1").settle().updated(3).settle().canary(unready).updated(2).later(time.Hour).wants("Blocked: 3 beside v1")
 		}},
 		"one pod must be well": {"1:10m", func(s *story) {
@@ -148,21 +148,21 @@ func TestTolerance(t *testing.T) {
 	}.run(t)
 }
 
-// Each trouble comes more often than an unsteady revision's may, and lasts for longer than the deadline.
+// Each trouble comes often enough to fail an unsteady revision, and most last for longer than the deadline.
 func TestTheClusterFailsNoRevision(t *testing.T) {
 	for name, trouble := range map[string]func(s *story){
 		"a drain": func(s *story) {
 			s.updated(0).updated(1, unscheduled).later(time.Hour).wants("Blocked: 1 beside v1").said("pod v2-0: not scheduled")
 		},
 		"a dead node": func(s *story) {
-			s.nodeDown("v2-0", true).canary(unready).later(time.Hour).wants("Blocked: 1 beside v1").said("its node v2-0 is not ready")
-			s.nodeDown("v2-0", false).settle().canary(restarts)
+			s.nodeDown("v2-0").canary(unready).later(time.Hour).wants("Blocked: 1 beside v1").said("its node v2-0 is not ready")
+			s.nodeUp("v2-0").settle().canary(restarts)
 		},
-		"one whose news comes late": func(s *story) {
-			s.canary(unready).settle().nodeDown("v2-0", true).later(time.Hour).nodeDown("v2-0", false)
+		"a dead node that is reported late": func(s *story) {
+			s.canary(unready).settle().nodeDown("v2-0").later(time.Hour).nodeUp("v2-0")
 		},
-		"one that no manager saw": func(s *story) {
-			s.after(minute).nodeDown("v2-0", false).canary(restarts, ready).withNewManager()
+		"a dead node that no manager saw": func(s *story) {
+			s.after(minute).nodeUp("v2-0").canary(restarts, ready).withNewManager()
 		},
 		"a reboot": func(s *story) { s.canary(unready).settle().canary(reboots).later(minute) },
 		"an outage of all pods": func(s *story) {
@@ -172,7 +172,7 @@ func TestTheClusterFailsNoRevision(t *testing.T) {
 		"an outage, and then the loss of the base's nodes": func(s *story) {
 			s.base(unready).canary(unready)
 			for _, pod := range s.revision("v1").pods {
-				s.nodeDown(pod.Node, true)
+				s.nodeDown(pod.Node)
 			}
 			s.later(time.Hour).wants("Blocked: 1 beside v1").base(ready)
 		},

@@ -2,7 +2,7 @@
 //
 // It is one state machine. Its state is the record (record.go), which is stored on the workload's revisions (store.go).
 // A pass begins a record or resumes one (begin.go), notes in it what the pods show (observe.go), and applies the
-// transitions that are due (transitions.go). What comes out is a Target. Each kind's strategy moves toward that,
+// transitions that are due (transitions.go). The result is a Target. Each kind's strategy moves toward the Target,
 // and knows nothing of steps, deadlines or commands. Like the planners that call it, the package is pure.
 //
 // docs/rollouts.md states the five invariants that the rules serve.
@@ -31,7 +31,7 @@ const (
 
 // Facts are what a planner knows of one workload.
 type Facts struct {
-	// Kind is only for the words of messages.
+	// Kind affects only the wording of messages.
 	Kind     object.Kind
 	Workload metav1.Object
 	Strategy Strategy
@@ -40,11 +40,11 @@ type Facts struct {
 	Deadline        time.Duration
 	MinReadySeconds int32
 
-	// Wanted is the number of pods that the workload should have. A partition keeps the update from Partitioned of them.
+	// Wanted is the number of pods that the workload should have. Partitioned is how many of them a partition keeps from being updated.
 	Wanted, Partitioned int64
-	// Room returns the most pods that a rolling update can update while one of the base stays. base is nil if that is gone.
+	// Room returns the most pods that a rolling update can update while one pod of the base stays. base is nil if the base is gone.
 	Room func(base *corev1.PodTemplateSpec) int64
-	// Interchangeable is true if no pod has a place of its own, as an ordinal or a node is. Any pod can then stand in for another.
+	// Interchangeable is true if pods are tied to no ordinal or node, so that any pod can stand in for another.
 	Interchangeable bool
 	// Ordinals is nil unless pods keep their identity, and with it their data.
 	Ordinals *Ordinals
@@ -58,22 +58,22 @@ type Facts struct {
 
 	Stored Stored
 	Memory Memory
-	// TimedOut is true if the status says that Current has timed out. Only the migration reads it, since format 1 stored an abort so.
+	// TimedOut is true if the status says that Current has timed out. Only the migration reads it: format 1 had no other sign of an abort.
 	TimedOut bool
 }
 
 // Revision is a ReplicaSet or a ControllerRevision.
 type Revision struct {
 	Name string
-	// Twins name the other revisions that have the same template. Their pods are this one's.
+	// Twins name the other revisions that have the same template. Their pods count as this revision's.
 	Twins []string
-	// Number is the one that it has or, for the current revision, is about to get.
+	// Number is the revision number. For the current revision, it may be one that is yet to be stored.
 	Number int64
-	// Exists is false for one that is yet to be created, or is known only from its pods' labels.
+	// Exists is false for a revision that is yet to be created, or is known only from its pods' labels.
 	Exists bool
-	// Untried is true if it is new, or was made while the workload had opted in. Unless a record tells of it, it has then had no pod.
+	// Untried is true if the revision is new, or was made while the workload had opted in. It has then had no pod, unless a record says so.
 	Untried bool
-	// Size is how many of the workload's places it takes up: the pods that it has, and those that it is about to get.
+	// Size counts the pods that the revision has or is about to get. An old revision's leaves out its Uncounted pods.
 	Size int64
 	// Pods include those that are terminating or have ended.
 	Pods []Pod
@@ -98,13 +98,13 @@ type Pod struct {
 	*slim.Pod
 	// Ordinal is set if Facts.Ordinals is.
 	Ordinal int
-	// TakingOver is true while the pod that it replaces is still there.
+	// TakingOver is true while the old pod that this pod replaces is still there.
 	TakingOver bool
-	// Uncounted is true if its place is not one of the wanted ones, though it may stay there.
+	// Uncounted is true if the pod is not one of the wanted pods, as on a node where a DaemonSet would not create one.
 	Uncounted bool
 }
 
-// Nodes tells whether a node is ready, and when that last changed. It is nil in a preview by somebody who cannot see nodes.
+// Nodes tells whether a node is ready, and when that last changed. It is nil in a preview by a user who may not list nodes.
 type Nodes func(name string) (ready bool, since slim.Time)
 
 // Refusal returns the error of a pod's failed create, or "".

@@ -13,20 +13,20 @@ import (
 // Verdict is what Decide returns.
 type Verdict struct {
 	Target Target
-	// Notes are by the name of their revision. That of a revision which does not exist is for the write that creates it.
+	// Notes are keyed by revision name. The note for a revision that does not exist yet goes into the write that creates it.
 	Notes map[string]Note
 	// Keep names the revisions that no history limit may delete in this pass.
 	Keep []string
-	// Condition is for the workload's status. It is zero if that should have none of ours.
+	// Condition is for the workload's status. It is zero if the status should have none of our conditions.
 	Condition Condition
-	// Judged is true while the machine judges the rollout's progress, so that nothing else should.
+	// Judged is true while the machine decides whether the rollout has failed, so the caller must not apply a deadline of its own.
 	Judged bool
 	// Failure completes a sentence about the revision, if it has failed.
 	Failure string
 	Memory  Memory
 }
 
-// machine is all that one pass goes by. Nothing changes it once it is built: its methods take a record and return another.
+// machine holds the inputs of one pass. Nothing changes it once it is built: its methods take a record and return another.
 type machine struct {
 	Facts
 	settings
@@ -70,40 +70,43 @@ func Decide(p *plan.Plan, f Facts, now time.Time) Verdict {
 	}
 }
 
-// follows reports whether the workload has opted in, or still has a rollout from when it had.
+// follows reports whether the machine runs the rollout: the workload has opted in, an abort is given, or a recorded rollout is unfinished.
 func (m *machine) follows(last *record) bool {
 	abortsThisRevision := m.abort.revision > 0 && m.abort.revision == m.Current.Number && m.hasOldPods()
-	return m.optedIn || abortsThisRevision || (last != nil && last.Phase != complete && !m.isOutOfDate(*last))
+	return m.optedIn || abortsThisRevision || m.isUnfinished(last)
+}
+
+func (m *machine) isUnfinished(last *record) bool {
+	return last != nil && last.Phase != complete && !m.isOutOfDate(*last)
 }
 
 func (m *machine) run(p *plan.Plan, last *record) Verdict {
 	start, isNew, events := m.resume(last)
 	m = m.withBase(start.Base)
 	present, next, more := start, start, []plan.Event(nil)
-	// Without the nodes, a dead one would look like a bad revision. The manager that wrote the record knew better.
+	// A preview that cannot see nodes would take a dead node for a bad revision, so it trusts the record as the manager wrote it.
 	if m.Nodes != nil || isNew {
 		present = m.observe(start)
 		next, more = m.advance(present)
 	}
 	notes, unstoredSince := m.store(next, append(events, more...))
 	v := Verdict{Target: m.target(present, next), Notes: notes, Memory: Memory{watchedSince: m.Memory.watchedSince}}
-	// The old pods may be all that tells which the base is, so they stay until that is stored.
+	// The old pods may be the only sign of which revision is the base, so they stay until the record is stored.
 	v.Target.Provisional = isNew && next.Phase != complete && len(m.Old) > 0 && m.holder() != ""
 	if !isNew {
 		v.Memory.observed, v.Memory.unstoredSince = &present, unstoredSince
 	}
-	v.Keep = slices.AppendSeq(append(m.needs(present), m.holder(), cmp.Or(m.Stored.newest, &record{}).Of), maps.Keys(notes))
+	v.Keep = slices.AppendSeq(append(m.neededRevisions(present), m.holder(), cmp.Or(m.Stored.newest, &record{}).Of), maps.Keys(notes))
 	if present.underWay() && m.edited(present) {
 		present = m.observe(m.placedAnew(present))
 	}
-	v.Condition, v.Judged, v.Failure = m.report(p, present), m.judges(present), m.failureForStatus(present)
+	v.Condition, v.Judged, v.Failure = m.report(p, present), m.decidesFailure(present), m.failureForStatus(present)
 	report := progress.In(*p)
 	report.Unrecorded, report.Condition = isNew, v.Condition.Type
 	p.Wake(m.nextCheck(next, m.storeBy(unstoredSince)))
 	return v
 }
 
-// withBase returns the machine for a rollout with the named base.
 func (m *machine) withBase(base string) *machine {
 	with := *m
 	with.base = m.old(base)
@@ -119,8 +122,8 @@ func (m *machine) withBase(base string) *machine {
 	return &with
 }
 
-// needs names the revisions that a rollout may yet make pods from.
-func (m *machine) needs(r record) []string {
+// neededRevisions names the revisions that a rollout may yet make pods from.
+func (m *machine) neededRevisions(r record) []string {
 	if r.Phase == complete {
 		return nil
 	}
@@ -141,11 +144,11 @@ func (m *machine) beforePause(last *record) *machine {
 	before.Current = *cmp.Or(m.old(last.Revision), new(Gone(last.Revision, nil)))
 	before.Current.Number = last.Number
 	before.Old = slices.DeleteFunc(slices.Clone(m.Old), func(old Revision) bool { return old.is(last.Revision) })
-	if template := m.Current; template.Exists {
-		if template.Untried {
-			template.Number = 0 // It gets its new one once its rollout begins.
+	if deferred := m.Current; deferred.Exists {
+		if deferred.Untried {
+			deferred.Number = 0 // The revision gets its new number once its rollout begins.
 		}
-		before.Old = append(before.Old, template)
+		before.Old = append(before.Old, deferred)
 	}
 	if before.isOutOfDate(*last) {
 		return nil
@@ -157,7 +160,7 @@ func (m *machine) beforePause(last *record) *machine {
 func (m *machine) standAside(p *plan.Plan, last *record) Verdict {
 	p.Progress = m.describeUnfollowed()
 	v := Verdict{Memory: Memory{watchedSince: m.Memory.watchedSince}}
-	if m.Stored.newest == nil || !m.Current.is(last.Revision) || last.Phase != complete {
+	if recordIsTrue := m.Stored.newest != nil && m.Current.is(last.Revision) && last.Phase == complete; !recordIsTrue {
 		v.Notes = m.dropAll()
 		v.Keep = slices.Collect(maps.Keys(v.Notes))
 	}

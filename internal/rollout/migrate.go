@@ -14,7 +14,7 @@ import (
 // oldProgress is what format 2 stored in rollout-progress, on each revision for itself.
 type oldProgress struct {
 	Of string `json:"of"`
-	// Good is the number under which the revision was last seen complete. The rest is about the rollout with the number Revision.
+	// Good is the number under which the revision was last seen complete. The other fields describe its rollout under the number Revision.
 	Good     int64  `json:"good"`
 	Revision int64  `json:"revision"`
 	Attempt  int64  `json:"attempt"`
@@ -60,7 +60,8 @@ func (m *machine) migrate() *record {
 	return &r
 }
 
-// oldProgresses reads each revision's progress. A Deployment without steps had marks instead, which are put in the same terms.
+// oldProgresses reads each revision's progress. A Deployment without steps stored only two marks, the annotations
+// served-before and failed-revision, which are converted to an oldProgress.
 func (m *machine) oldProgresses() (all []oldProgress) {
 	var current oldProgress
 	var served string
@@ -72,7 +73,7 @@ func (m *machine) oldProgresses() (all []oldProgress) {
 			p = oldProgress{}
 		}
 		p.created = revision.GetCreationTimestamp().Time
-		// Both marks have the number of the rollout that they are about.
+		// The value of either mark is the number of the revision that was being rolled out.
 		isAboutCurrent := func(key string) bool { return annotations[key] == strconv.FormatInt(m.Current.Number, 10) }
 		switch {
 		case name == m.Current.Name:
@@ -99,7 +100,7 @@ func (m *machine) oldProgresses() (all []oldProgress) {
 	return all
 }
 
-// notUndone returns the revisions that completed, oldest first. If an older one completed again later, that was an undo of those between.
+// notUndone returns the revisions that completed, oldest first. It leaves out a revision if an older one completed after it, which was an undo.
 func notUndone(all []oldProgress) (names []string) {
 	good := slices.DeleteFunc(slices.Clone(all), func(p oldProgress) bool { return p.Good <= 0 })
 	slices.SortFunc(good, func(a, b oldProgress) int { return cmp.Compare(a.Good, b.Good) })
@@ -146,7 +147,7 @@ func (m *machine) migratePosition(old oldProgress) position {
 	case old.Skipped == "Restart":
 		at.Skip = skipRestart
 	case old.Full, old.Skipped != "", old.Steps == "" && m.hasSteps && m.Strategy == Recreate:
-		// That release had let it go on to all pods.
+		// The release that wrote format 2 had let this rollout go on to all pods.
 		at.Step, at.Steps = len(m.schedule)+1, fullPromoted
 	case m.schedule != nil && old.Steps == m.schedule.digestUpTo(len(m.schedule)+1):
 		at.Steps = m.schedule.digestUpTo(at.Step)

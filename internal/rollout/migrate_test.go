@@ -62,10 +62,10 @@ func TestMigrationOfMarks(t *testing.T) {
 		timedOut       bool
 		want           string
 	}{
-		"under way":                      {served: "2", want: "Progressing: all"},
-		"aborted by format 1":            {served: "2", timedOut: true, want: "Aborted: back to v1"},
-		"by format 2, and then restored": {served: "2", failed: "2", want: "Aborted: back to v1"},
-		"marks of another rollout":       {served: "7", failed: "7", timedOut: true, want: "Progressing: all"},
+		"under way":                              {served: "2", want: "Progressing: all"},
+		"aborted by format 1":                    {served: "2", timedOut: true, want: "Aborted: back to v1"},
+		"aborted by format 2, and then restored": {served: "2", failed: "2", want: "Aborted: back to v1"},
+		"marks of another rollout":               {served: "7", failed: "7", timedOut: true, want: "Progressing: all"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := storedByFormat2(t, "", map[string]string{optin.ServedBefore: tc.served}, map[string]string{optin.FailedRevision: tc.failed})

@@ -6,7 +6,7 @@ import "slices"
 type spent struct {
 	// LeftOver were on the workload before they could apply, as in a cluster that was rebuilt from Git.
 	LeftOver []string `json:"leftOver,omitempty"`
-	// Promoted is the last promotion that was obeyed. After an edit of the steps, one number can come up twice.
+	// Promoted is the last promotion that was obeyed. After an edit of the steps, the rollout can reach the same step number again.
 	Promoted string `json:"promoted,omitempty"`
 }
 
@@ -19,7 +19,7 @@ func (s spent) withLeftOver(command address) spent {
 	return s
 }
 
-// leftOver returns what is spent in an attempt that begins now. Nobody who gave those commands can have seen its pods.
+// leftOver returns the commands that already name an attempt as it begins. Whoever gave them cannot have seen its pods.
 func (m *machine) leftOver(r record) (s spent) {
 	for _, command := range []address{m.promote, m.retry} {
 		if command.names(r) {
@@ -37,9 +37,10 @@ func (m *machine) withoutEarlyRetry(r record) spent {
 	return r.Commands
 }
 
-// withoutLatePromotion spends a promotion that came too late for its step, so that an edit does not bring up its number again.
+// withoutLatePromotion spends a promotion for a step that is already passed, since an edit of the steps could lead back to that step number.
 func (m *machine) withoutLatePromotion(r record) spent {
-	if m.promote.names(r) && m.promote.step != allSteps && m.promote.step < int64(r.Position.Step) {
+	stepIsPassed := m.promote.step != allSteps && m.promote.step < int64(r.Position.Step)
+	if m.promote.names(r) && stepIsPassed {
 		r.Commands.Promoted = m.promote.value
 	}
 	return r.Commands
@@ -59,7 +60,8 @@ func (m *machine) retryIsGiven(r record) bool {
 }
 
 func (m *machine) promoteIsGiven(r record) bool {
-	if !m.promote.names(r) || m.promote.value == r.Commands.Promoted || r.Commands.isLeftOver(m.promote) {
+	isSpent := m.promote.value == r.Commands.Promoted || r.Commands.isLeftOver(m.promote)
+	if !m.promote.names(r) || isSpent {
 		return false
 	}
 	if m.promote.step == allSteps {

@@ -21,7 +21,7 @@ func TestCommands(t *testing.T) {
 			s.annotate(optin.Promote, leftOver).held().said("CommandIgnored")
 			s.give(Promote).settle().annotate(optin.Promote, leftOver).wants("Progressing: 2 beside v1").give(PromoteFull).wants("Progressing: all")
 		}},
-		"nor a retry from before the failure": {"1:manual", func(s *story) {
+		"a retry from before the failure is not obeyed": {"1:manual", func(s *story) {
 			s.held().annotate(optin.Retry, "revision=2").canary(restarts).wants("Failed: 1 beside v1").give(Retry).wants("Held: 1 beside v1")
 		}},
 		"no number is used twice": {"1:manual", func(s *story) {

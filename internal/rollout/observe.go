@@ -31,7 +31,7 @@ func (m *machine) observe(r record) record {
 	}
 }
 
-// granted is Position.Granted. It rises before the revision is given more pods, and falls once those are gone again.
+// granted returns the value for Position.Granted, which rises before the revision is given more pods, and falls only once they are gone.
 func (m *machine) granted(r record) int64 {
 	size, all := m.size(r)
 	if m.Ordinals != nil {
@@ -51,7 +51,7 @@ func (m *machine) granted(r record) int64 {
 	}
 }
 
-// grantedToSurge is for a workload of one, whose canary runs beside the pod of the base and so is not the wanted pod.
+// grantedToSurge is granted for a workload of one replica. Its canary is a surge pod beside the base's, so it does not count as the wanted pod.
 func (m *machine) grantedToSurge(r record, size int64) int64 {
 	switch {
 	case m.baseHasPods():
@@ -76,8 +76,8 @@ func (m *machine) tolerated() int64 {
 	return max(0, min(m.tolerance.of(updated), updated-1))
 }
 
-// hasPods reports whether that many pods are updated, and all updated pods are available as far as the tolerance asks.
-// If the goal is all pods, those in places that are not wanted do not matter.
+// hasPods reports whether at least size pods are updated, and no more of them are unavailable than is tolerated.
+// If all is true, Uncounted pods are left out.
 func (m *machine) hasPods(size int64, all bool) bool {
 	matters := func(pod Pod) bool { return pod.Active() && (!all || !pod.Uncounted) }
 	lacking := count(m.Current.Pods, func(pod Pod) bool { return matters(pod) && (!m.available(pod) || pod.TakingOver) })
@@ -90,7 +90,7 @@ func (m *machine) isFull(r record) bool {
 	return m.hasPods(size, all) && (!all || !m.hasOldPods())
 }
 
-// isAtPartition reports whether the rollout has all the pods that a partition allows, and those are fewer than it is after.
+// isAtPartition reports whether the rollout has all the pods that a partition allows, and needs more.
 func (m *machine) isAtPartition(r record) bool {
 	allowed := max(0, m.Wanted-m.Partitioned)
 	size, _ := m.size(r)

@@ -8,7 +8,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/intervals"
 )
 
-// Ordinals are the places of pods that keep their identity.
+// Ordinals describes the ordinals of a StatefulSet.
 type Ordinals struct {
 	// The wanted ordinals run from Start up to, but not including, End.
 	Start, End int
@@ -21,7 +21,7 @@ func (o *Ordinals) wanted() intervals.Set {
 }
 
 // assignment lists the ordinals that have been given a revision other than the base. A revision may have migrated an ordinal's data,
-// so a pod that is lost must return on the one that it had. The lists are written as a Job's completedIndexes are.
+// so a pod that is lost must return on the revision that it had. The lists are written as a Job's completedIndexes are.
 type assignment struct {
 	Updated string `json:"updated,omitempty"`
 	// Superseded has the ordinals of earlier rollouts that did not finish, by the name of their revision.
@@ -58,7 +58,6 @@ func ordinalsOf(pods []Pod, test func(Pod) bool) intervals.Set {
 
 func anyPod(Pod) bool { return true }
 
-// oldOrdinals are those of the old revisions' pods that pass a test.
 func (m *machine) oldOrdinals(test func(Pod) bool) (ordinals intervals.Set) {
 	for _, old := range m.Old {
 		ordinals = ordinals.Union(ordinalsOf(old.Pods, test))
@@ -66,12 +65,12 @@ func (m *machine) oldOrdinals(test func(Pod) bool) (ordinals intervals.Set) {
 	return ordinals
 }
 
-// firmOrdinals are those that have run the revision, or may have. One that was chosen, but still has its old pod, has not.
+// firmOrdinals returns the ordinals that have run the current revision, or may have. An ordinal that was chosen but still has its old pod is left out.
 func (m *machine) firmOrdinals(r record) intervals.Set {
 	return intervals.Parse(r.Ordinals.Updated).Minus(m.oldOrdinals(anyPod)).Union(ordinalsOf(m.Current.Pods, anyPod))
 }
 
-// inheritedOrdinals returns what a new rollout takes over from the one before. Where there is a pod, that knows better than the lists.
+// inheritedOrdinals returns what a new rollout takes over from the one before. An existing pod's revision overrides the lists.
 func (m *machine) inheritedOrdinals(last *record) assignment {
 	if m.Ordinals == nil {
 		return assignment{}
@@ -122,8 +121,8 @@ func (m *machine) scaledAway(r record) int64 {
 	return int64(m.firmOrdinals(r).Minus(m.Ordinals.wanted()).Len())
 }
 
-// sizeForOrdinals counts those that were scaled away during the step, or scaling down and up again would update every pod.
-// A timed wait still gets one pod to watch.
+// sizeForOrdinals is the size of a StatefulSet's step. Updated ordinals that were scaled away during the step still count toward it,
+// or else scaling down and up again would update every pod. A timed wait still gets one pod to watch.
 func (m *machine) sizeForOrdinals(r record) int64 {
 	planned, least := m.plannedSize(r.Position.Step), m.updated(r)
 	if !m.schedule[r.Position.Step-1].manual {
@@ -132,7 +131,7 @@ func (m *machine) sizeForOrdinals(r record) int64 {
 	return max(planned-max(0, m.scaledAway(r)-r.Position.Away), min(planned, least))
 }
 
-// keepableOrdinals bounds Position.Kept, which is no reason to update a further ordinal in place of one that was scaled away.
+// keepableOrdinals bounds Position.Kept, so that no further ordinal is updated in place of a kept one that was scaled away.
 func (m *machine) keepableOrdinals(r record) int64 {
 	if r.Phase == failed {
 		return m.updated(r)
@@ -142,7 +141,8 @@ func (m *machine) keepableOrdinals(r record) int64 {
 
 // withOrdinals chooses the ordinals that make up the step. A choice is stored before its pod is replaced.
 func (m *machine) withOrdinals(r record) record {
-	if m.Ordinals == nil || (!r.underWay() && r.Phase != failed) {
+	mayChoose := r.underWay() || r.Phase == failed
+	if m.Ordinals == nil || !mayChoose {
 		return r
 	}
 	updated, wanted := m.firmOrdinals(r), m.Ordinals.wanted()
@@ -163,12 +163,13 @@ func (m *machine) withOrdinals(r record) record {
 	return r
 }
 
-// brokenOrdinals are updated first, as the new revision may be what mends them, and in order no pod above them would come back.
+// brokenOrdinals are updated first: the new revision may mend them, and under OrderedReady no pod above them would come back.
 // A lone broken pod of the base is not among them: its disk or its node may be at fault, and would fail a good revision.
 func (m *machine) brokenOrdinals(r record) (broken intervals.Set) {
 	for _, old := range m.Old {
 		_, isSuperseded := r.Ordinals.Superseded[old.Name]
-		if isSuperseded || (old.is(r.Base) && r.Position.Skip == skipBaseDown && m.Ordinals.InOrder) {
+		isDownBaseInOrder := old.is(r.Base) && r.Position.Skip == skipBaseDown && m.Ordinals.InOrder
+		if isSuperseded || isDownBaseInOrder {
 			broken = broken.Union(ordinalsOf(old.Pods, func(pod Pod) bool { return m.activeOnReadyNode(pod) && !pod.Ready }))
 		}
 	}
@@ -185,7 +186,7 @@ func (m *machine) abandonedOrdinals(r record) (abandoned intervals.Set) {
 	return abandoned
 }
 
-// agreedOrdinals is Target.Ordinals. An ordinal is updated only if it is chosen now, and that choice is stored.
+// agreedOrdinals returns Target.Ordinals. An ordinal gets its first updated pod only if both the stored record and the next one choose it.
 func (m *machine) agreedOrdinals(present, next record) map[string]intervals.Set {
 	updated := intervals.Parse(present.Ordinals.Updated).Intersect(intervals.Parse(next.Ordinals.Updated)).Union(m.firmOrdinals(present))
 	if present.Phase == aborted {
@@ -193,7 +194,7 @@ func (m *machine) agreedOrdinals(present, next record) map[string]intervals.Set 
 	}
 	byRevision, listed := map[string]intervals.Set{m.Current.Name: updated}, updated
 	for _, name := range present.Ordinals.superseded() {
-		// An abort may take an ordinal to the base, which is better than the aborted revision in place of one that is gone.
+		// After an abort, an ordinal whose superseded revision is gone gets the base. Were it listed, it would get the aborted revision.
 		if name != m.Current.Name && (present.Phase != aborted || m.old(name).usable()) {
 			byRevision[name] = intervals.Parse(present.Ordinals.Superseded[name]).Minus(listed)
 			listed = listed.Union(byRevision[name])

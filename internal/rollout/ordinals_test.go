@@ -10,7 +10,8 @@ import (
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-// ordinalMachine has a word for each ordinal of a StatefulSet whose template is v3: its pod's revision and state, or "_".
+// ordinalMachine returns the machine for a StatefulSet whose template is v3 and whose base is v1.
+// pods has a word for each ordinal: the pod's revision and state, as in "v1,unready", or "_" for no pod.
 func ordinalMachine(t *testing.T, steps, pods string) *machine {
 	words := strings.Fields(pods)
 	s := newInstall(t, steps).apply("v2").apply("v3")
@@ -33,16 +34,16 @@ func ordinalMachine(t *testing.T, steps, pods string) *machine {
 
 func TestChoiceOfOrdinals(t *testing.T) {
 	for name, tc := range map[string]struct{ steps, pods, listed, want string }{
-		"the highest":                            {"2:manual", "v1 v1 v1 v1", "", "2,3"},
-		"a pod that is updated counts":           {"2:manual", "v1 v3 v1 v1", "", "1,3"},
-		"so does a listed one that is lost":      {"1:manual", "v1 _ v1 v1", "1", "1"},
-		"or on its way":                          {"1:manual", "v1 v1,deleting v1 v1", "1", "1"},
-		"but not one that has yet to be touched": {"1:manual", "v1 v1 v1 v1", "1", "3"},
-		"the lowest stands in for a timed wait":  {"2:1h", "v1 v1 v1", "3,4", "0,3,4"},
-		"one that was scaled away still counts":  {"1:manual", "v1 v1", "3", "3"},
-		"none is taken back":                     {"1:manual", "v1 v1 v3 v3", "2,3", "2,3"},
-		"a broken pod of a superseded revision":  {"1:manual", "v1 v2,unready v2,unready v2", "", "1"},
-		"but not one of the base":                {"1:manual", "v1,unready v1 v1 v1", "", "3"},
+		"the highest":                                {"2:manual", "v1 v1 v1 v1", "", "2,3"},
+		"a pod that is updated counts":               {"2:manual", "v1 v3 v1 v1", "", "1,3"},
+		"a listed ordinal without a pod counts":      {"1:manual", "v1 _ v1 v1", "1", "1"},
+		"a listed ordinal being replaced counts":     {"1:manual", "v1 v1,deleting v1 v1", "1", "1"},
+		"an untouched listed ordinal does not count": {"1:manual", "v1 v1 v1 v1", "1", "3"},
+		"the lowest stands in for a timed wait":      {"2:1h", "v1 v1 v1", "3,4", "0,3,4"},
+		"one that was scaled away still counts":      {"1:manual", "v1 v1", "3", "3"},
+		"none is taken back":                         {"1:manual", "v1 v1 v3 v3", "2,3", "2,3"},
+		"a broken pod of a superseded revision":      {"1:manual", "v1 v2,unready v2,unready v2", "", "1"},
+		"not a broken pod of the base":               {"1:manual", "v1,unready v1 v1 v1", "", "3"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := ordinalMachine(t, tc.steps, tc.pods)
@@ -57,7 +58,8 @@ func TestChoiceOfOrdinals(t *testing.T) {
 func TestScalingGivesNoFurtherOrdinalAFailedOrEditedRevision(t *testing.T) {
 	for _, phase := range []phase{failed, waiting} {
 		m := ordinalMachine(t, "1:manual", "v1 v1 v3")
-		r := m.placed(record{Base: "v1", Ordinals: assignment{Updated: "2,3"}}, 1, 2)
+		const step, kept = 1, 2
+		r := m.placed(record{Base: "v1", Ordinals: assignment{Updated: "2,3"}}, step, kept)
 		if r.Phase = phase; m.withOrdinals(r).Ordinals.Updated != "2,3" {
 			t.Errorf("in %s, the ordinals are %q, want no other than 2 and 3", phase, m.withOrdinals(r).Ordinals.Updated)
 		}
@@ -80,7 +82,7 @@ func TestOrdinalsOutliveTheirRollout(t *testing.T) {
 	}{
 		"with or without a pod":             {record{Phase: waiting, Ordinals: assignment{Updated: "2,3,7"}}, "v1 v1 v2 _", "2,3,7"},
 		"unless the old pod is still there": {record{Phase: filling, Ordinals: assignment{Updated: "0-3"}}, "v1 v1,deleting _ v2", "2,3"},
-		"or it was aborted":                 {record{Phase: aborted}, "v1 v1 v1 v2", ""},
+		"unless the rollout was aborted":    {record{Phase: aborted}, "v1 v1 v1 v2", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tc.last.Revision, tc.last.Base = "v2", "v1"

@@ -24,10 +24,10 @@ func (m *machine) available(pod Pod) bool {
 	return pod.Active() && pod.Available(m.MinReadySeconds, m.now)
 }
 
-// isObstacle reports whether a pod uses up maxUnavailable. One that has ended is replaced, and so does not.
+// isObstacle reports whether a pod uses up maxUnavailable. A pod that has ended does not, as it is replaced.
 func (m *machine) isObstacle(pod Pod) bool { return !pod.Terminal() && !m.available(pod) }
 
-// node tells of a pod's node. A pod that has none yet is on no node that is down.
+// node returns whether a pod's node is ready, and when that last changed. A pod without a node counts as being on a ready one.
 func (m *machine) node(pod Pod) (ready bool, since slim.Time) {
 	if pod.Node == "" || m.Nodes == nil {
 		return true, 0
@@ -47,12 +47,11 @@ func (m *machine) isDown(revision *Revision) bool {
 	return slices.ContainsFunc(revision.Pods, Pod.Active) && !slices.ContainsFunc(revision.Pods, m.available)
 }
 
-// anyOldPod reports whether a pod of any old revision passes a test.
 func (m *machine) anyOldPod(test func(Pod) bool) bool {
 	return slices.ContainsFunc(m.Old, func(old Revision) bool { return slices.ContainsFunc(old.Pods, test) })
 }
 
-// wasEvicted reports whether a pod's kubelet has ended it for what it uses. A drain deletes its pods instead.
+// wasEvicted reports whether the kubelet of a ready node has evicted the pod, as for its use of memory or disk. A drain deletes pods instead.
 func (m *machine) wasEvicted(pod Pod) bool {
 	return pod.Terminal() && pod.End.Reason == "Evicted" && m.onReadyNode(pod)
 }

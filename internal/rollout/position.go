@@ -13,7 +13,7 @@ type position struct {
 	Kept int64 `json:"kept,omitempty"`
 	// Away is how many updated ordinals had been scaled away before the step began.
 	Away int64 `json:"away,omitempty"`
-	// Granted is how many of the wanted pods can have the revision by our doing. Any more were updated by somebody else.
+	// Granted is how many of the wanted pods this rollout has allowed to be updated. Any more were updated by somebody else.
 	Granted int64 `json:"granted,omitempty"`
 	// Open is true once all pods were due for the revision. An abort ends that.
 	Open bool `json:"open,omitempty"`
@@ -33,12 +33,12 @@ const (
 	skipFirstInstall skip = "FirstInstall"
 	skipRestart      skip = "Restart"
 	skipOnDelete     skip = "OnDelete"
-	// These cut timed waits short, as no old pod is there to be protected by them.
+	// These cut timed waits short, as there is no room for a canary, or no working old pod to protect.
 	skipNoRoom   skip = "NoRoom"
 	skipBaseDown skip = "BaseDown"
 )
 
-// stillSkips reports whether the reason to skip still holds. Once it does not, it never applies again.
+// stillSkips reports whether the reason to skip still holds. A reason that has ceased to hold never applies again.
 func (m *machine) stillSkips(reason skip) bool {
 	switch reason {
 	case skipOnDelete:
@@ -68,7 +68,7 @@ func (m *machine) takesSteps(r record) bool {
 	return m.hasSteps && reason != skipFirstInstall && reason != skipRestart && reason != skipOnDelete
 }
 
-// digest is what Position.Steps must be for the steps as they are now.
+// digest returns the value that Position.Steps has unless the steps were edited.
 func (m *machine) digest(r record) string {
 	switch {
 	case !m.takesSteps(r):
@@ -85,10 +85,12 @@ func (m *machine) digest(r record) string {
 // edited reports whether steps were added, changed or removed since the rollout got where it is.
 func (m *machine) edited(r record) bool { return r.Position.Steps != m.digest(r) }
 
-// listedStep returns the step that the rollout is at, unless that is not one which the annotation lists.
+// listedStep returns the annotation's step that the rollout is at. listed is false if no steps apply, or they are passed, edited or unreadable.
 func (m *machine) listedStep(r record) (s step, listed bool) {
 	at := r.Position
-	if at.Step < 1 || at.Step > len(m.schedule) || at.Steps == fullPromoted || at.Steps == "" || m.edited(r) {
+	inSchedule := at.Step >= 1 && at.Step <= len(m.schedule)
+	stepsApply := at.Steps != fullPromoted && at.Steps != ""
+	if !inSchedule || !stepsApply || m.edited(r) {
 		return step{}, false
 	}
 	return m.schedule[at.Step-1], true
@@ -124,7 +126,7 @@ func (m *machine) size(r record) (pods int64, all bool) {
 	case r.Phase == aborted:
 		return 0, false
 	case r.Phase == failed && r.Position.Steps != "":
-		// It stays at the pods that it has kept.
+		// A failed rollout with steps stays at the pods that it has kept.
 	case !r.underWay(), m.isPastSteps(r), current.all:
 		return m.Wanted, true
 	case listed && m.Paused && r.Phase == filling:
@@ -144,19 +146,19 @@ func (m *machine) size(r record) (pods int64, all bool) {
 	}
 	pods = min(max(pods, kept), m.Wanted)
 	if m.Strategy == Recreate && pods > 0 {
-		return m.Wanted, true // It cannot run two revisions.
+		return m.Wanted, true // Recreate cannot run two revisions side by side.
 	}
 	return pods, false
 }
 
-// unpaused returns the machine for asking what a step is after. A pause lowers the size of one that is filling.
+// unpaused returns the machine as if the workload were not paused. It gives a step's full size, which a pause lowers while the step is filling.
 func (m *machine) unpaused() *machine {
 	unpaused := *m
 	unpaused.Paused = false
 	return &unpaused
 }
 
-// hasReplacedBase reports whether the base has lost its last pod to this rollout, so that none is to be kept for it.
+// hasReplacedBase reports whether the base has lost its last pod to this rollout, so that no pod is reserved for the base.
 func (m *machine) hasReplacedBase(r record) bool { return r.Position.Open && !m.baseHasPods() }
 
 // placedAnew follows an edit of the steps. The rollout goes to the first step that is as large as the updated pods,
@@ -171,7 +173,7 @@ func (m *machine) placedAnew(r record) record {
 		step++
 	}
 	if m.schedule == nil {
-		step = r.Position.Step // It is the limit again once the steps can be read.
+		step = r.Position.Step // The step number is kept, to bound the placement once the steps can be read.
 	}
 	r.Commands = m.withoutLatePromotion(r)
 	next := m.placed(r, step, updated)
@@ -181,7 +183,7 @@ func (m *machine) placedAnew(r record) record {
 	return next
 }
 
-// placed puts the rollout at a step, with that many pods that stay updated.
+// placed puts the rollout at a step. kept is how many pods stay updated even if the step is smaller.
 func (m *machine) placed(r record, step int, kept int64) record {
 	if !m.takesSteps(r) {
 		step, kept = 0, 0

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// mostExceptions bounds the record, however many pods there are. Beyond it, the youngest pods are not watched for crashes.
+	// mostExceptions bounds proven.Except, however many pods there are. Beyond it, the youngest pods are not watched for crashes.
 	mostExceptions = 200
 	// unproven stands in for the restarts of a pod that is not proven.
 	unproven = -1
@@ -17,7 +17,8 @@ const (
 // proven says which updated pods have been available, and how often each had restarted by then. Any further restart is a crash.
 // A pod loses its proof when the cluster disturbs it, and gets a new one when it is available again.
 type proven struct {
-	// A pod that was created before CreatedBefore is proven with no restarts, and any other is not, unless Except lists its key.
+	// Except has the restarts, or unproven, by podKey. A pod that is not listed there is proven
+	// with no restarts if it was created before CreatedBefore, and is otherwise unproven.
 	CreatedBefore slim.Time        `json:"createdBefore,omitempty"`
 	Except        map[string]int32 `json:"except,omitempty"`
 	// NodesReadyBy is when the last of the updated pods' nodes turned ready, and BaseReadyBy when the last pod of the base did.
@@ -26,7 +27,7 @@ type proven struct {
 	BaseReadyBy  slim.Time `json:"baseReadyBy,omitempty"`
 }
 
-// podKey is short, and tells a StatefulSet's pod from its successor.
+// podKey is the end of a pod's UID. It is short, and unlike the name it tells a StatefulSet's pod from its successor.
 func podKey(pod Pod) string { return string(pod.UID[max(0, len(pod.UID)-8):]) }
 
 // restartsOf returns how often a pod had restarted when it was proven, or else unproven.
@@ -40,7 +41,7 @@ func (p proven) restartsOf(pod Pod) int32 {
 	return unproven
 }
 
-// validProofs returns a function that is restartsOf, but for the pods that the cluster has disturbed since p was noted.
+// validProofs returns a function like p.restartsOf, which also gives unproven for a pod that the cluster has disturbed since p was noted.
 func (m *machine) validProofs(p proven) func(Pod) int32 {
 	earliest, _ := m.baseReadyTimes()
 	baseWasDown := m.baseIsDown || earliest > p.BaseReadyBy
@@ -48,7 +49,8 @@ func (m *machine) validProofs(p proven) func(Pod) int32 {
 		restarts := p.restartsOf(pod)
 		nodeIsReady, nodeChanged := m.node(pod)
 		rebooted := pod.RestartedWithNode && pod.TotalRestarts > restarts
-		if !pod.Active() || baseWasDown || !nodeIsReady || nodeChanged > p.NodesReadyBy || rebooted {
+		disturbed := baseWasDown || !nodeIsReady || nodeChanged > p.NodesReadyBy || rebooted
+		if !pod.Active() || disturbed {
 			return unproven
 		}
 		return restarts
@@ -114,12 +116,12 @@ func (m *machine) crashTest(r record) func(Pod) bool {
 	}
 }
 
-// hasCrashed reports whether more pods have crashed than are tolerated. Only a rollout with steps is judged so strictly.
+// hasCrashed reports whether more pods have crashed than are tolerated. Only a rollout with steps fails by a crash.
 func (m *machine) hasCrashed(r record) bool {
 	return m.takesSteps(r) && m.replacesPods() && count(m.Current.Pods, m.crashTest(r)) > m.tolerated()
 }
 
 func (m *machine) whyCrashed(r record) string {
-	pod, _ := first(m.Current.Pods, m.crashTest(r))
+	pod, _ := firstByName(m.Current.Pods, m.crashTest(r))
 	return "pod " + pod.Name + ": " + cmp.Or(pod.Trouble(), "restarted")
 }

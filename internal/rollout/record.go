@@ -23,7 +23,7 @@ const (
 	failed phase = "Failed"
 	// aborted keeps all pods on the base.
 	aborted phase = "Aborted"
-	// returning gives all pods a revision that completed before. It has no base, and is not judged.
+	// returning gives all pods a revision that completed before. It has no base, and cannot fail.
 	returning phase = "Returning"
 )
 
@@ -33,7 +33,7 @@ type record struct {
 	Version int `json:"version"`
 	// Of names the revision that holds this copy. kubectl and stock copy annotations to other objects, where it is void.
 	Of string `json:"of"`
-	// Sequence rises with each change. Of a workload's copies, the one with the highest counts.
+	// Sequence rises with each change. Of a workload's copies, the one with the highest Sequence counts.
 	Sequence int64 `json:"sequence"`
 
 	Phase phase `json:"phase"`
@@ -58,7 +58,7 @@ type record struct {
 	// Blocked is why the rollout cannot move, once that has lasted for a deadline's length.
 	Blocked string `json:"blocked,omitempty"`
 
-	// Proven and Clock change with every pod, and so are stored late.
+	// Proven and Clock are the evidence. They change with every pod, so storing them may wait for evidenceDelay.
 	Proven proven `json:"proven,omitzero"`
 	Clock  clock  `json:"clock,omitzero"`
 }
@@ -92,7 +92,6 @@ type stopwatch struct {
 
 func (s stopwatch) running() bool { return !s.Since.IsZero() }
 
-// runIf starts or stops it.
 func (s stopwatch) runIf(run bool, now time.Time) stopwatch {
 	switch {
 	case run == s.running():
@@ -104,7 +103,7 @@ func (s stopwatch) runIf(run bool, now time.Time) stopwatch {
 	}
 }
 
-// reaches is when it will have counted length, or zero if it stands still.
+// reaches is when the stopwatch will have counted length, or zero if it stands still.
 func (s stopwatch) reaches(length time.Duration) time.Time {
 	if !s.running() {
 		return time.Time{}
@@ -112,10 +111,10 @@ func (s stopwatch) reaches(length time.Duration) time.Time {
 	return s.Since.Add(length - s.Before)
 }
 
-// underWay reports whether the rollout is moving toward its revision, and is being judged.
+// underWay reports whether the rollout is moving toward its revision, and can fail.
 func (r record) underWay() bool { return r.Phase == filling || r.Phase == waiting }
 
-// decodeRecord reads the copy on the named revision. Anybody may have written it, so it must also make sense.
+// decodeRecord reads the copy on the named revision. Anybody may have written the annotation, so its values are checked too.
 func decodeRecord(value, holder string) (r record, valid bool) {
 	if json.Unmarshal([]byte(value), &r) != nil || r.Version != recordVersion || r.Of != holder {
 		return record{}, false
@@ -133,13 +132,12 @@ func (r record) encode(holder string) string {
 	return string(value)
 }
 
-// same reports whether two records differ at most in which copy they are. An empty list must be nil for that, and every time in UTC.
+// same reports whether two records are equal apart from Version and Of. It relies on empty lists being nil, and on times being in UTC.
 func (r record) same(other record) bool {
 	r.Version, r.Of = other.Version, other.Of
 	return reflect.DeepEqual(r, other)
 }
 
-// withoutEvidence leaves out what is stored late.
 func (r record) withoutEvidence() record {
 	r.Proven, r.Clock = proven{}, clock{}
 	return r

@@ -19,7 +19,7 @@ func (m *machine) describeComplete() *progress.Report {
 	}
 }
 
-// describeUnfollowed is for a rollout that no annotation has a say in. It can still be aborted.
+// describeUnfollowed reports on a rollout that the machine does not run. It sets LastGood, as such a rollout can still be aborted.
 func (m *machine) describeUnfollowed() *progress.Report {
 	state := m.describeComplete()
 	if m.hasOldPods() || !m.hasPods(m.Wanted, true) {
@@ -72,7 +72,7 @@ func (m *machine) report(p *plan.Plan, r record) Condition {
 	return m.condition(r, state)
 }
 
-// warnOfIgnored tells of what the user has asked for, and cannot have.
+// warnOfIgnored warns of commands and settings that cannot take effect.
 func (m *machine) warnOfIgnored(p *plan.Plan, r record) {
 	for _, command := range []Command{Promote, Retry} {
 		if given := m.addressOf(command); given.names(r) && r.Commands.isLeftOver(given) {
@@ -175,7 +175,7 @@ func (m *machine) reportAbort(p *plan.Plan, r record) {
 	p.Notice(event)
 }
 
-// condition is zero where the rollout rests as the spec asks, since tools would otherwise wait for it to go on.
+// condition returns the condition for the status. It is zero where the spec itself stops the rollout, or tools would wait for it to go on.
 func (m *machine) condition(r record, state *progress.Report) Condition {
 	c := Condition{Type: reconciling, Reason: reasonFilling, Since: metav1.NewTime(m.now)}
 	c.Message = "R" + strings.TrimPrefix(state.Summary, "r") + bracketed(state.Cause)
@@ -194,7 +194,8 @@ func (m *machine) condition(r record, state *progress.Report) Condition {
 		}
 	}
 	restsBySpec := !state.Limited && (!m.replacesPods() || m.isAtPartition(r))
-	if (m.Wanted == 0 && !m.hasOldPods()) || restsBySpec {
+	scaledToZero := m.Wanted == 0 && !m.hasOldPods()
+	if scaledToZero || restsBySpec {
 		return Condition{}
 	}
 	return c

@@ -39,7 +39,7 @@ func withoutRestart(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 }
 
 func restartDigest(template *corev1.PodTemplateSpec) string {
-	data, _ := json.Marshal(withoutRestart(template)) // It was decoded from the same form.
+	data, _ := json.Marshal(withoutRestart(template)) // Encoding an API type cannot fail.
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:8])
 }

@@ -17,7 +17,7 @@ const (
 	allPods   = "all"
 )
 
-// amount is a count of pods or, if percent is set, a share of some.
+// amount is a count of pods or, if percent is set, a percentage.
 type amount struct {
 	number  int64
 	percent bool
@@ -29,7 +29,7 @@ func parseAmount(text string) (parsed amount, valid bool) {
 	return amount{number: int64(number), percent: percent}, err == nil && (!percent || number <= 100)
 }
 
-// of rounds a share down, and ofRoundedUp rounds it up.
+// of returns the amount as a count, with a percentage of pods rounded down.
 func (a amount) of(pods int64) int64 {
 	if a.percent {
 		return a.number * pods / 100
@@ -46,7 +46,7 @@ func (a amount) ofRoundedUp(pods int64) int64 {
 
 // step is one entry of the steps annotation.
 type step struct {
-	// size is of the wanted pods. all is true if the step takes even the last pod of the base, which 100% does not.
+	// size is a count, or a share of the wanted pods. all is true if the step takes even the last pod of the base, which 100% does not.
 	size amount
 	all  bool
 	// wait is 0 for a manual step.
@@ -125,8 +125,8 @@ func (s schedule) String() string {
 	return strings.Join(texts, ",")
 }
 
-// digestUpTo identifies the way to a step, in less room than a hundred steps would take. The step's own wait,
-// and the steps after it, are not part of that: they can be edited without moving the rollout.
+// digestUpTo returns a short digest of the steps up to the numbered one. It leaves out that step's
+// own wait and all later steps, since they can be edited without moving the rollout.
 func (s schedule) digestUpTo(number int) string {
 	way := slices.Clone(s[:min(number, len(s))])
 	if number >= 1 && number <= len(s) {

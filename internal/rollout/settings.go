@@ -32,9 +32,9 @@ func StaysPut(key string) bool {
 
 // settings are what a workload's annotations ask for.
 type settings struct {
-	// optedIn is false if they ask for nothing. The rollout then goes as it would under kube-controller-manager.
+	// optedIn is true if steps, abort-on-failure or progress-deadline applies. Otherwise the rollout goes as it would under stock.
 	optedIn bool
-	// hasSteps is true if the annotation is there. schedule is nil if it is not, or cannot be read.
+	// hasSteps is true if the steps annotation is set. schedule is nil if the annotation is missing or cannot be read.
 	hasSteps bool
 	schedule schedule
 

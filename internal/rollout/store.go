@@ -18,7 +18,7 @@ import (
 const evidenceDelay = 15 * time.Second
 
 // Stored is what a workload's revisions hold. The record is kept on the revision that is rolled out, where GitOps tools see
-// no drift. The base has a copy from when the rollout began, first served or ended. So if the other is deleted,
+// no drift. The base has a copy from when the rollout began, first served or ended. So if the rolled-out revision is deleted,
 // an abort stays, and a rollout under way falls back to an earlier step.
 type Stored struct {
 	revisions []metav1.Object
@@ -31,7 +31,7 @@ type Stored struct {
 func Load[T metav1.Object](revisions []T) Stored {
 	var s Stored
 	for _, revision := range revisions {
-		if !marked(revision.GetAnnotations()) {
+		if !storesRollout(revision.GetAnnotations()) {
 			continue
 		}
 		s.revisions = append(s.revisions, revision)
@@ -50,12 +50,13 @@ func Load[T metav1.Object](revisions []T) Stored {
 	return s
 }
 
-// marked reports whether a revision has an annotation in which this release, or an earlier one, stores a rollout.
-func marked(annotations map[string]string) bool {
+// storesRollout reports whether a revision has an annotation in which this release, or an earlier one, stores a rollout.
+func storesRollout(annotations map[string]string) bool {
 	return annotations[optin.Progress] != "" || annotations[optin.ServedBefore] != "" || annotations[optin.FailedRevision] != ""
 }
 
-// newer breaks the tie that a write with an unknown outcome can leave, and prefers the copy on the record's own revision.
+// newer reports whether copy a counts over b. A write with an unknown outcome can leave two copies with one Sequence.
+// The higher revision number then wins, and after that the copy on the record's own revision.
 func newer(a, b record) bool {
 	return cmp.Or(cmp.Compare(a.Sequence, b.Sequence), cmp.Compare(a.Number, b.Number), rules.FalseFirst(a.Of == a.Revision, b.Of == b.Revision)) > 0
 }
@@ -81,8 +82,8 @@ func (s Stored) LowestNumber(revision string) int64 {
 	}
 }
 
-// WasAborted reports whether a revision's own copy of the record says so. It is only for explaining a deletion,
-// as a later rollout's record may have replaced that one.
+// WasAborted reports whether a revision's own copy of the record says that it was aborted.
+// It is only for explaining a deletion, as a later rollout's record may have replaced that copy.
 func WasAborted(revision metav1.Object) bool {
 	r, valid := decodeRecord(revision.GetAnnotations()[optin.Progress], revision.GetName())
 	return valid && r.Phase == aborted && r.Revision == r.Of
@@ -91,7 +92,7 @@ func WasAborted(revision metav1.Object) bool {
 // Note is a change to the annotations of a revision.
 type Note struct {
 	plan.Changes
-	// Events are to be sent once it is stored.
+	// Events are to be sent once the change is stored.
 	Events []plan.Event
 }
 
@@ -105,11 +106,11 @@ type Memory struct {
 	watchedSince time.Time
 	// observed is the stored record, plus what the pods have shown since it was stored.
 	observed *record
-	// unstoredSince is when the two began to differ, or zero.
+	// unstoredSince is when observed began to differ from the stored record, or zero.
 	unstoredSince time.Time
 }
 
-// recall returns the stored record, with whatever was observed on top of that very one.
+// recall returns the stored record, or the remembered one if that only adds observations to the same stored record.
 func (m *machine) recall() *record {
 	stored, observed := m.Stored.newest, m.Memory.observed
 	if stored != nil && observed != nil && observed.Sequence == stored.Sequence && observed.Revision == stored.Revision {
@@ -132,7 +133,7 @@ func (m *machine) holder() string {
 	}
 }
 
-// store returns the notes that store next. If they can wait, it returns since when they have.
+// store returns the notes that store next. If only the evidence has changed, the write may wait, and unstoredSince is when it first differed.
 func (m *machine) store(next record, events []plan.Event) (notes map[string]Note, unstoredSince time.Time) {
 	notes = m.dropOldFormats()
 	stored, holder := cmp.Or(m.Stored.newest, &record{}), m.holder()
@@ -151,7 +152,8 @@ func (m *machine) store(next record, events []plan.Event) (notes map[string]Note
 	if !m.Current.Exists && holder != "" {
 		notes[m.Current.Name] = noteOf(next, m.Current.Name)
 	}
-	if m.base != nil && m.base.Exists && m.base.Name != holder && sameOutcome(*stored, next) && !sameOutcome(m.Stored.copies[m.base.Name], next) {
+	baseHoldsCopy := m.base != nil && m.base.Exists && m.base.Name != holder
+	if baseHoldsCopy && sameOutcome(*stored, next) && !sameOutcome(m.Stored.copies[m.base.Name], next) {
 		notes[m.base.Name] = noteOf(*stored, m.base.Name)
 	}
 	return notes, unstoredSince
@@ -171,7 +173,7 @@ func sameOutcome(a, b record) bool {
 	return sameAttempt && (a.Phase == b.Phase || (a.underWay() && b.underWay()))
 }
 
-// dropOldFormats returns the notes that remove what earlier releases stored, once a record has replaced that.
+// dropOldFormats returns the notes that remove the annotations of formats 1 and 2, once a record has replaced them.
 func (m *machine) dropOldFormats() map[string]Note {
 	notes := map[string]Note{}
 	if m.Stored.newest == nil {

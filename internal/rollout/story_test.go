@@ -24,7 +24,7 @@ import (
 
 const minute = time.Minute
 
-// stories are told of a workload of 10 pods that has just been given the template v2, after v1 completed.
+// stories are test cases by name. Each starts with a workload of 10 pods that has just been given the template v2, after v1 completed.
 type stories map[string]struct {
 	steps string
 	tell  func(s *story)
@@ -36,14 +36,14 @@ func (all stories) run(t *testing.T) {
 	}
 }
 
-// story stores what Decide notes, and moves no pod by itself. Its Facts hold what is not about revisions.
+// story drives Decide and stores its notes. Pods change only when the test says so. decide fills in the Facts about revisions.
 type story struct {
 	Facts
 	t   *testing.T
 	now time.Time
 	// revisions end with the current one.
 	revisions []*storedRevision
-	// deadNodes and nodeChanges are by the name of the node, which is that of its pod.
+	// deadNodes and nodeChanges are keyed by node. Each pod has a node of its own, with the pod's name.
 	deadNodes   map[string]bool
 	nodeChanges map[string]slim.Time
 	created     int
@@ -190,17 +190,23 @@ func (s *story) change(pods []*slim.Pod, changes ...podChange) *story {
 	return s
 }
 
-func (s *story) nodeDown(name string, down bool) *story {
-	s.deadNodes[name], s.nodeChanges[name] = down, slim.TimeOf(s.now)
+func (s *story) nodeDown(name string) *story {
+	s.deadNodes[name], s.nodeChanges[name] = true, slim.TimeOf(s.now)
 	return s
 }
 
-// after lets time pass unseen, and later lets it pass between two looks.
+func (s *story) nodeUp(name string) *story {
+	s.deadNodes[name], s.nodeChanges[name] = false, slim.TimeOf(s.now)
+	return s
+}
+
+// after moves the clock, and runs no pass.
 func (s *story) after(d time.Duration) *story {
 	s.now = s.now.Add(d)
 	return s
 }
 
+// later moves the clock, and settles before and after.
 func (s *story) later(d time.Duration) *story { return s.settle().after(d).settle() }
 
 // withNewManager forgets what was not stored.

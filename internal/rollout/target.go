@@ -2,7 +2,7 @@ package rollout
 
 import "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/intervals"
 
-// Course is the way that a target takes the pods.
+// Course says which revision a Target moves the pods to.
 type Course int
 
 const (
@@ -23,8 +23,8 @@ type Target struct {
 	Course Course
 	// Revision names the revision that is rolled out. It is the current one, unless the template has changed during a pause.
 	Revision string
-	// Base is "" if there is none that pods can be made from. Under Split and Back, the old pods that run
-	// then stay as they are, and those that are missing are made from Revision for want of another.
+	// Base is "" if there is no base that pods can be made from. Under Split and Back, the running
+	// old pods then stay as they are, and missing ones are made from Revision.
 	Base string
 	// BaseTwins name other revisions with the template of Base. Their pods need not be replaced.
 	BaseTwins []string
@@ -34,7 +34,7 @@ type Target struct {
 	Provisional bool
 	// ReplacesUnavailable is true if a pod that is to get another revision need not wait for its turn while it is unavailable.
 	ReplacesUnavailable bool
-	// Ordinals has those that have been given a revision other than the base, by its name. No ordinal is listed twice.
+	// Ordinals lists, by revision name, the ordinals that have been given a revision other than the base. No ordinal is listed twice.
 	Ordinals map[string]intervals.Set
 }
 
@@ -83,7 +83,7 @@ func (m *machine) target(present, next record) Target {
 		t.Course, t.Updated = Split, min(presentSize, nextSize)
 	}
 	if !m.Interchangeable {
-		// To take a pod back would be to replace one that serves, so a scale-down does not.
+		// A scale-down shrinks the step, but must not replace a serving pod just to take it back to the base.
 		t.Updated = max(t.Updated, m.Current.Size)
 	}
 	if t.Rest = max(0, m.Wanted-t.Updated); !m.hasReplacedBase(present) {

@@ -15,7 +15,7 @@ type transition struct {
 	take func(record) record
 	// event, if set, tells of the change from one record to the other.
 	event func(before, after record) plan.Event
-	// evenIfPaused is true of those that only take note of something. A pause holds up all the others.
+	// evenIfPaused is true for a transition that only takes note of something. A pause holds up all the others.
 	evenIfPaused bool
 }
 
@@ -61,7 +61,7 @@ func (m *machine) transitions() []transition {
 // advance takes transitions until none is due. It returns the record after them, and their events.
 func (m *machine) advance(r record) (next record, events []plan.Event) {
 	transitions := m.transitions()
-	// No step needs more than three, and the bound guards against a record that somebody made up.
+	// No step needs more than three transitions. The bound keeps a forged record from looping for ever.
 	for range 3 * (mostSteps + 2) {
 		at := slices.IndexFunc(transitions, func(t transition) bool {
 			return slices.Contains(t.from, r.Phase) && (t.evenIfPaused || !m.Paused) && t.due(r)
@@ -88,7 +88,7 @@ func (m *machine) finishedByOthers(r record) bool {
 
 // isDone reports whether all pods are updated and available. Without pods nothing is proven, so a base stays until they come.
 func (m *machine) isDone(r record) bool {
-	// A pause puts a failure off, and must not lose it.
+	// A crash during a pause fails the rollout only once it is resumed, so it must not complete before then.
 	mayComplete := r.Phase == returning || (m.isPastSteps(r) && !m.hasCrashed(r))
 	return mayComplete && m.isFull(r) && (m.Wanted > 0 || r.Base == "")
 }
@@ -112,13 +112,13 @@ func (m *machine) failing(reason failureReason, cause func(record) string) func(
 	}
 }
 
-// hasRecovered is for a rollout without steps, which goes on trying after a failure. Progress ends the failure, as with stock.
+// hasRecovered reports whether a failed rollout without steps has made progress, which ends the failure as it does under stock.
 func (m *machine) hasRecovered(r record) bool {
 	progressed := count(m.Current.Pods, m.available) > r.Clock.High
 	return r.Position.Steps == "" && (progressed || (m.Wanted > 0 && m.isFull(r)))
 }
 
-// stepsCameOrWent reports whether the annotation was added or removed. An edit of it does not end a failure.
+// stepsCameOrWent reports whether the steps annotation was added or removed. A mere edit does not end a failure.
 func (m *machine) stepsCameOrWent(r record) bool { return m.takesSteps(r) != (r.Position.Steps != "") }
 
 func (m *machine) abortsOnFailure(record) bool {
@@ -135,7 +135,7 @@ func (m *machine) abortedByCommand(r record) record {
 }
 
 func (m *machine) toAborted(r record) record {
-	// That no pod has started may be the cluster's fault. Such an abort must lose nothing, so each ordinal gets the revision that it had.
+	// If no pod has started, the cluster may be at fault. Such an abort must lose nothing, so each ordinal gets the revision that it had.
 	neverStarted := !r.Served && !slices.ContainsFunc(m.Current.Pods, func(pod Pod) bool { return pod.Started })
 	if r.Ordinals.Updated = ""; !neverStarted {
 		r.Ordinals.Superseded = nil

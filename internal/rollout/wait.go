@@ -15,8 +15,8 @@ type wait struct {
 	// Waited counts the time for which the pods have been available. Interrupted is true from the loss of one until the step is full again.
 	Waited      stopwatch `json:"waited,omitzero"`
 	Interrupted bool      `json:"interrupted,omitempty"`
-	// Pods counts the pods that the wait relies on. Each had turned ready by ReadyBy, which is by the nodes' clocks.
-	// So one that was replaced, or unready for a moment, is missed even if no manager was running then.
+	// Pods counts the pods that the wait relies on. Each had turned ready by ReadyBy, a time from the nodes' clocks.
+	// So a pod that was replaced, or was unready for a moment, is noticed even if no manager was running then.
 	Pods    int64     `json:"pods,omitempty"`
 	ReadyBy slim.Time `json:"readyBy,omitempty"`
 	// Wanted is the number of pods that the workload wanted when Pods was counted.
@@ -49,7 +49,7 @@ func (m *machine) toWaiting(r record) record {
 func (m *machine) observeWait(r record) wait {
 	w := r.Wait
 	size, _ := m.size(r)
-	// A scale-down may take updated pods, as it does a StatefulSet's highest. That is no fault of theirs.
+	// A scale-down may take updated pods, such as a StatefulSet's highest ordinals. That does not interrupt the wait.
 	if w.Pods = min(w.Pods, size); m.Wanted < w.Wanted {
 		w.Pods = min(w.Pods, count(m.Current.Pods, Pod.Active))
 	}
@@ -57,7 +57,7 @@ func (m *machine) observeWait(r record) wait {
 		w = wait{Interrupted: true, Lapses: w.Lapses, Lapse: m.lapse(r.Proven, w)}
 	}
 	if w.Interrupted && m.wasDisturbed(r.Proven) {
-		w.Lapse = "" // The news of a node or of the base can come after that of the pod.
+		w.Lapse = "" // We may learn that a node or the base is down only after the pod has turned unready.
 	}
 	if m.stepIsFull(r) {
 		if current, _ := m.listedStep(r); w.Interrupted && w.Lapse != "" && !current.manual {
@@ -95,10 +95,10 @@ func (m *machine) hasLostPods(p proven, w wait) bool {
 
 // lapse returns the cause of an interruption if the revision is to blame, and else "".
 func (m *machine) lapse(p proven, w wait) string {
-	if pod, found := first(m.Current.Pods, m.lapseTest(p, w)); found {
+	if pod, found := firstByName(m.Current.Pods, m.lapseTest(p, w)); found {
 		return "pod " + pod.Name + ": lost its readiness"
 	}
-	pod, found := first(m.Current.Pods, func(pod Pod) bool { return m.wasEvicted(pod) && pod.End.At >= w.ReadyBy && !m.baseIsDown })
+	pod, found := firstByName(m.Current.Pods, func(pod Pod) bool { return m.wasEvicted(pod) && pod.End.At >= w.ReadyBy && !m.baseIsDown })
 	if !found {
 		return ""
 	}
@@ -129,7 +129,8 @@ func (m *machine) endOfWait(r record) time.Time {
 	return r.Wait.Waited.reaches(current.wait)
 }
 
-// waitIsOver cuts a timed wait short while the service is down. The step must still be full, which gives the old pods time to come back.
+// waitIsOver reports whether a timed wait has run out, or is cut short because the service is down.
+// Either way the step must be full, which gives the old pods time to come back.
 func (m *machine) waitIsOver(r record) bool {
 	end := m.endOfWait(r)
 	return !end.IsZero() && (!m.now.Before(end) || r.Position.Skip == skipBaseDown) && m.stepIsFull(r)

@@ -25,6 +25,7 @@ func Adopt[T object.Object](owner metav1.Object, candidates []T, belongs func(T)
 	for _, candidate := range candidates {
 		meta := object.MetaOf(candidate)
 		ours, wanted := meta.Owner.UID == owner.GetUID(), belongs(candidate)
+		adoptable := meta.Owner.UID == "" && !meta.Deleting
 		switch {
 		case ours && wanted:
 			adoption.Owned = append(adoption.Owned, candidate)
@@ -32,7 +33,7 @@ func Adopt[T object.Object](owner metav1.Object, candidates []T, belongs func(T)
 			// An owner that is being deleted neither adopts nor releases.
 		case ours:
 			adoption.Release = append(adoption.Release, plan.PatchObject(candidate, plan.Changes{RemoveOwner: owner.GetUID()}))
-		case meta.Owner.UID == "" && wanted && !meta.Deleting:
+		case adoptable && wanted:
 			adopt := plan.PatchObject(candidate, plan.Changes{AddOwner: new(object.ControllerRef(owner))})
 			// An orphaning delete of the owner may not be in our cache yet. Adopting now would hand
 			// the garbage collector the very children that the user meant to keep.
@@ -53,8 +54,8 @@ func Matching[T object.Object](selector labels.Selector) func(T) bool {
 	return func(child T) bool { return selector.Matches(object.MetaOf(child).Labels) }
 }
 
-// OrNothing takes the result of converting a workload's selector. It selects nothing in place of one that is invalid or selects
-// everything: its owner must then touch nothing, as it could neither tell its children nor spare strangers.
+// OrNothing wraps the conversion of a workload's selector. If the selector is invalid or selects everything, it returns
+// one that selects nothing, since the owner could not tell its own children from other objects.
 func OrNothing(selector labels.Selector, err error) labels.Selector {
 	if err != nil || selector.Empty() {
 		return labels.Nothing()

@@ -28,7 +28,8 @@ func FuzzBudget(f *testing.F) {
 			return
 		}
 		exact, _ := new(big.Int).SetString(strings.TrimSuffix(text, "%"), 10)
-		if exact.BitLen() < 32 && down != min(exact.Int64()*total/100, math.MaxInt32) || exact.BitLen() >= 32 && down < total {
+		fits := exact.BitLen() < 32
+		if (fits && down != min(exact.Int64()*total/100, math.MaxInt32)) || (!fits && down < total) {
 			t.Errorf("%q of %d is %d", text, total, down)
 		}
 	})

@@ -13,7 +13,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
-// NewPod returns a pod of owner, made from template. Its labels, annotations and finalizers are its own, and the maps
+// NewPod returns a pod of owner, made from template. Its labels, annotations and finalizers are copies, and the maps
 // are not nil. Its spec shares memory with the template: replace what must differ, and change nothing in place.
 func NewPod(owner metav1.Object, template *corev1.PodTemplateSpec) *corev1.Pod {
 	prefix := owner.GetName() + "-"

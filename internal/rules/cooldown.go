@@ -31,11 +31,11 @@ type Cooldown struct {
 	// Delayed lists the dead pods that are not to be replaced before then.
 	Delayed []*slim.Pod
 
-	// streak is how many rounds of early deaths came in a row. counted has the dead pods that it includes already.
+	// streak is how many rounds of early deaths came in a row. counted has the dead pods that were seen already.
 	streak  int
 	counted map[types.UID]bool
 	// newest is the latest creation time among the pods, and newestSeen when we first saw it. Together
-	// they tell the least that a pod's age can be, however far our clock is from the server's.
+	// they give a lower bound on a pod's age, however far our clock is from the server's.
 	newest     slim.Time
 	newestSeen time.Time
 }
@@ -82,7 +82,7 @@ func (c Cooldown) After(pods []*slim.Pod, now time.Time) Cooldown {
 	return c
 }
 
-// Explain tells p why replacements are delayed. Call it only while some are.
+// Explain tells p why replacements are delayed. Call it only while Delayed is not empty.
 func (c Cooldown) Explain(p *plan.Plan) {
 	pod := c.Delayed[0]
 	cause := cmp.Or(pod.End.Reason, string(pod.Phase))
@@ -102,8 +102,8 @@ func (c Cooldown) diedEarly(pod *slim.Pod, now time.Time) bool {
 	return c.newest.Time().Sub(pod.Created.Time())+now.Sub(c.newestSeen) < healthyAge
 }
 
-// WasHealthy reports whether a dead pod ran a container and lasted. Both ends of its life
-// are read from the node's clock, which may be far from ours, unless the node never told of the end.
+// WasHealthy reports whether a dead pod ran a container and lasted for healthyAge. The node's clock may be
+// far from ours, so both start and end are the node's times. now stands in only if the node reported no end.
 func WasHealthy(pod *slim.Pod, now time.Time) bool {
 	end := now
 	if pod.End.AtByNode {

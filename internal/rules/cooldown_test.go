@@ -38,8 +38,8 @@ func TestCooldownTrustsNoTwoClocksToAgree(t *testing.T) {
 	}
 }
 
-// After a reboot, a kubelet may reject pods that it ran before, and drop what their status said of that.
-func TestCooldownSparesPodsThatItSawLast(t *testing.T) {
+// After a reboot, a kubelet may reject pods that it ran before, and their status then no longer shows that they ran.
+func TestCooldownSparesPodsThatItKnowsToBeOld(t *testing.T) {
 	cooldown := rules.Cooldown{}.After([]*slim.Pod{pt.Pod(nil, "0"), pt.Pod(nil, "1")}, pt.Now())
 	for i := range 2 {
 		cooldown = cooldown.After([]*slim.Pod{pt.Pod(nil, fmt.Sprint(i), pt.RejectedAt(0))}, pt.Now().Add(time.Minute))

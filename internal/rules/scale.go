@@ -16,7 +16,7 @@ const ScaleKind object.Kind = "Scale"
 // ScaleOf is the plan.Question for the scale of an object of any kind. The answer is an *object.Scale.
 type ScaleOf struct {
 	Group, Kind, Name string
-	// Attempt tells a new read from an earlier one.
+	// Attempt makes a repeated read a different question from the one before.
 	Attempt int
 }
 

@@ -56,7 +56,7 @@ func SameLabelAmong(key string, standIns ...string) plan.Check {
 
 // SameNode checks that a pod is still bound or pinned to the node that it was made for.
 func SameNode(sent, stored object.API) error {
-	if want := recordOf(sent).Node; recordOf(stored).Node != want {
+	if want := slim.PodOf(sent).Node; slim.PodOf(stored).Node != want {
 		return fmt.Errorf("has lost the node affinity that ties it to node %s", want)
 	}
 	return nil
@@ -64,7 +64,7 @@ func SameNode(sent, stored object.API) error {
 
 // SameIndex checks that a pod of an Indexed Job still has the annotations with its index and the failures of that index.
 func SameIndex(sent, stored object.API) error {
-	switch want, got := recordOf(sent).Index, recordOf(stored).Index; {
+	switch want, got := slim.PodOf(sent).Index, slim.PodOf(stored).Index; {
 	case got == nil || got.Completion != want.Completion:
 		return fmt.Errorf("has lost the annotation %s=%d", batchv1.JobCompletionIndexAnnotation, want.Completion)
 	case *got != *want:
@@ -72,5 +72,3 @@ func SameIndex(sent, stored object.API) error {
 	}
 	return nil
 }
-
-func recordOf(pod object.API) *slim.Pod { return slim.PodOf(pod) }

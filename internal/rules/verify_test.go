@@ -27,24 +27,24 @@ func TestExpecting(t *testing.T) {
 		alter pt.PodOption
 		want  string
 	}{
-		"a new label":           {pt.Labelled("mesh", "on"), ""},
-		"a label of no account": {pt.Labelled("team", "b"), ""},
-		"one with a stand-in":   {pt.Labelled("hash", "b"), ""},
-		"an old API version":    {func(p *corev1.Pod) { p.OwnerReferences[0].APIVersion = "apps/v1beta2" }, ""},
-		"a selected label":      {pt.Labelled("app", "db"), "do not match the selector {app=web}"},
-		"all but those":         {func(p *corev1.Pod) { p.Labels = pt.Selector().MatchLabels }, "Pod web-0 has lost the label hash=a"},
-		"no owner":              {func(p *corev1.Pod) { p.OwnerReferences = nil }, ""},
-		"another owner":         {func(p *corev1.Pod) { p.OwnerReferences[0].UID = "other" }, "owner reference to ReplicaSet web"},
-		"another name":          {func(p *corev1.Pod) { p.Name = "other" }, "was to be named web-0"},
-		"another node":          {pt.On("other"), "to node node"},
-		"no index":              {func(p *corev1.Pod) { p.Annotations = nil }, "job-completion-index=0"},
-		"another index":         {pt.Annotated(batchv1.JobCompletionIndexAnnotation, "1"), "job-completion-index=0"},
-		"no failure count":      {pt.Annotated(batchv1.JobIndexFailureCountAnnotation, ""), "count the failures"},
-		"no finalizer":          {func(p *corev1.Pod) { p.Finalizers = nil }, ""},
+		"a new label":             {pt.Labelled("mesh", "on"), ""},
+		"a label of no account":   {pt.Labelled("team", "b"), ""},
+		"a label with a stand-in": {pt.Labelled("hash", "b"), ""},
+		"an old API version":      {func(p *corev1.Pod) { p.OwnerReferences[0].APIVersion = "apps/v1beta2" }, ""},
+		"a selected label":        {pt.Labelled("app", "db"), "do not match the selector {app=web}"},
+		"only selected labels":    {func(p *corev1.Pod) { p.Labels = pt.Selector().MatchLabels }, "Pod web-0 has lost the label hash=a"},
+		"no owner":                {func(p *corev1.Pod) { p.OwnerReferences = nil }, ""},
+		"another owner":           {func(p *corev1.Pod) { p.OwnerReferences[0].UID = "other" }, "owner reference to ReplicaSet web"},
+		"another name":            {func(p *corev1.Pod) { p.Name = "other" }, "was to be named web-0"},
+		"another node":            {pt.On("other"), "to node node"},
+		"no index":                {func(p *corev1.Pod) { p.Annotations = nil }, "job-completion-index=0"},
+		"another index":           {pt.Annotated(batchv1.JobCompletionIndexAnnotation, "1"), "job-completion-index=0"},
+		"no failure count":        {pt.Annotated(batchv1.JobIndexFailureCountAnnotation, ""), "count the failures"},
+		"no finalizer":            {func(p *corev1.Pod) { p.Finalizers = nil }, ""},
 	} {
 		stored := sent.DeepCopy()
 		c.alter(stored)
-		if err := write.Verify(stored); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		if err := write.Verify(stored); (err == nil) != (c.want == "") || (err != nil && !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}

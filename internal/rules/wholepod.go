@@ -4,7 +4,7 @@ package rules
 // that has the name now, which may be a successor of the one that was meant, or else a NotFound error.
 type WholePod struct {
 	Name string
-	// Attempt tells a retry from the question that failed.
+	// Attempt makes a retry a different question from the one that failed.
 	Attempt int
 }
 

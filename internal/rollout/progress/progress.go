@@ -27,7 +27,7 @@ type Report struct {
 	Revision, Attempt int64
 	// Step counts from 1, and is Steps+1 for the implied last one. It is 0 if no step applies, or the steps cannot be read.
 	Step, Steps int
-	// Limited is true while our annotations keep the template from some pods. Size of the Wanted pods may have it then.
+	// Limited is true while our annotations keep the template from some pods. Size is how many of the Wanted pods may have the template.
 	Limited      bool
 	Size, Wanted int64
 	// Until is when the wait of a held rollout ends, and zero if it does not end by itself.
@@ -39,15 +39,15 @@ type Report struct {
 	Unrecorded bool
 	// LastGood names the ReplicaSet or ControllerRevision that an abort goes back to, if there is one.
 	LastGood string
-	// Summary says all this in a clause, and Cause what the cluster said of a failure or a block.
+	// Summary is the state of the rollout in one clause. Cause is what the cluster said of a failure or a block.
 	Summary, Cause string
-	// Condition is the type of the condition that the status has for it, if any.
+	// Condition is the type of the rollout's condition in the workload's status, if any.
 	Condition string
 	// Failure completes a sentence about the revision, if it has failed or was aborted.
 	Failure string
-	// Promotable is true if a promotion would let it go on.
+	// Promotable is true if a promotion would let the rollout go on.
 	Promotable bool
-	// Pending is the command that was given and is yet to be obeyed, and Promoted the last promote annotation that was.
+	// Pending is the command that was given and is yet to be obeyed. Promoted is the value of the last promotion that was obeyed.
 	Pending, Promoted string
 	// LeftOver has the values of commands that are not obeyed, as they were there before they could apply.
 	LeftOver []string

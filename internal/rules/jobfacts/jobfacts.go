@@ -1,4 +1,4 @@
-// Package jobfacts has what others than its controller need to know of a Job: which run of a CronJob it is, and how near it is to failing.
+// Package jobfacts has what code outside the Job controller needs to know of a Job: which run of a CronJob it is, and how near it is to failing.
 package jobfacts
 
 import (
@@ -17,7 +17,7 @@ func RunName(cronJob string, scheduled time.Time) string {
 }
 
 // ScheduledTime returns the time of the run that job was made for. It is zero unless the Job's annotation, name and
-// controller reference all agree on that, and so for a Job that was made by hand.
+// controller reference all agree on the run. So it is zero for a Job that was made by hand.
 func ScheduledTime(job metav1.Object) time.Time {
 	scheduled, err := time.Parse(time.RFC3339, job.GetAnnotations()[batchv1.CronJobScheduledTimestampAnnotation])
 	if owner := object.OwnerOf(job); err != nil || !owner.Is(object.CronJob) || job.GetName() != RunName(owner.Name, scheduled) {

@@ -1,7 +1,6 @@
 package optin
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,22 +13,22 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// Fate is for a pod in a test cluster.
+// Fate tells the simulated nodes of a test cluster what becomes of a pod.
 const Fate = object.AnnotationPrefix + "fate"
 
-// mostMistakes bounds the events about one place in an object.
+// mostMistakes bounds the warnings about one map of annotations.
 const mostMistakes = 10
 
 // keysFor returns the keys that a user may set on a kind.
 func keysFor(kind object.Kind) []string {
-	rollouts := []string{Steps, Tolerance, AbortOnFailure, Promote, Abort, Retry}
+	rolloutKeys := []string{Steps, Tolerance, AbortOnFailure, Promote, Abort, Retry}
 	switch kind {
 	case object.Deployment:
-		return append(rollouts, BalanceScaleDown)
+		return append(rolloutKeys, BalanceScaleDown)
 	case object.StatefulSet:
-		return append(rollouts, ProgressDeadline, ReplaceStuckPods)
+		return append(rolloutKeys, ProgressDeadline, ReplaceStuckPods)
 	case object.DaemonSet:
-		return append(rollouts, ProgressDeadline)
+		return append(rolloutKeys, ProgressDeadline)
 	case object.ReplicaSet:
 		return []string{BalanceScaleDown}
 	case object.Pod:
@@ -75,21 +74,22 @@ func Mistakes[T object.API](owner T) (warnings []plan.Event) {
 	return warnings
 }
 
-// madeByDeployment also holds for a ReplicaSet that has been orphaned.
+// madeByDeployment reports whether a Deployment made the ReplicaSet, even if it has been orphaned since.
 func madeByDeployment(set object.API) bool {
 	return set.GetAnnotations()[rules.RevisionKey] != "" || object.OwnerOf(set).Is(object.Deployment)
 }
 
 func mistakesIn(annotations map[string]string, kind object.Kind, place string) (warnings []plan.Event) {
-	wrong := map[string]bool{}
+	var wrong []string
 	for key := range annotations {
 		// The server allows capitals in a prefix.
 		ours := len(key) >= len(object.AnnotationPrefix) && strings.EqualFold(key[:len(object.AnnotationPrefix)], object.AnnotationPrefix)
 		if ours && !writtenByUs(key) && !slices.Contains(keysFor(kind), key) {
-			wrong[key] = true
+			wrong = append(wrong, key)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(wrong))[:min(len(wrong), mostMistakes)] {
+	slices.Sort(wrong)
+	for _, key := range wrong[:min(len(wrong), mostMistakes)] {
 		warnings = append(warnings, plan.Warning(invalid, "The annotation %s has no effect on %s: %s", key, place, adviceOn(key, kind)))
 	}
 	return warnings

@@ -12,7 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// The annotations.
+// The annotations that each turn on one behaviour.
 const (
 	ReplaceStuckPods = object.AnnotationPrefix + "replace-stuck-pods"
 	AbortOnFailure   = object.AnnotationPrefix + "abort-on-failure"

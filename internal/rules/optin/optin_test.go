@@ -35,14 +35,15 @@ func TestMistakes(t *testing.T) {
 		{"a fate in its place", &batchv1.Job{Spec: batchv1.JobSpec{Template: inTemplate(Fate)}}, ""},
 		{"a typo", &appsv1.DaemonSet{ObjectMeta: with(typo)}, typo + " has no effect on a DaemonSet: the key is unknown, and the known ones are steps, tolerance, abort-on-failure"},
 		{"capitals", &appsv1.StatefulSet{ObjectMeta: with("Workload-Controller-Manager/Steps")}, "write its key in lower case"},
-		{"another kind's", &appsv1.Deployment{ObjectMeta: with(ReplaceStuckPods)}, "it belongs in the metadata of a StatefulSet"},
-		{"a ReplicaSet of its own", &appsv1.ReplicaSet{ObjectMeta: with(AbortOnFailure)}, "of a Deployment or StatefulSet or DaemonSet"},
+		{"another kind's key", &appsv1.Deployment{ObjectMeta: with(ReplaceStuckPods)}, "it belongs in the metadata of a StatefulSet"},
+		{"a ReplicaSet without a Deployment", &appsv1.ReplicaSet{ObjectMeta: with(AbortOnFailure)}, "of a Deployment or StatefulSet or DaemonSet"},
 		{"a kind that takes none", &corev1.ReplicationController{ObjectMeta: with(BalanceScaleDown)}, "no effect on a ReplicationController"},
 		{"in the pod template", &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Template: inTemplate(Steps)}}, "no effect on a pod template"},
 		{"in the job template", &batchv1.CronJob{Spec: batchv1.CronJobSpec{JobTemplate: batchv1.JobTemplateSpec{ObjectMeta: with(Fate)}}}, "in the metadata of a Pod"},
 	} {
 		got := Mistakes(c.owner)
-		if c.want == "" && len(got) > 0 || c.want != "" && (len(got) != 1 || !strings.Contains(got[0].Message, c.want)) {
+		warnsAsWanted := len(got) == 1 && strings.Contains(got[0].Message, c.want)
+		if (c.want == "" && len(got) > 0) || (c.want != "" && !warnsAsWanted) {
 			t.Errorf("%s: got %v, want %q", c.name, got, c.want)
 		}
 	}
@@ -54,7 +55,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	} {
 		var p plan.Plan
 		on := Switch(&p, &metav1.ObjectMeta{Annotations: map[string]string{AbortOnFailure: value}}, AbortOnFailure)
-		if on != want.on || len(p.Notices) > 0 != want.warned {
+		if on != want.on || (len(p.Notices) > 0) != want.warned {
 			t.Errorf("%q gives %t and %v", value, on, p.Notices)
 		}
 	}

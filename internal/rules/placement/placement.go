@@ -49,15 +49,15 @@ func Of(spec *corev1.PodSpec) *Rule {
 	}
 }
 
-// Fit judges a node.
+// Fit says whether the node may get a pod, only keep one, or neither.
 func (r *Rule) Fit(node *slim.Node) Fit {
-	fit, _ := r.judge(node)
+	fit, _ := r.fitAndTaint(node)
 	return fit
 }
 
 // Obstacle names what keeps a new pod off a node, or is "".
 func (r *Rule) Obstacle(node *slim.Node) string {
-	switch fit, taint := r.judge(node); {
+	switch fit, taint := r.fitAndTaint(node); {
 	case fit == Eligible:
 		return ""
 	case taint != nil:
@@ -73,8 +73,8 @@ func (r *Rule) Obstacle(node *slim.Node) string {
 
 func (r *Rule) namesAnother(node *slim.Node) bool { return r.nodeName != "" && r.nodeName != node.Name }
 
-// judge also returns the taint that decides, if one does.
-func (r *Rule) judge(node *slim.Node) (fit Fit, deciding *corev1.Taint) {
+// fitAndTaint returns the node's Fit, and the taint that decides it, if one does.
+func (r *Rule) fitAndTaint(node *slim.Node) (fit Fit, deciding *corev1.Taint) {
 	r.probe.Name, r.probe.Labels = node.Name, node.Labels
 	// A node selector term that cannot be parsed matches no node, as in the scheduler.
 	if matches, _ := r.affinity.Match(&r.probe); !matches || r.namesAnother(node) {

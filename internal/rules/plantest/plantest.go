@@ -131,7 +131,7 @@ func Writes(p plan.Plan) []string {
 	return lines
 }
 
-// RefusedCreates is the feedback after n creates with a target each were refused.
+// RefusedCreates is the feedback after n creates of pods were refused.
 func RefusedCreates(n int) plan.Feedback {
 	return plan.Feedback{Failures: slices.Repeat([]plan.Failure{{Verb: plan.Create, Kind: object.Pod, Err: errors.New("refused")}}, n)}
 }

@@ -18,7 +18,7 @@ func statefulSet(options ...func(*appsv1.StatefulSet)) *appsv1.StatefulSet {
 	return plantest.With(set, options...)
 }
 
-func daemonSet(limit int32) revision.Owner {
+func daemonKeeping(limit int32) revision.Owner {
 	return revision.OfDaemonSet(&appsv1.DaemonSet{
 		ObjectMeta: plantest.Meta("web"), Spec: appsv1.DaemonSetSpec{Template: plantest.Template("v1"), RevisionHistoryLimit: &limit},
 	})
@@ -28,11 +28,14 @@ func stateful(options ...func(*appsv1.StatefulSet)) revision.Owner {
 	return revision.OfStatefulSet(statefulSet(options...))
 }
 
-func reporting(name string, generation int64) func(*appsv1.StatefulSet) {
+// reporting has an up-to-date status name the revision as its updateRevision.
+func reporting(name string) func(*appsv1.StatefulSet) {
 	return func(set *appsv1.StatefulSet) {
-		set.Status.UpdateRevision, set.Status.ObservedGeneration = name, generation
+		set.Status.UpdateRevision, set.Status.ObservedGeneration = name, set.Generation
 	}
 }
+
+func outdatedStatus(set *appsv1.StatefulSet) { set.Status.ObservedGeneration = set.Generation - 1 }
 
 func keeping(limit int32) func(*appsv1.StatefulSet) {
 	return func(set *appsv1.StatefulSet) { set.Spec.RevisionHistoryLimit = &limit }
@@ -47,6 +50,7 @@ func named(name string) func(*slim.Revision) {
 	return func(r *slim.Revision) { r.Name, r.UID = name, plantest.Meta(name).UID }
 }
 
+// legacy gives the revision the template v1 as Kubernetes 1.33 encodes it.
 func legacy(r *slim.Revision) {
 	named("legacy")(r)
 	r.Data = slim.NewBytes(revision.Encode(new(plantest.Template("v1")), 33))

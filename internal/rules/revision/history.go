@@ -78,15 +78,15 @@ func Record(p *plan.Plan, owner Owner, selector labels.Selector, o Observed) His
 }
 
 // findLatest returns the revision of the present template, or nil. Of equal revisions it prefers the one that the status names,
-// because changing to another would replace all pods. If none is equal, it believes a status of the present generation.
+// because changing to another would replace all pods. If none is equal, it takes the one that an up-to-date status names.
 func (h *History) findLatest() *slim.Revision {
-	reported := h.Named(h.owner.statusRevision)
+	reported := h.Named(h.owner.updateRevision)
 	if reported != nil && h.matchesTemplate(reported) {
 		return reported
 	}
-	// After an undo, the pods that were not updated yet have this one.
-	if former := h.Named(h.owner.formerRevision); former != nil && h.matchesTemplate(former) {
-		return former
+	// After an undo, the pods that were never updated have status.currentRevision, and need not be replaced.
+	if current := h.Named(h.owner.currentRevision); current != nil && h.matchesTemplate(current) {
+		return current
 	}
 	for _, revision := range slices.Backward(h.revisions) {
 		if h.matchesTemplate(revision) {
@@ -103,8 +103,8 @@ func (h *History) matchesTemplate(revision *slim.Revision) bool {
 	return h.Memory.matches[revision.UID] != different
 }
 
-// create plans a revision for the template. If its name is taken, it returns either the revision
-// that has the name and will do as well, or the collisionCount that gives another name.
+// create plans a revision for the template. If the name is taken, it returns either the revision
+// that has the name and the same template, or the collisionCount that gives another name.
 func (o Owner) create(p *plan.Plan, number func(name string) int64, selector labels.Selector, observed Observed) (equivalent *slim.Revision, collisions *int32) {
 	wanted := o.newRevision(observed.ServerMinor)
 	wanted.Revision = number(wanted.Name)
@@ -206,7 +206,7 @@ func (h *History) Trim(pods []*slim.Pod, keep ...string) (deletes []plan.Write) 
 	excess := len(old) - limit
 	unused := slices.DeleteFunc(old, func(revision *slim.Revision) bool { return inUse[h.owner.podLabel(revision)] })
 	if h.owner.stateful {
-		// Only a DaemonSet counts those in use against the limit.
+		// Only a DaemonSet counts revisions that are in use against the limit.
 		excess = max(0, len(unused)-limit)
 	}
 	for _, revision := range unused[:min(len(unused), excess)] {

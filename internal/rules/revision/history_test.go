@@ -32,14 +32,14 @@ func TestRecordAndTrim(t *testing.T) {
 		"a new template":                        {owner: stateful(), revisions: revisions{rev("v0", 1)}, writes: []string{create}},
 		"settled":                               {owner: stateful(), revisions: old, latest: "v1"},
 		"the other encoding":                    {owner: stateful(), revisions: revisions{rev("v1", 1, legacy)}, latest: "legacy"},
-		"the highest of equals":                 {owner: daemonSet(0), revisions: revisions{rev("v1", 2), rev("v1", 1, legacy)}, latest: "v1"},
-		"the reported one of equals":            {owner: stateful(reporting("legacy", 0)), revisions: revisions{rev("v1", 2), rev("v1", 1, legacy)}, latest: "legacy"},
+		"the highest of equals":                 {owner: daemonKeeping(0), revisions: revisions{rev("v1", 2), rev("v1", 1, legacy)}, latest: "v1"},
+		"the reported one of equals":            {owner: stateful(reporting("legacy"), outdatedStatus), revisions: revisions{rev("v1", 2), rev("v1", 1, legacy)}, latest: "legacy"},
 		"an undo":                               {owner: stateful(), revisions: revisions{rev("v1", 1), rev("v2", 2)}, latest: "v1", writes: []string{"patch ControllerRevision v1: revision=3"}},
 		"no higher number":                      {owner: stateful(), revisions: revisions{rev("v1", math.MaxInt64), rev("v2", math.MaxInt64)}, latest: "v1"},
-		"new defaults in an unchanged template": {owner: stateful(reporting("v0", 1)), revisions: revisions{rev("v0", 1)}, latest: "v0"},
-		"content beats the status":              {owner: stateful(reporting("a", 1)), revisions: old, latest: "v1"},
-		"an outdated status":                    {owner: stateful(reporting("v0", 0)), revisions: revisions{rev("v0", 1)}, writes: []string{create}},
-		"a name that no pod can carry":          {owner: stateful(reporting(tooLong, 1)), revisions: revisions{rev("v1", 1, named(tooLong))}, writes: []string{create}},
+		"new defaults in an unchanged template": {owner: stateful(reporting("v0")), revisions: revisions{rev("v0", 1)}, latest: "v0"},
+		"content beats the status":              {owner: stateful(reporting("a")), revisions: old, latest: "v1"},
+		"an outdated status":                    {owner: stateful(reporting("v0"), outdatedStatus), revisions: revisions{rev("v0", 1)}, writes: []string{create}},
+		"a name that no pod can carry":          {owner: stateful(reporting(tooLong)), revisions: revisions{rev("v1", 1, named(tooLong))}, writes: []string{create}},
 		"a corrupt one":                         {owner: stateful(), revisions: revisions{rev("v1", 1, corrupt)}, writes: []string{create}},
 		"a collision":                           {owner: stateful(), revisions: revisions{rev("v0", 1, named(name))}, collided: true},
 		"altered by admission":                  {owner: stateful(), revisions: revisions{created(stateful(), corrupt)}, latest: name},
@@ -49,15 +49,15 @@ func TestRecordAndTrim(t *testing.T) {
 			revisions: revisions{rev("v1", 1, func(r *slim.Revision) { r.OwnerReferences = nil })},
 		},
 		"no hash label": {
-			owner: daemonSet(10), latest: "v1", writes: []string{"patch ControllerRevision v1: controller-revision-hash=v1"},
+			owner: daemonKeeping(10), latest: "v1", writes: []string{"patch ControllerRevision v1: controller-revision-hash=v1"},
 			revisions: revisions{rev("v1", 1, func(r *slim.Revision) { r.Labels = plantest.Selector().MatchLabels })},
 		},
 		"an owner being deleted": {owner: stateful(func(set *appsv1.StatefulSet) { set.DeletionTimestamp = new(plantest.Ago(0)) })},
 		"a DaemonSet counts one in use": {
-			owner: daemonSet(1), revisions: old, inUse: "a", latest: "v1",
+			owner: daemonKeeping(1), revisions: old, inUse: "a", latest: "v1",
 			writes: []string{"delete ControllerRevision b", "delete ControllerRevision c"},
 		},
-		"a StatefulSet does not": {owner: stateful(keeping(1)), revisions: old, inUse: "a", latest: "v1", writes: []string{"delete ControllerRevision b"}},
+		"a StatefulSet counts none in use": {owner: stateful(keeping(1)), revisions: old, inUse: "a", latest: "v1", writes: []string{"delete ControllerRevision b"}},
 		"the highest number stays until an undo has a higher one": {
 			owner: stateful(keeping(0)), revisions: revisions{rev("v1", 1), rev("v2", 2)}, latest: "v1",
 			writes: []string{"patch ControllerRevision v1: revision=3"},
@@ -88,13 +88,13 @@ func TestRecordAndTrim(t *testing.T) {
 
 func TestRevisionNamedByStatusStaysUntilTemplateChanges(t *testing.T) {
 	observed := revisiontest.Observed(rev("v0", 1))
-	_, history := recordIn(stateful(reporting("v0", 1)), observed)
+	_, history := recordIn(stateful(reporting("v0")), observed)
 	observed.Memory = history.Memory
 
-	if _, scaled := recordIn(stateful(reporting("v0", 0)), observed); scaled.Latest == nil {
+	if _, scaled := recordIn(stateful(reporting("v0"), outdatedStatus), observed); scaled.Latest == nil {
 		t.Error("a change of scale gave up the revision")
 	}
-	edited := stateful(reporting("v0", 0), func(set *appsv1.StatefulSet) { set.Spec.Template = plantest.Template("v2") })
+	edited := stateful(reporting("v0"), outdatedStatus, func(set *appsv1.StatefulSet) { set.Spec.Template = plantest.Template("v2") })
 	if _, history = recordIn(edited, observed); history.Latest != nil {
 		t.Error("a change of template kept the revision")
 	}

@@ -18,9 +18,9 @@ type match int
 const (
 	different match = iota
 	equal
-	// altered means that it was made for the template, but admission changed it.
+	// altered means that the revision was made for the template, but admission changed it.
 	altered
-	// namedByStatus means that it differs, but the status says that the template has not changed. A server
+	// namedByStatus means that the revision differs, but the status says that the template has not changed. A server
 	// upgrade does that: it adds its new defaults to the template, and not to the revision.
 	namedByStatus
 )

@@ -24,8 +24,8 @@ type origin struct {
 	inherited bool
 }
 
-// OfOtherTemplate returns a test for pods that name an old revision. It reports whether that revision shows
-// the pod to be of another template, and not just of the present one before the server added defaults to it.
+// OfOtherTemplate returns a test for pods that name an old revision. The test is true if the pod certainly has another
+// template, and false if it may have the present one from before the server added defaults.
 func (h *History) OfOtherTemplate() func(*slim.Pod) bool {
 	ownerCreated := slim.TimeOf(h.owner.object.GetCreationTimestamp().Time)
 	origins := map[string]origin{}
@@ -38,7 +38,7 @@ func (h *History) OfOtherTemplate() func(*slim.Pod) bool {
 		}
 		// A pod that is older than its owner was adopted. Times are in whole seconds, so within
 		// the same second the pod counts as adopted if its revision was made for another owner.
-		adopted := pod.Created < ownerCreated || pod.Created == ownerCreated && from.inherited
+		adopted := pod.Created < ownerCreated || (pod.Created == ownerCreated && from.inherited)
 		return from.known && (adopted || !from.onlyLacksFields)
 	}
 }

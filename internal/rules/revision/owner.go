@@ -29,7 +29,7 @@ import (
 const (
 	statefulHashLabel = "controller.kubernetes.io/hash"
 
-	// digestKey tells which template a revision was made for. Without it, one whose data is changed by
+	// digestKey tells which template a revision was made for. Without it, a revision whose data is changed by
 	// admission would never match, and we would make another, without end.
 	digestKey = optin.TemplateDigest
 
@@ -44,8 +44,8 @@ type Owner struct {
 	limit      int32
 	stateful   bool
 
-	// statusRevision is a StatefulSet's status.updateRevision, and formerRevision its status.currentRevision.
-	statusRevision, formerRevision string
+	// updateRevision and currentRevision are from a StatefulSet's status.
+	updateRevision, currentRevision string
 	// statusIsCurrent is true if that status was written for the present generation.
 	statusIsCurrent bool
 }
@@ -63,7 +63,7 @@ func OfStatefulSet(set *appsv1.StatefulSet) Owner {
 	return Owner{
 		object: set, template: &set.Spec.Template, stateful: true,
 		collisions: ptr.Deref(set.Status.CollisionCount, 0), limit: ptr.Deref(set.Spec.RevisionHistoryLimit, defaultLimit),
-		statusRevision: set.Status.UpdateRevision, formerRevision: set.Status.CurrentRevision,
+		updateRevision: set.Status.UpdateRevision, currentRevision: set.Status.CurrentRevision,
 		statusIsCurrent: set.Status.ObservedGeneration == set.Generation,
 	}
 }

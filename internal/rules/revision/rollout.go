@@ -29,7 +29,7 @@ func (h *History) Current(pods, surplus []rollout.Pod) rollout.Revision {
 		Template: func() *corev1.PodTemplateSpec { return h.owner.template },
 	}
 	if !slices.Contains(h.revisions, h.Latest) {
-		// It is left from an earlier owner of the same name, and so is whatever it has stored.
+		// Latest is left from an earlier owner of the same name, so any record on it is not this owner's.
 		return current
 	}
 	if h.overtaken() {
@@ -44,7 +44,7 @@ func (h *History) Current(pods, surplus []rollout.Pod) rollout.Revision {
 	return current
 }
 
-// isTwinOfLatest is false for a StatefulSet, whose pods are up to date only if they name that very revision.
+// isTwinOfLatest reports whether the revision's pods count as Latest's. A StatefulSet has no twins, as its pods must name that very revision.
 func (h *History) isTwinOfLatest(revision *slim.Revision) bool {
 	return !h.owner.stateful && h.matchesTemplate(revision)
 }
@@ -99,8 +99,8 @@ func (h *History) nameOfGone(label string) string {
 	return h.owner.object.GetName() + "-" + label
 }
 
-// withTwinsMerged adds a revision to the list, or else to a later one of the same template.
-// Only those that have pods or are in the record are compared, as decoding is slow.
+// withTwinsMerged appends next to the list, or merges it into a listed revision of the same template.
+// Only revisions that have pods or are in the record are compared, as decoding is slow.
 func (h *History) withTwinsMerged(list []rollout.Revision, next rollout.Revision) []rollout.Revision {
 	matters := func(r rollout.Revision) bool { return len(r.Pods) > 0 || h.Stored.Names(r.Name) }
 	at := slices.IndexFunc(list, func(other rollout.Revision) bool {

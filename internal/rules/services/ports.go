@@ -39,7 +39,7 @@ func KeyOf(ports []Port) string {
 	return strings.Join(words, " ")
 }
 
-// PortSet is the ports that some pods offer. One Resolver returns one pointer for equal sets.
+// PortSet is the ports that some pods offer. A Resolver returns the same pointer for equal sets.
 type PortSet struct {
 	Ports []Port
 	Key   string
@@ -57,7 +57,7 @@ func NewResolver(service *corev1.Service) Resolver {
 	return Resolver{service: service, byPod: map[slim.NamedPorts]*PortSet{}, byKey: map[string]*PortSet{}}
 }
 
-// Resolve leaves out a port whose name the pod lacks.
+// Resolve returns the Service's ports on a pod. It leaves out a port whose named targetPort the pod lacks.
 func (r Resolver) Resolve(pod *slim.PodAddresses) *PortSet {
 	if set := r.byPod[pod.Ports]; set != nil {
 		return set

@@ -27,7 +27,7 @@ type Settings struct {
 // DefaultSettings are stock's.
 func DefaultSettings() Settings { return Settings{MaxEndpointsPerSlice: 100} }
 
-// Selects reports whether a Service gets its endpoints from pods. One that stops doing so keeps those that it has, as the user may be taking them over.
+// Selects reports whether a Service gets its endpoints from pods. A Service that stops selecting keeps its endpoints, as the user may be taking them over.
 func Selects(service *corev1.Service) bool {
 	return len(service.Spec.Selector) > 0 && service.Spec.Type != corev1.ServiceTypeExternalName
 }
@@ -67,7 +67,7 @@ func Families(service *corev1.Service) []corev1.IPFamily {
 	}
 }
 
-// Labels returns those of an object that lists a Service's endpoints: the Service's, with own and the headless label over them.
+// Labels returns the labels for a Service's EndpointSlice or Endpoints: the Service's labels, overridden by own and by the headless label.
 func Labels(service *corev1.Service, own map[string]string) map[string]string {
 	merged := rules.Merged(service.Labels, own)
 	delete(merged, corev1.IsHeadlessService)
@@ -87,7 +87,7 @@ func Hostname(service *corev1.Service, pod *slim.PodAddresses) string {
 
 // Ready reports whether the Service sends new traffic to the pod.
 func Ready(service *corev1.Service, pod *slim.PodAddresses) bool {
-	return service.Spec.PublishNotReadyAddresses || pod.Ready && !pod.Deleting
+	return service.Spec.PublishNotReadyAddresses || (pod.Ready && !pod.Deleting)
 }
 
 // NeedsNode reports whether the Service's slices leave out a pod whose node does not exist.
@@ -110,7 +110,7 @@ func SpecialAddressWarning(pods []*slim.PodAddresses) plan.Event {
 		len(pods), pods[0].Name, ip.Text)
 }
 
-// Trigger gathers the time from which proxies measure how long a change took to reach them.
+// Trigger gathers the time for the last-change-trigger-time annotation, from which proxies measure how long a change took to reach them.
 type Trigger struct {
 	earliest time.Time
 }
@@ -120,7 +120,7 @@ func (t *Trigger) Note(pod *slim.PodAddresses) {
 	t.earliest = plan.Earliest(t.earliest, pod.ReadyChanged.Time())
 }
 
-// FirstTrigger is the trigger of a Service's first objects.
+// FirstTrigger is the trigger for a Service's first EndpointSlices or Endpoints: the time of its creation.
 func FirstTrigger(service *corev1.Service) Trigger {
 	return Trigger{earliest: service.CreationTimestamp.Time}
 }

@@ -20,7 +20,7 @@ func Service(options ...func(*corev1.Service)) *corev1.Service {
 	}}, options...)
 }
 
-// Targeting gives the Service one port for each target, which is a number or a name.
+// Targeting gives the Service one port for each targetPort, which is a number or a name.
 func Targeting(targets ...string) func(*corev1.Service) {
 	return func(service *corev1.Service) {
 		service.Spec.Ports = nil
@@ -37,7 +37,7 @@ func Headless(service *corev1.Service) { service.Spec.ClusterIP = corev1.Cluster
 // Publishing has the Service publish pods that are not ready.
 func Publishing(service *corev1.Service) { service.Spec.PublishNotReadyAddresses = true }
 
-// Pod returns the pod pN, with N in four digits and in its address, on the node "a". It has been ready for an hour.
+// Pod returns a pod on the node "a" that has been ready for an hour. Pod 7 is named p0007, and has the address 10.0.0.7.
 func Pod(n int, options ...plantest.PodOption) *slim.PodAddresses {
 	pod := &corev1.Pod{ObjectMeta: plantest.Meta(fmt.Sprintf("p%04d", n)), Spec: corev1.PodSpec{NodeName: "a"}}
 	At(fmt.Sprintf("10.0.%d.%d", n/256, n%256))(pod)
