@@ -28,7 +28,7 @@ type Options struct {
 	Controllers []string
 	// Workers is how many objects each controller works on at once. Zero means kube-controller-manager's defaults.
 	Workers int
-	// NoStockGuard runs the controllers even while kube-controller-manager is seen to, as --stock-guard=false does.
+	// NoStockGuard runs a controller even while kube-controller-manager runs it too, as --stock-guard=false does.
 	NoStockGuard bool
 }
 
@@ -70,7 +70,7 @@ func runGuarded(ctx context.Context, config *rest.Config, m *manager.Manager, de
 	}
 	guard := stock.NewGuard(klog.FromContext(ctx), definitions, nil, func(...metrics.Registerable) {})
 	m.Tap(guard.SawChange)
-	_ = guard.Watch(ctx, client) // It fails only once ctx has ended, and then so does all that follows.
+	_ = guard.Watch(ctx, client) // Watch fails only once ctx has ended, and then the calls below return too.
 	since := time.Now()
 	var running sync.WaitGroup
 	running.Go(func() { m.Watch(ctx) })

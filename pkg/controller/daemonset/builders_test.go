@@ -18,17 +18,27 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision/revisiontest"
 )
 
-// newSet has the template v2, after v1.
-func newSet(maxSurge, maxUnavailable string, options ...func(*appsv1.DaemonSet)) *appsv1.DaemonSet {
+// newSet has the template v2, after v1. maxSurge and maxUnavailable are 0 unless an option sets them.
+func newSet(options ...func(*appsv1.DaemonSet)) *appsv1.DaemonSet {
 	set := &appsv1.DaemonSet{ObjectMeta: plantest.Meta("web"), Spec: appsv1.DaemonSetSpec{
 		Selector: plantest.Selector(), Template: plantest.Template("v2"), MinReadySeconds: 10,
 		UpdateStrategy: appsv1.DaemonSetUpdateStrategy{
 			Type:          appsv1.RollingUpdateDaemonSetStrategyType,
-			RollingUpdate: &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.Parse(maxSurge)), MaxUnavailable: new(intstr.Parse(maxUnavailable))},
+			RollingUpdate: &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromInt32(0))},
 		},
 	}}
 	set.Annotations = map[string]string{appsv1.DeprecatedTemplateGeneration: "2"}
 	return plantest.With(set, options...)
+}
+
+func maxSurge(value string) func(*appsv1.DaemonSet) {
+	return func(set *appsv1.DaemonSet) { set.Spec.UpdateStrategy.RollingUpdate.MaxSurge = new(intstr.Parse(value)) }
+}
+
+func maxUnavailable(value string) func(*appsv1.DaemonSet) {
+	return func(set *appsv1.DaemonSet) {
+		set.Spec.UpdateStrategy.RollingUpdate.MaxUnavailable = new(intstr.Parse(value))
+	}
 }
 
 func deleting(set *appsv1.DaemonSet) { set.DeletionTimestamp = new(plantest.Ago(0)) }
@@ -38,7 +48,7 @@ func onDelete(set *appsv1.DaemonSet) {
 }
 
 // observe builds nodes n0, n1 and so on, each from words. "NoSchedule" and "NoExecute" taint the node, and "gone"
-// removes it. Any other word is a pod, oldest first: its revision, then traits after commas. Those of n0 are n0a, n0b and so on.
+// removes it. Any other word is a pod, oldest first: its revision, then traits after commas. The pods of n0 are n0a, n0b and so on.
 func observe(set *appsv1.DaemonSet, nodes ...string) observed {
 	selector := rules.OrNothing(metav1.LabelSelectorAsSelector(set.Spec.Selector))
 	o := observed{set: set, selector: selector, revisions: revisiontest.Observed(revisiontest.Of(set, "v1", 1), revisiontest.Of(set, "v2", 2))}

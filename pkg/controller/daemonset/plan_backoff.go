@@ -29,7 +29,7 @@ type backoffs struct {
 type backoff struct {
 	// streak counts the replacements in a row.
 	streak int
-	// deletable are the ended pods whose turn has come. Any other must wait for until.
+	// deletable are the ended pods whose turn has come. Other ended pods must wait for the time in until.
 	deletable []types.UID
 	until     time.Time
 }

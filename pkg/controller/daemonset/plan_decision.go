@@ -3,6 +3,8 @@ package daemonset
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
@@ -18,7 +20,6 @@ type decision struct {
 	waits     []plan.Wait
 }
 
-// deletion is a pod to delete, and why.
 type deletion struct {
 	pod    *slim.Pod
 	code   plan.ReasonCode
@@ -97,4 +98,15 @@ func (s *snapshot) createPod(node string, from *source) plan.Write {
 		checks = append(checks, rules.SameLabelAmong(appsv1.ControllerRevisionHashLabelKey, revision.TemplateGenerationLabel))
 	}
 	return rules.CreatePod(pod, node).Expecting(checks...)
+}
+
+// pinned returns a copy of affinity that leaves the scheduler one node to choose from.
+func pinned(affinity *corev1.Affinity, node string) *corev1.Affinity {
+	result := ptr.Deref(affinity, corev1.Affinity{})
+	nodeAffinity := ptr.Deref(result.NodeAffinity, corev1.NodeAffinity{})
+	nodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
+		MatchFields: []corev1.NodeSelectorRequirement{{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}}},
+	}}}
+	result.NodeAffinity = &nodeAffinity
+	return &result
 }

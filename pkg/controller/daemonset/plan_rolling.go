@@ -33,7 +33,7 @@ func (s *snapshot) planRolling(maxUnavailable int) decision {
 func (s *snapshot) rollingProgress() (down []*host, outdatedDown, outdatedAvailable []*slim.Pod) {
 	for i := range s.hosts {
 		h := &s.hosts[i]
-		if h.fit == placement.Unfit || h.fit == placement.KeepOnly && len(h.pods) == 0 {
+		if h.fit == placement.Unfit || (h.fit == placement.KeepOnly && len(h.pods) == 0) {
 			continue
 		}
 		switch active := h.where((*slim.Pod).Active); {

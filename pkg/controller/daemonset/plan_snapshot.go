@@ -21,7 +21,7 @@ type snapshot struct {
 	observed
 	now time.Time
 
-	// latest has the set's template. replacementReason is why pods of another source than their node's are deleted.
+	// latest has the set's template. replacementReason is the reason given for deleting a pod that does not match its host's source.
 	latest            *source
 	replacementReason plan.ReasonCode
 
@@ -36,7 +36,7 @@ type snapshot struct {
 // host is a node and the set's pods on it.
 type host struct {
 	name string
-	// source is what its pod should be made from, and fit is by that template.
+	// source is what the node's pod should be made from, and fit is how that source's template fits the node.
 	source *source
 	fit    placement.Fit
 	// pods leaves out those that have ended and are being deleted. They are ranked: bound before unbound, then oldest first.
@@ -47,7 +47,7 @@ func newSnapshot(o observed, owned []*slim.Pod, history *revision.History, now t
 	template, generation := &o.set.Spec.Template, templateGeneration(o.set)
 	s := &snapshot{observed: o, now: now, replacementReason: rules.Rollout, latest: &source{
 		template: template, placement: placement.OfDaemon(&template.Spec),
-		hash: history.PodLabels()[0], generation: generation, made: upToDateTest(history, generation),
+		hash: history.PodLabels()[0], generation: generation, matches: upToDateTest(history, generation),
 	}}
 	s.hosts, s.unschedulable = groupByNode(owned, o.nodes, s.latest)
 	s.desired = countEligible(s.hosts)
@@ -64,7 +64,7 @@ func countEligible(hosts []host) (n int) {
 }
 
 // upToDate reports whether one of the host's pods was made from its source.
-func (h *host) upToDate(pod *slim.Pod) bool { return h.source.made(pod) }
+func (h *host) upToDate(pod *slim.Pod) bool { return h.source.matches(pod) }
 
 // templateGeneration returns the server's count of changes to the template, or "" if the annotation is missing or invalid.
 func templateGeneration(set *appsv1.DaemonSet) string {
@@ -86,7 +86,7 @@ func upToDateTest(history *revision.History, generation string) func(*slim.Pod) 
 	})
 	// A set that is made again counts generations from 1, so the label of an adopted pod can match by chance.
 	ofOtherTemplate := history.OfOtherTemplate()
-	return func(pod *slim.Pod) bool { return sameHash(pod) || sameGeneration(pod) && !ofOtherTemplate(pod) }
+	return func(pod *slim.Pod) bool { return sameHash(pod) || (sameGeneration(pod) && !ofOtherTemplate(pod)) }
 }
 
 // cachedByLabels calls test once for each distinct set of labels. Thousands of pods share just two or three.

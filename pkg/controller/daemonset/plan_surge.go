@@ -34,10 +34,10 @@ func (s *snapshot) planSurge(maxSurge int) (d decision) {
 		}
 		old, oldDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && !h.upToDate(pod) }))
 		updated, updatedDuplicates := s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && h.upToDate(pod) }))
-		stage, step := s.surgeStep(h, old, updated)
+		stage, onNode := s.surgeOn(h, old, updated)
 		d.add(oldDuplicates)
 		d.add(updatedDuplicates)
-		d.add(step)
+		d.add(onNode)
 		switch stage {
 		case surging:
 			surgingHosts = append(surgingHosts, h)
@@ -45,10 +45,8 @@ func (s *snapshot) planSurge(maxSurge int) (d decision) {
 			queuedHosts = append(queuedHosts, h)
 		case stranded:
 			strandedPods = append(strandedPods, old)
-		case settled:
-			// The budget does not concern this node.
 		}
-		if old != nil && s.available(old) || updated != nil && s.available(updated) {
+		if (old != nil && s.available(old)) || (updated != nil && s.available(updated)) {
 			served++
 		}
 	}
@@ -64,11 +62,11 @@ func (s *snapshot) planSurge(maxSurge int) (d decision) {
 	return d
 }
 
-// surgeStep returns a node's stage, and what can be done there without room in the budget.
+// surgeOn returns a node's stage, and what can be done there without room in the budget.
 // old and updated are the node's best active pods of each sort, or nil.
-func (s *snapshot) surgeStep(h *host, old, updated *slim.Pod) (surgeStage, decision) {
-	// Pods that have ended count, or each rejected one would be replaced at once, whatever its back-off.
-	// So do those that this plan deletes, as the create might succeed and the delete fail.
+func (s *snapshot) surgeOn(h *host, old, updated *slim.Pod) (surgeStage, decision) {
+	// present includes pods that have ended, or each rejected pod would be replaced at once, whatever its back-off.
+	// It also includes the pods that this plan deletes, as the create might succeed and the delete fail.
 	present := len(h.where(func(pod *slim.Pod) bool { return !pod.Deleting() }))
 	hasBoth := old != nil && updated != nil
 	// An earlier create for this node has an unknown outcome. It may yet be stored, so it keeps its place in the budget.
@@ -83,7 +81,7 @@ func (s *snapshot) surgeStep(h *host, old, updated *slim.Pod) (surgeStage, decis
 	case present == 0 && h.fit == placement.Eligible:
 		return settled, decision{createOn: []*host{h}}
 	case old == nil && updated != nil && reserved:
-		return surging, decision{} // It needs no new pod any more, but may still get the one that was sent.
+		return surging, decision{} // The node needs no new pod any more, but may still get the one that was sent.
 	case old == nil:
 		return settled, decision{}
 	case h.fit == placement.KeepOnly && s.available(old):

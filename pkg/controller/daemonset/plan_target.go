@@ -16,17 +16,17 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
 
-// source is a revision, as pods are made from it.
+// source is what is needed to make pods of one revision, and to recognise them.
 type source struct {
 	template  *corev1.PodTemplateSpec
 	placement *placement.Rule
 	// hash and generation are the labels of a new pod. The generation is empty if the set has none, or the revision is old.
 	hash, generation string
-	// made reports whether a pod was made from it.
-	made func(*slim.Pod) bool
+	// matches reports whether a pod counts as made from this source.
+	matches func(*slim.Pod) bool
 }
 
-// askRollout asks package rollout how far the rollout may go. A preview always does, for explain and the commands.
+// askRollout asks package rollout how far the rollout may go. A preview asks even without our annotations, for explain and the commands.
 func (s *snapshot) askRollout(p *plan.Plan, history *revision.History) rollout.Verdict {
 	if !s.preview && !history.MayBeFollowed() {
 		return rollout.Verdict{}
@@ -35,15 +35,15 @@ func (s *snapshot) askRollout(p *plan.Plan, history *revision.History) rollout.V
 	for i := range s.hosts {
 		h := &s.hosts[i]
 		// A pod may stay for ever on a node that gets no new one, as when that is unreachable.
-		old := h.where(func(pod *slim.Pod) bool { return !s.latest.made(pod) })
+		old := h.where(func(pod *slim.Pod) bool { return !s.latest.matches(pod) })
 		for _, pod := range old {
 			stays := h.fit == placement.Eligible || (pod.Active() && s.nodeIsReady(h))
 			outdated = append(outdated, rollout.Pod{Pod: pod, Uncounted: !stays})
 		}
-		own := h.where(s.latest.made)
+		own := h.where(s.latest.matches)
 		var best *slim.Pod
 		if h.fit != placement.Unfit && len(own) > 0 {
-			best, _ = s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && s.latest.made(pod) }))
+			best, _ = s.keepBest(h.where(func(pod *slim.Pod) bool { return pod.Active() && s.latest.matches(pod) }))
 			best = cmp.Or(best, own[0])
 			updated = append(updated, rollout.Pod{Pod: best, TakingOver: len(old) > 0, Uncounted: h.fit != placement.Eligible})
 		}
@@ -69,7 +69,7 @@ func (s *snapshot) nodeIsReady(h *host) bool {
 	return ready
 }
 
-// roomBeside counts the nodes that a step can update: those that both templates fit, short of the last one with an old pod.
+// roomBeside counts the nodes that a step can update: those that both templates fit, provided one node is left for the old template.
 func (s *snapshot) roomBeside(old *corev1.PodTemplateSpec) int64 {
 	rule := placement.OfDaemon(&cmp.Or(old, s.latest.template).Spec)
 	var fitOld, fitBoth int64
@@ -85,41 +85,42 @@ func (s *snapshot) roomBeside(old *corev1.PodTemplateSpec) int64 {
 	return max(0, min(fitBoth, fitOld-1))
 }
 
-// toward returns the snapshot in which each node has the source that the target gives it, and fits by that source's template.
+// toward returns a snapshot in which each host has the source that t gives it, and the fit of that source's template.
 func (s *snapshot) toward(t rollout.Target, history *revision.History) *snapshot {
 	if !t.Limited() && !t.Provisional {
 		return s
 	}
 	old := s.sourceOfRest(t, history)
-	aimed := *s
-	aimed.hosts = slices.Clone(s.hosts)
+	next := *s
+	next.hosts = slices.Clone(s.hosts)
 	if t.Course == rollout.Back {
-		aimed.replacementReason = rules.Abort
+		next.replacementReason = rules.Abort
 	}
 	var candidates []candidate
 	canTakeHealthy := s.canTakeHealthyNode()
-	for i := range aimed.hosts {
-		h := &aimed.hosts[i]
+	for i := range next.hosts {
+		h := &next.hosts[i]
 		h.source, h.fit = old, old.placement.Fit(s.nodes[i])
-		claim := s.claimOf(&s.hosts[i], h)
-		if claim == isDown && canTakeHealthy {
-			claim = isDownAndAvoidable
+		priority := s.priorityOf(&s.hosts[i], h)
+		if priority == isDown && canTakeHealthy {
+			priority = isDownAndAvoidable
 		}
-		if claim > mayGetPod && claim != noClaim && !s.nodeIsReady(h) {
-			claim = isNotReady
+		notBegun := priority > hasUnknownCreate && priority != notCandidate
+		if notBegun && !s.nodeIsReady(h) {
+			priority = isNotReady
 		}
-		if claim != noClaim {
-			candidates = append(candidates, candidate{index: i, claim: claim})
+		if priority != notCandidate {
+			candidates = append(candidates, candidate{index: i, priority: priority})
 		}
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.claim, b.claim), cmp.Compare(s.hosts[a.index].name, s.hosts[b.index].name))
+		return cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(s.hosts[a.index].name, s.hosts[b.index].name))
 	})
 	for _, chosen := range firstN(candidates, int(t.Updated)) {
-		aimed.hosts[chosen.index] = s.hosts[chosen.index]
+		next.hosts[chosen.index] = s.hosts[chosen.index]
 	}
-	aimed.desired = countEligible(aimed.hosts)
-	return &aimed
+	next.desired = countEligible(next.hosts)
+	return &next
 }
 
 // canTakeHealthyNode reports whether the budget lets a node be updated beside those that have no available pod.
@@ -129,73 +130,73 @@ func (s *snapshot) canTakeHealthyNode() bool {
 	return maxSurge > 0 || len(down) < maxUnavailable
 }
 
-// sourceOfRest is for the nodes that the target does not update.
+// sourceOfRest returns the source for the nodes that the target does not update.
 func (s *snapshot) sourceOfRest(t rollout.Target, history *revision.History) *source {
 	rest := *s.latest
 	base := history.Named(t.Base)
 	if base != nil && t.Limited() {
-		template, _ := history.Template(base) // Package rollout has found it to be usable.
+		template, _ := history.Template(base) // Package rollout names a base only if its template is usable.
 		hashes := []string{history.PodLabel(base)}
 		for _, twin := range t.BaseTwins {
 			hashes = append(hashes, history.PodLabel(history.Named(twin)))
 		}
 		rest = source{
 			template: template, placement: placement.OfDaemon(&template.Spec), hash: hashes[0],
-			made: cachedByLabels(func(set slim.Labels) bool {
+			matches: cachedByLabels(func(set slim.Labels) bool {
 				return slices.Contains(hashes, set.Get(appsv1.ControllerRevisionHashLabelKey))
 			}),
 		}
 	}
 	if base == nil || t.Provisional {
-		rest.made = func(*slim.Pod) bool { return true }
+		rest.matches = func(*slim.Pod) bool { return true }
 	}
 	return &rest
 }
 
 // candidate is a node that may be among the updated ones, by its index in hosts.
 type candidate struct {
-	index int
-	claim claim
+	index    int
+	priority priority
 }
 
-// claim is how strong a node's case is to be updated, strongest first. No choice is stored,
-// so whatever has begun on a node must make it the choice of the next pass too.
-type claim int
+// priority orders the nodes for an update, lowest value first. The choice of nodes is not stored,
+// so a node whose update has begun must come first in the next pass too.
+type priority int
 
 const (
-	hasAvailableUpdatedPod claim = iota
+	hasAvailableUpdatedPod priority = iota
 	hasUpdatedPod
-	mayGetPod
+	hasUnknownCreate
 	hasNoActivePod
 	isDown
 	hasOtherRevision
 	hasBase
-	// A node that is down may be broken, and would fail a good template. It comes last unless it alone is within the budget.
+	// A node that is down may be broken, and would fail a good template. So it goes behind the healthy nodes if the budget has room for one.
 	isDownAndAvoidable
 	// A node that is not ready would start no pod, and so block the rollout.
 	isNotReady
-	noClaim
+	notCandidate
 )
 
-// claimOf takes one node as it would be with the set's template, and as it would be with the old one.
-func (s *snapshot) claimOf(updated, old *host) claim {
+// priorityOf takes two views of one node: updated with the set's template as its source, and old with the base's.
+func (s *snapshot) priorityOf(updated, old *host) priority {
 	active := updated.where((*slim.Pod).Active)
 	switch {
 	case updated.fit == placement.Unfit:
-		return noClaim
-	case slices.ContainsFunc(active, func(pod *slim.Pod) bool { return s.latest.made(pod) && s.available(pod) }):
+		return notCandidate
+	case slices.ContainsFunc(active, func(pod *slim.Pod) bool { return s.latest.matches(pod) && s.available(pod) }):
 		return hasAvailableUpdatedPod
-	case slices.ContainsFunc(updated.pods, s.latest.made):
+	case slices.ContainsFunc(updated.pods, s.latest.matches):
 		return hasUpdatedPod
 	case updated.fit != placement.Eligible || old.fit != placement.Eligible:
-		return noClaim
+		return notCandidate
 	case slices.Contains(s.feedback.Reserved, updated.name):
-		return mayGetPod
+		return hasUnknownCreate
 	case len(active) == 0:
 		return hasNoActivePod
 	case !slices.ContainsFunc(active, s.available):
 		return isDown
-	case !slices.ContainsFunc(active, old.source.made):
+	case !slices.ContainsFunc(active, old.source.matches):
 		return hasOtherRevision
 	default:
 		return hasBase

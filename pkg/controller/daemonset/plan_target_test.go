@@ -26,14 +26,14 @@ func TestMovingTowardATarget(t *testing.T) {
 		nodes  []string
 		want   string
 	}{
-		"no more than the step":             {newSet("0", "3"), step(2), []string{"v1", "v1", "v1"}, "-n0a:Rollout -n1a:Rollout"},
-		"a node that was begun is finished": {newSet("0", "3"), step(1), []string{"v1", "v1,deleting"}, ""},
-		"a node that is down goes first":    {newSet("0", "1"), step(1), []string{"v1", "v1,unready"}, "-n1a:Rollout"},
-		"a new node fills the step":         {newSet("0", "1"), step(2), []string{"v1", "v2", "", ""}, "+n2 +n3 v2 v1"},
-		"a surging node counts":             {newSet("3", "0"), step(1), []string{"v1", "v1 v2,unready"}, ""},
-		"so does one that is tainted":       {newSet("0", "1"), step(1), []string{"v1", "v1", "NoSchedule v2"}, ""},
-		"unavailable pods go back first":    {newSet("0", "1"), abort, []string{"v2", "v2,unready"}, "-n1a:Abort"},
-		"the way back surges too":           {newSet("1", "0"), abort, []string{"v2", "v2"}, "+n0 v1"},
+		"no more than the step":             {newSet(maxUnavailable("3")), step(2), []string{"v1", "v1", "v1"}, "-n0a:Rollout -n1a:Rollout"},
+		"a node that was begun is finished": {newSet(maxUnavailable("3")), step(1), []string{"v1", "v1,deleting"}, ""},
+		"a node that is down goes first":    {newSet(maxUnavailable("1")), step(1), []string{"v1", "v1,unready"}, "-n1a:Rollout"},
+		"a new node fills the step":         {newSet(maxUnavailable("1")), step(2), []string{"v1", "v2", "", ""}, "+n2 +n3 v2 v1"},
+		"a surging node counts":             {newSet(maxSurge("3")), step(1), []string{"v1", "v1 v2,unready"}, ""},
+		"so does one that is tainted":       {newSet(maxUnavailable("1")), step(1), []string{"v1", "v1", "NoSchedule v2"}, ""},
+		"unavailable pods go back first":    {newSet(maxUnavailable("1")), abort, []string{"v2", "v2,unready"}, "-n1a:Abort"},
+		"the way back surges too":           {newSet(maxSurge("1")), abort, []string{"v2", "v2"}, "+n0 v1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var p plan.Plan
@@ -55,7 +55,7 @@ func TestMovingTowardATarget(t *testing.T) {
 }
 
 func TestNoNodeGoesBackWhileARolloutIsBeingStored(t *testing.T) {
-	set := newSet("1", "0", func(set *appsv1.DaemonSet) { set.Annotations[optin.AbortOnFailure] = "true" })
+	set := newSet(maxSurge("1"), func(set *appsv1.DaemonSet) { set.Annotations[optin.AbortOnFailure] = "true" })
 	good := revisiontest.Of(set, "v0", 1)
 	good.Annotations = map[string]string{optin.Progress: `{"of":"v0","good":1}`}
 	o := observe(set, "v1", "v0")

@@ -21,7 +21,7 @@ import (
 )
 
 func TestPods(t *testing.T) {
-	one, surging := newSet("0", "1"), newSet("1", "0")
+	one, surging := newSet(maxUnavailable("1")), newSet(maxSurge("1"))
 	for name, test := range map[string]struct {
 		set   *appsv1.DaemonSet
 		nodes []string
@@ -38,15 +38,15 @@ func TestPods(t *testing.T) {
 		"unless it is unbound or down":               {one, []string{"v2,unbound v2", "v2,unready v2"}, "-n0a:Duplicate -n1a:Duplicate"},
 		"adoption comes first":                       {one, []string{"v2,orphan", ""}, "patch Pod n0a: adopt"},
 		"and so does release":                        {one, []string{"v2,relabelled"}, "patch Pod n0a: release"},
-		"a set being deleted does nothing":           {newSet("0", "1", deleting), []string{"", "v1"}, ""},
-		"OnDelete only fills":                        {newSet("0", "1", onDelete), []string{"v1", "v1,unready", ""}, "+n2"},
+		"a set being deleted does nothing":           {newSet(maxUnavailable("1"), deleting), []string{"", "v1"}, ""},
+		"OnDelete only fills":                        {newSet(maxUnavailable("1"), onDelete), []string{"v1", "v1,unready", ""}, "+n2"},
 
 		"one at a time": {one, []string{"v2", "v1", "v1"}, "-n1a:Rollout"},
 		"the generation label counts as up to date":   {one, []string{"lost,generation2"}, ""},
 		"unless the pod's revision has another image": {one, []string{"v1,generation2"}, "-n0a:Rollout"},
-		"percentages round up":                        {newSet("0", "34%"), []string{"v1", "v1", "v1"}, "-n0a:Rollout -n1a:Rollout"},
-		"no budget at all means one":                  {newSet("0", "0"), []string{"v1", "v1"}, "-n0a:Rollout"},
-		"no pod goes while a create may be refused":   {newSet("0", "3"), []string{"", "v1", "v1,warming"}, "+n0"},
+		"percentages round up":                        {newSet(maxUnavailable("34%")), []string{"v1", "v1", "v1"}, "-n0a:Rollout -n1a:Rollout"},
+		"no budget at all means one":                  {newSet(maxUnavailable("0")), []string{"v1", "v1"}, "-n0a:Rollout"},
+		"no pod goes while a create may be refused":   {newSet(maxUnavailable("3")), []string{"", "v1", "v1,warming"}, "+n0"},
 		"a terminating pod uses the budget":           {one, []string{"v1,deleting", "v1"}, ""},
 		"so does one that is not yet available":       {one, []string{"v2,warming", "v1"}, ""},
 		"so does a duplicate":                         {one, []string{"v2 v2", "v1"}, "-n0b:Duplicate"},
@@ -54,7 +54,7 @@ func TestPods(t *testing.T) {
 		"unavailable old pods always go":              {one, []string{"v1,unready", "v1,unready", "v1"}, "-n0a:Rollout -n1a:Rollout"},
 
 		"surge on one node":                         {surging, []string{"v1", "v1"}, "+n0"},
-		"surge percentages round up":                {newSet("1%", "0"), []string{"v1", "v1"}, "+n0"},
+		"surge percentages round up":                {newSet(maxSurge("1%")), []string{"v1", "v1"}, "+n0"},
 		"surge waits for availability":              {surging, []string{"v1 v2,warming", "v1"}, ""},
 		"the old pod goes before the next surge":    {surging, []string{"v1 v2", "v1"}, "-n0a:Rollout"},
 		"which need not wait for its end":           {surging, []string{"v1,deleting v2", "v1"}, "+n1"},
@@ -90,7 +90,7 @@ func TestGenerationLabelCountsOnlyOnOwnPods(t *testing.T) {
 		"younger, from an inherited one":              {time.Second, "predecessor", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			set := newSet("0", "1")
+			set := newSet(maxUnavailable("1"))
 			set.UID, set.Spec.Template = test.maker, plantest.Template("v1")
 			first := observe(set)
 			first.revisions = revisiontest.Observed()
@@ -114,7 +114,7 @@ func TestGenerationLabelCountsOnlyOnOwnPods(t *testing.T) {
 func TestCreateOfUnknownOutcomeKeepsItsPlaceInSurge(t *testing.T) {
 	// A node that has come to need no new pod may still get the one that was sent.
 	for second, want := range map[string]string{"v1": "+n1", "v2": ""} {
-		o := observe(newSet("1", "0"), "v1", second)
+		o := observe(newSet(maxSurge("1")), "v1", second)
 		o.feedback.Reserved = []string{"n1"}
 		if p, _ := decide(o, plantest.Now()); brief(p) != want {
 			t.Errorf("with %s on n1: got %q, want %q", second, brief(p), want)
@@ -124,13 +124,13 @@ func TestCreateOfUnknownOutcomeKeepsItsPlaceInSurge(t *testing.T) {
 
 func TestOnlyCreatesAreBounded(t *testing.T) {
 	nodes := slices.Concat(slices.Repeat([]string{""}, 1000), slices.Repeat([]string{"NoExecute v2"}, 1000))
-	if p, _ := decide(observe(newSet("0", "1"), nodes...), plantest.Now()); len(p.Writes) != plan.MaxListed+1000 {
+	if p, _ := decide(observe(newSet(maxUnavailable("1")), nodes...), plantest.Now()); len(p.Writes) != plan.MaxListed+1000 {
 		t.Errorf("got %d writes, want %d", len(p.Writes), plan.MaxListed+1000)
 	}
 }
 
 func TestStatus(t *testing.T) {
-	o := observe(newSet("1", "0"), "v2", "v2,warming", "v1 v2,unready", "v2,unready", "", "NoSchedule v2", "gone v2")
+	o := observe(newSet(maxSurge("1")), "v2", "v2,warming", "v1 v2,unready", "v2,unready", "", "NoSchedule v2", "gone v2")
 	p, _ := decide(o, plantest.Now())
 	want := appsv1.DaemonSetStatus{
 		ObservedGeneration: 1, DesiredNumberScheduled: 5, CurrentNumberScheduled: 4, NumberMisscheduled: 1,
@@ -149,7 +149,7 @@ func TestStatus(t *testing.T) {
 }
 
 func TestWaitNamesWhatUsesUpBudget(t *testing.T) {
-	p, _ := decide(observe(newSet("0", "1"), "v1", "v2,unready"), plantest.Now())
+	p, _ := decide(observe(newSet(maxUnavailable("1")), "v1", "v2,unready"), plantest.Now())
 	want := plan.Wait{What: "nodes without an available pod, which use up maxUnavailable (1)", Nodes: []string{"n1"}, Pods: []string{"n1a"}}
 	if diff := cmp.Diff(want, p.WaitingFor[0]); diff != "" {
 		t.Errorf("wait (-want +got):\n%s", diff)
@@ -157,7 +157,7 @@ func TestWaitNamesWhatUsesUpBudget(t *testing.T) {
 }
 
 func TestDeadPodsBackOff(t *testing.T) {
-	for _, set := range []*appsv1.DaemonSet{newSet("0", "1"), newSet("1", "0")} {
+	for _, set := range []*appsv1.DaemonSet{newSet(maxUnavailable("1")), newSet(maxSurge("1"))} {
 		var last memory
 		for i, step := range []struct {
 			after      time.Duration
@@ -165,17 +165,17 @@ func TestDeadPodsBackOff(t *testing.T) {
 			letter     rune
 			pod, want  string
 		}{
-			{0, 1, 'a', "v2,failed", "-n0a:PodEnded"},
-			{0, 1, 'a', "v2,failed", "-n0a:PodEnded"},
-			{0, 1, 'b', "v2,failed", ""},
-			{1 * time.Second, 1, 'b', "v2,failed", "-n0b:PodEnded"},
-			{2 * time.Second, 1, 'c', "v2,succeeded", ""},
-			{3 * time.Second, 1, 'c', "v2,succeeded", "-n0c:PodEnded"},
-			{3 * time.Second, 1, 'd', "v2,failed,veteran", "-n0d:PodEnded"},
-			{3 * time.Second, 1, 'e', "v2,failed", ""},
-			{3 * time.Second, 1, 'f', "v2,failed,skewed", ""},
-			{3 * time.Second, 1, 'g', "v2,rejected", ""},
-			{3 * time.Second, 2, 'e', "v2,failed", "-n0e:PodEnded"},
+			{after: 0, generation: 1, letter: 'a', pod: "v2,failed", want: "-n0a:PodEnded"},
+			{after: 0, generation: 1, letter: 'a', pod: "v2,failed", want: "-n0a:PodEnded"},
+			{after: 0, generation: 1, letter: 'b', pod: "v2,failed", want: ""},
+			{after: 1 * time.Second, generation: 1, letter: 'b', pod: "v2,failed", want: "-n0b:PodEnded"},
+			{after: 2 * time.Second, generation: 1, letter: 'c', pod: "v2,succeeded", want: ""},
+			{after: 3 * time.Second, generation: 1, letter: 'c', pod: "v2,succeeded", want: "-n0c:PodEnded"},
+			{after: 3 * time.Second, generation: 1, letter: 'd', pod: "v2,failed,veteran", want: "-n0d:PodEnded"},
+			{after: 3 * time.Second, generation: 1, letter: 'e', pod: "v2,failed", want: ""},
+			{after: 3 * time.Second, generation: 1, letter: 'f', pod: "v2,failed,skewed", want: ""},
+			{after: 3 * time.Second, generation: 1, letter: 'g', pod: "v2,rejected", want: ""},
+			{after: 3 * time.Second, generation: 2, letter: 'e', pod: "v2,failed", want: "-n0e:PodEnded"},
 		} {
 			set.Generation = step.generation
 			o := observe(set, "")
@@ -228,7 +228,7 @@ func TestPlacement(t *testing.T) {
 func BenchmarkPass(b *testing.B) {
 	for _, nodes := range []int{500, 5000} {
 		b.Run(fmt.Sprint(nodes, " nodes"), func(b *testing.B) {
-			o := observe(newSet("0", "10"), slices.Repeat([]string{"v1", "v2"}, nodes/2)...)
+			o := observe(newSet(maxUnavailable("10")), slices.Repeat([]string{"v1", "v2"}, nodes/2)...)
 			b.ReportAllocs()
 			for b.Loop() {
 				_, next := decide(o, plantest.Now())
@@ -239,7 +239,7 @@ func BenchmarkPass(b *testing.B) {
 }
 
 func TestRefusedNodesMakeWayForLaterOnes(t *testing.T) {
-	o := observe(newSet("0", "1"), slices.Repeat([]string{""}, 1000)...)
+	o := observe(newSet(maxUnavailable("1")), slices.Repeat([]string{""}, 1000)...)
 	o.feedback = plantest.RefusedCreates(plan.MaxListed)
 	if p, _ := decide(o, plantest.Now()); len(p.Writes) != 2*plan.MaxListed {
 		t.Errorf("got %d creates, want the refused ones and as many more", len(p.Writes))

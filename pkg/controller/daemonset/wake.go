@@ -12,7 +12,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
-// largestPlacement is how many bytes of affinity and tolerations the shared watch of nodes evaluates. More are left to the set's own pass.
+// largestPlacement is the most bytes of affinity, node selector and tolerations that the shared watch of nodes evaluates.
+// A set with more is woken by every change of a node.
 const largestPlacement = 4096
 
 // placedSet is what the watch of nodes needs of a DaemonSet. It is made once for each version of the set, and not for each event of a node.
@@ -29,7 +30,7 @@ func newPlacedSet(obj object.API) *placedSet {
 	set := obj.(*appsv1.DaemonSet)
 	spec := &set.Spec.Template.Spec
 	placed := &placedSet{Identity: slim.Identity{Namespace: set.Namespace, Name: set.Name, UID: set.UID, Version: set.ResourceVersion}}
-	// A rollout of ours may keep nodes on another template. An abort outlasts the annotations, and then only the condition tells of it.
+	// A rollout of ours may keep nodes on another template. An abort outlasts the annotations, and then shows only in the condition.
 	mayPlaceOldTemplate := rollout.MayConcern(set.Annotations) || len(set.Status.Conditions) > 0
 	placing := corev1.PodSpec{Affinity: spec.Affinity, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations}
 	if !mayPlaceOldTemplate && placing.Size() <= largestPlacement {

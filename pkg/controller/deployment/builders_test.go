@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -34,30 +35,45 @@ func web(replicas int32, options ...func(*appsv1.Deployment)) *appsv1.Deployment
 func recreate(d *appsv1.Deployment) { d.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType }
 func paused(d *appsv1.Deployment)   { d.Spec.Paused = true }
 
-// rs is the ReplicaSet vN, with the image vN and revision N, and a status that agrees with its size.
-func rs(n int, size, available int32, options ...func(*slim.ReplicaSet)) *slim.ReplicaSet {
-	name := "v" + strconv.Itoa(n)
+// rs is the ReplicaSet named vN, with the image vN and revision N.
+func rs(name string, options ...func(*slim.ReplicaSet)) *slim.ReplicaSet {
 	set := &slim.ReplicaSet{
 		ObjectMeta: pt.Meta(name),
-		Spec:       slim.ReplicaSetSpec{Replicas: &size, Template: template(name)},
-		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: size, ReadyReplicas: available, AvailableReplicas: available},
+		Spec:       slim.ReplicaSetSpec{Template: template(name)},
+		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1},
 	}
 	set.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(web(0))}
-	set.Annotations = map[string]string{revisionKey: strconv.Itoa(n)}
+	set.Annotations = map[string]string{revisionKey: strings.TrimPrefix(name, "v")}
 	return pt.With(set, options...)
 }
 
 func template(image string) slim.Template { return slim.NewTemplate(new(pt.Template(image))) }
 
+// replicas sets the size, and a status in which that many pods exist and are available. Later options can change the status.
+func replicas(n int32) func(*slim.ReplicaSet) {
+	return func(set *slim.ReplicaSet) {
+		set.Spec.Replicas = &n
+		pt.With(set, hasPods(n), available(n))
+	}
+}
+
+func available(pods int32) func(*slim.ReplicaSet) {
+	return func(set *slim.ReplicaSet) { set.Status.ReadyReplicas, set.Status.AvailableReplicas = pods, pods }
+}
+
+// unreported leaves the status one generation behind the spec.
 func unreported(set *slim.ReplicaSet) { set.Generation++ }
 
-func stillHas(pods int32) func(*slim.ReplicaSet) {
+func hasPods(pods int32) func(*slim.ReplicaSet) {
 	return func(set *slim.ReplicaSet) { set.Status.Replicas = pods }
 }
 
-func sizedFor(desired, most string) func(*slim.ReplicaSet) {
+// stamp is the annotations desired-replicas and max-replicas.
+type stamp struct{ desired, max string }
+
+func sizedFor(s stamp) func(*slim.ReplicaSet) {
 	return func(set *slim.ReplicaSet) {
-		set.Annotations[desiredReplicasKey], set.Annotations[maxReplicasKey] = desired, most
+		set.Annotations[desiredReplicasKey], set.Annotations[maxReplicasKey] = s.desired, s.max
 	}
 }
 
@@ -77,7 +93,7 @@ func planFor(o observed) plan.Plan {
 }
 
 // shortWrites shortens the writes to "create 3 (Rollout)", "v1 replicas=8 (ScaleDown)" and "v1 annotations".
-func shortWrites(p plan.Plan) (steps []string) {
+func shortWrites(p plan.Plan) (lines []string) {
 	for i, line := range pt.Writes(p) {
 		if set, creates := p.Writes[i].Body.(*appsv1.ReplicaSet); creates {
 			line = "create " + strconv.Itoa(int(*set.Spec.Replicas))
@@ -85,17 +101,17 @@ func shortWrites(p plan.Plan) (steps []string) {
 		if code := p.Writes[i].Reason.Code; code != "" {
 			line += " (" + string(code) + ")"
 		}
-		steps = append(steps, regexp.MustCompile(`(patch )?ReplicaSet |:`).ReplaceAllString(line, ""))
+		lines = append(lines, regexp.MustCompile(`(patch )?ReplicaSet |:`).ReplaceAllString(line, ""))
 	}
-	return steps
+	return lines
 }
 
-type stepCases map[string]struct {
+type writeCases map[string]struct {
 	observed observed
 	want     []string
 }
 
-func (cases stepCases) run(t *testing.T) {
+func (cases writeCases) run(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(tc.want, shortWrites(planFor(tc.observed))); diff != "" {
@@ -137,7 +153,7 @@ func (o observed) stored(p plan.Plan) *appsv1.Deployment {
 }
 
 func (o observed) reasonAfter(p plan.Plan) string {
-	return conditions(o.stored(p).Status.Conditions).progress()
+	return conditions(o.stored(p).Status.Conditions).progressingReason()
 }
 
 func finishedOn(set string) string {
@@ -146,5 +162,5 @@ func finishedOn(set string) string {
 
 func failedOn(set string) string { return fmt.Sprintf("ReplicaSet %q has timed out progressing.", set) }
 
-// served is how format 1 marked the base of revision 2.
+// served marks a set as the base of revision 2, in format 1 of the rollout record.
 func served(set *slim.ReplicaSet) { set.Annotations[optin.ServedBefore] = "2" }

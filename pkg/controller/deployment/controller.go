@@ -38,8 +38,8 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	meters := rolloutmetrics.New(env, object.Deployment)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, memory]{
 		Queue: "deployment", Owners: c.deployments, Check: optin.Mistakes[*appsv1.Deployment],
-		// No planner waits for these counts, and a rollout changes them at every step. They come from the
-		// ReplicaSets, which may have gathered them for a second already.
+		// No planner waits for a Deployment's counts, and a rollout changes them all the time. They are
+		// sums of the ReplicaSets' counts, which may be a second old already.
 		StatusWindow: 2 * time.Second,
 		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, d, remembered), pass.Now)
@@ -63,7 +63,8 @@ func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remember
 		deployment: d, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector),
 		nodes: c.nodes.Readiness(pass), feedback: pass.Feedback, preview: pass.Preview, memory: remembered,
 	}
-	if recreates(d) || overdue(d, pass.Now) || pass.Preview || mayBeFollowed(d, o.sets...) {
+	needsPods := recreates(d) || overdue(d, pass.Now) || pass.Preview || mayHaveOurRollout(d, o.sets...)
+	if needsPods {
 		for _, set := range o.sets {
 			o.pods = append(o.pods, c.pods.Children(pass.View, set.UID)...)
 		}
@@ -71,8 +72,8 @@ func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remember
 	return o
 }
 
-// wakeOnPod wakes a Deployment for the changes to its pods that a ReplicaSet's status may not show. Recreate waits for a pod
-// to be gone, to end or to change owner, and that status stopped counting it when it began to terminate. A rollout of ours looks at every change.
+// wakeOnPod wakes a Deployment for the pod changes that a ReplicaSet's status may not show. Recreate waits for each old pod to
+// be gone, end or change owner, but status.replicas drops as soon as the pod begins to terminate. A rollout of ours needs every change.
 func (c *controller) wakeOnPod(change informer.Change[*slim.Pod]) {
 	pod := change.States()[0]
 	left := change.Old != nil && (change.New == nil || change.New.Terminal() || change.New.Owner() != change.Old.Owner())
@@ -84,12 +85,12 @@ func (c *controller) wakeOnPod(change informer.Change[*slim.Pod]) {
 		return
 	}
 	d, found := c.deployments.Lookup(pod.Namespace, object.OwnerOf(set).Name)
-	if found && ((left && recreates(d)) || mayBeFollowed(d, set)) {
+	if found && ((left && recreates(d)) || mayHaveOurRollout(d, set)) {
 		c.loop.Wake(object.KeyOf(d))
 	}
 }
 
-// mayBeFollowed reports whether package rollout may have a say in the Deployment's pods.
-func mayBeFollowed(d *appsv1.Deployment, sets ...*slim.ReplicaSet) bool {
+// mayHaveOurRollout reports whether package rollout may have a say in the Deployment's pods.
+func mayHaveOurRollout(d *appsv1.Deployment, sets ...*slim.ReplicaSet) bool {
 	return rollout.MayConcern(d.Annotations) || slices.ContainsFunc(sets, func(set *slim.ReplicaSet) bool { return rollout.MayConcern(set.Annotations) })
 }

@@ -32,22 +32,22 @@ type observed struct {
 // memory is what one pass leaves for the next.
 type memory struct {
 	last lastWrite
-	// keeping is the current ReplicaSet as the last pass saw it, if it was about to lose no pod.
-	keeping setSpec
+	// currentSeen is the current ReplicaSet as the last pass saw it, or zero if that set might have been about to lose a pod.
+	currentSeen sizeSeen
 	// overdueSince is when a timeout was first put off to let a ReplicaSet's status catch up.
 	overdueSince time.Time
-	// offeredAt is the Deployment's resourceVersion when terminatingReplicas was last offered to the server.
+	// offeredAt is the Deployment's resourceVersion when we last tried to add terminatingReplicas to its status.
 	offeredAt string
 	rollout   rollout.Memory
 }
 
-// step is what a pass has decided about the ReplicaSets. The writes and the status both follow from it.
-type step struct {
+// setPlan is what a pass has decided about the ReplicaSets. The writes and the status both follow from it.
+type setPlan struct {
 	sizing
 	// rollingOut is true if the strategy chose the sizes, and false if the Deployment is paused, scaled or deleted.
 	rollingOut bool
 	verdict    rollout.Verdict
-	// collided is true if the ReplicaSet to create cannot have its name.
+	// collided is true if another ReplicaSet has the name of the one to create.
 	collided bool
 	// alteredFrom is the value of alteredKey that the current ReplicaSet should have, or "".
 	alteredFrom string
@@ -63,20 +63,21 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		return plan.Plan{Writes: adoption.Writes()}, o.memory
 	}
 	r := newSnapshot(o, adoption.Owned, now)
-	if revision, asked := rollbackRevision(d); asked && d.DeletionTimestamp == nil && !d.Spec.Paused {
+	mayRollBack := d.DeletionTimestamp == nil && !d.Spec.Paused
+	if revision, asked := rollbackRevision(d); asked && mayRollBack {
 		return plan.Plan{Writes: []plan.Write{r.rollBack(revision)}}, o.memory
 	}
 
 	p := plan.Plan{Writes: adoption.Release}
-	optin.LabelKey(&p, d, optin.BalanceScaleDown) // The ReplicaSet acts on it, but a bad value deserves a warning here too.
+	optin.LabelKey(&p, d, optin.BalanceScaleDown) // The ReplicaSet controller acts on this annotation, but a bad value deserves a warning here too.
 	verdict := r.askRollout(&p)
 	if d.DeletionTimestamp != nil {
-		status := r.nextStatus(step{verdict: verdict})
+		status := r.nextStatus(setPlan{verdict: verdict})
 		status.addTo(&p)
 		return p, memory{offeredAt: status.offeredAt}
 	}
 
-	s := r.nextStep(verdict)
+	s := r.planSets(verdict)
 	status := r.nextStatus(s)
 	writes, last := r.setWrites(s)
 	deletes, deleteWaits := r.trimHistory(s, writes)
@@ -90,14 +91,14 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	}
 	status.addTo(&p)
 	return p, memory{
-		last: last, keeping: r.keeping(), overdueSince: status.deadline.overdueSince, offeredAt: status.offeredAt, rollout: verdict.Memory,
+		last: last, currentSeen: r.currentSeen(), overdueSince: status.deadline.overdueSince, offeredAt: status.offeredAt, rollout: verdict.Memory,
 	}
 }
 
-// nextStep picks the strategy that sizes the ReplicaSets in this pass.
-func (r *snapshot) nextStep(verdict rollout.Verdict) step {
+// planSets picks the strategy that sizes the ReplicaSets in this pass.
+func (r *snapshot) planSets(verdict rollout.Verdict) setPlan {
 	t := r.target(verdict.Target)
-	s := step{verdict: verdict, alteredFrom: r.alteredFrom()}
+	s := setPlan{verdict: verdict, alteredFrom: r.alteredFrom()}
 	switch {
 	case verdict.Target.Provisional:
 		s.waits = []plan.Wait{{What: "the beginning of the rollout to be recorded"}}

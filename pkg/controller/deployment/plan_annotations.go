@@ -23,8 +23,8 @@ const (
 	longestRevisionHistory = 2000
 )
 
-// copied reports whether an annotation is copied between a Deployment and its ReplicaSets.
-func copied(key string) bool {
+// isCopied reports whether an annotation is copied between a Deployment and its ReplicaSets.
+func isCopied(key string) bool {
 	switch key {
 	case revisionKey, revisionHistoryKey, desiredReplicasKey, maxReplicasKey, alteredKey,
 		corev1.LastAppliedConfigAnnotation, appsv1.DeprecatedRollbackTo:
@@ -34,8 +34,8 @@ func copied(key string) bool {
 	}
 }
 
-// number reads an annotation that holds a count or a revision. An unreadable one is 0.
-func number(annotation string) (n int64, readable bool) {
+// parseNumber reads an annotation that holds a count or a revision. An unreadable one is 0.
+func parseNumber(annotation string) (n int64, readable bool) {
 	n, err := strconv.ParseInt(annotation, 10, 64)
 	if err != nil || n < 0 || n == math.MaxInt64 {
 		return 0, false
@@ -44,7 +44,7 @@ func number(annotation string) (n int64, readable bool) {
 }
 
 func (s *replicaSet) revision() int64 {
-	revision, _ := number(s.Annotations[revisionKey])
+	revision, _ := parseNumber(s.Annotations[revisionKey])
 	return revision
 }
 
@@ -60,7 +60,7 @@ func (r *snapshot) replicaAnnotations() map[string]string {
 func (r *snapshot) currentAnnotations(current *replicaSet) map[string]string {
 	annotations := map[string]string{}
 	for key, value := range r.deployment.Annotations {
-		if copied(key) {
+		if isCopied(key) {
 			annotations[key] = value
 		}
 	}
@@ -110,13 +110,13 @@ func appendRevision(history string, revision int64) string {
 	return history
 }
 
-// lacking returns the entries of wanted that have lacks, or has with another value.
-func lacking(have map[string]string, wanted ...map[string]string) map[string]string {
-	missing := rules.Merged(wanted...)
-	for key, value := range missing {
+// changedEntries returns the entries of wanted that are missing from have, or differ there.
+func changedEntries(have, wanted map[string]string) map[string]string {
+	changed := rules.Merged(wanted)
+	for key, value := range changed {
 		if present, found := have[key]; found && present == value {
-			delete(missing, key)
+			delete(changed, key)
 		}
 	}
-	return missing
+	return changed
 }

@@ -2,8 +2,8 @@ package deployment
 
 import "k8s.io/apimachinery/pkg/types"
 
-// setSpec is what decides which pods of one ReplicaSet count as available, at one generation.
-type setSpec struct {
+// sizeSeen is the part of a ReplicaSet's spec that decides how many of its pods stay available, at one generation.
+type sizeSeen struct {
 	uid              types.UID
 	generation, size int64
 	minReadySeconds  int32
@@ -13,24 +13,24 @@ type setSpec struct {
 // it last reported. Its available pods can then be relied on before it reports again. The object alone cannot tell, since a set
 // that was emptied and refilled meanwhile looks the same.
 func (r *snapshot) keepsItsPods() bool {
-	set, last := r.current, r.memory.keeping
+	set, last := r.current, r.memory.currentSeen
 	switch {
 	case set == nil:
 		return false
 	case set.reported():
 		return int64(set.Status.Replicas) <= set.size
 	case set.Status.ObservedGeneration == 0 && set.Status.AvailableReplicas == 0:
-		return true // It counts none.
+		return true // Its status counts no available pod that could be lost.
 	default:
 		sawEveryChange := set.UID == last.uid && (set.Generation == last.generation || set.Generation == last.generation+1)
 		return sawEveryChange && set.size >= last.size && set.Spec.MinReadySeconds == last.minReadySeconds
 	}
 }
 
-// keeping is what keepsItsPods needs in the next pass.
-func (r *snapshot) keeping() setSpec {
+// currentSeen returns what keepsItsPods needs in the next pass.
+func (r *snapshot) currentSeen() sizeSeen {
 	if !r.keepsItsPods() {
-		return setSpec{}
+		return sizeSeen{}
 	}
-	return setSpec{uid: r.current.UID, generation: r.current.Generation, size: r.current.size, minReadySeconds: r.current.Spec.MinReadySeconds}
+	return sizeSeen{uid: r.current.UID, generation: r.current.Generation, size: r.current.size, minReadySeconds: r.current.Spec.MinReadySeconds}
 }

@@ -13,8 +13,8 @@ import (
 )
 
 // trimHistory returns the deletes of the emptied old ReplicaSets beyond revisionHistoryLimit.
-// As with stock, that happens only once the rollout is complete, or while it is paused. A set that one of writes patches goes in the next pass.
-func (r *snapshot) trimHistory(s step, writes []plan.Write) (deletes []plan.Write, waits []plan.Wait) {
+// As with stock, that happens only once the rollout is complete, or while it is paused. A set that this pass patches is left for the next.
+func (r *snapshot) trimHistory(s setPlan, writes []plan.Write) (deletes []plan.Write, waits []plan.Wait) {
 	limit, complete := r.deployment.Spec.RevisionHistoryLimit, r.complete(r.counts())
 	due := r.deployment.Spec.Paused || (s.rollingOut && complete)
 	history := byRevision(filter(r.old, func(set *replicaSet) bool { return set.DeletionTimestamp == nil }))
@@ -31,7 +31,7 @@ func (r *snapshot) trimHistory(s step, writes []plan.Write) (deletes []plan.Writ
 			Because(rules.HistoryLimit, fmt.Sprintf("revision %d is beyond the revisionHistoryLimit of %d", set.revision(), *limit))
 		var draining []plan.Wait
 		if recreates(r.deployment) {
-			// New pods must wait for its terminating ones, and only the set ties those to the Deployment.
+			// New pods must wait for this set's terminating pods, and only the set ties those to the Deployment.
 			write.IfNone, draining = r.drain([]*replicaSet{set})
 		}
 		if len(draining) == 0 {
@@ -48,7 +48,7 @@ func byRevision(sets []*replicaSet) []*replicaSet {
 
 // rollbackRevision reads the annotation that clients used before "kubectl rollout undo" patched the template itself.
 func rollbackRevision(d *appsv1.Deployment) (revision int64, asked bool) {
-	return number(d.Annotations[appsv1.DeprecatedRollbackTo])
+	return parseNumber(d.Annotations[appsv1.DeprecatedRollbackTo])
 }
 
 // rollBack returns the update that puts a revision's template into the Deployment. Revision 0 is the previous one.
@@ -72,9 +72,9 @@ func (r *snapshot) rollBack(revision int64) plan.Write {
 			"The rollback revision contains the same template as current deployment %q", d.Name))
 	}
 	d.Spec.Template = *withoutHash(history[at].Spec.Template.Decode())
-	maps.DeleteFunc(d.Annotations, func(key, _ string) bool { return copied(key) })
+	maps.DeleteFunc(d.Annotations, func(key, _ string) bool { return isCopied(key) })
 	for key, value := range history[at].Annotations {
-		if copied(key) {
+		if isCopied(key) {
 			d.Annotations[key] = value
 		}
 	}

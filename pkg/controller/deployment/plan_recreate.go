@@ -10,7 +10,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
-// recreate takes one step of a Recreate: every pod of the other ReplicaSets must be gone before the target's first one starts.
+// recreate advances a Recreate: every pod of the other ReplicaSets must be gone before the target's first one starts.
 func (r *snapshot) recreate(t target) sizing {
 	confirm, waits := r.drain(t.others)
 	s := sizing{resizes: emptying(t.others, t.because("Recreate removes all other pods first")), waits: waits}
@@ -19,7 +19,7 @@ func (r *snapshot) recreate(t target) sizing {
 	}
 	set := t.set
 	if set == nil {
-		set = &replicaSet{ReplicaSet: slim.NewReplicaSet(r.newReplicaSet())}
+		set = r.setToCreate()
 		s.create = set
 	}
 	s.resizes[set] = resize{to: r.replicas, reason: t.because("no pod of another ReplicaSet is left"), ifNone: confirm}
@@ -29,8 +29,8 @@ func (r *snapshot) recreate(t target) sizing {
 	return s
 }
 
-// drain returns what to wait for until no pod of sets can still be running. Once there is nothing to wait for,
-// the server must confirm it by a search: our cache may not yet show a pod that their status already counts as deleted.
+// drain returns what to wait for until no pod of sets can still be running. Once nothing is left, the search confirm must
+// check that on the server: our cache may not yet show a pod that a ReplicaSet's status already counts as deleted.
 func (r *snapshot) drain(sets []*replicaSet) (confirm *plan.Search, waits []plan.Wait) {
 	if len(sets) == 0 {
 		return nil, nil
@@ -45,5 +45,5 @@ func (r *snapshot) drain(sets []*replicaSet) (confirm *plan.Search, waits []plan
 	if len(running) > 0 || sum(sets, (*replicaSet).occupies) > 0 {
 		return nil, []plan.Wait{{What: "the old pods to be gone, as the strategy is Recreate", Pods: plan.FirstNames(running)}}
 	}
-	return confirm, pendingReport(sets...)
+	return confirm, awaitStatus(sets...)
 }

@@ -4,15 +4,14 @@ import (
 	"fmt"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// roll takes one step of a RollingUpdate: the target grows or, if it cannot, the other ReplicaSets shrink.
+// roll advances a RollingUpdate: the target's set grows or, if it cannot, the other ReplicaSets shrink.
 func (r *snapshot) roll(t target) sizing {
 	set, create := t.set, (*replicaSet)(nil)
 	if set == nil {
-		create = &replicaSet{ReplicaSet: slim.NewReplicaSet(r.newReplicaSet())}
+		create = r.setToCreate()
 		set = create
 	}
 	size := r.sizeWithinSurge(set)
@@ -28,9 +27,9 @@ func (r *snapshot) roll(t target) sizing {
 
 // shrinkOthers takes as many replicas from the other ReplicaSets as maxUnavailable allows, oldest set first.
 func (r *snapshot) shrinkOthers(t target) sizing {
-	s := sizing{resizes: map[*replicaSet]resize{}, waits: pendingReport(r.all...)}
+	s := sizing{resizes: map[*replicaSet]resize{}, waits: awaitStatus(r.all...)}
 	if t.set == r.current && r.keepsItsPods() {
-		s.waits = pendingReport(t.others...)
+		s.waits = awaitStatus(t.others...)
 	}
 	if len(s.waits) > 0 || sum(t.others, sizeOf) == 0 {
 		return s
@@ -45,7 +44,7 @@ func (r *snapshot) shrinkOthers(t target) sizing {
 	for _, set := range t.others {
 		unavailable := min(set.size-set.available(), removable)
 		if t.code == rules.Abort && set == r.current {
-			unavailable = set.size - set.available() // These have had their chance.
+			unavailable = set.size - set.available() // Nobody waits for the pods of an aborted revision to recover.
 		}
 		available := min(set.size-unavailable, spare)
 		removable, spare = max(0, removable-unavailable), spare-available

@@ -16,14 +16,15 @@ func (r *snapshot) replicasChanged() bool {
 }
 
 func (r *snapshot) sizedForOtherReplicas(set *replicaSet) bool {
-	desired, readable := number(set.Annotations[desiredReplicasKey])
+	desired, readable := parseNumber(set.Annotations[desiredReplicasKey])
 	return set.live() && readable && desired != r.replicas
 }
 
-// scale follows a change of replicas without advancing the rollout. It restamps even a set that has the right
-// size already, or replicasChanged would stay true. While it waits to grow a set, it leaves that set's annotations.
+// scale follows a change of replicas without advancing the rollout. It restamps even a set that has the right size
+// already, or replicasChanged would stay true. A set that is waiting to grow is not restamped, so that a later pass scales it.
 func (r *snapshot) scale(t target) sizing {
 	live, outdated := filter(r.all, (*replicaSet).live), filter(r.all, r.sizedForOtherReplicas)
+	alreadyScaled := len(outdated) == 0 && sum(live, sizeOf) >= r.replicas
 	switch {
 	case t.split != nil:
 		return r.scaleToSplit(t)
@@ -33,22 +34,26 @@ func (r *snapshot) scale(t target) sizing {
 		return r.scaleAlone(t, live[0], outdated)
 	case len(live) == 0:
 		return r.scaleAlone(t, r.firstToGrow(t), outdated)
-	case t.set != nil && t.set.size == r.replicas && t.set.available() == r.replicas && !r.sizedForOtherReplicas(t.set):
-		if waits := pendingReport(t.set); len(waits) > 0 {
+	case t.set != nil && r.hasAllReplicas(t.set):
+		if waits := awaitStatus(t.set); len(waits) > 0 {
 			return sizing{restamp: outdated, waits: waits}
 		}
 		return sizing{restamp: outdated, resizes: emptying(t.others, t.because("all replicas are available in "+t.set.Name))}
-	case t.followed && len(outdated) == 0 && sum(live, sizeOf) >= r.replicas:
+	case t.ourRollout && alreadyScaled:
 		return sizing{} // Stock hands out the unused surge at a pause, which would update a further pod.
 	case !recreates(r.deployment):
 		return r.scaleInProportion(t, live, outdated)
 	case r.deployment.Spec.Paused:
 		// Recreate has no rule for sharing replicas. Tools such as Kruise Rollouts park a Deployment
-		// like this to size its sets themselves, and read in the annotations that this is still to do.
+		// like this to size its sets themselves, and the unchanged annotations tell them that the scaling is still to do.
 		return sizing{}
 	default:
 		return sizing{restamp: outdated}
 	}
+}
+
+func (r *snapshot) hasAllReplicas(set *replicaSet) bool {
+	return set.size == r.replicas && set.available() == r.replicas && !r.sizedForOtherReplicas(set)
 }
 
 // firstToGrow is the set that gets the replicas when all are empty: the target's, or else the newest that is not given up.
@@ -80,20 +85,21 @@ func (r *snapshot) givenUp(t target, set *replicaSet) bool {
 // scaleAlone gives the whole change to set, as no other has replicas.
 func (r *snapshot) scaleAlone(t target, set *replicaSet, outdated []*replicaSet) sizing {
 	change := r.scaledTo(set, r.sizeWithinSurge(set))
+	pausedRollingUpdate := r.deployment.Spec.Paused && !recreates(r.deployment)
 	var waits []plan.Wait
 	switch {
 	case r.replicas <= set.size:
 		// A set that does not grow need not wait for the others.
-	case r.givenUp(t, set) && r.deployment.Spec.Paused && !recreates(r.deployment) && t.set != nil:
+	case r.givenUp(t, set) && pausedRollingUpdate && t.set != nil:
 		// No strategy runs during a pause, so the new replicas are handed to the target here.
 		size := min(r.replicas-set.size, r.sizeWithinSurge(t.set))
-		return sizing{resizes: map[*replicaSet]resize{t.set: r.scaledTo(t.set, size)}, restamp: outdated, waits: pendingReport(without(r.all, t.set)...)}
+		return sizing{resizes: map[*replicaSet]resize{t.set: r.scaledTo(t.set, size)}, restamp: outdated, waits: awaitStatus(without(r.all, t.set)...)}
 	case r.givenUp(t, set):
 		return sizing{restamp: outdated}
 	case recreates(r.deployment) && !set.live():
 		change.ifNone, waits = r.drain(without(r.all, set))
 	default:
-		waits = pendingReport(without(r.all, set)...)
+		waits = awaitStatus(without(r.all, set)...)
 	}
 	if len(waits) > 0 {
 		return sizing{waits: waits}
@@ -111,7 +117,7 @@ func (r *snapshot) scaleInProportion(t target, live, outdated []*replicaSet) siz
 	if change := allowed - sum(live, sizeOf); change <= 0 {
 		return sizing{resizes: r.share(live, change, allowed), restamp: live}
 	}
-	if waits := pendingReport(r.all...); len(waits) > 0 {
+	if waits := awaitStatus(r.all...); len(waits) > 0 {
 		return sizing{waits: waits}
 	}
 	growing := filter(live, func(set *replicaSet) bool { return !r.givenUp(t, set) })
@@ -148,7 +154,7 @@ func (r *snapshot) share(sets []*replicaSet, change, allowed int64) map[*replica
 
 // proportionalSize is the size at which set has the same share of allowed as it had of the total that it was last sized for.
 func (r *snapshot) proportionalSize(set *replicaSet, allowed int64) int64 {
-	allowedBefore, _ := number(set.Annotations[maxReplicasKey])
+	allowedBefore, _ := parseNumber(set.Annotations[maxReplicasKey])
 	if allowedBefore = cmp.Or(allowedBefore, int64(r.deployment.Status.Replicas)); allowedBefore == 0 {
 		return set.size
 	}

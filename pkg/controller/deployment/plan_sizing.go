@@ -10,19 +10,19 @@ import (
 
 // target is what a strategy moves toward: one ReplicaSet with all the replicas and the others empty, unless split is set.
 type target struct {
-	// set is nil if it is the Deployment's template that is wanted, and no ReplicaSet has that yet.
+	// set is the ReplicaSet to fill. It is nil if that is the one for the Deployment's template, and does not exist yet.
 	set    *replicaSet
 	others []*replicaSet
 	split  *split
 	// givenUp are those of the others that may not grow, even when the Deployment is scaled up.
 	givenUp []*replicaSet
-	// followed is true during a rollout of ours.
-	followed bool
+	// ourRollout is true during a rollout of ours.
+	ourRollout bool
 	// code is the reason for the resizes that move toward the target.
 	code plan.ReasonCode
 }
 
-// split gives the target's set only size replicas, and restSize to one of the others.
+// split divides the replicas between two ReplicaSets: size for the target's set, and restSize for rest.
 type split struct {
 	size, restSize int64
 	rest           *replicaSet

@@ -29,7 +29,7 @@ type snapshot struct {
 	all, old []*replicaSet
 	// current has the Deployment's template. It is nil until it exists.
 	current *replicaSet
-	// stored is what the sets hold of the rollout.
+	// stored is the state of our rollout, as read from the ReplicaSets' annotations.
 	stored rollout.Stored
 }
 
@@ -69,8 +69,8 @@ func newSnapshot(o observed, owned []*slim.ReplicaSet, now time.Time) *snapshot 
 
 func (r *snapshot) minAvailable() int64 { return r.replicas - r.maxUnavailable }
 
-// room is the size that maxSurge allows set beside the others. There is none while one of them
-// has not reported on its present size: it may still have the pods of an earlier, larger one.
+// room is the largest size that maxSurge allows set beside the other ReplicaSets. It is 0 while the status of
+// one of those is behind its spec, since that ReplicaSet may still have the pods of an earlier, larger size.
 func (r *snapshot) room(set *replicaSet) int64 {
 	room := r.replicas + r.maxSurge
 	for _, other := range r.all {
@@ -112,8 +112,8 @@ func without(sets []*replicaSet, excluded *replicaSet) []*replicaSet {
 	return filter(sets, func(set *replicaSet) bool { return set != excluded })
 }
 
-// pendingReport returns the wait for the first of sets that has yet to report on its present size, if there is one.
-func pendingReport(sets ...*replicaSet) []plan.Wait {
+// awaitStatus returns a wait for the first of sets whose status is behind its spec, or nil if there is none.
+func awaitStatus(sets ...*replicaSet) []plan.Wait {
 	for _, set := range sets {
 		if !set.reported() {
 			return []plan.Wait{{What: "the status of ReplicaSet " + set.Name}}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // goal is the size that a split target gives set.
@@ -20,12 +19,12 @@ func (t target) goal(set *replicaSet) int64 {
 	}
 }
 
-// rollToSplit takes one step of a RollingUpdate toward two ReplicaSets: one of them grows or, if neither can, sets shrink.
+// rollToSplit moves a RollingUpdate toward a split target: one of its two ReplicaSets grows or, if neither can, sets shrink.
 // Their goals follow the Deployment's replicas, so this does the scaling too.
 func (r *snapshot) rollToSplit(t target) sizing {
 	outdated := filter(r.all, r.sizedForOtherReplicas)
 	if t.set == nil && !r.deployment.Spec.Paused {
-		create := &replicaSet{ReplicaSet: slim.NewReplicaSet(r.newReplicaSet())}
+		create := r.setToCreate()
 		size := min(t.split.size, max(0, r.room(create)))
 		return sizing{create: create, resizes: map[*replicaSet]resize{create: {to: size, reason: t.because(towardGoal(t.split.size))}}}
 	}
@@ -40,7 +39,7 @@ func (r *snapshot) rollToSplit(t target) sizing {
 			break // Any room that is coming free is for the updated pods first.
 		}
 	}
-	s := sizing{resizes: map[*replicaSet]resize{}, waits: pendingReport(r.all...)}
+	s := sizing{resizes: map[*replicaSet]resize{}, waits: awaitStatus(r.all...)}
 	if len(s.waits) > 0 {
 		return s
 	}
@@ -59,7 +58,7 @@ func (r *snapshot) rollToSplit(t target) sizing {
 	return s
 }
 
-// shrunkToSplit returns the size of each set, once it has given up what it has beyond its goal and maxUnavailable allows.
+// shrunkToSplit returns the size of each set after it has shrunk as far toward its goal as maxUnavailable allows.
 func (r *snapshot) shrunkToSplit(t target) map[*replicaSet]int64 {
 	updatedAvailable := int64(0)
 	if t.set != nil {
@@ -89,7 +88,9 @@ func (r *snapshot) shrunkToSplit(t target) map[*replicaSet]int64 {
 		sizes[set], over = sizes[set]-cut, over-cut
 	}
 	// If nothing else can make room for the updated pods, the base lends them its unavailable replicas.
-	if rest := t.split.rest; t.set != nil && !r.deployment.Spec.Paused && !slices.ContainsFunc(order, func(set *replicaSet) bool { return sizes[set] != set.size }) {
+	nothingShrinks := !slices.ContainsFunc(order, func(set *replicaSet) bool { return sizes[set] != set.size })
+	mayUpdate := t.set != nil && !r.deployment.Spec.Paused
+	if rest := t.split.rest; mayUpdate && nothingShrinks {
 		sizes[rest] -= max(0, min(t.split.size-t.set.size, rest.size-rest.available(), removable))
 	}
 	return sizes

@@ -9,14 +9,14 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// askRollout asks package rollout how far the rollout may go. A preview always does, for explain and the commands.
+// askRollout asks package rollout how far the rollout may go. A preview asks even without our annotations, for explain and the commands.
 func (r *snapshot) askRollout(p *plan.Plan) rollout.Verdict {
-	if !r.preview && !rollout.MayConcern(r.deployment.Annotations) && r.stored.Empty() {
+	mayBeOurs := rollout.MayConcern(r.deployment.Annotations) || !r.stored.Empty()
+	if !r.preview && !mayBeOurs {
 		return rollout.Verdict{}
 	}
 	return rollout.Decide(p, r.facts(), r.now)
@@ -75,8 +75,9 @@ func (r *snapshot) asRevision(set *replicaSet) rollout.Revision {
 			revision.Pods = append(revision.Pods, rollout.Pod{Pod: pod})
 		}
 	}
-	// A set that was emptied takes up a place until its pods are at least terminating.
-	if set.size == 0 && slices.ContainsFunc(revision.Pods, rollout.Pod.Active) && set != r.current {
+	// An old set that was scaled to zero counts as one replica until none of its pods is active.
+	emptiedOld := set.size == 0 && set != r.current
+	if emptiedOld && slices.ContainsFunc(revision.Pods, rollout.Pod.Active) {
 		revision.Size = 1
 	}
 	return revision
@@ -92,7 +93,6 @@ func (s *replicaSet) refusal() string {
 	return ""
 }
 
-// named returns the set of that name, or nil.
 func (r *snapshot) named(name string) *replicaSet {
 	if at := slices.IndexFunc(r.all, func(set *replicaSet) bool { return set.Name == name }); at >= 0 {
 		return r.all[at]
@@ -100,7 +100,7 @@ func (r *snapshot) named(name string) *replicaSet {
 	return nil
 }
 
-// target puts a target of package rollout in terms of ReplicaSets. So a step, and the way back, keep the strategy's bounds.
+// target restates a rollout.Target in terms of ReplicaSets. The strategy then moves toward it, so steps and aborts keep within its budgets.
 func (r *snapshot) target(t rollout.Target) target {
 	set, base := r.current, r.named(t.Base)
 	if t.Revision != "" {
@@ -111,20 +111,20 @@ func (r *snapshot) target(t rollout.Target) target {
 	case t.Course == rollout.Free:
 		return all
 	case t.Limited() && base == nil:
-		// The base is gone, so the revision makes up for the pods that the other sets lack.
+		// The base is gone, so the revision being rolled out gets the replicas that the other sets lack.
 		all.split = &split{size: max(t.Updated, r.replicas-sum(all.others, sizeOf))}
 		all.split.rest, all.split.restSize = largest(all.others), r.replicas-all.split.size
 		if all.split.rest == nil || !all.split.rest.live() {
 			all.split = nil
 		}
 	case t.Course == rollout.Back:
-		return target{set: base, others: without(r.all, base), givenUp: without(r.all, base), followed: true, code: rules.Abort}
+		return target{set: base, others: without(r.all, base), givenUp: without(r.all, base), ourRollout: true, code: rules.Abort}
 	case t.Course == rollout.Split && recreates(r.deployment):
-		return target{set: base, others: without(r.all, base), givenUp: without(r.all, base), followed: true, code: rules.Rollout}
+		return target{set: base, others: without(r.all, base), givenUp: without(r.all, base), ourRollout: true, code: rules.Rollout}
 	case t.Course == rollout.Split:
 		all.split = &split{size: t.Updated, rest: base, restSize: t.Rest}
 	default:
-		all.givenUp, all.followed = without(all.others, base), true
+		all.givenUp, all.ourRollout = without(all.others, base), true
 	}
 	return all
 }
@@ -138,11 +138,11 @@ func largest(sets []*replicaSet) (found *replicaSet) {
 	return found
 }
 
-// withCurrentSet creates the ReplicaSet of the Deployment's template, empty, where the target gives that no pod.
-// It has the revision's number, which commands and "kubectl rollout undo" go by.
+// withCurrentSet creates an empty ReplicaSet for the Deployment's template while the target is another set.
+// Our commands and "kubectl rollout undo" need that ReplicaSet, as it holds the revision's number.
 func (r *snapshot) withCurrentSet(s sizing, t target) sizing {
 	if r.current == nil && t.set != nil && !r.deployment.Spec.Paused {
-		s.create = &replicaSet{ReplicaSet: slim.NewReplicaSet(r.newReplicaSet())}
+		s.create = r.setToCreate()
 	}
 	return s
 }

@@ -41,8 +41,9 @@ func (r *snapshot) matchesTemplate(set *slim.ReplicaSet) bool {
 	if mark, marked := set.Annotations[alteredKey]; marked && mark == fingerprint(&r.deployment.Spec.Template, set.Name) {
 		return true
 	}
-	return r.hasTemplate(set) || r.justMade(set) ||
-		set.Name == r.memory.last.name && set.Generation <= r.memory.last.generation+1 && r.sameTemplate(r.memory.last.template)
+	last := r.memory.last
+	lastWrittenByUs := set.Name == last.name && set.Generation <= last.generation+1
+	return r.hasTemplate(set) || r.justMade(set) || (lastWrittenByUs && r.sameTemplate(last.template))
 }
 
 // justMade recognises the present template's ReplicaSet when a crash right after its creation has cost us
@@ -64,8 +65,8 @@ func (r *snapshot) alteredFrom() string {
 	return fingerprint(template, current.Name)
 }
 
-// hasTemplate is sameTemplate for a set. Old sets are many, and decoding them is slow. So an empty one must have the very same
-// bytes, as long as a set with replicas does: going back to it would only replace pods by their equals.
+// hasTemplate is sameTemplate with a shortcut, since old sets are many and decoding them is slow. While a set with replicas has
+// the template byte for byte, an empty set matches only byte for byte too: going back to it would just replace pods by equal ones.
 func (r *snapshot) hasTemplate(set *slim.ReplicaSet) bool {
 	if r.templateInUse && ptr.Deref(set.Spec.Replicas, 1) == 0 {
 		return set.Spec.Template.IdenticalButForHash(r.template)
@@ -73,7 +74,7 @@ func (r *snapshot) hasTemplate(set *slim.ReplicaSet) bool {
 	return r.sameTemplate(set.Spec.Template)
 }
 
-// sameTemplate reports whether other means the same as the Deployment's template. Unequal bytes may, as 1Gi and 1073741824 do.
+// sameTemplate reports whether other means the same as the Deployment's template. The bytes may differ, as with 1Gi and 1073741824.
 func (r *snapshot) sameTemplate(other slim.Template) bool {
 	return other.IdenticalButForHash(r.template) || equality.Semantic.DeepEqual(withoutHash(other.Decode()), withoutHash(&r.deployment.Spec.Template))
 }
@@ -104,8 +105,12 @@ func templateHash(template *corev1.PodTemplateSpec, collisions *int32) string {
 
 // encode uses JSON, which leaves out unset fields, so that a new field in the API changes no result.
 func encode(template *corev1.PodTemplateSpec) []byte {
-	data, _ := json.Marshal(template) // It was decoded from the same form.
+	data, _ := json.Marshal(template) // A template that the server has stored can always be encoded.
 	return data
+}
+
+func (r *snapshot) setToCreate() *replicaSet {
+	return &replicaSet{ReplicaSet: slim.NewReplicaSet(r.newReplicaSet())}
 }
 
 // newReplicaSet returns the ReplicaSet for the Deployment's template, as yet without size and annotations.

@@ -22,84 +22,84 @@ func TestNothingGrowsWhileAnEarlierSetMayStillLand(t *testing.T) {
 		o.feedback.MayLand = []plan.Ref{{Kind: object.ReplicaSet, Name: name}}
 		return o
 	}
-	stepCases{
+	writeCases{
 		"no new set":                    {mayLand(seeing(web(10)), "v1"), nil},
 		"nor under Recreate":            {mayLand(seeing(web(10, recreate)), "v1"), nil},
-		"no resize":                     {mayLand(seeing(web(10), rs(2, 3, 3)), "v1"), nil},
+		"no resize":                     {mayLand(seeing(web(10), rs("v2", replicas(3))), "v1"), nil},
 		"the same create is sent again": {mayLand(seeing(web(10)), planFor(seeing(web(10))).Writes[0].Name), []string{"create 10 (Rollout)"}},
 	}.run(t)
 }
 
 func TestRollingUpdate(t *testing.T) {
-	stepCases{
+	writeCases{
 		"the first set starts at full size":     {seeing(web(10)), []string{"create 10 (Rollout)"}},
-		"a new set starts at maxSurge":          {seeing(web(10), rs(1, 10, 10)), []string{"create 3 (Rollout)"}},
-		"the old set gives up maxUnavailable":   {seeing(web(10), rs(1, 10, 10), rs(2, 3, 0)), []string{"v1 replicas=8 (Rollout)"}},
-		"the new set takes the room":            {seeing(web(10), rs(1, 8, 8), rs(2, 3, 0)), []string{"v2 replicas=5 (Rollout)"}},
-		"then both wait for availability":       {seeing(web(10), rs(1, 8, 8), rs(2, 5, 0)), nil},
-		"pods not yet deleted leave no room":    {seeing(web(10), rs(1, 8, 10, stillHas(10)), rs(2, 3, 0)), nil},
-		"an unreported size leaves no room":     {seeing(web(10), rs(1, 8, 8, unreported), rs(2, 3, 0)), nil},
-		"unreported availability is not spent":  {seeing(web(10), rs(1, 8, 8), rs(2, 5, 5, unreported)), nil},
-		"unavailable old replicas go first":     {seeing(web(10), rs(0, 8, 8), rs(1, 5, 0), rs(2, 0, 0)), []string{"v1 replicas=0 (Rollout)"}},
-		"a broken old set is not emptied early": {seeing(web(10), rs(1, 10, 0), rs(2, 3, 0)), []string{"v1 replicas=8 (Rollout)"}},
-		"refused pods have spent the budget":    {seeing(web(10), rs(1, 8, 7, stillHas(7)), rs(2, 5, 0, stillHas(0))), nil},
-		"an oversized new set is cut":           {seeing(web(10), rs(2, 12, 12)), []string{"v2 replicas=10 (ScaleDown)"}},
-		"undo renumbers the set":                {seeing(web(1), rs(2, 1, 1), rs(3, 0, 0)), []string{"v2 annotations"}},
-		"the largest size does not overflow":    {seeing(web(math.MaxInt32), rs(1, math.MaxInt32, 0)), []string{"create 536870912 (Rollout)"}},
+		"a new set starts at maxSurge":          {seeing(web(10), rs("v1", replicas(10))), []string{"create 3 (Rollout)"}},
+		"the old set gives up maxUnavailable":   {seeing(web(10), rs("v1", replicas(10)), rs("v2", replicas(3), available(0))), []string{"v1 replicas=8 (Rollout)"}},
+		"the new set takes the room":            {seeing(web(10), rs("v1", replicas(8)), rs("v2", replicas(3), available(0))), []string{"v2 replicas=5 (Rollout)"}},
+		"then both wait for availability":       {seeing(web(10), rs("v1", replicas(8)), rs("v2", replicas(5), available(0))), nil},
+		"pods not yet deleted leave no room":    {seeing(web(10), rs("v1", replicas(8), available(10), hasPods(10)), rs("v2", replicas(3), available(0))), nil},
+		"an unreported size leaves no room":     {seeing(web(10), rs("v1", replicas(8), unreported), rs("v2", replicas(3), available(0))), nil},
+		"unreported availability is not spent":  {seeing(web(10), rs("v1", replicas(8)), rs("v2", replicas(5), unreported)), nil},
+		"unavailable old replicas go first":     {seeing(web(10), rs("v0", replicas(8)), rs("v1", replicas(5), available(0)), rs("v2", replicas(0))), []string{"v1 replicas=0 (Rollout)"}},
+		"a broken old set is not emptied early": {seeing(web(10), rs("v1", replicas(10), available(0)), rs("v2", replicas(3), available(0))), []string{"v1 replicas=8 (Rollout)"}},
+		"refused pods have spent the budget":    {seeing(web(10), rs("v1", replicas(8), available(7), hasPods(7)), rs("v2", replicas(5), available(0), hasPods(0))), nil},
+		"an oversized new set is cut":           {seeing(web(10), rs("v2", replicas(12))), []string{"v2 replicas=10 (ScaleDown)"}},
+		"undo renumbers the set":                {seeing(web(1), rs("v2", replicas(1)), rs("v3", replicas(0))), []string{"v2 annotations"}},
+		"the largest size does not overflow":    {seeing(web(math.MaxInt32), rs("v1", replicas(math.MaxInt32), available(0))), []string{"create 536870912 (Rollout)"}},
 	}.run(t)
 }
 
 func TestRecreate(t *testing.T) {
-	stepCases{
-		"old sets go first":          {seeing(web(3, recreate), rs(1, 3, 3)), []string{"v1 replicas=0 (Rollout)"}},
-		"their status must agree":    {seeing(web(3, recreate), rs(1, 0, 0, stillHas(1))), nil},
-		"a terminating pod blocks":   {seeing(web(3, recreate), rs(1, 0, 0)).withPod(pt.Deleting), nil},
-		"a failed pod does not":      {seeing(web(3, recreate), rs(1, 0, 0)).withPod(pt.In(corev1.PodFailed)), []string{"create 3 (Rollout)"}},
-		"pausing is no way round it": {seeing(web(3, recreate, paused), rs(1, 0, 0), rs(2, 0, 0)).withPod(pt.Deleting), nil},
+	writeCases{
+		"old sets go first":          {seeing(web(3, recreate), rs("v1", replicas(3))), []string{"v1 replicas=0 (Rollout)"}},
+		"their status must agree":    {seeing(web(3, recreate), rs("v1", replicas(0), hasPods(1))), nil},
+		"a terminating pod blocks":   {seeing(web(3, recreate), rs("v1", replicas(0))).withPod(pt.Deleting), nil},
+		"a failed pod does not":      {seeing(web(3, recreate), rs("v1", replicas(0))).withPod(pt.In(corev1.PodFailed)), []string{"create 3 (Rollout)"}},
+		"pausing is no way round it": {seeing(web(3, recreate, paused), rs("v1", replicas(0)), rs("v2", replicas(0))).withPod(pt.Deleting), nil},
 	}.run(t)
 }
 
 func TestScaling(t *testing.T) {
-	ten := sizedFor("10", "13")
+	ten := sizedFor(stamp{desired: "10", max: "13"})
 	surge3 := func(d *appsv1.Deployment) { d.Spec.Strategy.RollingUpdate.MaxSurge = new(intstr.FromInt32(3)) }
-	stepCases{
-		"one live set follows":         {seeing(web(15), rs(1, 10, 10, ten)), []string{"v1 replicas=15 (ScaleUp)"}},
-		"two grow in proportion":       {seeing(web(15, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=11 (ScaleUp)", "v2 replicas=7 (ScaleUp)"}},
-		"two shrink in proportion":     {seeing(web(5, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=5 (ScaleDown)", "v2 replicas=3 (ScaleDown)"}},
-		"zero leaves no surge":         {seeing(web(0, surge3), rs(1, 8, 8, ten), rs(2, 5, 0, ten)), []string{"v1 replicas=0 (ScaleDown)", "v2 replicas=0 (ScaleDown)"}},
-		"a stale annotation is healed": {seeing(web(3), rs(1, 3, 3, sizedFor("4", "4"))), []string{"v1 annotations"}},
-		"a garbage one is passed over": {seeing(web(3), rs(2, 3, 3, sizedFor("many", "-"))), nil},
+	writeCases{
+		"one live set follows":         {seeing(web(15), rs("v1", replicas(10), ten)), []string{"v1 replicas=15 (ScaleUp)"}},
+		"two grow in proportion":       {seeing(web(15, surge3), rs("v1", replicas(8), ten), rs("v2", replicas(5), available(0), ten)), []string{"v1 replicas=11 (ScaleUp)", "v2 replicas=7 (ScaleUp)"}},
+		"two shrink in proportion":     {seeing(web(5, surge3), rs("v1", replicas(8), ten), rs("v2", replicas(5), available(0), ten)), []string{"v1 replicas=5 (ScaleDown)", "v2 replicas=3 (ScaleDown)"}},
+		"zero leaves no surge":         {seeing(web(0, surge3), rs("v1", replicas(8), ten), rs("v2", replicas(5), available(0), ten)), []string{"v1 replicas=0 (ScaleDown)", "v2 replicas=0 (ScaleDown)"}},
+		"a stale annotation is healed": {seeing(web(3), rs("v1", replicas(3), sizedFor(stamp{desired: "4", max: "4"}))), []string{"v1 annotations"}},
+		"an unreadable one is ignored": {seeing(web(3), rs("v2", replicas(3), sizedFor(stamp{desired: "many", max: "-"}))), nil},
 		"paused makes no set":          {seeing(web(3, paused)), nil},
-		"paused still scales":          {seeing(web(5, paused), rs(1, 3, 3)), []string{"v1 replicas=5 (ScaleUp)"}},
+		"paused still scales":          {seeing(web(5, paused), rs("v1", replicas(3))), []string{"v1 replicas=5 (ScaleUp)"}},
 	}.run(t)
 }
 
 func TestScalingSparesSetsThatAreGivenUp(t *testing.T) {
-	one, eight, ten := sizedFor("1", "1"), sizedFor("8", "8"), sizedFor("10", "13")
+	one, eight, ten := sizedFor(stamp{desired: "1", max: "1"}), sizedFor(stamp{desired: "8", max: "8"}), sizedFor(stamp{desired: "10", max: "13"})
 	aborted := func(d *appsv1.Deployment) { abortOnFailure("true")(d); timedOutOn("v2")(d) }
-	stepCases{
-		"Recreate with a new template":  {seeing(web(5, recreate), rs(1, 1, 1, one)), []string{"v1 annotations"}},
-		"Recreate with an earlier one":  {seeing(web(5, recreate), rs(1, 1, 1, one), rs(2, 0, 0)), []string{"v1 annotations"}},
-		"paused, the old set is kept":   {seeing(web(5, recreate, paused), rs(1, 1, 1, one)), []string{"v1 replicas=5 (ScaleUp)"}},
-		"a parked Recreate is left":     {seeing(web(16, recreate, paused), rs(1, 6, 6, eight), rs(2, 4, 4, eight)), nil},
-		"until it is resumed":           {seeing(web(16, recreate), rs(1, 6, 6, eight), rs(2, 4, 4, eight)), []string{"v1 annotations", "v2 annotations"}},
-		"an old set that serves nobody": {seeing(web(5), rs(1, 1, 0, one)), []string{"v1 annotations"}},
-		"it still shrinks":              {seeing(web(5), rs(1, 10, 0, ten)), []string{"v1 replicas=5 (ScaleDown)"}},
-		"one that was rolled over":      {seeing(web(20), rs(0, 8, 8, ten), rs(1, 5, 0, ten)), []string{"v0 replicas=20 (ScaleUp)", "v1 annotations"}},
-		"its share makes no surplus":    {seeing(web(20), rs(1, 1, 0, ten), rs(2, 10, 5, ten)), []string{"v1 annotations", "v2 replicas=20 (ScaleUp)"}},
-		"an aborted one":                {seeing(web(20, aborted), rs(1, 8, 8, ten, served), rs(2, 5, 1, ten)), []string{"v1 replicas=20 (ScaleUp)", "v2 annotations"}},
+	writeCases{
+		"Recreate with a new template":  {seeing(web(5, recreate), rs("v1", replicas(1), one)), []string{"v1 annotations"}},
+		"Recreate with an earlier one":  {seeing(web(5, recreate), rs("v1", replicas(1), one), rs("v2", replicas(0))), []string{"v1 annotations"}},
+		"paused, the old set is kept":   {seeing(web(5, recreate, paused), rs("v1", replicas(1), one)), []string{"v1 replicas=5 (ScaleUp)"}},
+		"a parked Recreate is left":     {seeing(web(16, recreate, paused), rs("v1", replicas(6), eight), rs("v2", replicas(4), eight)), nil},
+		"until it is resumed":           {seeing(web(16, recreate), rs("v1", replicas(6), eight), rs("v2", replicas(4), eight)), []string{"v1 annotations", "v2 annotations"}},
+		"an old set that serves nobody": {seeing(web(5), rs("v1", replicas(1), available(0), one)), []string{"v1 annotations"}},
+		"it still shrinks":              {seeing(web(5), rs("v1", replicas(10), available(0), ten)), []string{"v1 replicas=5 (ScaleDown)"}},
+		"one that was rolled over":      {seeing(web(20), rs("v0", replicas(8), ten), rs("v1", replicas(5), available(0), ten)), []string{"v0 replicas=20 (ScaleUp)", "v1 annotations"}},
+		"its share makes no surplus":    {seeing(web(20), rs("v1", replicas(1), available(0), ten), rs("v2", replicas(10), available(5), ten)), []string{"v1 annotations", "v2 replicas=20 (ScaleUp)"}},
+		"an aborted one":                {seeing(web(20, aborted), rs("v1", replicas(8), ten, served), rs("v2", replicas(5), available(1), ten)), []string{"v1 replicas=20 (ScaleUp)", "v2 annotations"}},
 	}.run(t)
 }
 
 func TestHistory(t *testing.T) {
 	keepOne := func(d *appsv1.Deployment) { d.Spec.RevisionHistoryLimit = new(int32(1)) }
 	rollBack := func(d *appsv1.Deployment) { d.Annotations = map[string]string{appsv1.DeprecatedRollbackTo: "0"} }
-	stepCases{
-		"the lowest revision goes":              {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 1)), []string{"delete v0 (HistoryLimit)"}},
-		"not before the rollout is done":        {seeing(web(1, keepOne), rs(0, 0, 0), rs(1, 0, 0), rs(2, 1, 0)), nil},
-		"not while it may have pods":            {seeing(web(1, keepOne), rs(0, 0, 0, unreported), rs(1, 0, 0), rs(2, 1, 1)), nil},
-		"nor while Recreate must wait for them": {seeing(web(0, keepOne, recreate), rs(0, 0, 0), rs(1, 0, 0), rs(2, 0, 0)).withPod(pt.Deleting), nil},
-		"the rollback annotation":               {seeing(web(1, rollBack), rs(1, 0, 0), rs(2, 1, 1)), []string{"update Deployment web"}},
+	writeCases{
+		"the lowest revision goes":              {seeing(web(1, keepOne), rs("v0", replicas(0)), rs("v1", replicas(0)), rs("v2", replicas(1))), []string{"delete v0 (HistoryLimit)"}},
+		"not before the rollout is done":        {seeing(web(1, keepOne), rs("v0", replicas(0)), rs("v1", replicas(0)), rs("v2", replicas(1), available(0))), nil},
+		"not while it may have pods":            {seeing(web(1, keepOne), rs("v0", replicas(0), unreported), rs("v1", replicas(0)), rs("v2", replicas(1))), nil},
+		"nor while Recreate must wait for them": {seeing(web(0, keepOne, recreate), rs("v0", replicas(0)), rs("v1", replicas(0)), rs("v2", replicas(0))).withPod(pt.Deleting), nil},
+		"the rollback annotation":               {seeing(web(1, rollBack), rs("v1", replicas(0)), rs("v2", replicas(1))), []string{"update Deployment web"}},
 	}.run(t)
 }
 
@@ -169,35 +169,35 @@ func TestProgressing(t *testing.T) {
 		observed observed
 		want     string
 	}{
-		"created":                         {seeing(web(2), rs(2, 2, 0, stillHas(0))), reasonCreated},
-		"progress":                        {seeing(web(2, was(reasonCreated, time.Hour, 0)), rs(2, 2, 0)), reasonProgressing},
-		"within the deadline":             {seeing(web(2, was(reasonProgressing, time.Minute, 2)), rs(2, 2, 0)), reasonProgressing},
-		"past the deadline":               {seeing(web(2, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 0)), reasonTimedOut},
-		"progress after a timeout":        {seeing(web(2, was(reasonTimedOut, time.Hour, 2)), rs(2, 2, 1)), reasonProgressing},
-		"complete":                        {seeing(web(2, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 2)), reasonComplete},
-		"pod loss does not reopen":        {seeing(web(2, was(reasonComplete, time.Hour, 2)), rs(2, 2, 0)), reasonComplete},
-		"undo reopens a finished rollout": {seeing(web(2, was(reasonComplete, time.Hour, 2)), rs(1, 2, 0, stillHas(0)), rs(2, 1, 0, reused)), reasonProgressing},
-		"paused":                          {seeing(web(2, paused, was(reasonProgressing, time.Hour, 2)), rs(2, 2, 0)), reasonPaused},
-		"resuming resets the time":        {seeing(web(2, was(reasonPaused, time.Hour, 2)), rs(2, 2, 0)), reasonResumed},
+		"created":                         {seeing(web(2), rs("v2", replicas(2), available(0), hasPods(0))), reasonCreated},
+		"progress":                        {seeing(web(2, was(reasonCreated, time.Hour, 0)), rs("v2", replicas(2), available(0))), reasonProgressing},
+		"within the deadline":             {seeing(web(2, was(reasonProgressing, time.Minute, 2)), rs("v2", replicas(2), available(0))), reasonProgressing},
+		"past the deadline":               {seeing(web(2, was(reasonProgressing, time.Hour, 2)), rs("v2", replicas(2), available(0))), reasonTimedOut},
+		"progress after a timeout":        {seeing(web(2, was(reasonTimedOut, time.Hour, 2)), rs("v2", replicas(2), available(1))), reasonProgressing},
+		"complete":                        {seeing(web(2, was(reasonProgressing, time.Hour, 2)), rs("v2", replicas(2))), reasonComplete},
+		"pod loss does not reopen":        {seeing(web(2, was(reasonComplete, time.Hour, 2)), rs("v2", replicas(2), available(0))), reasonComplete},
+		"undo reopens a finished rollout": {seeing(web(2, was(reasonComplete, time.Hour, 2)), rs("v1", replicas(2), available(0), hasPods(0)), rs("v2", replicas(1), available(0), reused)), reasonProgressing},
+		"paused":                          {seeing(web(2, paused, was(reasonProgressing, time.Hour, 2)), rs("v2", replicas(2), available(0))), reasonPaused},
+		"resuming resets the time":        {seeing(web(2, was(reasonPaused, time.Hour, 2)), rs("v2", replicas(2), available(0))), reasonResumed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := conditions(planFor(tc.observed).Status.Body.(*appsv1.Deployment).Status.Conditions).progress(); got != tc.want {
+			if got := conditions(planFor(tc.observed).Status.Body.(*appsv1.Deployment).Status.Conditions).progressingReason(); got != tc.want {
 				t.Errorf("reason %s, want %s", got, tc.want)
 			}
 		})
 	}
 }
 
-func TestSetWithTheSameQuantityInOtherWordsIsCurrent(t *testing.T) {
+func TestSetWithAnEqualQuantityInOtherUnitsIsCurrent(t *testing.T) {
 	requesting := func(memory string) corev1.PodTemplateSpec {
 		template := pt.Template("v2")
 		template.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(memory)}
 		return template
 	}
 	for _, size := range []int32{0, 2} {
-		d, set := web(2), rs(2, size, size)
+		d, set := web(2), rs("v2", replicas(size))
 		d.Spec.Template, set.Spec.Template = requesting("1Gi"), slim.NewTemplate(new(requesting("1073741824")))
-		o := seeing(d, rs(1, 0, 0), set)
+		o := seeing(d, rs("v1", replicas(0)), set)
 		if r := newSnapshot(o, o.sets, pt.Now()); r.current == nil || r.current.Name != set.Name {
 			t.Errorf("at size %d the current set is %v, want %s", size, r.current, set.Name)
 		}

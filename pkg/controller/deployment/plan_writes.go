@@ -11,18 +11,17 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// setWrites returns one write for each ReplicaSet that is not as the step wants it, and a note of the write
-// to the current one.
-func (r *snapshot) setWrites(s step) (writes []plan.Write, last lastWrite) {
+// setWrites returns one write for each ReplicaSet that differs from s, and what to remember of the write to the current one.
+func (r *snapshot) setWrites(s setPlan) (writes []plan.Write, last lastWrite) {
 	for _, set := range r.old {
 		if write, needed := r.patch(set, s, r.settingsChanges(set)); needed {
 			writes = append(writes, write)
 		}
 	}
 	if r.current != nil {
-		changes := r.withDeploymentSettings(r.settingsChanges(r.current), s.alteredFrom)
+		changes := r.withCurrentAnnotations(r.settingsChanges(r.current), s.alteredFrom)
 		if revision := s.verdict.Target.Revision; revision != "" && revision != r.current.Name {
-			// A pause keeps its rollout from beginning. With the highest number, it would later look like one that stock had rolled out.
+			// A pause keeps the current set's rollout from beginning. With the highest revision, the set would later look as if stock had rolled it out.
 			delete(changes.Annotations, revisionKey)
 			delete(changes.Annotations, revisionHistoryKey)
 		}
@@ -40,8 +39,8 @@ func (r *snapshot) lastWriteTo(set *replicaSet) lastWrite {
 	return lastWrite{name: set.Name, generation: set.Generation, template: r.template}
 }
 
-// withDeploymentSettings returns changes plus the annotations that the current ReplicaSet takes over from the Deployment.
-func (r *snapshot) withDeploymentSettings(changes plan.Changes, alteredFrom string) plan.Changes {
+// withCurrentAnnotations returns changes plus the annotations that the current ReplicaSet takes over from the Deployment.
+func (r *snapshot) withCurrentAnnotations(changes plan.Changes, alteredFrom string) plan.Changes {
 	changes.Annotations = rules.Merged(r.currentAnnotations(r.current), changes.Annotations)
 	if alteredFrom != "" {
 		changes.Annotations[alteredKey] = alteredFrom
@@ -49,8 +48,8 @@ func (r *snapshot) withDeploymentSettings(changes plan.Changes, alteredFrom stri
 	return changes
 }
 
-// patch returns the write that gives set its size and makes changes. It is not needed if set is like that already.
-func (r *snapshot) patch(set *replicaSet, s step, changes plan.Changes) (write plan.Write, needed bool) {
+// patch returns the write that gives set its size and makes changes. needed is false if the write would change nothing.
+func (r *snapshot) patch(set *replicaSet, s setPlan, changes plan.Changes) (write plan.Write, needed bool) {
 	note, noted := s.verdict.Notes[set.Name]
 	if noted {
 		changes.Annotations = rules.Merged(changes.Annotations, note.Annotations)
@@ -60,7 +59,7 @@ func (r *snapshot) patch(set *replicaSet, s step, changes plan.Changes) (write p
 	if resized || slices.Contains(s.restamp, set) {
 		changes.Annotations = rules.Merged(changes.Annotations, r.replicaAnnotations())
 	}
-	changes.Annotations = lacking(set.Annotations, changes.Annotations)
+	changes.Annotations = changedEntries(set.Annotations, changes.Annotations)
 	var spec rules.ReplicaSetSpec
 	if resized {
 		spec.Replicas = new(rules.Int32(s.wanted(set)))
@@ -79,11 +78,11 @@ func (r *snapshot) patch(set *replicaSet, s step, changes plan.Changes) (write p
 // nameTaken reports whether another ReplicaSet, ours or not, is known to have the name.
 func (r *snapshot) nameTaken(name string) bool {
 	failure := r.feedback.Failed(plan.Create, object.ReplicaSet)
-	return slices.ContainsFunc(r.old, func(old *replicaSet) bool { return old.Name == name }) ||
-		failure != nil && failure.Target == name && apierrors.IsAlreadyExists(failure.Err)
+	refused := failure != nil && failure.Target == name && apierrors.IsAlreadyExists(failure.Err)
+	return refused || slices.ContainsFunc(r.old, func(old *replicaSet) bool { return old.Name == name })
 }
 
-func (r *snapshot) createSet(s step) plan.Write {
+func (r *snapshot) createSet(s setPlan) plan.Write {
 	body := *s.create.Whole()
 	note := s.verdict.Notes[body.Name]
 	body.Annotations = rules.Merged(r.currentAnnotations(s.create), r.replicaAnnotations(), note.Annotations)

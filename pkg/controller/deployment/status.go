@@ -33,8 +33,7 @@ func (d statusDecision) addTo(p *plan.Plan) {
 	}
 }
 
-// nextStatus decides the status that goes with a step.
-func (r *snapshot) nextStatus(s step) statusDecision {
+func (r *snapshot) nextStatus(s setPlan) statusDecision {
 	d := r.deployment
 	creating := s.create != nil && !s.collided && r.feedback.Failed(plan.Create, object.ReplicaSet) == nil
 	if creating || (s.verdict.Target.Provisional && d.DeletionTimestamp == nil) {
@@ -76,7 +75,7 @@ func (r *snapshot) nextStatus(s step) statusDecision {
 }
 
 // mayHaveUncountedPods reports whether an old ReplicaSet may have pods that its status does not show yet, as after a quick undo.
-func (r *snapshot) mayHaveUncountedPods(s step) bool {
+func (r *snapshot) mayHaveUncountedPods(s setPlan) bool {
 	return slices.ContainsFunc(r.old, func(set *replicaSet) bool {
 		change, resized := s.resizes[set]
 		return !set.reported() || (resized && change.to < set.size)
@@ -87,8 +86,8 @@ func (s *replicaSet) countsTerminating() bool { return s.Status.TerminatingRepli
 
 // revisionMoved reports whether the Deployment has yet to mirror the revision of its current ReplicaSet.
 // If admission has altered that set, this waits until alteredKey is stored: until then justMade needs the revisions to differ.
-func (r *snapshot) revisionMoved(s step) bool {
-	if r.current == nil || s.alteredFrom != "" && s.alteredFrom != r.current.Annotations[alteredKey] {
+func (r *snapshot) revisionMoved(s setPlan) bool {
+	if r.current == nil || (s.alteredFrom != "" && s.alteredFrom != r.current.Annotations[alteredKey]) {
 		return false
 	}
 	return r.current.revision() > 0 && r.current.Annotations[revisionKey] != r.deployment.Annotations[revisionKey]
@@ -131,7 +130,7 @@ func (r *snapshot) counts() appsv1.DeploymentStatus {
 	if r.current != nil {
 		status.UpdatedReplicas = r.current.Status.Replicas
 	}
-	// A set that has been idle since before the server kept the field lacks it. It gets it when it next loses a pod.
+	// A set that has been idle since before the server kept terminatingReplicas lacks the field until it next loses a pod.
 	everReported := func(set *replicaSet) bool { return set.Status.ObservedGeneration > 0 }
 	if slices.ContainsFunc(r.all, (*replicaSet).countsTerminating) || !slices.ContainsFunc(r.all, everReported) {
 		status.TerminatingReplicas = new(rules.Int32(terminating))

@@ -19,16 +19,15 @@ import (
 const reportGrace = 30 * time.Second
 
 // withStart starts the progress deadline's clock for a rollout that the Progressing condition does not describe yet.
-func (r *snapshot) withStart(list conditions, s step) conditions {
+func (r *snapshot) withStart(list conditions, s setPlan) conditions {
 	progress := list.get(appsv1.DeploymentProgressing)
-	underWay := r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing.")
 	switch {
 	case r.deployment.Spec.Paused, s.create != nil:
 		// The rollout starts once it is resumed, or once its ReplicaSet exists.
 	case r.current == nil:
 		// Recreate makes the new set only when the old pods are gone, and the wait for that counts too.
 		if progress == nil || progress.Reason == reasonComplete || !r.messageNamesRollout(progress) {
-			return list.renewed(underWay)
+			return list.renewed(r.underWay())
 		}
 	case progress != nil && !r.startedSince(progress, s):
 		// The clock was started for this rollout already.
@@ -39,28 +38,28 @@ func (r *snapshot) withStart(list conditions, s step) conditions {
 	default:
 		// An earlier ReplicaSet is in use again. The counts need not show that as progress:
 		// by the time we report, an undo can look like a loss of updated pods.
-		return list.renewed(underWay)
+		return list.renewed(r.underWay())
 	}
 	return list
 }
 
-// takesBackClock reports whether package rollout has just stopped judging the rollout, so that the deadline's clock must start again.
-func (r *snapshot) takesBackClock(verdict rollout.Verdict) bool {
+// ourRolloutJustEnded reports whether this pass removes package rollout's condition. The progress deadline must then start again.
+func (r *snapshot) ourRolloutJustEnded(verdict rollout.Verdict) bool {
 	hadOurs := slices.ContainsFunc(r.deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return asRolloutCondition(c).Ours() })
 	return hadOurs && !verdict.Condition.Ours()
 }
 
 // startedSince reports whether the current ReplicaSet's rollout began after the condition was written. The Deployment's
 // revision annotation cannot settle that: "kubectl replace" drops it, and applying an export brings back an old one.
-func (r *snapshot) startedSince(progress *appsv1.DeploymentCondition, s step) bool {
+func (r *snapshot) startedSince(progress *appsv1.DeploymentCondition, s setPlan) bool {
 	switch {
 	case r.messageNamesRollout(progress):
 		return false
 	case r.renumbering(), r.firstUse() && progress.LastUpdateTime.Before(&r.current.CreationTimestamp):
 		return true
 	case progress.Reason == reasonResumed, progress.Reason == reasonComplete && !r.firstUse() && sum(r.old, (*replicaSet).occupies) == 0:
-		// The message proves nothing here. That of a resume names no ReplicaSet, and that of
-		// a complete rollout can name the wrong one, as stock may keep it through an undo.
+		// The message proves nothing here. After a resume it names no ReplicaSet, and after
+		// a complete rollout it can name the wrong one, as stock may keep the message through an undo.
 		return false
 	default:
 		// The condition is about another set, and the status write that went with the start may have been lost.
@@ -72,7 +71,7 @@ func (r *snapshot) startedSince(progress *appsv1.DeploymentCondition, s step) bo
 // a Deployment whose revision was overwritten looks like one whose status write was lost when its rollout began, and
 // stock, which may have written the condition, records nowhere else which ReplicaSet it meant.
 func (r *snapshot) messageNamesRollout(progress *appsv1.DeploymentCondition) bool {
-	return strings.HasPrefix(progress.Message, r.subject()) || r.current != nil && strings.HasSuffix(progress.Message, r.newSetName())
+	return strings.HasPrefix(progress.Message, r.subject()) || (r.current != nil && strings.HasSuffix(progress.Message, r.newSetName()))
 }
 
 func (r *snapshot) newSetName() string { return fmt.Sprintf("new replica set %q", r.current.Name) }
@@ -86,10 +85,11 @@ func (r *snapshot) firstUse() bool {
 	return !reused && !r.renumbering() && !r.current.CreationTimestamp.Before(&r.deployment.CreationTimestamp)
 }
 
-// overdue reports whether the stored status shows a rollout that has passed its deadline without a verdict.
+// overdue reports whether the stored status shows a rollout that is past its deadline, and neither complete nor timed out.
 func overdue(d *appsv1.Deployment, now time.Time) bool {
 	progress := conditions(d.Status.Conditions).get(appsv1.DeploymentProgressing)
-	return progress != nil && progress.Reason != reasonComplete && progress.Reason != reasonTimedOut && !now.Before(progress.LastUpdateTime.Add(progressDeadline(d)))
+	unfinished := progress != nil && progress.Reason != reasonComplete && progress.Reason != reasonTimedOut
+	return unfinished && !now.Before(progress.LastUpdateTime.Add(progressDeadline(d)))
 }
 
 func progressDeadline(d *appsv1.Deployment) time.Duration {
@@ -101,11 +101,11 @@ type deadlineCheck struct {
 	exceeded bool
 	// next is when to check again.
 	next time.Time
-	// overdueSince is set while the timeout is put off, to when that began.
+	// overdueSince is when the timeout was first put off, or zero if it is not being put off.
 	overdueSince time.Time
 }
 
-// checkDeadline fails an overdue rollout, unless progress is about to be reported. After a time without a manager the sets'
+// checkDeadline fails an overdue rollout, unless progress is about to be reported. After the manager was down, the sets'
 // statuses are as old as the condition, and to go by them would fail, or even abort, a rollout that went well.
 func (r *snapshot) checkDeadline(progress *appsv1.DeploymentCondition, s sizing) deadlineCheck {
 	if expiry := progress.LastUpdateTime.Add(progressDeadline(r.deployment)); r.now.Before(expiry) {

@@ -27,8 +27,8 @@ const (
 	reasonResumed     = "DeploymentResumed"
 )
 
-// conditions returns the conditions that go with the counts in status. Progress is judged only while the strategy is rolling out.
-func (r *snapshot) conditions(status appsv1.DeploymentStatus, s step) (conditions, deadlineCheck) {
+// conditions returns the conditions that go with the counts in status. Progress is checked only while the strategy is rolling out.
+func (r *snapshot) conditions(status appsv1.DeploymentStatus, s setPlan) (conditions, deadlineCheck) {
 	list := conditions(rollout.WithCondition(r.deployment.Status.Conditions, s.verdict.Condition, asRolloutCondition, ofRolloutCondition))
 	hasDeadline := ptr.Deref(r.deployment.Spec.ProgressDeadlineSeconds, math.MaxInt32) != math.MaxInt32
 	if hasDeadline && r.deployment.DeletionTimestamp == nil {
@@ -40,7 +40,7 @@ func (r *snapshot) conditions(status appsv1.DeploymentStatus, s step) (condition
 	case !s.rollingOut:
 		return list, check
 	case s.verdict.Failure != "":
-		// This is the only failure that "kubectl rollout status", Helm, Argo CD and Flux know, so it stands for every other too.
+		// ProgressDeadlineExceeded is the only failure that "kubectl rollout status", Helm, Argo CD and Flux know, so every failure uses it.
 		failure := r.progressing(corev1.ConditionFalse, reasonTimedOut, r.subject()+" "+s.verdict.Failure+".")
 		if list = list.with(failure); list.get(appsv1.DeploymentProgressing).Message != failure.Message {
 			list = list.renewed(failure)
@@ -61,7 +61,7 @@ func (r *snapshot) availability(status appsv1.DeploymentStatus) appsv1.Deploymen
 }
 
 func (r *snapshot) withPause(list conditions) conditions {
-	switch reason, paused := list.progress(), r.deployment.Spec.Paused; {
+	switch reason, paused := list.progressingReason(), r.deployment.Spec.Paused; {
 	case paused && reason != reasonTimedOut:
 		return list.with(r.progressing(corev1.ConditionUnknown, reasonPaused, "Deployment is paused"))
 	case !paused && reason == reasonPaused:
@@ -72,26 +72,25 @@ func (r *snapshot) withPause(list conditions) conditions {
 }
 
 // withProgress brings the Progressing condition up to date: the rollout has finished, advanced, or run out of time.
-func (r *snapshot) withProgress(list conditions, status appsv1.DeploymentStatus, s step) (conditions, deadlineCheck) {
-	underWay := r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing.")
+func (r *snapshot) withProgress(list conditions, status appsv1.DeploymentStatus, s setPlan) (conditions, deadlineCheck) {
 	switch failure := r.feedback.Failed(plan.Create, object.ReplicaSet); {
 	case s.collided:
 		return list, deadlineCheck{}
 	case s.create != nil && failure != nil:
 		return list.with(r.progressing(corev1.ConditionFalse, reasonCreateError, createErrorPrefix(failure.Target)+failure.Err.Error())), deadlineCheck{}
 	case s.verdict.Judged && progressed(r.deployment.Status, status):
-		return list.renewed(underWay), deadlineCheck{}
+		return list.renewed(r.underWay()), deadlineCheck{}
 	case s.verdict.Judged:
 		// Package rollout has a clock of its own, which a hold or a block stops.
-		return list.with(underWay), deadlineCheck{}
-	case list.progress() == reasonComplete && status.Replicas == status.UpdatedReplicas:
+		return list.with(r.underWay()), deadlineCheck{}
+	case list.progressingReason() == reasonComplete && status.Replicas == status.UpdatedReplicas:
 		// Scaling, or the loss of a pod, does not reopen a finished rollout.
 	case r.finished(status):
 		list = list.with(r.progressing(corev1.ConditionTrue, reasonComplete, r.subject()+" has successfully progressed."))
-	case progressed(r.deployment.Status, status), r.takesBackClock(s.verdict):
-		list = list.renewed(underWay)
+	case progressed(r.deployment.Status, status), r.ourRolloutJustEnded(s.verdict):
+		list = list.renewed(r.underWay())
 	}
-	if reason := list.progress(); reason == "" || reason == reasonComplete || reason == reasonTimedOut {
+	if reason := list.progressingReason(); reason == "" || reason == reasonComplete || reason == reasonTimedOut {
 		return list, deadlineCheck{}
 	}
 	check := r.checkDeadline(list.get(appsv1.DeploymentProgressing), s.sizing)
@@ -128,6 +127,10 @@ func (r *snapshot) withReplicaFailure(list conditions) conditions {
 	return list.without(appsv1.DeploymentReplicaFailure)
 }
 
+func (r *snapshot) underWay() appsv1.DeploymentCondition {
+	return r.progressing(corev1.ConditionTrue, reasonProgressing, r.subject()+" is progressing.")
+}
+
 func (r *snapshot) progressing(status corev1.ConditionStatus, reason, message string) appsv1.DeploymentCondition {
 	return r.condition(appsv1.DeploymentProgressing, status, reason, message)
 }
@@ -158,8 +161,7 @@ func (l conditions) get(kind appsv1.DeploymentConditionType) *appsv1.DeploymentC
 	return nil
 }
 
-// progress is the reason of the Progressing condition, or "".
-func (l conditions) progress() string {
+func (l conditions) progressingReason() string {
 	return ptr.Deref(l.get(appsv1.DeploymentProgressing), appsv1.DeploymentCondition{}).Reason
 }
 

@@ -20,15 +20,15 @@ func TestRevisionAnnotationDecidesNothing(t *testing.T) {
 		observed observed
 		want     string
 	}{
-		"finished":            {seeing(web(2), rs(1, 0, 0), rs(2, 2, 1)).after(reasonComplete, finishedOn("v2")), reasonComplete},
-		"finished by an undo": {seeing(web(2), rs(1, 0, 0), rs(2, 2, 1, reused)).after(reasonComplete, finishedOn("v2")), reasonComplete},
-		"stock's old message": {seeing(web(2), rs(1, 0, 0), rs(2, 2, 1, reused)).after(reasonComplete, finishedOn("v1")), reasonComplete},
-		"failed":              {seeing(web(2), rs(1, 2, 2), rs(2, 1, 0)).after(reasonTimedOut, failedOn("v2")), reasonTimedOut},
-		"aborted":             {seeing(web(2, aborting), rs(1, 2, 2), rs(2, 0, 0)).after(reasonTimedOut, failedOn("v2")), reasonTimedOut},
-		"overdue":             {seeing(web(2), rs(2, 2, 0)).after(reasonCreated, `Created new replica set "v2"`), reasonTimedOut},
-		"overdue on resuming": {seeing(web(2), rs(2, 2, 0)).after(reasonResumed, "Deployment is resumed"), reasonTimedOut},
-		"a new set":           {seeing(web(2), rs(1, 2, 2), rs(2, 1, 0, justCreated)).after(reasonTimedOut, failedOn("v1")), reasonCreated},
-		"an undo":             {seeing(web(2), rs(2, 0, 0), rs(3, 2, 2)).after(reasonComplete, finishedOn("v3")), reasonProgressing},
+		"finished":            {seeing(web(2), rs("v1", replicas(0)), rs("v2", replicas(2), available(1))).after(reasonComplete, finishedOn("v2")), reasonComplete},
+		"finished by an undo": {seeing(web(2), rs("v1", replicas(0)), rs("v2", replicas(2), available(1), reused)).after(reasonComplete, finishedOn("v2")), reasonComplete},
+		"stock's old message": {seeing(web(2), rs("v1", replicas(0)), rs("v2", replicas(2), available(1), reused)).after(reasonComplete, finishedOn("v1")), reasonComplete},
+		"failed":              {seeing(web(2), rs("v1", replicas(2)), rs("v2", replicas(1), available(0))).after(reasonTimedOut, failedOn("v2")), reasonTimedOut},
+		"aborted":             {seeing(web(2, aborting), rs("v1", replicas(2)), rs("v2", replicas(0))).after(reasonTimedOut, failedOn("v2")), reasonTimedOut},
+		"overdue":             {seeing(web(2), rs("v2", replicas(2), available(0))).after(reasonCreated, `Created new replica set "v2"`), reasonTimedOut},
+		"overdue on resuming": {seeing(web(2), rs("v2", replicas(2), available(0))).after(reasonResumed, "Deployment is resumed"), reasonTimedOut},
+		"a new set":           {seeing(web(2), rs("v1", replicas(2)), rs("v2", replicas(1), available(0), justCreated)).after(reasonTimedOut, failedOn("v1")), reasonCreated},
+		"an undo":             {seeing(web(2), rs("v2", replicas(0)), rs("v3", replicas(2))).after(reasonComplete, finishedOn("v3")), reasonProgressing},
 	} {
 		for _, revision := range []string{"", "1", "2", "9"} {
 			t.Run(name+"/"+revision, func(t *testing.T) {
@@ -44,10 +44,10 @@ func TestRevisionAnnotationDecidesNothing(t *testing.T) {
 
 func TestRecreateDrainHasADeadline(t *testing.T) {
 	for name, o := range map[string]observed{
-		"after a success": seeing(web(1, recreate), rs(1, 0, 0)).after(reasonComplete, finishedOn("v1")),
-		"after a failure": seeing(web(1, recreate), rs(1, 0, 0)).after(reasonTimedOut, failedOn("v1")),
-		"of an undo":      seeing(web(1, recreate), rs(3, 0, 0), rs(2, 0, 0)).after(reasonComplete, finishedOn("v3")),
-		"with no replica": seeing(web(0, recreate), rs(1, 0, 0)).after(reasonComplete, finishedOn("v1")),
+		"after a success": seeing(web(1, recreate), rs("v1", replicas(0))).after(reasonComplete, finishedOn("v1")),
+		"after a failure": seeing(web(1, recreate), rs("v1", replicas(0))).after(reasonTimedOut, failedOn("v1")),
+		"of an undo":      seeing(web(1, recreate), rs("v3", replicas(0)), rs("v2", replicas(0))).after(reasonComplete, finishedOn("v3")),
+		"with no replica": seeing(web(0, recreate), rs("v1", replicas(0))).after(reasonComplete, finishedOn("v1")),
 	} {
 		t.Run(name, func(t *testing.T) {
 			o = o.withPod(pt.Deleting)
@@ -63,11 +63,11 @@ func TestRecreateDrainHasADeadline(t *testing.T) {
 	}
 }
 
-func TestLooseCountsCompleteNothing(t *testing.T) {
+func TestCountsThatMayStillChangeDoNotCompleteARollout(t *testing.T) {
 	for name, o := range map[string]observed{
-		"an old set is yet to get its pods": seeing(web(2), rs(1, 1, 0, stillHas(0)), rs(2, 2, 2)),
-		"an old set has not reported":       seeing(web(2), rs(1, 0, 0, unreported), rs(2, 2, 2)),
-		"the pods are on their way out":     seeing(web(2), rs(2, 0, 2, stillHas(2))),
+		"an old set is yet to get its pods": seeing(web(2), rs("v1", replicas(1), available(0), hasPods(0)), rs("v2", replicas(2))),
+		"an old set has not reported":       seeing(web(2), rs("v1", replicas(0), unreported), rs("v2", replicas(2))),
+		"the pods are on their way out":     seeing(web(2), rs("v2", replicas(0), available(2), hasPods(2))),
 	} {
 		t.Run(name, func(t *testing.T) {
 			o = o.after(reasonProgressing, `ReplicaSet "v2" is progressing.`)
@@ -84,12 +84,12 @@ func TestCountsThatOnlyLookCompleteAcknowledgeNoGeneration(t *testing.T) {
 		old  *slim.ReplicaSet
 		want int64
 	}{
-		"an old set is making its pods": {rs(1, 1, 0, stillHas(0)), 2},
-		"an old set has not reported":   {rs(1, 0, 0, unreported), 2},
-		"an old set counts its pod":     {rs(1, 1, 0), 3},
-		"an old set is empty":           {rs(1, 0, 0), 3},
+		"an old set is making its pods": {rs("v1", replicas(1), available(0), hasPods(0)), 2},
+		"an old set has not reported":   {rs("v1", replicas(0), unreported), 2},
+		"an old set counts its pod":     {rs("v1", replicas(1), available(0)), 3},
+		"an old set is empty":           {rs("v1", replicas(0)), 3},
 	} {
-		o := seeing(web(2, undone), c.old, rs(2, 2, 2))
+		o := seeing(web(2, undone), c.old, rs("v2", replicas(2)))
 		if got := o.stored(planFor(o)).Status.ObservedGeneration; got != c.want {
 			t.Errorf("%s: observedGeneration is %d, want %d", name, got, c.want)
 		}
@@ -97,7 +97,7 @@ func TestCountsThatOnlyLookCompleteAcknowledgeNoGeneration(t *testing.T) {
 }
 
 func TestTimeoutWaitsAWhileForAStaleReplicaSetStatus(t *testing.T) {
-	o := seeing(web(1), rs(2, 1, 0)).after(reasonProgressing, `ReplicaSet "v2" is progressing.`)
+	o := seeing(web(1), rs("v2", replicas(1), available(0))).after(reasonProgressing, `ReplicaSet "v2" is progressing.`)
 	if unready := o.withPod(pt.Unready); o.reasonAfter(planFor(unready)) != reasonTimedOut {
 		t.Error("no timeout, although the status is true")
 	}
@@ -113,10 +113,10 @@ func TestTimeoutWaitsAWhileForAStaleReplicaSetStatus(t *testing.T) {
 }
 
 func TestTerminatingReplicas(t *testing.T) {
-	if o := seeing(web(1), rs(2, 1, 1)); o.stored(planFor(o)).Status.TerminatingReplicas != nil {
+	if o := seeing(web(1), rs("v2", replicas(1))); o.stored(planFor(o)).Status.TerminatingReplicas != nil {
 		t.Error("reported, although no ReplicaSet has it")
 	}
-	o := seeing(web(1), rs(1, 0, 0), rs(2, 1, 1))
+	o := seeing(web(1), rs("v1", replicas(0)), rs("v2", replicas(1)))
 	o.deployment = o.stored(planFor(o))
 	o.sets[1].Status.TerminatingReplicas = new(int32(1))
 	p, remembered := decide(o, pt.Now())

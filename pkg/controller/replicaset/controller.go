@@ -29,7 +29,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 				pass.Needs(nodes.Sink)
 				return nodes.All()
 			}
-			o.labelUnused = func(label string) bool { return !nodes.Stale() && noneHas(nodes.All(), label) }
+			o.labelUnused = func(label string) bool { return !nodes.Stale() && noNodeHas(nodes.All(), label) }
 			if parent := object.OwnerOf(set).UID; parent != "" {
 				o.siblings = sets.Children(pass.View, parent)
 			}

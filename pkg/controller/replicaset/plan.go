@@ -23,10 +23,10 @@ type observed struct {
 	selector labels.Selector
 	// pods are the owner's, and the orphans that match.
 	pods []*slim.Pod
-	// siblings are all the ReplicaSets with the same controller, and relatedPods their pods. Those are needed only for a scale-down.
+	// siblings are all the ReplicaSets with the same controller, and relatedPods their pods, which are listed only for a scale-down.
 	siblings    []*slim.ReplicaSet
 	relatedPods []*slim.Pod
-	// nodes is called only for a balanced scale-down, and is nil for a ReplicationController, which has none.
+	// nodes is called only for a balanced scale-down. It is nil for a ReplicationController, whose scale-downs are not balanced.
 	nodes func() []*slim.Node
 	// labelUnused, if set, reports whether it is known that no node has a label.
 	labelUnused func(label string) bool
@@ -46,14 +46,13 @@ func (o observed) mayShrink() bool {
 	return active > o.size()
 }
 
-// census is the owner's pods, by what they count for.
-type census struct {
+type podGroups struct {
 	active, terminating, terminal []*slim.Pod
 }
 
-// takeCensus sorts the pods. Only active ones are adopted or released.
-func takeCensus(o observed) (census, rules.Adoption[*slim.Pod]) {
-	var pods census
+// groupPods groups the owner's pods. Only active pods are adopted or released.
+func groupPods(o observed) (podGroups, rules.Adoption[*slim.Pod]) {
+	var pods podGroups
 	var candidates []*slim.Pod
 	for _, pod := range o.pods {
 		switch {
@@ -76,7 +75,7 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 	if _, usable := o.selector.Requirements(); !usable {
 		return plan.Plan{}, o.cooldown
 	}
-	pods, adoption := takeCensus(o)
+	pods, adoption := groupPods(o)
 	p := plan.Plan{Writes: adoption.Writes()}
 
 	var balanceLabel string
@@ -98,7 +97,7 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 			p.Add(rules.DeletePod(victim.pod).Because(shrinkReason(o), victim.why))
 		}
 	}
-	report(&p, o, pods, conditions(p.Writes, o, now), now)
+	planStatus(&p, o, pods, conditions(p.Writes, o, now), now)
 	return p, cooldown
 }
 

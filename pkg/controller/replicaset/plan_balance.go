@@ -27,7 +27,7 @@ func balanced(o observed, label string, ranked []*slim.Pod, n int, worth func(a,
 			left[domainOf[pod.Node]]++
 		}
 	}
-	// The pods of one domain go in their order. So it is known beforehand how many that has left when each one's turn comes.
+	// A domain's pods go in ranked order, so the number that it has left at each pod's turn is known beforehand.
 	leftAtTurn := map[*slim.Pod]int{}
 	for _, pod := range ranked {
 		leftAtTurn[pod] = left[domainOf[pod.Node]]
@@ -41,7 +41,7 @@ func balanced(o observed, label string, ranked []*slim.Pod, n int, worth func(a,
 	return inTurn[:n], inTurn[n:]
 }
 
-// checkBalanceLabel warns whoever set the annotation. A Deployment's old ReplicaSets keep a copy that it may since have mended.
+// checkBalanceLabel warns the Deployment, or else the set, if no node has the label. Empty sets are skipped, as their annotation may be outdated.
 func checkBalanceLabel(p *plan.Plan, o observed, label string) {
 	if label == "" || o.size() == 0 || o.labelUnused == nil || !o.labelUnused(label) {
 		return
@@ -53,7 +53,7 @@ func checkBalanceLabel(p *plan.Plan, o observed, label string) {
 	p.Notice(warning)
 }
 
-func noneHas(nodes []*slim.Node, label string) bool {
+func noNodeHas(nodes []*slim.Node, label string) bool {
 	return len(nodes) > 0 && !slices.ContainsFunc(nodes, func(node *slim.Node) bool {
 		_, has := node.Labels[label]
 		return has

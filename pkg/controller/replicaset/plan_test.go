@@ -44,7 +44,7 @@ func TestWrites(t *testing.T) {
 	}
 }
 
-// In each row the victim loses by the rule named, although the next rule speaks for it.
+// In each row the rule named picks the victim, although the next rule would pick the survivor.
 func TestScaleDownOrder(t *testing.T) {
 	cost := func(value string) pt.PodOption { return pt.Annotated(corev1.PodDeletionCost, value) }
 	type options = []pt.PodOption
@@ -101,9 +101,9 @@ func TestSizeIsNotAcknowledgedWhileAPodBeyondItMayAppear(t *testing.T) {
 		reserved []string
 		want     int64
 	}{
-		"no create is unknown":        {1, nil, 1},
-		"the size has room for it":    {2, []string{""}, 1},
-		"the size has no room for it": {1, []string{""}, 0},
+		"no create is unknown":        {size: 1, want: 1},
+		"the size has room for it":    {size: 2, reserved: []string{""}, want: 1},
+		"the size has no room for it": {size: 1, reserved: []string{""}, want: 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := seeing(web(tc.size), pod("a"))
@@ -131,11 +131,11 @@ func TestReplicaFailure(t *testing.T) {
 		feedback plan.Feedback
 		want     string
 	}{
-		"added on a failure":             {1, "", plan.Feedback{Continued: true, Failures: refused}, "over quota"},
-		"not rewritten while present":    {1, "earlier", plan.Feedback{Continued: true, Failures: refused}, "earlier"},
-		"kept across a restart":          {1, "earlier", plan.Feedback{}, "earlier"},
-		"removed once creates succeed":   {1, "earlier", plan.Feedback{Continued: true}, ""},
-		"removed when no pod is missing": {0, "earlier", plan.Feedback{Continued: true, Failures: refused}, ""},
+		"added on a failure":             {replicas: 1, feedback: plan.Feedback{Continued: true, Failures: refused}, want: "over quota"},
+		"not rewritten while present":    {replicas: 1, stored: "earlier", feedback: plan.Feedback{Continued: true, Failures: refused}, want: "earlier"},
+		"kept across a restart":          {replicas: 1, stored: "earlier", feedback: plan.Feedback{}, want: "earlier"},
+		"removed once creates succeed":   {replicas: 1, stored: "earlier", feedback: plan.Feedback{Continued: true}, want: ""},
+		"removed when no pod is missing": {replicas: 0, stored: "earlier", feedback: plan.Feedback{Continued: true, Failures: refused}, want: ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			set := web(tc.replicas)

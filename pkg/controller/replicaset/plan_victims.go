@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"strconv"
 	"time"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
@@ -25,7 +29,7 @@ type criterion struct {
 // ranking is a list of criteria, in which the first that tells two pods apart decides.
 type ranking []criterion
 
-func (r ranking) decide(a, b *slim.Pod) (order int, why string) {
+func (r ranking) compareWithReason(a, b *slim.Pod) (order int, why string) {
 	for _, c := range r {
 		if order := c.compare(a, b); order != 0 {
 			return order, c.why
@@ -35,7 +39,7 @@ func (r ranking) decide(a, b *slim.Pod) (order int, why string) {
 }
 
 func (r ranking) compare(a, b *slim.Pod) int {
-	order, _ := r.decide(a, b)
+	order, _ := r.compareWithReason(a, b)
 	return order
 }
 
@@ -52,9 +56,9 @@ func victims(o observed, active []*slim.Pod, n int, balanceLabel string, now tim
 	for i, pod := range chosen {
 		why := "no replicas are wanted"
 		if len(kept) > 0 {
-			// The last of the others is the one that stays even if later passes delete more.
+			// The reason compares the victim with the best pod, which stays even if later passes delete more.
 			best := kept[len(kept)-1]
-			_, why = all.decide(pod, best)
+			_, why = all.compareWithReason(pod, best)
 			if balanceLabel != "" && worth.compare(pod, best) == 0 {
 				why = "no value of the node label " + balanceLabel + " has more pods than its own"
 			}
@@ -114,4 +118,18 @@ func magnitude(since slim.Time, now time.Time) int {
 		return -1
 	}
 	return bits.Len64(uint64(max(0, now.Sub(since.Time()))))
+}
+
+// shrinkReason says why the set has too many pods. A Deployment gives its ReplicaSets no reason, but it annotates them
+// with its own number of replicas. A set that is smaller than that number is making way for another.
+func shrinkReason(o observed) plan.ReasonCode {
+	desired, err := strconv.Atoi(o.set.Annotations[rules.DesiredReplicasKey])
+	switch {
+	case !object.OwnerOf(o.set).Is(object.Deployment) || err != nil || desired <= o.size():
+		return rules.ScaleDown
+	case rollout.WasAborted(o.set):
+		return rules.Abort
+	default:
+		return rules.Rollout
+	}
 }

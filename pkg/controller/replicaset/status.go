@@ -17,8 +17,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// report plans the status, and a pass for when the next pod becomes available.
-func report(p *plan.Plan, o observed, pods census, conditions []appsv1.ReplicaSetCondition, now time.Time) {
+// planStatus plans the status, and a pass for when the next pod becomes available.
+func planStatus(p *plan.Plan, o observed, pods podGroups, conditions []appsv1.ReplicaSetCondition, now time.Time) {
 	stored := o.set.Status
 	status := appsv1.ReplicaSetStatus{
 		Replicas:            rules.Int32(len(pods.active)),
@@ -27,7 +27,7 @@ func report(p *plan.Plan, o observed, pods census, conditions []appsv1.ReplicaSe
 		Conditions:          conditions,
 	}
 	// Once observedGeneration acknowledges a smaller size, a Deployment gives the room to another ReplicaSet.
-	// That must wait while a create with an unknown outcome could still add a pod beyond this size.
+	// So observedGeneration stays behind while a create with an unknown outcome could still add a pod beyond this size.
 	if unknown := len(o.feedback.Reserved); unknown > 0 && len(pods.active)+unknown > o.size() {
 		status.ObservedGeneration = stored.ObservedGeneration
 	}
@@ -90,12 +90,12 @@ func conditions(writes []plan.Write, o observed, now time.Time) []appsv1.Replica
 	isFailure := func(c appsv1.ReplicaSetCondition) bool { return c.Type == appsv1.ReplicaSetReplicaFailure }
 	stored := o.set.Status.Conditions
 	verb, reason := plan.Create, "FailedCreate"
-	if plans(writes, plan.Delete) {
+	if hasVerb(writes, plan.Delete) {
 		verb, reason = plan.Delete, "FailedDelete"
 	}
 	failure := o.feedback.Failed(verb, object.Pod)
 	switch {
-	case !plans(writes, verb), failure == nil && o.feedback.Continued:
+	case !hasVerb(writes, verb), failure == nil && o.feedback.Continued:
 		return slices.DeleteFunc(slices.Clone(stored), isFailure)
 	case failure == nil, slices.ContainsFunc(stored, isFailure):
 		return stored
@@ -107,7 +107,7 @@ func conditions(writes []plan.Write, o observed, now time.Time) []appsv1.Replica
 	}
 }
 
-func plans(writes []plan.Write, verb plan.Verb) bool {
+func hasVerb(writes []plan.Write, verb plan.Verb) bool {
 	return slices.ContainsFunc(writes, func(write plan.Write) bool { return write.Verb == verb })
 }
 

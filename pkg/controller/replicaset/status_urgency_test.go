@@ -13,34 +13,42 @@ import (
 )
 
 func TestUrgency(t *testing.T) {
-	type counts = appsv1.ReplicaSetStatus
-	at := func(generation int64, replicas, available int32) counts {
-		return counts{ObservedGeneration: generation, Replicas: replicas, AvailableReplicas: available}
+	type counts struct {
+		pods, available int32
+		// behind is true if observedGeneration is not yet that of the spec.
+		behind     bool
+		conditions int
 	}
-	failing := at(2, 3, 3)
-	failing.Conditions = make([]appsv1.ReplicaSetCondition, 1)
+	status := func(c counts) appsv1.ReplicaSetStatus {
+		s := appsv1.ReplicaSetStatus{ObservedGeneration: 2, Replicas: c.pods, AvailableReplicas: c.available}
+		s.Conditions = make([]appsv1.ReplicaSetCondition, c.conditions)
+		if c.behind {
+			s.ObservedGeneration = 1
+		}
+		return s
+	}
 	// Each set has five replicas.
 	for name, c := range map[string]struct {
 		old, next        counts
 		inRollout, alone plan.Urgency
 	}{
-		"has grown":               {at(1, 3, 3), at(2, 5, 3), plan.Awaited, plan.Urgent},
-		"has its last pod":        {at(2, 4, 0), at(2, 5, 0), plan.Awaited, plan.Urgent},
-		"has all available":       {at(2, 5, 4), at(2, 5, 5), plan.Urgent, plan.Urgent},
-		"cannot grow":             {at(2, 3, 3), failing, plan.Urgent, plan.Urgent},
-		"has shrunk":              {at(1, 8, 2), at(2, 5, 2), plan.Urgent, plan.Urgent},
-		"has fewer available":     {at(2, 5, 5), at(2, 5, 4), plan.Urgent, plan.Urgent},
-		"is shrinking":            {at(2, 9, 2), at(2, 7, 2), plan.Awaited, plan.Routine},
-		"has some more available": {at(2, 5, 1), at(2, 5, 2), plan.Awaited, plan.Routine},
-		"is still creating":       {at(2, 1, 0), at(2, 4, 0), plan.Routine, plan.Routine},
+		"has grown":               {counts{pods: 3, available: 3, behind: true}, counts{pods: 5, available: 3}, plan.Awaited, plan.Urgent},
+		"has its last pod":        {counts{pods: 4, available: 0}, counts{pods: 5, available: 0}, plan.Awaited, plan.Urgent},
+		"has all available":       {counts{pods: 5, available: 4}, counts{pods: 5, available: 5}, plan.Urgent, plan.Urgent},
+		"cannot grow":             {counts{pods: 3, available: 3}, counts{pods: 3, available: 3, conditions: 1}, plan.Urgent, plan.Urgent},
+		"has shrunk":              {counts{pods: 8, available: 2, behind: true}, counts{pods: 5, available: 2}, plan.Urgent, plan.Urgent},
+		"has fewer available":     {counts{pods: 5, available: 5}, counts{pods: 5, available: 4}, plan.Urgent, plan.Urgent},
+		"is shrinking":            {counts{pods: 9, available: 2}, counts{pods: 7, available: 2}, plan.Awaited, plan.Routine},
+		"has some more available": {counts{pods: 5, available: 1}, counts{pods: 5, available: 2}, plan.Awaited, plan.Routine},
+		"is still creating":       {counts{pods: 1, available: 0}, counts{pods: 4, available: 0}, plan.Routine, plan.Routine},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o, other := seeing(web(5)), web(1)
-			alone := urgency(o, c.old, c.next)
+			alone := urgency(o, status(c.old), status(c.next))
 			o.set.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(&appsv1.Deployment{ObjectMeta: pt.Meta("d")})}
 			other.UID = "other"
 			o.siblings = []*slim.ReplicaSet{slim.NewReplicaSet(o.set), slim.NewReplicaSet(other)}
-			if inRollout := urgency(o, c.old, c.next); inRollout != c.inRollout || alone != c.alone {
+			if inRollout := urgency(o, status(c.old), status(c.next)); inRollout != c.inRollout || alone != c.alone {
 				t.Errorf("got %d in a rollout and %d alone, want %d and %d", inRollout, alone, c.inRollout, c.alone)
 			}
 		})

@@ -43,7 +43,7 @@ func replacingStuckPods(set *appsv1.StatefulSet) {
 	set.Annotations = map[string]string{optin.ReplaceStuckPods: "true"}
 }
 
-func from(start int32) option {
+func startOrdinal(start int32) option {
 	return func(set *appsv1.StatefulSet) { set.Spec.Ordinals = &appsv1.StatefulSetOrdinals{Start: start} }
 }
 
@@ -141,6 +141,6 @@ func claimWith(words string) []*corev1.PersistentVolumeClaim {
 	return []*corev1.PersistentVolumeClaim{claim}
 }
 
-func reporting(currentRevision string) option {
-	return func(set *appsv1.StatefulSet) { set.Status.CurrentRevision = currentRevision }
+func currentRevision(name string) option {
+	return func(set *appsv1.StatefulSet) { set.Status.CurrentRevision = name }
 }

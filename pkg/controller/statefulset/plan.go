@@ -59,7 +59,10 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	history := revision.Record(&p, revision.OfStatefulSet(o.set), o.selector, o.revisions)
 	next := memory{revisions: history.Memory, cooldown: o.cooldown, rollout: o.rolloutMemory}
 	if history.Collisions != nil {
-		p.SetStatus(withCollisionCount(o.set, history.Collisions), plan.Urgent)
+		// observedGeneration stays, or the status would say that the old updateRevision has the present template.
+		status := o.set.Status
+		status.CollisionCount = history.Collisions
+		p.SetStatus(withStatus(o.set, status), plan.Urgent)
 		return p, next
 	}
 	if history.Latest == nil || len(adoption.Adopt) > 0 {

@@ -27,7 +27,6 @@ type decision struct {
 	coolingDown bool
 }
 
-// deletion is a pod to delete, and why.
 type deletion struct {
 	pod         *slim.Pod
 	code        plan.ReasonCode
@@ -39,7 +38,6 @@ func waitFor(what string, pods ...string) decision {
 	return decision{waits: []plan.Wait{{What: what, Pods: pods}}}
 }
 
-// add merges other into d.
 func (d *decision) add(other decision) {
 	d.repairs = append(d.repairs, other.repairs...)
 	d.deletions = append(d.deletions, other.deletions...)

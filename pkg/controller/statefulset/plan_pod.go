@@ -42,7 +42,7 @@ func (s *snapshot) remove(m member, code plan.ReasonCode, detail string) decisio
 		return waitFor("the pod's claims to get the owners that the retention policy asks for", m.Name)
 	}
 	// A stuck pod that has turned ready since we looked is not stuck after all, so the server must refuse the delete.
-	return decision{deletions: []deletion{{pod: m.Pod, code: code, detail: detail, ifUnchanged: s.stuck(m) || s.failsOnTheWayBack(m)}}}
+	return decision{deletions: []deletion{{pod: m.Pod, code: code, detail: detail, ifUnchanged: s.stuck(m) || s.unavailableAndGoesBack(m)}}}
 }
 
 // blocked reports whether another object keeps a missing pod from being created, and if so what to wait for.
@@ -65,7 +65,7 @@ func (s *snapshot) blocked(ordinal int64) (wait decision, blocked bool) {
 	return decision{}, false
 }
 
-// create takes the next step towards a missing pod that is not blocked: its claims, and in a later pass the pod.
+// create makes a missing pod that is not blocked: first its claims, and in a later pass the pod.
 func (s *snapshot) create(ordinal int64) decision {
 	name, source := podName(s.set, ordinal), s.revisionFor(ordinal)
 	template, err := s.history.Template(source)
@@ -87,7 +87,7 @@ func (s *snapshot) create(ordinal int64) decision {
 // checksFor lists what admission must not change in a new pod. Its revision label matters only where an update would replace the pod.
 func (s *snapshot) checksFor(ordinal int64) []plan.Check {
 	checks := []plan.Check{rules.Adoptable, rules.SelectedBy(s.selector)}
-	if s.recreates() || s.rolls() && ordinal >= s.partition() {
+	if s.recreates() || s.rollsOrdinal(ordinal) {
 		checks = append(checks, rules.SameLabelAmong(appsv1.StatefulSetRevisionLabel))
 	}
 	return checks
@@ -97,8 +97,9 @@ func (s *snapshot) checksFor(ordinal int64) []plan.Check {
 func (s *snapshot) revisionFor(ordinal int64) *slim.Revision {
 	boundary := s.partition()
 	// Where an outdated pod is replaced for not being ready, a new one of the current revision would be deleted at once.
-	replacesUnready := s.replacesStuck || s.parallel() && s.maxUnavailable() > 0
-	if s.rolls() && s.set.Spec.UpdateStrategy.RollingUpdate == nil && s.currentRevision != s.updateRevision && !replacesUnready && !s.target.Limited() {
+	replacesUnready := s.replacesStuck || (s.parallel() && s.maxUnavailable() > 0)
+	updatesWithoutBlock := s.rolls() && s.set.Spec.UpdateStrategy.RollingUpdate == nil && s.currentRevision != s.updateRevision
+	if updatesWithoutBlock && !replacesUnready && !s.target.Limited() {
 		// Without a rollingUpdate block, as many of the lowest ordinals keep the current revision as there are pods of it.
 		// They are counted here, because status.currentReplicas may still count the very pod that was deleted to be updated.
 		boundary += int64(count(s.wanted, func(m member) bool { return !m.Deleting() && m.madeFrom(s.currentRevision) }))
@@ -106,5 +107,5 @@ func (s *snapshot) revisionFor(ordinal int64) *slim.Revision {
 	if ordinal < boundary {
 		return cmp.Or(s.history.Named(s.target.RevisionOf(int(ordinal))), s.currentRevision)
 	}
-	return s.targetOf(ordinal)
+	return s.targetRevision(ordinal)
 }

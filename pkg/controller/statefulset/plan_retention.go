@@ -104,7 +104,7 @@ func setOwners(claim *corev1.PersistentVolumeClaim, owners []metav1.OwnerReferen
 // ownership is the owner references that a claim should have.
 type ownership struct {
 	owners []metav1.OwnerReference
-	// changed is true if they differ from the claim's. If it is false, owners means nothing.
+	// changed is true if owners differs from what the claim has. If it is false, owners must not be used.
 	changed bool
 	notices []plan.Event
 }

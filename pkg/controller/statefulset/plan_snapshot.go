@@ -21,7 +21,7 @@ import (
 type snapshot struct {
 	observed
 	now time.Time
-	// replacesStuck is true if the annotation replace-stuck-pods, or the target, asks for that.
+	// replacesStuck is true if the annotation replace-stuck-pods, or the target, has unready outdated pods replaced.
 	replacesStuck bool
 
 	history *revision.History
@@ -32,7 +32,7 @@ type snapshot struct {
 	start, end int64
 	// members are all of the set's pods. Each is also in wanted or in surplus. All three are sorted by ordinal.
 	members, wanted, surplus []member
-	// updateIsFailing is true if a wanted pod has the update, and is not serving.
+	// updateIsFailing is true if a wanted pod has updateRevision, and is not serving.
 	updateIsFailing bool
 }
 
@@ -108,9 +108,7 @@ func (m member) ready() bool { return m.Ready && m.Phase == corev1.PodRunning }
 
 func (m member) revision() string { return m.Labels.Get(appsv1.StatefulSetRevisionLabel) }
 
-func (m member) madeFrom(revision *slim.Revision) bool {
-	return m.revision() == revision.Name
-}
+func (m member) madeFrom(revision *slim.Revision) bool { return m.revision() == revision.Name }
 
 func (s *snapshot) updated(m member) bool { return m.madeFrom(s.updateRevision) }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// askRollout asks package rollout how far the rollout may go. A preview always does, for explain and the commands.
+// askRollout asks package rollout how far the rollout may go. A preview asks even without our annotations, for explain and the commands.
 func (s *snapshot) askRollout(p *plan.Plan) rollout.Verdict {
 	if !s.preview && !s.history.MayBeFollowed() {
 		return rollout.Verdict{}
@@ -41,19 +41,20 @@ func (s *snapshot) askRollout(p *plan.Plan) rollout.Verdict {
 	}, s.now)
 }
 
-// toward returns the snapshot with a target.
+// toward returns a copy of the snapshot that moves toward t.
 func (s *snapshot) toward(t rollout.Target) *snapshot {
-	aimed := *s
-	aimed.target, aimed.replacesStuck = t, s.replacesStuck || t.ReplacesUnavailable
-	if base := s.history.Named(t.Base); base != nil && s.currentRevision == s.updateRevision && s.replicas() > 0 {
-		// The status has moved on at zero replicas, or was lost. It must not say that the rollout is over.
-		aimed.currentRevision = base
+	next := *s
+	next.target, next.replacesStuck = t, s.replacesStuck || t.ReplacesUnavailable
+	looksComplete := s.currentRevision == s.updateRevision && s.replicas() > 0
+	if base := s.history.Named(t.Base); base != nil && looksComplete {
+		// status.currentRevision moved on at zero replicas, or was lost. A rollout that has a base is not over.
+		next.currentRevision = base
 	}
-	return &aimed
+	return &next
 }
 
-// targetOf returns the revision that the target gives an ordinal. A partition may still keep that from it.
-func (s *snapshot) targetOf(ordinal int64) *slim.Revision {
+// targetRevision returns the revision that the target gives an ordinal. It does not take the partition into account.
+func (s *snapshot) targetRevision(ordinal int64) *slim.Revision {
 	if !s.target.Limited() {
 		return s.updateRevision
 	}
@@ -74,9 +75,9 @@ func (s *snapshot) outdated(m member) bool {
 	return s.history.Named(given) != nil && m.revision() != given && !isTwinOfBase
 }
 
-// takenBack reports whether a pod has a later revision than it is to have, as after an abort or an undo.
-func (s *snapshot) takenBack(m member) bool {
-	return s.outdated(m) && (s.target.Course == rollout.Return || s.targetOf(m.ordinal) != s.updateRevision)
+// goesBack reports whether a pod has a later revision than it is to have, as after an abort or an undo.
+func (s *snapshot) goesBack(m member) bool {
+	return s.outdated(m) && (s.target.Course == rollout.Return || s.targetRevision(m.ordinal) != s.updateRevision)
 }
 
 // replacementReason is why outdated pods are deleted.

@@ -34,8 +34,8 @@ func TestPods(t *testing.T) {
 		"and does not spread a template that is failing":  {newSet(2, replacingStuckPods), "v1,unready v2,unready", ""},
 		"and spares the present revision":                 {newSet(2, replacingStuckPods), "v2,unready v1", ""},
 		"and pods below the partition":                    {newSet(2, replacingStuckPods, partition(1)), "v1,unready v1", ""},
-		"pods below the start are surplus":                {newSet(1, from(1)), "v2 v2", "-0:ScaleDown"},
-		"ordinals go beyond 32 bits":                      {newSet(2, from(math.MaxInt32), parallel), "", "+2147483647:v2 +2147483648:v2"},
+		"pods below the start are surplus":                {newSet(1, startOrdinal(1)), "v2 v2", "-0:ScaleDown"},
+		"ordinals go beyond 32 bits":                      {newSet(2, startOrdinal(math.MaxInt32), parallel), "", "+2147483647:v2 +2147483648:v2"},
 		"Parallel waits for nothing":                      {newSet(4, parallel), "v2,unready _ v2,failed _ v2 v2,unready", "-5:ScaleDown -4:ScaleDown -2:PodEnded +1:v2 +3:v2"},
 		"a stranger keeps its name":                       {newSet(2, parallel), "v2,foreign", "+1:v2"},
 		"a padded ordinal is no member":                   {newSet(1), "v2,padded", "patch Pod web-00: release +0:v2"},
@@ -52,8 +52,8 @@ func TestPods(t *testing.T) {
 		"even lower ones, whose create may be refused":        {newSet(3, parallel), "_ v1 v1", "+0:v2"},
 		"or whose name is taken":                              {newSet(3, parallel), "v1,foreign v1 v1", ""},
 		"and deletes a dead pod once":                         {newSet(1, parallel), "v1,failed", "-0:PodEnded"},
-		"the partition counts from the start":                 {newSet(2, from(1), partition(1)), "_ v1 v2", ""},
-		"below it pods keep their revision":                   {newSet(2, from(1), partition(1), parallel), "", "+1:v1 +2:v2"},
+		"the partition counts from the start":                 {newSet(2, startOrdinal(1), partition(1)), "_ v1 v2", ""},
+		"below it pods keep their revision":                   {newSet(2, startOrdinal(1), partition(1), parallel), "", "+1:v1 +2:v2"},
 		"with no block, a pod deleted for the update gets it": {newSet(3, strategy("RollingUpdate")), "v1 v1 _", "+2:v2"},
 		"and one lost lower down does not":                    {newSet(3, strategy("RollingUpdate")), "_ v1 v2", "+0:v1"},
 		"maxUnavailable rounds down":                          {newSet(5, maxUnavailable("50%")), "v1 v1 v1 v1 v1", "-4:Rollout -3:Rollout"},
@@ -78,21 +78,21 @@ func TestPods(t *testing.T) {
 	}
 }
 
-func TestMissingBudgetIsOneFrom137(t *testing.T) {
+func TestMaxUnavailableDefaultsToOneFromMinor37(t *testing.T) {
 	noBlock := strategy("RollingUpdate")
 	for name, test := range map[string]struct {
 		minor      int
 		set        *appsv1.StatefulSet
 		pods, want string
 	}{
-		"before, only higher ordinals count":                         {36, newSet(3, parallel, noBlock), "v1,unready v1 v1", "-2:Rollout"},
-		"no serving pod goes":                                        {37, newSet(3, parallel, noBlock), "v1,unready v1 v1", "-0:Rollout"},
-		"the one that went comes back updated, or it would go again": {37, newSet(3, parallel, noBlock), "_ v1 v1", "+0:v2"},
-		"and uses up the budget":                                     {37, newSet(3, parallel, noBlock), "v2,unready v1 v1", ""},
-		"as one below the partition does":                            {38, newSet(3, parallel, partition(1)), "v1,unready v1 v1", ""},
-		"a healthy set rolls one pod":                                {37, newSet(3, parallel, noBlock), "v1 v1 v1", "-2:Rollout"},
-		"a stored budget stands":                                     {37, newSet(3, parallel, maxUnavailable("2")), "v1 v1 v1", "-2:Rollout -1:Rollout"},
-		"OrderedReady keeps a lost pod's revision":                   {37, newSet(3, noBlock), "_ v1 v2", "+0:v1"},
+		"before, only higher ordinals count":                         {minor: 36, set: newSet(3, parallel, noBlock), pods: "v1,unready v1 v1", want: "-2:Rollout"},
+		"no serving pod goes":                                        {minor: 37, set: newSet(3, parallel, noBlock), pods: "v1,unready v1 v1", want: "-0:Rollout"},
+		"the one that went comes back updated, or it would go again": {minor: 37, set: newSet(3, parallel, noBlock), pods: "_ v1 v1", want: "+0:v2"},
+		"and uses up the budget":                                     {minor: 37, set: newSet(3, parallel, noBlock), pods: "v2,unready v1 v1", want: ""},
+		"as one below the partition does":                            {minor: 38, set: newSet(3, parallel, partition(1)), pods: "v1,unready v1 v1", want: ""},
+		"a healthy set rolls one pod":                                {minor: 37, set: newSet(3, parallel, noBlock), pods: "v1 v1 v1", want: "-2:Rollout"},
+		"a stored budget stands":                                     {minor: 37, set: newSet(3, parallel, maxUnavailable("2")), pods: "v1 v1 v1", want: "-2:Rollout -1:Rollout"},
+		"OrderedReady keeps a lost pod's revision":                   {minor: 37, set: newSet(3, noBlock), pods: "_ v1 v2", want: "+0:v1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := observe(test.set, test.pods)

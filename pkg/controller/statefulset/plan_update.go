@@ -30,6 +30,9 @@ func (s *snapshot) partition() int64 {
 	return s.start
 }
 
+// rollsOrdinal reports whether a rolling update reaches the ordinal.
+func (s *snapshot) rollsOrdinal(ordinal int64) bool { return s.rolls() && ordinal >= s.partition() }
+
 // maxUnavailable is the budget of a rolling update, or 0 if it has none and replaces one pod after another.
 func (s *snapshot) maxUnavailable() int64 {
 	switch rolling := s.set.Spec.UpdateStrategy.RollingUpdate; {
@@ -46,16 +49,16 @@ func (s *snapshot) maxUnavailable() int64 {
 // stuck reports whether replace-stuck-pods applies to a pod: it is not ready, and its template is outdated.
 // Under OrderedReady, such a pod blocks the very update that would replace it.
 func (s *snapshot) stuck(m member) bool {
-	if !s.replacesStuck || !s.downAndDue(m) {
+	if !s.replacesStuck || !s.unreadyAndOutdated(m) {
 		return false
 	}
 	// While the update itself is failing, a pod of the last finished rollout is more likely to recover than its replacement.
 	return !m.madeFrom(s.currentRevision) || !s.updateIsFailing
 }
 
-// downAndDue reports whether a pod is not ready, and a rolling update would replace it.
-func (s *snapshot) downAndDue(m member) bool {
-	return s.rolls() && m.Active() && !m.Ready && s.outdated(m) && m.ordinal >= s.partition()
+// unreadyAndOutdated reports whether an active pod is not ready, and a rolling update would replace it.
+func (s *snapshot) unreadyAndOutdated(m member) bool {
+	return s.rollsOrdinal(m.ordinal) && m.Active() && !m.Ready && s.outdated(m)
 }
 
 // planUpdate deletes outdated pods as the strategy allows. Filling their ordinals again completes the update.
@@ -66,6 +69,7 @@ func (s *snapshot) planUpdate() decision {
 			due = append(due, m)
 		}
 	}
+	mayReplaceStuck := s.target.ReplacesUnavailable && !s.updateIsFailing && !slices.ContainsFunc(s.wanted, member.Deleting)
 	switch strategy := s.set.Spec.UpdateStrategy; {
 	case len(due) == 0:
 		return decision{}
@@ -73,29 +77,29 @@ func (s *snapshot) planUpdate() decision {
 		return waitFor("someone to delete the outdated pods, as the strategy is OnDelete", plan.FirstNames(due)...)
 	case !s.rolls():
 		return decision{notices: []plan.Event{plan.Warning("UnknownStrategy", "The update strategy %q is not known, so no pod is updated", strategy.Type).As(plan.Blocking)}}
-	case slices.ContainsFunc(due, s.failsOnTheWayBack):
-		return s.removeFailing()
+	case slices.ContainsFunc(due, s.unavailableAndGoesBack):
+		return s.removeUnavailableGoingBack()
 	case int64(len(s.wanted)) < s.replicas():
 		// Whatever keeps the missing pod from being created may do the same to the replacement of any that we delete.
 		return waitFor("missing pods to be created before the update goes on", s.firstPodNames(member.missing)...)
-	case s.target.ReplacesUnavailable && slices.ContainsFunc(due, s.stuck) && !s.updateIsFailing && !slices.ContainsFunc(s.wanted, member.Deleting):
+	case mayReplaceStuck && slices.ContainsFunc(due, s.stuck):
 		return s.remove(due[slices.IndexFunc(due, s.stuck)], rules.StuckPod, "it is outdated, and not ready anyway")
-	case s.maxUnavailable() == 0 && !slices.ContainsFunc(due, s.takenBack):
+	case s.maxUnavailable() == 0 && !slices.ContainsFunc(due, s.goesBack):
 		return s.rollOne(due[0])
 	default:
-		// The way back does not begin at the highest ordinal, so it must look at the lower ones too.
+		// Pods that go back need not have the highest ordinals, so rollOne, which checks only the pods above, is not enough for them.
 		return s.rollWithinBudget(due, max(1, s.maxUnavailable()))
 	}
 }
 
-func (s *snapshot) failsOnTheWayBack(m member) bool {
-	return s.target.ReplacesUnavailable && s.rolls() && m.ordinal >= s.partition() && s.takenBack(m) && m.Active() && !s.serving(m)
+func (s *snapshot) unavailableAndGoesBack(m member) bool {
+	return s.target.ReplacesUnavailable && s.rollsOrdinal(m.ordinal) && s.goesBack(m) && m.Active() && !s.serving(m)
 }
 
-// removeFailing deletes the unavailable pods that are being taken back, whatever else the set waits for: they may be the cause.
-func (s *snapshot) removeFailing() (d decision) {
+// removeUnavailableGoingBack acts whatever else the set is waiting for, since the pods that it deletes may be the cause of that wait.
+func (s *snapshot) removeUnavailableGoingBack() (d decision) {
 	for _, m := range slices.Backward(s.wanted) {
-		if s.failsOnTheWayBack(m) {
+		if s.unavailableAndGoesBack(m) {
 			d.add(s.remove(m, s.replacementReason(), "it is to go back to an earlier revision, and is not available anyway"))
 		}
 	}

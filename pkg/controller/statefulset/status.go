@@ -15,7 +15,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// status returns what the status should be.
 func (s *snapshot) status(ofRollout rollout.Condition) appsv1.StatefulSetStatus {
 	stored := s.set.Status
 	status := appsv1.StatefulSetStatus{
@@ -44,7 +43,7 @@ func (s *snapshot) status(ofRollout rollout.Condition) appsv1.StatefulSetStatus 
 func (s *snapshot) rolloutComplete() bool {
 	// With no replicas, a partition still keeps the update from the pods that a scale-up will bring back.
 	partitioned := s.replicas() == 0 && s.partition() > s.start
-	// While it has a base, a rollout of ours can still go back.
+	// A rollout of ours can still go back for as long as it has a base.
 	underWay := s.target.Base != "" && s.replicas() > 0
 	return s.allReadyOn(s.updateRevision.Name) && len(s.unavailable()) == 0 && !partitioned && !underWay
 }
@@ -103,13 +102,6 @@ func (s *snapshot) conditions(complete bool) []appsv1.StatefulSetCondition {
 		next.LastTransitionTime = old.LastTransitionTime
 	}
 	return append(others, next)
-}
-
-// withCollisionCount changes nothing else in the status. Advancing observedGeneration would say that the old updateRevision has the present template.
-func withCollisionCount(set *appsv1.StatefulSet, collisions *int32) *appsv1.StatefulSet {
-	status := set.Status
-	status.CollisionCount = collisions
-	return withStatus(set, status)
 }
 
 func withStatus(set *appsv1.StatefulSet, status appsv1.StatefulSetStatus) *appsv1.StatefulSet {

@@ -56,11 +56,11 @@ func TestCurrentRevision(t *testing.T) {
 		"without one, nothing is left to update":           {newSet(0), "", "v2"},
 		"a surplus pod does not stand for a wanted one":    {newSet(1, partition(2)), "_ _ v2", "v1"},
 		"a partition does not matter once all are updated": {newSet(2, partition(1)), "v2 v2", "v2"},
-		"a set that is made again goes by its lowest pod":  {newSet(3, partition(2), reporting("")), "_ v1 v2", "v1"},
-		"if that has a revision":                           {newSet(1, reporting("")), "lost", "v2"},
-		"a rollout that ended unseen counts":               {newSet(2, partition(2), reporting("v0")), "v1 v1", "v1"},
-		"but not one that was cut short":                   {newSet(2, partition(2), reporting("v0")), "v1 v1,unready", "v0"},
-		"or half done":                                     {newSet(2, partition(2), reporting("v0")), "v1 v0", "v0"},
+		"a set that is made again goes by its lowest pod":  {newSet(3, partition(2), currentRevision("")), "_ v1 v2", "v1"},
+		"if that has a revision":                           {newSet(1, currentRevision("")), "lost", "v2"},
+		"a rollout that ended unseen counts":               {newSet(2, partition(2), currentRevision("v0")), "v1 v1", "v1"},
+		"but not one that was cut short":                   {newSet(2, partition(2), currentRevision("v0")), "v1 v1,unready", "v0"},
+		"or half done":                                     {newSet(2, partition(2), currentRevision("v0")), "v1 v0", "v0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := observe(test.set, test.pods)

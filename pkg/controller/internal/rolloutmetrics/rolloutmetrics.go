@@ -21,13 +21,13 @@ type Meters struct {
 
 	mu sync.Mutex
 	// shown has what each workload adds to the gauges, unless that is nothing.
-	shown map[object.Key]share
+	shown map[object.Key]gaugeValues
 }
 
-type share struct {
+type gaugeValues struct {
 	step    int
 	waitEnd int64
-	// phase is empty for one that no alert is about.
+	// phase is empty unless the rollout is Held, Blocked, Failed or Aborted.
 	phase progress.Phase
 }
 
@@ -43,28 +43,28 @@ func New(env reconcile.Env, kind object.Kind) *Meters {
 		phase:   metrics.NewGaugeVec(gauge("rollout_phase", "1 for each rollout that is Held, Blocked, Failed or Aborted."), []string{"namespace", "name", "phase"}),
 		aborted: metrics.NewGauge(gauge("aborted_rollouts", "Workloads whose pods are kept at the last good revision by an abort.")),
 		failed:  metrics.NewGauge(gauge("failed_rollouts", "Workloads whose rollout has failed, and was not aborted.")),
-		shown:   map[object.Key]share{},
+		shown:   map[object.Key]gaugeValues{},
 	}
 	env.Register(m.step, m.waitEnd, m.phase, m.aborted, m.failed)
 	return m
 }
 
-// Show makes the gauges say where a workload's rollout stands. It may be nil.
-func (m *Meters) Show(workload object.Key, rollout *progress.Report) {
-	var next share
-	if rollout != nil {
-		next = share{step: rollout.Step}
-		if slices.Contains([]progress.Phase{progress.Held, progress.Blocked, progress.Failed, progress.Aborted}, rollout.Phase) {
-			next.phase = rollout.Phase
+// Show makes the gauges say where a workload's rollout stands. report is nil if the workload has none.
+func (m *Meters) Show(workload object.Key, report *progress.Report) {
+	var next gaugeValues
+	if report != nil {
+		next = gaugeValues{step: report.Step}
+		if slices.Contains([]progress.Phase{progress.Held, progress.Blocked, progress.Failed, progress.Aborted}, report.Phase) {
+			next.phase = report.Phase
 		}
-		if !rollout.Until.IsZero() {
-			next.waitEnd = rollout.Until.Unix()
+		if !report.Until.IsZero() {
+			next.waitEnd = report.Until.Unix()
 		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	old := m.shown[workload]
-	if next == (share{}) {
+	if next == (gaugeValues{}) {
 		delete(m.shown, workload)
 	} else {
 		m.shown[workload] = next
@@ -76,7 +76,7 @@ func (m *Meters) Show(workload object.Key, rollout *progress.Report) {
 	count(m.failed, old.phase == progress.Failed, next.phase == progress.Failed)
 }
 
-// setPhase leaves a workload at most one series. It does not touch one that stays, lest a scrape miss it.
+// setPhase leaves a workload at most one series. An unchanged series is not deleted and set again, as a scrape might miss it.
 func (m *Meters) setPhase(workload object.Key, old, next progress.Phase) {
 	if old == next {
 		return
@@ -92,7 +92,7 @@ func (m *Meters) setPhase(workload object.Key, old, next progress.Phase) {
 // Forget takes a workload out of the gauges.
 func (m *Meters) Forget(workload object.Key) { m.Show(workload, nil) }
 
-// setSeries drops the series for a value of 0.
+// setSeries sets a workload's series, or deletes it if next is 0.
 func setSeries(vec *metrics.GaugeVec, workload object.Key, old, next int64) {
 	if next != 0 {
 		vec.WithLabelValues(workload.Namespace, workload.Name).Set(float64(next))

@@ -11,7 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 )
 
-// Nodes is one controller's view of the nodes. A workload without a rollout of ours never waits for it.
+// Nodes is one controller's view of the nodes. A workload without a rollout of ours never waits for the nodes to be listed.
 type Nodes struct {
 	store *informer.Store[*slim.NodeHealth]
 }
@@ -19,7 +19,7 @@ type Nodes struct {
 // New returns the view for a controller.
 func New(env reconcile.Env) Nodes { return Nodes{store: env.Caches.Optional().NodeHealths()} }
 
-// Readiness returns the facts for one pass.
+// Readiness returns the lookup of node readiness for one pass, or nil for a preview that has no nodes.
 func (n Nodes) Readiness(pass reconcile.Pass) rollout.Nodes {
 	hasNodes := sync.OnceValue(func() bool { return len(n.store.All()) > 0 })
 	if pass.Preview && !hasNodes() {
