@@ -32,11 +32,11 @@ func clock(text string) time.Time {
 // world is a CronJob named c, created at midnight, with what surrounds it.
 type world struct {
 	*batchv1.CronJob
-	jobs      []*slim.Job
-	strangers []string
-	feedback  plan.Feedback
-	memory    memory
-	now       time.Time
+	jobs        []*slim.Job
+	foreignJobs []string
+	feedback    plan.Feedback
+	memory      memory
+	now         time.Time
 }
 
 func newWorld(schedule string, options ...func(*world)) *world {
@@ -47,7 +47,7 @@ func newWorld(schedule string, options ...func(*world)) *world {
 
 func (w *world) lastRan(at string) { w.Status.LastScheduleTime = new(metav1.NewTime(clock(at))) }
 
-// job adds the Job of a run, of which the status knows nothing.
+// job adds the Job of a run that the status does not show.
 func (w *world) job(at string) *slim.Job {
 	job := &slim.Job{ObjectMeta: plantest.Meta(jobfacts.RunName("c", clock(at)))}
 	job.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(w.CronJob)}
@@ -75,8 +75,8 @@ func end(job *slim.Job, how batchv1.JobConditionType) *slim.Job {
 
 func (w *world) plan() (p plan.Plan) {
 	p, w.memory = decide(observed{
-		cronJob: w.CronJob, timetable: w.memory.timetable.of(w.CronJob, time.UTC), jobs: w.jobs,
-		taken:    func(name string) bool { return slices.Contains(w.strangers, name) },
+		cronJob: w.CronJob, timetable: w.memory.timetable.updatedFor(w.CronJob, time.UTC), jobs: w.jobs,
+		taken:    func(name string) bool { return slices.Contains(w.foreignJobs, name) },
 		feedback: w.feedback, last: w.memory,
 	}, w.now)
 	w.feedback = plan.Feedback{}

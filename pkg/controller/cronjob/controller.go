@@ -32,7 +32,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	})}
 	env.Register(c.skew)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*batchv1.CronJob, memory]{
-		Queue: "cronjob", Owners: c.cronJobs, Report: c.measure, Check: optin.Mistakes[*batchv1.CronJob],
+		Queue: "cronjob", Owners: c.cronJobs, Report: c.recordSkew, Check: optin.Mistakes[*batchv1.CronJob],
 		Plan: func(pass reconcile.Pass, cronJob *batchv1.CronJob, last memory) (plan.Plan, memory) {
 			return decide(c.observe(pass, cronJob, last), pass.Now)
 		},
@@ -45,7 +45,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 
 func (c *controller) observe(pass reconcile.Pass, cronJob *batchv1.CronJob, last memory) observed {
 	return observed{
-		cronJob: cronJob, timetable: last.timetable.of(cronJob, time.Local),
+		cronJob: cronJob, timetable: last.timetable.updatedFor(cronJob, time.Local),
 		jobs: c.jobs.Children(pass.View, cronJob.UID),
 		taken: func(name string) bool {
 			_, found := c.jobs.Get(pass.View, name)
@@ -55,7 +55,7 @@ func (c *controller) observe(pass reconcile.Pass, cronJob *batchv1.CronJob, last
 	}
 }
 
-func (c *controller) measure(_ *batchv1.CronJob, _ memory, report reconcile.Report) {
+func (c *controller) recordSkew(_ *batchv1.CronJob, _ memory, report reconcile.Report) {
 	for _, result := range report.Results {
 		if job, created := result.Write.Body.(*batchv1.Job); created && result.Err == nil {
 			c.skew.Observe(report.Ended.Sub(jobfacts.ScheduledTime(job)).Seconds())

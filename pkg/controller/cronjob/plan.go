@@ -31,7 +31,7 @@ type observed struct {
 	last memory
 }
 
-// memory is what one pass tells the next. A restart loses it, so whatever must outlast one is also written to the CronJob.
+// memory is what one pass tells the next. Whatever must outlast a restart is also written to the CronJob.
 type memory struct {
 	timetable timetable
 	// editedAt is the time of the last edit of the schedule that would have made a past time due.
@@ -40,7 +40,7 @@ type memory struct {
 	starting time.Time
 	// unrecorded is a run that has started, and that the stored status does not show yet.
 	unrecorded time.Time
-	// missing and replaced are Jobs in the stored active list: those that the server no longer has, and those that we delete.
+	// missing and replaced are Jobs in the stored active list: missing ones are gone from the server, and we delete replaced ones.
 	missing, replaced []types.UID
 }
 
@@ -50,14 +50,14 @@ type situation struct {
 	now time.Time
 	// lastRun is the time of the latest run that is known to have started, or zero.
 	lastRun time.Time
-	// editedAt is when the schedule was edited, or zero. No time before it is run.
+	// editedAt is when the schedule was edited, or zero. Runs that were scheduled before then are skipped.
 	editedAt time.Time
 }
 
 // decide plans one pass over a CronJob.
 //
-// Each run happens once, for this reason: until the stored status records a run, its Job exists and has the name that a
-// second one would need. So the status is derived from the Jobs that exist, and no Job is deleted while the stored status is behind.
+// Each run happens once: until the stored status records a run, its Job exists, and a second Job for the run would need the
+// same name. So the status is derived from the Jobs that exist, and no Job is deleted while the stored status is behind.
 func decide(o observed, now time.Time) (plan.Plan, memory) {
 	var p plan.Plan
 	s := assess(o, now)
@@ -67,7 +67,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	}
 	warnOfUnexpectedJobs(&p, s.jobs, list.active)
 	if updated, changed := s.withNextStatus(list.active); changed {
-		// Every change is urgent, as deletions wait for it.
+		// Every change is urgent, as the deletion of Jobs waits for the status.
 		p.SetStatus(updated, plan.Urgent, list.events...)
 	} else {
 		p.Add(trimHistory(s.jobs, batchv1.JobComplete, s.cronJob.Spec.SuccessfulJobsHistoryLimit)...)

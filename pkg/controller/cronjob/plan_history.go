@@ -13,7 +13,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// trimHistory deletes the oldest Jobs that finished with that condition, so that limit remain. A nil limit keeps all.
+// trimHistory deletes the oldest Jobs that have the condition ending, until only limit are left. A nil limit keeps all.
 func trimHistory(jobs []*slim.Job, ending batchv1.JobConditionType, limit *int32) (deletes []plan.Write) {
 	if limit == nil {
 		return nil

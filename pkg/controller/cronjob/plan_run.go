@@ -25,7 +25,7 @@ const manyMissed = 100
 type plannedRun struct {
 	// starting is the time of the run, if the plan creates its Job.
 	starting time.Time
-	// replaced are the Jobs that the plan deletes to make way for it.
+	// replaced are the Jobs that the plan deletes to make way for the run.
 	replaced []types.UID
 }
 
@@ -94,14 +94,14 @@ func startRun(p *plan.Plan, s situation, active []corev1.ObjectReference, due ti
 	return plannedRun{}
 }
 
-// notYetDeleted reports whether the Job of an entry in the active list may still run. One that the cache does not show may.
+// notYetDeleted reports whether the Job of an entry in the active list may still run. That includes a Job that the cache lacks.
 func (s situation) notYetDeleted(ref corev1.ObjectReference) bool {
 	job := s.jobFor(ref)
 	return job == nil || job.DeletionTimestamp == nil
 }
 
-// replaceableJobs returns the active Jobs that may be deleted now. None may while a run is unrecorded,
-// since its Job is all that would keep that run from starting again after a restart.
+// replaceableJobs returns the active Jobs that may be deleted now. While a run is unrecorded there are none,
+// since only its Job would keep that run from starting again after a restart.
 func (s situation) replaceableJobs(active []corev1.ObjectReference) (jobs []*slim.Job) {
 	if !s.unrecordedRun().IsZero() {
 		return nil

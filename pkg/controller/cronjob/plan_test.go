@@ -12,6 +12,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 const (
@@ -88,7 +89,7 @@ func TestEachRunHappensOnce(t *testing.T) {
 		"a failed create is tried again": {halfPast, func(w *world) { w.plan() }, "create 11:30; wake 12:30"},
 		"a stranger has the name, so nothing is replaced": {halfPast, func(w *world) {
 			w.active("10:30")
-			w.Spec.ConcurrencyPolicy, w.strangers = replace, []string{runRef("11:30")[0].Name}
+			w.Spec.ConcurrencyPolicy, w.foreignJobs = replace, []string{runRef("11:30")[0].Name}
 		}, "FailedCreate; wake 12:30"},
 		"a Job made by hand is no run": {halfPast, func(w *world) {
 			w.job("11:45").Name = "by-hand"
@@ -187,9 +188,9 @@ func TestScheduleEdits(t *testing.T) {
 			w.now = clock("15:00")
 		}, "create 13:00; wake 11:00"},
 		"a run that was due already stays due": {"0 11 * * *", func(w *world) { edit(w, "0 11,13 * * *") }, "create 11:00; wake 13:00"},
-		"garbage in the annotation": {halfPast, func(w *world) { w.Annotations = map[string]string{editedAnnotation: "soon"} },
+		"garbage in the annotation": {halfPast, func(w *world) { w.Annotations = map[string]string{optin.ScheduleEditedAt: "soon"} },
 			"create 11:30; wake 12:30"},
-		"a far future in the annotation": {halfPast, func(w *world) { w.Annotations = map[string]string{editedAnnotation: "9999-01-01T00:00:00Z"} },
+		"a far future in the annotation": {halfPast, func(w *world) { w.Annotations = map[string]string{optin.ScheduleEditedAt: "9999-01-01T00:00:00Z"} },
 			"create 11:30; wake 12:30"},
 	})
 }

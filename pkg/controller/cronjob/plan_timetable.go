@@ -13,9 +13,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob/internal/schedule"
 )
 
-// editedAnnotation keeps memory.editedAt across a restart.
-const editedAnnotation = optin.ScheduleEditedAt
-
 // timetable is a CronJob's schedule and zone, parsed. It has no times if err is set.
 type timetable struct {
 	text     string
@@ -26,9 +23,8 @@ type timetable struct {
 	err  error
 }
 
-// of returns the timetable of cronJob. It reuses t if the schedule and zone are unchanged, because loading a zone reads a
-// file.
-func (t timetable) of(cronJob *batchv1.CronJob, local *time.Location) timetable {
+// updatedFor returns the timetable of cronJob. It reuses t if the schedule and zone are unchanged, as loading a zone reads a file.
+func (t timetable) updatedFor(cronJob *batchv1.CronJob, local *time.Location) timetable {
 	next := timetable{text: cronJob.Spec.Schedule, zoneName: cronJob.Spec.TimeZone, zone: time.UTC}
 	if t.known() && t.same(next) {
 		return t
@@ -59,13 +55,13 @@ func (s situation) editMadePastTimeDue() bool {
 	return !due.IsZero() && !due.Equal(s.due(before))
 }
 
-// storedEdit returns the time in editedAnnotation, or zero if that is missing, malformed or in the future.
+// storedEdit returns memory.editedAt as an annotation keeps it across restarts, or zero if that is missing, malformed or in the future.
 func (o observed) storedEdit(now time.Time) time.Time {
-	editedAt, _ := time.Parse(time.RFC3339, o.cronJob.Annotations[editedAnnotation])
+	editedAt, _ := time.Parse(time.RFC3339, o.cronJob.Annotations[optin.ScheduleEditedAt])
 	return unlessFuture(editedAt, now)
 }
 
-// times returns the times of t. Those of an "@every" schedule count from the last run, or else from the CronJob's creation.
+// times returns the scheduled times of t. An "@every" schedule counts from the last run, or else from the CronJob's creation.
 func (s situation) times(t timetable) schedule.Schedule {
 	return t.schedule.From(cmp.Or(s.lastRun, s.cronJob.CreationTimestamp.Time))
 }
@@ -94,6 +90,5 @@ func explainUnusable(p *plan.Plan, t timetable) {
 	p.Await(plan.Wait{What: "a usable schedule in place of \"" + t.text + "\": " + t.err.Error()})
 }
 
-// editedSinceLastRun reports whether no run has started since the last edit. Only then can the edit keep a time from being
-// run.
+// editedSinceLastRun reports whether no run has started since the last edit. Only then can the edit cause a run to be skipped.
 func (s situation) editedSinceLastRun() bool { return s.editedAt.After(s.lastRun) }

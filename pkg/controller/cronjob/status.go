@@ -16,6 +16,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // withNextStatus returns a copy of the CronJob with its status brought up to date, and whether that differs from what is stored.
@@ -28,7 +29,7 @@ func (s situation) withNextStatus(active []corev1.ObjectReference) (next *batchv
 	// The annotation travels in the status write. The server accepts it there, and such a write cannot change the spec.
 	annotate := s.editedSinceLastRun() && s.editedAt.After(s.storedEdit(s.now))
 	if annotate {
-		updated.Annotations = rules.Merged(updated.Annotations, map[string]string{editedAnnotation: s.editedAt.UTC().Format(time.RFC3339)})
+		updated.Annotations = rules.Merged(updated.Annotations, map[string]string{optin.ScheduleEditedAt: s.editedAt.UTC().Format(time.RFC3339)})
 	}
 	return &updated, annotate || !equality.Semantic.DeepEqual(s.cronJob.Status, updated.Status)
 }
@@ -36,7 +37,7 @@ func (s situation) withNextStatus(active []corev1.ObjectReference) (next *batchv
 // warnOfUnexpectedJobs warns of running Jobs that the CronJob controls and did not schedule, such as those made by hand.
 func warnOfUnexpectedJobs(p *plan.Plan, jobs []*slim.Job, active []corev1.ObjectReference) {
 	for _, job := range jobs {
-		if job.Ending() == nil && job.DeletionTimestamp == nil && !lists(active, job) {
+		if running := job.Ending() == nil && job.DeletionTimestamp == nil; running && !isListed(active, job) {
 			p.Notice(plan.Warning("UnexpectedJob", "Job %s is not a scheduled run, so the concurrency policy ignores it", job.Name))
 		}
 	}
@@ -49,7 +50,7 @@ func (s situation) unlistedRuns() (refs []corev1.ObjectReference) {
 		if job.Name == s.runName(s.lastRun) {
 			scheduled = s.lastRun
 		}
-		if scheduled.After(jobfacts.LastRecorded(s.cronJob)) && !lists(s.cronJob.Status.Active, job) {
+		if scheduled.After(jobfacts.LastRecorded(s.cronJob)) && !isListed(s.cronJob.Status.Active, job) {
 			refs = append(refs, corev1.ObjectReference{
 				APIVersion: batchv1.SchemeGroupVersion.String(), Kind: string(object.Job),
 				Namespace: job.Namespace, Name: job.Name, UID: job.UID, ResourceVersion: job.ResourceVersion,
@@ -63,7 +64,7 @@ func (s situation) unlistedRuns() (refs []corev1.ObjectReference) {
 type activeList struct {
 	// active refers to the Jobs that may still be running.
 	active []corev1.ObjectReference
-	// toRead names those of them that the cache does not show. The server must say whether they exist.
+	// toRead names the active Jobs that the cache does not show. The server must say whether they exist.
 	toRead []string
 	// missing and replaced leave the list because their Jobs are gone: someone else deleted them, or we did.
 	missing, replaced []types.UID
@@ -92,22 +93,22 @@ func (s situation) reviewActiveList() (list activeList) {
 }
 
 func (s situation) confirmedMissing(ref corev1.ObjectReference) bool {
-	return s.feedback.JustRead(object.Job, ref.Name) || slices.Contains(s.last.missing, ref.UID) ||
-		// A hand-edited entry can have a name that no request could ask for.
-		len(validation.IsDNS1123Subdomain(ref.Name)) > 0
+	invalidName := len(validation.IsDNS1123Subdomain(ref.Name)) > 0 // An entry that was edited by hand may be impossible to read.
+	return s.feedback.JustRead(object.Job, ref.Name) || slices.Contains(s.last.missing, ref.UID) || invalidName
 }
 
 func (s situation) lastSuccess() *metav1.Time {
 	last := s.cronJob.Status.LastSuccessfulTime
 	for _, job := range s.jobs {
 		ending, completed := job.Ending(), job.Status.CompletionTime
-		if ending != nil && ending.Type == batchv1.JobComplete && completed != nil && (last == nil || last.Before(completed)) {
+		succeeded := ending != nil && ending.Type == batchv1.JobComplete && completed != nil
+		if succeeded && (last == nil || last.Before(completed)) {
 			last = completed
 		}
 	}
 	return last
 }
 
-func lists(refs []corev1.ObjectReference, job *slim.Job) bool {
+func isListed(refs []corev1.ObjectReference, job *slim.Job) bool {
 	return slices.ContainsFunc(refs, func(ref corev1.ObjectReference) bool { return ref.UID == job.UID && ref.Name == job.Name })
 }

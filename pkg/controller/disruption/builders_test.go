@@ -35,10 +35,12 @@ func maxUnavailable(value string) budgetOption {
 	return func(b *policyv1.PodDisruptionBudget) { b.Spec.MaxUnavailable = new(intstr.Parse(value)) }
 }
 
+type counts struct{ healthy, desired, expected int32 }
+
 // storing gives the budget the status that these counts call for.
-func storing(healthy, desired, expected int32) budgetOption {
+func storing(c counts) budgetOption {
 	return func(b *policyv1.PodDisruptionBudget) {
-		b.Status = statusOf(b, demand{expected: expected, desired: desired}, healthy, pt.Now().Add(-time.Hour))
+		b.Status = statusOf(b, demand{expected: c.expected, desired: c.desired}, c.healthy, pt.Now().Add(-time.Hour))
 	}
 }
 
@@ -69,7 +71,7 @@ func ownedBy(ref metav1.OwnerReference) pt.PodOption {
 	return func(pod *corev1.Pod) { pod.OwnerReferences = []metav1.OwnerReference{ref} }
 }
 
-// pods returns one for each word in names.
+// pods returns a pod for each word in names.
 func pods(owner metav1.Object, names string, options ...pt.PodOption) (all []*slim.Pod) {
 	for name := range strings.FieldsSeq(names) {
 		all = append(all, pt.Pod(owner, name, options...))

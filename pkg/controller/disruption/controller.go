@@ -64,16 +64,16 @@ func (c *controller) observe(pass reconcile.Pass, budget *policyv1.PodDisruption
 	}
 	var selector labels.Selector
 	if selector, o.badSelector = c.bySelector.Of(budget); o.badSelector == nil {
-		// This comes first, so that the pods are at least as new.
+		// The watch is read before o.pods, so that o.pods are at least as new as newestWatched.
 		if hasEvictions {
-			o.newestWatched = newestOf(c.podsByLabel.Select(c.caches.NewView(budget.Namespace), selector))
+			o.newestWatched = latestCreation(c.podsByLabel.Select(c.caches.NewView(budget.Namespace), selector))
 		}
 		o.pods = c.podsByLabel.Select(pass.View, selector)
 	}
 	return o
 }
 
-func newestOf(pods []*slim.Pod) (created slim.Time) {
+func latestCreation(pods []*slim.Pod) (created slim.Time) {
 	for _, pod := range pods {
 		created = max(created, pod.Created)
 	}
@@ -99,7 +99,7 @@ func (c *controller) cachedWorkload(view *informer.View, owner object.Owner) (wo
 	return workloadOf(obj), true
 }
 
-// wakeOnWorkloads wakes the budgets of a workload's pods when it is scaled, comes, goes or changes hands.
+// wakeOnWorkloads wakes the budgets of a workload's pods when the workload is created, deleted, scaled or given another owner.
 func wakeOnWorkloads[W interface {
 	informer.Item
 	metav1.Object

@@ -18,10 +18,10 @@ import (
 // observed is all that the planner knows.
 type observed struct {
 	budget *policyv1.PodDisruptionBudget
-	// pods are those that the budget selects, by name. There are none if badSelector is set.
+	// pods are those that the budget selects, sorted by name. There are none if badSelector is set.
 	pods        []*slim.Pod
 	badSelector error
-	// newestWatched is when the newest of them that the watch has shown was created. It is set only while there are evictions.
+	// newestWatched is the latest creation time among the selected pods that the watch has shown. It is set only during evictions.
 	newestWatched slim.Time
 	// cached finds an owner by its kind, name and UID.
 	cached func(object.Owner) (workload, bool)
@@ -59,7 +59,7 @@ func decide(o observed, last memory) (p plan.Plan, next memory) {
 		status.DisruptedPods, events = next.evictions.entries(o), next.evictions.warnings(o)
 	}
 	setStatus(&p, o.budget, status, events)
-	// Other work would make the engine put off the status for a moment.
+	// A status that allows fewer evictions goes out alone, as the engine would hold it until the reads are done.
 	if reads := next.evictions.reads(&p, o); !tightens(stored, &status) {
 		p.Add(reads...)
 	}
@@ -67,10 +67,10 @@ func decide(o observed, last memory) (p plan.Plan, next memory) {
 	return p, next
 }
 
-// demand is what a budget's spec comes to.
+// demand is how many pods a budget expects, and how many of them it wants healthy.
 type demand struct {
 	expected, desired int32
-	// incomplete is true while the counts lack some owner, and so may be too low.
+	// incomplete is true while some owner's scale is yet to be read, so that the counts may be too low.
 	incomplete bool
 	err        error
 }
@@ -118,7 +118,7 @@ func desiredOf(spec policyv1.PodDisruptionBudgetSpec, expected int32) (int32, er
 	return int32(min(max(pods, 0), math.MaxInt32)), nil
 }
 
-// countHealthy also says in p which pods use up the budget.
+// countHealthy counts the healthy pods, and tells p which of the others use up the budget.
 func countHealthy(p *plan.Plan, o observed, evicted evictions) (healthy int32) {
 	var terminating, leaving, unready []*slim.Pod
 	for _, pod := range o.pods {

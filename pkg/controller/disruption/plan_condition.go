@@ -11,7 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// mayGoStale leaves out the conditions that a kubelet sets, as it stops the pod itself and may take long over it.
+// mayGoStale reports whether a DisruptionTarget may need a reset. One that a kubelet set never does: the kubelet stops the pod itself, however slowly.
 func mayGoStale(pod *slim.PodDisruption) bool { return pod.Targeted && pod.Active && !pod.ByKubelet }
 
 // decideStaleCondition resets a DisruptionTarget that no deletion has followed. A Job's podFailurePolicy would otherwise

@@ -19,7 +19,7 @@ import (
 const (
 	// deletionTimeout is how long the deletion of a pod may take to follow its eviction, or its DisruptionTarget.
 	deletionTimeout = 2 * time.Minute
-	// An entry has only a name and a time in seconds. Until that second is surely over, it may come to stand for a successor too.
+	// An entry of disruptedPods has only a name and a time in seconds. Within that second, it may also come to cover a new pod of that name.
 	entryResolution = time.Second
 )
 
@@ -31,14 +31,14 @@ type evictions map[string]eviction
 type stage int
 
 const (
-	// granted keeps its entry, which is all that would tell a new leader. A pod of its name is not healthy.
+	// granted: the entry stays, as a new leader has nothing else to go by. A pod of that name does not count as healthy.
 	granted stage = iota
-	// gone has had its pod read as deleted, and needs no entry. But a store that is behind may yet show that pod as ready,
-	// so one of its name is healthy only once it has been read too.
+	// gone: a read has shown that the pod is deleted, so the entry is dropped. A lagging store may still show the pod as ready,
+	// so a pod of that name counts as healthy only once it has been read too.
 	gone
-	// over and failed hold nothing back. They are remembered until the entry is dropped.
+	// over: the store can no longer show the evicted pod as running. Like failed, this is remembered only until the entry is dropped.
 	over
-	// failed is for a pod that has outlived deletionTimeout.
+	// failed: the pod has outlived deletionTimeout, and counts as any other pod does.
 	failed
 )
 
@@ -46,13 +46,13 @@ type eviction struct {
 	stage stage
 	// grantedAt is by the server's clock, and noticedAt by ours.
 	grantedAt, noticedAt time.Time
-	// presumed is the pod that seemed to be the evicted one when we noticed, and lastSeen the one that the last pass saw. Either may be "".
+	// presumed is the pod that we took for the evicted one at noticedAt, and lastSeen the pod that the last pass saw. Either may be "".
 	presumed, lastSeen types.UID
 	// wantsRead is true if the pod is to be read from the server.
 	wantsRead bool
 }
 
-// followEvictions returns the evictions that still matter, given the last plan's.
+// followEvictions brings the evictions of the last pass up to date, and returns those that still matter.
 func followEvictions(o observed, last evictions) evictions {
 	stored, all := o.budget.Status.DisruptedPods, evictions{}
 	for name, at := range stored {
@@ -63,29 +63,29 @@ func followEvictions(o observed, last evictions) evictions {
 				e.presumed = pod.UID
 			}
 		}
-		all[name] = e.after(o, name)
+		all[name] = e.advance(o, name)
 	}
 	for name, e := range last {
 		if _, listed := stored[name]; listed || e.stage != gone {
 			continue
 		}
-		if e = e.after(o, name); e.stage == gone {
+		if e = e.advance(o, name); e.stage == gone {
 			all[name] = e
 		}
 	}
 	return all
 }
 
-// after returns the eviction once it has taken note of what a pass sees.
-func (e eviction) after(o observed, name string) eviction {
+// advance returns the eviction at the stage that this pass finds it in.
+func (e eviction) advance(o observed, name string) eviction {
 	pod, read := podNamed(o, name), e.wantsRead && o.feedback.JustRead(object.Pod, name)
 	overdue := !o.now.Before(e.grantedAt.Add(deletionTimeout))
-	switch {
-	case e.stage != granted || !read:
-	case e.seemsGone(pod):
-		e.stage = gone
-	case overdue:
-		e.stage = failed
+	if e.stage == granted && read {
+		if e.seemsGone(pod) {
+			e.stage = gone
+		} else if overdue {
+			e.stage = failed
+		}
 	}
 	if e.stage == gone && !e.mayBeShownLate(o, pod, read) {
 		e.stage = over
@@ -94,21 +94,22 @@ func (e eviction) after(o observed, name string) eviction {
 		e.lastSeen = pod.UID
 	}
 	readable := !o.now.Before(e.noticedAt.Add(entryResolution))
-	e.wantsRead = (e.stage == granted && readable && (e.seemsGone(pod) || overdue)) || (e.stage == gone && mayRun(pod))
+	entryMayEnd := readable && (e.seemsGone(pod) || overdue)
+	e.wantsRead = (e.stage == granted && entryMayEnd) || (e.stage == gone && mayRun(pod))
 	return e
 }
 
-// seemsGone reports whether pod, which may be nil, is not the evicted one still running. An entry has no UID, so a
-// successor is known by being Pending, as the server charges for no such pod, or by being both new to us and younger.
+// seemsGone reports whether the evicted pod seems to have stopped, given the pod of its name, which may be nil. An entry has no UID.
+// So a pod is taken for a successor if it is Pending, since evicting such a pod makes no entry, or is both new to us and younger than the grant.
 func (e eviction) seemsGone(pod *slim.Pod) bool {
-	// One that was made in the second of the grant may have been evicted in that second too.
+	// A pod that was created in the second of the grant may be the evicted one.
 	return !mayRun(pod) || (pod.UID != e.presumed && pod.Created.Time().After(e.grantedAt))
 }
 
 // mayBeShownLate reports whether the store may be showing a pod that is gone, or may yet do so.
 func (e eviction) mayBeShownLate(o observed, pod *slim.Pod, read bool) bool {
 	if !mayRun(pod) {
-		// A watch that has shown a pod from after the grant has shown the evicted one before that.
+		// Once the watch has shown a pod that was created after the grant, it has also shown the evicted pod.
 		return !o.newestWatched.Time().After(e.grantedAt)
 	}
 	confirmed := read && pod.UID == e.lastSeen
@@ -126,26 +127,20 @@ func podNamed(o observed, name string) *slim.Pod {
 func isPending(pod *slim.Pod) bool { return pod.Phase == corev1.PodPending && !pod.Ready }
 func mayRun(pod *slim.Pod) bool    { return pod != nil && !pod.Deleting() && !isPending(pod) }
 
-// underWay reports whether the pod must be taken for deleted.
+// underWay reports whether the pod of that name is being evicted, and so must not count as healthy.
 func (es evictions) underWay(name string) bool {
 	e, found := es[name]
 	return found && (e.stage == granted || e.stage == gone)
 }
 
 // entries returns what stays of status.disruptedPods.
-func (es evictions) entries(o observed) (kept map[string]metav1.Time) {
-	for name, at := range o.budget.Status.DisruptedPods {
-		if es[name].stage == granted {
-			if kept == nil {
-				kept = map[string]metav1.Time{}
-			}
-			kept[name] = at
-		}
-	}
+func (es evictions) entries(o observed) map[string]metav1.Time {
+	kept := maps.Clone(o.budget.Status.DisruptedPods)
+	maps.DeleteFunc(kept, func(name string, _ metav1.Time) bool { return es[name].stage != granted })
 	return kept
 }
 
-// reads returns those that are wanted now. It has p woken when a new entry's pod may be read.
+// reads returns the reads of pods that are wanted now. It also wakes p when the pod of a new entry may be read.
 func (es evictions) reads(p *plan.Plan, o observed) (reads []plan.Write) {
 	for _, name := range slices.Sorted(maps.Keys(es)) {
 		e := es[name]
@@ -159,7 +154,7 @@ func (es evictions) reads(p *plan.Plan, o observed) (reads []plan.Write) {
 	return reads
 }
 
-// warnings has one for each pod whose eviction has failed.
+// warnings returns a Warning for each pod whose eviction has failed.
 func (es evictions) warnings(o observed) (events []plan.Event) {
 	for _, pod := range o.pods {
 		if es[pod.Name].stage == failed && !pod.Deleting() {
@@ -175,7 +170,7 @@ func about(pod *slim.Pod, event plan.Event) plan.Event {
 	return event
 }
 
-// awaitExpiry is the planner of the recheck loop.
+// awaitExpiry plans for the recheck loop: it wakes when the next entry of disruptedPods expires.
 func awaitExpiry(budget *policyv1.PodDisruptionBudget, now time.Time) (p plan.Plan, anyExpired bool) {
 	for _, at := range budget.Status.DisruptedPods {
 		if expiry := at.Add(deletionTimeout); now.Before(expiry) {

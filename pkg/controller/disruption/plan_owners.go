@@ -20,13 +20,11 @@ import (
 )
 
 const (
-	// No watch tells us when an owner of another kind is scaled, so its scale is read this often.
+	// No watch tells us when an owner of an uncached kind is scaled, so its scale is read this often.
 	pollPeriod = 10 * time.Second
 
 	firstRetry   = time.Second
 	longestRetry = 30 * time.Second
-	// mostQuestions bounds the scales that one budget reads at once.
-	mostQuestions = plan.MaxListed
 )
 
 // workload is what a budget needs of an owner whose kind is cached.
@@ -53,13 +51,13 @@ func workloadOf(obj metav1.Object) workload {
 // scales are the last readings of the owners that no cache has.
 type scales map[object.Owner]reading
 
-// reading stays in force while the next one is on its way.
+// reading is the last answer about an owner's scale. It stays in force while the next read is under way.
 type reading struct {
 	replicas int32
 	err      error
-	// count is 0 until the first answer. failures counts those in a row.
-	count, failures int
-	nextAt          time.Time
+	// answers counts all answers so far, and failures the latest ones that failed in a row.
+	answers, failures int
+	nextAt            time.Time
 }
 
 // ownersTotal is the sum of the replicas of the pods' owners.
@@ -94,7 +92,7 @@ func sumOwners(p *plan.Plan, o observed, last scales) (total ownersTotal, next s
 	for _, owner := range uncached {
 		read := next[owner]
 		sizes[owner.UID] = read.replicas
-		total.incomplete, total.err = total.incomplete || read.count == 0, cmp.Or(total.err, read.err)
+		total.incomplete, total.err = total.incomplete || read.answers == 0, cmp.Or(total.err, read.err)
 	}
 	for _, replicas := range sizes {
 		total.replicas += int64(replicas)
@@ -113,8 +111,8 @@ func (o observed) sizeOf(owner object.Owner) (uid types.UID, replicas int32, cac
 	return owner.UID, found.replicas, cached
 }
 
-// readScales brings the readings up to date. It asks about none beyond the first owner that fails, since the budget allows
-// nothing until that one is mended, and the pods of a thousand Jobs would have a thousand such owners.
+// readScales brings the readings up to date. It stops at the first owner whose read fails: the budget allows nothing until
+// that read succeeds, and the pods of a thousand Jobs would have a thousand owners without a scale.
 func readScales(p *plan.Plan, o observed, owners []object.Owner, last scales) scales {
 	next := scales{}
 	for _, owner := range owners {
@@ -134,15 +132,15 @@ func (r reading) refresh(p *plan.Plan, o observed, owner object.Owner) reading {
 	if owner.Is(owner.Kind) {
 		api = owner.Kind.GroupVersion() // The reference may name a group that is no longer served.
 	}
-	question := rules.ScaleOf{Group: api.Group, Kind: string(owner.Kind), Name: owner.Name, Attempt: r.count}
+	question := rules.ScaleOf{Group: api.Group, Kind: string(owner.Kind), Name: owner.Name, Attempt: r.answers}
 	answer, answered := o.feedback.Answers[question]
 	if !answered {
-		if len(p.Questions) < mostQuestions {
+		if len(p.Questions) < plan.MaxListed {
 			p.Ask(o.feedback, question)
 		}
 		return r
 	}
-	next := reading{count: r.count + 1, nextAt: o.now.Add(pollPeriod)}
+	next := reading{answers: r.answers + 1, nextAt: o.now.Add(pollPeriod)}
 	if next.replicas, next.err = replicasIn(answer, owner); next.err != nil {
 		next.err = fmt.Errorf("cannot tell how many pods %s %s wants: %w", owner.Kind, owner.Name, next.err)
 		next.failures = r.failures + 1

@@ -66,7 +66,7 @@ func TestCounts(t *testing.T) {
 	}
 }
 
-func TestOnlyGainsInTheMidstOfOthersAreGathered(t *testing.T) {
+func TestStatusIsDelayedOnlyWhileMorePodsAreBecomingReady(t *testing.T) {
 	five := func(ready int) []*slim.Pod {
 		return slices.Concat(pods(nil, "a b c d e")[:ready], pods(nil, "a b c d e", pt.Unready)[ready:])
 	}
@@ -74,10 +74,16 @@ func TestOnlyGainsInTheMidstOfOthersAreGathered(t *testing.T) {
 		before, now int
 		want        string
 	}{
-		{0, 1, "1/2/5 allows 0, later"}, {1, 2, "2/2/5 allows 0"}, {2, 3, "3/2/5 allows 1"}, {3, 4, "4/2/5 allows 2, later"}, {4, 5, "5/2/5 allows 3"},
-		{5, 4, "4/2/5 allows 2"}, {1, 0, "0/2/5 allows 0"}, {4, 4, ""},
+		{before: 0, now: 1, want: "1/2/5 allows 0, later"},
+		{before: 1, now: 2, want: "2/2/5 allows 0"},
+		{before: 2, now: 3, want: "3/2/5 allows 1"},
+		{before: 3, now: 4, want: "4/2/5 allows 2, later"},
+		{before: 4, now: 5, want: "5/2/5 allows 3"},
+		{before: 5, now: 4, want: "4/2/5 allows 2"},
+		{before: 1, now: 0, want: "0/2/5 allows 0"},
+		{before: 4, now: 4, want: ""},
 	} {
-		p, _ := decide(observe(budget(minAvailable("2"), storing(int32(c.before), 2, 5)), five(c.now)), memory{})
+		p, _ := decide(observe(budget(minAvailable("2"), storing(counts{healthy: int32(c.before), desired: 2, expected: 5})), five(c.now)), memory{})
 		if got := describe(p); got != c.want {
 			t.Errorf("from %d ready to %d: got %q, want %q", c.before, c.now, got, c.want)
 		}
@@ -86,7 +92,7 @@ func TestOnlyGainsInTheMidstOfOthersAreGathered(t *testing.T) {
 
 func TestFailSafeKeepsTheRestOfTheStatus(t *testing.T) {
 	other := metav1.Condition{Type: "Other", Status: metav1.ConditionTrue}
-	b := budget(minAvailable("1"), storing(4, 1, 4), evicting("gone", 0))
+	b := budget(minAvailable("1"), storing(counts{healthy: 4, desired: 1, expected: 4}), evicting("gone", 0))
 	b.Generation, b.Status.Conditions = 2, append(b.Status.Conditions, other)
 	o := observe(b, nil)
 	o.badSelector = errors.New(strings.Repeat("☃", 40000))
@@ -125,7 +131,7 @@ func (s *story) answer(answer plan.Answer) {
 
 func (s *story) aSecondLater() { s.now = s.now.Add(entryResolution) }
 
-// A new leader has only the entry to go by, so a store that is behind must not end it.
+// A new leader has only the entry in disruptedPods to go by, so a lagging store must not cause its removal.
 func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
 	successor := func(age time.Duration) []*slim.Pod {
 		return pods(nil, "c", pt.Aged(age), func(pod *corev1.Pod) { pod.UID = "successor" })
@@ -143,7 +149,7 @@ func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
 		"a ready successor":                {nil, successor(0), "3/2/3 allows 1"},
 		"one from the second of the grant": {pods(nil, "c", pt.Deleting), successor(time.Second), ""},
 	} {
-		stored := budget(minAvailable("2"), storing(2, 2, int32(2+len(c.cached))), evicting("c", time.Second))
+		stored := budget(minAvailable("2"), storing(counts{healthy: 2, desired: 2, expected: int32(2 + len(c.cached))}), evicting("c", time.Second))
 		s := &story{t: t, observed: observe(stored, append(pods(nil, "a b"), c.cached...))}
 		s.expect(name+", while the entry may come to stand for another pod", "")
 		s.now = s.last.WakeAt
@@ -156,14 +162,14 @@ func TestEntryStaysUntilItsPodIsKnownToBeGone(t *testing.T) {
 
 func TestPodThatNeverLeftIsNoSuccessorWhateverTheClocksSay(t *testing.T) {
 	selected := append(pods(nil, "a b"), pods(nil, "c", pt.Aged(0))...)
-	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(2, 2, 3), evicting("c", time.Minute)), selected)}
+	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(counts{healthy: 2, desired: 2, expected: 3}), evicting("c", time.Minute)), selected)}
 	s.expect("the grant", "")
 	s.aSecondLater()
 	s.expect("its second is over", "")
 }
 
 func TestOneReadEndsAnEntryHoweverOftenTheBudgetChanges(t *testing.T) {
-	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(2, 2, 2), evicting("c", 0)), pods(nil, "a b"))}
+	s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(counts{healthy: 2, desired: 2, expected: 2}), evicting("c", 0)), pods(nil, "a b"))}
 	s.expect("the grant", "")
 	s.aSecondLater()
 	s.expect("its second is over", "read Pod c")
@@ -177,7 +183,7 @@ func TestOneReadEndsAnEntryHoweverOftenTheBudgetChanges(t *testing.T) {
 
 func TestEvictedPodThatTheStoreShowsLateIsNotHealthy(t *testing.T) {
 	start := func() *story {
-		s := &story{t: t, observed: observe(budget(minAvailable("1"), storing(2, 1, 2), evicting("c", time.Second)), pods(nil, "a b"))}
+		s := &story{t: t, observed: observe(budget(minAvailable("1"), storing(counts{healthy: 2, desired: 1, expected: 2}), evicting("c", time.Second)), pods(nil, "a b"))}
 		s.expect("the pod is not in the store yet", "2/1/2 allows 1, lists c")
 		s.aSecondLater()
 		s.expect("it is asked for", "read Pod c")
@@ -210,7 +216,7 @@ func TestEvictedPodThatTheStoreShowsLateIsNotHealthy(t *testing.T) {
 
 func TestExpiredEntryEndsOnlyOnceItsPodIsRead(t *testing.T) {
 	start := func() *story {
-		s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(3, 2, 3), evicting("c", deletionTimeout)), pods(nil, "a b c"))}
+		s := &story{t: t, observed: observe(budget(minAvailable("2"), storing(counts{healthy: 3, desired: 2, expected: 3}), evicting("c", deletionTimeout)), pods(nil, "a b c"))}
 		s.expect("the loss goes first", "2/2/3 allows 0, lists c")
 		s.aSecondLater()
 		s.expect("then the read", "read Pod c")
@@ -242,7 +248,7 @@ func TestRecheck(t *testing.T) {
 
 func TestOwnerThatIsReadThroughItsScale(t *testing.T) {
 	owned := ownedBy(customOwner("app"))
-	s := &story{t: t, observed: observe(budget(maxUnavailable("2"), storing(4, 2, 4)), pods(nil, "a b c d", owned))}
+	s := &story{t: t, observed: observe(budget(maxUnavailable("2"), storing(counts{healthy: 4, desired: 2, expected: 4})), pods(nil, "a b c d", owned))}
 	lose := func(i int) { s.pods[i] = pt.Pod(nil, s.pods[i].Name, owned, pt.Unready) }
 	s.expect("a takeover writes nothing", "asks app")
 	lose(0)
@@ -275,13 +281,13 @@ func TestManyOwnersWithoutAScaleCostOneRead(t *testing.T) {
 	o.feedback.Answers = map[plan.Question]plan.Answer{first.Questions[0]: {Err: errors.New("no scale")}}
 	failed, remembered := decide(o, remembered)
 	o.feedback, o.now = plan.Feedback{}, failed.WakeAt
-	if retry, _ := decide(o, remembered); len(first.Questions) != mostQuestions || len(retry.Questions) != 1 {
+	if retry, _ := decide(o, remembered); len(first.Questions) != plan.MaxListed || len(retry.Questions) != 1 {
 		t.Errorf("%d questions at first, and %d in a retry", len(first.Questions), len(retry.Questions))
 	}
 }
 
 func TestPodsOfTwoBudgetsAreWarned(t *testing.T) {
-	o := observe(budget(minAvailable("1"), storing(2, 1, 2)), append(pods(nil, "a"), pt.Pod(nil, "b", pt.Labelled("tier", "front"))))
+	o := observe(budget(minAvailable("1"), storing(counts{healthy: 2, desired: 1, expected: 2})), append(pods(nil, "a"), pt.Pod(nil, "b", pt.Labelled("tier", "front"))))
 	o.budgetsOf = func(pod *slim.Pod) []string { return strings.Fields("web " + pod.Labels.Get("tier")) }
 	if p, _ := decide(o, memory{}); describe(p) != "MultiplePodDisruptionBudgets b" {
 		t.Error(describe(p))

@@ -15,7 +15,7 @@ import (
 // longestMessage keeps a long error from making the server refuse the very write that stops evictions.
 const longestMessage = 1024
 
-// statusOf leaves disruptedPods as they are.
+// statusOf returns the status for these counts. It leaves disruptedPods as they are.
 func statusOf(budget *policyv1.PodDisruptionBudget, wanted demand, healthy int32, now time.Time) policyv1.PodDisruptionBudgetStatus {
 	status := *budget.Status.DeepCopy()
 	status.ObservedGeneration = budget.Generation
@@ -28,8 +28,8 @@ func statusOf(budget *policyv1.PodDisruptionBudget, wanted demand, healthy int32
 	return status
 }
 
-// provisionalStatus is for the time until every owner's scale has been read once. It takes back what the pods no longer
-// justify, which cannot wait, and gives nothing. So a takeover leaves a correct status alone.
+// provisionalStatus applies until every owner's scale has been read once. It lowers the counts that the pods no longer
+// justify, which cannot wait, and raises none. So a takeover leaves a correct status alone.
 func provisionalStatus(stored *policyv1.PodDisruptionBudgetStatus, wanted demand, healthy int32, now time.Time) policyv1.PodDisruptionBudgetStatus {
 	status := *stored.DeepCopy()
 	status.CurrentHealthy = min(stored.CurrentHealthy, healthy)
@@ -63,24 +63,24 @@ func setCondition(status *policyv1.PodDisruptionBudgetStatus, value metav1.Condi
 	})
 }
 
-// tightens reports whether the stored status grants an eviction that next would refuse. The two counts matter too: the
-// server lets an unready pod go by them alone.
+// tightens reports whether the stored status grants an eviction that next would refuse. currentHealthy and desiredHealthy
+// matter too, as they alone decide whether the server evicts an unready pod.
 func tightens(stored, next *policyv1.PodDisruptionBudgetStatus) bool {
 	return next.DisruptionsAllowed < stored.DisruptionsAllowed || next.CurrentHealthy < stored.CurrentHealthy || next.DesiredHealthy > stored.DesiredHealthy
 }
 
-// setStatus plans a write if status is new. The only changes that it lets the engine gather are those of pods becoming
-// ready one after another, as long as the condition stays and more are to come.
+// setStatus plans a write if status is new. The write is urgent unless the only news is that more pods are healthy, the
+// condition stays as it is, and further pods are expected to follow.
 func setStatus(p *plan.Plan, budget *policyv1.PodDisruptionBudget, status policyv1.PodDisruptionBudgetStatus, events []plan.Event) {
 	stored := &budget.Status
 	if equality.Semantic.DeepEqual(*stored, status) {
 		return
 	}
-	rest := status
-	rest.CurrentHealthy, rest.DisruptionsAllowed = stored.CurrentHealthy, stored.DisruptionsAllowed
+	withOldCounts := status
+	withOldCounts.CurrentHealthy, withOldCounts.DisruptionsAllowed = stored.CurrentHealthy, stored.DisruptionsAllowed
 	moreToCome := status.CurrentHealthy < status.ExpectedPods && status.CurrentHealthy != status.DesiredHealthy
 	changed := *budget
 	changed.Status = status
-	urgent := tightens(stored, &status) || !moreToCome || !equality.Semantic.DeepEqual(*stored, rest)
+	urgent := tightens(stored, &status) || !moreToCome || !equality.Semantic.DeepEqual(*stored, withOldCounts)
 	p.SetStatus(&changed, plan.UrgentIf(urgent), events...)
 }

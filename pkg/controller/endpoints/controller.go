@@ -21,18 +21,18 @@ type (
 	subset    = corev1.EndpointSubset //nolint:staticcheck // See above.
 )
 
-// New returns the Endpoints controller: one loop over Services, and one over the Endpoints that have lost theirs.
+// New returns the Endpoints controller: one loop over Services, and one over the Endpoints whose Service is gone.
 func New(env reconcile.Env, settings *setting.Value[services.Settings]) []*reconcile.Loop {
 	return []*reconcile.Loop{newServiceLoop(env, settings), newLeftoverLoop(env)}
 }
 
 func newServiceLoop(env reconcile.Env, settings *setting.Value[services.Settings]) *reconcile.Loop {
-	owners, lists, pods := informer.Whole[*corev1.Service](env.Caches), informer.Whole[*endpoints](env.Caches), env.Caches.PodAddresses()
+	owners, allEndpoints, pods := informer.Whole[*corev1.Service](env.Caches), informer.Whole[*endpoints](env.Caches), env.Caches.PodAddresses()
 	podsByLabel := informer.IndexByLabel(pods)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*corev1.Service, reconcile.NoMemory]{
 		Queue: "endpoint", Owners: owners, Wants: services.Selects,
 		Plan: func(pass reconcile.Pass, service *corev1.Service, none reconcile.NoMemory) (plan.Plan, reconcile.NoMemory) {
-			stored, _ := lists.Get(pass.View, service.Name)
+			stored, _ := allEndpoints.Get(pass.View, service.Name)
 			return decide(observed{
 				service: service, stored: stored, pods: podsByLabel.Select(pass.View, services.Selector(service)),
 				serverMinor: pass.ServerMinor, seenBefore: pass.Feedback.Continued,
@@ -41,14 +41,14 @@ func newServiceLoop(env reconcile.Env, settings *setting.Value[services.Settings
 	})
 	wake := reconcile.Batched(loop.Wake, func() time.Duration { return settings.Get().BatchPeriod })
 	reconcile.WakeOnSelected(wake, informer.IndexBySelector(owners, services.LabelSelector), pods)
-	wakeNamesake(loop, owners, lists)
+	wakeNamesake(loop, owners, allEndpoints)
 	return loop
 }
 
 func newLeftoverLoop(env reconcile.Env) *reconcile.Loop {
-	owners, lists := informer.Whole[*corev1.Service](env.Caches), informer.Whole[*endpoints](env.Caches)
+	owners, allEndpoints := informer.Whole[*corev1.Service](env.Caches), informer.Whole[*endpoints](env.Caches)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*endpoints, reconcile.NoMemory]{
-		Queue: "endpoint_leftover", Owners: lists,
+		Queue: "endpoint_leftover", Owners: allEndpoints,
 		Wants: func(stored *endpoints) bool {
 			_, hasService := owners.Lookup(stored.Namespace, stored.Name)
 			return !hasService && stored.DeletionTimestamp == nil && madeByController(stored)
@@ -57,7 +57,7 @@ func newLeftoverLoop(env reconcile.Env) *reconcile.Loop {
 			return decideLeftover(stored, pass.Now), none
 		},
 	})
-	wakeNamesake(loop, lists, owners)
+	wakeNamesake(loop, allEndpoints, owners)
 	return loop
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// The label and its value are stock's, which sets them from 1.33 and removes them before that.
+	// Stock sets this label from 1.33 on, and its earlier releases remove it.
 	managedByLabel, managedBy = "endpoints.kubernetes.io/managed-by", "endpoint-controller"
 	firstMinorWithLabel       = 33
 
@@ -27,7 +27,7 @@ type observed struct {
 	service *corev1.Service
 	// stored is nil if the Service has no Endpoints.
 	stored *endpoints
-	// pods are the reachable ones that the Service selects, by name.
+	// pods are the reachable pods that the Service selects, sorted by name.
 	pods        []*slim.PodAddresses
 	serverMinor int
 	// seenBefore is false in this process's first pass over the Service.
@@ -46,7 +46,7 @@ func decide(o observed) (p plan.Plan) {
 		blank := endpoints{ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name}}
 		write := plan.CreateObject(o.filled(blank, wanted, services.FirstTrigger(o.service))).Expecting().
 			OrWarn("FailedToCreateEndpoint", fmt.Sprintf("Failed to create endpoint for service %s: ", name))
-		// The server deletes an Endpoints along with its Service, and the cache may learn of the Endpoints first.
+		// The server deletes an Endpoints along with its Service, and the cache may still show the Service after the Endpoints is gone.
 		write.IfOwnerAlive = o.seenBefore && o.service.DeletionTimestamp == nil
 		p.Add(write.WarnAboutTarget())
 	case !wanted.isStoredIn(o.stored) || !sameLabels(o.stored.Labels, o.labels()):
@@ -81,9 +81,9 @@ func sameLabels(a, b map[string]string) bool {
 	return maps.Equal(rules.Merged(a, managed), rules.Merged(b, managed))
 }
 
-// triggerOf notes the members that stored lacks, or has with another readiness.
+// triggerOf returns the trigger time of an update. It comes from the members that stored lacks, or lists with another readiness.
 func triggerOf(members []member, stored *endpoints) (trigger services.Trigger) {
-	// A truncated object lacks most pods, so there the absence of one is no news.
+	// A truncated Endpoints lacks pods anyway, so a pod's absence does not show that the pod has changed.
 	if stored.Annotations[corev1.EndpointsOverCapacity] == truncated {
 		return trigger
 	}

@@ -24,7 +24,7 @@ type layout struct {
 	ready, notReady int
 }
 
-// group is one subset: the ports that exactly the same pods offer. Those are the pods with one of portSets.
+// group is one subset: the ports that exactly the same pods offer. A pod is in the group if its port set is among portSets.
 type group struct {
 	ports           []services.Port
 	portSets        []*services.PortSet
@@ -37,7 +37,7 @@ func layoutOf(members []member) layout {
 		for i := range members {
 			switch m := &members[i]; {
 			case !slices.Contains(g.portSets, m.ports):
-				// It is in other subsets.
+				// The pod belongs to other subsets.
 			case m.ready:
 				g.ready = append(g.ready, m)
 			default:
@@ -80,7 +80,8 @@ func groupsOf(members []member) (groups []*group) {
 
 func (l layout) overCapacity() bool { return l.ready+l.notReady > capacity }
 
-// isStoredIn reports whether stored needs no write. No order counts and, over capacity, any choice of right addresses will do if ready ones come first.
+// isStoredIn reports whether stored needs no write. Order is ignored. Over capacity, any choice among the wanted addresses
+// will do, as long as ready ones are preferred.
 func (l layout) isStoredIn(stored *endpoints) bool {
 	unseen := map[string]*group{}
 	for _, g := range l.groups {
@@ -97,15 +98,17 @@ func (l layout) isStoredIn(stored *endpoints) bool {
 		ready, notReady = ready+len(s.Addresses), notReady+len(s.NotReadyAddresses)
 	}
 	mark, marked := stored.Annotations[corev1.EndpointsOverCapacity]
-	return ready == min(l.ready, capacity) && notReady == min(l.notReady, capacity-ready) && marked == l.overCapacity() && (!marked || mark == truncated)
+	markedRight := marked == l.overCapacity() && (!marked || mark == truncated)
+	return markedRight && ready == min(l.ready, capacity) && notReady == min(l.notReady, capacity-ready)
 }
 
-// allBelong reports whether each address of a stored subset is right for g, and there only once.
+// allBelong reports whether each address of a stored subset is right for g, and is listed only once.
 func (l layout) allBelong(stored *subset, g *group) bool {
 	seen := make(map[*member]bool, len(stored.Addresses)+len(stored.NotReadyAddresses))
 	for address, ready := range addressesIn(stored) {
 		m := findMember(l.members, address)
-		if m == nil || seen[m] || m.ready != ready || !m.matches(address) || !slices.Contains(g.portSets, m.ports) {
+		belongs := m != nil && m.ready == ready && m.matches(address) && slices.Contains(g.portSets, m.ports)
+		if !belongs || seen[m] {
 			return false
 		}
 		seen[m] = true
@@ -130,7 +133,7 @@ func (l layout) subsets() (subsets []subset) {
 			s.Ports = append(s.Ports, corev1.EndpointPort{Name: port.Name, Port: port.Number, Protocol: port.Protocol, AppProtocol: port.AppProtocolOrNil()})
 		}
 		sortByDigest(s.Ports)
-		if len(s.Addresses)+len(s.NotReadyAddresses) > 0 { // The server refuses a subset without any.
+		if len(s.Addresses)+len(s.NotReadyAddresses) > 0 { // The server refuses a subset without addresses.
 			subsets = append(subsets, s)
 		}
 	}
@@ -156,7 +159,7 @@ func (r *ration) take(members []*member) (addresses []corev1.EndpointAddress) {
 	return addresses
 }
 
-// sortByDigest sorts by the MD5 digest of each item's dump. That is only an order, and protects nothing.
+// sortByDigest sorts by the MD5 digest of each item's dump. The digest only gives an order, so MD5's weakness does not matter.
 func sortByDigest[T subset | corev1.EndpointPort](items []T) {
 	if len(items) < 2 {
 		return

@@ -17,7 +17,7 @@ const (
 	leftoverAge = time.Minute
 )
 
-// madeByController tells ours and stock's from those that somebody made by hand, which are never deleted.
+// madeByController reports whether we or stock made an Endpoints. One that somebody made by hand is never deleted.
 func madeByController(stored *endpoints) bool {
 	_, isLock := stored.Annotations[leaderAnnotation]
 	return stored.Labels[managedByLabel] == managedBy && !isLock

@@ -20,7 +20,7 @@ type member struct {
 	ready        bool
 }
 
-// membersOf returns the members by name, and the pods that are left out only for their address.
+// membersOf returns the members, sorted by name, and the pods that are left out only because their address is special.
 func membersOf(service *corev1.Service, pods []*slim.PodAddresses) (members []member, special []*slim.PodAddresses) {
 	resolver := services.NewResolver(service)
 	needsNoPort := services.Headless(service) && len(service.Spec.Ports) == 0
@@ -28,9 +28,10 @@ func membersOf(service *corev1.Service, pods []*slim.PodAddresses) (members []me
 	for _, pod := range pods {
 		ip, found := addressOf(service, pod)
 		ports := resolver.Resolve(pod)
+		leaving, portless := pod.Deleting && !service.Spec.PublishNotReadyAddresses, len(ports.Ports) == 0 && !needsNoPort
 		switch {
-		case !found, pod.Deleting && !service.Spec.PublishNotReadyAddresses, len(ports.Ports) == 0 && !needsNoPort:
-			// Unlike a slice, an Endpoints has no way to show such a pod.
+		case !found, leaving, portless:
+			// Unlike an EndpointSlice, an Endpoints has no way to show a terminating pod, or one without ports.
 		case ip.Special:
 			special = append(special, pod)
 		default:
@@ -40,7 +41,7 @@ func membersOf(service *corev1.Service, pods []*slim.PodAddresses) (members []me
 	return members, special
 }
 
-// addressOf returns the address of the Service's first family. A very old headless Service has none, and takes each pod's first.
+// addressOf returns the pod's address in the Service's first IP family. A very old headless Service has no family, and takes the pod's first address.
 func addressOf(service *corev1.Service, pod *slim.PodAddresses) (slim.IP, bool) {
 	if len(service.Spec.IPFamilies) == 0 && services.Headless(service) {
 		return pod.IPs[0], true

@@ -14,7 +14,7 @@ import (
 	st "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services/servicestest"
 )
 
-func seeing(pods []*slim.PodAddresses, options ...func(*corev1.Service)) observed {
+func observe(pods []*slim.PodAddresses, options ...func(*corev1.Service)) observed {
 	return observed{service: st.Service(options...), pods: pods, serverMinor: 34}
 }
 
@@ -52,16 +52,16 @@ func TestSubsets(t *testing.T) {
 		want     string
 		warnings int
 	}{
-		"no pods":                       {observed: seeing(nil)},
-		"unready and terminating":       {observed: seeing(mixed), want: ":8080 1 2!"},
-		"publishing":                    {observed: seeing(mixed, st.Publishing), want: ":8080 1 2 3"},
-		"headless without ports":        {observed: seeing(st.Pods(1, 2), st.Headless, st.Targeting()), want: "1 2"},
-		"addresses sort as strings":     {observed: seeing(st.Pods(9, 10)), want: ":8080 10 9"},
-		"ports with the same pods":      {observed: seeing(st.Pods(1, 2), st.Targeting("1", "2")), want: ":1 :2 1 2"},
-		"a pod where no port resolves":  {observed: seeing(named, st.Targeting("web")), want: ":81 1; :82 2"},
-		"a pod can be in two subsets":   {observed: seeing(named, st.Targeting("web", "9")), want: ":81 1; :82 2; :9 1 2 3"},
-		"only the first family":         {observed: seeing(append(st.Pods(1, 1), st.Pod(2, st.At("fd00::2")))), want: ":8080 1"},
-		"a loopback address is skipped": {observed: seeing(append(st.Pods(1, 1), st.Pod(2, st.At("127.0.0.1")))), want: ":8080 1", warnings: 1},
+		"no pods":                       {observed: observe(nil)},
+		"unready and terminating":       {observed: observe(mixed), want: ":8080 1 2!"},
+		"publishing":                    {observed: observe(mixed, st.Publishing), want: ":8080 1 2 3"},
+		"headless without ports":        {observed: observe(st.Pods(1, 2), st.Headless, st.Targeting()), want: "1 2"},
+		"addresses sort as strings":     {observed: observe(st.Pods(9, 10)), want: ":8080 10 9"},
+		"ports with the same pods":      {observed: observe(st.Pods(1, 2), st.Targeting("1", "2")), want: ":1 :2 1 2"},
+		"a pod where no port resolves":  {observed: observe(named, st.Targeting("web")), want: ":81 1; :82 2"},
+		"a pod can be in two subsets":   {observed: observe(named, st.Targeting("web", "9")), want: ":81 1; :82 2; :9 1 2 3"},
+		"only the first family":         {observed: observe(append(st.Pods(1, 1), st.Pod(2, st.At("fd00::2")))), want: ":8080 1"},
+		"a loopback address is skipped": {observed: observe(append(st.Pods(1, 1), st.Pod(2, st.At("127.0.0.1")))), want: ":8080 1", warnings: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := c.observed
@@ -87,7 +87,7 @@ func TestWhatCallsForAWrite(t *testing.T) {
 		}, false},
 		"no managed-by label":       {func(e *endpoints) { delete(e.Labels, managedByLabel) }, false},
 		"a foreign annotation":      {func(e *endpoints) { e.Annotations["note"] = "x" }, false},
-		"a version in a target":     {func(e *endpoints) { e.Subsets[0].Addresses[0].TargetRef.ResourceVersion = "1" }, false},
+		"a version in a targetRef":  {func(e *endpoints) { e.Subsets[0].Addresses[0].TargetRef.ResourceVersion = "1" }, false},
 		"a foreign label":           {func(e *endpoints) { e.Labels["note"] = "x" }, true},
 		"a missing address":         {func(e *endpoints) { e.Subsets[0].Addresses = e.Subsets[0].Addresses[1:] }, true},
 		"one address twice":         {func(e *endpoints) { e.Subsets[0].Addresses[0] = e.Subsets[0].Addresses[1] }, true},
@@ -97,7 +97,7 @@ func TestWhatCallsForAWrite(t *testing.T) {
 		"an outdated over-capacity": {func(e *endpoints) { e.Annotations[corev1.EndpointsOverCapacity] = truncated }, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := seeing(st.Pods(1, 3), st.Targeting("1", "2"))
+			o := observe(st.Pods(1, 3), st.Targeting("1", "2"))
 			o.stored = written(o)
 			c.edit(o.stored)
 			if got := written(o) != nil; got != c.want {
@@ -108,8 +108,11 @@ func TestWhatCallsForAWrite(t *testing.T) {
 }
 
 func TestOverCapacity(t *testing.T) {
-	for _, c := range []struct{ ready, notReady, keptReady, keptNotReady int }{{1001, 5, 1000, 0}, {900, 200, 900, 100}} {
-		o := seeing(slices.Concat(st.Pods(1, c.ready), st.Pods(c.ready+1, c.ready+c.notReady, pt.Unready)))
+	for _, c := range []struct{ ready, notReady, keptReady, keptNotReady int }{
+		{ready: 1001, notReady: 5, keptReady: 1000, keptNotReady: 0},
+		{ready: 900, notReady: 200, keptReady: 900, keptNotReady: 100},
+	} {
+		o := observe(slices.Concat(st.Pods(1, c.ready), st.Pods(c.ready+1, c.ready+c.notReady, pt.Unready)))
 		o.stored = written(o)
 		kept := o.stored.Subsets[0]
 		if len(kept.Addresses) != c.keptReady || len(kept.NotReadyAddresses) != c.keptNotReady || o.stored.Annotations[corev1.EndpointsOverCapacity] != truncated {
@@ -125,7 +128,7 @@ func TestOverCapacity(t *testing.T) {
 
 func TestManagedByLabelFollowsTheServer(t *testing.T) {
 	for minor, want := range map[int]string{32: "", 33: managedBy} {
-		o := seeing(nil)
+		o := observe(nil)
 		o.serverMinor = minor
 		if got := written(o).Labels[managedByLabel]; got != want {
 			t.Errorf("1.%d: %q, want %q", minor, got, want)
@@ -136,24 +139,24 @@ func TestManagedByLabelFollowsTheServer(t *testing.T) {
 func TestEndpointsAreNotMadeAgainForAServiceThatIsGone(t *testing.T) {
 	deleting := func(service *corev1.Service) { service.DeletionTimestamp = new(pt.Ago(0)) }
 	for name, c := range map[string]struct {
-		observed          observed
-		seenBefore, check bool
+		observed             observed
+		seenBefore, wantRead bool
 	}{
-		"a new Service costs no read":      {observed: seeing(nil)},
-		"the Endpoints has vanished":       {observed: seeing(nil), seenBefore: true, check: true},
-		"a Service that a finalizer keeps": {observed: seeing(nil, deleting), seenBefore: true},
+		"a new Service costs no read":      {observed: observe(nil)},
+		"the Endpoints has vanished":       {observed: observe(nil), seenBefore: true, wantRead: true},
+		"a Service that a finalizer keeps": {observed: observe(nil, deleting), seenBefore: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.observed.seenBefore = c.seenBefore
-			if got := decide(c.observed).Writes[0].IfOwnerAlive; got != c.check {
-				t.Errorf("the Service is read first: %t, want %t", got, c.check)
+			if got := decide(c.observed).Writes[0].IfOwnerAlive; got != c.wantRead {
+				t.Errorf("the Service is read first: %t, want %t", got, c.wantRead)
 			}
 		})
 	}
 }
 
 func TestLeftoverIsDeletedOnceOldAndConfirmed(t *testing.T) {
-	stored := written(seeing(nil))
+	stored := written(observe(nil))
 	stored.CreationTimestamp = pt.Ago(time.Second)
 	if p := decideLeftover(stored, pt.Now()); len(p.Writes) > 0 || p.WakeAt.IsZero() {
 		t.Errorf("a young one: %v", p)

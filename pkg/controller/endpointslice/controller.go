@@ -71,7 +71,7 @@ func (c *controller) observe(pass reconcile.Pass, service *corev1.Service, last 
 	}
 }
 
-// serviceOf returns the Service of a slice that is this controller's. Labels alone decide that.
+// serviceOf returns the Service of a slice, or nothing if another controller manages the slice. Only the labels count.
 func serviceOf(slice *discoveryv1.EndpointSlice) []types.NamespacedName {
 	if slice.Labels[discoveryv1.LabelManagedBy] != object.SliceController {
 		return nil
@@ -89,7 +89,7 @@ func (c *controller) wakeOnSlice(change informer.Change[*discoveryv1.EndpointSli
 	}
 }
 
-// wakeOnNode wakes the Services whose hints follow the zones' shares and, if the node came, went or moved, those with a pod on it.
+// wakeOnNode wakes the Services with topology mode Auto. If the node came, went or changed its zone, it also wakes those with a pod on it.
 func (c *controller) wakeOnNode(change informer.Change[*slim.NodeTopology]) {
 	woken := c.byAuto.Lookup(true)
 	if change.Old == nil || change.New == nil || change.Old.Zone != change.New.Zone {

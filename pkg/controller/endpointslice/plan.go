@@ -16,11 +16,11 @@ import (
 // observed is all that the planner knows.
 type observed struct {
 	service *corev1.Service
-	// pods are the reachable ones that the Service selects, by name.
+	// pods are the reachable pods that the Service selects, sorted by name.
 	pods []*slim.PodAddresses
-	// slices are those whose labels make them this controller's and the Service's, by name.
+	// slices are labelled as this controller's and as the Service's, and sorted by name.
 	slices []*discoveryv1.EndpointSlice
-	// node returns nil for one that does not exist. nodes is called only under topology mode Auto.
+	// node returns nil if there is no such node. nodes is called only under topology mode Auto.
 	node  func(name string) *slim.NodeTopology
 	nodes func() []*slim.NodeTopology
 
@@ -57,31 +57,31 @@ func decide(o observed) (plan.Plan, memory) {
 
 // planFamily plans the slices of one address type.
 func planFamily(p *plan.Plan, next *memory, o observed, family corev1.IPFamily) {
-	var owned, inherited []*discoveryv1.EndpointSlice
+	var owned, unowned []*discoveryv1.EndpointSlice
 	for _, slice := range o.slices {
 		switch {
 		case slice.DeletionTimestamp != nil || corev1.IPFamily(slice.AddressType) != family:
-			// One that a finalizer keeps counts as gone.
+			// The slice has another address type, or counts as gone though a finalizer keeps it.
 		case object.OwnerOf(slice).UID == o.service.UID:
 			owned = append(owned, slice)
 		default:
-			inherited = append(inherited, slice)
+			unowned = append(unowned, slice)
 		}
 	}
 	members, leftOut := membersOf(o, family)
 	leftOut.report(p, o.service)
 	named := indexMembers(members)
 	drafts := draftsOf(owned, named)
-	hinted := assignHints(p, o, family, members)
+	hintEvents := assignHints(p, o, family, members)
 	drafts = pack(drafts, members, wantedLabels(o.service), o.maxPerSlice)
 
 	writer := sliceWriter{service: o.service, family: family, first: len(o.slices) == 0}
 	writes := writer.writesFor(drafts, next)
 	if len(writes) > 0 {
-		writes[0] = writes[0].Announce(hinted...)
+		writes[0] = writes[0].Announce(hintEvents...)
 	}
 	p.Add(writes...)
-	for _, slice := range inherited {
+	for _, slice := range unowned {
 		if len(owned) > 0 && isSuperseded(slice, named) {
 			p.Add(deleteSlice(o.service, slice).Because(rules.Replaced, "it is not this Service's, whose own slices now list its endpoints"))
 		}
@@ -94,7 +94,7 @@ func planFamily(p *plan.Plan, next *memory, o observed, family corev1.IPFamily) 
 func isSuperseded(slice *discoveryv1.EndpointSlice, members membersByName) bool {
 	return !slices.ContainsFunc(slice.Endpoints, func(stored discoveryv1.Endpoint) bool {
 		m := members.find(&stored)
-		return m != nil && !m.stored
+		return m != nil && !m.listedAtHome
 	})
 }
 

@@ -12,6 +12,8 @@ import (
 const (
 	reasonHintsEnabled  = "TopologyAwareHintsEnabled"
 	reasonHintsDisabled = "TopologyAwareHintsDisabled"
+	// preferClose is the older name of PreferSameZone.
+	preferClose = "PreferClose"
 )
 
 // hint says which zone and node should send their traffic to an endpoint. Either may be "".
@@ -19,7 +21,7 @@ type hint struct {
 	zone, node string
 }
 
-// hintIn returns the first zone and node of stored hints. Stock 1.32 stores a zone with an empty name, which is none.
+// hintIn returns the first zone and node of stored hints. Stock 1.32 may store a zone with an empty name, which counts as no zone.
 func hintIn(stored *discoveryv1.EndpointHints) (h hint) {
 	if stored != nil && len(stored.ForZones) > 0 {
 		h.zone = stored.ForZones[0].Name
@@ -31,10 +33,10 @@ func hintIn(stored *discoveryv1.EndpointHints) (h hint) {
 }
 
 func (h hint) matches(stored *discoveryv1.EndpointHints) bool {
-	return h == hintIn(stored) && (stored == nil || len(stored.ForZones) <= 1 && len(stored.ForNodes) <= 1)
+	return h == hintIn(stored) && (stored == nil || max(len(stored.ForZones), len(stored.ForNodes)) <= 1)
 }
 
-func (h hint) stored() *discoveryv1.EndpointHints {
+func (h hint) toAPI() *discoveryv1.EndpointHints {
 	if h == (hint{}) {
 		return nil
 	}
@@ -66,10 +68,7 @@ func distributionOf(service *corev1.Service) string {
 	return ""
 }
 
-// preferClose is the older name of PreferSameZone.
-const preferClose = "PreferClose"
-
-// assignHints sets the hint of each ready member. It returns the events for the write that first brings Auto's hints.
+// assignHints sets the hint of each ready member. If topology mode Auto is just taking effect, it returns an event that says so.
 func assignHints(p *plan.Plan, o observed, family corev1.IPFamily, members []member) (announce []plan.Event) {
 	auto, distribution := autoTopology(o.service), distributionOf(o.service)
 	if !auto && distribution == "" {

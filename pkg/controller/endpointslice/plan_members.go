@@ -20,11 +20,11 @@ type member struct {
 	ready                   bool
 	hint                    hint
 
-	// home is the slice with the pod's ports that is to list it. listing is what that slice says of it now, if anything.
+	// home is the slice that is to list the pod, and has its ports. listing is the pod's stored endpoint in that slice, or nil.
 	home    *draft
 	listing *discoveryv1.Endpoint
-	// stored is true if home lists the pod already, and already under the right ports. Only then may another slice drop it.
-	stored bool
+	// listedAtHome is true if the stored home lists the pod under the right ports. Only then may another slice drop the pod.
+	listedAtHome bool
 }
 
 // leftOut are the pods with an address of the family that still get no endpoint.
@@ -32,7 +32,7 @@ type leftOut struct {
 	special, nodeless []*slim.PodAddresses
 }
 
-// membersOf returns the members by name.
+// membersOf returns the members of one address type, sorted by name.
 func membersOf(o observed, family corev1.IPFamily) (members []member, out leftOut) {
 	resolver, nodes := services.NewResolver(o.service), map[string]*slim.NodeTopology{}
 	members = make([]member, 0, len(o.pods))
@@ -75,7 +75,6 @@ func (out leftOut) report(p *plan.Plan, service *corev1.Service) {
 	}
 }
 
-// membersByName finds members by the names of their pods.
 type membersByName map[string]*member
 
 func indexMembers(members []member) membersByName {
@@ -99,19 +98,19 @@ func (m *member) isListedBy(stored *discoveryv1.Endpoint) bool {
 	return len(stored.Addresses) == 1 && stored.Addresses[0] == m.address && services.Refers(stored.TargetRef, m.pod)
 }
 
-// matches reports whether a stored endpoint needs no write. Nobody reads the hints of one that is not ready.
+// matches reports whether a stored endpoint needs no write. Hints are ignored while the endpoint is not ready, as nobody reads them.
 func (m *member) matches(stored *discoveryv1.Endpoint) bool {
 	c := stored.Conditions
-	return m.isListedBy(stored) &&
-		ptr.Deref(stored.Hostname, "") == m.hostname && ptr.Deref(stored.NodeName, "") == m.pod.Node && ptr.Deref(stored.Zone, "") == m.zone &&
-		ptr.Equal(c.Ready, &m.ready) && ptr.Equal(c.Serving, &m.pod.Ready) && ptr.Equal(c.Terminating, &m.pod.Deleting) &&
-		(!m.ready || m.hint.matches(stored.Hints))
+	samePlace := ptr.Deref(stored.Hostname, "") == m.hostname && ptr.Deref(stored.NodeName, "") == m.pod.Node && ptr.Deref(stored.Zone, "") == m.zone
+	sameConditions := ptr.Equal(c.Ready, &m.ready) && ptr.Equal(c.Serving, &m.pod.Ready) && ptr.Equal(c.Terminating, &m.pod.Deleting)
+	sameHints := !m.ready || m.hint.matches(stored.Hints)
+	return m.isListedBy(stored) && samePlace && sameConditions && sameHints
 }
 
 func (m *member) endpoint() discoveryv1.Endpoint {
 	return discoveryv1.Endpoint{
 		Addresses: []string{m.address}, TargetRef: services.TargetRef(m.pod),
-		Hostname: nilIfEmpty(m.hostname), NodeName: nilIfEmpty(m.pod.Node), Zone: nilIfEmpty(m.zone), Hints: m.hint.stored(),
+		Hostname: nilIfEmpty(m.hostname), NodeName: nilIfEmpty(m.pod.Node), Zone: nilIfEmpty(m.zone), Hints: m.hint.toAPI(),
 		Conditions: discoveryv1.EndpointConditions{Ready: new(m.ready), Serving: new(m.pod.Ready), Terminating: new(m.pod.Deleting)},
 	}
 }

@@ -20,17 +20,17 @@ type draft struct {
 	stored  *discoveryv1.EndpointSlice
 	ports   *services.PortSet
 	entries []entry
-	// rewrite is set if the slice needs a write, and remove if that is a delete.
+	// rewrite is set if the slice is to be created or updated, and remove if it is to be deleted instead.
 	rewrite, remove bool
 }
 
-// entry is a member in a draft, with what the stored slice says of it, if anything.
+// entry is a member in a draft. was is its endpoint in the stored slice, or nil if the draft adds it.
 type entry struct {
 	*member
 	was *discoveryv1.Endpoint
 }
 
-// draftsOf gives each member that is listed already a home among the slices that list it.
+// draftsOf returns a draft of each stored slice. A member that is listed already gets its home among those slices, if their ports allow.
 func draftsOf(stored []*discoveryv1.EndpointSlice, members membersByName) []*draft {
 	drafts := make([]*draft, len(stored))
 	for i, slice := range stored {
@@ -40,16 +40,16 @@ func draftsOf(stored []*discoveryv1.EndpointSlice, members membersByName) []*dra
 				d.entries = append(d.entries, entry{member: m, was: &slice.Endpoints[j]})
 			}
 		}
-		d.takeHome(true)
+		d.becomeHome(true)
 		drafts[i] = d
 	}
 	for _, d := range drafts {
 		if ports := d.betterPorts(); ports != nil {
 			d.ports, d.rewrite = ports, true
-			d.takeHome(false)
+			d.becomeHome(false)
 		}
-		// A pod that has a stored home is dropped from every other place.
-		d.entries = slices.DeleteFunc(d.entries, func(e entry) bool { return e.stored && e.listing != e.was })
+		// Once its home lists a pod, every other endpoint for that pod is dropped.
+		d.entries = slices.DeleteFunc(d.entries, func(e entry) bool { return e.listedAtHome && e.listing != e.was })
 	}
 	return drafts
 }
@@ -65,17 +65,17 @@ func portsOf(slice *discoveryv1.EndpointSlice) *services.PortSet {
 	return set
 }
 
-// takeHome makes d the home of its homeless members that have its ports.
-func (d *draft) takeHome(portsAreStored bool) {
+// becomeHome makes d the home of the members that it lists, if they have its ports and no home yet.
+func (d *draft) becomeHome(portsAreStored bool) {
 	for _, e := range d.entries {
 		if e.home == nil && e.ports.Key == d.ports.Key {
 			e.home, e.listing = d, e.was
-			e.stored = portsAreStored && e.isListedBy(e.was)
+			e.listedAtHome = portsAreStored && e.isListedBy(e.was)
 		}
 	}
 }
 
-// betterPorts returns the ports that most of d's homeless members have, or nil if d is home to a pod as it is.
+// betterPorts returns the ports that most of d's homeless members have, or nil if d is home to a pod with its present ports.
 func (d *draft) betterPorts() (best *services.PortSet) {
 	if slices.ContainsFunc(d.entries, func(e entry) bool { return e.home == d }) {
 		return nil
@@ -118,7 +118,7 @@ func pack(drafts []*draft, members []member, labels map[string]string, maxPerSli
 		return keepPlaceholder(drafts)
 	}
 	for _, d := range drafts {
-		// One that was empty already costs nothing, and may take the next pod.
+		// A slice that was empty already is kept if some pod has its ports: it costs no write, and may take the next pod.
 		d.remove = len(d.entries) == 0 && (len(d.stored.Endpoints) > 0 || !wanted[d.ports.Key])
 	}
 	return drafts

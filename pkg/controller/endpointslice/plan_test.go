@@ -37,7 +37,7 @@ func (cs cases) run(t *testing.T) {
 				t.Error(diff)
 			}
 			notices := c.world.plan().Notices
-			if len(notices) != min(len(c.warning), 1) || c.warning != "" && !strings.Contains(notices[0].Message, c.warning) {
+			if len(notices) != min(len(c.warning), 1) || (c.warning != "" && !strings.Contains(notices[0].Message, c.warning)) {
 				t.Errorf("warnings %v, want %q", notices, c.warning)
 			}
 		})
@@ -78,9 +78,6 @@ func TestMembers(t *testing.T) {
 }
 
 func TestPacking(t *testing.T) {
-	named := func(first, last int, port int32) []*slim.PodAddresses {
-		return st.Pods(first, last, st.Serving("web", port))
-	}
 	cases{
 		"full slices, and the rest":            {world: newWorld(st.Pods(1, 4)), want: passes{"create :8080 1 2 3; create :8080 4"}},
 		"the placeholder takes the first pod":  {newWorld(nil), withPods(st.Pods(1, 1)), passes{"update s1 :8080 1"}, ""},
@@ -91,7 +88,7 @@ func TestPacking(t *testing.T) {
 		"or else into a new slice":             {newWorld(st.Pods(1, 5)), withPods(st.Pods(1, 7)), passes{"create :8080 6 7"}, ""},
 		"new ports keep each slice's pods":     {newWorld(st.Pods(1, 4)), editing(st.Targeting("90")), passes{"update s1 :90 1 2 3; update s2 :90 4"}, ""},
 		"a pod is added before it is taken out": {
-			newWorld(slices.Concat(named(1, 2, 81), named(3, 3, 82))), editing(st.Targeting("web")),
+			newWorld(slices.Concat(st.Pods(1, 2, st.Serving("web", 81)), st.Pods(3, 3, st.Serving("web", 82)))), editing(st.Targeting("web")),
 			passes{"update s1 :81 1 2 3; create :82 3", "update s1 :81 1 2"}, "",
 		},
 		"a duplicate stays in one slice": {newWorld(st.Pods(1, 4)), func(w *world) {

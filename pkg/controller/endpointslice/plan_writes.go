@@ -28,7 +28,7 @@ type sliceWriter struct {
 	first bool
 }
 
-// writesFor also counts in next what the writes change.
+// writesFor returns the writes that drafts need, and counts their changes in next for the metrics.
 func (w sliceWriter) writesFor(drafts []*draft, next *memory) (writes []plan.Write) {
 	creates := 0
 	for _, d := range drafts {
@@ -86,7 +86,7 @@ func (w sliceWriter) filled(slice discoveryv1.EndpointSlice, d *draft) *discover
 	slice.Endpoints, slice.Ports = make([]discoveryv1.Endpoint, len(d.entries)), nil
 	for i, e := range d.entries {
 		slice.Endpoints[i] = e.endpoint()
-		if e.was == nil || !services.Refers(e.was.TargetRef, e.pod) || ptr.Deref(e.was.Conditions.Serving, true) != e.pod.Ready {
+		if isNew := e.was == nil || !services.Refers(e.was.TargetRef, e.pod); isNew || ptr.Deref(e.was.Conditions.Serving, true) != e.pod.Ready {
 			trigger.Note(e.pod)
 		}
 	}
@@ -100,7 +100,7 @@ func (w sliceWriter) filled(slice discoveryv1.EndpointSlice, d *draft) *discover
 	return &slice
 }
 
-// deleteSlice is refused if the slice has changed, as it may then list a pod that no other does.
+// deleteSlice returns a delete that fails if the slice has changed, as the slice may then list a pod that no other does.
 func deleteSlice(service *corev1.Service, slice *discoveryv1.EndpointSlice) plan.Write {
 	return plan.DeleteObject(slice).Unchanged().OrWarn(reasonFailed, failurePrefix(service))
 }

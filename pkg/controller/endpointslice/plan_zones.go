@@ -13,20 +13,20 @@ import (
 // overload is how many times its fair share of traffic an endpoint may get under topology mode Auto.
 const overload = 1.2
 
-// zone is one with worker nodes, and the endpoints that take its traffic.
+// zone is a zone that has worker nodes, with the endpoints that take its traffic.
 type zone struct {
 	name string
-	// minimum is how many endpoints it needs, and target how many would be fair.
+	// minimum is how many endpoints the zone needs, and ideal how many would be its fair share.
 	minimum int
-	target  float64
+	ideal   float64
 	// kept are the endpoints whose stored hint names the zone, and fresh those that get their hint in this pass.
 	kept, fresh []*member
 }
 
 func (z *zone) size() int        { return len(z.kept) + len(z.fresh) }
-func (z *zone) surplus() float64 { return float64(z.size()) - z.target }
+func (z *zone) surplus() float64 { return float64(z.size()) - z.ideal }
 
-// zonesFor returns the zones by name, or else, in stock's words, why there can be no hints.
+// zonesFor returns the zones, sorted by name. If there can be no hints, obstacle says why, in stock's words.
 func zonesFor(nodes []*slim.NodeTopology, ready []*member) (zones []*zone, obstacle string) {
 	const unknownNodes = "Insufficient Node information: allocatable CPU or zone not specified on one or more nodes"
 	cpu, total := map[string]float64{}, 0.0
@@ -42,10 +42,10 @@ func zonesFor(nodes []*slim.NodeTopology, ready []*member) (zones []*zone, obsta
 	}
 	needed := 0
 	for _, name := range slices.Sorted(maps.Keys(cpu)) {
-		// The floating-point steps are stock's, so that it accepts our hints on its return.
+		// The floating-point steps are the same as stock's, so that stock keeps our hints if it takes over again.
 		fair := float64(len(ready)) * (cpu[name] / total)
 		z := &zone{name: name, minimum: int(math.Ceil(fair * (1 / overload)))}
-		z.target = max(fair, float64(z.minimum))
+		z.ideal = max(fair, float64(z.minimum))
 		zones, needed = append(zones, z), needed+z.minimum
 	}
 	counts := fmt.Sprintf("(%d endpoints, %d zones)", len(ready), len(zones))
@@ -62,7 +62,7 @@ func zonesFor(nodes []*slim.NodeTopology, ready []*member) (zones []*zone, obsta
 	return zones, ""
 }
 
-// spread gives each endpoint a zone, so that every zone has its minimum. A stored hint moves only if that takes it.
+// spread gives each endpoint a zone, so that every zone has its minimum. A stored hint changes only if a minimum requires it.
 func spread(zones []*zone, ready []*member) {
 	named := map[string]*zone{}
 	for _, z := range zones {
@@ -116,7 +116,7 @@ func nextMove(zones []*zone) (giver, taker *zone) {
 
 func bySurplus(a, b *zone) int { return cmp.Compare(a.surplus(), b.surplus()) }
 
-// give takes out one endpoint: a fresh one, whose slice is written anyway, or else one that lives in the taking zone, or else the last.
+// give takes one endpoint out of z: a fresh one, whose slice is written anyway, or else one that runs in the zone taker, or else the last.
 func (z *zone) give(taker string) *member {
 	from, at := &z.fresh, len(z.fresh)-1
 	if at < 0 {

@@ -42,7 +42,7 @@ func TestOnlyCreatesForManyPodsAreBounded(t *testing.T) {
 		needed := (many + size - 1) / size
 		check("a new Service", min(needed, plan.MaxListed))
 
-		// No one plan creates them all, so each slice is planned alone.
+		// No single plan creates all the slices, so each slice is planned alone.
 		for first := 0; first < many; first += size {
 			part, w := o, &world{names: many + first}
 			part.pods, part.slices = pods[first:min(first+size, many)], nil
@@ -62,7 +62,9 @@ func TestOnlyCreatesForManyPodsAreBounded(t *testing.T) {
 
 // BenchmarkPodEvent measures from a change of one pod's readiness until the controller is at rest again.
 func BenchmarkPodEvent(b *testing.B) {
-	for _, size := range []struct{ services, podsEach int }{{10, 1}, {many, 1}, {1, many}} {
+	for _, size := range []struct{ services, podsEach int }{
+		{services: 10, podsEach: 1}, {services: many, podsEach: 1}, {services: 1, podsEach: many},
+	} {
 		b.Run(fmt.Sprintf("services=%d/pods=%d", size.services, size.podsEach), func(b *testing.B) {
 			c := newCluster(b, size.services, size.podsEach)
 			pod := c.server.Objects[object.Pod][0].(*corev1.Pod)

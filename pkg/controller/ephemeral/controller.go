@@ -23,7 +23,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 		},
 		Report: newMeters(env).countCreates,
 	})
-	// By name, and not by owner: a pod may be waiting for another's claim to go.
+	// Pods are found by the claim's name and not by its owner, as a pod may be waiting for another pod's claim to go.
 	claims.OnChange(func(change informer.Change[*corev1.PersistentVolumeClaim]) {
 		for _, pod := range byClaim.Lookup(object.NameOf(change.States()[0])) {
 			if needsClaims(pod) {

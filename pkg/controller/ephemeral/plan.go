@@ -19,14 +19,14 @@ const reasonFailed = "FailedBinding"
 // observed is all that the planner knows.
 type observed struct {
 	pod *slim.PodVolumes
-	// claim finds one by its name, whoever owns it.
+	// claim finds a claim by its name, whoever owns it.
 	claim    func(name string) (*corev1.PersistentVolumeClaim, bool)
 	feedback plan.Feedback
 	failed   failedReads
 	now      time.Time
 }
 
-// needsClaims is true also of a pod that has finished, or has no node.
+// needsClaims reports whether a pod should have claims. It should even if it has finished, or has no node.
 func needsClaims(pod *slim.PodVolumes) bool { return len(pod.Ephemeral) > 0 && !pod.Deleting }
 
 // decide only ever creates. The garbage collector deletes a claim after its pod.

@@ -32,8 +32,9 @@ func readPod(p *plan.Plan, o observed) (*corev1.Pod, failedReads) {
 		if !answered {
 			return nil, failed
 		}
-		if pod, isPod := answer.Value.(*corev1.Pod); answer.Err == nil && isPod && pod.UID == o.pod.UID {
-			// The count stays, or the next plan would ask a new question.
+		pod, isPod := answer.Value.(*corev1.Pod)
+		if samePod := isPod && pod.UID == o.pod.UID; answer.Err == nil && samePod {
+			// The count is part of the question, so resetting it would make the next pass read the pod again.
 			return pod, failedReads{count: failed.count}
 		}
 		failed = failedReads{count: failed.count + 1, retryAt: o.now.Add(plan.Doubling(firstRetry, longestRetry, failed.count+1))}

@@ -50,19 +50,19 @@ func (m *meters) countSync(autoscaler object.Key, planned memory, report reconci
 	if ended == nil {
 		return
 	}
-	action, blame := "none", ended.problem.blame()
+	action, errorLabel := "none", ended.problem.errorLabel()
 	if ended.rescaled {
 		action = actionOf(ended.current, ended.desired)
 	}
-	m.syncs.WithLabelValues(action, blame).Inc()
-	m.syncSeconds.WithLabelValues(action, blame).Observe(report.Ended.Sub(planned.began).Seconds())
+	m.syncs.WithLabelValues(action, errorLabel).Inc()
+	m.syncSeconds.WithLabelValues(action, errorLabel).Observe(report.Ended.Sub(planned.began).Seconds())
 	for _, proposal := range ended.proposals {
-		action, blame := "none", proposal.problem.blame()
+		action, errorLabel := "none", proposal.problem.errorLabel()
 		if proposal.problem == nil {
 			action = actionOf(ended.current, proposal.replicas)
 		}
-		m.computations.WithLabelValues(action, blame, string(proposal.source)).Inc()
-		m.computationSeconds.WithLabelValues(action, blame, string(proposal.source)).Observe(proposal.took.Seconds())
+		m.computations.WithLabelValues(action, errorLabel, string(proposal.source)).Inc()
+		m.computationSeconds.WithLabelValues(action, errorLabel, string(proposal.source)).Observe(proposal.took.Seconds())
 	}
 
 	m.mu.Lock()
@@ -95,7 +95,7 @@ func actionOf(from, to int32) string {
 	}
 }
 
-func (p *problem) blame() string {
+func (p *problem) errorLabel() string {
 	switch {
 	case p == nil:
 		return "none"

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// mostTries is how often one sync writes a scale that keeps changing under it.
+	// mostTries is how often one sync tries to write a scale that others keep changing.
 	mostTries = 5
-	// A sync that begins this late was kept from running, as by the guard or a broken watch.
+	// A sync that begins this late was kept from running, for example by the guard or a broken watch.
 	longestDelay = 30 * time.Second
 )
 
@@ -43,22 +43,22 @@ type observed struct {
 // to ask for the scale and the metrics, to write the scale, and to report how that went.
 type memory struct {
 	history history
-	// lastRead is what was last learnt of the target, and written the version that our last write gave it.
-	lastRead *reading
-	written  string
+	// lastRead is the last reading of the target's scale, and writtenVersion the resourceVersion that our last write gave it.
+	lastRead       *reading
+	writtenVersion string
 
 	// spec and began are those of the sync that is under way, or else of the last one.
 	spec  *autoscalingv2.HorizontalPodAutoscalerSpec
 	began time.Time
-	// next is when the next sync is due, and zero during one.
-	next time.Time
-	// syncs and rereads make questions differ from earlier ones, and tries counts the writes of this sync.
+	// nextSync is when the next sync is due. It is zero during a sync.
+	nextSync time.Time
+	// syncs and rereads number the reads of metrics and of scales, so that no old answer is reused. tries counts the writes of this sync.
 	syncs, rereads, tries int
-	// sent is the outcome whose write the previous plan had, and justEnded that of a sync which this pass ended.
+	// sent is the outcome that the previous plan tried to write. justEnded is the outcome of the sync that this pass ended, or nil.
 	sent, justEnded *outcome
-	// overtaken is the version of the target at which this sync's last write came to nothing.
-	overtaken string
-	// answered are the questions that the last write went by. A further try needs only the scale anew.
+	// failedVersion is the target's resourceVersion in this sync's last write, if that write got neither a reply nor an error.
+	failedVersion string
+	// answered are the questions whose answers the last write was based on. A retry reuses them, and reads only the scale again.
 	answered []plan.Question
 	// unstored is the last sync's status, until the server has it.
 	unstored *autoscalingv2.HorizontalPodAutoscalerStatus
@@ -78,26 +78,27 @@ func decide(o observed, last memory) (plan.Plan, memory) {
 		p.followUpWrite()
 	}
 	edited := p.spec == nil || !equality.Semantic.DeepEqual(p.spec, &o.autoscaler.Spec)
-	if due := !p.next.IsZero() && !o.now.Before(p.next); p.justEnded == nil && (edited || due) {
+	due := !p.nextSync.IsZero() && !o.now.Before(p.nextSync)
+	if p.justEnded == nil && (edited || due) {
 		p.begin()
 	}
-	if p.next.IsZero() {
+	if p.nextSync.IsZero() {
 		p.sync()
 	}
-	if !p.next.IsZero() {
+	if !p.nextSync.IsZero() {
 		p.storeStatus()
-		p.plan.Await(plan.Wait{What: "the next sync", Until: p.next})
+		p.plan.Await(plan.Wait{What: "the next sync", Until: p.nextSync})
 	}
 	return p.plan, p.memory
 }
 
 func (p *planner) begin() {
-	if !p.next.IsZero() && p.now.Sub(p.next) > longestDelay {
-		// We know no more of the time between than a manager that has just started.
+	if !p.nextSync.IsZero() && p.now.Sub(p.nextSync) > longestDelay {
+		// Nothing is known of the load during the gap, so stabilization begins again, as after a restart.
 		p.history.started = false
 	}
-	p.spec, p.began, p.next = &p.autoscaler.Spec, p.now, time.Time{}
-	p.tries, p.overtaken, p.answered = 0, "", nil
+	p.spec, p.began, p.nextSync = &p.autoscaler.Spec, p.now, time.Time{}
+	p.tries, p.failedVersion, p.answered = 0, "", nil
 	p.syncs++
 	p.rereads++
 }
@@ -110,7 +111,7 @@ func (p *planner) sync() {
 		p.plan.Questions = append(p.plan.Questions, p.answered...) // An answer is kept only while its question is listed.
 	case out.problem != nil || out.desired == out.current:
 		p.end(out)
-	case out.scale.ResourceVersion == p.overtaken:
+	case out.scale.ResourceVersion == p.failedVersion:
 		p.end(out.giveUp("the server was too busy"))
 	case out.desired == 0 && !scaledToZero(&p.autoscaler.Status) && !p.preview:
 		p.announceZero()
@@ -129,33 +130,33 @@ func (p *planner) rescale(out *outcome) {
 		Because(reason, out.why).Resizing(p.spec.ScaleTargetRef.Kind, int64(out.current), int64(out.desired)).
 		Announce(plan.Normal("SuccessfulRescale", "%s", message)).OrWarn("FailedRescale", message+"; error: "))
 	// If the reply is lost, the write may still have used up a policy's allowance.
-	p.history = p.history.intending(p.spec, out, p.now)
+	p.history = p.history.withIntent(p.spec, out, p.now)
 	p.sent, p.answered = out, slices.Clone(p.plan.Questions)
 	p.tries++
 }
 
-// followUpWrite ends the sync with the result of its write. If there is none, the target has changed: it is then read
-// again, and everything is calculated anew. Sending the same number would undo a user's scaling.
+// followUpWrite ends the sync with the result of its write. A write without a result met a conflict or a busy server. The scale is
+// then read again and everything is calculated anew, since sending the same number could undo a user's scaling.
 func (p *planner) followUpWrite() {
 	out := *p.sent
 	p.sent = nil
 	switch failure := p.feedback.Failed(plan.Update, rules.ScaleKind); {
 	case len(p.feedback.Replies) > 0:
-		out.rescaled, p.written = true, p.feedback.Replies[0].GetResourceVersion()
-		p.history = p.history.seeing(out.desired)
+		out.rescaled, p.writtenVersion = true, p.feedback.Replies[0].GetResourceVersion()
+		p.history = p.history.withIntentSettled(out.desired)
 	case failure != nil:
 		out.problem = newProblem(autoscalingv2.AbleToScale, "FailedUpdateScale", failure.Err)
 	case p.tries >= mostTries:
 		out.giveUp("the target kept changing")
 	default:
-		p.overtaken = out.scale.ResourceVersion
+		p.failedVersion = out.scale.ResourceVersion
 		p.rereads++
 		return
 	}
 	p.end(&out)
 }
 
-// giveUp is for a write that the server has turned down without an error that the engine would report.
+// giveUp records that the scale could not be written. It adds the Warning itself, as the engine reports no conflict or busy server.
 func (out *outcome) giveUp(cause string) *outcome {
 	out.problem = newProblem(autoscalingv2.AbleToScale, "FailedUpdateScale", errors.New(cause))
 	out.warnings = append(out.warnings, plan.Warning("FailedRescale", "%s; error: %s", out.rescaleMessage(), cause))
@@ -169,12 +170,12 @@ func (out *outcome) rescaleMessage() string {
 func (p *planner) end(out *outcome) {
 	p.justEnded, p.unstored = out, p.statusAfter(out)
 	if out.recommendation != nil || out.problem != nil {
-		p.history = p.history.recommending(out.recommendation, p.lastRead.replicas, p.windows(), p.now)
+		p.history = p.history.withRecommendation(out.recommendation, p.lastRead.replicas, p.windows(), p.now)
 	}
-	// The period runs from start to start, unless a slow adapter would then get no rest. After a rescale it runs from
-	// now, or a policy with the same period would often have a few milliseconds left at the next sync.
-	if p.next = p.began.Add(p.settings.SyncPeriod); !p.next.After(p.now) || out.rescaled {
-		p.next = p.now.Add(p.settings.SyncPeriod)
+	// The period runs from the start of one sync to the start of the next. It runs from now if the sync took all of it, so that a slow
+	// adapter gets a rest. It does after a rescale too, or a policy with the same period would often not quite have expired at the next sync.
+	if p.nextSync = p.began.Add(p.settings.SyncPeriod); !p.nextSync.After(p.now) || out.rescaled {
+		p.nextSync = p.now.Add(p.settings.SyncPeriod)
 	}
 	for _, warning := range out.warnings {
 		p.plan.Notice(warning.As(plan.Blocking))

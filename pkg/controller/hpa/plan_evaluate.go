@@ -20,7 +20,7 @@ type outcome struct {
 	// scale is nil if it could not be read.
 	scale            *object.Scale
 	current, desired int32
-	// why completes the event of a rescale.
+	// why is the reason that the event of a rescale gives.
 	why      string
 	rescaled bool
 
@@ -36,7 +36,7 @@ type outcome struct {
 // problem is a False condition that a failure causes.
 type problem struct {
 	condition
-	// inSpec is true if only an edit can mend it.
+	// inSpec is true if only an edit of the spec can solve the problem.
 	inSpec bool
 }
 
@@ -61,15 +61,15 @@ func (p *planner) evaluate() *outcome {
 		return new(outcome).stop(newProblem(autoscalingv2.AbleToScale, "FailedGetScale", err), "FailedGetScale")
 	}
 	current := scale.Spec.Replicas
-	p.history = p.history.startedAt(current, p.autoscaler.Status.LastScaleTime, p.now).seeing(current)
+	p.history = p.history.withStart(current, p.autoscaler.Status.LastScaleTime, p.now).withIntentSettled(current)
 	out := &outcome{scale: scale, current: current, desired: current}
-	out.set(autoscalingv2.AbleToScale, true, "SucceededGetScale", "the target's scale was read")
+	out.addCondition(autoscalingv2.AbleToScale, true, "SucceededGetScale", "the target's scale was read")
 	least, most := minReplicas(p.spec), p.spec.MaxReplicas
 	p.note("%s %s is at %d replicas, and may have from %d to %d.", p.spec.ScaleTargetRef.Kind, scale.Name, current, least, most)
 
 	switch {
 	case paused(p.autoscaler, current, p.serverMinor):
-		out.set(autoscalingv2.ScalingActive, false, "ScalingDisabled", "scaling is disabled while the target has zero replicas")
+		out.addCondition(autoscalingv2.ScalingActive, false, "ScalingDisabled", "scaling is disabled while the target has zero replicas")
 		p.note("Somebody has set it to zero, which pauses the autoscaler.")
 	case current > most:
 		out.desired, out.why = most, "Current number of replicas above Spec.MaxReplicas"
@@ -138,13 +138,13 @@ func (p *planner) recommend(out *outcome) {
 	if highest == nil && len(failures) == 0 {
 		failures = append(failures, newProblem(autoscalingv2.ScalingActive, "InvalidMetricSourceType", errors.New("the spec lists no metric")))
 	}
-	if highest == nil || len(failures) > 0 && highest.replicas < out.current {
+	if highest == nil || (len(failures) > 0 && highest.replicas < out.current) {
 		out.stop(failures[0], "FailedComputeMetricsReplicas")
 		p.note("Result: it stays at %d, as a metric that has failed might ask for that many.", out.current)
 		return
 	}
 	out.recommendation = &highest.replicas
-	out.set(autoscalingv2.ScalingActive, true, "ValidMetricFound", "the replicas were calculated from "+highest.name)
+	out.addCondition(autoscalingv2.ScalingActive, true, "ValidMetricFound", "the replicas were calculated from "+highest.name)
 	if highest.replicas > out.current {
 		out.why = highest.name + " above target"
 	} else if highest.replicas < out.current {

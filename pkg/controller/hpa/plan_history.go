@@ -25,14 +25,14 @@ type history struct {
 	rescales    []rescale
 	// intended is a write that is not known to have been stored.
 	intended *rescale
-	// inherited is the last rescale before our start, of which only the time is known.
+	// inherited is the time of the last rescale before this history began. The size of that rescale is unknown.
 	inherited time.Time
 }
 
 type recommendation struct {
 	at       time.Time
 	replicas int32
-	// assumed marks the entry of a sync during an outage. It holds back only a scale-down.
+	// assumed is true if the metrics had an outage, and replicas is what the target had then. Such an entry holds back only a scale-down.
 	assumed bool
 }
 
@@ -46,8 +46,8 @@ type windows struct {
 	up, down time.Duration
 }
 
-// startedAt begins a history with the present replicas, so that no single sample can move them before a window has passed.
-func (h history) startedAt(current int32, lastScaleTime *metav1.Time, now time.Time) history {
+// withStart begins a history with the present replicas, so that no single sample can move them before a window has passed.
+func (h history) withStart(current int32, lastScaleTime *metav1.Time, now time.Time) history {
 	if h.started {
 		return h
 	}
@@ -59,9 +59,9 @@ func (h history) startedAt(current int32, lastScaleTime *metav1.Time, now time.T
 	return h
 }
 
-// recommending adds a sync's recommendation. During an outage of the metrics a sync counts as recommending the present replicas,
+// withRecommendation adds a sync's recommendation. During an outage of the metrics a sync counts as recommending the present replicas,
 // or the first low sample afterwards would scale down at once. A stray failure does not, or a flaky adapter would prevent every scale-down.
-func (h history) recommending(replicas *int32, current int32, kept windows, now time.Time) history {
+func (h history) withRecommendation(replicas *int32, current int32, kept windows, now time.Time) history {
 	if !h.started {
 		return h
 	}
@@ -73,7 +73,7 @@ func (h history) recommending(replicas *int32, current int32, kept windows, now 
 	}
 	// Of equal entries only the latest matters, which keeps a steady autoscaler's history short.
 	h.recommendations = append(slices.DeleteFunc(slices.Clone(h.recommendations), func(old recommendation) bool {
-		return now.Sub(old.at) >= max(kept.up, kept.down) || old.replicas == added.replicas && old.assumed == added.assumed
+		return now.Sub(old.at) >= max(kept.up, kept.down) || (old.replicas == added.replicas && old.assumed == added.assumed)
 	}), added)
 	return h
 }
@@ -92,16 +92,16 @@ func (h history) extremes(latest int32, within windows, now time.Time) (lowest, 
 	return lowest, highest
 }
 
-// intending notes a write that is about to be sent. Policies count only those that are made under a behavior.
-func (h history) intending(spec *autoscalingv2.HorizontalPodAutoscalerSpec, out *outcome, now time.Time) history {
+// withIntent notes a write that is about to be sent. Scaling policies count only the writes made while the spec has a behavior.
+func (h history) withIntent(spec *autoscalingv2.HorizontalPodAutoscalerSpec, out *outcome, now time.Time) history {
 	if spec.Behavior != nil {
 		h.intended = &rescale{at: now, from: out.current, to: out.desired}
 	}
 	return h
 }
 
-// seeing takes the intended write as made if the target has its replicas, and otherwise as lost.
-func (h history) seeing(replicas int32) history {
+// withIntentSettled records the intended write as a rescale if the target has the intended replicas, and otherwise drops it as lost.
+func (h history) withIntentSettled(replicas int32) history {
 	if made := h.intended; made != nil && made.to == replicas {
 		expired := func(old rescale) bool { return made.at.Sub(old.at) >= longestPolicyPeriod }
 		h.rescales = append(slices.DeleteFunc(slices.Clone(h.rescales), expired), *made)
@@ -110,7 +110,7 @@ func (h history) seeing(replicas int32) history {
 	return h
 }
 
-// replicasBefore undoes our own rescales of the last period.
+// replicasBefore returns the replicas that the target would have without our own rescales of the last period.
 func (h history) replicasBefore(current int32, period time.Duration, now time.Time) int32 {
 	replicas := int64(current)
 	for _, made := range h.rescales {

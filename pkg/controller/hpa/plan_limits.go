@@ -15,60 +15,56 @@ const leastScaleUpLimit = 4
 // limit sets the desired replicas: the recommendation, stabilized and then cut to the rate and the bounds.
 func (p *planner) limit(out *outcome) {
 	stabilized := p.stabilize(out)
-	floor, floorReason := minReplicas(p.spec), "TooFewReplicas"
-	if byRate := p.scaleDownLimit(out.current); byRate > floor {
-		floor, floorReason = byRate, "ScaleDownLimit"
-	}
-	ceiling, ceilingReason := p.spec.MaxReplicas, "TooManyReplicas"
-	if byRate := p.scaleUpLimit(out.current); byRate < ceiling {
-		ceiling, ceilingReason = byRate, "ScaleUpLimit"
-	}
+	floor, ceiling := max(minReplicas(p.spec), p.scaleDownLimit(out.current)), min(p.spec.MaxReplicas, p.scaleUpLimit(out.current))
 	out.desired = min(max(stabilized, floor), ceiling)
-	if out.desired == stabilized {
-		out.set(autoscalingv2.ScalingLimited, false, "DesiredWithinRange", "the desired count is within the acceptable range")
+	var reason, limit string
+	switch {
+	case out.desired == stabilized:
+		out.addCondition(autoscalingv2.ScalingLimited, false, "DesiredWithinRange", "the desired count is within the acceptable range")
 		p.note("Result: %d.", out.desired)
 		return
+	case stabilized < floor && floor == minReplicas(p.spec):
+		reason, limit = "TooFewReplicas", "minReplicas"
+	case stabilized < floor:
+		reason, limit = "ScaleDownLimit", "the scale-down rate"
+	case ceiling == p.spec.MaxReplicas:
+		reason, limit = "TooManyReplicas", "maxReplicas"
+	default:
+		reason, limit = "ScaleUpLimit", "the scale-up rate"
 	}
-	reason := ceilingReason
-	if stabilized < floor {
-		reason = floorReason
-	}
-	limit := map[string]string{
-		"TooFewReplicas": "minReplicas", "TooManyReplicas": "maxReplicas", "ScaleDownLimit": "the scale-down rate", "ScaleUpLimit": "the scale-up rate",
-	}[reason]
-	out.set(autoscalingv2.ScalingLimited, true, reason, "the desired count is limited by "+limit)
+	out.addCondition(autoscalingv2.ScalingLimited, true, reason, "the desired count is limited by "+limit)
 	p.note("Result: %d, limited by %s.", out.desired, limit)
 }
 
-// stabilize moves from the present replicas only as far as every recommendation within the window agrees. So an old one can
-// hold the replicas where they are, but never moves them.
+// stabilize moves from the present replicas only as far as every recommendation within the window agrees. So an old
+// recommendation can hold the replicas where they are, but never moves them.
 func (p *planner) stabilize(out *outcome) int32 {
 	recommended, within := *out.recommendation, p.windows()
 	lowest, highest := p.history.extremes(recommended, within, p.now)
 	stabilized := min(max(out.current, lowest), highest)
 	switch {
 	case stabilized > recommended:
-		out.set(autoscalingv2.AbleToScale, true, "ScaleDownStabilized", "recent recommendations were higher, and the highest of them applies")
+		out.addCondition(autoscalingv2.AbleToScale, true, "ScaleDownStabilized", "recent recommendations were higher, and the highest of them applies")
 		p.note("A scale-down waits until no sync has recommended more for %s. Only the running controller knows those syncs; one that has just started holds at %d.",
 			within.down, stabilized)
 	case stabilized < recommended:
-		out.set(autoscalingv2.AbleToScale, true, "ScaleUpStabilized", "recent recommendations were lower, and the lowest of them applies")
+		out.addCondition(autoscalingv2.AbleToScale, true, "ScaleUpStabilized", "recent recommendations were lower, and the lowest of them applies")
 		p.note("A scale-up waits until no sync has recommended less for %s. Only the running controller knows those syncs; one that has just started holds at %d.",
 			within.up, stabilized)
 	default:
-		out.set(autoscalingv2.AbleToScale, true, "ReadyForNewScale", "recent recommendations agree with this one")
+		out.addCondition(autoscalingv2.AbleToScale, true, "ReadyForNewScale", "recent recommendations agree with this one")
 	}
 	return stabilized
 }
 
-// rules returns the two halves of the behavior. The server fills in both of one that is set.
-func (p *planner) rules() (up, down autoscalingv2.HPAScalingRules) {
+// scalingRules returns the two halves of spec.behavior. If the behavior is set at all, the server fills in both.
+func (p *planner) scalingRules() (up, down autoscalingv2.HPAScalingRules) {
 	behavior := ptr.Deref(p.spec.Behavior, autoscalingv2.HorizontalPodAutoscalerBehavior{})
 	return ptr.Deref(behavior.ScaleUp, up), ptr.Deref(behavior.ScaleDown, down)
 }
 
 func (p *planner) windows() windows {
-	up, down := p.rules()
+	up, down := p.scalingRules()
 	within := windows{up: seconds(ptr.Deref(up.StabilizationWindowSeconds, 0)), down: p.settings.DownscaleStabilization}
 	if down.StabilizationWindowSeconds != nil {
 		within.down = seconds(*down.StabilizationWindowSeconds)
@@ -77,7 +73,7 @@ func (p *planner) windows() windows {
 }
 
 func (p *planner) scaleUpLimit(current int32) int32 {
-	up, _ := p.rules()
+	up, _ := p.scalingRules()
 	if len(up.Policies) == 0 {
 		return saturated(max(2*int64(current), leastScaleUpLimit))
 	}
@@ -91,7 +87,7 @@ func (p *planner) scaleUpLimit(current int32) int32 {
 }
 
 func (p *planner) scaleDownLimit(current int32) int32 {
-	_, down := p.rules()
+	_, down := p.scalingRules()
 	if len(down.Policies) == 0 {
 		return 0
 	}
@@ -127,5 +123,5 @@ func allowedMove(rules autoscalingv2.HPAScalingRules, allows func(autoscalingv2.
 
 func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
 
-// saturated returns the count of replicas that is nearest to n.
+// saturated clamps n to what a field of replicas can hold.
 func saturated(n int64) int32 { return int32(min(max(n, 0), math.MaxInt32)) }

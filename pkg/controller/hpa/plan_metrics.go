@@ -15,7 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
-// oldestAnswer matters only if a sync is interrupted, as while the guard holds the controller back.
+// oldestAnswer is the age at which a metric's answer is rejected. Only an interrupted sync sees one, as when the guard holds the controller back.
 const oldestAnswer = time.Minute
 
 // proposal is the number of replicas that one metric asks for.
@@ -102,10 +102,10 @@ func (p *planner) fromAverage(s source, total slim.Milli, scale *object.Scale) (
 	if current == 0 {
 		return whole.times(1), status
 	}
-	return p.follow(whole.over(current), int(current), current), status
+	return p.replicasFor(whole.over(current), int(current), current), status
 }
 
-// fromValue takes a value to change in proportion to the pods that are ready.
+// fromValue assumes that the value falls in proportion as the number of ready pods grows.
 func (p *planner) fromValue(s source, value slim.Milli, pods []*slim.PodRequests, current int32) (int32, error) {
 	p.note("  The value is %s, and the target %s.", value, s.target)
 	r := ratioOf(value, s.target)
@@ -122,5 +122,5 @@ func (p *planner) fromValue(s source, value slim.Milli, pods []*slim.PodRequests
 		}
 	}
 	p.notePods("Left out, as not ready", unready)
-	return p.follow(r, len(pods)-len(unready), current), nil
+	return p.replicasFor(r, len(pods)-len(unready), current), nil
 }

@@ -30,8 +30,7 @@ func (t *tally) add(pod *slim.PodRequests, used, requested slim.Milli) {
 	t.requested.Add(&t.requested, big.NewInt(int64(requested)))
 }
 
-// with returns the sum of two tallies.
-func (t *tally) with(other *tally) *tally {
+func (t *tally) plus(other *tally) *tally {
 	sum := &tally{pods: slices.Concat(t.pods, other.pods)}
 	sum.used.Add(&t.used, &other.used)
 	sum.requested.Add(&t.requested, &other.requested)
@@ -54,11 +53,11 @@ func (t *tally) ratioTo(s source) ratio {
 	return ratioOf(t.mean(), s.target)
 }
 
-// podClasses sorts the selected pods by what their samples are worth. Only the counted ones have their samples in the tally.
+// podClasses sorts the selected pods by whether their samples are usable. Only counted has real samples; missing, unready and ignored have 0.
 type podClasses struct {
 	counted, missing, unready, ignored tally
-	// missingAtTarget are the missing pods again, each as if it were fully busy.
-	missingAtTarget tally
+	// missingAsBusy are the missing pods again, each as if it were fully busy.
+	missingAsBusy tally
 }
 
 // fromPods calculates the proposal of a metric that has a sample for each pod.
@@ -71,25 +70,25 @@ func (p *planner) fromPods(s source, samples *metric.Samples, pods []*slim.PodRe
 	status := p.podsStatus(s, counted)
 	measured := counted.ratioTo(s)
 
-	// Pods without a usable sample are assumed to do whatever speaks against the move.
-	all := counted
+	// Pods without a usable sample are assumed to speak against the move: idle before a scale-up, and busy before a scale-down.
+	all, assumed := counted, ""
 	switch measured.direction() {
 	case 1:
-		all = counted.with(&classes.missing).with(&classes.unready)
+		all, assumed = counted.plus(&classes.missing).plus(&classes.unready), "idle"
 	case -1:
-		all = counted.with(&classes.missingAtTarget)
+		all, assumed = counted.plus(&classes.missingAsBusy), "busy"
 	}
 	if len(all.pods) == len(counted.pods) {
-		return p.follow(measured, len(counted.pods), current), status, nil
+		return p.replicasFor(measured, len(counted.pods), current), status, nil
 	}
 	cautious := all.ratioTo(s)
 	p.note("  The ratio is %s without the %d pods that lack a usable sample. To be safe, they count as %s.",
-		measured, len(all.pods)-len(counted.pods), map[int]string{1: "idle", -1: "busy"}[measured.direction()])
+		measured, len(all.pods)-len(counted.pods), assumed)
 	if cautious.direction() != measured.direction() {
 		p.note("  It is then %s, so the direction is in doubt.", cautious)
 		return current, status, nil
 	}
-	return p.follow(cautious, len(all.pods), current), status, nil
+	return p.replicasFor(cautious, len(all.pods), current), status, nil
 }
 
 func (p *planner) podsStatus(s source, counted *tally) autoscalingv2.MetricValueStatus {
@@ -123,7 +122,7 @@ func (p *planner) classify(s source, samples *metric.Samples, pods []*slim.PodRe
 			classes.unready.add(pod, 0, requested)
 		case !found || !complete:
 			classes.missing.add(pod, 0, requested)
-			classes.missingAtTarget.add(pod, s.busy(requested), requested)
+			classes.missingAsBusy.add(pod, s.busy(requested), requested)
 		case s.resource == corev1.ResourceCPU && p.stillStarting(pod, sample):
 			classes.unready.add(pod, 0, requested)
 		default:
@@ -144,7 +143,7 @@ func (p *planner) classify(s source, samples *metric.Samples, pods []*slim.PodRe
 	return classes, nil
 }
 
-// requestOf is 0 in a mode that needs no requests.
+// requestOf returns the pod's request, or 0 if the target is not a utilization.
 func (s source) requestOf(pod *slim.PodRequests) (slim.Milli, error) {
 	switch {
 	case s.mode != autoscalingv2.UtilizationMetricType:

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"testing"
+	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-// upTo often draws small numbers and the largest.
+// upTo draws a number from least to most, and often one near least.
 func upTo[T int32 | slim.Milli](t *rapid.T, least, most T, label string) T {
 	return T(rapid.OneOf(rapid.Int64Range(int64(least), int64(least+min(200, most-least))), rapid.Int64Range(int64(least), int64(most))).Draw(t, label))
 }
@@ -22,9 +23,9 @@ func upTo[T int32 | slim.Milli](t *rapid.T, least, most T, label string) T {
 func drawLoad(t *rapid.T, r *rig) (direction int) {
 	r.pods = nil
 	used, counted := upTo(t, 0, slim.MaxMilli, "usage"), rapid.IntRange(1, 8).Draw(t, "counted")
-	r.addPods(counted, used).
-		addPods(rapid.IntRange(0, 3).Draw(t, "pending"), slim.MaxMilli, plantest.In(corev1.PodPending)).
-		addPods(rapid.IntRange(0, 3).Draw(t, "terminating"), 0, plantest.Deleting).
+	r.addPods(counted, using(used)).
+		addPods(rapid.IntRange(0, 3).Draw(t, "pending"), using(slim.MaxMilli), plantest.In(corev1.PodPending)).
+		addPods(rapid.IntRange(0, 3).Draw(t, "terminating"), using(0), plantest.Deleting).
 		addPods(rapid.IntRange(0, 3).Draw(t, "missing"), noSample)
 	r.totals["queue"] = used
 	target := upTo(t, 1, slim.MaxMilli/2, "target")
@@ -52,12 +53,13 @@ func TestReplicasStayWithinBoundsAndFollowTheMetric(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		least := upTo[int32](t, 1, math.MaxInt32, "minReplicas")
 		most := upTo(t, least, math.MaxInt32, "maxReplicas")
-		r := newRig(upTo(t, least, most, "replicas")).bounded(least, most)
+		r := newRig(upTo(t, least, most, "replicas")).between(least, most)
 		r.settings.DownscaleStabilization = seconds(rapid.Int32Range(0, 40).Draw(t, "flag"))
 		if rapid.Bool().Draw(t, "behavior") {
 			choice := rapid.SampledFrom([]autoscalingv2.ScalingPolicySelect{"Max", "Min"}).Draw(t, "choice")
-			r.behaving(rapid.Int32Range(0, 40).Draw(t, "window"), choice,
-				pods(upTo[int32](t, 1, math.MaxInt32, "pods"), 30), percent(upTo[int32](t, 1, math.MaxInt32, "share"), 60))
+			window := seconds(rapid.Int32Range(0, 40).Draw(t, "window"))
+			r.behaving(choice,
+				pods(upTo[int32](t, 1, math.MaxInt32, "pods"), 30*time.Second), percent(upTo[int32](t, 1, math.MaxInt32, "share"), time.Minute)).stabilizing(window)
 		}
 		for range 8 {
 			clear(r.usage.Pods)
@@ -65,7 +67,8 @@ func TestReplicasStayWithinBoundsAndFollowTheMetric(t *testing.T) {
 			after := r.sync()
 			moved := big.NewInt(int64(after)).Cmp(big.NewInt(int64(before)))
 			moves[moved]++
-			if after < least || after > most || moved != 0 && moved != direction || r.reasons()[1] != "ValidMetricFound" {
+			outOfBounds, againstMetric := after < least || after > most, moved != 0 && moved != direction
+			if outOfBounds || againstMetric || r.reasons()[1] != "ValidMetricFound" {
 				t.Fatalf("from %d to %d, with the metric at %d and the reasons %v", before, after, direction, r.reasons())
 			}
 		}
@@ -81,7 +84,7 @@ func TestMoreLoadNeverAsksForFewerReplicas(t *testing.T) {
 		target, low := upTo[int32](t, 1, math.MaxInt32, "percent"), upTo(t, 0, slim.MaxMilli, "low")
 		high := upTo(t, low, slim.MaxMilli, "high")
 		at := func(usage slim.Milli) int32 {
-			return newRig(current, cpuAt(target)).addPods(ready, usage).addPods(missing, noSample).sync()
+			return newRig(current, cpuAt(target)).addPods(ready, using(usage)).addPods(missing, noSample).sync()
 		}
 		if at(low) > at(high) {
 			t.Fatalf("%d replicas at %d, and %d at %d", at(low), low, at(high), high)

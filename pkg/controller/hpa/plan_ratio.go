@@ -41,7 +41,7 @@ func quotient(dividend, divisor *big.Int) int64 {
 
 // tolerates reports whether a ratio is too near to 1 to act on. Both ends of the range count as near.
 func (p *planner) tolerates(r ratio) bool {
-	up, down := p.rules()
+	up, down := p.scalingRules()
 	tolerance := up.Tolerance
 	if r.direction() < 0 {
 		tolerance = down.Tolerance
@@ -59,16 +59,16 @@ func asDecimal(set *resource.Quantity, otherwise float64) *big.Rat {
 	return big.NewRat(int64(math.Round(min(otherwise, largest)*places)), places)
 }
 
-// follow returns the replicas for a ratio that was measured on n pods. These need not be the target's replicas, as during
-// a rollout, but a metric below its target never asks for more replicas, nor one above it for fewer.
-func (p *planner) follow(r ratio, n int, current int32) int32 {
+// replicasFor returns the replicas for a ratio that was measured on n pods. n may differ from current, as during a rollout.
+// Even so, a metric below its target never asks for more replicas, nor a metric above it for fewer.
+func (p *planner) replicasFor(r ratio, n int, current int32) int32 {
 	if p.tolerates(r) {
 		p.note("  The ratio to the target is %s, which is within the tolerance.", r)
 		return current
 	}
 	replicas := r.times(n)
 	p.note("  The ratio to the target is %s, and that times %d is %d, rounded up.", r, n, replicas)
-	if r.direction() > 0 && replicas < current || r.direction() < 0 && replicas > current {
+	if (r.direction() > 0 && replicas < current) || (r.direction() < 0 && replicas > current) {
 		p.note("  That would move against the metric.")
 		return current
 	}

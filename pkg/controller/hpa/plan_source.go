@@ -25,7 +25,7 @@ type source struct {
 	container string
 
 	mode autoscalingv2.MetricTargetType
-	// percent is the target under Utilization, and target in the other modes. Either is above zero.
+	// percent is set in the mode Utilization, and target in the other modes. The one that is set is above zero.
 	percent int64
 	target  slim.Milli
 }
@@ -99,7 +99,7 @@ func (s source) withTarget(mode autoscalingv2.MetricTargetType, target *resource
 	return s, nil
 }
 
-// metricStatus is for a spec that sourceOf accepts.
+// metricStatus returns an entry of status.currentMetrics. spec must be one that sourceOf accepts.
 func metricStatus(spec autoscalingv2.MetricSpec, current autoscalingv2.MetricValueStatus) autoscalingv2.MetricStatus {
 	status := autoscalingv2.MetricStatus{Type: spec.Type}
 	switch spec.Type {

@@ -17,7 +17,7 @@ import (
 
 var errNoSelector = errors.New("the target's scale has no selector; a custom resource needs labelSelectorPath")
 
-// reading is what a read of a target has shown.
+// reading is what a read of a target's scale has shown.
 type reading struct {
 	target      autoscalingv2.CrossVersionObjectReference
 	replicas    int32
@@ -25,7 +25,7 @@ type reading struct {
 	selectorErr error
 }
 
-// readingOf takes a nil scale for one that could not be read, and so selects no pod.
+// readingOf returns a reading that selects no pod if scale is nil, which means that it could not be read.
 func readingOf(autoscaler *autoscalingv2.HorizontalPodAutoscaler, scale *object.Scale) *reading {
 	r := &reading{target: autoscaler.Spec.ScaleTargetRef, selector: labels.Nothing(), selectorErr: errNoSelector}
 	if scale == nil {
@@ -50,20 +50,21 @@ func targetOf(autoscaler *autoscalingv2.HorizontalPodAutoscaler) (rules.ScaleOf,
 	return rules.ScaleOf{Group: api.Group, Kind: ref.Kind, Name: ref.Name}, nil
 }
 
-// readScale also sets lastRead, once it has an answer.
+// readScale returns the target's scale, from the watch if that is up to date and else from the server. It sets lastRead once it has an answer.
 func (p *planner) readScale() (scale *object.Scale, answered bool, err error) {
 	target, err := targetOf(p.autoscaler)
 	if err == nil {
 		scale = p.watchedScale(target)
 	}
 	// The watch may not have shown a new target yet, or our last write, or the change that a write has just run into.
-	if err == nil && (scale == nil || versions.Older(scale.ResourceVersion, p.written) || p.tries > 0) {
+	watchLags := scale == nil || versions.Older(scale.ResourceVersion, p.writtenVersion) || p.tries > 0
+	if err == nil && watchLags {
 		if scale, answered, err = p.askScale(target); !answered {
 			return nil, false, nil
 		}
 	}
-	// A failed read leaves what we knew of the same target.
-	if err == nil || p.lastRead == nil || p.lastRead.target != p.spec.ScaleTargetRef {
+	// A failed read keeps the last reading, unless that was of another target.
+	if sameTarget := p.lastRead != nil && p.lastRead.target == p.spec.ScaleTargetRef; err == nil || !sameTarget {
 		p.lastRead = readingOf(p.autoscaler, scale)
 	}
 	return scale, true, err
@@ -108,7 +109,7 @@ func (p *planner) readRivals(unread []neighbour, pods []*slim.PodRequests) (riva
 		if err != nil {
 			continue
 		}
-		// Any failure to read that scale is the neighbour's trouble, and keeps it from scaling.
+		// If the neighbour's scale cannot be read, the neighbour cannot scale either, and is no rival.
 		scale, answered, _ := p.askScale(target)
 		other.reading, allAnswered = readingOf(other.autoscaler, scale), allAnswered && answered
 		if rival = p.rivalry(other, pods); rival != nil {

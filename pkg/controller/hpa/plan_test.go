@@ -22,7 +22,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 }
 
 func TestASyncCostsOneRequestAtRest(t *testing.T) {
-	r := newRig(2, cpuAt(50), cpuAt(80)).addPods(2, 50)
+	r := newRig(2, cpuAt(50), cpuAt(80)).addPods(2, using(50))
 	r.sync()
 	r.sync()
 	equal(t, "requests", r.log, []string{"get Resource", "status", "get Resource"})
@@ -33,7 +33,7 @@ func TestAnEditStartsASyncAtOnce(t *testing.T) {
 	r := newQueueRig(2)
 	r.asking(2)
 	r.now = r.now.Add(-10 * time.Second)
-	equal(t, "replicas", r.bounded(3, 9).asking(2), []int32{3})
+	equal(t, "replicas", r.between(3, 9).asking(2), []int32{3})
 }
 
 func TestStatusAfterARescale(t *testing.T) {
@@ -47,13 +47,13 @@ func TestStatusAfterARescale(t *testing.T) {
 	equal(t, "generation", status.ObservedGeneration, nil)
 
 	r.autoscaler.Generation = 7
-	r.asking(-1)
+	r.asking(fails)
 	status = r.autoscaler.Status
 	equal(t, "desired, after a failure", status.DesiredReplicas, 3)
 	equal(t, "reasons", r.reasons(), []string{"SucceededGetScale", "FailedGetExternalMetric", "DesiredWithinRange"})
 	equal(t, "generation", status.ObservedGeneration, new(int64(7)))
 	r.log = nil
-	r.asking(-1)
+	r.asking(fails)
 	equal(t, "requests of a sync that fails alike", r.log, []string{"get External"})
 }
 
@@ -100,7 +100,7 @@ func TestAGapInSyncsHoldsAScaleDownAsAStartDoes(t *testing.T) {
 }
 
 func TestAPolicyOfOnePeriodAllowsAStepInEachSync(t *testing.T) {
-	r := newQueueRig(1).behaving(0, autoscalingv2.MaxChangePolicySelect, pods(1, 15))
+	r := newQueueRig(1).behaving(autoscalingv2.MaxChangePolicySelect, pods(1, 15*time.Second))
 	r.latencies = []time.Duration{40 * time.Millisecond, 10 * time.Millisecond}
 	equal(t, "replicas", r.asking(9, 9, 9), []int32{2, 3, 4})
 }
@@ -114,7 +114,7 @@ func TestAWatchThatLagsOurWriteIsNotBelieved(t *testing.T) {
 
 func TestAWriteWithoutAReplyUsesUpThePolicyOnlyIfItWasStored(t *testing.T) {
 	for _, stored := range []bool{true, false} {
-		r := newQueueRig(2).behaving(0, autoscalingv2.MaxChangePolicySelect, pods(2, 600))
+		r := newQueueRig(2).behaving(autoscalingv2.MaxChangePolicySelect, pods(2, 10*time.Minute))
 		r.onWrite = func() error {
 			if stored {
 				r.setReplicas(4)
@@ -130,7 +130,7 @@ func TestAWriteWithoutAReplyUsesUpThePolicyOnlyIfItWasStored(t *testing.T) {
 
 func TestZero(t *testing.T) {
 	for _, minor := range []int{34, 36} {
-		r := newQueueRig(2).bounded(0, 9)
+		r := newQueueRig(2).between(0, 9)
 		r.serverMinor = minor
 		r.asking(0)
 		equal(t, "requests", r.log, []string{"get External", "status", "scale to 0", "status"})
@@ -142,7 +142,7 @@ func TestZero(t *testing.T) {
 
 		r.setReplicas(1)
 		r.asking(0)
-		equal(t, "replicas after minReplicas was raised", r.bounded(2, 9).asking(0), map[int][]int32{34: {0}, 36: {2}}[minor])
+		equal(t, "replicas after minReplicas was raised", r.between(2, 9).asking(0), map[int][]int32{34: {0}, 36: {2}}[minor])
 	}
 }
 
@@ -158,7 +158,7 @@ func TestNeighboursAreReadBeforeAWrite(t *testing.T) {
 		{"one without a selector", newScale("other", 1, ""), 4},
 		{"one without a target", nil, 4},
 	} {
-		r := newQueueRig(2).addPods(2, 0)
+		r := newQueueRig(2).addPods(2, using(0))
 		other := r.autoscaler.DeepCopy()
 		other.Spec.ScaleTargetRef.Name = "other"
 		r.neighbours, r.others = []neighbour{{autoscaler: other}}, map[string]*object.Scale{"other": c.other}

@@ -41,7 +41,7 @@ func (p *planner) announceZero() {
 	p.plan.Await(plan.Wait{What: "the condition ScaledToZero to be stored, before the target goes to zero"})
 }
 
-// markZero keeps the condition right on every version, so that an upgrade of the server pauses nothing.
+// markZero maintains the condition ScaledToZero on servers of every version, so that an upgrade pauses no autoscaler.
 func (p *planner) markZero(status *autoscalingv2.HorizontalPodAutoscalerStatus, out *outcome) {
 	inUse := minReplicas(p.spec) == 0 || scaledToZero(status)
 	// After a failure we do not know where the target is meant to be.

@@ -80,11 +80,18 @@ func (r *rig) edit(change func(*autoscalingv2.HorizontalPodAutoscalerSpec)) *rig
 	return r
 }
 
-// noSample stands for a pod's usage where the adapter has none.
-const noSample slim.Milli = -1
+// using is a pod's sample: its CPU in millicores, and also its value of a Pods metric.
+type using slim.Milli
+
+const (
+	// noSample is for a pod that the adapter has no sample of.
+	noSample using = -1
+	// fails, in place of a count of replicas, makes the read of the metric fail.
+	fails slim.Milli = -1
+)
 
 // addPods adds ready pods that are an hour old, with a container "app" that requests 100m.
-func (r *rig) addPods(n int, cpu slim.Milli, options ...plantest.PodOption) *rig {
+func (r *rig) addPods(n int, sample using, options ...plantest.PodOption) *rig {
 	for range n {
 		pod := plantest.With(&corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("web-", len(r.pods)), Labels: map[string]string{"app": "web"}},
@@ -97,7 +104,7 @@ func (r *rig) addPods(n int, cpu slim.Milli, options ...plantest.PodOption) *rig
 			option(pod)
 		}
 		r.pods = append(r.pods, slim.RequestsOf(pod))
-		if cpu != noSample {
+		if cpu := slim.Milli(sample); sample != noSample {
 			r.usage.Pods[pod.Name] = metric.PodSample{
 				Value: cpu, Containers: map[string]map[corev1.ResourceName]slim.Milli{"app": {corev1.ResourceCPU: cpu}}, Timestamp: r.now, Window: 30 * time.Second,
 			}
@@ -141,10 +148,16 @@ func newQueueRig(replicas int32) *rig {
 	return r
 }
 
-// asking runs a sync for each count that the metric asks for, or fails at for -1, and returns the replicas after each.
+// measuring sets the value of the metric "queue".
+func (r *rig) measuring(value slim.Milli) *rig {
+	r.totals["queue"] = value
+	return r
+}
+
+// asking runs a sync for each count that the metric asks for, and returns the replicas after each.
 func (r *rig) asking(counts ...slim.Milli) (replicas []int32) {
 	for _, count := range counts {
-		if r.totals["queue"] = count; count < 0 {
+		if r.totals["queue"] = count; count == fails {
 			delete(r.totals, "queue")
 		}
 		replicas = append(replicas, r.sync())
@@ -205,7 +218,7 @@ func (r *rig) apply(p plan.Plan, earlier map[plan.Question]plan.Answer) plan.Fee
 		}
 		switch {
 		case apierrors.IsTooManyRequests(err):
-			r.log = append(r.log, "busy") // The engine tells no planner of that.
+			r.log = append(r.log, "busy") // The engine does not tell planners of a busy server.
 		case err != nil:
 			feedback.Failures = []plan.Failure{{Verb: write.Verb, Kind: write.Kind, Err: err}}
 		case write.Version != r.scale.ResourceVersion:
@@ -222,7 +235,10 @@ func (r *rig) apply(p plan.Plan, earlier map[plan.Question]plan.Answer) plan.Fee
 func (r *rig) answer(question plan.Question) plan.Answer {
 	if target, ok := question.(rules.ScaleOf); ok {
 		r.log = append(r.log, "get scale "+target.Name)
-		if scale := map[bool]*object.Scale{true: r.scale, false: r.others[target.Name]}[target.Name == "web"]; scale != nil {
+		if target.Name == "web" {
+			return plan.Answer{Value: r.scale}
+		}
+		if scale := r.others[target.Name]; scale != nil {
 			return plan.Answer{Value: scale}
 		}
 		return plan.Answer{Err: errors.New("not found")}
@@ -241,7 +257,7 @@ func (r *rig) answer(question plan.Question) plan.Answer {
 	return plan.Answer{Err: errors.New("the adapter is down")}
 }
 
-// reasons lists those of the conditions, in order.
+// reasons returns the reasons of the conditions, in order.
 func (r *rig) reasons() (reasons []string) {
 	for _, c := range r.autoscaler.Status.Conditions {
 		reasons = append(reasons, c.Reason)

@@ -12,18 +12,18 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
-// condition is one of the autoscaler's, without its time. A message has no figure that changes with the load.
+// condition is a condition of the autoscaler, without its time. A message has no figure that changes with the load.
 type condition struct {
 	conditionType   autoscalingv2.HorizontalPodAutoscalerConditionType
 	isTrue          bool
 	reason, message string
 }
 
-func (out *outcome) set(conditionType autoscalingv2.HorizontalPodAutoscalerConditionType, isTrue bool, reason, message string) {
+func (out *outcome) addCondition(conditionType autoscalingv2.HorizontalPodAutoscalerConditionType, isTrue bool, reason, message string) {
 	out.conditions = append(out.conditions, condition{conditionType, isTrue, reason, message})
 }
 
-// statusAfter returns the status that reports a sync. What the sync did not get to keeps its old content.
+// statusAfter returns the status that reports a sync. Fields that the sync did not reach keep their old content.
 func (p *planner) statusAfter(out *outcome) *autoscalingv2.HorizontalPodAutoscalerStatus {
 	status := p.autoscaler.Status.DeepCopy()
 	if p.unstored != nil {
@@ -39,15 +39,13 @@ func (p *planner) statusAfter(out *outcome) *autoscalingv2.HorizontalPodAutoscal
 	} else {
 		status.DesiredReplicas = out.desired
 	}
-	for _, first := range conditions {
-		// Only the last word on each type counts, or one that stays False would get a new time with each sync.
-		last := first
-		for _, later := range conditions {
-			if later.conditionType == first.conditionType {
-				last = later
-			}
-		}
-		p.setCondition(status, last)
+	// Only the last condition of each type is set. Otherwise one that stays False would get a new transition time with each sync.
+	last := map[autoscalingv2.HorizontalPodAutoscalerConditionType]condition{}
+	for _, c := range conditions {
+		last[c.conditionType] = c
+	}
+	for _, c := range conditions {
+		p.setCondition(status, last[c.conditionType])
 	}
 	p.markZero(status, out)
 	if out.scale != nil {

@@ -15,11 +15,11 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// targets knows the scales of autoscalers' targets. Those of the two usual kinds come from a watch, which saves half of
-// all requests. Of the others it knows what each autoscaler last read.
+// targets knows the scales of autoscalers' targets. Deployments and StatefulSets come from a watch, which saves half of all
+// requests. For other kinds it keeps what each autoscaler last read.
 type targets struct {
 	watched []watchedKind
-	// byTarget has an autoscaler under its target if that is of a watched kind, and otherwise under just its namespace.
+	// byTarget finds an autoscaler by its target if the target's kind is watched, and otherwise by its namespace alone.
 	byTarget *informer.Index[targetKey, *autoscalingv2.HorizontalPodAutoscaler]
 
 	mu       sync.Mutex

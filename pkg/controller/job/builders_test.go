@@ -22,12 +22,12 @@ import (
 
 type jobOption = func(*batchv1.Job)
 
-// newJob returns a Job that started an hour ago.
-func newJob(completions, parallelism int32, options ...jobOption) *batchv1.Job {
+// newJob returns a Job that started an hour ago. Its completions and parallelism are 1 unless options say otherwise.
+func newJob(options ...jobOption) *batchv1.Job {
 	job := &batchv1.Job{
 		ObjectMeta: plantest.Meta("job"),
 		Spec: batchv1.JobSpec{
-			Completions: &completions, Parallelism: &parallelism, BackoffLimit: new(int32(6)),
+			Completions: new(int32(1)), Parallelism: new(int32(1)), BackoffLimit: new(int32(6)),
 			Selector: plantest.Selector(), Template: plantest.Template("v1"),
 		},
 		Status: batchv1.JobStatus{
@@ -38,17 +38,19 @@ func newJob(completions, parallelism int32, options ...jobOption) *batchv1.Job {
 	return plantest.With(job, options...)
 }
 
-func byIndex(job *batchv1.Job)      { job.Spec.CompletionMode = new(batchv1.IndexedCompletion) }
-func workQueue(job *batchv1.Job)    { job.Spec.Completions = nil }
-func suspend(job *batchv1.Job)      { job.Spec.Suspend = new(true) }
-func unstarted(job *batchv1.Job)    { job.Status.StartTime = nil }
-func beingDeleted(job *batchv1.Job) { job.DeletionTimestamp = new(plantest.Ago(0)) }
-func waiting(job *batchv1.Job)      { job.Spec.PodReplacementPolicy = new(batchv1.Failed) }
-func external(job *batchv1.Job)     { job.Spec.ManagedBy = new("example.com/queue") }
+func byIndex(job *batchv1.Job)        { job.Spec.CompletionMode = new(batchv1.IndexedCompletion) }
+func workQueue(job *batchv1.Job)      { job.Spec.Completions = nil }
+func suspend(job *batchv1.Job)        { job.Spec.Suspend = new(true) }
+func unstarted(job *batchv1.Job)      { job.Status.StartTime = nil }
+func beingDeleted(job *batchv1.Job)   { job.DeletionTimestamp = new(plantest.Ago(0)) }
+func waitsToReplace(job *batchv1.Job) { job.Spec.PodReplacementPolicy = new(batchv1.Failed) }
+func managedByOther(job *batchv1.Job) { job.Spec.ManagedBy = new("example.com/queue") }
 func onFailure(job *batchv1.Job) {
 	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyOnFailure
 }
 
+func completions(n int32) jobOption  { return func(job *batchv1.Job) { job.Spec.Completions = &n } }
+func parallelism(n int32) jobOption  { return func(job *batchv1.Job) { job.Spec.Parallelism = &n } }
 func backoffLimit(n int32) jobOption { return func(job *batchv1.Job) { job.Spec.BackoffLimit = &n } }
 
 func deadlineSeconds(n int64) jobOption {
@@ -74,9 +76,8 @@ func successRules(rules ...batchv1.SuccessPolicyRule) jobOption {
 	return func(job *batchv1.Job) { job.Spec.SuccessPolicy = &batchv1.SuccessPolicy{Rules: rules} }
 }
 
-func counted(succeeded, failed int32) jobOption {
-	return func(job *batchv1.Job) { job.Status.Succeeded, job.Status.Failed = succeeded, failed }
-}
+func countedSuccesses(n int32) jobOption { return func(job *batchv1.Job) { job.Status.Succeeded = n } }
+func countedFailures(n int32) jobOption  { return func(job *batchv1.Job) { job.Status.Failed = n } }
 
 func listedSuccess(pod string) jobOption {
 	return func(job *batchv1.Job) {
@@ -106,15 +107,17 @@ func stored(kind batchv1.JobConditionType) jobOption {
 
 // pod returns a ready pod of newJob's Job, with the finalizer.
 func pod(name string, options ...plantest.PodOption) *slim.Pod {
-	return plantest.Pod(newJob(1, 1), name, slices.Concat([]plantest.PodOption{finalized}, options)...)
+	return plantest.Pod(newJob(), name, slices.Concat([]plantest.PodOption{withFinalizer}, options)...)
 }
 
-func finalized(pod *corev1.Pod) { pod.Finalizers = []string{batchv1.JobTrackingFinalizer} }
-func freed(pod *corev1.Pod)     { pod.Finalizers = nil }
-func succeeded(pod *corev1.Pod) { exited(0, time.Hour)(pod) }
-func failed(pod *corev1.Pod)    { exited(1, time.Hour)(pod) }
+func withFinalizer(pod *corev1.Pod) { pod.Finalizers = []string{batchv1.JobTrackingFinalizer} }
+func noFinalizer(pod *corev1.Pod)   { pod.Finalizers = nil }
+func succeeded(pod *corev1.Pod)     { exitedWith(0, time.Hour)(pod) }
+func failed(pod *corev1.Pod)        { exitedWith(1, time.Hour)(pod) }
 
-func exited(code int32, ago time.Duration) plantest.PodOption {
+const justNow time.Duration = 0
+
+func exitedWith(code int32, ago time.Duration) plantest.PodOption {
 	return func(pod *corev1.Pod) {
 		plantest.In(corev1.PodFailed)(pod)
 		if code == 0 {
@@ -129,7 +132,7 @@ func restarted(n int32) plantest.PodOption {
 	return func(pod *corev1.Pod) { pod.Status.ContainerStatuses = []corev1.ContainerStatus{{RestartCount: n}} }
 }
 
-func at(index string) plantest.PodOption {
+func atIndex(index string) plantest.PodOption {
 	return plantest.Annotated(batchv1.JobCompletionIndexAnnotation, index)
 }
 
@@ -145,8 +148,8 @@ type (
 
 const create = "create Pod job-*"
 
-func createFor(index int) string { return fmt.Sprintf("create Pod job-%d-* for %d", index, index) }
-func frees(pod string) string    { return "patch Pod " + pod + ": -finalizer" }
+func createFor(index int) string         { return fmt.Sprintf("create Pod job-%d-* for %d", index, index) }
+func removesFinalizer(pod string) string { return "patch Pod " + pod + ": -finalizer" }
 
 // planCase is one pass, and what should come of it.
 type planCase struct {

@@ -15,7 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
-// rememberedJobs is how many deleted Jobs are known to be gone. The pods of any other cost a read.
+// rememberedJobs is how many deleted Jobs are remembered as gone. A pod of any other missing Job costs a read from the server.
 const rememberedJobs = 10_000
 
 // New returns the Job controller: one loop over Jobs, and one over the pods that no Job will count.
@@ -27,7 +27,7 @@ func newJobLoop(env reconcile.Env) *reconcile.Loop {
 	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
 	selectors := informer.IndexBySelector(jobs, func(job *slim.Job) *metav1.LabelSelector {
 		if finished(job) {
-			return nil // It adopts nothing.
+			return nil // A finished Job adopts nothing.
 		}
 		return job.Unfinished.Spec.Selector
 	})
@@ -56,7 +56,7 @@ func newJobLoop(env reconcile.Env) *reconcile.Loop {
 
 func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 	jobs, pods := env.Caches.Jobs(), env.Caches.Pods()
-	// The pods of one Job share what is known of it, or each would ask the server.
+	// goneJobs is shared by all pods, so that they do not each ask the server about the same Job.
 	goneJobs := lru.New(rememberedJobs)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.Pod, reconcile.NoMemory]{
 		Queue: "job_orphan_pod", Owners: pods,
@@ -79,7 +79,7 @@ func newOrphanLoop(env reconcile.Env) *reconcile.Loop {
 		},
 	})
 	jobs.OnChange(func(change informer.Change[*slim.Job]) {
-		if change.Old != nil && change.New != nil && finished(change.Old) == finished(change.New) {
+		if updated := change.Old != nil && change.New != nil; updated && finished(change.Old) == finished(change.New) {
 			return
 		}
 		job := change.States()[0]

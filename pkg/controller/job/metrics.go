@@ -38,7 +38,7 @@ type metricFacts struct {
 func metricFactsOf(s situation, losingFinalizer []*slim.Pod) metricFacts {
 	facts := metricFacts{
 		firstPass: !s.feedback.Continued,
-		replacing: s.tally.failed > 0 || len(s.tally.terminating) > 0 && !replacementWaits(s.job),
+		replacing: s.tally.failed > 0 || (len(s.tally.terminating) > 0 && !replacementWaits(s.job)),
 	}
 	for _, pod := range losingFinalizer {
 		if !hasFailed(s.job, pod) {
@@ -130,11 +130,11 @@ func (m *meters) countProgress(job *batchv1.Job, next *batchv1.JobStatus) {
 		limit := "global"
 		if limitedPerIndex(job) {
 			limit = "perIndex"
-			failed := added(ptr.Deref(previous.FailedIndexes, ""), ptr.Deref(next.FailedIndexes, ""))
+			failed := countNewIndexes(ptr.Deref(previous.FailedIndexes, ""), ptr.Deref(next.FailedIndexes, ""))
 			m.indexesFinished.WithLabelValues(labelFailed, limit).Add(float64(failed))
 		}
 		// status.succeeded falls when an elastic Job scales down, so the new indexes are counted instead.
-		succeeded = added(previous.CompletedIndexes, next.CompletedIndexes)
+		succeeded = countNewIndexes(previous.CompletedIndexes, next.CompletedIndexes)
 		m.indexesFinished.WithLabelValues(labelSucceeded, limit).Add(float64(succeeded))
 	}
 	m.podsFinished.WithLabelValues(mode, labelSucceeded).Add(float64(succeeded))
@@ -147,7 +147,7 @@ func (m *meters) countProgress(job *batchv1.Job, next *batchv1.JobStatus) {
 	}
 }
 
-func added(before, after string) int {
+func countNewIndexes(before, after string) int {
 	return intervals.Parse(after).Minus(intervals.Parse(before)).Len()
 }
 

@@ -46,18 +46,18 @@ func TestMetricsOfPass(t *testing.T) {
 		err  error
 		want counts
 	}{
-		"a Job finishes": {pass: planCase{job: newJob(1, 1, listedSuccess("a"), listedFailure("b"))}, want: counts{
+		"a Job finishes": {pass: planCase{job: newJob(listedSuccess("a"), listedFailure("b"))}, want: counts{
 			"job_syncs_total action=tracking completion_mode=NonIndexed result=success":                 1,
 			"job_pods_finished_total completion_mode=NonIndexed result=succeeded":                       1,
 			"job_pods_finished_total completion_mode=NonIndexed result=failed":                          1,
 			"jobs_finished_total completion_mode=NonIndexed reason=CompletionsReached result=succeeded": 1,
 		}},
-		"failed writes are no progress": {pass: planCase{job: newJob(2, 1, listedSuccess("a"))}, err: errors.New("refused"), want: counts{
+		"failed writes are no progress": {pass: planCase{job: newJob(completions(2), listedSuccess("a"))}, err: errors.New("refused"), want: counts{
 			"job_syncs_total action=pods_created completion_mode=NonIndexed result=error": 1,
 			"job_pods_creation_total reason=new status=failed":                            1,
 		}},
 		"indexes are decided": {
-			pass: planCase{job: newJob(3, 0, perIndex(0)), pods: podList{pod("a", at("0"), succeeded), pod("b", at("1"), failed)}},
+			pass: planCase{job: newJob(completions(3), parallelism(0), perIndex(0)), pods: podList{pod("a", atIndex("0"), succeeded), pod("b", atIndex("1"), failed)}},
 			want: counts{
 				"job_syncs_total action=tracking completion_mode=Indexed result=success": 1,
 				"job_pods_finished_total completion_mode=Indexed result=succeeded":       1,
@@ -65,11 +65,11 @@ func TestMetricsOfPass(t *testing.T) {
 				"job_finished_indexes_total backoffLimit=perIndex status=failed":         1,
 			},
 		},
-		"a rule handles a failure": {pass: planCase{job: newJob(1, 0, onExit(batchv1.PodFailurePolicyActionIgnore, 1)), pods: podList{pod("a", failed)}}, want: counts{
+		"a rule handles a failure": {pass: planCase{job: newJob(parallelism(0), onExit(batchv1.PodFailurePolicyActionIgnore, 1)), pods: podList{pod("a", failed)}}, want: counts{
 			"job_syncs_total action=tracking completion_mode=NonIndexed result=success": 1,
 			"pod_failures_handled_by_failure_policy_total action=Ignore":                1,
 		}},
-		"another controller's Job": {pass: planCase{job: newJob(1, 1, external)}, want: counts{
+		"another controller's Job": {pass: planCase{job: newJob(managedByOther)}, want: counts{
 			"jobs_by_external_controller_total controller_name=example.com/queue": 1,
 		}},
 	} {
@@ -92,7 +92,7 @@ func TestMetricsOfPass(t *testing.T) {
 
 func TestMetricsOfFinalizer(t *testing.T) {
 	got := measure(t, func(m *meters) {
-		life := podList{nil, pod("a"), pod("a", failed), pod("a", failed, at("0")), pod("a", failed, freed), nil}
+		life := podList{nil, pod("a"), pod("a", failed), pod("a", failed, atIndex("0")), pod("a", failed, noFinalizer), nil}
 		for i := range life[1:] {
 			m.countFinalizer(informer.Change[*slim.Pod]{Old: life[i], New: life[i+1]})
 		}

@@ -137,13 +137,6 @@ func adoptPods(o observed) rules.Adoption[*slim.Pod] {
 	return adoption
 }
 
-// restoreFinalizer holds only for the pod as it was seen. A patch that lands late must not give the finalizer back to a pod that has been counted since.
-func restoreFinalizer(pod *slim.Pod) plan.Write {
-	patch := plan.PatchObject(pod, plan.Changes{AddFinalizers: []string{batchv1.JobTrackingFinalizer}}).Unchanged().Expecting(stillTracked)
-	patch.UndoesAlteration = true
-	return patch
-}
-
 func removeFinalizer(pod *slim.Pod) plan.Write {
 	return plan.PatchObject(pod, plan.Changes{RemoveFinalizers: []string{batchv1.JobTrackingFinalizer}})
 }

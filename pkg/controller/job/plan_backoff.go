@@ -26,15 +26,14 @@ const (
 type streak struct {
 	// since is the time of our first pass over the Job. A pod that we saw end at that time may have ended long before.
 	since time.Time
-	// seen has when we first saw the end of each failed pod, and of each succeeded one that is yet to be counted.
+	// seen has the time at which we first saw each pod ended. It has the failed pods, and the succeeded ones that are yet to be counted.
 	seen        map[types.UID]time.Time
 	lastSuccess endedPod
 	// failed holds the latest failure first.
 	failed []endedPod
 }
 
-// endedPod is a pod that has ended, and when we first saw that. The pod's own finish time is by its node's clock, which may
-// be wrong.
+// endedPod is a pod that has ended, and when we first saw that. Its own finish time is by its node's clock, which may be wrong.
 type endedPod struct {
 	*slim.Pod
 	seen time.Time
@@ -46,7 +45,7 @@ func (e endedPod) compare(other endedPod) int {
 	return cmp.Or(cmp.Compare(e.seen.Unix(), other.seen.Unix()), cmp.Compare(e.End.At, other.End.At))
 }
 
-// after returns the streak once it has taken note of a Job's pods.
+// after returns the streak, brought up to date with the Job's pods.
 func (s streak) after(job *batchv1.Job, pods []*slim.Pod, now time.Time) streak {
 	next := streak{since: cmp.Or(s.since, now), seen: map[types.UID]time.Time{}, lastSuccess: s.lastSuccess}
 	note := func(pod *slim.Pod) endedPod {
@@ -64,7 +63,7 @@ func (s streak) after(job *batchv1.Job, pods []*slim.Pod, now time.Time) streak 
 		case pod.Phase == corev1.PodSucceeded, !hasFailed(job, pod):
 			// This is a success that an earlier pass has noted, or a pod that has not ended.
 		case pod.Deleting() && !pod.Tracked:
-			// We removed this one ourselves, or have noted it before.
+			// Either we deleted this pod ourselves, or an earlier pass has noted its failure.
 		default:
 			failure := note(pod)
 			if !slices.ContainsFunc(s.failed, func(known endedPod) bool { return known.UID == pod.UID }) {
@@ -90,7 +89,7 @@ func (s streak) until() time.Time {
 	return s.backoffEnd(s.failed[0], len(s.failed))
 }
 
-// retryAt is when the index whose latest failure is last may run again. It is zero if the index has not failed.
+// retryAt is when an index may run again, given its last failure. It is zero if the index has not failed.
 func (s streak) retryAt(last failure) time.Time {
 	if last.pod == nil {
 		return time.Time{}

@@ -23,7 +23,7 @@ const indexVariable = "JOB_COMPLETION_INDEX"
 // createPods creates up to room pods, unless terminating pods or a back-off delay them.
 func createPods(p *plan.Plan, s situation, room int) {
 	job, terminating := s.job, s.tally.terminating
-	if room > 0 && replacementWaits(job) && len(terminating) > 0 {
+	if awaitsTermination := replacementWaits(job) && len(terminating) > 0; awaitsTermination && room > 0 {
 		p.Await(plan.Wait{What: "deleted pods to terminate before they are replaced", Pods: plan.FirstNames(terminating)})
 		room -= len(terminating)
 	}
@@ -43,7 +43,7 @@ func createPods(p *plan.Plan, s situation, room int) {
 // uses up room all the same, so that no higher index takes its place.
 func createIndexedPods(p *plan.Plan, s situation, room int) {
 	job, pods := s.job, s.tally
-	idle := intervals.Below(completions(job)).Minus(pods.completedIndexes).Minus(pods.failedIndexes).Minus(indexesOf(job, pods.active))
+	idle := intervals.Below(completionsOf(job)).Minus(pods.completedIndexes).Minus(pods.failedIndexes).Minus(indexesOf(job, pods.active))
 	if replacementWaits(job) {
 		idle = idle.Minus(indexesOf(job, pods.terminating))
 	}
@@ -84,7 +84,7 @@ func createPod(o observed, pod *corev1.Pod, slot string) plan.Write {
 	return rules.CreatePod(pod, slot).Expecting(checks...)
 }
 
-// stillTracked checks that a pod has kept its finalizer. Without it the pod's result is never counted, and it would be run again without end.
+// stillTracked checks that a pod has kept its finalizer. Otherwise its result is never counted, and its work would be repeated without end.
 func stillTracked(_, stored object.API) error {
 	if !slices.Contains(stored.GetFinalizers(), batchv1.JobTrackingFinalizer) {
 		return errors.New("has lost the finalizer " + batchv1.JobTrackingFinalizer)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
@@ -27,10 +28,7 @@ func (f failure) attempt() int {
 
 // applyFailurePolicy applies the first rule that matches a failed pod.
 func applyFailurePolicy(job *batchv1.Job, pod *slim.Pod) failure {
-	if job.Spec.PodFailurePolicy == nil {
-		return failure{pod: pod}
-	}
-	for i, rule := range job.Spec.PodFailurePolicy.Rules {
+	for i, rule := range ptr.Deref(job.Spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
 		if evidence := describeMatch(rule, pod); evidence != "" && knownAction(rule.Action) {
 			return failure{pod: pod, action: rule.Action, message: fmt.Sprintf("%s matching %s rule at index %d", evidence, rule.Action, i)}
 		}
@@ -61,7 +59,7 @@ func describeMatch(rule batchv1.PodFailurePolicyRule, pod *slim.Pod) string {
 }
 
 func exitMatches(exit slim.Exit, requirement *batchv1.PodFailurePolicyOnExitCodesRequirement) bool {
-	if exit.Code == 0 || requirement.ContainerName != nil && *requirement.ContainerName != exit.Container {
+	if exit.Code == 0 || ptr.Deref(requirement.ContainerName, exit.Container) != exit.Container {
 		return false
 	}
 	if slices.Contains(requirement.Values, exit.Code) {

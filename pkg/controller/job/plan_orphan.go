@@ -20,18 +20,15 @@ func orphaned(pod *slim.Pod, job *slim.Job) bool {
 	}
 }
 
-// decideOrphan removes the finalizer from an orphaned pod, as it would keep the pod and its namespace from ever being
-// deleted.
-//
-// jobIsGone is true if the server is known to have the pod's Job no longer. The second result is true if that is known now.
-func decideOrphan(pod *slim.Pod, job *slim.Job, feedback plan.Feedback, jobIsGone bool) (plan.Plan, bool) {
-	var p plan.Plan
+// decideOrphan removes the finalizer from an orphaned pod, as it would keep the pod and its namespace from ever being deleted.
+// knownGone says that the pod's Job is already known to be gone from the server, and gone that this is known after the pass.
+func decideOrphan(pod *slim.Pod, job *slim.Job, feedback plan.Feedback, knownGone bool) (p plan.Plan, gone bool) {
 	if !orphaned(pod, job) {
 		return p, false
 	}
 	owner := pod.Owner()
 	missing := owner.UID != "" && (job == nil || job.UID != owner.UID)
-	if missing && !jobIsGone && !feedback.JustRead(object.Job, owner.Name) {
+	if confirmed := knownGone || feedback.JustRead(object.Job, owner.Name); missing && !confirmed {
 		// The Job may be so new that its watch has not shown it yet, so ask the server.
 		p.Add(plan.ReadObject(object.Job, owner.Name))
 		return p, false

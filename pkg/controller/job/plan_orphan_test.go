@@ -26,15 +26,15 @@ func TestOrphan(t *testing.T) {
 		feedback plan.Feedback
 		want     lines
 	}{
-		"no controller":                     {pod: plantest.Pod(nil, "a", finalized), want: lines{frees("a")}},
+		"no controller":                     {pod: plantest.Pod(nil, "a", withFinalizer), want: lines{removesFinalizer("a")}},
 		"a controller of another kind":      {pod: pod("a", customJob)},
-		"a running Job":                     {pod: pod("a"), job: newJob(1, 1)},
-		"a finished Job":                    {pod: pod("a"), job: newJob(1, 1, stored(batchv1.JobFailed)), want: lines{frees("a")}},
-		"another controller's finished Job": {pod: pod("a"), job: newJob(1, 1, stored(batchv1.JobFailed), external)},
+		"a running Job":                     {pod: pod("a"), job: newJob()},
+		"a finished Job":                    {pod: pod("a"), job: newJob(stored(batchv1.JobFailed)), want: lines{removesFinalizer("a")}},
+		"another controller's finished Job": {pod: pod("a"), job: newJob(stored(batchv1.JobFailed), managedByOther)},
 		"a Job that the cache lacks":        {pod: pod("a"), want: lines{"read Job job"}},
-		"a Job that the server lacks":       {pod: pod("a"), feedback: justReadJob(), want: lines{frees("a")}},
-		"a namesake in the cache":           {pod: pod("a"), job: newJob(1, 1, successor), want: lines{"read Job job"}},
-		"a namesake on the server":          {pod: pod("a"), job: newJob(1, 1, successor), feedback: justReadJob(), want: lines{frees("a")}},
+		"a Job that the server lacks":       {pod: pod("a"), feedback: justReadJob(), want: lines{removesFinalizer("a")}},
+		"a namesake in the cache":           {pod: pod("a"), job: newJob(successor), want: lines{"read Job job"}},
+		"a namesake on the server":          {pod: pod("a"), job: newJob(successor), feedback: justReadJob(), want: lines{removesFinalizer("a")}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var job *slim.Job
@@ -50,7 +50,7 @@ func TestOrphan(t *testing.T) {
 
 func TestOrphanAsksOnlyOnce(t *testing.T) {
 	_, gone := decideOrphan(pod("a"), nil, justReadJob(), false)
-	if p, _ := decideOrphan(pod("a"), nil, plan.Feedback{}, gone); !slices.Equal(plantest.Writes(p), lines{frees("a")}) {
+	if p, _ := decideOrphan(pod("a"), nil, plan.Feedback{}, gone); !slices.Equal(plantest.Writes(p), lines{removesFinalizer("a")}) {
 		t.Errorf("the retry plans %q", plantest.Writes(p))
 	}
 }

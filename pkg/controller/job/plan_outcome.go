@@ -21,8 +21,7 @@ type outcome struct {
 	reason, message string
 }
 
-// stages returns the condition that makes the outcome final, and the one that follows once every pod has stopped and been
-// counted.
+// stages returns the condition that settles the outcome, and the one that follows once every pod has stopped and been counted.
 func (o outcome) stages() (interim, final batchv1.JobConditionType) {
 	if o.success {
 		return batchv1.JobSuccessCriteriaMet, batchv1.JobComplete
@@ -62,7 +61,7 @@ func outcomeOf(job *batchv1.Job, owned []*slim.Pod, pods tally, deadline, now ti
 	return past.firstOutcome(time.Time{})
 }
 
-// outcomeOfResults judges the pods as they are at one moment. Failure beats success.
+// outcomeOfResults returns the outcome that the pods amount to at one moment, if any. Failure beats success.
 func outcomeOfResults(job *batchv1.Job, pods tally) (outcome, bool) {
 	if reason, message := whyFailed(job, pods); reason != "" {
 		return outcome{reason: reason, message: message}, true
@@ -82,7 +81,7 @@ func whyFailed(job *batchv1.Job, pods tally) (reason, message string) {
 		return batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit"
 	case failedIndexes > int(ptr.Deref(job.Spec.MaxFailedIndexes, math.MaxInt32)):
 		return batchv1.JobReasonMaxFailedIndexesExceeded, "Job has exceeded the specified maximal number of failed indexes"
-	case failedIndexes > 0 && failedIndexes+pods.completedIndexes.Len() >= completions(job):
+	case failedIndexes > 0 && failedIndexes+pods.completedIndexes.Len() >= completionsOf(job):
 		return batchv1.JobReasonFailedIndexes, "Job has failed indexes"
 	default:
 		return "", ""
@@ -94,11 +93,9 @@ func restarts(job *batchv1.Job, pods tally) (total int64) {
 	if job.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
 		return 0
 	}
-	for _, unfinished := range [][]*slim.Pod{pods.active, pods.terminating} {
-		for _, pod := range unfinished {
-			if pod.Phase != corev1.PodUnknown {
-				total += int64(pod.TotalRestarts)
-			}
+	for _, pod := range slices.Concat(pods.active, pods.terminating) {
+		if pod.Phase != corev1.PodUnknown {
+			total += int64(pod.TotalRestarts)
 		}
 	}
 	return total
@@ -117,7 +114,7 @@ func whySucceeded(job *batchv1.Job, pods tally) (reason, message string) {
 }
 
 func satisfies(job *batchv1.Job, completed intervals.Set, rule batchv1.SuccessPolicyRule) bool {
-	eligible := intervals.Below(completions(job))
+	eligible := intervals.Below(completionsOf(job))
 	if rule.SucceededIndexes != nil {
 		eligible = indexesIn(job, *rule.SucceededIndexes)
 	}

@@ -18,60 +18,60 @@ func TestOutcome(t *testing.T) {
 	failing, succeeding := stored(batchv1.JobFailureTarget), stored(batchv1.JobSuccessCriteriaMet)
 	runCases(t, map[string]planCase{
 		"the last success is stored with the first stage": {
-			job: newJob(1, 1), pods: podList{pod("a", succeeded)}, status: "successes=[a] SuccessCriteriaMet=CompletionsReached",
+			job: newJob(), pods: podList{pod("a", succeeded)}, status: "successes=[a] SuccessCriteriaMet=CompletionsReached",
 		},
 		"the second stage comes with the last count": {
-			job: newJob(1, 1, succeeding, listedSuccess("a")), pods: podList{pod("a", succeeded, freed)},
+			job: newJob(succeeding, listedSuccess("a")), pods: podList{pod("a", succeeded, noFinalizer)},
 			status: "succeeded=1 SuccessCriteriaMet=Stored Complete=Stored",
 		},
 		"but not while a create may yet land": {
-			job: newJob(1, 1, succeeding), feedback: plan.Feedback{Reserved: []string{""}}, status: "SuccessCriteriaMet=Stored",
+			job: newJob(succeeding), feedback: plan.Feedback{Reserved: []string{""}}, status: "SuccessCriteriaMet=Stored",
 		},
 		"nor while a pod terminates": {
-			job: newJob(1, 1, failing), pods: podList{pod("a", plantest.Deleting, freed)}, status: "terminating=1 FailureTarget=Stored",
+			job: newJob(failing), pods: podList{pod("a", plantest.Deleting, noFinalizer)}, status: "terminating=1 FailureTarget=Stored",
 		},
 		"a suspended Job with nothing to do gets a startTime": {
-			job:    newJob(0, 1, suspend, unstarted),
+			job:    newJob(completions(0), suspend, unstarted),
 			status: "start=now Suspended=JobSuspended SuccessCriteriaMet=CompletionsReached Complete=CompletionsReached",
 		},
-		"failures may reach backoffLimit": {job: newJob(1, 1, backoffLimit(1), counted(0, 1)), writes: lines{create}, status: "failed=1"},
+		"failures may reach backoffLimit": {job: newJob(backoffLimit(1), countedFailures(1)), writes: lines{create}, status: "failed=1"},
 		"one more fails the Job, and no pod is touched until that is stored": {
-			job: newJob(3, 3, backoffLimit(1), counted(0, 1)), pods: podList{pod("a", failed), pod("b")},
+			job: newJob(completions(3), parallelism(3), backoffLimit(1), countedFailures(1)), pods: podList{pod("a", failed), pod("b")},
 			status: "active=1 failed=1 failures=[a] FailureTarget=BackoffLimitExceeded",
 		},
 		"then the others are deleted with their finalizers": {
-			job: newJob(3, 3, failing), pods: podList{pod("b")},
+			job: newJob(completions(3), parallelism(3), failing), pods: podList{pod("b")},
 			writes: lines{"delete Pod b"}, reasons: reasonCodes{rules.Finished}, status: "active=1 FailureTarget=Stored",
 		},
 		"and count as failed, even if replacement waits": {
-			job: newJob(3, 3, failing, waiting), pods: podList{pod("b", plantest.Deleting)}, status: "terminating=1 failures=[b] FailureTarget=Stored",
+			job: newJob(completions(3), parallelism(3), failing, waitsToReplace), pods: podList{pod("b", plantest.Deleting)}, status: "terminating=1 failures=[b] FailureTarget=Stored",
 		},
 		"pods that a success cuts short do not count": {
-			job: newJob(3, 3, succeeding), pods: podList{pod("a"), pod("b", plantest.Deleting)},
-			writes: lines{frees("a"), frees("b")}, status: "active=1 terminating=1 SuccessCriteriaMet=Stored",
+			job: newJob(completions(3), parallelism(3), succeeding), pods: podList{pod("a"), pod("b", plantest.Deleting)},
+			writes: lines{removesFinalizer("a"), removesFinalizer("b")}, status: "active=1 terminating=1 SuccessCriteriaMet=Stored",
 		},
 		"and are deleted once they have no finalizer": {
-			job: newJob(3, 3, succeeding), pods: podList{pod("a", freed)},
+			job: newJob(completions(3), parallelism(3), succeeding), pods: podList{pod("a", noFinalizer)},
 			writes: lines{"delete Pod a"}, reasons: reasonCodes{rules.Finished}, status: "active=1 SuccessCriteriaMet=Stored",
 		},
 		"restarts add up to backoffLimit": {
-			job: newJob(2, 2, onFailure, backoffLimit(3)), pods: podList{pod("a", restarted(1)), pod("b", restarted(2))},
+			job: newJob(completions(2), parallelism(2), onFailure, backoffLimit(3)), pods: podList{pod("a", restarted(1)), pod("b", restarted(2))},
 			status: "active=2 FailureTarget=BackoffLimitExceeded",
 		},
-		"a backoffLimit of 0 needs a restart": {job: newJob(1, 1, onFailure, backoffLimit(0)), pods: podList{pod("a")}, status: "active=1"},
-		"the deadline sets a timer":           {job: newJob(1, 0, deadlineSeconds(3601)), wakeIn: time.Second},
-		"a huge deadline does not overflow":   {job: newJob(1, 0, deadlineSeconds(math.MaxInt64))},
+		"a backoffLimit of 0 needs a restart": {job: newJob(onFailure, backoffLimit(0)), pods: podList{pod("a")}, status: "active=1"},
+		"the deadline sets a timer":           {job: newJob(parallelism(0), deadlineSeconds(3601)), wakeIn: time.Second},
+		"a huge deadline does not overflow":   {job: newJob(parallelism(0), deadlineSeconds(math.MaxInt64))},
 		"a success at the deadline is too late": {
-			job: newJob(1, 1, deadlineSeconds(3600)), pods: podList{pod("a", exited(0, 0))}, status: "successes=[a] FailureTarget=DeadlineExceeded",
+			job: newJob(deadlineSeconds(3600)), pods: podList{pod("a", exitedWith(0, justNow))}, status: "successes=[a] FailureTarget=DeadlineExceeded",
 		},
 		"unless the success is stored": {
-			job: newJob(1, 1, deadlineSeconds(3600), succeeding), status: "SuccessCriteriaMet=Stored Complete=Stored",
+			job: newJob(deadlineSeconds(3600), succeeding), status: "SuccessCriteriaMet=Stored Complete=Stored",
 		},
 		"FailJob beats backoffLimit": {
-			job: newJob(1, 1, onExit("FailJob", 1), backoffLimit(0)), pods: podList{pod("a", failed)}, status: "failures=[a] FailureTarget=PodFailurePolicy",
+			job: newJob(onExit("FailJob", 1), backoffLimit(0)), pods: podList{pod("a", failed)}, status: "failures=[a] FailureTarget=PodFailurePolicy",
 		},
 		"FailJob spares a pod that we dismissed": {
-			job: newJob(1, 0, onExit("FailJob", 143)), pods: podList{pod("a", freed, exited(143, 0), plantest.Deleting)},
+			job: newJob(parallelism(0), onExit("FailJob", 143)), pods: podList{pod("a", noFinalizer, exitedWith(143, justNow), plantest.Deleting)},
 		},
 	})
 }
@@ -79,29 +79,29 @@ func TestOutcome(t *testing.T) {
 func TestOutcomeDoesNotDependOnWhenWeLook(t *testing.T) {
 	const early, later, late = 50 * time.Minute, 40 * time.Minute, 10 * time.Minute
 	halfHour, anyIndex := deadlineSeconds(1800), successRules(batchv1.SuccessPolicyRule{SucceededCount: new(int32(1))})
-	first := func(code int32, ago time.Duration) *slim.Pod { return pod("a", at("0"), exited(code, ago)) }
-	second := func(code int32, ago time.Duration) *slim.Pod { return pod("b", at("1"), exited(code, ago)) }
+	first := func(code int32, ago time.Duration) *slim.Pod { return pod("a", atIndex("0"), exitedWith(code, ago)) }
+	second := func(code int32, ago time.Duration) *slim.Pod { return pod("b", atIndex("1"), exitedWith(code, ago)) }
 	undated := func(pod *corev1.Pod) { pod.Status = corev1.PodStatus{Phase: corev1.PodSucceeded} }
 	for name, c := range map[string]struct {
 		job  *batchv1.Job
 		pods podList
 		want string
 	}{
-		"a success in time":            {newJob(1, 1, halfHour), podList{first(0, early)}, "CompletionsReached"},
-		"a success with no time":       {newJob(1, 1, halfHour), podList{pod("a", undated)}, "DeadlineExceeded"},
-		"one of two is late":           {newJob(2, 2, halfHour), podList{first(0, early), second(0, late)}, "DeadlineExceeded"},
-		"a work queue drained late":    {newJob(0, 2, workQueue, halfHour), podList{first(0, early), second(1, late)}, "DeadlineExceeded"},
-		"a success rule met in time":   {newJob(2, 2, byIndex, anyIndex, halfHour), podList{first(0, early), pod("b", at("1"))}, "SuccessPolicy"},
-		"a success rule met late":      {newJob(2, 2, byIndex, anyIndex, halfHour), podList{first(0, late)}, "DeadlineExceeded"},
-		"a success rule, then a loss":  {newJob(2, 2, byIndex, anyIndex, backoffLimit(0)), podList{first(0, early), second(1, later)}, "SuccessPolicy"},
-		"a loss, then a success rule":  {newJob(2, 2, byIndex, anyIndex, backoffLimit(0)), podList{first(0, later), second(1, early)}, "BackoffLimitExceeded"},
-		"both in one second":           {newJob(2, 2, byIndex, anyIndex, backoffLimit(0)), podList{first(0, early), second(1, early)}, "BackoffLimitExceeded"},
-		"a failure in time":            {newJob(1, 1, backoffLimit(0), halfHour), podList{first(1, early)}, "BackoffLimitExceeded"},
-		"a late failure":               {newJob(1, 1, backoffLimit(0), halfHour), podList{first(1, late)}, "DeadlineExceeded"},
-		"a late FailJob":               {newJob(1, 1, onExit("FailJob", 1), halfHour), podList{first(1, late)}, "DeadlineExceeded"},
-		"a late deletion":              {newJob(1, 1, backoffLimit(0), halfHour), podList{pod("a", plantest.Deleting)}, "DeadlineExceeded"},
-		"an index that failed in time": {newJob(1, 1, perIndex(0), halfHour), podList{first(1, early)}, "FailedIndexes"},
-		"a node's clock is ahead":      {newJob(1, 1, deadlineSeconds(3660)), podList{first(0, -time.Hour)}, "CompletionsReached"},
+		"a success in time":            {newJob(halfHour), podList{first(0, early)}, "CompletionsReached"},
+		"a success with no time":       {newJob(halfHour), podList{pod("a", undated)}, "DeadlineExceeded"},
+		"one of two is late":           {newJob(completions(2), parallelism(2), halfHour), podList{first(0, early), second(0, late)}, "DeadlineExceeded"},
+		"a work queue drained late":    {newJob(parallelism(2), workQueue, halfHour), podList{first(0, early), second(1, late)}, "DeadlineExceeded"},
+		"a success rule met in time":   {newJob(completions(2), parallelism(2), byIndex, anyIndex, halfHour), podList{first(0, early), pod("b", atIndex("1"))}, "SuccessPolicy"},
+		"a success rule met late":      {newJob(completions(2), parallelism(2), byIndex, anyIndex, halfHour), podList{first(0, late)}, "DeadlineExceeded"},
+		"a success rule, then a loss":  {newJob(completions(2), parallelism(2), byIndex, anyIndex, backoffLimit(0)), podList{first(0, early), second(1, later)}, "SuccessPolicy"},
+		"a loss, then a success rule":  {newJob(completions(2), parallelism(2), byIndex, anyIndex, backoffLimit(0)), podList{first(0, later), second(1, early)}, "BackoffLimitExceeded"},
+		"both in one second":           {newJob(completions(2), parallelism(2), byIndex, anyIndex, backoffLimit(0)), podList{first(0, early), second(1, early)}, "BackoffLimitExceeded"},
+		"a failure in time":            {newJob(backoffLimit(0), halfHour), podList{first(1, early)}, "BackoffLimitExceeded"},
+		"a late failure":               {newJob(backoffLimit(0), halfHour), podList{first(1, late)}, "DeadlineExceeded"},
+		"a late FailJob":               {newJob(onExit("FailJob", 1), halfHour), podList{first(1, late)}, "DeadlineExceeded"},
+		"a late deletion":              {newJob(backoffLimit(0), halfHour), podList{pod("a", plantest.Deleting)}, "DeadlineExceeded"},
+		"an index that failed in time": {newJob(perIndex(0), halfHour), podList{first(1, early)}, "FailedIndexes"},
+		"a node's clock is ahead":      {newJob(deadlineSeconds(3660)), podList{first(0, -time.Hour)}, "CompletionsReached"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, _ := planCase{job: c.job, pods: c.pods}.decide()
@@ -113,7 +113,7 @@ func TestOutcomeDoesNotDependOnWhenWeLook(t *testing.T) {
 }
 
 func TestCompletionNeverPrecedesStart(t *testing.T) {
-	job := newJob(0, 1)
+	job := newJob(completions(0))
 	job.Status.StartTime = new(plantest.Ago(-time.Minute))
 	p, _ := planCase{job: job}.decide()
 	if status := statusAfter(job, p); !status.CompletionTime.Equal(status.StartTime) {
@@ -160,7 +160,7 @@ func TestFailurePolicyRules(t *testing.T) {
 		"a condition with another status": {policy{{Action: "FailJob", OnPodConditions: when{{Type: corev1.DisruptionTarget, Status: corev1.ConditionFalse}}}}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			job := newJob(1, 1)
+			job := newJob()
 			job.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: c.rules}
 			if got := applyFailurePolicy(job, culprit).message; got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
@@ -185,7 +185,7 @@ func TestSuccessPolicyRules(t *testing.T) {
 		"a count of 0 still needs one": {rule{SucceededIndexes: new("0"), SucceededCount: new(int32(0))}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			job := newJob(5, 0, byIndex, completedIndexes("1,3"), successRules(c.rule))
+			job := newJob(completions(5), parallelism(0), byIndex, completedIndexes("1,3"), successRules(c.rule))
 			p, _ := planCase{job: job}.decide()
 			if status := statusAfter(job, p); conditionTrue(&status, batchv1.JobSuccessCriteriaMet) != c.met {
 				t.Errorf("status is %s", summary(status))

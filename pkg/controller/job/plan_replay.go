@@ -29,8 +29,7 @@ func (r replay) firstOutcome(deadline time.Time) (outcome, bool) {
 	}
 	slices.Sort(moments)
 	moments = slices.Compact(moments)
-	// Further results never undo an outcome, so a binary search finds the first moment that has one. If none has, the search
-	// ends at the last moment.
+	// Further results never undo an outcome, so a binary search finds the first moment that has one, or else ends at the last moment.
 	first := sort.Search(len(moments)-1, func(i int) bool {
 		_, decided := r.outcomeAt(moments[i])
 		return decided
@@ -44,8 +43,7 @@ func (r replay) outcomeAt(moment slim.Time) (outcome, bool) {
 	for i, pod := range pods {
 		if r.resultTime(pod) > moment {
 			running := *pod
-			// The pod was still running at that moment. We cannot tell which of its restarts had happened by then, so none
-			// counts: those of a pod that has ended never count against backoffLimit.
+			// We cannot tell which restarts had happened by that moment, so none counts. Those of a pod that has ended never do anyway.
 			running.Phase, running.DeleteAsked, running.End, running.TotalRestarts = corev1.PodRunning, 0, nil, 0
 			pods[i] = &running
 		}
@@ -53,8 +51,7 @@ func (r replay) outcomeAt(moment slim.Time) (outcome, bool) {
 	return outcomeOfResults(r.job, tallyPods(r.job, pods))
 }
 
-// resultTime is when a pod stopped being active. It is zero for a pod that is still active, or has no finalizer and so adds
-// no result.
+// resultTime is when a pod stopped being active. It is zero for a pod that adds no result: one that is active or has no finalizer.
 func (r replay) resultTime(pod *slim.Pod) slim.Time {
 	switch {
 	case pod.Active() || !pod.Tracked:

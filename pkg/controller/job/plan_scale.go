@@ -22,11 +22,12 @@ func scale(p *plan.Plan, s situation) {
 		p.Await(plan.Wait{What: "pods to finish", Pods: plan.FirstNames(kept)})
 	}
 	restoreFinalizers(p, kept)
-	if len(victims) > 0 {
-		deleteUncounted(p, victims)
-		return
+	for _, v := range victims {
+		p.Add(deleteUncounted(v.pod, v.reason))
 	}
-	createPods(p, s, size-len(kept))
+	if len(victims) == 0 {
+		createPods(p, s, size-len(kept))
+	}
 }
 
 // victim is an active pod that has to go, and why.
@@ -40,13 +41,13 @@ func wantedActive(job *batchv1.Job, pods tally) int {
 	case suspended(job):
 		return 0
 	case job.Spec.Completions != nil:
-		return min(parallelism(job), int(rules.Int32(int64(completions(job))-pods.succeeded)))
+		return min(parallelismOf(job), int(rules.Int32(int64(completionsOf(job))-pods.succeeded)))
 	case pods.succeeded > 0:
 		// A Job without completions is a work queue, and one success means that the queue is empty. No pod is added, and the
 		// others are left to end by themselves.
 		return len(pods.active)
 	default:
-		return parallelism(job)
+		return parallelismOf(job)
 	}
 }
 
@@ -90,23 +91,23 @@ func deleteFirst(a, b *slim.Pod) int {
 	return cmp.Or(rules.MostRestartedFirst(a, b), cmp.Compare(b.Created, a.Created), cmp.Compare(b.Name, a.Name))
 }
 
-// deleteUncounted deletes pods without counting them as failures. It removes the finalizer first, and the next pass deletes the pod.
-func deleteUncounted(p *plan.Plan, victims []victim) {
-	for _, v := range victims {
-		if v.pod.Tracked {
-			// The patch fails if the pod has finished since we saw it, so that its result is not lost.
-			p.Add(removeFinalizer(v.pod).Unchanged())
-		} else {
-			p.Add(rules.DeletePod(v.pod).Because(v.reason.Code, v.reason.Detail))
-		}
+// deleteUncounted returns the next step in deleting a pod without counting it as failed: first the finalizer goes, and in a later pass the pod.
+func deleteUncounted(pod *slim.Pod, reason plan.Reason) plan.Write {
+	if pod.Tracked {
+		// The patch fails if the pod has finished since we saw it, so that its result is not lost.
+		return removeFinalizer(pod).Unchanged()
 	}
+	return rules.DeletePod(pod).Because(reason.Code, reason.Detail)
 }
 
-// restoreFinalizers gives the finalizer back to pods that lost it to admission, or in deleteUncounted and were wanted again before their deletion.
+// restoreFinalizers gives the finalizer back to kept pods that lack it. Admission removed it, or deleteUncounted did while the pod was a victim.
 func restoreFinalizers(p *plan.Plan, kept []*slim.Pod) {
 	for _, pod := range kept {
 		if !pod.Tracked {
-			p.Add(restoreFinalizer(pod))
+			// A patch that lands late must not give the finalizer back to a pod that has been counted since.
+			patch := plan.PatchObject(pod, plan.Changes{AddFinalizers: []string{batchv1.JobTrackingFinalizer}}).Unchanged().Expecting(stillTracked)
+			patch.UndoesAlteration = true
+			p.Add(patch)
 		}
 	}
 }
@@ -116,7 +117,7 @@ func restoreFinalizers(p *plan.Plan, kept []*slim.Pod) {
 func stopActivePods(p *plan.Plan, active []*slim.Pod, result outcome) {
 	for _, pod := range active {
 		if result.success {
-			deleteUncounted(p, []victim{{pod: pod, reason: plan.Reason{Code: rules.Finished, Detail: "the Job has succeeded"}}})
+			p.Add(deleteUncounted(pod, plan.Reason{Code: rules.Finished, Detail: "the Job has succeeded"}))
 		} else {
 			p.Add(rules.DeletePod(pod).Because(rules.Finished, "the Job has failed"))
 		}

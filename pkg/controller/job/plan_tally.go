@@ -70,17 +70,17 @@ func tallyPods(job *batchv1.Job, pods []*slim.Pod) tally {
 	return t
 }
 
-// addTracked sorts in a pod that has the finalizer. listed has the pods in the stored uncountedTerminatedPods.
+// addTracked adds a pod that has the finalizer to the tally. listed has the pods in the stored uncountedTerminatedPods.
 func (t *tally) addTracked(job *batchv1.Job, pod *slim.Pod, listed sets.Set[types.UID]) {
 	t.tracked = append(t.tracked, pod)
 	index, validIndex := indexOf(job, pod)
 	succeeded := pod.Phase == corev1.PodSucceeded
-	resultStored := listed.Has(pod.UID) || indexed(job) && succeeded && t.indexDecided(index)
+	resultStored := listed.Has(pod.UID) || (indexed(job) && succeeded && t.indexDecided(index))
 	cutShort := !pod.Terminal() && (deleting(job) || conditionTrue(&job.Status, batchv1.JobSuccessCriteriaMet))
-	neverCounts := cutShort || indexed(job) && !validIndex
+	neverCounts := cutShort || (indexed(job) && !validIndex)
 	switch {
 	case pod.Active() && !deleting(job):
-		// It has no result yet, and keeps its finalizer.
+		// The pod has no result yet, and keeps its finalizer.
 	case resultStored, neverCounts:
 		t.doneTracking = append(t.doneTracking, pod)
 	case succeeded:
@@ -103,7 +103,8 @@ func (t *tally) indexDecided(index int) bool {
 func indexesFailedBy(failures []failure, limit int32) intervals.Set {
 	var indexes []int
 	for _, failed := range failures {
-		if failed.action == batchv1.PodFailurePolicyActionFailIndex || !failed.ignored() && failed.pod.Index.Failures >= limit {
+		overLimit := !failed.ignored() && failed.pod.Index.Failures >= limit
+		if overLimit || failed.action == batchv1.PodFailurePolicyActionFailIndex {
 			indexes = append(indexes, failed.index())
 		}
 	}

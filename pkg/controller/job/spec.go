@@ -29,10 +29,10 @@ func suspended(job *batchv1.Job) bool { return ptr.Deref(job.Spec.Suspend, false
 
 func deleting(job *batchv1.Job) bool { return job.DeletionTimestamp != nil }
 
-func parallelism(job *batchv1.Job) int { return int(ptr.Deref(job.Spec.Parallelism, 1)) }
+func parallelismOf(job *batchv1.Job) int { return int(ptr.Deref(job.Spec.Parallelism, 1)) }
 
-// completions is 0 for a Job that leaves them unset.
-func completions(job *batchv1.Job) int { return int(ptr.Deref(job.Spec.Completions, 0)) }
+// completionsOf is 0 for a Job that leaves them unset.
+func completionsOf(job *batchv1.Job) int { return int(ptr.Deref(job.Spec.Completions, 0)) }
 
 func managedElsewhere(managedBy *string) bool {
 	return ptr.Deref(managedBy, batchv1.JobControllerName) != batchv1.JobControllerName
@@ -45,7 +45,7 @@ func replacementWaits(job *batchv1.Job) bool {
 
 // hasFailed counts a deleted pod as failed at once, unless the Job waits to see how it ends.
 func hasFailed(job *batchv1.Job, pod *slim.Pod) bool {
-	return pod.Phase == corev1.PodFailed || pod.Terminating() && !replacementWaits(job)
+	return pod.Phase == corev1.PodFailed || (pod.Terminating() && !replacementWaits(job))
 }
 
 // indexOf returns a pod's completion index. It is valid if it is at least 0 and below the Job's completions.
@@ -54,12 +54,12 @@ func indexOf(job *batchv1.Job, pod *slim.Pod) (index int, valid bool) {
 		return -1, false
 	}
 	index = int(pod.Index.Completion)
-	return index, index >= 0 && index < completions(job)
+	return index, index >= 0 && index < completionsOf(job)
 }
 
 // indexesIn parses a list such as "1,3-5", and leaves out the indexes that an elastic Job has lost by scaling down.
 func indexesIn(job *batchv1.Job, list string) intervals.Set {
-	return intervals.Parse(list).Intersect(intervals.Below(completions(job)))
+	return intervals.Parse(list).Intersect(intervals.Below(completionsOf(job)))
 }
 
 func finished(job *slim.Job) bool { return job.Unfinished == nil }

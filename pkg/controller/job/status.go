@@ -54,7 +54,7 @@ func planStatus(p *plan.Plan, s situation) {
 	p.SetStatus(&updated, plan.UrgentIf(urgent), events...)
 }
 
-// countPods returns the stored status with its counts of pods and indexes brought up to date, and whether these are urgent.
+// countPods returns the stored status with its counts of pods and indexes brought up to date, and whether they must be written at once.
 func countPods(s situation) (status batchv1.JobStatus, urgent bool) {
 	job, pods := s.job, s.tally
 	var ready int32
@@ -71,7 +71,7 @@ func countPods(s situation) (status batchv1.JobStatus, urgent bool) {
 
 	if indexed(job) {
 		status.CompletedIndexes, status.Succeeded = pods.completedIndexes.String(), rules.Int32(pods.succeeded)
-		if completions(job) != parallelism(job) {
+		if completionsOf(job) != parallelismOf(job) {
 			// The server lets status.succeeded fall only in an elastic Job, whose completions equal its parallelism.
 			status.Succeeded = max(status.Succeeded, job.Status.Succeeded)
 		}
@@ -114,7 +114,7 @@ func moveToCounters(status batchv1.JobStatus, pods []*slim.Pod) batchv1.JobStatu
 // withNewResults adds newly finished pods to the uncounted lists, failures first, for as long as there is room.
 func withNewResults(lists batchv1.UncountedTerminatedPods, pods tally) batchv1.UncountedTerminatedPods {
 	for _, failed := range pods.failures {
-		if !failed.ignored() && !pods.awaitsRetry(failed) && countListed(&lists) < maxListed {
+		if countsNow := !failed.ignored() && !pods.awaitsRetry(failed); countsNow && countListed(&lists) < maxListed {
 			lists.Failed = append(lists.Failed, failed.pod.UID)
 		}
 	}
@@ -169,8 +169,8 @@ func finishEvents(job *batchv1.Job, status batchv1.JobStatus, result outcome) (e
 	if !result.success {
 		return []plan.Event{plan.Warning(result.reason, "%s", result.message)}
 	}
-	if job.Spec.Completions != nil && int(status.Succeeded) > completions(job) {
-		events = append(events, plan.Warning("TooManySucceededPods", "%d pods succeeded, and only %d had to", status.Succeeded, completions(job)))
+	if job.Spec.Completions != nil && int(status.Succeeded) > completionsOf(job) {
+		events = append(events, plan.Warning("TooManySucceededPods", "%d pods succeeded, and only %d had to", status.Succeeded, completionsOf(job)))
 	}
 	return append(events, plan.Normal("Completed", "Job completed"))
 }

@@ -25,13 +25,14 @@ func resuming(job *batchv1.Job) bool {
 // releases of Kubernetes do that, and we know only the minor version, so we find out by trying.
 func startTimeRefused(o observed) bool {
 	failure := o.feedback.Failed(plan.UpdateStatus, object.Job)
-	return resuming(o.job) && (o.memory.startTimeRefused || failure != nil && apierrors.IsInvalid(failure.Err))
+	justRefused := failure != nil && apierrors.IsInvalid(failure.Err)
+	return resuming(o.job) && (o.memory.startTimeRefused || justRefused)
 }
 
 // timing is the part of the next status that says since when a Job has been running.
 type timing struct {
 	startTime *metav1.Time
-	// conditions are the stored ones, with Suspended brought up to date. events announce a change to it.
+	// conditions are the stored ones, with Suspended brought up to date. events announce a change of Suspended.
 	conditions []batchv1.JobCondition
 	events     []plan.Event
 }

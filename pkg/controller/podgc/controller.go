@@ -16,9 +16,9 @@ type controller struct {
 	terminal *terminalPods
 }
 
-// New returns the pod garbage collector. It keeps threshold terminal pods in the cluster, or all if that is not above 0.
+// New returns the pod garbage collector. It keeps up to threshold terminal pods in the cluster, or all of them if threshold is 0 or less.
 //
-// There is no sweep. Each pod that a rule applies to is an owner of its own, and the others cost no pass.
+// There is no periodic sweep. Each pod that a rule applies to gets passes of its own, and other pods get none.
 func New(env reconcile.Env, threshold *setting.Value[int32]) []*reconcile.Loop {
 	pods := env.Caches.Pods()
 	c := &controller{nodes: env.Caches.NodeHealths(), terminal: newTerminalPods(int(threshold.Get()))}
@@ -33,10 +33,10 @@ func New(env reconcile.Env, threshold *setting.Value[int32]) []*reconcile.Loop {
 	threshold.OnChange(func(threshold int32) { wake(c.terminal.setThreshold(int(threshold))) })
 	loop = reconcile.NewLoop(env, reconcile.Spec[*slim.Pod, memory]{
 		Queue: "orphaned_pods_nodes", Owners: pods,
-		Wants: func(pod *slim.Pod) bool { return c.observe(pod).garbage() },
+		Wants: func(pod *slim.Pod) bool { return c.observe(pod).isGarbage() },
 		Plan: func(pass reconcile.Pass, pod *slim.Pod, last memory) (plan.Plan, memory) {
 			if pass.Preview {
-				last = longAgo(pass.Now) // Whoever asks before a takeover wants to know which pods will go, even if not at once.
+				last = waitsOver(pass.Now) // Whoever asks before a takeover wants to know which pods will go, even if not at once.
 			}
 			return decide(c.observe(pod), last, pass.Now)
 		},

@@ -35,19 +35,19 @@ func (o observed) outOfService() bool {
 func (o observed) orphaned() bool    { return o.pod.Bound && o.node == nil }
 func (o observed) unscheduled() bool { return o.pod.Deleting() && !o.pod.Bound }
 
-// garbage reports whether a rule applies to the pod, and something is left to do about it.
-func (o observed) garbage() bool {
+// isGarbage reports whether a rule applies to the pod, and something is left to do about it.
+func (o observed) isGarbage() bool {
 	done := o.pod.Terminal() && o.pod.OnlyFinalizersLeft()
 	return !done && (o.surplus || o.outOfService() || o.orphaned() || o.unscheduled())
 }
 
-// memory has the times since which the rules that wait have applied without a break.
+// memory has since when the pod has been surplus, and orphaned, without a break. A time is zero while the pod is not.
 type memory struct {
 	surplusSince, orphanedSince time.Time
 }
 
-// longAgo is a memory in which every wait is over.
-func longAgo(now time.Time) memory {
+// waitsOver returns a memory in which the settle time and the quarantine have passed.
+func waitsOver(now time.Time) memory {
 	return memory{surplusSince: now.Add(-settleTime), orphanedSince: now.Add(-quarantine)}
 }
 
@@ -59,35 +59,34 @@ func decide(o observed, last memory, now time.Time) (p plan.Plan, next memory) {
 	if o.orphaned() {
 		next.orphanedSince = cmp.Or(last.orphanedSince, now)
 	}
-	settled, quarantined := next.surplusSince.Add(settleTime), next.orphanedSince.Add(quarantine)
+	settledAt, quarantineEnd := next.surplusSince.Add(settleTime), next.orphanedSince.Add(quarantine)
 	switch pod := o.pod; {
-	case o.surplus && !now.Before(settled):
+	case o.surplus && !now.Before(settledAt):
 		p.Add(forceDelete(pod).Because(rules.Terminated, "the cluster has more terminal pods than the threshold"))
 	case o.outOfService():
 		write := nextStep(pod).Because(rules.OutOfService, "node "+pod.Node+" is out of service")
 		write.IfNone = nodeNamed(pod.Node, func(node *slim.NodeHealth) bool { return !node.OutOfService })
 		p.Add(write)
-	case o.orphaned() && !now.Before(quarantined):
+	case o.orphaned() && !now.Before(quarantineEnd):
 		write := nextStep(pod, deletionByPodGC(pod, now)).Because(rules.Orphaned, "node "+pod.Node+" no longer exists")
 		write.IfNone = nodeNamed(pod.Node, func(*slim.NodeHealth) bool { return true })
 		p.Add(write)
 	case o.unscheduled():
 		p.Add(nextStep(pod).Because(rules.Unscheduled, "it was deleted before it had a node"))
 	case o.surplus:
-		p.Wake(settled)
+		p.Wake(settledAt)
 	case o.orphaned():
-		p.Await(plan.Wait{What: "the missing node to register again, or its pod will be deleted", Nodes: []string{pod.Node}, Until: quarantined})
+		p.Await(plan.Wait{What: "the missing node to register again, or its pod will be deleted", Nodes: []string{pod.Node}, Until: quarantineEnd})
 	}
 	return p, next
 }
 
-// nodeNamed has the server asked right before a write, since our watch of nodes may be behind. The write is not sent if the
-// node exists and spares its pods.
+// nodeNamed returns a search that stops a write if the server has the node and spares is true of it. Our watch of nodes may be behind.
 func nodeNamed(name string, spares func(*slim.NodeHealth) bool) *plan.Search {
 	return &plan.Search{Kind: object.Node, Name: name, Matches: func(node object.API) bool { return spares(slim.NewNodeHealth(node.(*corev1.Node))) }}
 }
 
-// nextStep fails a pod before it deletes it. A Job needs that phase to count the pod, and to release its finalizer.
+// nextStep marks a pod as Failed, or deletes it if it is terminal. A Job needs that phase to count the pod and remove its finalizer.
 func nextStep(pod *slim.Pod, conditions ...rules.PodCondition) plan.Write {
 	if pod.Terminal() {
 		return forceDelete(pod)

@@ -17,15 +17,16 @@ import (
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-func node(tainted bool, ready corev1.ConditionStatus) *corev1.Node {
-	n := &corev1.Node{}
-	if tainted {
-		n.Spec.Taints = []corev1.Taint{{Key: corev1.TaintNodeOutOfService, Effect: corev1.TaintEffectPreferNoSchedule}}
+func node(options ...func(*corev1.Node)) *corev1.Node { return pt.With(&corev1.Node{}, options...) }
+
+func tainted(n *corev1.Node) {
+	n.Spec.Taints = []corev1.Taint{{Key: corev1.TaintNodeOutOfService, Effect: corev1.TaintEffectPreferNoSchedule}}
+}
+
+func ready(status corev1.ConditionStatus) func(*corev1.Node) {
+	return func(n *corev1.Node) {
+		n.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: status}}
 	}
-	if ready != "" {
-		n.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: ready}}
-	}
-	return n
 }
 
 func evicted(pod *corev1.Pod) { pod.Status.Phase, pod.Status.Reason = corev1.PodFailed, "Evicted" }
@@ -52,7 +53,7 @@ func TestRules(t *testing.T) {
 		marked  = `: status {"phase":"Failed","observedGeneration":1,"conditions":[{"type":"DisruptionTarget","status":"True","reason":"DeletionByPodGC",` +
 			`"message":"PodGC: node no longer exists","lastTransitionTime":"2030-06-15T12:00:00Z","observedGeneration":1}]} if unchanged: true`
 	)
-	well, down := slim.NewNodeHealth(node(false, corev1.ConditionTrue)), slim.NewNodeHealth(node(true, corev1.ConditionUnknown))
+	well, down := slim.NewNodeHealth(node(ready(corev1.ConditionTrue))), slim.NewNodeHealth(node(tainted, ready(corev1.ConditionUnknown)))
 	pod := func(options ...pt.PodOption) *slim.Pod { return pt.Pod(nil, "a", options...) }
 	ended, unbound := pt.In(corev1.PodSucceeded), pt.On("")
 	pinned := pod(unbound)
@@ -71,9 +72,9 @@ func TestRules(t *testing.T) {
 		"out of service":               {observed{pod: pod(pt.Deleting), node: down}, "OutOfService" + failed},
 		"out of service, ended":        {observed{pod: pod(pt.Deleting, ended), node: down}, "OutOfService" + deleted},
 		"out of service, not deleted":  {observed{pod: pod(), node: down}, ""},
-		"tainted, with no condition":   {observed{pod: pod(pt.Deleting), node: slim.NewNodeHealth(node(true, ""))}, "OutOfService" + failed},
-		"tainted, but ready":           {observed{pod: pod(pt.Deleting), node: slim.NewNodeHealth(node(true, corev1.ConditionTrue))}, ""},
-		"not ready, but not tainted":   {observed{pod: pod(pt.Deleting), node: slim.NewNodeHealth(node(false, corev1.ConditionFalse))}, ""},
+		"tainted, with no condition":   {observed{pod: pod(pt.Deleting), node: slim.NewNodeHealth(node(tainted))}, "OutOfService" + failed},
+		"tainted, but ready":           {observed{pod: pod(pt.Deleting), node: slim.NewNodeHealth(node(tainted, ready(corev1.ConditionTrue)))}, ""},
+		"not ready, but not tainted":   {observed{pod: pod(pt.Deleting), node: slim.NewNodeHealth(node(ready(corev1.ConditionFalse)))}, ""},
 		"orphaned":                     {observed{pod: pod()}, "Orphaned" + marked},
 		"orphaned and held":            {observed{pod: pod(held)}, "Orphaned" + marked},
 		"orphaned, ended":              {observed{pod: pod(ended)}, "Orphaned" + deleted},
@@ -85,8 +86,8 @@ func TestRules(t *testing.T) {
 		"left by a broken delete":      {observed{pod: pod(unbound, pt.Deleting, ended)}, "Unscheduled" + deleted},
 	} {
 		var got string
-		if c.garbage() {
-			p, _ := decide(c.observed, longAgo(pt.Now()), pt.Now())
+		if c.isGarbage() {
+			p, _ := decide(c.observed, waitsOver(pt.Now()), pt.Now())
 			got = describe(p.Writes[0])
 		}
 		if got != c.want {
@@ -106,17 +107,17 @@ func TestRulesThatWait(t *testing.T) {
 			t.Errorf("%v: got %v until %v, and then %v", wait, early.Writes, early.WakeAt, due.Writes)
 		}
 	}
-	if _, remembered := decide(observed{pod: ended, node: &slim.NodeHealth{}, surplus: true}, longAgo(pt.Now()), pt.Now()); !remembered.orphanedSince.IsZero() {
+	if _, remembered := decide(observed{pod: ended, node: &slim.NodeHealth{}, surplus: true}, waitsOver(pt.Now()), pt.Now()); !remembered.orphanedSince.IsZero() {
 		t.Error("the quarantine outlasts the node's return")
 	}
 }
 
 func TestTheServerCanSpareThePodsOfANode(t *testing.T) {
 	check := func(o observed) *plan.Search {
-		p, _ := decide(o, longAgo(pt.Now()), pt.Now())
+		p, _ := decide(o, waitsOver(pt.Now()), pt.Now())
 		return p.Writes[0].IfNone
 	}
-	down, back := node(true, corev1.ConditionFalse), node(true, corev1.ConditionTrue)
+	down, back := node(tainted, ready(corev1.ConditionFalse)), node(tainted, ready(corev1.ConditionTrue))
 	for _, phase := range []corev1.PodPhase{corev1.PodRunning, corev1.PodFailed} {
 		pod := pt.Pod(nil, "a", pt.Deleting, pt.In(phase))
 		if orphaned := check(observed{pod: pod}); orphaned.Name != "node" || !orphaned.Matches(down) {
@@ -164,7 +165,7 @@ func TestSurplusFollowsEveryChange(t *testing.T) {
 			after := surplusBySorting(pods, threshold)
 			for name, pod := range pods {
 				want := slices.Contains(after, name)
-				if terminal.isSurplus(pod) != want || want != slices.Contains(before, name) && !woken[name] {
+				if terminal.isSurplus(pod) != want || (want != slices.Contains(before, name) && !woken[name]) {
 					t.Fatalf("pod %s is wrong or was not woken: the surplus went from %v to %v, and %v were woken", name, before, after, woken)
 				}
 			}

@@ -18,7 +18,7 @@ type terminalPods struct {
 	mu sync.RWMutex
 	// threshold is how many are kept. With 0 or less, all are.
 	threshold int
-	// Every pod in surplus goes before every pod in kept, and surplus is empty unless kept is full.
+	// Every pod in surplus ranks before every pod in kept, and surplus is empty unless kept is full.
 	surplus, kept *btree.BTree[rank]
 }
 
@@ -61,20 +61,21 @@ func (t *terminalPods) isSurplus(pod *slim.Pod) bool {
 
 // update takes in a change of one pod, of which either state may be nil. It returns the pods that have joined or left the surplus.
 func (t *terminalPods) update(old, next *slim.Pod) (moved []object.Key) {
-	counted, counts := isTerminal(old), isTerminal(next)
-	if !counted && !counts || counted && counts && rankOf(old) == rankOf(next) {
+	wasTerminal, nowTerminal := isTerminal(old), isTerminal(next)
+	sameRank := wasTerminal && nowTerminal && rankOf(old) == rankOf(next)
+	if sameRank || (!wasTerminal && !nowTerminal) {
 		return nil
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if counted {
+	if wasTerminal {
 		t.kept.Delete(rankOf(old))
 		if _, wasSurplus := t.surplus.Delete(rankOf(old)); wasSurplus {
 			moved = append(moved, object.KeyOf(old))
 		}
 		moved = append(moved, t.balance()...)
 	}
-	if counts {
+	if nowTerminal {
 		t.kept.ReplaceOrInsert(rankOf(next))
 	}
 	return append(moved, t.balance()...)
@@ -88,7 +89,7 @@ func (t *terminalPods) setThreshold(threshold int) (moved []object.Key) {
 	return t.balance()
 }
 
-// balance moves pods across the border until kept is full, or has them all.
+// balance moves pods between kept and surplus until kept has as many as the threshold, or has them all.
 func (t *terminalPods) balance() (moved []object.Key) {
 	room := t.threshold
 	if room <= 0 {

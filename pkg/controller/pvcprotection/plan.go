@@ -19,7 +19,7 @@ func awaitsRelease(claim *corev1.PersistentVolumeClaim) bool {
 	return claim.DeletionTimestamp != nil && slices.Contains(claim.Finalizers, finalizer)
 }
 
-// decide plans for a claim that awaits its release. pods are those that name it.
+// decide plans for a deleted claim that still has the finalizer. pods are the pods that name the claim.
 func decide(claim *corev1.PersistentVolumeClaim, pods []*slim.PodVolumes) (p plan.Plan) {
 	users := slices.DeleteFunc(slices.Clone(pods), func(pod *slim.PodVolumes) bool { return !uses(pod, claim) })
 	if len(users) > 0 {
@@ -30,7 +30,7 @@ func decide(claim *corev1.PersistentVolumeClaim, pods []*slim.PodVolumes) (p pla
 	released := *claim
 	released.Finalizers = slices.DeleteFunc(slices.Clone(claim.Finalizers), func(f string) bool { return f == finalizer })
 	write := plan.UpdateObject(&released).Because(rules.Unused, "no pod uses the claim")
-	// The cache may not show yet a pod that has just been given a node.
+	// A pod may have been given a node so recently that the cache does not show it, so the server is searched too.
 	write.IfNone = &plan.Search{Kind: object.Pod, Selector: labels.Everything(), Matches: func(pod object.API) bool {
 		volumes := slim.VolumesOf(pod)
 		return volumes != nil && uses(volumes, claim)
@@ -39,7 +39,7 @@ func decide(claim *corev1.PersistentVolumeClaim, pods []*slim.PodVolumes) (p pla
 	return p
 }
 
-// uses leaves out a pod with no node, as none will start it on a deleted claim. One that has finished still counts.
+// uses reports whether a pod keeps a claim in use. A finished pod does. A pod with no node does not, as it cannot start on a deleted claim.
 func uses(pod *slim.PodVolumes, claim *corev1.PersistentVolumeClaim) bool {
 	if !pod.Bound {
 		return false

@@ -10,7 +10,7 @@ import (
 
 const accountName = "default"
 
-// decide takes nil for an account that does not exist.
+// decide creates the default ServiceAccount. account is nil if there is none.
 func decide(namespace, account *slim.Stub) (p plan.Plan) {
 	if account == nil && !namespace.Deleting {
 		p.Add(plan.CreateObject(&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: accountName}}))

@@ -17,8 +17,7 @@ import (
 )
 
 const (
-	// An expired Job is kept until its CronJob has recorded it, but no longer than this, as the CronJob controller may be
-	// turned off.
+	// An expired Job waits at most this long for its CronJob to record it, as the CronJob controller may be turned off.
 	longestCronJobWait = time.Minute
 	cronJobRecheck     = time.Second
 )
@@ -35,14 +34,15 @@ type observed struct {
 // expires reports whether a Job has finished, has a time to live, and is not being deleted already.
 func expires(job *slim.Job) bool {
 	ending := job.Ending()
-	return job.Spec.TTLSecondsAfterFinished != nil && job.DeletionTimestamp == nil && ending != nil && !ending.LastTransitionTime.IsZero()
+	finished := ending != nil && !ending.LastTransitionTime.IsZero()
+	return finished && job.Spec.TTLSecondsAfterFinished != nil && job.DeletionTimestamp == nil
 }
 
 func expiry(job *slim.Job) time.Time {
 	return job.Ending().LastTransitionTime.Add(time.Duration(*job.Spec.TTLSecondsAfterFinished) * time.Second)
 }
 
-// decide plans for a Job of which expires is true.
+// decide plans for a finished Job that has a time to live.
 func decide(o observed, now time.Time) (p plan.Plan, waitingSince time.Time) {
 	if at := expiry(o.job); now.Before(at) {
 		p.Await(plan.Wait{What: "the Job's time to live to pass", Until: at})

@@ -10,8 +10,7 @@ import (
 
 const (
 	day = 24 * 60 * 60
-	// The cron library searches only five years ahead, but two 29ths of February can be eight years apart. So we search in
-	// steps.
+	// The cron library searches only five years ahead, but two leap days can be eight years apart. So we search in steps.
 	librarySearch = 4 * 365 * day
 	longestWait   = 9 * 366 * day
 )
@@ -76,7 +75,7 @@ func (c *calendar) offset(at int64) int64 {
 	return int64(offset)
 }
 
-// stretch returns bounds around at, within which the offset does not change.
+// stretch returns the bounds of a period that contains at, and in which the UTC offset does not change.
 func (c *calendar) stretch(at int64) (start, end int64) {
 	first, last := instant(at).In(c.zone).ZoneBounds()
 	if last.IsZero() {

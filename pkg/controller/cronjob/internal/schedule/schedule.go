@@ -29,7 +29,7 @@ type Schedule struct {
 	origin   int64
 }
 
-// Parse reads a schedule as the API server does. Its zone is that of a TZ= prefix, else the named one, else local.
+// Parse reads a schedule as the API server does. The zone comes from a TZ= prefix, or else zoneName, or else local.
 func Parse(text string, zoneName *string, local *time.Location) (Schedule, error) {
 	zone := local
 	if zoneName != nil {
@@ -60,13 +60,12 @@ func Parse(text string, zoneName *string, local *time.Location) (Schedule, error
 	return Schedule{calendar: c}, nil
 }
 
-// NamesZone reports whether a schedule begins with a time zone. The API server no longer accepts that, but old CronJobs may
-// have it.
+// NamesZone reports whether a schedule begins with a time zone. The API server refuses that, but old CronJobs may have one.
 func NamesZone(text string) bool {
 	return strings.HasPrefix(text, "TZ=") || strings.HasPrefix(text, "CRON_TZ=")
 }
 
-// From returns the schedule with the intervals of "@every" counted from origin. No other schedule depends on it.
+// From returns the schedule with the intervals of "@every" counted from origin. Other schedules ignore origin.
 func (s Schedule) From(origin time.Time) Schedule {
 	s.origin = origin.Unix()
 	return s
@@ -113,6 +112,5 @@ func (s Schedule) MoreThan(n int, since, now time.Time) bool {
 	return true
 }
 
-// instant converts Unix seconds. We calculate in those, since a hand-edited status can have a time so far away that a
-// Duration overflows.
+// instant converts Unix seconds. We calculate in seconds, since a far-off time in a hand-edited status would overflow a Duration.
 func instant(unix int64) time.Time { return time.Unix(unix, 0).UTC() }
