@@ -25,11 +25,8 @@ func apply(ctx context.Context, path string) error {
 	}
 	var definitions, others []manifests.Manifest
 	for _, m := range all {
-		// The output of kubectl get has these.
-		m.SetResourceVersion("")
-		m.SetUID("")
 		if m.GetKind() == "CustomResourceDefinition" {
-			unstructured.RemoveNestedField(m.Object, "spec", "conversion") // That would be a webhook.
+			unstructured.RemoveNestedField(m.Object, "spec", "conversion") // No container runs here to serve a conversion webhook.
 			definitions = append(definitions, m)
 		} else {
 			others = append(others, m)
@@ -79,7 +76,7 @@ func takenForGranted(objects []manifests.Manifest) (needs []manifests.Manifest) 
 		same := func(other manifests.Manifest) bool {
 			return other.String() == m.String() && other.GetNamespace() == namespace
 		}
-		// The manifests' own version goes in its place, as a PriorityClass cannot be changed later.
+		// If the manifests define the object, their definition is used, since a PriorityClass's value cannot be changed later.
 		if at := slices.IndexFunc(objects, same); at >= 0 {
 			m = objects[at]
 		}
@@ -91,7 +88,7 @@ func takenForGranted(objects []manifests.Manifest) (needs []manifests.Manifest) 
 		need("v1", "Namespace", "", m.GetNamespace())
 		for _, podSpec := range []string{"spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec"} {
 			field := func(name string) string {
-				value, _, _ := unstructured.NestedString(m.Object, strings.Split(podSpec+"."+name, ".")...) // The server will judge a wrong type.
+				value, _, _ := unstructured.NestedString(m.Object, strings.Split(podSpec+"."+name, ".")...) // The server will reject a wrong type.
 				return value
 			}
 			need("v1", "ServiceAccount", m.GetNamespace(), cmp.Or(field("serviceAccountName"), field("serviceAccount")))

@@ -70,12 +70,12 @@ func run(ctx context.Context, o options) error {
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-// startManager runs a controller manager in place of testcluster's controllers, and calls ended when it ends. testcluster kills it.
+// startManager runs a controller manager in place of testcluster's controllers, and calls ended if it exits. testcluster kills the manager in the end.
 func startManager(program string, ended func(error)) error {
 	if program == "stock" {
 		program = filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "kube-controller-manager")
 	}
-	var names []string // Stock's "*" stands for many more.
+	var names []string // The controllers are named, since stock's "*" would start many more.
 	for _, controller := range catalog.All() {
 		names = append(names, controller.Alias)
 	}

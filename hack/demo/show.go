@@ -57,7 +57,7 @@ func showCanaries(ctx context.Context) error {
 		showSets)
 }
 
-// scene shows each command and runs it, until one fails. One that begins with "!" is meant to, as in a shell.
+// scene shows each command and runs it, until one fails. A command that begins with "!" is expected to fail, as in a shell.
 func scene(ctx context.Context, title string, commands ...string) error {
 	heading(title)
 	for _, command := range commands {

@@ -37,7 +37,7 @@ func Evicted() Fate { return Fate{simnode.Evicted()} }
 // Manual gives the pod a node and leaves its status to the test. Once it is deleted, it ends as any other pod does.
 func Manual() Fate { return Fate{simnode.LeaveAlone()} }
 
-// After puts the fate off until d after the pod got its node, or this outcome if that was later.
+// After delays the outcome by d, counted from when the pod got its node or this outcome, whichever was later.
 // Meanwhile a pod that will exit or be evicted runs and is ready, and any other is starting.
 func (f Fate) After(d time.Duration) Fate { return Fate{f.simulated.After(d)} }
 

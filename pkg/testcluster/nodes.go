@@ -21,18 +21,18 @@ type Node struct {
 	Taints []corev1.Taint
 }
 
-func describe(nodes []Node) (described []simnode.Node) {
+func simulatedNodes(nodes []Node) (simulated []simnode.Node) {
 	if nodes == nil {
-		described = simnode.Nodes(defaultNodes)
+		return simnode.Nodes(defaultNodes)
 	}
 	for _, node := range nodes {
-		described = append(described, simnode.Node(node))
+		simulated = append(simulated, simnode.Node(node))
 	}
-	return described
+	return simulated
 }
 
 // FailNode cuts a node off, and returns once it is NotReady and tainted unreachable. Its pods turn unready and are
-// evicted: at once if they have the default toleration of 300 s, and otherwise as their own says. As in a real cluster
+// evicted: at once if they have the default toleration of 300 s, and otherwise when their toleration ends. As in a real cluster
 // they then stay Terminating until the node is restored or deleted, so a Deployment replaces them and a StatefulSet waits.
 func (c *Cluster) FailNode(ctx context.Context, name string) error {
 	if err := c.cluster.Nodes.SetNodeFailed(ctx, name, true); err != nil {

@@ -110,13 +110,14 @@ func TestManualPodKeepsTheStatusThatTheTestWrites(t *testing.T) {
 }
 
 func TestEachSimulatedPartCanBeOff(t *testing.T) {
+	type done struct{ FreePodScheduled, BoundPodRunning, ClaimBound bool }
 	for name, tc := range map[string]struct {
 		options testcluster.Options
-		want    [3]bool // The pod has a node, the pod that came with a node runs, and the claim is bound.
+		want    done
 	}{
-		"scheduler": {testcluster.Options{NoScheduler: true}, [3]bool{false, true, true}},
-		"kubelets":  {testcluster.Options{NoKubelets: true}, [3]bool{true, false, true}},
-		"volumes":   {testcluster.Options{NoVolumes: true}, [3]bool{true, true, false}},
+		"scheduler": {testcluster.Options{NoScheduler: true}, done{BoundPodRunning: true, ClaimBound: true}},
+		"kubelets":  {testcluster.Options{NoKubelets: true}, done{FreePodScheduled: true, ClaimBound: true}},
+		"volumes":   {testcluster.Options{NoVolumes: true}, done{FreePodScheduled: true, BoundPodRunning: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			start(t, config, tc.options)
@@ -127,11 +128,15 @@ func TestEachSimulatedPartCanBeOff(t *testing.T) {
 			for _, object := range objects {
 				must(t, c.Create(t.Context(), object))
 			}
-			observe := func() [3]bool {
+			observe := func() done {
 				for _, object := range objects {
 					must(t, c.Get(t.Context(), client.ObjectKeyFromObject(object), object))
 				}
-				return [3]bool{free.Spec.NodeName != "", bound.Status.Phase == corev1.PodRunning, claim.Status.Phase == corev1.ClaimBound}
+				return done{
+					FreePodScheduled: free.Spec.NodeName != "",
+					BoundPodRunning:  bound.Status.Phase == corev1.PodRunning,
+					ClaimBound:       claim.Status.Phase == corev1.ClaimBound,
+				}
 			}
 			must(t, poll(func(context.Context) (bool, error) { return observe() == tc.want, nil }))
 			inNewNamespace(t, config) // A part that is on would have acted by the end of this round trip.
@@ -211,7 +216,7 @@ func TestUsageIsServedOnlyIfAskedFor(t *testing.T) {
 	harness.Equal(t, "an APIService after Stop", registered(), false)
 }
 
-// A server that takes connections and never answers is the worst kind of gone.
+// The server here accepts requests and never answers, so that only a timeout can show that it is gone.
 func TestStopDoesNotWaitForAServerThatIsGone(t *testing.T) {
 	var gone atomic.Bool
 	silenced := rest.CopyConfig(config)

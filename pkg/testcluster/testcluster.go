@@ -81,7 +81,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Cluster,
 		ID: rand.String(10), Controllers: controllers, Logger: options.Logger,
 		Metrics: options.Metrics || simcluster.Includes(controllers, simcluster.Autoscaler),
 		Nodes: simnode.Options{
-			Nodes: describe(options.Nodes), Fate: c.fateOf,
+			Nodes: simulatedNodes(options.Nodes), Fate: c.fateOf,
 			NoKubelets: options.NoKubelets, NoScheduler: options.NoScheduler, NoVolumes: options.NoVolumes,
 		},
 	})
@@ -104,7 +104,7 @@ func (c *Cluster) fateOf(pod *corev1.Pod) simnode.Fate {
 	return simnode.Fate{}
 }
 
-// Explain says why each unhealthy workload of a namespace, or with "" of all, is stuck. It is for the message of a timeout,
+// Explain says why each unhealthy workload of a namespace is stuck; "" means all namespaces. It is for the message of a timeout,
 // so it works with a ctx that has ended already, and returns a failure of its own as text too.
 func (c *Cluster) Explain(ctx context.Context, namespace string) string {
 	return c.cluster.Explain(ctx, namespace)

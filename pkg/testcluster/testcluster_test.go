@@ -18,7 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
-// connectedAlready makes the test's own connection, which would count as a leak.
+// connectedAlready opens the test's own connection, and returns an option that keeps it from counting as a leak.
 func connectedAlready(t *testing.T) goleak.Option {
 	must(t, k8s.List(t.Context(), &corev1.NodeList{}))
 	return goleak.IgnoreCurrent()
@@ -112,21 +112,14 @@ func TestFates(t *testing.T) {
 	}
 	cluster := start(t, config, testcluster.Options{Fate: func(pod *corev1.Pod) testcluster.Fate { return cases[pod.Name].fate }})
 	c, _ := inNewNamespace(t, config)
-	becomes := func(name, want string) {
-		t.Helper()
-		pod := harness.Pod(name, name)
-		if err := await(c, pod, func() bool { return summary(pod) == want }); err != nil {
-			t.Fatalf("%s is %q, want %q: %v", name, summary(pod), want, err)
-		}
-	}
 	for name, tc := range cases {
 		must(t, c.Create(t.Context(), harness.Pod(name, name, harness.RestartPolicy(tc.restart))))
-		becomes(name, tc.want)
+		becomes(t, c, harness.Pod(name, name), tc.want)
 	}
 
 	cluster.SetFate(nil)
 	for _, name := range []string{"never-ready", "crash-loop", "image-pull", "unschedulable"} {
-		becomes(name, "Running Ready")
+		becomes(t, c, harness.Pod(name, name), "Running Ready")
 	}
 }
 

@@ -102,12 +102,12 @@ func TestEachResourceIsWatchedOnce(t *testing.T) {
 func eachWatchedOnce(open map[watched]int, metadataWatches int) bool {
 	for _, resource := range []string{"pods", "nodes", "namespaces", "persistentvolumeclaims"} {
 		url := path.Join("/api/v1", resource)
-		if open[watched{url, false}] != 1 || open[watched{url, true}] != metadataWatches {
+		if open[watched{path: url}] != 1 || open[watched{path: url, metadata: true}] != metadataWatches {
 			return false
 		}
 	}
 	for what, count := range open {
-		if count > 1 || what.metadata && count > metadataWatches {
+		if count > 1 || (what.metadata && count > metadataWatches) {
 			return false
 		}
 	}

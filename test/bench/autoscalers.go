@@ -59,7 +59,7 @@ func autoscalers(ctx context.Context, t *trial) (_ sample, err error) {
 	}, nil
 }
 
-// addAutoscaled makes a Deployment of two, which claims to have them, and its autoscaler.
+// addAutoscaled makes a Deployment whose spec and status both say two replicas, and its autoscaler.
 func (c *cluster) addAutoscaled(ctx context.Context, name string) error {
 	deployments := c.Client.AppsV1().Deployments(workSpace)
 	deployment, err := deployments.Create(ctx, newDeployment(name, 2), metav1.CreateOptions{})
@@ -101,19 +101,20 @@ func (a *countingAdapter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // await returns the number of all reads, a moment after each of the metrics has been read that many times.
 func (a *countingAdapter) await(ctx context.Context, metrics, times int) (int, error) {
-	count := func() (all, often int) {
+	count := func() (all, readEnough int) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		for _, reads := range a.reads {
-			if all += len(reads); len(reads) >= times {
-				often++
+			all += len(reads)
+			if len(reads) >= times {
+				readEnough++
 			}
 		}
-		return all, often
+		return all, readEnough
 	}
 	err := wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(context.Context) (bool, error) {
-		_, often := count()
-		return often == metrics, nil
+		_, readEnough := count()
+		return readEnough == metrics, nil
 	})
 	err = errors.Join(err, pause(ctx, quietPeriod))
 	all, _ := count()

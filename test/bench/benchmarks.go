@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -31,7 +30,7 @@ type benchmark struct {
 	flags []string
 	// writeDelay is added to each of the manager's writes.
 	writeDelay time.Duration
-	run        func(context.Context, *trial) (sample, error)
+	run        runFunc
 
 	once, oursOnly bool
 	// charted are the figures that get a bar in the chart.
@@ -41,21 +40,23 @@ type benchmark struct {
 // benchmarks are in the order in which they run, so that a fleet is grown and not made again.
 func benchmarks() []benchmark {
 	const slowWrite = 50 * time.Millisecond
-	usual, work := tuned(1000, 20), []figure{elapsed, cpu, writes}
-	unlimited := func(controllers string) []string { return limited(controllers, 1000) }
+	usual, work := tuning{qps: 1000, workers: 20}.flags(), []figure{elapsed, cpu, writes}
+	manyJobs := jobLoad{jobs: 40, completions: 50, parallelism: 10}
+	unlimited := func(controllers string) []string { return flagsWithQPS(controllers, 1000) }
 	return []benchmark{
 		{name: "rollout", nodes: 50, flags: usual, run: rollout(100), charted: work},
 		{name: "rollout-slow-writes", oursOnly: true, nodes: 50, flags: usual, writeDelay: slowWrite, run: rollout(100)},
 		{name: "one-by-one", nodes: 50, flags: usual, run: oneByOne, charted: work},
 		{name: "small-rollouts", nodes: 50, flags: usual, run: smallRollouts, charted: work},
 		{name: "ordered", nodes: 50, flags: unlimited(coreControllers + ",statefulset"), run: ordered, charted: []figure{elapsed, cpu}},
-		{name: "jobs", nodes: 50, flags: usual, run: jobs(40, 50, 10), charted: work},
-		{name: "jobs-slow-writes", oursOnly: true, nodes: 50, flags: usual, writeDelay: slowWrite, run: jobs(40, 50, 10)},
-		{name: "chain", nodes: 50, flags: usual, run: jobs(1, 30, 1), charted: []figure{elapsed}},
-		sweep(1000, 1), sweep(1000, 5), sweep(1000, 20), sweep(100, 5), sweep(20, 5),
+		{name: "jobs", nodes: 50, flags: usual, run: manyJobs.run, charted: work},
+		{name: "jobs-slow-writes", oursOnly: true, nodes: 50, flags: usual, writeDelay: slowWrite, run: manyJobs.run},
+		{name: "chain", nodes: 50, flags: usual, run: jobLoad{jobs: 1, completions: 30, parallelism: 1}.run, charted: []figure{elapsed}},
+		sweep(tuning{qps: 1000, workers: 1}), sweep(tuning{qps: 1000, workers: 5}), sweep(tuning{qps: 1000, workers: 20}),
+		sweep(tuning{qps: 100, workers: 5}), sweep(tuning{qps: 20, workers: 5}),
 		{name: "daemons", nodes: 1000, flags: usual, run: daemons, charted: work},
-		{name: "fairness", flags: limited(coreControllers, 100), run: fairness, charted: []figure{worstWait}},
-		{name: "handover", flags: append(tuned(1000, 20), "--leader-elect=true"), run: handover, charted: []figure{elapsed}},
+		{name: "fairness", flags: flagsWithQPS(coreControllers, 100), run: fairness, charted: []figure{worstWait}},
+		{name: "handover", flags: append(slices.Clone(usual), "--leader-elect=true"), run: handover, charted: []figure{elapsed}},
 		{name: "endpoints", flags: unlimited("endpointslice"), run: endpoints, charted: []figure{medianDelay, cpu}},
 		{name: "autoscalers", flags: unlimited(autoscalerController), run: autoscalers, charted: []figure{requestsPerSync, cpuPerSync}},
 		{name: "autoscalers-default-flags", extra: true, once: true, flags: []string{"--controllers=" + autoscalerController}, run: autoscalers},
@@ -76,27 +77,29 @@ func everyController() string {
 }
 
 // sweep is a quarter of the rollout, since the whole would take many minutes at a low rate limit.
-func sweep(qps, workers int) benchmark {
+func sweep(t tuning) benchmark {
 	return benchmark{
-		name: fmt.Sprintf("sweep-qps%d-workers%d", qps, workers), extra: true, group: "sweep", oursOnly: true,
-		nodes: 50, flags: tuned(qps, workers), run: rollout(25),
+		name: fmt.Sprintf("sweep-qps%d-workers%d", t.qps, t.workers), extra: true, group: "sweep", oursOnly: true,
+		nodes: 50, flags: t.flags(), run: rollout(25),
 	}
 }
 
-func limited(controllers string, qps int) []string {
+func flagsWithQPS(controllers string, qps int) []string {
 	return []string{"--controllers=" + controllers, fmt.Sprint("--kube-api-qps=", qps), fmt.Sprint("--kube-api-burst=", qps)}
 }
 
-func tuned(qps, workers int) []string {
-	flags := limited(coreControllers, qps)
-	for _, kind := range []string{"deployment", "replicaset", "daemonset", "job"} {
-		flags = append(flags, fmt.Sprintf("--concurrent-%s-syncs=%d", kind, workers))
+type tuning struct{ qps, workers int }
+
+func (t tuning) flags() []string {
+	flags := flagsWithQPS(coreControllers, t.qps)
+	for kind := range strings.SplitSeq(coreControllers, ",") {
+		flags = append(flags, fmt.Sprintf("--concurrent-%s-syncs=%d", kind, t.workers))
 	}
 	return flags
 }
 
 func (b benchmark) called(name string) bool {
-	return name == b.name || name == b.group && name != "" || name == "all"
+	return name == b.name || (name == b.group && name != "") || name == "all"
 }
 
 func choose(list string) ([]benchmark, error) {

@@ -39,7 +39,7 @@ const (
 	inFlight = 8
 )
 
-// A cluster is a control plane with a side door into its etcd. That fills and empties it much faster than the API could.
+// A cluster is a control plane and a client of its etcd. Writing to etcd directly fills and empties it much faster than the API could.
 type cluster struct {
 	*controlplane.ControlPlane
 	version   string
@@ -59,13 +59,13 @@ func startCluster(ctx context.Context, programs controlplane.Programs, nodes int
 		return nil, err
 	}
 	c := &cluster{ControlPlane: plane, nodes: nodes}
-	if err := c.furnish(ctx); err != nil {
+	if err := c.populate(ctx); err != nil {
 		return nil, errors.Join(err, c.stop())
 	}
 	return c, nil
 }
 
-func (c *cluster) furnish(ctx context.Context) error {
+func (c *cluster) populate(ctx context.Context) error {
 	info, err := c.Client.Discovery().ServerVersion()
 	if err != nil {
 		return err
@@ -152,7 +152,7 @@ func (c *cluster) edit(ctx context.Context, kind object.Kind, count int, change 
 	return errors.Join(err, behind)
 }
 
-// etcdKey with no name is the prefix of a namespace.
+// etcdKey returns an object's key or, with an empty name, the prefix of all such keys in the namespace.
 func etcdKey(kind object.Kind, namespace, name string) string {
 	if kind == object.Node {
 		return "/registry/minions/" + name
@@ -187,7 +187,7 @@ type pointerTo[T any] interface {
 	object.API
 }
 
-// A goal is that count objects of a namespace, or the one with the name, have been seen to be done.
+// A goal is what await waits for: count objects of a namespace or, if name is set, that one object.
 type goal struct {
 	namespace, name string
 	count           int

@@ -64,7 +64,7 @@ func endpoints(ctx context.Context, t *trial) (sample, error) {
 func (c *cluster) addServices(ctx context.Context, pods, others int) error {
 	nodes := pods/podsPerNode + 1
 	err := forEach(nodes, func(i int) error {
-		_, err := c.Client.CoreV1().Nodes().Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: numbered("node", i)}}, metav1.CreateOptions{})
+		_, err := c.Client.CoreV1().Nodes().Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: nodeName(i)}}, metav1.CreateOptions{})
 		return err
 	})
 	return errors.Join(err,
@@ -73,7 +73,7 @@ func (c *cluster) addServices(ctx context.Context, pods, others int) error {
 		forEach(pods, func(i int) error {
 			from := template(largeService)
 			pod := &corev1.Pod{ObjectMeta: from.ObjectMeta, Spec: from.Spec}
-			pod.Name, pod.Spec.NodeName = numbered(largeService, i), numbered("node", i%nodes)
+			pod.Name, pod.Spec.NodeName = numbered(largeService, i), nodeName(i%nodes)
 			if err := c.create(ctx, fleetSpace, pod); err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ const (
 	objectsPerBatch = 500
 )
 
-// fleetSize describes a fleet. Its owners are ReplicaSets or, if they have old ones, Deployments with a large template.
+// fleetSize describes a fleet. Its owners are ReplicaSets or, if oldSetsEach is set, Deployments with a large template.
 type fleetSize struct{ owners, podsEach, oldSetsEach int }
 
 func runningPods(count int) fleetSize { return fleetSize{owners: count / 50, podsEach: 50} }
@@ -34,21 +34,21 @@ type fleet struct {
 	*cluster
 	size      fleetSize
 	nodeCount int
-	node      mould
+	node      prototype
 	// family is the first owner, and all that belongs to it.
-	family []mould
+	family []prototype
 }
 
-// A mould is a stored object.
-type mould struct {
+// A prototype is an object as etcd stores it, from which copies are made.
+type prototype struct {
 	kind              object.Kind
 	key, uid, encoded string
 }
 
-// cast returns the write of a copy, in which each old string in pairs is replaced by the new one that follows it.
-// The two must be of one length, which the encoding has recorded.
-func (m mould) cast(pairs ...string) clientv3.Op {
-	key, encoded := m.key, m.encoded
+// copyWith returns the write of a copy, in which each old string in pairs is replaced by the new one that follows it.
+// Both must have the same length, because protobuf stores the length of each string.
+func (p prototype) copyWith(pairs ...string) clientv3.Op {
+	key, encoded := p.key, p.encoded
 	for i := 0; i < len(pairs); i += 2 {
 		key, encoded = strings.ReplaceAll(key, pairs[i], pairs[i+1]), strings.ReplaceAll(encoded, pairs[i], pairs[i+1])
 	}
@@ -58,7 +58,7 @@ func (m mould) cast(pairs ...string) clientv3.Op {
 func ownerName(i int) string { return numbered("app", i) }
 func nodeName(i int) string  { return numbered("node", i) }
 
-// canGrowTo takes a nil fleet for none, which cannot grow.
+// canGrowTo reports whether adding owners can bring the fleet to that size. A nil fleet suits only a size with no owners.
 func (f *fleet) canGrowTo(size fleetSize) bool {
 	if f == nil {
 		return size.owners == 0
@@ -72,7 +72,7 @@ func startFleet(ctx context.Context, c *cluster, stock controlplane.Binary, size
 		return nil, err
 	}
 	defer simulator.Stop()
-	manager, err := c.StartManager(stock, limited(coreControllers, 1000)...)
+	manager, err := c.StartManager(stock, flagsWithQPS(coreControllers, 1000)...)
 	if err != nil {
 		return nil, err
 	}
@@ -82,17 +82,17 @@ func startFleet(ctx context.Context, c *cluster, stock controlplane.Binary, size
 	if err := f.createFirstOwner(ctx); err != nil {
 		return nil, errors.Join(err, manager.Err())
 	}
-	nodes, err := f.moulds(ctx, object.Node, "")
+	nodes, err := f.prototypes(ctx, object.Node, "")
 	if err != nil {
 		return nil, err
 	}
 	f.node = nodes[0]
 	for _, kind := range familyKinds() {
-		moulds, err := f.moulds(ctx, kind, fleetSpace)
+		prototypes, err := f.prototypes(ctx, kind, fleetSpace)
 		if err != nil {
 			return nil, err
 		}
-		f.family = append(f.family, moulds...)
+		f.family = append(f.family, prototypes...)
 	}
 	return f, nil
 }
@@ -113,8 +113,8 @@ func (f *fleet) createFirstOwner(ctx context.Context) error {
 	return createAndUpdate(ctx, f.cluster, fleetSpace, d, f.size.oldSetsEach, rolledOut)
 }
 
-// moulds returns the stored objects of a kind, but for those that are being deleted.
-func (f *fleet) moulds(ctx context.Context, kind object.Kind, namespace string) (moulds []mould, _ error) {
+// prototypes returns the stored objects of a kind, except those that are being deleted.
+func (f *fleet) prototypes(ctx context.Context, kind object.Kind, namespace string) (prototypes []prototype, _ error) {
 	found, err := f.etcd.Get(ctx, etcdKey(kind, namespace, ""), clientv3.WithPrefix())
 	if err != nil {
 		return nil, err
@@ -125,17 +125,17 @@ func (f *fleet) moulds(ctx context.Context, kind object.Kind, namespace string) 
 			return nil, fmt.Errorf("decoding %s: %w", stored.Key, err)
 		}
 		if obj := decoded.(metav1.Object); obj.GetDeletionTimestamp() == nil {
-			moulds = append(moulds, mould{kind: kind, key: string(stored.Key), uid: string(obj.GetUID()), encoded: string(stored.Value)})
+			prototypes = append(prototypes, prototype{kind: kind, key: string(stored.Key), uid: string(obj.GetUID()), encoded: string(stored.Value)})
 		}
 	}
-	return moulds, nil
+	return prototypes, nil
 }
 
 // grow adds owners, and the nodes for their pods, until there are that many.
 func (f *fleet) grow(ctx context.Context, owners int) error {
 	if missing := owners*f.size.podsEach/podsPerNode - f.nodeCount; missing > 0 {
 		err := f.edit(ctx, object.Node, missing, func(i int) clientv3.Op {
-			return f.node.cast(nodeName(0), nodeName(f.nodeCount+i), f.node.uid, newUID())
+			return f.node.copyWith(nodeName(0), nodeName(f.nodeCount+i), f.node.uid, newUID())
 		})
 		if err != nil {
 			return err
@@ -159,7 +159,7 @@ func (f *fleet) addOwners(ctx context.Context, count int) error {
 		}
 		for i, member := range f.family {
 			node := nodeName((f.size.owners*len(f.family) + i) % f.nodeCount)
-			copies[member.kind] = append(copies[member.kind], member.cast(append(pairs, nodeName(0), node)...))
+			copies[member.kind] = append(copies[member.kind], member.copyWith(append(pairs, nodeName(0), node)...))
 		}
 		f.size.owners++
 	}

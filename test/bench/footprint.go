@@ -43,7 +43,7 @@ func footprint(ctx context.Context, t *trial) (sample, error) {
 	return figures, err
 }
 
-// pair sets stock with all its default controllers against us and a stock that runs only the others.
+// pair compares the memory of stock with all its default controllers, and of our manager beside a stock that runs only the rest.
 func pair(ctx context.Context, t *trial) (sample, error) {
 	plugins, err := os.MkdirTemp("", "volume-plugins-")
 	if err != nil {

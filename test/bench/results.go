@@ -106,7 +106,7 @@ func (r *results) save(path string) error {
 	return os.WriteFile(path, append(data, '\n'), 0o644)
 }
 
-// merge replaces the earlier result of the same benchmark. One without runs of stock inherits those, if they are comparable.
+// merge replaces the earlier result of the same benchmark. If next has no runs of stock, it keeps the earlier ones from the same scale and machine.
 func (r *results) merge(next result) {
 	at := slices.IndexFunc(*r, func(old result) bool { return old.Name == next.Name && old.Kubernetes == next.Kubernetes })
 	if at >= 0 {

@@ -82,7 +82,7 @@ func (r *runner) measure(ctx context.Context, b benchmark) (result, error) {
 				measured.Ours = append(measured.Ours, figures)
 			}
 		}
-		// Neither may always have the warmer server.
+		// The binaries take turns at going first, so that neither always has the warmer server.
 		slices.Reverse(order)
 	}
 	return measured, nil

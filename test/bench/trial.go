@@ -40,8 +40,8 @@ type trial struct {
 
 type process struct {
 	*controlplane.Manager
-	// dismissed is set once its end is no failure.
-	dismissed atomic.Bool
+	// mayExit is set before the process is stopped on purpose, so that its exit does not abort the trial.
+	mayExit atomic.Bool
 }
 
 func (t *trial) scaled(count int) int { return scaled(count, t.runner.scale) }
@@ -59,7 +59,8 @@ func (t *trial) delayWrites(delay time.Duration) (err error) {
 
 // start starts a manager, with flags in place of the benchmark's own of the same name.
 func (t *trial) start(ctx context.Context, who contender, flags ...string) (_ *process, err error) {
-	if t.runner.profiles != "" && t.profiler == nil && who.name == t.runner.ours.name && len(t.processes) >= t.profileFrom {
+	mayBeProfiled := t.runner.profiles != "" && who.name == t.runner.ours.name && len(t.processes) >= t.profileFrom
+	if mayBeProfiled && t.profiler == nil {
 		if t.profiler, err = startProfiler(ctx, t.runner.profiles, t.name); err != nil {
 			return nil, err
 		}
@@ -72,7 +73,7 @@ func (t *trial) start(ctx context.Context, who contender, flags ...string) (_ *p
 	p := &process{Manager: manager}
 	t.processes = append(t.processes, p)
 	go func() {
-		if <-p.Exited(); !p.dismissed.Load() {
+		if <-p.Exited(); !p.mayExit.Load() {
 			t.abort(p.Err())
 		}
 	}()
@@ -151,21 +152,23 @@ func (t *trial) writesUntilQuiet(ctx context.Context, began time.Time) (figures 
 func countWrites(requests []controlplane.Request, since time.Time) sample {
 	figures := sample{writes: 0, conflicts: 0, events: 0, podsMade: 0}
 	for _, request := range requests {
-		switch {
-		case !request.IsWrite() || request.Namespace != workSpace && request.Namespace != fleetSpace || request.Time.Before(since):
-		case request.Resource == "events":
+		measured := (request.Namespace == workSpace || request.Namespace == fleetSpace) && !request.Time.Before(since)
+		if !measured || !request.IsWrite() {
+			continue
+		}
+		if request.Resource == "events" {
 			figures[events]++
-		default:
-			figures[writes]++
-			if request.Subresource == "status" {
-				figures[statuses]++
-			}
-			if request.Code == http.StatusConflict {
-				figures[conflicts]++
-			}
-			if request.Resource == "pods" && request.Code == http.StatusCreated {
-				figures[podsMade]++
-			}
+			continue
+		}
+		figures[writes]++
+		if request.Subresource == "status" {
+			figures[statuses]++
+		}
+		if request.Code == http.StatusConflict {
+			figures[conflicts]++
+		}
+		if request.Resource == "pods" && request.Code == http.StatusCreated {
+			figures[podsMade]++
 		}
 	}
 	return figures

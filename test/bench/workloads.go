@@ -91,23 +91,26 @@ func ordered(ctx context.Context, t *trial) (sample, error) {
 	})
 }
 
-// jobs runs Jobs whose pods succeed at once. A lone Job is scaled by its completions.
-func jobs(jobs, completions int, parallelism int32) runFunc {
-	return func(ctx context.Context, t *trial) (sample, error) {
-		count, size := t.scaled(jobs), int32(completions)
-		if jobs == 1 {
-			count, size = 1, int32(t.scaled(completions))
-		}
-		return t.measure(ctx, func() error {
-			err := forEach(count, func(i int) error { return t.create(ctx, workSpace, newJob(numbered("batch", i), size, parallelism)) })
-			if err != nil {
-				return err
-			}
-			return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, func(job *batchv1.Job) bool {
-				return job.Status.CompletionTime != nil && job.Status.Succeeded >= size
-			})
-		})
+// A jobLoad is some Jobs whose pods succeed at once.
+type jobLoad struct{ jobs, completions, parallelism int }
+
+// run scales the number of Jobs or, for a lone Job, its completions.
+func (l jobLoad) run(ctx context.Context, t *trial) (sample, error) {
+	count, size := t.scaled(l.jobs), int32(l.completions)
+	if l.jobs == 1 {
+		count, size = 1, int32(t.scaled(l.completions))
 	}
+	return t.measure(ctx, func() error {
+		err := forEach(count, func(i int) error {
+			return t.create(ctx, workSpace, newJob(numbered("batch", i), size, int32(l.parallelism)))
+		})
+		if err != nil {
+			return err
+		}
+		return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, func(job *batchv1.Job) bool {
+			return job.Status.CompletionTime != nil && job.Status.Succeeded >= size
+		})
+	})
 }
 
 // daemons creates a DaemonSet and, once it is available on every node, updates it.
@@ -122,13 +125,13 @@ func daemons(ctx context.Context, t *trial) (sample, error) {
 }
 
 // fairness scales five Deployments to 2,000 pods each, and meanwhile adds one of a single pod every two seconds.
-// It ends when all the small ones have reported their pod. The rate of pods shows that the large ones did not starve for it.
+// It ends when all the small ones have reported their pod. The rate of pods shows that the large ones were not starved meanwhile.
 func fairness(ctx context.Context, t *trial) (sample, error) {
 	const large, interval = 5, 2 * time.Second
 	if _, err := t.startWorking(ctx); err != nil {
 		return nil, err
 	}
-	if err := forEach(large, func(i int) error { return t.reported(ctx, numbered("large", i)) }); err != nil {
+	if err := forEach(large, func(i int) error { return t.createAndAwaitPod(ctx, numbered("large", i)) }); err != nil {
 		return nil, err
 	}
 	began, scaleUp := time.Now(), fmt.Sprintf(`{"spec":{"replicas":%d}}`, t.scaled(2000))
@@ -142,7 +145,7 @@ func fairness(ctx context.Context, t *trial) (sample, error) {
 		probes.Go(func() {
 			if errs[i] = pause(ctx, interval/2+time.Duration(i)*interval); errs[i] == nil {
 				asked := time.Now()
-				errs[i] = t.reported(ctx, numbered("small", i))
+				errs[i] = t.createAndAwaitPod(ctx, numbered("small", i))
 				waits[i] = time.Since(asked).Seconds()
 			}
 		})
@@ -153,8 +156,8 @@ func fairness(ctx context.Context, t *trial) (sample, error) {
 	return sample{worstWait: slices.Max(waits), podRate: countWrites(requests, began)[podsMade] / took.Seconds()}, errors.Join(append(errs, err)...)
 }
 
-// reported creates a Deployment of one pod, and waits until its status counts that pod.
-func (t *trial) reported(ctx context.Context, name string) error {
+// createAndAwaitPod creates a Deployment of one pod, and waits until its status counts that pod.
+func (t *trial) createAndAwaitPod(ctx context.Context, name string) error {
 	if err := t.create(ctx, workSpace, newDeployment(name, 1)); err != nil {
 		return err
 	}
@@ -176,7 +179,7 @@ func handover(ctx context.Context, t *trial) (sample, error) {
 		return nil, err
 	}
 	began := time.Now()
-	leader.dismissed.Store(true)
+	leader.mayExit.Store(true)
 	// The pod is asked for only once the leader cannot make it.
 	if err := errors.Join(leader.Stop(), t.create(ctx, workSpace, newReplicaSet("new", 1))); err != nil {
 		return nil, err

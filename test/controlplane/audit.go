@@ -139,9 +139,9 @@ func toRequest(event *auditv1.Event) Request {
 	if status := event.ResponseStatus; status != nil {
 		r.Code, r.Message = int(status.Code), status.Message
 	}
-	// Permissions on owner references are checked during admission, which leaves no decision.
-	if r.Code == http.StatusForbidden &&
-		(strings.Contains(r.Message, "cannot set blockOwnerDeletion") || strings.Contains(r.Message, "cannot set an ownerRef")) {
+	// Permissions on owner references are checked during admission, which records no decision in the audit log.
+	aboutOwner := strings.Contains(r.Message, "cannot set blockOwnerDeletion") || strings.Contains(r.Message, "cannot set an ownerRef")
+	if r.Code == http.StatusForbidden && aboutOwner {
 		r.Denied = true
 	}
 	return r

@@ -16,7 +16,7 @@ const supplyScript = "hack/control-plane.sh"
 // kube-controller-manager.
 type Programs string
 
-// FindPrograms asks hack/control-plane.sh for the programs, which installs them on first use.
+// FindPrograms gets the programs from hack/control-plane.sh, which installs them on first use.
 func FindPrograms(ctx context.Context) (Programs, error) {
 	root, err := checkoutRoot()
 	if err != nil {

@@ -1,7 +1,6 @@
 package faultproxy
 
 import (
-	"encoding/json"
 	"errors"
 	"maps"
 	"math/rand/v2"
@@ -10,12 +9,14 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/apiservice"
 )
 
 // Fault is what happens to one request.
 type Fault string
 
-// The faults. Under the first five, the server never sees the request.
+// The faults. From Throttle to Expire, the server never sees the request.
 const (
 	None     Fault = ""
 	Throttle Fault = "429 with Retry-After"
@@ -77,7 +78,7 @@ func (p *Proxy) Injected() map[Fault]int {
 	return maps.Clone(p.injected)
 }
 
-// Held counts the requests that were held back and that the server has yet to answer.
+// Held counts the requests that a fault has held, and that the server has yet to answer.
 func (p *Proxy) Held() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -109,18 +110,18 @@ func (p *Proxy) inflict(fault Fault, w http.ResponseWriter, r *http.Request) {
 		p.forward(w, r)
 	case Throttle:
 		w.Header().Set("Retry-After", "1")
-		answer(w, apierrors.NewTooManyRequests("injected", 1))
+		apiservice.ReplyError(w, apierrors.NewTooManyRequests("injected", 1))
 	case Fail:
-		answer(w, apierrors.NewInternalError(errors.New("injected")))
+		apiservice.ReplyError(w, apierrors.NewInternalError(errors.New("injected")))
 	case Lose:
 		hangUp()
 	case Unauthorized:
-		answer(w, apierrors.NewUnauthorized("injected"))
+		apiservice.ReplyError(w, apierrors.NewUnauthorized("injected"))
 	case Expire:
-		answer(w, apierrors.NewResourceExpired("injected"))
+		apiservice.ReplyError(w, apierrors.NewResourceExpired("injected"))
 	case StoreThenTimeOut:
 		p.forward(httptest.NewRecorder(), r)
-		answer(w, timeout)
+		apiservice.ReplyError(w, timeout)
 	case StoreThenHangUp:
 		p.forward(httptest.NewRecorder(), r)
 		hangUp()
@@ -133,11 +134,11 @@ func (p *Proxy) inflict(fault Fault, w http.ResponseWriter, r *http.Request) {
 			defer func() { _ = recover() }()
 			forward(httptest.NewRecorder(), r)
 		}()
-		answer(w, timeout)
+		apiservice.ReplyError(w, timeout)
 	}
 }
 
-// hold returns a forward that waits for the next Release.
+// hold returns a handler that waits for the next Release, and then forwards the request.
 func (p *Proxy) hold() http.HandlerFunc {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -150,12 +151,4 @@ func (p *Proxy) hold() http.HandlerFunc {
 		<-released
 		p.forward(w, r)
 	}
-}
-
-func answer(w http.ResponseWriter, err *apierrors.StatusError) {
-	status := err.Status()
-	status.APIVersion, status.Kind = "v1", "Status"
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(int(status.Code))
-	_ = json.NewEncoder(w).Encode(status) // The caller may be gone.
 }

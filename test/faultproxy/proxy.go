@@ -30,9 +30,9 @@ import (
 // Proxy passes everything on until it is given a Rule.
 type Proxy struct {
 	server *httptest.Server
-	// A TLS handshake cannot be passed on, so the proxy presents the certificate itself, for callers that did.
-	certificate        []byte
-	certified, tokened http.Handler
+	// A TLS handshake cannot be forwarded, so for a caller that presented this client certificate, the proxy presents it again.
+	certificate                         []byte
+	withCertificate, withoutCertificate http.Handler
 
 	mu       sync.Mutex
 	rule     Rule
@@ -45,11 +45,11 @@ type Proxy struct {
 	rewriter atomic.Pointer[strings.Replacer]
 	// writeDelay is a time.Duration.
 	writeDelay atomic.Int64
-	// busy counts the open connections and the requests that are not done with.
+	// busy counts the open connections and the unfinished requests. held counts the unfinished requests that a fault has held.
 	busy, held int
 }
 
-// Start reads the kubeconfig at from, and writes one at to that leads through the proxy.
+// Start starts a proxy for the kubeconfig at from. The copy that it writes at to leads through the proxy.
 func Start(from, to string) (*Proxy, error) {
 	config, err := clientcmd.BuildConfigFromFlags("", from)
 	if err != nil {
@@ -60,15 +60,15 @@ func Start(from, to string) (*Proxy, error) {
 		return nil, errors.New(from + " holds no client certificate")
 	}
 	p := &Proxy{certificate: block.Bytes, injected: map[Fault]int{}, released: make(chan struct{})}
-	if p.certified, err = p.upstream(config); err != nil {
+	if p.withCertificate, err = p.upstream(config); err != nil {
 		return nil, err
 	}
-	if p.tokened, err = p.upstream(rest.AnonymousClientConfig(config)); err != nil {
+	if p.withoutCertificate, err = p.upstream(rest.AnonymousClientConfig(config)); err != nil {
 		return nil, err
 	}
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
 	p.server.EnableHTTP2, p.server.TLS = true, &tls.Config{ClientAuth: tls.RequestClientCert}
-	p.server.Config.ConnState, p.server.Config.ErrorLog = p.countConnection, silent()
+	p.server.Config.ConnState, p.server.Config.ErrorLog = p.countConnection, discardingLogger()
 	p.server.StartTLS()
 	if err := p.writeKubeconfig(from, to); err != nil {
 		p.Close()
@@ -77,18 +77,18 @@ func Start(from, to string) (*Proxy, error) {
 	return p, nil
 }
 
-// silent is for the errors of broken connections, which are the point here.
-func silent() *log.Logger { return log.New(io.Discard, "", 0) }
+// discardingLogger drops the errors of broken connections, which are the point here.
+func discardingLogger() *log.Logger { return log.New(io.Discard, "", 0) }
 
 func (p *Proxy) upstream(config *rest.Config) (http.Handler, error) {
-	target, err := url.Parse(config.Host)
+	apiServer, err := url.Parse(config.Host)
 	if err != nil {
 		return nil, err
 	}
 	transport, err := rest.TransportFor(config)
 	return &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: transport, FlushInterval: -1,
-		ModifyResponse: p.modify, ErrorLog: silent(),
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(apiServer) }, Transport: transport, FlushInterval: -1,
+		ModifyResponse: p.modify, ErrorLog: discardingLogger(),
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { hangUp() },
 	}, err
 }
@@ -194,9 +194,9 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 	if shown := r.TLS.PeerCertificates; len(shown) > 0 && bytes.Equal(shown[0].Raw, p.certificate) {
-		p.certified.ServeHTTP(w, r)
+		p.withCertificate.ServeHTTP(w, r)
 	} else {
-		p.tokened.ServeHTTP(w, r)
+		p.withoutCertificate.ServeHTTP(w, r)
 	}
 }
 

@@ -36,7 +36,7 @@ type chunk struct {
 	due  time.Time
 }
 
-// intercept puts a delay line into the response, if it is to a watch.
+// intercept reroutes the body of a watch's response, so that SetLag can delay it and BreakWatches can cut it.
 func (ws *watches) intercept(response *http.Response) error {
 	info, _ := request.RequestInfoFrom(response.Request.Context())
 	if info.Verb != watchVerb {

@@ -21,11 +21,12 @@ func TestRecorderCatchesAPassingViolation(t *testing.T) {
 	leaving := first.DeepCopy()
 	leaving.DeletionTimestamp = new(metav1.Now())
 
-	r.record(first, false)
-	r.record(second, false)
-	r.record(leaving, false)
-	r.record(leaving, true)
-	r.record(second, true)
+	const exists, gone = false, true
+	r.record(first, exists)
+	r.record(second, exists)
+	r.record(leaving, exists)
+	r.record(leaving, gone)
+	r.record(second, gone)
 
 	Equal(t, "created", r.history.Created.Names(), []string{"first", "second"})
 	Equal(t, "deleted", r.history.Deleted.Names(), []string{"first", "second"})

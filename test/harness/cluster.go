@@ -132,11 +132,10 @@ func (c *cluster) sendMarker(ctx context.Context) (int64, error) {
 	return c.markerSent, err
 }
 
-// checkUnclaimedRequests covers the requests that fall in no scenario's namespace.
-func (c *cluster) checkUnclaimedRequests() error {
+func (c *cluster) checkRequestsOutsideScenarios() error {
 	requests, err := c.Requests()
 	for _, request := range requests {
-		if _, claimed := c.checked.Load(request.Namespace); !claimed {
+		if _, checked := c.checked.Load(request.Namespace); !checked {
 			err = errors.Join(err, offence(request))
 		}
 	}

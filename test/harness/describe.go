@@ -70,8 +70,6 @@ func (s *Scenario) describeWorkloads() []string {
 	return result
 }
 
-func describePods(pods Pods) string { return strings.Join(lines(pods, describePod), "\n") }
-
 func describePod(pod *corev1.Pod) string {
 	line := fmt.Sprintf("%s image=%s node=%s %s ready=%t", pod.Name, ImageOf(pod), NodeOf(pod), pod.Status.Phase, len(Pods{pod}.Ready()) == 1)
 	if owner := metav1.GetControllerOf(pod); owner != nil {

@@ -75,13 +75,7 @@ func (p Pods) Named(name string) *corev1.Pod {
 }
 
 // Names returns the pods' names, in the list's order.
-func (p Pods) Names() []string {
-	names := make([]string, len(p))
-	for i, pod := range p {
-		names[i] = pod.Name
-	}
-	return names
-}
+func (p Pods) Names() []string { return lines(p, (*corev1.Pod).GetName) }
 
 // ImageOf is the image of the pod's first container.
 func ImageOf(pod *corev1.Pod) string { return pod.Spec.Containers[0].Image }
@@ -89,8 +83,8 @@ func ImageOf(pod *corev1.Pod) string { return pod.Spec.Containers[0].Image }
 // NodeOf is the node that the pod is bound or pinned to, or "".
 func NodeOf(pod *corev1.Pod) string {
 	affinity := pod.Spec.Affinity
-	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil ||
-		affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+	hasRequiredAffinity := affinity != nil && affinity.NodeAffinity != nil && affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil
+	if pod.Spec.NodeName != "" || !hasRequiredAffinity {
 		return pod.Spec.NodeName
 	}
 	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {

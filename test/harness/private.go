@@ -30,21 +30,21 @@ func NewPrivateWith(t *testing.T, apiServerFlags map[string]string) *Private {
 	t.Helper()
 	t.Parallel()
 	pooled := <-suite.privateSlots
-	c := pooled
+	c, hasOwnFlags := pooled, len(apiServerFlags) > 0
 	t.Cleanup(func() {
 		// A failed scenario may have left its cluster in any state.
-		if c != nil && (t.Failed() || len(apiServerFlags) > 0) {
+		if c != nil && (t.Failed() || hasOwnFlags) {
 			if err := c.stop(); err != nil {
 				t.Error(err)
 			}
 			c = nil
 		}
-		if len(apiServerFlags) == 0 {
+		if !hasOwnFlags {
 			pooled = c
 		}
 		suite.privateSlots <- pooled
 	})
-	if c == nil || len(apiServerFlags) > 0 {
+	if c == nil || hasOwnFlags {
 		var err error
 		if c, err = suite.startCluster(apiServerFlags); err != nil {
 			t.Fatal(err)
@@ -52,7 +52,6 @@ func NewPrivateWith(t *testing.T, apiServerFlags map[string]string) *Private {
 	}
 	s := newScenario(t, c)
 	s.private = true
-	s.mustRun = func() []*controlplane.Manager { return nil }
 	p := &Private{Scenario: s, ControlPlane: c.ControlPlane}
 	t.Cleanup(p.killManagers)
 	return p
@@ -82,7 +81,7 @@ func (p *Private) StartStock(flags ...string) *controlplane.Manager {
 	return p.start(func() (controlplane.Binary, error) { return suite.binary("stock") }, flags)
 }
 
-// StartStockAs is StartStock for a stock that is built into another program, which gives it that field manager.
+// StartStockAs is StartStock for a stock that is built into another program, and so has that program's name as its field manager.
 func (p *Private) StartStockAs(program string, flags ...string) *controlplane.Manager {
 	p.t.Helper()
 	binary, err := suite.binary("stock")

@@ -77,7 +77,8 @@ func (r *recorder) record(pod *corev1.Pod, gone bool) {
 	if !known {
 		r.history.Created = append(r.history.Created, pod)
 	}
-	if (gone || pod.DeletionTimestamp != nil) && (!known || before.DeletionTimestamp == nil) {
+	isDeleted, wasDeleted := gone || pod.DeletionTimestamp != nil, known && before.DeletionTimestamp != nil
+	if isDeleted && !wasDeleted {
 		r.history.Deleted = append(r.history.Deleted, pod)
 	}
 	r.pods[pod.UID] = pod
@@ -94,7 +95,7 @@ func (r *recorder) check(when string) {
 	pods := slices.SortedFunc(maps.Values(r.pods), func(a, b *corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
 	for _, invariant := range r.invariants {
 		if !invariant.holds(pods) {
-			r.violation = fmt.Errorf("%q was false %s:\n%s", invariant.what, when, describePods(pods))
+			r.violation = fmt.Errorf("%q was false %s:\n%s", invariant.what, when, strings.Join(lines(pods, describePod), "\n"))
 			r.invariants = nil
 			return
 		}

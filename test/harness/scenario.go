@@ -39,9 +39,8 @@ type Scenario struct {
 	canaries int
 	ownNodes int
 
-	// managers are all that have served the scenario; mustRun tells which must not have ended.
+	// managers are all that have served the scenario, including those that have ended.
 	managers []*controlplane.Manager
-	mustRun  func() []*controlplane.Manager
 	// firstRequest is where the scenario's part of the audit log starts.
 	firstRequest int
 	private      bool
@@ -61,7 +60,6 @@ func New(t *testing.T) *Scenario {
 	}
 	s := newScenario(t, c)
 	s.managers = []*controlplane.Manager{c.sharedManager}
-	s.mustRun = func() []*controlplane.Manager { return s.managers }
 	return s
 }
 
@@ -77,7 +75,7 @@ func newScenario(t *testing.T, c *cluster) *Scenario {
 	c.scenarios.Store(s.Namespace, s)
 	c.checked.Store(s.Namespace, true)
 	t.Cleanup(s.clear)
-	t.Cleanup(s.judge)
+	t.Cleanup(s.runFinalChecks)
 	return s
 }
 
@@ -128,8 +126,8 @@ func (s *Scenario) Tolerate(match func(controlplane.Request) bool) {
 	s.tolerated = append(s.tolerated, match)
 }
 
-// judge applies the checks that hold for every scenario.
-func (s *Scenario) judge() {
+// runFinalChecks applies the checks that hold for every scenario.
+func (s *Scenario) runFinalChecks() {
 	defer func() {
 		if s.t.Failed() {
 			s.t.Log(s.describe())
@@ -146,7 +144,7 @@ func (s *Scenario) judge() {
 	}
 }
 
-// checkNoPanic reads the logs, since a manager outlives a panic. Only that of a pass names its namespace, so any other fails every scenario.
+// checkNoPanic reads the logs, since a manager outlives a panic. Only a pass's panic names a namespace, so any other panic fails every scenario.
 func (s *Scenario) checkNoPanic() {
 	for _, manager := range s.managers {
 		for line := range strings.Lines(manager.Log()) {
@@ -168,8 +166,8 @@ func showsPanic(line, namespace string) bool {
 func (s *Scenario) checkHealth() {
 	s.t.Helper()
 	s.Must(s.recorder.takeViolation())
-	for _, manager := range s.mustRun() {
-		s.Must(manager.Err())
+	if !s.private { // A private scenario ends its managers on purpose.
+		s.Must(s.cluster.sharedManager.Err())
 	}
 }
 

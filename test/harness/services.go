@@ -12,7 +12,7 @@ import (
 )
 
 // Endpoints is the API type, which is deprecated but still served.
-type Endpoints = corev1.Endpoints //nolint:staticcheck // See above.
+type Endpoints = corev1.Endpoints //nolint:staticcheck // Naming the deprecated type once spares the scenarios this directive.
 
 // Service selects app=<name>, and has one port without a name, from 80 to 8080.
 func Service(name string) *corev1.Service {

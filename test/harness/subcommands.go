@@ -1,13 +1,11 @@
 package harness
 
-import (
-	"os/exec"
-)
+import "os/exec"
 
 // Kubeconfig is the path of an administrator's kubeconfig, for a program that a scenario runs.
 func (s *Scenario) Kubeconfig() string { return s.cluster.Kubeconfig }
 
-// Subcommand runs one of our binary's in the namespace, and returns what it printed and its exit status.
+// Subcommand runs a subcommand of our binary in the namespace, and returns what it printed and its exit status.
 func (s *Scenario) Subcommand(args ...string) (printed string, code int) {
 	s.t.Helper()
 	ours, err := suite.ours()

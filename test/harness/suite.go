@@ -111,12 +111,12 @@ func (s *suiteState) startShared() (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.sharedManager, err = c.startManager(binary, withAdditions(binary), FastAutoscalers)
+	c.sharedManager, err = c.startManager(binary, sharedControllersFlag(binary), FastAutoscalers)
 	return c, err
 }
 
-// withAdditions returns the --controllers flag that adds those which the shared scenarios need to what a binary runs anyway.
-func withAdditions(binary controlplane.Binary) string {
+// sharedControllersFlag returns a --controllers flag with what the binary runs anyway, and what the shared scenarios need besides.
+func sharedControllersFlag(binary controlplane.Binary) string {
 	const prefix, added = "--controllers=", ",endpointslice,endpoint,horizontalpodautoscaling,disruption"
 	for _, flag := range binary.Flags {
 		if strings.HasPrefix(flag, prefix) {
@@ -130,7 +130,7 @@ func (s *suiteState) stop() error {
 	var errs []error
 	for _, c := range s.clusters {
 		if c.sharedManager != nil {
-			errs = append(errs, c.sharedManager.Err(), c.checkUnclaimedRequests())
+			errs = append(errs, c.sharedManager.Err(), c.checkRequestsOutsideScenarios())
 		}
 		errs = append(errs, c.stop())
 	}

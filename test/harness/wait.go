@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,9 +15,9 @@ import (
 
 const (
 	// patience bounds every wait. Only a failing scenario uses it up.
-	patience  = 2 * time.Minute
-	firstPoll = 20 * time.Millisecond
-	lastPoll  = 400 * time.Millisecond
+	patience     = 2 * time.Minute
+	shortestPoll = 20 * time.Millisecond
+	longestPoll  = 400 * time.Millisecond
 )
 
 func (s *Scenario) withPatience() (context.Context, context.CancelFunc) {
@@ -29,7 +28,7 @@ func (s *Scenario) withPatience() (context.Context, context.CancelFunc) {
 func (s *Scenario) Eventually(what string, holds func() bool) {
 	s.t.Helper()
 	deadline := time.Now().Add(patience)
-	for pause := firstPoll; !holds(); pause = min(pause*3/2, lastPoll) {
+	for pause := shortestPoll; !holds(); pause = min(pause*3/2, longestPoll) {
 		s.checkHealth()
 		if time.Now().After(deadline) {
 			s.t.Fatalf("waited %s for %s", patience, what)
@@ -82,10 +81,10 @@ func (s *Scenario) AwaitEvent(object client.Object, reason, text string) *corev1
 // Settle returns once the controller of the object's kind has dealt with all that
 // has happened, so that a scenario can show that something did not happen.
 //
-// It sends a canary of that kind, in another namespace, down the same watches,
-// queue and batching delays, and repeats that until the manager has written
-// nothing in the scenario's namespace meanwhile. It does not wait for timers,
-// such as a back-off or minReadySeconds.
+// It creates a canary, a small object of that kind in another namespace, which goes
+// through the same watches, queue and batching delays. It repeats that until the manager
+// has written nothing in the scenario's namespace meanwhile. It does not wait for
+// timers, such as a back-off or minReadySeconds.
 func (s *Scenario) Settle(kind client.Object, more ...client.Object) {
 	s.t.Helper()
 	s.Eventually("the manager to stop writing", func() bool {
@@ -122,7 +121,7 @@ func (s *Scenario) sendCanary(kind client.Object) {
 
 	leftovers := []client.Object{&corev1.Pod{}}
 	if _, ok := canary.(*appsv1.Deployment); ok {
-		leftovers = slices.Insert(leftovers, 0, client.Object(&appsv1.ReplicaSet{}))
+		leftovers = []client.Object{&appsv1.ReplicaSet{}, &corev1.Pod{}}
 	}
 	s.Delete(canary)
 	for _, kind := range leftovers {

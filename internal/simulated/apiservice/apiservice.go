@@ -46,8 +46,8 @@ type Server struct {
 	created []string
 }
 
-// Start registers apis with the API server, by way of a Service of that name in kube-system, and returns once it passes
-// requests on. handler gets all requests but those for discovery. The caller must Stop the server.
+// Start registers apis with the API server, by way of a Service of that name in kube-system, and returns once the API server
+// forwards requests. handler gets all requests but those for discovery. The caller must Stop the server.
 func Start(ctx context.Context, config *rest.Config, name string, handler http.Handler, apis ...API) (*Server, error) {
 	clientset, err := kubernetes.NewForConfig(config)
 	if err != nil {
@@ -116,7 +116,7 @@ func (s *Server) applyAPIService(ctx context.Context, api schema.GroupVersion, s
 	return err
 }
 
-// Stop deletes the APIServices, as one that nobody serves keeps namespaces from being deleted, and then closes the port.
+// Stop deletes the Service and the APIServices, and closes the port. An APIService that nobody serves would block namespace deletion.
 func (s *Server) Stop(ctx context.Context) error {
 	var errs []error
 	for _, path := range s.created {
@@ -138,4 +138,13 @@ func (s *Server) Close() {
 func Reply(w http.ResponseWriter, obj runtime.Object) {
 	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
 	_ = json.NewEncoder(w).Encode(obj) // It fails only if the client has left.
+}
+
+// ReplyError sends err as a Status with its code, as the API server would.
+func ReplyError(w http.ResponseWriter, err *apierrors.StatusError) {
+	status := err.Status()
+	status.APIVersion, status.Kind = "v1", "Status"
+	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
+	w.WriteHeader(int(status.Code))
+	Reply(w, &status)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// Autoscaler is the controller that is of no use without metrics.
+	// Autoscaler names the HorizontalPodAutoscaler controller, which is of no use without metrics.
 	Autoscaler = "horizontalpodautoscaling"
 	// A real cluster's 15 s would be most of a test's time.
 	autoscalerPeriodFlag, autoscalerPeriod = "horizontal-pod-autoscaler-sync-period", "1s"

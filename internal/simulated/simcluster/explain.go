@@ -15,10 +15,10 @@ import (
 
 const explainTimeout = 15 * time.Second
 
-// Explain says why each unhealthy workload of a namespace, or with "" of all, is stuck. If it cannot, it says why not.
+// Explain says why each unhealthy workload of a namespace is stuck; "" means all namespaces. Its own failure is returned as text too.
 func (c *Cluster) Explain(ctx context.Context, namespace string) string {
 	if ctx.Err() != nil {
-		ctx = context.WithoutCancel(ctx) // It is often the one whose timeout is to be explained.
+		ctx = context.WithoutCancel(ctx) // Callers often pass the very context whose timeout they want explained.
 	}
 	ctx, cancel := context.WithTimeout(logr.NewContext(ctx, c.options.Logger), explainTimeout)
 	defer cancel()

@@ -21,9 +21,9 @@ import (
 )
 
 const (
-	// This is kube-controller-manager's, for a lease that names no duration.
+	// A lease that names no duration is taken to have kube-controller-manager's default.
 	usualLeaseSeconds = 15
-	// sampleSize is enough, since each node and namespace of a real cluster has its sign.
+	// sampleSize limits the lists of nodes and leases. In a real cluster every node shows a sign, so a few are enough.
 	sampleSize = 100
 )
 
@@ -76,8 +76,8 @@ func liveLease(ctx context.Context, client kubernetes.Interface) (sign string, e
 	return "", nil
 }
 
-// publishedRootCA is the sign of a cluster that has no node yet, and whose stock holds no lease. A suite may supply
-// this ConfigMap by hand, but in a namespace of its own.
+// publishedRootCA detects a real cluster that has no node yet, and whose controller manager holds no lease. A test suite
+// may create this ConfigMap itself, but only in its own namespaces.
 func publishedRootCA(ctx context.Context, client kubernetes.Interface) (sign string, err error) {
 	const name = "kube-root-ca.crt"
 	published, err := client.CoreV1().ConfigMaps(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + name})

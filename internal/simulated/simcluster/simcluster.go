@@ -1,5 +1,5 @@
 // Package simcluster runs the controllers, the simulated nodes and their metrics on a bare API server, all in this process.
-// Package testcluster and the command of that name are its two faces.
+// Both pkg/testcluster and cmd/testcluster are built on it.
 package simcluster
 
 import (
@@ -58,7 +58,7 @@ type Cluster struct {
 	Nodes *simnode.Simulator
 
 	options Options
-	// config is the caller's. Its connections outlast Stop.
+	// config is a copy of the caller's. Stop does not close its connections, so Explain works afterwards too.
 	config  *rest.Config
 	core    corev1client.CoreV1Interface
 	metrics *apiservice.Server
@@ -106,11 +106,11 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 	}
 	since := time.Now()
 	c.controllers.Go(func() { controllers.Watch(ctx) })
-	// The nodes come first. If a cluster runs here already they fail, and its metrics are left alone.
+	// The nodes start first: if another cluster serves this server, registering them fails before we touch its APIService.
 	if err := c.Nodes.Start(ctx, config); err != nil {
 		return err
 	}
-	// This is quicker before the garbage collector opens a watch of every resource.
+	// Registering the APIService is quicker before the garbage collector opens a watch of every resource.
 	if err := c.serveMetrics(ctx, config); err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (p *addressPool) next() netip.Addr {
 	return p.last
 }
 
-// skipPast takes note of an address that an earlier simulation may have handed out.
+// skipPast makes the pool go on after an address that is in use, as from an earlier simulation.
 func (p *addressPool) skipPast(address string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

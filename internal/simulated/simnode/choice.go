@@ -15,7 +15,7 @@ import (
 // FateAnnotation holds a pod's fate, as ParseFate reads it. On a node, its one value is "failed".
 const FateAnnotation = optin.Fate
 
-// fateOf lays the pod's annotation over Options.Fate, and that over its commands.
+// fateOf combines three sources of a pod's fate. Its annotation wins over Options.Fate, which wins over its commands.
 // The fate is usable even with an error, which says what was left out of it.
 func (s *Simulator) fateOf(pod *corev1.Pod) (Fate, error) {
 	var problems []error
@@ -42,8 +42,8 @@ func (s *Simulator) fateOf(pod *corev1.Pod) (Fate, error) {
 	return fate.resolve(pod), errors.Join(problems...)
 }
 
-// layered is upper over lower. An outcome in upper replaces only those of the main containers: what lower says of
-// init containers, and of any container's usage, stays.
+// layered is Fate.over, except that an outcome in upper replaces only the outcomes of the main containers.
+// What lower says of init containers, and of any container's usage, stays.
 func layered(pod *corev1.Pod, upper, lower Fate) Fate {
 	fate := upper.over(lower)
 	for name, below := range lower.containers.all() {
@@ -57,7 +57,8 @@ func layered(pod *corev1.Pod, upper, lower Fate) Fate {
 	return fate
 }
 
-// withTiming gives the commands of a pod that is to exit the delay and the message of its fate, where they have none.
+// withTiming applies to a pod whose fate is to exit. Each main container whose command exits gets the fate's message
+// and, unless the command sleeps, the fate's delay.
 func withTiming(pod *corev1.Pod, commands, fate Fate) Fate {
 	if fate.resolve(pod).outcome != exit {
 		return commands // The delay comes before any container starts.

@@ -11,7 +11,8 @@ import (
 // syncClaim makes a pending claim look provisioned. No PersistentVolume stands behind it.
 func (s *Simulator) syncClaim(ctx context.Context, name types.NamespacedName) error {
 	claim, found := s.claims.Lookup(name.Namespace, name.Name)
-	if s.options.NoVolumes || !found || claim.Status.Phase != corev1.ClaimPending || claim.DeletionTimestamp != nil {
+	needsVolume := found && claim.Status.Phase == corev1.ClaimPending && claim.DeletionTimestamp == nil
+	if s.options.NoVolumes || !needsVolume {
 		return nil
 	}
 	claim = editableCopy(claim)

@@ -24,7 +24,8 @@ func fateOfCommands(pod *corev1.Pod) (fate Fate) {
 }
 
 func fateOfCommand(words []string) (_ Fate, known bool) {
-	if len(words) == 3 && slices.Contains([]string{"sh", "bash", "ash", "dash"}, path.Base(words[0])) && words[1] == "-c" {
+	isShellScript := len(words) == 3 && slices.Contains([]string{"sh", "bash", "ash", "dash"}, path.Base(words[0])) && words[1] == "-c"
+	if isShellScript {
 		script := strings.TrimSuffix(strings.TrimSpace(words[2]), ";")
 		if strings.ContainsAny(script, "\n;&|") {
 			return Fate{}, false

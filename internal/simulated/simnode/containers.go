@@ -56,9 +56,9 @@ func (s containerState) hasStarted() bool { return s.Waiting == nil || s.lastExi
 func (s containerState) succeeded() bool  { return s.Terminated != nil && s.Terminated.ExitCode == 0 }
 func (s containerState) failed() bool     { return s.Terminated != nil && s.Terminated.ExitCode != 0 }
 
-// letsNextStart tells whether an init container in this state is out of the way.
+// letsNextStart tells whether an init container in this state lets the next container start.
 func (s containerState) letsNextStart(container corev1.Container) bool {
-	return s.succeeded() || isSidecar(container) && s.hasStarted()
+	return s.succeeded() || (isSidecar(container) && s.hasStarted())
 }
 
 func isSidecar(initContainer corev1.Container) bool {
@@ -89,7 +89,7 @@ func (r *report) allIn(state containerState) containerStates {
 	return containerStates{slices.Repeat(one, len(r.pod.Spec.InitContainers)), slices.Repeat(one, len(r.pod.Spec.Containers))}
 }
 
-// playContainers runs the init containers one after another, and then the others together, for age in all.
+// playContainers returns the containers' states age after the first began. Init containers run in turn, then the others together.
 func (r *report) playContainers(age time.Duration) containerStates {
 	states := r.allIn(waiting(reasonInitializing, ""))
 	for i, container := range r.pod.Spec.InitContainers {
@@ -130,11 +130,11 @@ func (r *report) playContainers(age time.Duration) containerStates {
 
 // play returns the state of a container whose turn came age ago.
 func (r *report) play(container corev1.Container, fate Fate, policy corev1.RestartPolicy, age time.Duration) containerState {
-	restarts := policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && fate.exitCode != 0
+	restarts := policy == corev1.RestartPolicyAlways || (policy == corev1.RestartPolicyOnFailure && fate.exitCode != 0)
 	before := r.statusBefore(container.Name)
 	if ended := before.State.Terminated; ended != nil && policy != corev1.RestartPolicyAlways {
 		if ended.ExitCode == 0 || policy == corev1.RestartPolicyNever {
-			return terminated(ended) // No later fate brings it back.
+			return terminated(ended) // The restart policy forbids a restart, even if the fate has changed.
 		}
 	}
 	due := r.hasPassed(fate.delay, age)
@@ -170,7 +170,7 @@ func (r *report) restarting(fate Fate, elapsed time.Duration) containerState {
 	return state
 }
 
-// stopContainers ends those that have not ended. One that waits for a restart keeps its last exit.
+// stopContainers ends the containers that have not ended. One that waits for a restart keeps its last exit.
 func (r *report) stopContainers(states containerStates, exitCode int32) containerStates {
 	stop := func(state *containerState, container corev1.Container, exitCode int32) {
 		switch before := r.statusBefore(container.Name).State.Terminated; {
@@ -182,7 +182,7 @@ func (r *report) stopContainers(states containerStates, exitCode int32) containe
 			*state = exited(Exit(exitCode))
 		}
 	}
-	// Those behind an init container that has not finished never ran.
+	// The containers behind an init container that has not finished never ran.
 	initializing := false
 	for i, container := range r.pod.Spec.InitContainers {
 		switch before := r.statusBefore(container.Name); {

@@ -39,7 +39,7 @@ func (e events) fromNodeController(about object.API, eventType, reason, message 
 // fromKubelet is about one container, or about the pod if container is "".
 func (e events) fromKubelet(pod *corev1.Pod, container, eventType, reason, message string) {
 	var fieldPath string
-	if slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == container }) {
+	if isInitContainer(pod, container) {
 		fieldPath = "spec.initContainers{" + container + "}"
 	} else if container != "" {
 		fieldPath = "spec.containers{" + container + "}"
@@ -49,9 +49,6 @@ func (e events) fromKubelet(pod *corev1.Pod, container, eventType, reason, messa
 
 // stopping announces the end of the containers that run.
 func (e events) stopping(pod *corev1.Pod) {
-	if e.broadcaster == nil {
-		return
-	}
 	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
 		if status.State.Running != nil {
 			e.fromKubelet(pod, status.Name, corev1.EventTypeNormal, "Killing", "Stopping container "+status.Name)
@@ -75,14 +72,18 @@ func (e events) reported(r *report) {
 	for _, status := range r.status.ContainerStatuses {
 		before := r.statusBefore(status.Name)
 		e.containerChanged(r.pod, before, status)
-		if status.State.Running != nil && !status.Ready && (before.State.Running == nil || before.Ready) {
+		if failsReadiness(status) && !failsReadiness(before) {
 			e.fromKubelet(r.pod, status.Name, corev1.EventTypeWarning, "Unhealthy", "Readiness probe failed")
 		}
 	}
 }
 
+func failsReadiness(c corev1.ContainerStatus) bool { return c.State.Running != nil && !c.Ready }
+
 func (e events) containerChanged(pod *corev1.Pod, before, now corev1.ContainerStatus) {
-	if now.ContainerID != "" && now.ContainerID != before.ContainerID && (before.State.Running == nil || now.State.Running != nil) {
+	hasNewID := now.ContainerID != "" && now.ContainerID != before.ContainerID
+	justStopped := before.State.Running != nil && now.State.Running == nil
+	if hasNewID && !justStopped {
 		e.fromKubelet(pod, now.Name, corev1.EventTypeNormal, "Pulled", fmt.Sprintf("Container image %q already present on machine", now.Image))
 		e.fromKubelet(pod, now.Name, corev1.EventTypeNormal, "Created", "Created container: "+now.Name)
 		e.fromKubelet(pod, now.Name, corev1.EventTypeNormal, "Started", "Started container "+now.Name)

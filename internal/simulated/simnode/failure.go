@@ -52,14 +52,14 @@ func isUnreachableTaint(taint corev1.Taint) bool { return taint.Key == corev1.Ta
 // followAnnotation fails or restores a node as its annotation asks, and returns it as it is then.
 func (s *Simulator) followAnnotation(ctx context.Context, node *corev1.Node) (_ *corev1.Node, err error) {
 	value, annotated := node.Annotations[FateAnnotation]
-	fail := squeeze(value) == nodeFailed
+	fail := normalize(value) == nodeFailed
 	if annotated && !fail {
 		s.warnOnce(node, fmt.Errorf("ignoring the annotation %s=%q: a node's only fate is %q", FateAnnotation, value, nodeFailed))
 	}
 	if fail == hasFailed(node) {
 		return node, nil
 	}
-	// The conditions come last, as they say that all is done.
+	// The taints are written before the Ready condition, because hasFailed reads only the condition.
 	node, now := editableCopy(node), metav1.Now()
 	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, isUnreachableTaint)
 	if fail {
@@ -102,7 +102,7 @@ func (s *Simulator) evictFromFailedNode(ctx context.Context, pod *corev1.Pod, no
 		s.events.fromNodeController(pod, corev1.EventTypeWarning, "NodeNotReady", "Node is not ready")
 	}
 	if sent || err != nil || !evict {
-		return err
+		return err // After a status write, the next sync deletes the pod.
 	}
 	err = s.client.Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(pod.UID))})
 	if err == nil {

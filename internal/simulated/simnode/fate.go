@@ -121,7 +121,7 @@ func Rejected(reason string) Fate { return Fate{outcome: rejected, reason: reaso
 // LeaveAlone binds the pod to a node and writes no status until it is deleted.
 func LeaveAlone() Fate { return Fate{outcome: leaveAlone} }
 
-// After puts the fate off until d after the pod got its node, or this outcome if that was later.
+// After delays the outcome by d, counted from when the pod got its node or this outcome, whichever was later.
 // Meanwhile a pod that will exit or be evicted runs and is ready, and any other is starting.
 func (f Fate) After(d time.Duration) Fate {
 	f.delay = d
@@ -146,7 +146,7 @@ func (f Fate) WithMessage(message string) Fate {
 	return f
 }
 
-// WithUsage sets the CPU and the memory that are used, as far as usage names them.
+// WithUsage sets the CPU and the memory that are used. A resource that usage lacks stays as it is.
 func (f Fate) WithUsage(usage corev1.ResourceList) Fate {
 	if cpu, named := usage[corev1.ResourceCPU]; named {
 		f.milliCPU = setTo(cpu.MilliValue())
@@ -175,7 +175,7 @@ func (f Fate) HoldTermination() Fate {
 	return f
 }
 
-// over fills in from base what f leaves open. An outcome brings its own timing and details, and its own containers.
+// over fills in from base what f leaves open. If f has an outcome, it takes from base only the usage and how the pod stops.
 func (f Fate) over(base Fate) Fate {
 	f.stopDelay, f.held = cmp.Or(f.stopDelay, base.stopDelay), f.held || base.held
 	f.milliCPU, f.memoryBytes = cmp.Or(f.milliCPU, base.milliCPU), cmp.Or(f.memoryBytes, base.memoryBytes)
@@ -202,7 +202,7 @@ func (f Fate) resolve(pod *corev1.Pod) Fate {
 	return f
 }
 
-// outcomes is the fate without its timing and details. A pod's clock starts anew when this changes.
+// outcomes returns the fate without its timing and details. A pod's delay starts anew when its outcomes change.
 func (f Fate) outcomes() Fate {
 	bare := Fate{outcome: f.outcome, exitCode: f.exitCode}
 	for name, fate := range f.containers.all() {
@@ -221,7 +221,7 @@ func (f Fate) startDelay() time.Duration {
 	return f.delay
 }
 
-// check finds what no pod can do.
+// check fails for a fate that cannot be acted out.
 func (f Fate) check() error {
 	if shortest := min(f.delay, f.stopDelay.value); shortest < 0 {
 		return fmt.Errorf("the duration %s is negative", shortest)
@@ -233,8 +233,9 @@ func (f Fate) check() error {
 		return fmt.Errorf("the usage %d is negative", lowest)
 	}
 	for name, fate := range f.containers.all() {
-		forPods := fate.outcome == unschedulable || fate.outcome == evicted || fate.outcome == rejected || fate.outcome == leaveAlone
-		if forPods || fate.stopDelay.isSet || fate.containers != (containerList{}) {
+		podOutcome := fate.outcome == unschedulable || fate.outcome == evicted || fate.outcome == rejected || fate.outcome == leaveAlone
+		podDetail := fate.stopDelay.isSet || fate.containers != (containerList{})
+		if podOutcome || podDetail {
 			return fmt.Errorf("container %q has a fate that only a whole pod can have: unschedulable, evicted, manual, a time to stop, or containers", name)
 		}
 		if err := fate.check(); err != nil {

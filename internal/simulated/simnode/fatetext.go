@@ -17,7 +17,7 @@ const fateWords = "ready, never-ready, exit=CODE, crash-loop, oom-killed, image-
 	"after=DURATION, stop=DURATION, reason=WORD, message=TEXT, cpu=QUANTITY, memory=QUANTITY and container=NAME"
 
 var (
-	// A mark in double quotes separates nothing.
+	// A semicolon or a comma in double quotes separates nothing.
 	fatePart     = regexp.MustCompile(`(?:"[^"]*"|[^;"])+`)
 	fateItem     = regexp.MustCompile(`(?:"[^"]*"|[^,"])+`)
 	usagePattern = regexp.MustCompile(`^([0-9]{1,13}(?:\.[0-9]+)?)([kmgt]i?)?$`)
@@ -87,7 +87,7 @@ func (r *fateReader) read(part string) error {
 
 func (r *fateReader) readItem(item string) (err error) {
 	word, value, hasValue := strings.Cut(item, "=")
-	word = strings.NewReplacer("-", "", "_", "").Replace(squeeze(word))
+	word = strings.NewReplacer("-", "", "_", "").Replace(normalize(word))
 	if value = strings.Trim(strings.TrimSpace(value), `"`); hasValue && value == "" {
 		return errors.New("the value is missing")
 	}
@@ -148,11 +148,11 @@ func (r *fateReader) setOutcome(fate Fate) error {
 	return nil
 }
 
-// squeeze drops all spacing and letter case.
-func squeeze(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), "")) }
+// normalize drops all spacing and letter case.
+func normalize(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), "")) }
 
 func parseDelay(text string) (time.Duration, error) {
-	delay, err := time.ParseDuration(squeeze(text))
+	delay, err := time.ParseDuration(normalize(text))
 	if err != nil || delay < 0 {
 		return 0, errors.New("want a duration such as 500ms or 2s")
 	}
@@ -177,8 +177,8 @@ func parseReason(text string) (string, error) {
 
 // parseCPU reads "M" as "m" too: no pod uses millions of cores.
 func parseCPU(text string) (optional[int64], error) {
-	match := usagePattern.FindStringSubmatch(squeeze(text))
-	if match == nil || match[2] != "" && match[2] != "m" {
+	match := usagePattern.FindStringSubmatch(normalize(text))
+	if match == nil || (match[2] != "" && match[2] != "m") {
 		return optional[int64]{}, errors.New("want cores such as 1.5, or millicores such as 250m")
 	}
 	quantity, err := resource.ParseQuantity(match[0])
@@ -187,7 +187,7 @@ func parseCPU(text string) (optional[int64], error) {
 
 // parseMemory reads "m" as "M" too: no pod uses thousandths of a byte.
 func parseMemory(text string) (optional[int64], error) {
-	match := usagePattern.FindStringSubmatch(squeeze(text))
+	match := usagePattern.FindStringSubmatch(normalize(text))
 	if match == nil {
 		return optional[int64]{}, errors.New("want bytes such as 64Mi or 1G")
 	}

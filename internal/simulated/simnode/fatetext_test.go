@@ -96,7 +96,7 @@ func TestFateOfCommand(t *testing.T) {
 		"python|-c|exit 1":      {},
 	} {
 		got, known := fateOfCommand(strings.Split(command, "|"))
-		if known != (want != Fate{}) || known && got != want {
+		if known != (want != Fate{}) || (known && got != want) {
 			t.Errorf("%q: got %+v (known: %t), want %+v", command, got, known, want)
 		}
 	}

@@ -73,12 +73,13 @@ func (s *Simulator) syncNode(ctx context.Context, name types.NamespacedName) (er
 	if !found {
 		s.scheduler.removeNode(name.Name)
 		if known != nil && hasFailed(known) {
-			s.requeue(s.podsByNode.Lookup(name.Name)) // Nothing holds up their deletion any longer.
+			s.requeue(s.podsByNode.Lookup(name.Name)) // The failed node is gone, so its pods' deletions can finish.
 		}
 		return nil
 	}
 	isNew := known == nil || known.UID != node.UID
-	if _, registered := s.registered.Load(node.Name); isNew && (registered || !s.options.NoKubelets) {
+	_, registered := s.registered.Load(node.Name)
+	if hasKubelet := registered || !s.options.NoKubelets; isNew && hasKubelet {
 		if node, err = s.bringUp(ctx, editableCopy(node)); err != nil {
 			return err
 		}
@@ -88,7 +89,7 @@ func (s *Simulator) syncNode(ctx context.Context, name types.NamespacedName) (er
 	}
 	s.scheduler.setNode(node)
 	if isNew || hasFailed(known) || hasFailed(node) {
-		s.requeue(s.podsByNode.Lookup(node.Name)) // Some may have been bound to it before it existed.
+		s.requeue(s.podsByNode.Lookup(node.Name)) // Pods may have been bound to the node before it existed.
 	}
 	s.requeue(s.podsByNode.Lookup("")) // An unscheduled pod may fit now.
 	return nil

@@ -12,8 +12,8 @@ type placement struct {
 	node string
 	ip   netip.Addr
 	// since is zero until a kubelet has taken the pod.
-	since      time.Time
-	toldToStop time.Time
+	since         time.Time
+	stoppingSince time.Time
 
 	outcomes      Fate
 	outcomesSince time.Time
@@ -26,7 +26,7 @@ func (p *placement) follow(pod *corev1.Pod, fate Fate) {
 	case p.since.IsZero():
 		p.since = time.Now()
 		if started := pod.Status.StartTime; started != nil && started.Time.Before(p.since) {
-			p.since = started.Time // An earlier simulation took it.
+			p.since = started.Time // The pod was started by an earlier simulation.
 		}
 		p.outcomes, p.outcomesSince = outcomes, p.since
 	case outcomes != p.outcomes:

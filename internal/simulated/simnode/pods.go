@@ -16,15 +16,16 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// syncPod takes a pod one step further. The event from that step brings the next.
+// syncPod takes a pod one step further. The watch event from that step's write queues the pod for the next step.
 func (s *Simulator) syncPod(ctx context.Context, name types.NamespacedName) error {
 	pod, found := s.pods.Lookup(name.Namespace, name.Name)
 	if !found {
 		return nil
 	}
-	// If the pod is deleted while this runs, its event may come before we place it, so the placement is released here too.
+	// If the pod is deleted during this sync, the handler in New may run before we place the pod, and so release nothing.
 	defer func() {
-		if now, found := s.pods.Lookup(name.Namespace, name.Name); !found || now.UID != pod.UID || isTerminal(now.Status.Phase) {
+		latest, found := s.pods.Lookup(name.Namespace, name.Name)
+		if gone := !found || latest.UID != pod.UID; gone || isTerminal(latest.Status.Phase) {
 			s.scheduler.release(pod.UID)
 		}
 	}()
@@ -97,7 +98,8 @@ func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate, node *c
 	r := newReport(pod, fate, placed.clock())
 	r.live()
 	initializing := slices.ContainsFunc(r.status.InitContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
-	if (r.status.Phase == corev1.PodRunning || initializing) && r.status.PodIP == "" && fate.outcome != leaveAlone {
+	hasSandbox := r.status.Phase == corev1.PodRunning || initializing
+	if hasSandbox && r.status.PodIP == "" && fate.outcome != leaveAlone {
 		r.status.PodIP, r.status.PodIPs = placed.ip.String(), []corev1.PodIP{{IP: placed.ip.String()}}
 	}
 	if s.options.Detailed {
@@ -119,7 +121,7 @@ func (s *Simulator) terminate(ctx context.Context, pod *corev1.Pod, fate Fate, n
 	case !isTerminal(pod.Status.Phase):
 		return s.stopContainers(ctx, pod, fate, node, grace)
 	case grace == 0:
-		return nil // Only finalizers keep it.
+		return nil // The final delete is done, and only finalizers keep the pod.
 	}
 	return s.client.Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
 		GracePeriodSeconds: new(int64(0)),
@@ -128,18 +130,18 @@ func (s *Simulator) terminate(ctx context.Context, pod *corev1.Pod, fate Fate, n
 }
 
 func (s *Simulator) stopContainers(ctx context.Context, pod *corev1.Pod, fate Fate, node *corev1.Node, grace time.Duration) error {
-	var justTold bool
+	var beganToStop bool
 	placed := s.scheduler.track(pod, func(p *placement) {
 		p.follow(pod, fate)
-		if justTold = p.toldToStop.IsZero(); justTold {
-			p.toldToStop = time.Now()
+		if beganToStop = p.stoppingSince.IsZero(); beganToStop {
+			p.stoppingSince = time.Now()
 		}
 	})
-	if justTold {
+	if beganToStop {
 		s.events.stopping(pod)
 	}
 	r := newReport(pod, fate, placed.clock())
-	if r.hasPassed(min(fate.stopDelay.value, grace), time.Since(placed.toldToStop)) {
+	if r.hasPassed(min(fate.stopDelay.value, grace), time.Since(placed.stoppingSince)) {
 		exitCode := int32(exitBySIGTERM)
 		if fate.stopDelay.value > grace {
 			exitCode = exitBySIGKILL
@@ -153,7 +155,7 @@ func (s *Simulator) stopContainers(ctx context.Context, pod *corev1.Pod, fate Fa
 	return err
 }
 
-// send writes a report if it says anything new, and has the pod looked at again when time will change it.
+// send writes a report if it says anything new, and queues the pod for when time alone will change its status.
 func (s *Simulator) send(ctx context.Context, r *report) (sent bool, err error) {
 	if r.changesIn > 0 {
 		s.podQueue.AddAfter(object.NameOf(r.pod), r.changesIn)

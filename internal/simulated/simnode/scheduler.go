@@ -57,7 +57,7 @@ func (s *scheduler) removeNode(name string) {
 	}
 }
 
-// node returns a node that is being served, or nil.
+// node returns the node of that name as syncNode last saw it, or nil.
 func (s *scheduler) node(name string) *corev1.Node {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -124,7 +124,7 @@ func (s *scheduler) choose(pod *corev1.Pod, noRoom bool) (node, whyNot string) {
 		}
 	}
 	if node == "" {
-		return "", explain(len(s.nodes), objections)
+		return "", unschedulableMessage(len(s.nodes), objections)
 	}
 	s.place(pod.UID, node)
 	return node, ""
@@ -168,7 +168,7 @@ func (s *scheduler) objection(pod *corev1.Pod, affinity nodeaffinity.RequiredNod
 	return ""
 }
 
-func explain(nodes int, objections map[string]int) string {
+func unschedulableMessage(nodes int, objections map[string]int) string {
 	if nodes == 0 {
 		return "no nodes available to schedule pods"
 	}

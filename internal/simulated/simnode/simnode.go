@@ -75,8 +75,8 @@ type Simulator struct {
 	nodeIPs   addressPool
 	// serverVersion is known only with Options.Detailed.
 	serverVersion string
-	// registered has the names of the nodes from AddNodes, and warned the last problem with each object's fate, by UID.
-	registered, warned sync.Map
+	registered    sync.Map // The names of the nodes from AddNodes.
+	warned        sync.Map // From an object's UID to the last problem with its fate.
 
 	caches     *informer.Caches
 	pods       *informer.Store[*corev1.Pod]
@@ -130,7 +130,7 @@ func queueChangesOf[T informer.Item](store *informer.Store[T]) *queue {
 	return q
 }
 
-// Start is the function Start for a simulation from New. Its caches must be being fed.
+// Start starts a simulation from New, and returns once its nodes take pods. The caller must be feeding the caches.
 func (s *Simulator) Start(ctx context.Context, config *rest.Config) error {
 	return s.start(ctx, config, func(context.Context, *rest.Config) error { return nil })
 }
@@ -228,7 +228,7 @@ func (s *Simulator) startWorkers(ctx context.Context) error {
 	for _, node := range s.nodes.All() {
 		s.nodeIPs.skipPast(internalIP(node))
 		if hasFailed(node) {
-			s.scheduler.setNode(node) // Or a pod's worker might be first, and finish a deletion there.
+			s.scheduler.setNode(node) // Otherwise a pod's sync could come before the node's, and finish a deletion on a failed node.
 		}
 	}
 	s.running.Go(func() { s.nodeQueue.Run(ctx, nodeWorkers, ignoringOutdated(s.syncNode)) })
@@ -239,7 +239,7 @@ func (s *Simulator) startWorkers(ctx context.Context) error {
 
 type syncFunc func(context.Context, types.NamespacedName) error
 
-// ignoringOutdated does not retry a write to an object that has changed or gone, since the event of that queues it again.
+// ignoringOutdated does not retry a write to an object that has changed or gone, since the watch event queues the object again.
 func ignoringOutdated(syncOne syncFunc) syncFunc {
 	return func(ctx context.Context, name types.NamespacedName) error {
 		err := syncOne(ctx, name)

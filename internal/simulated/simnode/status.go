@@ -13,9 +13,9 @@ import (
 
 // A podClock says how far a pod has come.
 type podClock struct {
-	// onNode is the time since the pod got its node, and inFate that since it got its outcomes, which may be shorter.
+	// onNode is the time since the pod got its node. inFate is the time since its outcomes last changed, which may be shorter.
 	onNode, inFate time.Duration
-	// wasRunning is set if the pod had started by then, and so does not start again.
+	// wasRunning is set if the pod was running when its outcomes changed, so that its init containers do not run again.
 	wasRunning bool
 }
 
@@ -53,15 +53,15 @@ func (r *report) live() {
 	}
 	if !r.hasPassed(r.fate.startDelay(), r.clock.inFate) {
 		if r.status.Phase != corev1.PodRunning {
-			r.set(corev1.PodPending, r.allIn(waiting(reasonCreating, "")))
+			r.setStates(corev1.PodPending, r.allIn(waiting(reasonCreating, "")))
 		}
 		return
 	}
 	switch {
 	case r.fate.outcome == unschedulable:
-		// It has a node already.
+		// The pod has a node already, so it is left alone.
 	case r.fate.outcome == imagePullFailure:
-		r.set(corev1.PodPending, r.allIn(failingToPull(r.fate)))
+		r.setStates(corev1.PodPending, r.allIn(failingToPull(r.fate)))
 	case r.fate.outcome == rejected:
 		r.status.Phase, r.status.StartTime = corev1.PodFailed, &r.now
 		r.status.Reason, r.status.Message = r.fate.reason, "Pod was rejected: the node cannot admit it ("+r.fate.reason+")"
@@ -81,16 +81,16 @@ func (r *report) run() {
 			states.init[i] = exited(Exit(0))
 		}
 	}
-	r.set(phase, states)
+	r.setStates(phase, states)
 }
 
 // fail reports on a pod that its kubelet kills.
 func (r *report) fail(reason, message string) {
-	r.set(corev1.PodFailed, r.stopContainers(r.allIn(running(false)), exitBySIGKILL))
+	r.setStates(corev1.PodFailed, r.stopContainers(r.allIn(running(false)), exitBySIGKILL))
 	r.status.Reason, r.status.Message = reason, message
 }
 
-// deleted reports on a pod whose containers have stopped as they were told to, with exitCode unless their fate came first.
+// deleted reports on a pod whose containers have stopped as they were told to, with exitCode unless they had exited already.
 func (r *report) deleted(exitCode int32) {
 	if r.pod.Spec.NodeName == "" {
 		r.status.Phase = corev1.PodFailed
@@ -101,12 +101,12 @@ func (r *report) deleted(exitCode int32) {
 		states = r.playContainers(r.clock.inFate - r.fate.startDelay())
 	}
 	states = r.stopContainers(states, exitCode)
-	r.set(states.phase(), states)
+	r.setStates(states.phase(), states)
 	r.changesIn = 0
 }
 
-// set writes the containers' states, and derives the pod's conditions from them.
-func (r *report) set(phase corev1.PodPhase, states containerStates) {
+// setStates writes the containers' states, and derives the pod's conditions from them.
+func (r *report) setStates(phase corev1.PodPhase, states containerStates) {
 	r.status.Phase, r.status.StartTime = phase, cmp.Or(r.status.StartTime, &r.now)
 	r.status.ContainerStatuses, r.status.InitContainerStatuses = nil, nil
 	var incomplete, unready []string
@@ -155,7 +155,7 @@ func (r *report) setReadiness(unready []string) {
 	r.setCondition(corev1.PodReady, reason == "", reason, message)
 }
 
-// statusBefore is zero for a container that has had no status.
+// statusBefore returns a container's status as the pod has it stored, or the zero status.
 func (r *report) statusBefore(container string) corev1.ContainerStatus {
 	for _, statuses := range [][]corev1.ContainerStatus{r.pod.Status.ContainerStatuses, r.pod.Status.InitContainerStatuses} {
 		if i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container }); i >= 0 {
@@ -165,7 +165,7 @@ func (r *report) statusBefore(container string) corev1.ContainerStatus {
 	return corev1.ContainerStatus{}
 }
 
-// containerStatus dates what is new in a state. The rest keeps its times, or each report would differ from the last.
+// containerStatus adds times to a state. What has not changed keeps its stored times, or each report would differ from the last.
 func (r *report) containerStatus(container corev1.Container, state containerState) corev1.ContainerStatus {
 	before := r.statusBefore(container.Name)
 	status := corev1.ContainerStatus{
@@ -177,7 +177,8 @@ func (r *report) containerStatus(container corev1.Container, state containerStat
 		startedAt = before.State.Running.StartedAt
 	}
 	if run := status.State.Running; run != nil {
-		if run.StartedAt = startedAt; restarted {
+		run.StartedAt = startedAt
+		if restarted {
 			run.StartedAt = r.now
 		}
 	}
@@ -209,13 +210,13 @@ func (r *report) addRuntimeDetails(node *corev1.Node) {
 	}
 	for _, statuses := range [][]corev1.ContainerStatus{r.status.InitContainerStatuses, r.status.ContainerStatuses} {
 		for i := range statuses {
-			r.identify(&statuses[i])
+			r.setContainerIDs(&statuses[i])
 		}
 	}
 }
 
-// identify gives each run of a container an ID of its own.
-func (r *report) identify(status *corev1.ContainerStatus) {
+// setContainerIDs gives each run of a container an ID of its own.
+func (r *report) setContainerIDs(status *corev1.ContainerStatus) {
 	idOfRun := func(run int32) string {
 		return fmt.Sprintf("containerd://%x", sha256.Sum256(fmt.Appendf(nil, "%s/%s/%d", r.pod.UID, status.Name, run)))
 	}

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// podOf reads names such as "init:setup sidecar:proxy app".
+// podOf builds a pod from a list of containers such as "init:setup sidecar:proxy app".
 func podOf(policy corev1.RestartPolicy, containers string) *corev1.Pod {
 	pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: "node", RestartPolicy: policy}}
 	for word := range strings.FieldsSeq(containers) {
@@ -28,6 +28,7 @@ func podOf(policy corev1.RestartPolicy, containers string) *corev1.Pod {
 	return pod
 }
 
+// describe sums up a status in one line, with a + for each restart of a container.
 func describe(status corev1.PodStatus) string {
 	words := []string{string(status.Phase), status.Reason}
 	if slices.ContainsFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }) {

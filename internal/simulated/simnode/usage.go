@@ -31,7 +31,7 @@ func (s *Simulator) Usage(namespace string) (usage []PodUsage) {
 	return usage
 }
 
-// containerUsage books the pod's own usage to its first container, unless that one has its own.
+// containerUsage books the pod's own usage to its first container, unless the fate sets a usage for that container.
 func containerUsage(pod *corev1.Pod, fate Fate) (usage []ContainerUsage) {
 	sidecars := slices.DeleteFunc(slices.Clone(pod.Spec.InitContainers), func(c corev1.Container) bool { return !isSidecar(c) })
 	for i, container := range slices.Concat(pod.Spec.Containers, sidecars) {

@@ -3,7 +3,6 @@ package usage
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"slices"
 
@@ -99,14 +98,14 @@ func reply[T any, P sample[T]](w http.ResponseWriter, r *http.Request, resource 
 		if i := slices.IndexFunc(samples, func(s T) bool { return P(&s).GetName() == name }); i >= 0 {
 			apiservice.Reply(w, P(&samples[i]))
 		} else {
-			refuse(w, apierrors.NewNotFound(metrics.Resource(resource), name))
+			apiservice.ReplyError(w, apierrors.NewNotFound(metrics.Resource(resource), name))
 		}
 		return
 	}
 	byLabel, labelErr := labels.Parse(r.URL.Query().Get("labelSelector"))
 	byField, fieldErr := fields.ParseSelector(r.URL.Query().Get("fieldSelector"))
 	if err := cmp.Or(labelErr, fieldErr); err != nil {
-		refuse(w, apierrors.NewBadRequest(err.Error()))
+		apiservice.ReplyError(w, apierrors.NewBadRequest(err.Error()))
 		return
 	}
 	selected := []T{}
@@ -120,12 +119,4 @@ func reply[T any, P sample[T]](w http.ResponseWriter, r *http.Request, resource 
 		return cmp.Or(cmp.Compare(P(&a).GetNamespace(), P(&b).GetNamespace()), cmp.Compare(P(&a).GetName(), P(&b).GetName()))
 	})
 	apiservice.Reply(w, list(selected))
-}
-
-func refuse(w http.ResponseWriter, why *apierrors.StatusError) {
-	status := why.Status()
-	status.APIVersion, status.Kind = "v1", "Status"
-	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-	w.WriteHeader(int(status.Code))
-	_ = json.NewEncoder(w).Encode(status) // It fails only if the client has left.
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 )
 
-// The names of the programs.
 const (
 	etcd      = "etcd"
 	apiServer = "kube-apiserver"

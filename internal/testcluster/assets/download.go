@@ -29,8 +29,8 @@ const platform = runtime.GOOS + "-" + runtime.GOARCH
 const DefaultVersion = "1.34"
 
 // Download gets envtest's archive from envtest's index into envtest's store, which setup-envtest shares.
-// envtest's own code for that cannot be called without starting its servers, shows no progress,
-// and takes what an interrupted run had half unpacked for a program.
+// envtest's own download cannot be called without starting its servers, shows no progress,
+// and mistakes a file that an interrupted run has half unpacked for a program.
 type Download struct {
 	// Index is a URL. If it is empty, only the store is tried.
 	Index string
@@ -38,7 +38,7 @@ type Download struct {
 	Version string
 	// Progress takes a few lines for the user.
 	Progress io.Writer
-	// Temporary is told of a folder before it is made. It must be removed if this process is killed.
+	// Temporary is called before a staging folder is made, so that the caller can have the folder removed if this process is killed.
 	Temporary func(dir string)
 }
 
@@ -80,15 +80,16 @@ func (d Download) fetch(ctx context.Context) (string, error) {
 	return dirOf(release), d.install(ctx, archives[release], dirOf(release))
 }
 
-// newest picks from the releases that Version stands for. That is a pre-release only if it names one.
+// newest returns the newest of the releases that Version matches. A pre-release matches only if Version names it in full.
 func (d Download) newest(releases []string) (newest string, found bool) {
 	wanted := strings.TrimSuffix(strings.TrimPrefix(d.Version, "v"), ".x")
 	for _, release := range releases {
 		parsed, err := version.ParseSemantic(release)
-		if err != nil || release != wanted && (!strings.HasPrefix(release, wanted+".") || parsed.PreRelease() != "") {
+		if err != nil {
 			continue
 		}
-		if !found || parsed.GreaterThan(version.MustParseSemantic(newest)) {
+		matches := release == wanted || (strings.HasPrefix(release, wanted+".") && parsed.PreRelease() == "")
+		if matches && (!found || parsed.GreaterThan(version.MustParseSemantic(newest))) {
 			newest, found = release, true
 		}
 	}
@@ -122,7 +123,7 @@ func (d Download) readIndex(ctx context.Context) (map[string]archive, error) {
 
 // install moves no program into dir before the whole archive has passed its checksum.
 func (d Download) install(ctx context.Context, from archive, dir string) error {
-	// It is beside the store, where setup-envtest does not see it, and from where a rename works.
+	// The staging folder is beside the store: setup-envtest does not look there, and a rename stays in one file system.
 	staging := filepath.Join(filepath.Dir(filepath.Dir(dir)), "download-"+rand.Text())
 	d.Temporary(staging)
 	if err := os.MkdirAll(staging, 0o755); err != nil {

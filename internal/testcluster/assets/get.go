@@ -15,7 +15,7 @@ const (
 	megabyte         = 1e6
 )
 
-// get hands the body of a URL to read. A slow download takes as long as it needs, and a silent one fails.
+// get fetches a URL and calls read with the body. A slow download takes as long as it needs, and a silent one fails.
 func get(ctx context.Context, url string, progress io.Writer, read func(io.Reader) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -43,7 +43,7 @@ func get(ctx context.Context, url string, progress io.Writer, read func(io.Reade
 	return nil
 }
 
-// A meter counts what is written to it, and shows that in lines, which suit a CI log as well as a terminal.
+// A meter counts the bytes written to it, and prints the progress as whole lines, which suit a CI log as well as a terminal.
 type meter struct {
 	// total is negative if it is unknown.
 	count, total int64

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// attachID marks the nodes of every attach, so that the next one knows those that a killed one has left.
+	// attachID marks the nodes of every attach, so that an attach can remove the nodes that a killed one has left.
 	attachID       = "attach"
 	requestTimeout = 10 * time.Second
 	leaveTimeout   = 3 * time.Second
@@ -49,7 +49,7 @@ func Attach(ctx context.Context, flags Flags, kubeconfig string) error {
 	if err != nil {
 		return fmt.Errorf("--kubeconfig: %w", err)
 	}
-	// Unlike run and up it must undo what it has begun, so a signal cancels the start and does not abandon it.
+	// Unlike run and up, attach must undo what it has begun, so a signal cancels the start and does not abandon it.
 	ctx, stop := signal.NotifyContext(ctx, process.EndingSignals()...)
 	defer stop()
 	reaper, err := process.StartReaper()

@@ -19,7 +19,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
-// Kubernetes supports no more.
+// mostNodes is the size of the largest cluster that Kubernetes supports.
 const mostNodes = 5000
 
 // Flags are those that every subcommand has, as the user gave them.

@@ -17,12 +17,12 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/server"
 )
 
-// An ownCluster has its own etcd and API server. There is nothing to stop: the reaper kills those, which is quickest.
+// An ownCluster has its own etcd and API server. There is nothing to stop: the reaper kills both, which is quickest.
 type ownCluster struct {
 	*simcluster.Cluster
 	server     *server.Server
 	kubeconfig string
-	// env is what a client needs beside its PATH.
+	// env has the variables that tell a suite where to serve its webhooks.
 	env []string
 }
 
@@ -59,7 +59,7 @@ func startOwnCluster(ctx context.Context, reaper *process.Reaper, bin string, b 
 
 func apiServerFlags(b blueprint) map[string]string {
 	flags := map[string]string{
-		// This is kubeadm's choice, and so kind's. Our own tests' server is stricter.
+		// kubeadm, and so kind, enable only this plugin beyond the defaults.
 		"enable-admission-plugins": "NodeRestriction",
 		// No node has such an address, so kubectl logs and exec fail at once, and nothing is dialed.
 		"kubelet-preferred-address-types": "ExternalDNS",
@@ -80,10 +80,10 @@ func (b blueprint) build(ctx context.Context, config *rest.Config) (cluster *sim
 		}
 		return err
 	})
-	// Nobody serves the webhooks yet, so they come after all that they might refuse.
+	// Nobody serves the webhooks yet, so they are installed after every write that they might refuse.
 	if err = starting.Wait(); err == nil {
 		if err = b.installWebhooks(ctx, config); err != nil {
-			// Those that were installed would refuse writes for good on a server that lives on.
+			// The webhooks that were installed would refuse writes for good on a server that lives on.
 			err = errors.Join(err, b.removeWebhooks(context.WithoutCancel(ctx), config))
 		}
 	}

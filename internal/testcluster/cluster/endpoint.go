@@ -39,7 +39,7 @@ func newWebhookEndpoint(certDir string) (webhookEndpoint, error) {
 	return webhookEndpoint{port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), certDir: certDir, caBundle: chain}, listener.Close()
 }
 
-// urlFor keeps only the path of where a webhook was: a URL, or else a path of a Service.
+// urlFor returns a webhook's URL on this endpoint. It keeps the path of the old URL, or else the Service's.
 func (w webhookEndpoint) urlFor(oldURL, servicePath *string) *string {
 	path := ptr.Deref(servicePath, "")
 	if old, err := url.Parse(ptr.Deref(oldURL, "")); err == nil && old.Path != "" {

@@ -71,9 +71,6 @@ func readKind[T any](path string, kind schema.GroupVersionKind) (objects []*T, e
 		if manifest.GroupVersionKind() != kind {
 			return nil, fmt.Errorf("%s: %s has apiVersion %s, and only %s is served", manifest.Source, manifest, manifest.GetAPIVersion(), kind.GroupVersion())
 		}
-		// The output of kubectl get has these.
-		manifest.SetResourceVersion("")
-		manifest.SetUID("")
 		object := new(T)
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(manifest.Object, object); err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", manifest.Source, manifest, err)
@@ -85,8 +82,8 @@ func readKind[T any](path string, kind schema.GroupVersionKind) (objects []*T, e
 
 func (e extensions) hasWebhooks() bool { return len(e.mutating)+len(e.validating) > 0 }
 
-// prepare points every webhook at a free loopback port and puts certificates for it into dir. It returns the variables that
-// tell of both. Without --webhooks nobody could serve a CRD's conversion, so that is dropped, as envtest drops it.
+// prepare points every webhook at a free loopback port and puts certificates into dir. It returns the environment variables that
+// name the port and the folder. Without --webhooks nobody could serve a CRD's conversion, so it is dropped, as envtest does.
 func (e extensions) prepare(dir string) (env []string, err error) {
 	if !e.hasWebhooks() {
 		for _, crd := range e.crds {

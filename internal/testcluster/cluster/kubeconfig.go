@@ -20,7 +20,7 @@ const (
 )
 
 // addToKubeconfig puts our entries into a file, which may be missing, and keeps those of others.
-// It names a namespace, or inside a pod kubectl would take that of the pod.
+// Our context names a namespace, since kubectl inside a pod would otherwise use the pod's.
 func addToKubeconfig(path string, config *rest.Config) error {
 	file, err := clientcmd.LoadFromFile(path)
 	if os.IsNotExist(err) {
@@ -32,11 +32,11 @@ func addToKubeconfig(path string, config *rest.Config) error {
 	file.AuthInfos[userName] = &clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}
 	file.Contexts[contextName] = &clientcmdapi.Context{Cluster: contextName, AuthInfo: userName, Namespace: metav1.NamespaceDefault}
 	file.CurrentContext = contextName
-	return writeWhole(path, file)
+	return writeAtomically(path, file)
 }
 
 // removeFromKubeconfig undoes addToKubeconfig, and removes the file if that leaves it empty.
-// A login command may have stored a real cluster's only credentials in it, even under our names.
+// It removes only what is still ours: a login command may have stored a real cluster's only credentials there, even under our names.
 func removeFromKubeconfig(path string, config *rest.Config) error {
 	file, err := clientcmd.LoadFromFile(path)
 	if os.IsNotExist(err) {
@@ -59,26 +59,26 @@ func removeFromKubeconfig(path string, config *rest.Config) error {
 	if len(file.Clusters)+len(file.AuthInfos)+len(file.Contexts) == 0 && file.CurrentContext == "" {
 		return os.Remove(path)
 	}
-	return writeWhole(path, file)
+	return writeAtomically(path, file)
 }
 
-// writeWhole makes the file appear whole, since a script may be waiting for it.
-func writeWhole(path string, file *clientcmdapi.Config) error {
-	if err := clientcmd.WriteToFile(*file, unfinished(path)); err != nil {
+// writeAtomically never shows a half-written file, since a script may be waiting for it.
+func writeAtomically(path string, file *clientcmdapi.Config) error {
+	if err := clientcmd.WriteToFile(*file, temporaryPath(path)); err != nil {
 		return err
 	}
-	return os.Rename(unfinished(path), path)
+	return os.Rename(temporaryPath(path), path)
 }
 
-// checkKubeconfigOut returns the absolute path of a file that is missing, or leads to no cluster but an earlier run's.
-// In any other, the end of ours would leave scripts with a real cluster at hand.
+// checkKubeconfigOut returns the absolute path, if the file is missing or leads to no cluster but an earlier run's.
+// With any other file, a script that outlives our cluster could go on against a real one.
 func checkKubeconfigOut(path string) (string, error) {
 	info, err := os.Lstat(path)
 	switch {
 	case os.IsNotExist(err):
 		_, err = os.Stat(filepath.Dir(path))
 	case err != nil:
-		// It is reported below.
+		// The error is returned below.
 	case !info.Mode().IsRegular():
 		err = fmt.Errorf("%s is not a regular file", path)
 	case info.Size() > 0:
@@ -92,7 +92,7 @@ func checkKubeconfigOut(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// leadsElsewhere also counts a file in which our entries would take the place of somebody's.
+// leadsElsewhere reports whether a kubeconfig leads to another cluster, or has somebody's entries that ours would replace.
 func leadsElsewhere(file *clientcmdapi.Config) bool {
 	cluster, context := file.Clusters[contextName], file.Contexts[contextName]
 	ownCluster := cluster != nil && file.AuthInfos[userName] != nil && strings.HasPrefix(cluster.Server, "https://"+loopback+":")
@@ -101,8 +101,8 @@ func leadsElsewhere(file *clientcmdapi.Config) bool {
 	return otherCluster || otherContext || (!ownCluster && file.CurrentContext != "")
 }
 
-// unfinished is where writeWhole writes first.
-func unfinished(path string) string { return fmt.Sprintf("%s.%d.tmp", path, os.Getpid()) }
+// temporaryPath is the path of writeAtomically's temporary file.
+func temporaryPath(path string) string { return fmt.Sprintf("%s.%d.tmp", path, os.Getpid()) }
 
 // leadsToOuterCluster reports whether a variable of the environment points clients at the cluster that we run in, which is a real one.
 func leadsToOuterCluster(variable string) bool {

@@ -56,11 +56,11 @@ func holdLease(ctx context.Context, leases coordinationclient.LeaseInterface) (r
 		renewing.Wait()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
-		_ = leases.Delete(ctx, leaseName, *metav1.NewPreconditionDeleteOptions(string(lease.UID))) // Or else it runs out.
+		_ = leases.Delete(ctx, leaseName, *metav1.NewPreconditionDeleteOptions(string(lease.UID))) // If this fails, the lease runs out by itself.
 	}, nil
 }
 
-// removeDeadLease waits for the lease of a killed attach to run out, and fails as soon as it is renewed.
+// removeDeadLease waits for the lease of a killed attach to run out, and fails as soon as somebody renews the lease.
 func removeDeadLease(ctx context.Context, leases coordinationclient.LeaseInterface) error {
 	var first *coordinationv1.Lease
 	since := time.Now()

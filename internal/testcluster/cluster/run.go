@@ -53,7 +53,7 @@ func Run(ctx context.Context, flags Flags, download assets.Download, args []stri
 	} else if code == 0 {
 		return nil
 	}
-	// Another signal ends only the wait for this.
+	// A signal cuts the explanation short, and the exit code stays the suite's.
 	_ = process.UnlessSignaled(ctx, signals, func(ctx context.Context) error {
 		fmt.Fprintf(os.Stderr, "\ntestcluster: %s exited with %d\n%s", args[0], code, cluster.Explain(ctx, metav1.NamespaceAll))
 		return nil

@@ -40,7 +40,7 @@ func Up(ctx context.Context, flags Flags, download assets.Download, kubeconfigOu
 	}
 	if kubeconfigOut != "" {
 		reaper.AlsoRemoveCopyOfKubeconfig(kubeconfigOut)
-		reaper.AlsoRemove(unfinished(kubeconfigOut))
+		reaper.AlsoRemove(temporaryPath(kubeconfigOut))
 		if err := addToKubeconfig(kubeconfigOut, cluster.server.Config); err != nil {
 			return fmt.Errorf("--kubeconfig-out: %w", err)
 		}

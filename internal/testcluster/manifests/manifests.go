@@ -28,6 +28,7 @@ func (m Manifest) String() string {
 }
 
 // Load reads a file, or the manifests directly inside a folder, as kubectl apply -f does.
+// It drops each resourceVersion and UID, so that the output of kubectl get can be created anew.
 func Load(path string) ([]Manifest, error) {
 	files, err := manifestFiles(path)
 	if err != nil {
@@ -56,7 +57,8 @@ func manifestFiles(path string) ([]string, error) {
 	for _, entry := range entries {
 		// kubebuilder keeps kustomize's own files beside the manifests.
 		ofKustomize := slices.Contains([]string{"kustomization.yaml", "kustomization.yml", "kustomizeconfig.yaml"}, entry.Name())
-		if !entry.IsDir() && !ofKustomize && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
+		isManifest := !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name()))
+		if isManifest && !ofKustomize {
 			files = append(files, filepath.Join(path, entry.Name()))
 		}
 	}
@@ -85,6 +87,8 @@ func loadFile(path string) ([]Manifest, error) {
 			return nil, fmt.Errorf("%s: %w", source, err)
 		}
 		for _, object := range objects {
+			object.SetResourceVersion("")
+			object.SetUID("")
 			manifests = append(manifests, Manifest{object, source})
 		}
 	}

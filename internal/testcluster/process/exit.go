@@ -2,7 +2,7 @@ package process
 
 import "fmt"
 
-// These exit codes are those of env and timeout, and a shell's for the signal n is 128+n.
+// The commands env and timeout use the same exit codes. A shell reports an end by the signal n as 128+n.
 const (
 	ExitOwnFailure = 125
 	ExitCannotRun  = 126

@@ -1,4 +1,4 @@
-// Package process sees to it that no process and no file outlives this one, and runs a command as a shell would.
+// Package process sees to it that no child and no temporary file outlives this process, and runs a command as a shell would.
 package process
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 )
 
-// The script gathers orders until its input ends, which is when we close it or die. It then kills:
+// reaperScript reads orders, one a line, until we close its input or die. Before it removes our files, it then kills:
 //   - the process group that it was told of;
 //   - what a launcher has started, if the id still belongs to a process that names our folder;
 //   - where there is a /proc, every process that has our mark in its environment.
@@ -71,7 +71,7 @@ func StartReaper() (*Reaper, error) {
 		return nil, err
 	}
 	r := &Reaper{Dir: dir, mark: "TESTCLUSTER_CHILD_" + id + "=1", script: exec.Command("/bin/sh", "-c", reaperScript)}
-	// The script gets none of our environment: it may have the mark of an outer reaper, which would kill this one before it is done.
+	// Our environment may have the mark of an outer reaper, which would kill the script before it is done. So the script gets its own.
 	r.script.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "dir=" + dir, "id=" + id}
 	r.script.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if r.orders, err = r.script.StdinPipe(); err != nil {
@@ -104,7 +104,7 @@ func (r *Reaper) Launcher(program string, env ...string) (string, error) {
 // Kubeconfig is where in Dir the cluster's kubeconfig belongs.
 func (r *Reaper) Kubeconfig() string { return filepath.Join(r.Dir, "kubeconfig") }
 
-// AlsoRemove takes an absolute path outside Dir.
+// AlsoRemove has the reaper remove an absolute path outside Dir too.
 func (r *Reaper) AlsoRemove(path string) { r.orderAbout("", path) }
 
 // AlsoRemoveCopyOfKubeconfig is AlsoRemove, but spares the file if it differs from Kubeconfig by then.
@@ -117,7 +117,7 @@ func (r *Reaper) orderAbout(prefix, path string) {
 	}
 }
 
-// alsoKill takes the id of the one process group that must be killed too.
+// alsoKill has the reaper kill a process group too. Only the last call counts.
 func (r *Reaper) alsoKill(group int) { fmt.Fprintln(r.orders, group) }
 
 // Reap has the reaper do its work now, and waits for that.

@@ -37,7 +37,7 @@ func endsBy(command *exec.Cmd) syscall.Signal {
 	return command.ProcessState.Sys().(syscall.WaitStatus).Signal()
 }
 
-// env -i drops the mark, which is how every process looks where there is no /proc.
+// env -i drops the mark, so the reaper cannot find these processes through /proc, as on a system that has none.
 func TestWithoutTheMarkOnlyAProcessThatNamesTheFolderIsKilled(t *testing.T) {
 	r, err := StartReaper()
 	must(t, err)

@@ -24,7 +24,7 @@ func CatchSignals(more ...os.Signal) <-chan os.Signal {
 	return signals
 }
 
-// UnlessSignaled runs start, and gives up on it at the first signal: not all that it calls can be canceled.
+// UnlessSignaled runs start, and at the first signal returns without waiting for it, since some of its work cannot be canceled.
 func UnlessSignaled(ctx context.Context, signals <-chan os.Signal, start func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

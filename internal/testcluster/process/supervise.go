@@ -11,14 +11,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Supervise runs a suite in a process group of its own, passes signals on to that, and returns the exit code that a shell would.
-// The suite gets the terminal only once it uses it. Until then Ctrl-C reaches our caller too, and a pager beside us can read its keys.
+// Supervise runs a suite in a process group of its own, passes signals on to the group, and returns the exit code that a shell would.
+// The suite gets the terminal only when it first needs it. Until then Ctrl-C reaches our caller too, and a pager in our pipeline can read keys.
 func (r *Reaper) Supervise(suite *exec.Cmd, signals <-chan os.Signal) (int, error) {
 	suite.Stdin, suite.Stdout, suite.Stderr = os.Stdin, os.Stdout, os.Stderr
 	suite.Env = append(suite.Environ(), r.mark)
 	suite.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	err := suite.Start()
-	signal.Ignore(syscall.SIGTTOU) // Or taking the terminal back would stop us.
+	signal.Ignore(syscall.SIGTTOU) // Otherwise taking the terminal back would stop us.
 	if err != nil {
 		return 0, err
 	}
@@ -47,7 +47,7 @@ func (r *Reaper) Supervise(suite *exec.Cmd, signals <-chan os.Signal) (int, erro
 	return awaitExit(group)
 }
 
-// awaitExit is what exec.Cmd.Wait would be if it told of stops too.
+// awaitExit waits for the suite's exit code, and handles its stops meanwhile, which exec.Cmd.Wait would not report.
 func awaitExit(pid int) (int, error) {
 	for {
 		var status syscall.WaitStatus
@@ -71,13 +71,13 @@ func awaitExit(pid int) (int, error) {
 // stopAlongWith stops us while the suite is stopped, as after Ctrl-Z. The user's shell waits for that, and wakes only us.
 func stopAlongWith(group int) {
 	passTerminal(group, syscall.Getpgrp())
-	// We catch SIGTSTP, so it would not stop us. SIGSTOP would, even with no shell to wake us. The kernel drops SIGTTIN in that case.
+	// SIGTTIN stops us only if a shell is there to wake us. SIGSTOP would stop us without one too, and SIGTSTP never, as we catch it.
 	_ = syscall.Kill(0, syscall.SIGTTIN)
 	time.Sleep(100 * time.Millisecond) // The stop may reach this thread last, and without a shell never does.
 	_ = syscall.Kill(-group, syscall.SIGCONT)
 }
 
-// supplyTerminal is for a suite that began without the terminal, and now needs it. If we are in the background, it must wait for an fg.
+// supplyTerminal hands the terminal to a suite that has stopped for lack of it. In the background, we stop too and wait for fg.
 func supplyTerminal(group int) {
 	if foregroundGroup() != syscall.Getpgrp() {
 		stopAlongWith(group)
@@ -87,7 +87,7 @@ func supplyTerminal(group int) {
 	_ = syscall.Kill(-group, syscall.SIGCONT)
 }
 
-// foregroundGroup is the process group that has the terminal on standard input, or 0 if that is none.
+// foregroundGroup is the process group that has the terminal on standard input, or 0 if standard input is no terminal.
 func foregroundGroup() int {
 	group, _ := unix.IoctlGetInt(syscall.Stdin, unix.TIOCGPGRP)
 	return group

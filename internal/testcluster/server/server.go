@@ -49,7 +49,7 @@ type Server struct {
 	Config *rest.Config
 	// Client is made from Config.
 	Client kubernetes.Interface
-	// Processes can stop and start each of the two.
+	// Processes can stop and start etcd and the API server separately.
 	Processes envtest.ControlPlane
 
 	logPath string
@@ -162,7 +162,7 @@ func (s *Server) EnsureNamespace(ctx context.Context, name string) error {
 // EtcdURL is where etcd serves its clients.
 func (s *Server) EtcdURL() string { return s.Processes.Etcd.URL.String() }
 
-// AwaitEnd waits until one of the two has closed its port, and says which.
+// AwaitEnd waits until etcd or the API server has closed its port, and returns an error that says which.
 func (s *Server) AwaitEnd(ctx context.Context) error {
 	addresses := map[string]string{"etcd": s.Processes.Etcd.URL.Host, "kube-apiserver": s.Processes.APIServer.HostPort()}
 	return wait.PollUntilContextCancel(ctx, portCheckInterval, false, func(ctx context.Context) (bool, error) {
