@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,16 +42,13 @@ func (o *options) restConfig() (config *rest.Config, err error) {
 		return nil, fmt.Errorf("reading the pod's service account: %w", err)
 	}
 	config.QPS, config.Burst, config.ContentType, config.UserAgent = o.qps, int(o.burst), o.contentType, manager.UserAgent()
-	// The server is near, and unpacking would cost more than it saves.
+	// The API server is near, so compression would cost more than it saves.
 	config.DisableCompression = true
 	return config, nil
 }
 
 func (o *options) kubeconfigSource() string {
-	if o.kubeconfig != "" {
-		return o.kubeconfig
-	}
-	return os.Getenv(clientcmd.RecommendedConfigPathEnvVar)
+	return cmp.Or(o.kubeconfig, os.Getenv(clientcmd.RecommendedConfigPathEnvVar))
 }
 
 // delegationKubeconfig is the one file with which to check the callers of our port, or "" for the pod's service account.
@@ -74,7 +72,7 @@ func loadKubeconfig(rules *clientcmd.ClientConfigLoadingRules, master string) (*
 	return config, err
 }
 
-// writerConfig returns how each controller gets the identity that it writes with. fence may be nil.
+// writerConfig returns a function that gives each controller the identity that it writes with. fence may be nil.
 func (o *options) writerConfig(base *rest.Config, client kubernetes.Interface, fence transport.WrapperFunc) func(string) (*rest.Config, error) {
 	accounts := clientbuilder.NewDynamicClientBuilder(rest.AnonymousClientConfig(base), client.CoreV1(), metav1.NamespaceSystem)
 	return func(serviceAccount string) (config *rest.Config, err error) {
@@ -83,7 +81,7 @@ func (o *options) writerConfig(base *rest.Config, client kubernetes.Interface, f
 		} else if config, err = accounts.Config(serviceAccount); err != nil {
 			return nil, err
 		}
-		// The first wrapper is nearest the wire, so the fence is passed after any wait for a token.
+		// The first wrapper is nearest the wire, so a request meets the election's fence after any wait for a token.
 		config.WrapTransport = transport.Wrappers(fence, config.WrapTransport)
 		return config, nil
 	}

@@ -11,7 +11,7 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// A server that has just started, or a token that is being replaced, can give 401 for a moment. These refusals span 30 s.
+// A server that has just started, or a token that is being replaced, can give 401 for a moment. So we exit only after 30 s of them.
 const (
 	credentialsInterval = 5 * time.Second
 	refusalsUntilExit   = 7
@@ -21,7 +21,7 @@ var errUnauthorized = errors.New("the API server rejects our credentials (401 Un
 	"exiting, so that a restart reads them anew")
 
 // whileAuthenticated calls run, and ends it with an error if the server keeps answering ask with 401. Credentials in a
-// kubeconfig are read only once. It takes a request of its own to notice, as open watches outlive their certificate.
+// kubeconfig are read only once. Only a new request shows that they have expired, as open watches outlive their certificate.
 func whileAuthenticated(ctx context.Context, ask, run func(context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -44,7 +44,7 @@ func whileAuthenticated(ctx context.Context, ask, run func(context.Context) erro
 	switch count := refusals.Load(); {
 	case count >= refusalsUntilExit:
 		return errUnauthorized
-	case count > 0 && err != nil: // A leader loses its lease first.
+	case count > 0 && err != nil: // A leader loses its lease before the count is reached.
 		return errors.Join(err, errUnauthorized)
 	}
 	return err

@@ -37,7 +37,7 @@ func TestOnlyLasting401EndsTheProcess(t *testing.T) {
 					<-ctx.Done()
 					return nil
 				})
-				if took := time.Since(start); errors.Is(err, errUnauthorized) != tc.exits || tc.exits && took > time.Minute {
+				if took := time.Since(start); errors.Is(err, errUnauthorized) != tc.exits || (tc.exits && took > time.Minute) {
 					t.Errorf("ended after %s with %v", took, err)
 				}
 			})

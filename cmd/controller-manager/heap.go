@@ -13,7 +13,7 @@ const (
 	ballastSize = 32 << 20
 )
 
-// tuneCollector leaves the share alone if GOGC is set. It returns the ballast, which is never touched and so never resident.
+// tuneCollector sets gcPercent unless GOGC is set. It returns the ballast, which is never touched and so never resident.
 // Keep it alive while the manager runs.
 func tuneCollector() (ballast []byte) {
 	if os.Getenv("GOGC") == "" {

@@ -28,7 +28,7 @@ func ignorableFlags() []string {
 
 // ignoredFlags returns the flags that were given, and mean nothing to the selected controllers.
 func ignoredFlags(flags *pflag.FlagSet, selected []catalog.Definition) (given []string) {
-	for _, name := range slices.Sorted(slices.Values(append(ignorableFlags(), flagsOfAdditionsThatAreOff(selected)...))) {
+	for _, name := range slices.Sorted(slices.Values(append(ignorableFlags(), flagsOfOptionalControllersThatAreOff(selected)...))) {
 		if flags.Changed(name) {
 			given = append(given, "--"+name)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// ownFlags returns the flags of one of catalog.Optional, with its workers among them. workers is nil if no flag sets them.
+// ownFlags returns the flags of an optional controller, including the one for its workers. workers is nil if it has no such flag.
 func ownFlags(controller catalog.Definition) (flags *pflag.FlagSet, workers *int32) {
 	flags = pflag.NewFlagSet("", pflag.ContinueOnError)
 	for _, flag := range controller.Flags.All() {
@@ -22,9 +22,9 @@ func ownFlags(controller catalog.Definition) (flags *pflag.FlagSet, workers *int
 	return flags, workers
 }
 
-// addAdditionFlags takes their values as text. A list of flags that was written for stock may hold
+// addOptionalFlags adds the flags of the optional controllers as plain text. A list of flags that was written for stock may hold
 // any value for a controller that is off here, so they are parsed only once it is known to be on.
-func addAdditionFlags(flags *pflag.FlagSet) {
+func addOptionalFlags(flags *pflag.FlagSet) {
 	for _, controller := range catalog.Optional() {
 		own, _ := ownFlags(controller)
 		own.VisitAll(func(flag *pflag.Flag) {
@@ -46,10 +46,13 @@ func (u *unparsed) Set(text string) error {
 	return nil
 }
 
-// configureAdditions parses and checks the flags of those that are among the selected controllers.
-func (o *options) configureAdditions(selected []catalog.Definition, given catalog.FlagValues) error {
+// configureOptional parses and checks the flags of the optional controllers that are selected.
+func (o *options) configureOptional(selected []catalog.Definition, given catalog.FlagValues) error {
 	var problems []error
-	for _, controller := range optionalAmong(selected) {
+	for _, controller := range selected {
+		if controller.Group != catalog.OptionalGroup {
+			continue
+		}
 		problems = append(problems, controller.Flags.Apply(given))
 		own, workers := ownFlags(controller)
 		if text, found := given[controller.WorkersFlag]; found {
@@ -65,12 +68,8 @@ func (o *options) configureAdditions(selected []catalog.Definition, given catalo
 	return errors.Join(problems...)
 }
 
-func optionalAmong(controllers []catalog.Definition) []catalog.Definition {
-	return slices.DeleteFunc(slices.Clone(controllers), func(controller catalog.Definition) bool { return controller.Group != catalog.OptionalGroup })
-}
-
-// flagsOfAdditionsThatAreOff returns the names of the flags that configureAdditions leaves unread.
-func flagsOfAdditionsThatAreOff(selected []catalog.Definition) (names []string) {
+// flagsOfOptionalControllersThatAreOff returns the names of the flags that configureOptional leaves unread.
+func flagsOfOptionalControllersThatAreOff(selected []catalog.Definition) (names []string) {
 	for _, controller := range catalog.Optional() {
 		if !slices.ContainsFunc(selected, func(on catalog.Definition) bool { return on.Name == controller.Name }) {
 			own, _ := ownFlags(controller)

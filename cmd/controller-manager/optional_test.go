@@ -11,7 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
-func TestFlagsOfAnAdditionCountOnlyIfItIsNamed(t *testing.T) {
+func TestFlagsOfAnOptionalControllerCountOnlyIfItIsNamed(t *testing.T) {
 	for args, want := range map[string]string{
 		"--max-endpoints-per-slice=lots --concurrent-endpoint-syncs=-1":           "ignored [--concurrent-endpoint-syncs --max-endpoints-per-slice]",
 		"--controllers=*,-endpointslice --concurrent-service-endpoint-syncs=99":   "ignored [--concurrent-service-endpoint-syncs]",
@@ -41,7 +41,7 @@ func TestFlagsOfAnAdditionCountOnlyIfItIsNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := fmt.Sprint("ignored ", ignoredFlags(flags, selected))
-		if err := o.configureAdditions(selected, catalog.GivenIn(flags)); err != nil {
+		if err := o.configureOptional(selected, catalog.GivenIn(flags)); err != nil {
 			got = err.Error()
 		}
 		if !strings.Contains(got, want) {

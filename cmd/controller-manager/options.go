@@ -65,7 +65,7 @@ func (o *options) flagSets() (sets cliflag.NamedFlagSets) {
 			o.workers[controller.Name] = addWorkersFlag(flags, controller)
 		}
 	}
-	addAdditionFlags(flags)
+	addOptionalFlags(flags)
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
 		"The controllers to run: 'foo' turns foo on, '-foo' turns it off, and '*' stands for the rest. Names and aliases: "+catalog.NamesOf(catalog.Workloads())+
 			". Off unless named, and their flags ignored: "+catalog.NamesOf(catalog.Optional())+
@@ -117,7 +117,7 @@ func (o *options) applyLogging() error {
 	if err := logsapi.AddFeatureGates(gates); err != nil {
 		return err
 	}
-	// The flags that this gate guards are in our help, so they must work.
+	// Our help lists the alpha logging flags, so their feature gate must be on.
 	if err := gates.SetFromMap(map[string]bool{string(logsapi.LoggingAlphaOptions): true}); err != nil {
 		return err
 	}

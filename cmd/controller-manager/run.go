@@ -65,7 +65,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 	return nil
 }
 
-// chooseControllers returns those that --controllers turns on, set up by their flags, and the entries that it ignores.
+// chooseControllers returns the controllers that --controllers turns on, set up by their flags, and the entries that it ignores.
 func (o *options) chooseControllers(flags *pflag.FlagSet) (controllers []catalog.Definition, ignored []string, err error) {
 	if controllers, ignored, err = stock.SelectControllers(o.controllers); err != nil {
 		return nil, nil, fmt.Errorf("--controllers: %w", err)
@@ -73,7 +73,7 @@ func (o *options) chooseControllers(flags *pflag.FlagSet) (controllers []catalog
 	if len(controllers) == 0 {
 		return nil, nil, fmt.Errorf("--controllers=%s leaves none of our controllers on", strings.Join(o.controllers, ","))
 	}
-	return controllers, ignored, o.configureAdditions(controllers, catalog.GivenIn(flags))
+	return controllers, ignored, o.configureOptional(controllers, catalog.GivenIn(flags))
 }
 
 // newProcess finds every mistake in the flags without contacting the server.
@@ -118,7 +118,7 @@ func newProcess(o *options, controllers []catalog.Definition, given catalog.Flag
 	return p, err
 }
 
-// run lists the caches last. Then they are newer than anything that stock or an earlier leader
+// run starts the informers last. Their lists are then newer than anything that stock or an earlier leader
 // wrote, and a manager that is free to start at once has nothing to catch up on.
 func (p *process) run(ctx context.Context) error {
 	// The port and the caches stay up until the workers have stopped.
@@ -148,6 +148,7 @@ func (p *process) run(ctx context.Context) error {
 	return p.election.Run(ctx, p.lead)
 }
 
+// lead runs every controller until ctx ends, and reports whether any of their writes may still land.
 func (p *process) lead(ctx context.Context, since time.Time) bool {
 	p.leading.Store(true)
 	var controllers sync.WaitGroup

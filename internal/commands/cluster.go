@@ -14,13 +14,13 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 )
 
-// Kubeconfig is kubectl's flags for choosing a cluster, a user and a namespace. The ConfigFlags of k8s.io/cli-runtime are one.
+// Kubeconfig is kubectl's flags for choosing a cluster, a user and a namespace. The ConfigFlags of k8s.io/cli-runtime implement it.
 type Kubeconfig interface {
 	AddFlags(*pflag.FlagSet)
 	ToRawKubeConfigLoader() clientcmd.ClientConfig
 }
 
-// NewKubeconfig returns those flags as client-go has them. It spares the manager cli-runtime, which brings kustomize along.
+// NewKubeconfig implements Kubeconfig with client-go alone, so that the manager links neither cli-runtime nor, through it, kustomize.
 func NewKubeconfig() Kubeconfig {
 	return &clientGoFlags{rules: clientcmd.NewDefaultClientConfigLoadingRules()}
 }
@@ -39,11 +39,11 @@ func (f *clientGoFlags) ToRawKubeConfigLoader() clientcmd.ClientConfig {
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules, &f.overrides)
 }
 
-// cluster is the one that a subcommand's flags point to.
+// cluster connects to the API server that a subcommand's flags point to.
 type cluster struct {
 	kubeconfig Kubeconfig
 	flags      *pflag.FlagSet
-	// program is how the user calls us.
+	// program is the name by which the user runs this binary.
 	program string
 }
 
@@ -58,7 +58,7 @@ func (c *cluster) addFlagsTo(command *cobra.Command) {
 func (c *cluster) config() (config *rest.Config, namespace string, err error) {
 	loader := c.kubeconfig.ToRawKubeConfigLoader()
 	config, err = loader.ClientConfig()
-	if clientcmd.IsEmptyConfig(err) || err == nil && c.fellBackToLocalhost(loader, config) {
+	if clientcmd.IsEmptyConfig(err) || (err == nil && c.fellBackToLocalhost(loader, config)) {
 		return nil, "", fmt.Errorf("no cluster to look at: the kubeconfig (%s) is missing or empty, or its context names no cluster",
 			strings.Join(loader.ConfigAccess().GetLoadingPrecedence(), ", "))
 	} else if err != nil {
@@ -92,7 +92,7 @@ func (c *cluster) connect() (snapshot.Source, explain.Query, error) {
 	return source, explain.Query{Shell: words.Shell{Namespace: namespace, KubectlFlags: c.flagsToRepeat(), Program: c.program}}, err
 }
 
-// flagsToRepeat returns those that a suggested command needs to reach the same cluster. No secret is among them.
+// flagsToRepeat returns the flags that a suggested command needs to reach the same cluster. No secret is among them.
 func (c *cluster) flagsToRepeat() (flags []string) {
 	for _, name := range []string{
 		clientcmd.RecommendedConfigPathFlag, clientcmd.FlagContext, clientcmd.FlagClusterName, clientcmd.FlagAPIServer, clientcmd.FlagAuthInfoName, clientcmd.FlagImpersonate,

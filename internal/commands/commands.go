@@ -28,22 +28,19 @@ func AddTo(root *cobra.Command, kubeconfig Kubeconfig) {
 	}
 }
 
-// noSuchSubcommand is cobra's own check, which it skips for a root that can run, in one line.
+// noSuchSubcommand reports an unknown subcommand in one line. cobra's own message has several.
 func noSuchSubcommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	return fmt.Errorf("unknown command %q for %q%s", args[0], root.CommandPath(), didYouMean(root, args[0]))
-}
-
-func didYouMean(root *cobra.Command, typed string) string {
-	if names := root.SuggestionsFor(typed); len(names) > 0 {
-		return "; did you mean " + strings.Join(names, " or ") + "?"
+	var hint string
+	if names := root.SuggestionsFor(args[0]); len(names) > 0 {
+		hint = "; did you mean " + strings.Join(names, " or ") + "?"
 	}
-	return ""
+	return fmt.Errorf("unknown command %q for %q%s", args[0], root.CommandPath(), hint)
 }
 
-// errVerdict ends a command that has printed its answer with status 1, as kubectl diff does.
+// errVerdict gives exit status 1, and no message, to a command that has already printed its answer, as kubectl diff does.
 var errVerdict = errors.New("the answer is no")
 
 // Execute runs root with args until it is done or a signal comes. It prints any error, and returns the exit status.
@@ -68,7 +65,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 		return 1
 	}
 	fmt.Fprintln(root.ErrOrStderr(), "Error:", render.OneLine(err.Error()))
-	// Where 1 is an answer, an error must be told from it.
+	// For plan and --watch, status 1 is an answer, so an error gets 2.
 	watching, _ := command.Flags().GetBool(watchFlag)
 	unparsed := slices.Contains(args, "--"+watchFlag) || slices.Contains(args, "-w") // Parsing stops at the first bad flag.
 	if watching || unparsed || command.Name() == "plan" {

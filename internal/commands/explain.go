@@ -67,7 +67,7 @@ func (o *explainOptions) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("--selector: %w", err)
 	}
-	// The output spells these words with a capital.
+	// Accept Healthy and Held too, which is how the output spells them.
 	o.until = goal(strings.ToLower(string(o.until)))
 	if err := o.check(name); err != nil {
 		return err
@@ -125,7 +125,7 @@ func parseObject(args []string) (kind object.Kind, name string, err error) {
 		return "", "", nil
 	}
 	kindText, name, named := strings.Cut(strings.Join(args, "/"), "/")
-	if named && name == "" || strings.Contains(name, "/") {
+	if (named && name == "") || strings.Contains(name, "/") {
 		return "", "", errors.New("name one object, such as deploy/web")
 	}
 	kind, err = explain.ParseKind(kindText)

@@ -18,11 +18,6 @@ import (
 
 const toStock = "stock"
 
-// managerFlags returns those of the manager's flags that change a plan, each with the controller that has it.
-func managerFlags() map[string]string {
-	return map[string]string{"max-endpoints-per-slice": "endpointslice", "terminated-pod-gc-threshold": "podgc"}
-}
-
 type planOptions struct {
 	*cluster
 	output      format
@@ -52,7 +47,8 @@ The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("to", cobra.FixedCompletions([]string{toStock}, cobra.ShellCompDirectiveNoFileComp)))
 	flags.StringSliceVar(&o.controllers, "controllers", []string{"*"},
 		"The controllers to plan for, read as the manager reads its flag. Off unless named: "+catalog.NamesOf(catalog.Optional())+".")
-	for name, controller := range managerFlags() {
+	// These flags of the manager change what a controller plans.
+	for name, controller := range map[string]string{"max-endpoints-per-slice": "endpointslice", "terminated-pod-gc-threshold": "podgc"} {
 		flags.String(name, "", "The manager's flag of this name, if it has it. It counts only if "+controller+" is named. The default is stock's value.")
 	}
 	return command

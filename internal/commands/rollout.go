@@ -25,7 +25,7 @@ import (
 const (
 	// controllerPatience is how long a command waits for the controller, both to take note of a new template and to obey.
 	controllerPatience = 10 * time.Second
-	lookPause          = 200 * time.Millisecond
+	pollInterval       = 200 * time.Millisecond
 )
 
 func newPromoteCommand(c *cluster) *cobra.Command {
@@ -49,7 +49,7 @@ func newRetryCommand(c *cluster) *cobra.Command {
 	return newRolloutCommand(c, rollout.Retry, "Start a failed or aborted rollout again, from its first step", func() rollout.Command { return rollout.Retry })
 }
 
-// newRolloutCommand returns the subcommand called name. chosen says which command its flags make of it.
+// newRolloutCommand returns the subcommand called name. chosen is called once the flags are parsed, since --full changes the command.
 func newRolloutCommand(c *cluster, name rollout.Command, short string, chosen func() rollout.Command) *cobra.Command {
 	return &cobra.Command{
 		Use:   string(name) + " KIND/NAME",
@@ -70,17 +70,17 @@ The exit status is 0 if the command was given or there was nothing to do, and 1 
 			case !slices.Contains([]object.Kind{object.Deployment, object.StatefulSet, object.DaemonSet}, kind):
 				return fmt.Errorf("a %s has no rollout: name a Deployment, StatefulSet or DaemonSet", kind)
 			}
-			s := rolloutCommand{cluster: c, command: chosen(), out: command.OutOrStdout()}
-			if s.source, s.query, err = c.connect(); err != nil {
+			run := rolloutCommand{cluster: c, command: chosen(), out: command.OutOrStdout()}
+			if run.source, run.query, err = c.connect(); err != nil {
 				return err
 			}
-			s.query.Kind, s.query.Name = kind, name
-			return s.run(command.Context())
+			run.query.Kind, run.query.Name = kind, name
+			return run.execute(command.Context())
 		},
 	}
 }
 
-// rolloutCommand is one command to one rollout.
+// rolloutCommand is one run of promote, abort or retry.
 type rolloutCommand struct {
 	*cluster
 	command rollout.Command
@@ -89,57 +89,58 @@ type rolloutCommand struct {
 	out     io.Writer
 }
 
-func (s rolloutCommand) run(ctx context.Context) error {
-	before, err := s.lookUntil(ctx, func(r snapshot.Rollout) bool {
+func (c rolloutCommand) execute(ctx context.Context) error {
+	// A promotion is not obeyed if it comes before the controller has recorded the rollout, so wait for that unless it will not happen.
+	before, err := c.pollUntil(ctx, func(r snapshot.RolloutReport) bool {
 		return r.Report != nil && (!r.Unrecorded || r.Deferred || r.RunBy.IsStock())
 	})
 	switch {
 	case err != nil:
 		return err
 	case before.RunBy.IsStock():
-		return fmt.Errorf("%s runs %s (%s), and would ignore the command", object.StockManager, s.workload(), before.RunBy.Evidence)
+		return fmt.Errorf("%s runs %s (%s), and would ignore the command", object.StockManager, c.workload(), before.RunBy.Evidence)
 	case before.Report == nil:
-		return fmt.Errorf("cannot tell where the rollout of %s stands; explain says why", s.workload())
+		return fmt.Errorf("cannot tell where the rollout of %s stands; explain says why", c.workload())
 	}
-	value, whyNot := s.command.For(before.Report)
+	value, whyNot := c.command.For(before.Report)
 	if errors.Is(whyNot, rollout.ErrNoBase) {
-		return fmt.Errorf("cannot abort %s: %w", s.workload(), whyNot)
+		return fmt.Errorf("cannot abort %s: %w", c.workload(), whyNot)
 	} else if whyNot != nil {
-		return s.say("nothing to do: %v", whyNot)
+		return c.say("nothing to do: %v", whyNot)
 	}
-	if err := s.annotate(ctx, value); err != nil {
-		return fmt.Errorf("annotating %s: %w", s.workload(), err)
+	if err := c.annotate(ctx, value); err != nil {
+		return fmt.Errorf("annotating %s: %w", c.workload(), err)
 	}
-	after, err := s.lookUntil(ctx, func(r snapshot.Rollout) bool { return r.Report == nil || r.Pending == "" || r.Paused })
-	done := map[rollout.Command]string{rollout.Promote: "promoted", rollout.PromoteFull: "promoted in full", rollout.Abort: "aborted", rollout.Retry: "retried"}[s.command]
+	after, err := c.pollUntil(ctx, func(r snapshot.RolloutReport) bool { return r.Report == nil || r.Pending == "" || r.Paused })
+	done := map[rollout.Command]string{rollout.Promote: "promoted", rollout.PromoteFull: "promoted in full", rollout.Abort: "aborted", rollout.Retry: "retried"}[c.command]
 	switch {
 	case err != nil || after.Report == nil:
-		return s.say("%s was given for revision %d", s.command, before.Revision)
+		return c.say("%s was given for revision %d", c.command, before.Revision)
 	case after.Pending == "":
-		return s.say("%s: %s", done, after.Summary)
+		return c.say("%s: %s", done, after.Summary)
 	case after.Paused:
-		return s.say("%s was given, and will be obeyed once the Deployment is resumed", s.command)
+		return c.say("%s was given, and will be obeyed once the Deployment is resumed", c.command)
 	default:
-		return s.say("%s was given, and is yet to be obeyed: %s", s.command, after.Summary)
+		return c.say("%s was given, and is yet to be obeyed: %s", c.command, after.Summary)
 	}
 }
 
-func (s rolloutCommand) workload() string {
-	return strings.ToLower(string(s.query.Kind)) + "/" + s.query.Name
+func (c rolloutCommand) workload() string {
+	return strings.ToLower(string(c.query.Kind)) + "/" + c.query.Name
 }
 
-func (s rolloutCommand) say(format string, args ...any) error {
-	_, err := fmt.Fprintln(s.out, s.workload()+":", render.OneLine(fmt.Sprintf(format, args...)))
+func (c rolloutCommand) say(format string, args ...any) error {
+	_, err := fmt.Fprintln(c.out, c.workload()+":", render.OneLine(fmt.Sprintf(format, args...)))
 	return err
 }
 
-// lookUntil returns the first look that is enough or, once its patience has run out, the latest.
-func (s rolloutCommand) lookUntil(ctx context.Context, enough func(snapshot.Rollout) bool) (r snapshot.Rollout, err error) {
+// pollUntil reads the rollout until enough is true of it or controllerPatience has passed, and returns the last report.
+func (c rolloutCommand) pollUntil(ctx context.Context, enough func(snapshot.RolloutReport) bool) (r snapshot.RolloutReport, err error) {
 	for deadline := time.Now().Add(controllerPatience); ; {
 		now := time.Now()
-		listed, err := snapshot.New(ctx, s.source, catalog.Workloads(), s.query.Namespace, now)
+		listed, err := snapshot.New(ctx, c.source, catalog.Workloads(), c.query.Namespace, now)
 		if err == nil {
-			r, err = listed.Rollout(ctx, s.query.Kind, s.query.Name)
+			r, err = listed.RolloutReport(ctx, c.query.Kind, c.query.Name)
 		}
 		if err != nil || enough(r) || now.After(deadline) {
 			return r, err
@@ -147,14 +148,14 @@ func (s rolloutCommand) lookUntil(ctx context.Context, enough func(snapshot.Roll
 		select {
 		case <-ctx.Done():
 			return r, ctx.Err()
-		case <-time.After(max(lookPause, time.Since(now))):
+		case <-time.After(max(pollInterval, time.Since(now))):
 		}
 	}
 }
 
 // annotate needs no precondition, as the value names the rollout that it is for.
-func (s rolloutCommand) annotate(ctx context.Context, value string) error {
-	config, _, err := s.config()
+func (c rolloutCommand) annotate(ctx context.Context, value string) error {
+	config, _, err := c.config()
 	if err != nil {
 		return err
 	}
@@ -162,10 +163,10 @@ func (s rolloutCommand) annotate(ctx context.Context, value string) error {
 	if err != nil {
 		return err
 	}
-	patch, err := json.Marshal(map[string]map[string]map[string]string{"metadata": {"annotations": {s.command.Key(): value}}})
+	patch, err := json.Marshal(map[string]map[string]map[string]string{"metadata": {"annotations": {c.command.Key(): value}}})
 	if err != nil {
 		return err
 	}
-	return apps.RESTClient().Patch(types.MergePatchType).Namespace(s.query.Namespace).Resource(s.query.Kind.Resource()).Name(s.query.Name).
+	return apps.RESTClient().Patch(types.MergePatchType).Namespace(c.query.Namespace).Resource(c.query.Kind.Resource()).Name(c.query.Name).
 		Param("fieldManager", "kubectl-workloads").Body(patch).Do(ctx).Error()
 }

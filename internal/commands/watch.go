@@ -16,8 +16,8 @@ import (
 
 const (
 	shortestPause = time.Second
-	// pausePerLook keeps a watch of a large namespace from listing it all the time.
-	pausePerLook = 4
+	// A watch pauses for pauseFactor times as long as its last look took, so that it does not list a large namespace all the time.
+	pauseFactor = 4
 )
 
 // report is an explanation or an overview.
@@ -35,7 +35,7 @@ const (
 	untilHeld    goal = "held"
 )
 
-// reachedBy takes health for a hold too, since a rollout may skip its steps, and then no hold would ever come.
+// reachedBy accepts Healthy for either goal, since a rollout may skip its steps, and then no hold would ever come.
 func (g goal) reachedBy(r report) bool {
 	health, _ := r.Progress()
 	return health == workload.Healthy || (g == untilHeld && r.AtHold())
@@ -48,7 +48,7 @@ func (g goal) missed() string {
 	return "Not healthy"
 }
 
-// watcher looks again and again, which needs no right but to list, and prints each change.
+// watcher polls, which needs no right but to list, and prints each change.
 type watcher struct {
 	look        func(ctx context.Context, now time.Time) (report, error)
 	output      format
@@ -72,7 +72,7 @@ func (w watcher) run(ctx context.Context) error {
 		switch {
 		case ctx.Err() != nil:
 			return w.giveUp(ctx, last)
-		case err != nil && (last == nil || lasts(err)):
+		case err != nil && (last == nil || isPermanent(err)):
 			return err
 		case err != nil:
 			if err.Error() != lastProblem {
@@ -80,7 +80,7 @@ func (w watcher) run(ctx context.Context) error {
 			}
 			lastProblem = err.Error()
 		case !sawFailure && failed(next):
-			// A Deployment keeps its timeout for a moment after the edit that mends it, so a failure must be seen twice.
+			// A Deployment keeps ProgressDeadlineExceeded for a moment after the edit that fixes it, so a failure must be seen twice.
 			sawFailure = true
 		default:
 			if done, err := w.show(last, next, now); done {
@@ -91,7 +91,7 @@ func (w watcher) run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return w.giveUp(ctx, last)
-		case <-time.After(max(shortestPause, pausePerLook*time.Since(now))):
+		case <-time.After(max(shortestPause, pauseFactor*time.Since(now))):
 		}
 	}
 }
@@ -101,8 +101,8 @@ func failed(r report) bool {
 	return health == workload.Failed
 }
 
-// lasts tells an error that another try would meet again from one such as a restart of the API server.
-func lasts(err error) bool {
+// isPermanent reports whether another try would meet the same error. A restart of the API server, for one, passes.
+func isPermanent(err error) bool {
 	return errors.As(err, &snapshot.NotFoundError{}) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
 }
 
@@ -130,7 +130,7 @@ func progressLine(r report) string {
 	return string(health) + ": " + render.OneLine(line)
 }
 
-// fail ends with the whole explanation, which is what the log of a failed pipeline needs. JSON has had it already.
+// fail prints the whole explanation, which the log of a failed pipeline needs. JSON output has shown it already.
 func (w watcher) fail(last report) error {
 	if w.output == asText {
 		if err := w.output.print(w.out, last, time.Now()); err != nil {

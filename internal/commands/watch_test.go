@@ -73,7 +73,7 @@ func TestWatch(t *testing.T) {
 }
 
 func TestAnExpiredLoginEndsAWatch(t *testing.T) {
-	if !lasts(fmt.Errorf("listing pods: %w", apierrors.NewUnauthorized("expired"))) {
+	if !isPermanent(fmt.Errorf("listing pods: %w", apierrors.NewUnauthorized("expired"))) {
 		t.Error("it would be tried for ever")
 	}
 }

@@ -22,7 +22,7 @@ import (
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-// Answer has the cluster's usage, and no other metric.
+// Answer serves c.usage for resource metrics, and fails for any other.
 func (c *cluster) Answer(_ context.Context, namespace string, question plan.Question) (runtime.Object, error) {
 	if err := c.admit(samples, namespace); err != nil {
 		return nil, err

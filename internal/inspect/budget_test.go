@@ -16,7 +16,7 @@ import (
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
-// budgetOverSixReplicas has five pods, of which two are healthy. Its stored status has not heard of two of the losses.
+// budgetOverSixReplicas has five pods, of which two are healthy. Its stored status still counts four as healthy.
 func budgetOverSixReplicas(maxUnavailable int, options ...func(*policyv1.PodDisruptionBudget)) *cluster {
 	budget := pt.With(&policyv1.PodDisruptionBudget{
 		ObjectMeta: pt.Meta("web"),

@@ -24,11 +24,11 @@ func dead(node *corev1.Node) {
 	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown}}
 }
 
-// releaseWith has an old pod that is ready, and a new one that change has been made to.
+// releaseWith has an old pod that is ready, and a pending new one to which change is applied.
 func releaseWith(change func(*corev1.Pod)) *cluster {
 	c, d := newDeployment("web", "v2", 1)
-	c.addPods(c.addSet(d, "v1", "1", 1, 1), 1, readyStatus())
-	change(c.addPods(c.addSet(d, "v2", "2", 1, 0), 1, corev1.PodStatus{Phase: corev1.PodPending}))
+	c.addPods(c.addSet(d, "v1", "1", replicas{wanted: 1, available: 1}), 1, readyStatus())
+	change(c.addPods(c.addSet(d, "v2", "2", replicas{wanted: 1, available: 0}), 1, corev1.PodStatus{Phase: corev1.PodPending}))
 	return c.settled()
 }
 

@@ -54,7 +54,9 @@ func (c *cluster) forbid(kinds ...object.Kind) *cluster {
 
 func (c *cluster) admit(kind object.Kind, namespace string) error {
 	c.requests++
-	if slices.Contains(c.forbidden, kind) || c.confined && (namespace != "test" || kind.Known() && !kind.Namespaced()) {
+	clusterScoped := kind.Known() && !kind.Namespaced()
+	outOfBounds := c.confined && (namespace != "test" || clusterScoped)
+	if slices.Contains(c.forbidden, kind) || outOfBounds {
 		return apierrors.NewForbidden(corev1.Resource(kind.Resource()), "", errors.New("no role allows it"))
 	}
 	return nil
@@ -67,7 +69,8 @@ func (c *cluster) List(_ context.Context, kind object.Kind, namespace string, op
 	byLabel, err := labels.Parse(options.LabelSelector)
 	byField := fields.ParseSelectorOrDie(options.FieldSelector)
 	for _, obj := range append(slices.Clip(c.objects), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "test"}}) {
-		if object.KindOf(obj) != kind || kind.Namespaced() && namespace != "" && obj.GetNamespace() != namespace {
+		inOtherNamespace := kind.Namespaced() && namespace != "" && obj.GetNamespace() != namespace
+		if object.KindOf(obj) != kind || inOtherNamespace {
 			continue
 		}
 		values := fields.Set{metav1.ObjectNameField: obj.GetName()}
@@ -135,13 +138,13 @@ func (c *cluster) warn(about object.API, reason, message string) {
 	c.record(about, corev1.EventTypeWarning, reason, message)
 }
 
-// planFor plans with every right.
+// planFor plans as a user who may list everything.
 func (c *cluster) planFor(owner object.API) plan.Plan {
 	return planWith(catalog.Workloads(), &cluster{objects: c.objects}, owner)
 }
 
 func planWith(controllers []catalog.Definition, c *cluster, owner object.API) plan.Plan {
-	s, _, _, err := snapshot.OfAllRead(context.Background(), c, controllers, "", pt.Now())
+	s, _, _, err := snapshot.LoadAll(context.Background(), c, controllers, "", pt.Now())
 	if err != nil {
 		panic(err)
 	}
@@ -150,7 +153,7 @@ func planWith(controllers []catalog.Definition, c *cluster, owner object.API) pl
 
 // recorded stores what the controller of a Deployment, which is the first object, would note on its ReplicaSets.
 func (c *cluster) recorded() *cluster {
-	// The record comes first, then its copy, and then what earlier formats have left goes.
+	// It takes three passes: one stores the record, one its copy, and one removes the annotations of earlier formats.
 	for range 3 {
 		for _, write := range c.planFor(c.objects[0]).Writes {
 			at := slices.IndexFunc(c.objects, func(obj object.API) bool { return obj.GetName() == write.Name })

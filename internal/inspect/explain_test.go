@@ -126,9 +126,10 @@ func nodeToDrain() *cluster {
 		pod.Labels["app"] = app
 		c.add(pt.With(pod, options...))
 	}
-	budget := func(name, app string, allowed, healthy, desired int32) *policyv1.PodDisruptionBudget {
+	type counts struct{ allowed, healthy, desired int32 }
+	budget := func(name, app string, n counts) *policyv1.PodDisruptionBudget {
 		b := &policyv1.PodDisruptionBudget{ObjectMeta: pt.Meta(name), Status: policyv1.PodDisruptionBudgetStatus{
-			ObservedGeneration: 1, DisruptionsAllowed: allowed, CurrentHealthy: healthy, DesiredHealthy: desired, ExpectedPods: 3,
+			ObservedGeneration: 1, DisruptionsAllowed: n.allowed, CurrentHealthy: n.healthy, DesiredHealthy: n.desired, ExpectedPods: 3,
 		}}
 		b.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"app": app}}
 		c.add(b)
@@ -138,25 +139,25 @@ func nodeToDrain() *cluster {
 		pod.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}}
 	}
 	unowned := func(pod *corev1.Pod) { pod.OwnerReferences = nil }
-	budget("tight", "db", 0, 2, 2)
+	budget("tight", "db", counts{allowed: 0, healthy: 2, desired: 2})
 	pod("db-0", "db")
 	pod("db-unready", "db", pt.Unready)
 	pod("db-pending", "db", pt.In(corev1.PodPending))
 	pod("db-elsewhere", "db", pt.On("node-2"))
 	pod("db-of-others", "db", func(pod *corev1.Pod) { pod.Namespace = "other" })
-	budget("broken", "sick", 0, 1, 2)
+	budget("broken", "sick", counts{allowed: 0, healthy: 1, desired: 2})
 	pod("sick", "sick", pt.Unready)
-	budget("lenient", "let-go", 0, 1, 2).Spec.UnhealthyPodEvictionPolicy = new(policyv1.AlwaysAllow)
+	budget("lenient", "let-go", counts{allowed: 0, healthy: 1, desired: 2}).Spec.UnhealthyPodEvictionPolicy = new(policyv1.AlwaysAllow)
 	pod("let-go", "let-go", pt.Unready)
-	budget("edited", "edited", 1, 3, 2).Generation = 2
+	budget("edited", "edited", counts{allowed: 1, healthy: 3, desired: 2}).Generation = 2
 	pod("edited", "edited")
-	budget("one", "twice", 1, 3, 2)
-	budget("two", "twice", 1, 3, 2)
+	budget("one", "twice", counts{allowed: 1, healthy: 3, desired: 2})
+	budget("two", "twice", counts{allowed: 1, healthy: 3, desired: 2})
 	pod("twice", "twice")
-	budget("roomy", "web", 1, 3, 2)
+	budget("roomy", "web", counts{allowed: 1, healthy: 3, desired: 2})
 	pod("web-1", "web")
 	pod("web-2", "web")
-	budget("of-nothing", "", 0, 0, 1).Spec.Selector = nil
+	budget("of-nothing", "", counts{allowed: 0, healthy: 0, desired: 1}).Spec.Selector = nil
 	pod("bare", "bare", unowned, scratch)
 	pod("done", "done", unowned, scratch, pt.In(corev1.PodSucceeded))
 	pod("held", "held", func(pod *corev1.Pod) { pod.Finalizers = []string{"example.com/hold", batchv1.JobTrackingFinalizer} })
@@ -203,7 +204,7 @@ func TestTextFromTheClusterStaysText(t *testing.T) {
 	d.Annotations, d.Finalizers, d.DeletionTimestamp = map[string]string{object.AnnotationPrefix + hostile: hostile}, []string{hostile}, new(pt.Ago(0))
 	status := waiting(hostile, hostile)
 	status.ContainerStatuses[0].Name, status.ContainerStatuses[0].LastTerminationState.Terminated = "x; rm -r ~", &corev1.ContainerStateTerminated{ExitCode: 1}
-	c.addPods(c.addSet(d, hostile, "1", 1, 0), 1, status)
+	c.addPods(c.addSet(d, hostile, "1", replicas{wanted: 1, available: 0}), 1, status)
 	overview, err := unhealthy(t.Context(), c.underStock(), explain.Query{}, pt.Now())
 	if err != nil {
 		t.Fatal(err)

@@ -41,11 +41,14 @@ func (c *cluster) addPods(owner object.API, n int, status corev1.PodStatus) (las
 	return last
 }
 
-func (c *cluster) addSet(d *appsv1.Deployment, image, revision string, size, available int32) *appsv1.ReplicaSet {
+// replicas are the counts of a ReplicaSet.
+type replicas struct{ wanted, available int32 }
+
+func (c *cluster) addSet(d *appsv1.Deployment, image, revision string, counts replicas) *appsv1.ReplicaSet {
 	set := &appsv1.ReplicaSet{
 		ObjectMeta: childOf(d, d.Name+"-"+image),
-		Spec:       appsv1.ReplicaSetSpec{Replicas: &size, Selector: pt.Selector(), Template: pt.Template(image)},
-		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: size, AvailableReplicas: available},
+		Spec:       appsv1.ReplicaSetSpec{Replicas: &counts.wanted, Selector: pt.Selector(), Template: pt.Template(image)},
+		Status:     appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: counts.wanted, AvailableReplicas: counts.available},
 	}
 	set.Annotations = map[string]string{rules.RevisionKey: revision}
 	c.objects = append(c.objects, set)
@@ -75,9 +78,9 @@ func thousandPodRollout() *cluster {
 		Strategy: appsv1.DeploymentStrategy{RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromString("10%"))}},
 	}, Status: appsv1.DeploymentStatus{UpdatedReplicas: 100, AvailableReplicas: 1000}}
 	c := &cluster{objects: []object.API{d}}
-	c.addSet(d, "v1", "1", 0, 0)
-	c.addPods(c.addSet(d, "v2", "2", 1000, 1000), 1000, readyStatus())
-	stuck := c.addSet(d, "v3", "3", 100, 0)
+	c.addSet(d, "v1", "1", replicas{wanted: 0, available: 0})
+	c.addPods(c.addSet(d, "v2", "2", replicas{wanted: 1000, available: 1000}), 1000, readyStatus())
+	stuck := c.addSet(d, "v3", "3", replicas{wanted: 100, available: 0})
 	c.addPods(stuck, 90, waiting("ImagePullBackOff", `Back-off pulling image "v3"`))
 	c.addPods(stuck, 8, waiting("ErrImagePull", "not found"))
 	c.addPods(stuck, 1, waiting("ContainerCreating", ""))

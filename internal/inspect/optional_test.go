@@ -121,7 +121,7 @@ func TestPodsThatAreInAreThoseThatTheSlicesOffer(t *testing.T) {
 	}
 }
 
-func TestPlanCoversAnAdditionOnlyIfItIsNamed(t *testing.T) {
+func TestPlanCoversAnOptionalControllerOnlyIfItIsNamed(t *testing.T) {
 	everything := func() *cluster {
 		c := setWithEphemeralVolumes()
 		c.objects = append(c.objects, serviceWithATypo().objects[:2]...)

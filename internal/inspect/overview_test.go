@@ -72,10 +72,10 @@ func TestOverview(t *testing.T) {
 
 func TestALookInTheWrongPlaceIsAnError(t *testing.T) {
 	for want, c := range map[string]*cluster{`namespace "tset" not found`: healthyDeployment("web", 1), "is forbidden": healthyDeployment("web", 1).confine()} {
-		_, surveyErr := unhealthy(t.Context(), c, explain.Query{Shell: in("tset")}, pt.Now())
+		_, overviewErr := unhealthy(t.Context(), c, explain.Query{Shell: in("tset")}, pt.Now())
 		_, planErr := takeover(t.Context(), c, catalog.Workloads(), "tset", pt.Now())
 		_, handbackErr := planHandback(t.Context(), c, catalog.Workloads(), in("tset"), pt.Now())
-		for _, err := range []error{surveyErr, planErr, handbackErr} {
+		for _, err := range []error{overviewErr, planErr, handbackErr} {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %s", err, want)
 			}
@@ -88,7 +88,7 @@ func fleet(deployments int) *cluster {
 	var all []*cluster
 	for i := range deployments {
 		c, d := newDeployment(fmt.Sprint("web-", i), "v1", 10)
-		set := c.addSet(d, "v1", "1", 10, 9)
+		set := c.addSet(d, "v1", "1", replicas{wanted: 10, available: 9})
 		c.addPods(set, 9, readyStatus())
 		c.addPods(set, 1, unschedulable("unbound claim")).Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{
 			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"},

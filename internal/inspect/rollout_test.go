@@ -17,7 +17,7 @@ func steppedDeployment(name string, annotations map[string]string) *cluster {
 	c, d := newDeployment(name, "v2", 4)
 	d.Annotations = annotations
 	d.Status = appsv1.DeploymentStatus{Replicas: 4, UpdatedReplicas: 1, ReadyReplicas: 4, AvailableReplicas: 4}
-	sets := []*appsv1.ReplicaSet{c.addSet(d, "v1", "1", 3, 3), c.addSet(d, "v2", "2", 1, 1)}
+	sets := []*appsv1.ReplicaSet{c.addSet(d, "v1", "1", replicas{wanted: 3, available: 3}), c.addSet(d, "v2", "2", replicas{wanted: 1, available: 1})}
 	c.addPods(sets[0], 3, readyStatus())
 	c.addPods(sets[1], 1, readyStatus())
 	return c.recorded().settled()

@@ -25,9 +25,9 @@ func newDeployment(name, image string, replicas int32) (*cluster, *appsv1.Deploy
 	return new(cluster).add(d), d
 }
 
-func healthyDeployment(name string, replicas int32) *cluster {
-	c, d := newDeployment(name, "v1", replicas)
-	c.addPods(c.addSet(d, "v1", "1", replicas, replicas), int(replicas), readyStatus())
+func healthyDeployment(name string, size int32) *cluster {
+	c, d := newDeployment(name, "v1", size)
+	c.addPods(c.addSet(d, "v1", "1", replicas{wanted: size, available: size}), int(size), readyStatus())
 	return c.settled()
 }
 
@@ -44,7 +44,7 @@ func abortedDeployment(name string, strategy appsv1.DeploymentStrategyType) *clu
 		Type: appsv1.DeploymentProgressing, Status: corev1.ConditionFalse, Reason: "ProgressDeadlineExceeded",
 		Message: fmt.Sprintf("ReplicaSet %q has timed out progressing.", name+"-v2"),
 	}}}
-	served, failed := c.addSet(d, "v1", "1", 2, 2), c.addSet(d, "v2", "2", 0, 0)
+	served, failed := c.addSet(d, "v1", "1", replicas{wanted: 2, available: 2}), c.addSet(d, "v2", "2", replicas{wanted: 0, available: 0})
 	served.Annotations[object.AnnotationPrefix+"served-before"] = "2"
 	failed.Annotations[object.AnnotationPrefix+"failed-revision"], failed.Annotations[optin.AbortOnFailure] = "2", "true"
 	c.addPods(served, 2, readyStatus())
@@ -54,13 +54,13 @@ func abortedDeployment(name string, strategy appsv1.DeploymentStrategyType) *clu
 func pausedDeployment() *cluster {
 	c, d := newDeployment("paused", "v2", 1)
 	d.Spec.Paused = true
-	c.addPods(c.addSet(d, "v1", "1", 1, 1), 1, readyStatus())
+	c.addPods(c.addSet(d, "v1", "1", replicas{wanted: 1, available: 1}), 1, readyStatus())
 	return c.settled()
 }
 
 func deploymentWithinMinReady() *cluster {
 	c, d := newDeployment("warming", "v1", 2)
-	set := c.addSet(d, "v1", "1", 2, 1)
+	set := c.addSet(d, "v1", "1", replicas{wanted: 2, available: 1})
 	d.Spec.MinReadySeconds, set.Spec.MinReadySeconds = 300, 300
 	pt.ReadyFor(time.Hour)(c.addPods(set, 1, readyStatus()))
 	pt.ReadyFor(time.Minute)(c.addPods(set, 1, readyStatus()))
@@ -76,7 +76,7 @@ func deploymentWithAFinalizer() *cluster {
 
 func deploymentWithAGatedPod() *cluster {
 	c, d := newDeployment("gated", "v1", 1)
-	c.addPods(c.addSet(d, "v1", "1", 1, 0), 1, corev1.PodStatus{Phase: corev1.PodPending}).Spec =
+	c.addPods(c.addSet(d, "v1", "1", replicas{wanted: 1, available: 0}), 1, corev1.PodStatus{Phase: corev1.PodPending}).Spec =
 		corev1.PodSpec{SchedulingGates: []corev1.PodSchedulingGate{{Name: "example.com/quota"}}}
 	return c.settled()
 }
@@ -113,7 +113,7 @@ func (c *cluster) addOrdinal(set *appsv1.StatefulSet, ordinal int, revision *app
 	return pod
 }
 
-// changeImage gives a StatefulSet a new template, and returns the revision of that.
+// changeImage gives a StatefulSet a new template, and returns the template's revision.
 func (c *cluster) changeImage(set *appsv1.StatefulSet, image string) *appsv1.ControllerRevision {
 	set.Spec.Template = pt.Template(image)
 	revision := c.addRevision(set)

@@ -26,7 +26,7 @@ func ofAutoscaler(a snapshot.Autoscaler, shell words.Shell) *Explanation {
 	if a.FlagsNote != "" {
 		e.Calculation = append([]string{a.FlagsNote}, e.Calculation...)
 	}
-	// The planner's wait for its next sync is by our clock, and not by the running controller's.
+	// Drop the wait for the next sync: it counts from this plan, and says nothing of when the running controller syncs.
 	a.Plan.WaitingFor = slices.DeleteFunc(slices.Clone(a.Plan.WaitingFor), func(wait plan.Wait) bool { return !wait.Until.IsZero() })
 	return together(fromPlan(withoutNotice(a.Owner, "FailedComputeMetricsReplicas")), limitsInStatus(autoscaler)).complete(e)
 }

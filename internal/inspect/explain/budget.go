@@ -30,11 +30,11 @@ func ofBudget(b snapshot.Budget, shell words.Shell) *Explanation {
 	e.Branch = branchOf(b.Facts, pods)
 	e.Summary = budgetSpec(budget.Spec) + "; " + preview.BudgetCounts(status)
 	f := together(gaps(b.Gaps), fromPlan(withoutNotice(b.Owner, "CalculateExpectedPodCountFailed")), ofPods(pods, false, shell), budgetCause(budget, status, len(pods)))
-	f.planned = false // The status is the only write, and is told above.
+	f.planned = false // A budget's only write is its status, which the summary shows.
 	return f.complete(e)
 }
 
-// underBudget words a pod's state by what it means to the budget.
+// underBudget rewords a pod's state as healthy or unhealthy, which is how a budget sees it.
 func underBudget(pod podstate.Pod, status policyv1.PodDisruptionBudgetStatus) podstate.Pod {
 	switch _, evicted := status.DisruptedPods[pod.Name]; {
 	case evicted && !pod.Deleting:

@@ -21,13 +21,13 @@ import (
 
 // This file works out what kubectl drain would meet, from the rules of that command and of the eviction API.
 
-// obstacle keeps a drain from being done with a pod.
+// obstacle is something that keeps a drain from removing a pod.
 type obstacle struct {
-	// name completes "blocked by".
+	// name follows the words "blocked by" in the pod's state.
 	name string
 	findings
-	// flag, if set, gets a drain past it, at the cost of loss.
-	flag, loss string
+	// flag, if set, gets kubectl drain past the obstacle, and cost says what is lost by that.
+	flag, cost string
 }
 
 // eviction is what a drain does with one pod.
@@ -42,7 +42,7 @@ type eviction struct {
 func ofDrain(d snapshot.Drain, shell words.Shell) *Explanation {
 	b, f := nodeBranch(d)
 	var pods []podstate.Pod
-	var flags, losses []string
+	var flags, costs []string
 	charges := map[*policyv1.PodDisruptionBudget]int32{}
 	for _, whole := range d.Pods {
 		e := evictionOf(d, whole, shell)
@@ -53,7 +53,7 @@ func ofDrain(d snapshot.Drain, shell words.Shell) *Explanation {
 		}
 		for _, o := range e.obstacles {
 			if f = together(f, o.findings); o.flag != "" && !slices.Contains(flags, o.flag) {
-				flags, losses = append(flags, o.flag), append(losses, o.loss)
+				flags, costs = append(flags, o.flag), append(costs, o.cost)
 			}
 		}
 	}
@@ -61,13 +61,12 @@ func ofDrain(d snapshot.Drain, shell words.Shell) *Explanation {
 	b.Pods, b.Summary = grouped(pods), words.Joined(", ", b.Summary, words.Counted(len(pods), "pod"), fmt.Sprintf("%d blocking a drain", blocking))
 	why := "nothing that can be seen here stands in its way"
 	if blocking > 0 {
-		why = words.Joined("; ", append([]string{"once the rest is mended"}, losses...)...)
+		why = words.Joined("; ", append([]string{"once the rest is mended"}, costs...)...)
 	}
 	f.try = append(f.try, shell.Kubectl(why, append([]string{"drain", words.Quote(d.Name)}, flags...)...))
 	return together(gaps(d.Gaps), f).complete(Explanation{Branch: b})
 }
 
-// nodeBranch has the node's state as its summary.
 func nodeBranch(d snapshot.Drain) (b Branch, f findings) {
 	if d.Node == nil {
 		return Branch{Kind: string(object.Node), Name: d.Name}, f
@@ -118,27 +117,27 @@ func evictionOf(d snapshot.Drain, whole *corev1.Pod, shell words.Shell) eviction
 	return e
 }
 
-func about(obj object.Object, reason, message string) Cause {
+func causeAbout(obj object.Object, reason, message string) Cause {
 	return Cause{Object: obj.GetNamespace() + "/" + words.NameOf(obj), Reason: reason, Message: message}
 }
 
 // ownObstacles are those that lie in the pod itself.
 func ownObstacles(whole *corev1.Pod, pod podstate.Pod) (all []obstacle) {
 	if !pod.Ended && pod.Owner == "" {
-		all = append(all, obstacle{name: "having no controller", flag: "--force", loss: "--force deletes pods for good",
-			findings: found(about(whole, "NoController", "nothing would replace it, so a drain needs --force"))})
+		all = append(all, obstacle{name: "having no controller", flag: "--force", cost: "--force deletes pods for good",
+			findings: found(causeAbout(whole, "NoController", "nothing would replace it, so a drain needs --force"))})
 	}
 	if !pod.Ended && slices.ContainsFunc(whole.Spec.Volumes, func(volume corev1.Volume) bool { return volume.EmptyDir != nil }) {
-		all = append(all, obstacle{name: "an emptyDir", flag: "--delete-emptydir-data", loss: "what is in emptyDir volumes is lost",
-			findings: found(about(whole, "EmptyDir", "its data would be lost, so a drain needs --delete-emptydir-data"))})
+		all = append(all, obstacle{name: "an emptyDir", flag: "--delete-emptydir-data", cost: "what is in emptyDir volumes is lost",
+			findings: found(causeAbout(whole, "EmptyDir", "its data would be lost, so a drain needs --delete-emptydir-data"))})
 	}
-	// The Job controller removes its own as soon as the pod has stopped.
+	// The Job controller removes its finalizer as soon as the pod has stopped.
 	finalizers := slices.DeleteFunc(slices.Clone(whole.Finalizers), func(name string) bool { return name == batchv1.JobTrackingFinalizer })
 	if pod.Overdue {
-		all = append(all, obstacle{name: "not terminating", findings: found(about(whole, "Terminating", pod.Message))})
+		all = append(all, obstacle{name: "not terminating", findings: found(causeAbout(whole, "Terminating", pod.Message))})
 	} else if len(finalizers) > 0 {
 		all = append(all, obstacle{name: "a finalizer",
-			findings: found(about(whole, "Finalizers", "once it is evicted, a drain waits until these are removed: "+strings.Join(finalizers, ", ")))})
+			findings: found(causeAbout(whole, "Finalizers", "once it is evicted, a drain waits until these are removed: "+strings.Join(finalizers, ", ")))})
 	}
 	return all
 }
@@ -153,7 +152,7 @@ func budgetsOf(pod *corev1.Pod, all []*policyv1.PodDisruptionBudget) []*policyv1
 	})
 }
 
-// budgetObstacles returns none if a pod's budgets let it go, now or once others have been replaced.
+// budgetObstacles returns no obstacle if the budgets allow the eviction, now or once other pods have been replaced.
 func budgetObstacles(pod *corev1.Pod, isReady bool, budgets []*policyv1.PodDisruptionBudget, shell words.Shell) (_ []obstacle, charged *policyv1.PodDisruptionBudget) {
 	if len(budgets) == 0 {
 		return nil, nil
@@ -163,7 +162,7 @@ func budgetObstacles(pod *corev1.Pod, isReady bool, budgets []*policyv1.PodDisru
 		for _, budget := range budgets {
 			names = append(names, budget.Name)
 		}
-		cause := about(pod, "SeveralBudgets", "a pod with more than one budget cannot be evicted: "+strings.Join(names, ", "))
+		cause := causeAbout(pod, "SeveralBudgets", "a pod with more than one budget cannot be evicted: "+strings.Join(names, ", "))
 		return []obstacle{{name: "several budgets", findings: found(cause)}}, nil
 	}
 	var cause Cause
@@ -172,9 +171,9 @@ func budgetObstacles(pod *corev1.Pod, isReady bool, budgets []*policyv1.PodDisru
 	case !isReady && (intact || ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow):
 		return nil, nil
 	case status.ObservedGeneration < budget.Generation:
-		cause = about(budget, "StatusBehind", "it allows no eviction until a controller has acted on its spec")
+		cause = causeAbout(budget, "StatusBehind", "it allows no eviction until a controller has acted on its spec")
 	case status.DisruptionsAllowed <= 0:
-		cause = about(budget, "NoDisruptionAllowed",
+		cause = causeAbout(budget, "NoDisruptionAllowed",
 			fmt.Sprintf("%d of %s are healthy, and %d must stay so", status.CurrentHealthy, words.Counted(status.ExpectedPods, "pod"), status.DesiredHealthy))
 	default:
 		return nil, budget
@@ -183,13 +182,13 @@ func budgetObstacles(pod *corev1.Pod, isReady bool, budgets []*policyv1.PodDisru
 	return []obstacle{{name: "a budget", findings: found(cause, shell.In(budget.Namespace).Kubectl("see which pods it counts", "describe", words.Quote("pdb/"+budget.Name)))}}, nil
 }
 
-// inTurns is for a budget that is charged for more evictions than it allows at once.
+// inTurns notes that the drain needs more evictions than the budget allows at once, if it does.
 func inTurns(budget *policyv1.PodDisruptionBudget, charges int32) findings {
 	allowed := budget.Status.DisruptionsAllowed
 	if charges <= allowed {
 		return findings{}
 	}
-	cause := about(budget, "InTurns", fmt.Sprintf("it allows %s at a time, so the drain waits for replacements to be ready", words.Counted(allowed, "eviction")))
+	cause := causeAbout(budget, "InTurns", fmt.Sprintf("it allows %s at a time, so the drain waits for replacements to be ready", words.Counted(allowed, "eviction")))
 	cause.rank = intended
 	return found(cause)
 }

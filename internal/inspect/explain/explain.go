@@ -36,27 +36,27 @@ func Explain(ctx context.Context, source snapshot.Source, query Query, now time.
 	}
 	switch name, shell := query.Name, query.Shell; query.Kind {
 	case object.Pod:
-		return judging(ofPod, shell)(s.Pod(ctx, name))
+		return explainWith(ofPod, shell)(s.Pod(ctx, name))
 	case object.Node:
-		return judging(ofDrain, shell.In(""))(s.Drain(ctx, name))
+		return explainWith(ofDrain, shell.In(""))(s.Drain(ctx, name))
 	case object.Service:
-		return judging(ofService, shell)(s.Service(ctx, name))
+		return explainWith(ofService, shell)(s.Service(ctx, name))
 	case object.HorizontalPodAutoscaler:
-		return judging(ofAutoscaler, shell)(s.Autoscaler(ctx, name))
+		return explainWith(ofAutoscaler, shell)(s.Autoscaler(ctx, name))
 	case object.PodDisruptionBudget:
-		return judging(ofBudget, shell)(s.Budget(ctx, name))
+		return explainWith(ofBudget, shell)(s.Budget(ctx, name))
 	default:
-		return judging(ofWorkload, shell)(s.NamedWorkload(ctx, query.Kind, name))
+		return explainWith(ofWorkload, shell)(s.NamedWorkload(ctx, query.Kind, name))
 	}
 }
 
-// judging returns what applies a judge to the facts that were loaded, unless loading has failed.
-func judging[Facts any](judge func(Facts, words.Shell) *Explanation, shell words.Shell) func(Facts, error) (*Explanation, error) {
+// explainWith returns a function that takes the results of a loader, and applies rule to the facts unless loading has failed.
+func explainWith[Facts any](rule func(Facts, words.Shell) *Explanation, shell words.Shell) func(Facts, error) (*Explanation, error) {
 	return func(facts Facts, err error) (*Explanation, error) {
 		if err != nil {
 			return nil, err
 		}
-		return judge(facts, shell), nil
+		return rule(facts, shell), nil
 	}
 }
 

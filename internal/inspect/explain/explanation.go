@@ -20,7 +20,7 @@ type Explanation struct {
 	// Health is set for a workload or a pod, and RunBy for a workload.
 	Health workload.Health  `json:"health,omitempty"`
 	RunBy  *snapshot.Runner `json:"runBy,omitempty"`
-	// Rollout is set if that has steps, has failed or is blocked.
+	// Rollout is set if the workload's rollout has steps, has failed or is blocked.
 	Rollout *preview.Rollout `json:"rollout,omitempty"`
 	// StatusBehind says how the stored status lags, if it does.
 	StatusBehind string           `json:"statusBehind,omitempty"`
@@ -47,7 +47,6 @@ type Branch struct {
 	Pods     []PodGroup `json:"pods,omitempty"`
 }
 
-// branchOf has no children yet.
 func branchOf(f workload.Facts, pods []podstate.Pod) Branch {
 	return Branch{
 		Kind: string(f.Kind), Name: f.Object.GetName(), Summary: f.Summary, Images: words.Images(f.PodSpec),
@@ -60,7 +59,7 @@ func (e *Explanation) Headline() string {
 	switch {
 	case e.Health == workload.Healthy:
 		return ""
-	case hasRank(e.Causes, intended):
+	case hasRankUpTo(e.Causes, intended):
 		cause := e.Causes[0]
 		if cause.Object == e.Kind+"/"+e.Name {
 			cause.Object = ""
@@ -79,7 +78,7 @@ func (e *Explanation) Headline() string {
 	}
 }
 
-// Progress is where the workload stands, and a line that changes when that does.
+// Progress returns the workload's health, and a line that a watch prints whenever it changes.
 func (e *Explanation) Progress() (workload.Health, string) {
 	return e.Health, words.Clipped(words.Joined("; ", e.Summary, e.Headline()))
 }
@@ -88,10 +87,10 @@ func (e *Explanation) Progress() (workload.Health, string) {
 func (e *Explanation) AtHold() bool {
 	switch r := e.Rollout; {
 	case r != nil && r.Pending != "":
-		// A command is about to end this hold. A pipeline would take the step that it has just promoted for the next one.
+		// A command is about to end this hold. A pipeline that has just promoted must not mistake it for the hold of the next step.
 		return false
 	case r != nil && e.Health == workload.Degraded:
-		// Trouble that fails no rollout ends no hold. The old pods may well crash, if the release is what mends them.
+		// A degraded workload can still be at a hold: its old pods may well crash, if the release is what fixes them.
 		return r.Phase == progress.Held && r.Until.IsZero()
 	default:
 		return e.Health == workload.Held

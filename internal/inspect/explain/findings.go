@@ -21,7 +21,7 @@ type Cause struct {
 	forces workload.Health
 }
 
-// ReasonForbidden is that of a cause which only says what could not be seen.
+// ReasonForbidden is the reason of a cause that only says what the user may not list.
 const ReasonForbidden = "Forbidden"
 
 func (c Cause) String() string { return words.Joined(": ", c.Object, c.Reason, c.Message) }
@@ -36,7 +36,7 @@ const (
 	inPod
 	// trouble is what an owner's conditions or events say.
 	trouble
-	// unexplained is trouble of which nothing tells the reason.
+	// unexplained is trouble for which no status or event gives a reason.
 	unexplained
 	// looming trouble holds nothing up yet, and so leaves the health as it is.
 	looming
@@ -46,9 +46,9 @@ const (
 	aside
 )
 
-// hasRank reports whether there is a cause of that rank, or of one that comes before it.
-func hasRank(causes []Cause, atLeast rank) bool {
-	return slices.ContainsFunc(causes, func(cause Cause) bool { return cause.rank <= atLeast })
+// hasRankUpTo reports whether some cause has the rank last, or a more urgent one.
+func hasRankUpTo(causes []Cause, last rank) bool {
+	return slices.ContainsFunc(causes, func(cause Cause) bool { return cause.rank <= last })
 }
 
 // findings are what a rule has to say. The zero value is nothing.
@@ -65,7 +65,7 @@ func found(cause Cause, try ...words.Suggestion) findings {
 	return findings{causes: []Cause{cause}, try: try}
 }
 
-// together keeps the order. That decides among causes of one rank, and which of two about one thing is shown.
+// together merges findings in order. Among causes of one rank the earlier is shown first, and of two with one object and reason only the earlier.
 func together(parts ...findings) (all findings) {
 	for _, f := range parts {
 		all.planned = all.planned || f.planned
@@ -99,7 +99,7 @@ func (f findings) complete(e Explanation) *Explanation {
 	e.Try = firstOfEach(f.try, func(suggestion words.Suggestion) words.Suggestion { return suggestion })
 	switch {
 	case !f.planned:
-	case e.Health == workload.Failed, e.Health != workload.Healthy && hasRank(e.Causes, unexplained):
+	case e.Health == workload.Failed, e.Health != workload.Healthy && hasRankUpTo(e.Causes, unexplained):
 		e.WhyNoWrite = "no write would help now; see Because"
 	case e.Health == workload.Progressing, e.Health == workload.Held:
 		e.WhyNoWrite = "no write until the wait is over"

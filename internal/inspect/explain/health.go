@@ -10,7 +10,6 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
-// healthOf judges a workload by its status and its causes.
 func healthOf(f snapshot.Family, statusIsBehind bool, causes []Cause) workload.Health {
 	forced := func(health workload.Health) bool {
 		return slices.ContainsFunc(causes, func(cause Cause) bool { return cause.forces == health })
@@ -18,19 +17,19 @@ func healthOf(f snapshot.Family, statusIsBehind bool, causes []Cause) workload.H
 	standing := duringRollout(standingOf(f), progress.In(f.Plan))
 	switch {
 	case f.Unobserved:
-		// The status is that of an earlier spec, and its failure may be what the new one mends.
+		// The status describes an earlier spec, whose failure the new spec may fix.
 		standing = workload.Progressing
 	case standing == workload.Failed, forced(workload.Failed):
 		return workload.Failed
 	case forced(workload.Degraded):
 		return workload.Degraded
-	case standing == workload.Healthy && f.Kind != object.CronJob && !hasRank(causes, underlying):
+	case standing == workload.Healthy && f.Kind != object.CronJob && !hasRankUpTo(causes, underlying):
 		if !statusIsBehind || f.Finished {
 			return workload.Healthy
 		}
 		standing = workload.Progressing
 	}
-	if hasRank(causes, unexplained) {
+	if hasRankUpTo(causes, unexplained) {
 		return workload.Degraded
 	}
 	return standing
@@ -42,7 +41,7 @@ func standingOf(f snapshot.Family) workload.Health {
 	return cmp.Or(f.Standing, run.Standing, workload.Healthy)
 }
 
-// duringRollout corrects a standing, since the counts of a status show no hold, block or failure. r may be nil.
+// duringRollout corrects a standing by the rollout's report, which may be nil. The counts in a status show no hold, block or failure.
 func duringRollout(standing workload.Health, r *progress.Report) workload.Health {
 	if r == nil || !r.Notable() {
 		return standing

@@ -10,8 +10,8 @@ import (
 
 func TestHealthOfARolloutWhoseCountsLookWell(t *testing.T) {
 	for name, tc := range map[string]struct {
-		state progress.Report
-		want  workload.Health
+		report progress.Report
+		want   workload.Health
 	}{
 		"all:manual":       {progress.Report{Phase: progress.Held, Step: 1, Condition: "Reconciling"}, workload.Held},
 		"all:30m":          {progress.Report{Phase: progress.Held, Step: 1, Condition: "Reconciling", Until: pt.Now()}, workload.Progressing},
@@ -19,7 +19,7 @@ func TestHealthOfARolloutWhoseCountsLookWell(t *testing.T) {
 		"at a partition":   {progress.Report{Phase: progress.Progressing, Step: 2, Wanted: 4}, workload.Healthy},
 		"at zero replicas": {progress.Report{Phase: progress.Held, Step: 1}, workload.Healthy},
 	} {
-		if got := duringRollout(workload.Healthy, &tc.state); got != tc.want {
+		if got := duringRollout(workload.Healthy, &tc.report); got != tc.want {
 			t.Errorf("%s is %s, want %s", name, got, tc.want)
 		}
 	}

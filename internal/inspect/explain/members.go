@@ -28,7 +28,6 @@ const (
 	out = "out"
 )
 
-// state is what the pod is grouped by.
 func (m Member) state() string {
 	side := out
 	if m.In {

@@ -18,7 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/placement"
 )
 
-// unfitNodes says why a DaemonSet wants no pod at all. The scheduler never sees one, so nothing else would.
+// unfitNodes says why a DaemonSet fits no node. No pod is created then, so the scheduler has nothing to report.
 func unfitNodes(w snapshot.Workload, set *appsv1.DaemonSet, shell words.Shell) findings {
 	noNodeFits := func(message string, try ...words.Suggestion) findings {
 		return found(Cause{Object: words.NameOf(set), Reason: "NoNodeFits", Message: message, rank: underlying}, try...)
@@ -66,7 +66,7 @@ func cordonedFor(pod podstate.Pod, nodes []snapshot.Node) (cordoned []string, on
 	return cordoned, len(cordoned) > 0 && !othersFit
 }
 
-// cordons names the nodes that the first unschedulable pod may be waiting for. Its volume, or the room on the others, can tie it to one.
+// cordons names the cordoned nodes that the first unschedulable pod may be waiting for, because its volume is there or the other nodes are full.
 func cordons(pods []podstate.Pod, nodes []snapshot.Node, shell words.Shell) findings {
 	at := slices.IndexFunc(pods, func(pod podstate.Pod) bool { return pod.Unschedulable != nil })
 	if at < 0 {
@@ -86,7 +86,7 @@ func cordons(pods []podstate.Pod, nodes []snapshot.Node, shell words.Shell) find
 	return found(cause, shell.In("").Kubectl("once its maintenance is over", "uncordon", words.Quote(cordoned[0])))
 }
 
-// deadNodes names the nodes that are not ready, and have some of the pods. Those may look ready for a while yet, or terminate for ever.
+// deadNodes names the unready nodes that have some of the pods. Such pods may look ready for a while yet, or terminate for ever.
 func deadNodes(pods []podstate.Pod, shell words.Shell) (f findings) {
 	names := map[string][]string{}
 	for _, pod := range podstate.Matching(pods, func(pod podstate.Pod) bool { return pod.OnDeadNode }) {

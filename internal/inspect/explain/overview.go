@@ -72,7 +72,7 @@ func (o *Overview) add(e *Explanation) {
 	case workload.Running:
 		o.running++
 	case workload.Healthy:
-		// At rest, a workload does not show that it would not be looked after.
+		// A workload at rest looks healthy even if no manager runs it.
 		if e.RunBy.Manager == snapshot.Nobody {
 			o.Note("Seemingly nobody runs the " + e.Kind + "s: " + e.RunBy.Evidence + ".")
 		}
@@ -83,8 +83,8 @@ func (o *Overview) add(e *Explanation) {
 	}
 }
 
-// Progress is where the worst of the workloads stands, and a line that changes when that does.
-// With no workloads there is no health, lest a mistyped selector pass for success.
+// Progress returns the worst health among the workloads, and a line that a watch prints whenever it changes.
+// With no workloads the health is empty, so that a mistyped selector cannot pass for success.
 func (o *Overview) Progress() (workload.Health, string) {
 	switch {
 	case o.Checked == 0:

@@ -44,7 +44,7 @@ func stillApplies(warning *corev1.Event, p plan.Plan) bool {
 	return slices.ContainsFunc(p.Writes, func(write plan.Write) bool { return write.Verb != plan.Read && write.FailureReason() == warning.Reason })
 }
 
-// withoutNotice is for a warning that only repeats what the explanation says in another place.
+// withoutNotice drops the planner's notices of one reason, which the explanation gives in another place.
 func withoutNotice(owner snapshot.Owner, reason string) snapshot.Owner {
 	owner.Plan.Notices = slices.DeleteFunc(slices.Clone(owner.Plan.Notices), func(notice plan.Event) bool { return notice.Reason == reason })
 	return owner
@@ -79,7 +79,7 @@ func deletion(obj object.API) findings {
 func pauseOrSuspension(owner workload.Facts, shell words.Shell) findings {
 	const why = "let it go on"
 	switch name, typed := words.NameOf(owner.Object), words.KubectlName(owner.Object); {
-	case owner.Rollout != nil && owner.Rollout.Paused:
+	case owner.Strategy != nil && owner.Strategy.Paused:
 		return found(Cause{Object: name, Reason: "Paused", Message: "no rollout starts or goes on", rank: intended}, shell.Kubectl(why, "rollout", "resume", typed))
 	case owner.Suspended:
 		return found(Cause{Object: name, Reason: "Suspended", Message: "it starts nothing", rank: intended}, shell.Kubectl(why, "patch", typed, `-p '{"spec":{"suspend":false}}'`))

@@ -15,7 +15,7 @@ func ofPod(p snapshot.Pod, shell words.Shell) *Explanation {
 	b := Branch{Kind: string(object.Pod), Name: p.Name, Summary: words.Joined(" on ", p.State, p.Node), Images: p.Images, Created: p.Created}
 	own := together(gaps(p.Gaps), podCause(p.Pod, true, shell))
 	if p.Workload != nil {
-		e, f := judgeWorkload(*p.Workload, shell)
+		e, f := workloadFindings(*p.Workload, shell)
 		e.From = &b
 		return together(own, f).complete(e)
 	}
@@ -40,7 +40,7 @@ func healthOfPod(pod podstate.Pod, causes []Cause) workload.Health {
 		return workload.Healthy
 	case pod.Ended:
 		return workload.Failed
-	case hasRank(causes, unexplained):
+	case hasRankUpTo(causes, unexplained):
 		return workload.Degraded
 	default:
 		return workload.Progressing

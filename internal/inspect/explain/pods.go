@@ -23,8 +23,8 @@ type PodGroup struct {
 	// Fine is true if none of them needs explaining.
 	Fine bool `json:"-"`
 
-	// first speaks for the group.
-	first podstate.Pod
+	// sample is the pod whose cause stands for the whole group.
+	sample podstate.Pod
 }
 
 // grouped returns pods by state: those in trouble first, then the larger groups.
@@ -32,11 +32,11 @@ func grouped(pods []podstate.Pod) (groups []PodGroup) {
 	for _, pod := range pods {
 		at := slices.IndexFunc(groups, func(group PodGroup) bool { return group.State == pod.State })
 		if at < 0 {
-			at, groups = len(groups), append(groups, PodGroup{State: pod.State, Fine: pod.Fine, first: pod})
+			at, groups = len(groups), append(groups, PodGroup{State: pod.State, Fine: pod.Fine, sample: pod})
 		}
 		group := &groups[at]
 		if group.Fine && !pod.Fine {
-			group.Fine, group.first = false, pod
+			group.Fine, group.sample = false, pod
 		}
 		group.Count, group.Pods = group.Count+1, append(group.Pods, pod.Shown)
 		if group.Count <= fewExamples {
@@ -51,10 +51,10 @@ func grouped(pods []podstate.Pod) (groups []PodGroup) {
 
 func podName(pod podstate.Pod) string { return string(object.Pod) + "/" + pod.Name }
 
-// ofPods returns a cause for each group that has one. endsMatter is false if a pod that has ended is only an aside.
+// ofPods returns a cause for each group of pods that has one. Unless endsMatter is set, a pod that has ended is only an aside.
 func ofPods(pods []podstate.Pod, endsMatter bool, shell words.Shell) (f findings) {
 	for _, group := range grouped(pods) {
-		f = together(f, podCause(group.first, endsMatter, shell))
+		f = together(f, podCause(group.sample, endsMatter, shell))
 	}
 	return f
 }
@@ -65,10 +65,10 @@ func podCause(pod podstate.Pod, endsMatter bool, shell words.Shell) findings {
 	if cause.Message == "" && isStalled && !pod.OnDeadNode {
 		cause.Message, cause.rank = "it is over a minute old, and its status does not say why", unexplained
 	}
-	switch {
+	switch leaving, starting := pod.Deleting && !pod.Overdue, pod.Young && pod.State == podstate.NotReady; {
 	case cause.Message == "":
 		return findings{}
-	case pod.Ended && !endsMatter, pod.Deleting && !pod.Overdue, pod.Young && pod.State == podstate.NotReady:
+	case leaving, starting, pod.Ended && !endsMatter:
 		cause.rank = aside
 	case pod.Logs != "":
 		return found(cause, shell.Kubectl("see what it printed", "logs", pod.Name, pod.Logs))
@@ -76,7 +76,7 @@ func podCause(pod podstate.Pod, endsMatter bool, shell words.Shell) findings {
 	return found(cause)
 }
 
-// restarts names the pod that has restarted most, among those that keep doing so. A status counts them as available between their crashes.
+// restarts names the worst of the pods that keep restarting. A workload's status hides them, as they are available between crashes.
 func restarts(pods []podstate.Pod, shell words.Shell) findings {
 	restarting := podstate.Matching(pods, func(pod podstate.Pod) bool { return pod.Restarting != nil })
 	if len(restarting) == 0 {

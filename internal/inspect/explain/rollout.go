@@ -12,8 +12,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
-// commands suggests those that let a rollout of ours go on.
-func commands(owner snapshot.Owner, shell words.Shell) findings {
+// suggestCommands suggests promote, abort or retry, whichever would move the rollout on.
+func suggestCommands(owner snapshot.Owner, shell words.Shell) findings {
 	r := progress.In(owner.Plan)
 	if r == nil || !r.Notable() || r.Pending != "" {
 		return findings{}
@@ -32,22 +32,23 @@ func commands(owner snapshot.Owner, shell words.Shell) findings {
 	}
 }
 
-// wayBack suggests an undo of a rollout whose new pods are broken, or that has timed out.
-func wayBack(w snapshot.Workload, shell words.Shell) findings {
-	if w.Rollout == nil || w.Rollout.Paused || w.Object.GetDeletionTimestamp() != nil || len(w.Children) < 2 {
+// suggestUndo suggests an undo of a rollout whose new pods are broken, or that has timed out.
+func suggestUndo(w snapshot.Workload, shell words.Shell) findings {
+	canUndo := w.Strategy != nil && !w.Strategy.Paused && w.Object.GetDeletionTimestamp() == nil && len(w.Children) >= 2
+	if !canUndo {
 		return findings{}
 	}
 	if w.Kind == object.Deployment && w.Unobserved {
-		return findings{} // Its status is about the template before.
+		return findings{} // The status still describes the previous template.
 	}
 	var broken, stranded bool
 	for _, group := range grouped(w.Children[0].Pods) {
-		// The old template would find no node either.
-		_, onlyCordoned := cordonedFor(group.first, w.Nodes)
-		broken, stranded = broken || (group.first.Broken && !onlyCordoned), stranded || onlyCordoned
+		// An undo does not help a pod that only a cordon keeps off a node.
+		_, onlyCordoned := cordonedFor(group.sample, w.Nodes)
+		broken, stranded = broken || (group.sample.Broken && !onlyCordoned), stranded || onlyCordoned
 	}
 	underWay := slices.ContainsFunc(w.Children[1:], func(old snapshot.Owner) bool { return slices.ContainsFunc(old.Pods, podstate.Pod.IsReady) })
-	if (underWay && broken) || (w.Rollout.Overdue && !stranded) {
+	if (underWay && broken) || (w.TimedOut && !stranded) {
 		return findings{try: preview.Undo(w.Family, shell, "go back to an earlier template")}
 	}
 	return findings{}
@@ -56,7 +57,7 @@ func wayBack(w snapshot.Workload, shell words.Shell) findings {
 func losses(all []snapshot.Loss) (f findings) {
 	for _, loss := range all {
 		how := "is gone"
-		if loss.Leaving {
+		if loss.Deleting {
 			how = "is being deleted"
 		}
 		f.causes = append(f.causes, Cause{Object: string(loss.Kind) + "/" + loss.Name, Reason: "NoWayBack", rank: looming, Message: fmt.Sprintf(

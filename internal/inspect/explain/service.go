@@ -14,7 +14,7 @@ import (
 
 func ofService(svc snapshot.Service, shell words.Shell) *Explanation {
 	service := svc.Object.(*corev1.Service)
-	e, f := Explanation{Branch: branchOf(svc.Facts, nil)}, leftovers(svc.Listings)
+	e, f := Explanation{Branch: branchOf(svc.Facts, nil)}, leftovers(svc.EndpointLists)
 	switch {
 	case services.Selects(service):
 		e, f = ofMembers(svc, service, shell)
@@ -23,13 +23,13 @@ func ofService(svc snapshot.Service, shell words.Shell) *Explanation {
 	default:
 		e.Summary = "no selector"
 	}
-	for _, listing := range svc.Listings {
-		child := branchOf(workload.Of(listing.Object), nil)
-		child.Summary = words.Listed(listing.Object)
+	for _, list := range svc.EndpointLists {
+		child := branchOf(workload.Of(list.Object), nil)
+		child.Summary = words.EndpointCounts(list.Object)
 		e.Children = append(e.Children, child)
-		// The failure to write an Endpoints is filed under that object.
-		if warning := listing.Warning; warning != nil && len(f.next) > 0 {
-			f = together(f, found(Cause{Object: words.NameOf(listing.Object), Reason: warning.Reason, Message: warning.Message}))
+		// The Warning about a failed write of an Endpoints is on the Endpoints, and not on the Service.
+		if warning := list.Warning; warning != nil && len(f.next) > 0 {
+			f = together(f, found(Cause{Object: words.NameOf(list.Object), Reason: warning.Reason, Message: warning.Message}))
 		}
 	}
 	e.Namespace = shell.Namespace
@@ -58,11 +58,11 @@ func ofMembers(svc snapshot.Service, service *corev1.Service, shell words.Shell)
 	return e, together(f, fromPlan(svc.Owner), ofPods(pods, false, shell))
 }
 
-// leftovers points at what a Service kept when it stopped selecting.
-func leftovers(listings []snapshot.Listing) (f findings) {
-	for _, listing := range listings {
-		if listing.Generated {
-			f.causes = append(f.causes, Cause{Object: words.NameOf(listing.Object), Reason: "Frozen",
+// leftovers names the Endpoints and slices that are left from when the Service had a selector.
+func leftovers(lists []snapshot.EndpointList) (f findings) {
+	for _, list := range lists {
+		if list.Generated {
+			f.causes = append(f.causes, Cause{Object: words.NameOf(list.Object), Reason: "Frozen",
 				Message: "it is left from when the Service selected pods, and no longer follows them; delete it, or keep it up to date yourself"})
 		}
 	}

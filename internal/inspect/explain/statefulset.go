@@ -16,7 +16,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
-// ofStatefulSet also returns the set with its wait for a stuck pod put in the user's terms.
+// ofStatefulSet explains a stuck pod and a partition. It also returns the set's Owner, with the wait for that pod reworded for the user.
 func ofStatefulSet(w snapshot.Workload, set *appsv1.StatefulSet, shell words.Shell) (snapshot.Owner, findings) {
 	owner := w.Owner
 	for i, wait := range owner.Plan.WaitingFor {
@@ -30,12 +30,12 @@ func ofStatefulSet(w snapshot.Workload, set *appsv1.StatefulSet, shell words.She
 	return owner, partition(w, set, shell)
 }
 
-// stuckPod is for a pod that an earlier template broke, and that OrderedReady waits for before it would replace it.
+// stuckPod explains a pod that an earlier template broke. OrderedReady replaces a pod only once it is ready.
 func stuckPod(w snapshot.Workload, set *appsv1.StatefulSet, pod podstate.Pod, shell words.Shell) findings {
 	cause := Cause{Object: podName(pod), Reason: "OutdatedPod", rank: underlying,
 		Message: fmt.Sprintf("it is %s on an earlier template, and blocks the update that would replace it; delete it", pod.State)}
-	// A pod of the last finished rollout has run before, and one that only fails a probe may yet pass it.
-	if pod.Broken && (pod.Revision != set.Status.CurrentRevision || set.Status.AvailableReplicas == 0) {
+	// A pod may yet recover if it only fails a probe, or if it has the current revision and other pods are available.
+	if mayRecover := !pod.Broken || (pod.Revision == set.Status.CurrentRevision && set.Status.AvailableReplicas != 0); !mayRecover {
 		cause.Reason, cause.forces = "StuckPod", workload.Failed
 	}
 	f := found(cause, shell.Kubectl("it comes back with the current template", "delete", "pod", pod.Name))
@@ -50,7 +50,8 @@ func partition(w snapshot.Workload, set *appsv1.StatefulSet, shell words.Shell) 
 	start, size := int64(ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start), workload.Partition(set)
 	kept := podstate.Matching(w.AllPods, func(pod podstate.Pod) bool {
 		ordinal, err := strconv.ParseInt(strings.TrimPrefix(pod.Name, set.Name+"-"), 10, 64)
-		return err == nil && ordinal >= start && ordinal < start+int64(size) && pod.Revision != set.Status.UpdateRevision
+		belowPartition := err == nil && ordinal >= start && ordinal < start+int64(size)
+		return belowPartition && pod.Revision != set.Status.UpdateRevision
 	})
 	if len(kept) == 0 {
 		return findings{}

@@ -24,11 +24,11 @@ import (
 )
 
 func ofWorkload(w snapshot.Workload, shell words.Shell) *Explanation {
-	e, f := judgeWorkload(w, shell)
+	e, f := workloadFindings(w, shell)
 	return f.complete(e)
 }
 
-func judgeWorkload(w snapshot.Workload, shell words.Shell) (Explanation, findings) {
+func workloadFindings(w snapshot.Workload, shell words.Shell) (Explanation, findings) {
 	e := Explanation{Namespace: shell.Namespace, Branch: branchOf(w.Facts, w.Pods), RunBy: &w.RunBy, Rollout: preview.RolloutOf(progress.In(w.Plan))}
 	for _, child := range w.Children {
 		e.Children = append(e.Children, branchOf(child.Facts, child.Pods))
@@ -40,13 +40,13 @@ func judgeWorkload(w snapshot.Workload, shell words.Shell) (Explanation, finding
 	}
 	all := together(
 		noController(w, e.StatusBehind != "" || len(ofOwners.next) > 0, shell), gaps(w.Gaps), ignoredAnnotations(w), minReady(w), ofOwners,
-		deadNodes(w.AllPods, shell), claims(w.Claims, shell), cordons(w.AllPods, w.Nodes, shell), losses(w.Losses), restarts(w.AllPods, shell), wayBack(w, shell),
+		deadNodes(w.AllPods, shell), claims(w.Claims, shell), cordons(w.AllPods, w.Nodes, shell), losses(w.Losses), restarts(w.AllPods, shell), suggestUndo(w, shell),
 	)
 	e.Health = healthOf(w.Family, e.StatusBehind != "", all.ranked())
 	return e, all
 }
 
-// ofOwner is for the workload itself, and for each of its revisions or runs.
+// ofOwner returns the findings about one owner: the workload itself, or one of its revisions or runs.
 func ofOwner(w snapshot.Workload, owner snapshot.Owner, shell words.Shell) findings {
 	var ofKind findings
 	switch obj := owner.Object.(type) {
@@ -57,22 +57,22 @@ func ofOwner(w snapshot.Workload, owner snapshot.Owner, shell words.Shell) findi
 	case *batchv1.Job:
 		ofKind = triesLeft(owner, obj)
 	}
-	// A pod that has ended is the news only of a Job that has nothing else to show.
+	// Ended pods are a cause only for a Job that is not complete and has no ready pod.
 	endsMatter := owner.Kind == object.Job && owner.Standing != workload.Healthy && !slices.ContainsFunc(owner.Pods, podstate.Pod.IsReady)
-	f := together(fromPlan(owner), deletion(owner.Object), commands(owner, shell), ofKind, pauseOrSuspension(owner.Facts, shell), ofPods(owner.Pods, endsMatter, shell))
+	f := together(fromPlan(owner), deletion(owner.Object), suggestCommands(owner, shell), ofKind, pauseOrSuspension(owner.Facts, shell), ofPods(owner.Pods, endsMatter, shell))
 	if last, hasRun := lastFinishedRun(w.Family); hasRun && owner.Finished && owner.Object != last.Object {
-		return asHistory(f)
+		return asEarlierRun(f)
 	}
 	return f
 }
 
-// asHistory is for what went wrong in a run before the last.
-func asHistory(f findings) findings {
-	history := findings{planned: f.planned, next: f.next, waits: f.waits}
+// asEarlierRun turns the causes of a run before the last into asides, and drops its suggestions.
+func asEarlierRun(f findings) findings {
+	earlier := findings{planned: f.planned, next: f.next, waits: f.waits}
 	for _, cause := range f.causes {
-		history.causes = append(history.causes, Cause{Object: cause.Object, Reason: cause.Reason, Message: cause.Message + " (an earlier run)", rank: aside})
+		earlier.causes = append(earlier.causes, Cause{Object: cause.Object, Reason: cause.Reason, Message: cause.Message + " (an earlier run)", rank: aside})
 	}
-	return history
+	return earlier
 }
 
 func lastFinishedRun(f snapshot.Family) (run snapshot.Owner, found bool) {
@@ -82,7 +82,7 @@ func lastFinishedRun(f snapshot.Family) (run snapshot.Owner, found bool) {
 	return run, false
 }
 
-// noController names the cause of work that is left undone because nobody runs the workload.
+// noController blames work that is left undone on the lack of a running manager, if none is seen.
 func noController(w snapshot.Workload, hasWork bool, shell words.Shell) findings {
 	if w.RunBy.Manager != snapshot.Nobody || !hasWork {
 		return findings{}

@@ -15,7 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// The states of a pod that are our words. The others are the reasons in its status.
+// These are the states that we name ourselves. Any other state is a reason from the pod's status.
 const (
 	NotScheduled = "not scheduled"
 	Pending      = "pending"
@@ -50,20 +50,20 @@ type Pod struct {
 	// State is what pods are grouped by. Reason, if set, is more precise. Fine is true of a pod that needs no explaining.
 	State, Reason string
 	Fine          bool
-	// Young is true while it may still be starting, and Overdue once it should have finished terminating.
+	// Young is true while the pod may still be starting, and Overdue once it should have finished terminating.
 	Young, Pending, Ended, Deleting, Overdue bool
 	// Broken is true if it cannot start or keeps crashing, and false if it may just be slow.
 	Broken     bool
 	ReadySince time.Time
 	Claims     []string
-	// Logs has the flags with which kubectl logs shows the container in trouble, if that has ever run.
+	// Logs has the flags with which kubectl logs shows the container in trouble, if that container has ever run.
 	Logs string
 	// Restarting is set if a container that runs now keeps restarting.
 	Restarting *RestartLoop
 	// Unschedulable is the spec of a pod for which the scheduler has found no node.
 	Unschedulable *corev1.PodSpec
 
-	// Warning is the message of its latest Warning event. It and OnDeadNode are not in the pod, and are set by whoever has loaded them.
+	// Warning is the message of the latest Warning event. Of leaves Warning and OnDeadNode empty, as they come from other objects.
 	Warning    string
 	OnDeadNode bool
 }
@@ -121,7 +121,7 @@ func (p Pod) MadeFrom(revision object.API) bool {
 	return p.Revision != "" && (p.Revision == revision.GetName() || p.Revision == revision.GetLabels()[appsv1.ControllerRevisionHashLabelKey])
 }
 
-// IsReady is for Matching.
+// IsReady reports whether the pod is ready and not terminating.
 func (p Pod) IsReady() bool { return p.State == Ready }
 
 // Matching returns the pods that pass a test.

@@ -6,10 +6,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// A status has a container's count of restarts, but the times of its last run only. These limits tell a loop from that.
+// A status has a container's count of restarts, but only the times of its last run. These limits recognise a restart loop from so little.
 const (
 	manyRestarts = 3
-	// A crash after a longRun stands alone, however many came before it.
+	// A crash after a longRun is no part of a loop, however many crashes came before it.
 	longRun = time.Hour
 	// A container has recovered once it has run for twice as long as the last time, and at least for steadyRun.
 	steadyRun = 5 * time.Minute
@@ -22,12 +22,12 @@ const endedWithNode = "Unknown"
 type RestartLoop struct {
 	Container string
 	Restarts  int32
-	// ExitCode and Reason are of its last run. Logs has the flags with which kubectl logs shows that.
+	// ExitCode and Reason are those of the last run. Logs has the flags with which kubectl logs shows that run.
 	ExitCode     int32
 	Reason, Logs string
 }
 
-// restartLoopOf returns nil if the pod has none. It looks only at running containers, as the state of any other tells of its crash.
+// restartLoopOf returns nil if no container keeps restarting. It looks only at running containers, since any other shows its crash in its state.
 func restartLoopOf(pod *corev1.Pod, now time.Time) *RestartLoop {
 	if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
 		return nil

@@ -58,7 +58,7 @@ func whyStillThere(pod *corev1.Pod) string {
 	return "its grace period is over, and node " + pod.Spec.NodeName + " has not confirmed that it has stopped"
 }
 
-// containerTrouble is about the first container that waits or has failed. If there is none, logs is for the first that is not ready.
+// containerTrouble describes the first container that waits or has failed. If there is none, only logs is set, for the first unready container.
 type containerTrouble struct {
 	state, message, logs string
 }

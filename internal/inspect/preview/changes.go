@@ -26,7 +26,7 @@ type Change struct {
 	// Name ends in * where it is yet to be generated.
 	Name   string `json:"name"`
 	Detail string `json:"detail,omitempty"`
-	// Reason is the planner's word for the write, as in the log, and Why what it was in this case.
+	// Reason is the planner's code for the write, as in the log. Why has the details of this case.
 	Reason string `json:"reason,omitempty"`
 	Why    string `json:"why,omitempty"`
 }
@@ -35,7 +35,7 @@ func (c Change) String() string {
 	return words.Joined(" ", c.Verb, c.Kind, c.Name, c.Detail) + words.Bracketed(words.Joined(": ", c.Reason, c.Why))
 }
 
-// Changes returns an owner's writes, but for reads.
+// Changes describes an owner's writes, and leaves out its reads.
 func Changes(writes []plan.Write, namespace, owner string) (changes []Change) {
 	for _, write := range writes {
 		change := Change{
@@ -54,13 +54,13 @@ func Changes(writes []plan.Write, namespace, owner string) (changes []Change) {
 
 func detail(write plan.Write) string {
 	set, isSet := write.Body.(*appsv1.ReplicaSet)
-	switch listed := words.Listed(write.Body); {
+	switch counts := words.EndpointCounts(write.Body); {
 	case write.Kind == rules.ScaleKind:
 		return fmt.Sprintf("of the %s from %d to %d", write.Resize.Kind, write.Resize.From, write.Resize.To)
 	case isSet:
 		return fmt.Sprint("replicas=", *set.Spec.Replicas)
-	case listed != "":
-		return "(" + listed + ")"
+	case counts != "":
+		return "(" + counts + ")"
 	case write.Slot != "":
 		return "for " + write.Slot
 	case write.Changes == nil:
@@ -100,7 +100,7 @@ type Wait struct {
 	Until  time.Time `json:"until,omitzero"`
 }
 
-// Waits returns those in an owner's plan.
+// Waits describes what an owner's plan waits for.
 func Waits(planned []plan.Wait, owner string) (waits []Wait) {
 	for _, wait := range planned {
 		waits = append(waits, Wait{Object: owner, What: wait.What, Pods: wait.Pods, Nodes: wait.Nodes, Until: wait.Until.UTC()})

@@ -30,9 +30,9 @@ type Affected struct {
 	Summary   string `json:"summary"`
 	// Annotations are ours, on the workload or on its revisions.
 	Annotations []string `json:"annotations"`
-	// Rollout is set for one that our annotations keep from some pods. Stock would finish it, if not at once then as soon as it can.
+	// Rollout is set if our annotations keep the template from some pods. Stock would finish that rollout as soon as it can.
 	Rollout *Rollout `json:"rollout,omitempty"`
-	// Condition is the type of our condition in its status. Stock would leave that there for good, and tools would go on heeding it.
+	// Condition is the type of our condition in the status. Stock would never remove it, and tools would go on heeding it.
 	Condition string `json:"condition,omitempty"`
 	// WaitingFor is what we wait for, and stock would not.
 	WaitingFor []Wait `json:"waitingFor,omitempty"`
@@ -45,7 +45,7 @@ type Affected struct {
 // PlanHandback plans each workload of the shell's namespace twice: as it is, and without our annotations. Without them
 // the planners do what stock does, so no list of what each annotation holds back is needed.
 func PlanHandback(ctx context.Context, source snapshot.Source, controllers []catalog.Definition, shell words.Shell, now time.Time) (*Handback, error) {
-	s, workloads, scope, err := snapshot.OfAllRead(ctx, source, controllers, shell.Namespace, now)
+	s, workloads, scope, err := snapshot.LoadAll(ctx, source, controllers, shell.Namespace, now)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,8 @@ func PlanHandback(ctx context.Context, source snapshot.Source, controllers []cat
 		ours := s.Family(ctx, obj)
 		if hidden := s.HideOurAnnotations(obj); len(hidden) > 0 {
 			a := compare(ours, s.Family(ctx, obj), shell.In(obj.GetNamespace()))
-			if a.Annotations = hidden; len(a.Changes) > 0 || a.Rollout != nil || a.Condition != "" {
+			a.Annotations = hidden
+			if stockDiffers := len(a.Changes) > 0 || a.Rollout != nil || a.Condition != ""; stockDiffers {
 				h.Affected = append(h.Affected, a)
 			}
 		}
@@ -62,7 +63,7 @@ func PlanHandback(ctx context.Context, source snapshot.Source, controllers []cat
 	return h, nil
 }
 
-// compare takes one workload as we plan it, and as stock does.
+// compare returns how stock's plans for a workload differ from ours.
 func compare(ours, stocks snapshot.Family, shell words.Shell) Affected {
 	obj, report := ours.Object, progress.In(ours.Plan)
 	a := Affected{Namespace: obj.GetNamespace(), Kind: string(ours.Kind), Name: obj.GetName(), Summary: ours.Summary, Changes: []Change{}}
@@ -84,7 +85,7 @@ func compare(ours, stocks snapshot.Family, shell words.Shell) Affected {
 		return slices.ContainsFunc(stockWaits, func(their Wait) bool { return their.Object == our.Object && their.What == our.What })
 	})
 	goesOn := a.Rollout != nil || slices.ContainsFunc(a.Changes, func(change Change) bool { return change.Owner == words.NameOf(obj) })
-	if goesOn && ours.Rollout != nil {
+	if goesOn && ours.Strategy != nil {
 		a.Outcome, a.Try = outcomeOfRollout(ours.Facts, report), Undo(ours, shell, "if that template is not wanted, go back before handing over")
 	}
 	return a
@@ -110,7 +111,7 @@ func changesPods(write plan.Write) bool {
 	}
 }
 
-// sameWrite leaves the reasons out.
+// sameWrite compares two changes, ignoring their reasons.
 func (c Change) sameWrite(other Change) bool {
 	return c.Owner == other.Owner && c.Verb == other.Verb && c.Kind == other.Kind && c.Name == other.Name && c.Detail == other.Detail
 }
@@ -119,15 +120,15 @@ func (c Change) sameWrite(other Change) bool {
 func outcomeOfRollout(w workload.Facts, report *progress.Report) string {
 	images := strings.Join(words.Images(w.PodSpec), ", ")
 	outcome := "it rolls out " + images + " to every pod, as far as the new ones become available"
-	if w.Rollout.Recreates {
-		outcome = fmt.Sprintf("it deletes every pod (%d available now) before it starts any with %s", w.Rollout.Available, images)
-	} else if down := w.Rollout.MaxUnavailable; down > 0 {
+	if w.Strategy.Recreates {
+		outcome = fmt.Sprintf("it deletes every pod (%d available now) before it starts any with %s", w.Strategy.Available, images)
+	} else if down := w.Strategy.MaxUnavailable; down > 0 {
 		outcome += ", and takes " + words.Counted(down, "pod") + " out of service even if none does"
 	}
 	switch {
 	case report != nil && report.Failure != "":
 		return outcome + "; that rollout " + report.Failure + " before"
-	case w.Rollout.Overdue:
+	case w.TimedOut:
 		return outcome + "; that rollout has timed out before"
 	default:
 		return outcome

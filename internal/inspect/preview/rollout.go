@@ -11,7 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
-// Rollout is where a rollout stands that has steps, has failed or is blocked.
+// Rollout is what the output shows of a rollout that has steps, has failed or is blocked.
 type Rollout struct {
 	Phase    progress.Phase `json:"phase"`
 	Summary  string         `json:"summary"`
@@ -27,7 +27,7 @@ type Rollout struct {
 	Pending string `json:"pending,omitempty"`
 }
 
-// RolloutOf returns nil for a rollout in which our annotations have no say, and for none.
+// RolloutOf returns nil if r is nil, or if our annotations have no say in the rollout.
 func RolloutOf(r *progress.Report) *Rollout {
 	if r == nil || !r.Notable() {
 		return nil
@@ -38,7 +38,7 @@ func RolloutOf(r *progress.Report) *Rollout {
 	}
 }
 
-// Undo suggests the way back, if there is an old revision. It names the one with the most ready pods, as the one before the newest may have failed too.
+// Undo suggests kubectl rollout undo, if there is an old revision. It names the one with the most ready pods, as the previous one may have failed too.
 func Undo(f snapshot.Family, shell words.Shell, why string) []words.Suggestion {
 	if len(f.Children) < 2 {
 		return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// Takeover is what would be written if we took over now, any status but a budget's aside. What depends on those writes is not in it.
+// Takeover is what the first passes would write if we took over now. The only statuses in it are those of budgets.
 type Takeover struct {
 	snapshot.Scope
 	Changes []Change `json:"changes"`
@@ -23,7 +23,7 @@ type Takeover struct {
 
 // PlanTakeover plans for some controllers in one namespace, or with "" in all. given are the manager's own flags.
 func PlanTakeover(ctx context.Context, source snapshot.Source, controllers []catalog.Definition, given catalog.FlagValues, namespace string, now time.Time) (*Takeover, error) {
-	s, _, scope, err := snapshot.OfAllRead(ctx, source, controllers, namespace, now)
+	s, _, scope, err := snapshot.LoadAll(ctx, source, controllers, namespace, now)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (t *Takeover) add(planned snapshot.Planned) {
 	if planned.Budget == nil {
 		return
 	}
-	// A budget's status is all that its controller makes.
+	// The disruption controller writes nothing but status, so that is the change to show.
 	if before, after := BudgetCounts(planned.Budget.Status), BudgetCounts(p.Status.Body.(*policyv1.PodDisruptionBudget).Status); before != after {
 		t.Changes = append(t.Changes, Change{
 			Namespace: namespace, Owner: owner, Verb: string(p.Status.Verb), Kind: string(planned.Kind), Name: planned.Key.Name, Detail: "to " + after, Why: "it has " + before,

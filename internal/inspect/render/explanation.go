@@ -21,13 +21,13 @@ import (
 const (
 	mostBranches = 3
 	mostGroups   = 3
-	// Under a Service or a node, the groups are the answer.
+	// Under a Service or a node, the groups of pods are what the user has asked for, so more are shown.
 	mostGroupsAsAnswer = 10
 	mostItems          = 3
 	mostCauses         = 5
 )
 
-// Explanation prints one.
+// Explanation prints the explanation of one object.
 type Explanation struct{ *explain.Explanation }
 
 // Text implements Result.
@@ -61,7 +61,7 @@ func (e Explanation) Text(now time.Time, colour bool) string {
 	return p.text.String()
 }
 
-// causes always shows what could not be seen, as that qualifies all the rest.
+// causes never cuts the gaps, since any other cause may be incomplete because of them.
 func (p *printer) causes(e *explain.Explanation) {
 	var gaps, others []string
 	for _, cause := range e.Causes {
@@ -141,7 +141,7 @@ func (p *printer) field(title, text string) {
 func (p *printer) suggestions(indent string, all []words.Suggestion) {
 	shown := all
 	if len(all) > mostItems {
-		// The last is the cure, where the others may only show more.
+		// Keep the last suggestion: it is the fix, whereas the earlier ones may only show more detail.
 		shown = append(slices.Clone(all[:mostItems-1]), all[len(all)-1])
 	}
 	for _, suggestion := range shown {

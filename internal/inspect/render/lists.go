@@ -25,21 +25,21 @@ func (p *printer) scope(s snapshot.Scope, verdict string) {
 	}
 }
 
-// Overview prints one, a workload to a line.
+// Overview prints the unhealthy workloads, one to a line.
 type Overview struct{ *explain.Overview }
 
 // Text implements Result.
 func (o Overview) Text(now time.Time, colour bool) string {
 	p := &printer{colour: colour}
 	names, nameWidth, healthWidth := make([]string, len(o.Unhealthy)), 0, 0
-	for i, f := range o.Unhealthy {
-		names[i] = f.Namespace + "/" + f.Kind + "/" + f.Name
-		nameWidth, healthWidth = max(nameWidth, len(names[i])), max(healthWidth, len(f.Health))
+	for i, entry := range o.Unhealthy {
+		names[i] = entry.Namespace + "/" + entry.Kind + "/" + entry.Name
+		nameWidth, healthWidth = max(nameWidth, len(names[i])), max(healthWidth, len(entry.Health))
 	}
-	for i, f := range o.Unhealthy {
+	for i, entry := range o.Unhealthy {
 		p.put(bold, fmt.Sprintf("%-*s  ", nameWidth, names[i]))
-		p.put(styleOf(f.Health), fmt.Sprintf("%-*s  ", healthWidth, f.Health))
-		p.end(words.Joined("; ", f.Summary+words.Bracketed(aged("age", f.Created, now)), words.Clipped(f.Cause)))
+		p.put(styleOf(entry.Health), fmt.Sprintf("%-*s  ", healthWidth, entry.Health))
+		p.end(words.Joined("; ", entry.Summary+words.Bracketed(aged("age", entry.Created, now)), words.Clipped(entry.Cause)))
 	}
 	verdict := "none is unhealthy"
 	if len(o.Unhealthy) > 0 {
@@ -49,7 +49,7 @@ func (o Overview) Text(now time.Time, colour bool) string {
 	return p.text.String()
 }
 
-// Takeover prints one, by owner.
+// Takeover prints the changes of a takeover, by owner.
 type Takeover struct{ *preview.Takeover }
 
 // Text implements Result.
@@ -95,7 +95,7 @@ func runLength(changes []preview.Change, alike func(a, b preview.Change) bool) i
 	return len(changes)
 }
 
-// Handback prints one, by workload.
+// Handback prints the changes of a hand-back, by workload.
 type Handback struct{ *preview.Handback }
 
 // Text implements Result.

@@ -67,7 +67,7 @@ type Result interface {
 	Text(now time.Time, colour bool) string
 }
 
-// JSON encodes a result. It escapes also the control characters that JSON allows in a string.
+// JSON encodes a result. It also escapes the control characters that JSON would allow in a string.
 func JSON(result Result) (string, error) {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
@@ -76,7 +76,7 @@ func JSON(result Result) (string, error) {
 	err := encoder.Encode(result)
 	return escaped(data.String(), func(r rune) (escape string) {
 		if r == '\n' {
-			return "\n" // One inside a string is escaped already.
+			return "\n" // The encoder has escaped any newline inside a string.
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
 			escape += fmt.Sprintf(`\u%04x`, unit)

@@ -12,14 +12,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// Claims are those of the pods that have not started.
+// Claims are the PersistentVolumeClaims of pending pods.
 type Claims struct {
 	Stored []Claim
-	// Ephemeral has each such pod with an ephemeral volume, as the owner of claims that may be missing.
+	// Ephemeral has each pending pod with an ephemeral volume, with the plan that would create its missing claims.
 	Ephemeral []Owner
 }
 
-// Claim is a claim with its last Warning or, if it has none, its last event. That may be nil.
+// Claim is a claim with its last Warning or, if it has none, its last event. Event is nil if it has no events.
 type Claim struct {
 	*corev1.PersistentVolumeClaim
 	Event *corev1.Event
@@ -39,8 +39,8 @@ func (s *Snapshot) claimsOf(ctx context.Context, namespace string, pods []podsta
 		return claims, err
 	}
 	for _, pod := range waiting {
-		if whole := s.podsWithTemplates[types.NamespacedName{Namespace: namespace, Name: pod.Name}]; whole != nil {
-			owner := s.ownerOf(ctx, whole, nil)
+		if whole := s.podsWithEphemeralVolumes[types.NamespacedName{Namespace: namespace, Name: pod.Name}]; whole != nil {
+			owner := s.planOwner(ctx, whole, nil)
 			// Other controllers plan for a pod too, such as its garbage collector.
 			owner.Plan.Writes = slices.DeleteFunc(owner.Plan.Writes, func(write plan.Write) bool { return write.Kind != object.PersistentVolumeClaim })
 			claims.Ephemeral = append(claims.Ephemeral, owner)

@@ -19,13 +19,13 @@ type Drain struct {
 	Node    *corev1.Node
 	Pods    []*corev1.Pod
 	Budgets []*policyv1.PodDisruptionBudget
-	// BudgetsHidden is true if those may not be listed.
+	// BudgetsHidden is true if the user may not list budgets.
 	BudgetsHidden bool
 	Gaps          Gaps
 	Now           time.Time
 }
 
-// Drain looks at all namespaces or, if the user may not, at that of the snapshot.
+// Drain loads a node, its pods and the budgets. A user who may not list the pods of all namespaces gets those of the snapshot's.
 func (s *Snapshot) Drain(ctx context.Context, name string) (Drain, error) {
 	d := Drain{Name: name, Now: s.now}
 	switch found, err := s.find(ctx, object.Node, name); {

@@ -18,7 +18,7 @@ type latestEvents struct {
 	err   error
 }
 
-// loadEvents lists the events whose field has a value, unless that has been done.
+// loadEvents lists the events in which field equals value. It does so only once for each latestEvents.
 func (s *Snapshot) loadEvents(ctx context.Context, into *latestEvents, field, value string) error {
 	if into.about != nil {
 		return into.err

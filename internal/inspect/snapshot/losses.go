@@ -14,24 +14,27 @@ import (
 )
 
 // Loss is something that the last good revision of a rollout needs, and no longer has. An abort brings back a template,
-// but nothing that it names.
+// but not the ConfigMaps, Secrets and claims that the template names.
 type Loss struct {
 	Reference
 	Revision string
-	// Leaving is true of a claim that is being deleted. The old pods keep it from going, but no new pod may use it.
-	Leaving bool
+	// Deleting is true of a claim that is being deleted. The old pods keep it from going, but no new pod may use it.
+	Deleting bool
 }
 
 // lookup is the outcome of looking for the object that a Reference names.
 type lookup struct {
-	gone, leaving bool
-	err           error
+	gone, deleting bool
+	err            error
 }
 
 // lossesOf costs requests only during a rollout with our annotations.
 func (s *Snapshot) lossesOf(ctx context.Context, f Family, gaps *Gaps) (losses []Loss, err error) {
 	report := progress.In(f.Plan)
-	if report == nil || report.Phase == progress.Complete || (!report.Notable() && len(OurAnnotations(f.Object)) == 0) {
+	if report == nil || report.Phase == progress.Complete {
+		return nil, nil
+	}
+	if !report.Notable() && len(OurAnnotations(f.Object)) == 0 {
 		return nil, nil
 	}
 	at := slices.IndexFunc(f.Children, func(child Owner) bool { return child.Object.GetName() == report.LastGood })
@@ -44,8 +47,8 @@ func (s *Snapshot) lossesOf(ctx context.Context, f Family, gaps *Gaps) (losses [
 			*gaps = append(*gaps, Gap{ref.resource(), "there is no telling whether the last good revision still has those that it needs"})
 		case found.err != nil:
 			return nil, fmt.Errorf("looking for %s %s: %w", ref.Kind, ref.Name, found.err)
-		case found.gone || found.leaving:
-			losses = append(losses, Loss{Reference: ref, Revision: report.LastGood, Leaving: found.leaving})
+		case found.gone || found.deleting:
+			losses = append(losses, Loss{Reference: ref, Revision: report.LastGood, Deleting: found.deleting})
 		}
 	}
 	return losses, nil
@@ -66,11 +69,11 @@ func (s *Snapshot) lookUp(ctx context.Context, ref Reference) lookup {
 	if ref.Kind == object.PersistentVolumeClaim {
 		err := s.load(ctx, nil, object.PersistentVolumeClaim)
 		claim, exists := s.caches.Claims().Lookup(ref.Namespace, ref.Name)
-		return lookup{gone: !exists, leaving: exists && claim.DeletionTimestamp != nil, err: err}
+		return lookup{gone: !exists, deleting: exists && claim.DeletionTimestamp != nil, err: err}
 	}
-	if _, known := s.losses[ref]; !known {
+	if _, known := s.lookups[ref]; !known {
 		exists, err := s.source.Exists(ctx, ref)
-		s.losses[ref] = lookup{gone: !exists, err: err}
+		s.lookups[ref] = lookup{gone: !exists, err: err}
 	}
-	return s.losses[ref]
+	return s.lookups[ref]
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// Gap is something that the user may not list, and what an explanation lacks for that.
+// Gap is a resource that the user may not list, and what the explanation lacks as a consequence.
 type Gap struct{ Resource, Consequence string }
 
-// Gaps qualify an explanation.
+// Gaps are all that an explanation could not see.
 type Gaps []Gap
 
-// tolerate notes a denial, and returns any other error.
+// tolerate turns a Forbidden error into a gap, and returns any other error.
 func (gaps *Gaps) tolerate(resource string, err error) error {
 	if !apierrors.IsForbidden(err) {
 		return err
@@ -47,7 +47,7 @@ func (s *Snapshot) notFound(ctx context.Context, kind object.Kind, name string) 
 	return NotFoundError{kind: kind, namespace: s.namespace, name: name}
 }
 
-// checkNamespace is for a listing that came back empty, as it does in a mistyped namespace. caveat is set if there is no telling.
+// checkNamespace fails if the namespace does not exist, which an empty list does not show. caveat is set if the user may not list namespaces.
 func (s *Snapshot) checkNamespace(ctx context.Context) (caveat string, err error) {
 	if s.namespace == metav1.NamespaceAll {
 		return "", nil

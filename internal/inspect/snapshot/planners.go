@@ -35,8 +35,8 @@ func (c controller) hasOwners() bool {
 }
 
 // planFor returns all that the controllers would do for obj. More than one may act on it, as the Job and TTL controllers do
-// on a Job. One that needs a kind which has not been loaded is not asked, as it would take that to be empty.
-// planned is false if none was asked.
+// on a Job. A controller that reads a kind which has not been loaded is skipped, as it would conclude that no such objects exist.
+// planned is false if no controller was asked.
 func (s *Snapshot) planFor(ctx context.Context, obj object.Object) (all plan.Plan, planned bool) {
 	for _, c := range s.controllers {
 		for _, loop := range c.loops {
@@ -58,10 +58,10 @@ func (s *Snapshot) preview(ctx context.Context, loop *reconcile.Loop, key object
 	return p
 }
 
-// answer goes by the listing where it can, so that it needs no further request or permission.
+// answer takes a pod from those already listed, which needs no further request or permission. Other questions go to the server.
 func (s *Snapshot) answer(ctx context.Context, namespace string, question plan.Question) (answer plan.Answer) {
 	if wanted, isPod := question.(rules.WholePod); isPod {
-		if pod := s.podsWithTemplates[types.NamespacedName{Namespace: namespace, Name: wanted.Name}]; pod != nil {
+		if pod := s.podsWithEphemeralVolumes[types.NamespacedName{Namespace: namespace, Name: wanted.Name}]; pod != nil {
 			return plan.Answer{Value: pod}
 		}
 		return plan.Answer{Err: apierrors.NewNotFound(corev1.Resource(object.Pod.Resource()), wanted.Name)}
@@ -72,7 +72,7 @@ func (s *Snapshot) answer(ctx context.Context, namespace string, question plan.Q
 	return answer
 }
 
-// HideOurAnnotations makes the planners see a workload as stock does from now on. It returns the keys that it has hidden.
+// HideOurAnnotations makes all later plans see a workload as stock does. It returns the keys that it has hidden.
 func (s *Snapshot) HideOurAnnotations(obj object.API) (hidden []string) {
 	for _, member := range append([]object.API{obj}, s.children[obj.GetUID()]...) {
 		if keys := OurAnnotations(member); len(keys) > 0 {
@@ -91,7 +91,7 @@ func OurAnnotations(obj object.API) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(obj.GetAnnotations())), func(key string) bool { return !strings.HasPrefix(key, object.AnnotationPrefix) })
 }
 
-// inheritFlags gives a controller the flags that the manager would take from stock. The note, if there is one, tells the user.
+// inheritFlags gives a controller the flags that the manager would take from stock. note tells the user which, or that they are unknown.
 func (s *Snapshot) inheritFlags(ctx context.Context, controller catalog.Definition, given catalog.FlagValues) (note string, err error) {
 	if len(controller.Flags.All()) == 0 {
 		return "", nil

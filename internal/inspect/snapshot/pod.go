@@ -15,7 +15,7 @@ import (
 type Pod struct {
 	podstate.Pod
 	Object object.API
-	// Workload is the one that it belongs to. If that is nil, Claims and Nodes are loaded for the pod alone.
+	// Workload is nil if the pod belongs to none. Claims and Nodes then serve to explain the pod alone.
 	Workload *Workload
 	Claims   Claims
 	Nodes    []Node
@@ -38,7 +38,7 @@ func (s *Snapshot) Pod(ctx context.Context, name string) (p Pod, err error) {
 			return p, err
 		}
 	}
-	p.Pod, p.Nodes = s.withSurroundings(pods)[0], s.nodes
+	p.Pod, p.Nodes = s.withEventsAndNodes(pods)[0], s.nodes
 	top, err := s.topOwner(ctx, p.Object, &p.Gaps)
 	if err != nil {
 		return p, err
@@ -52,7 +52,7 @@ func (s *Snapshot) Pod(ctx context.Context, name string) (p Pod, err error) {
 	return p, err
 }
 
-// NamedWorkload is Named, and then Workload.
+// NamedWorkload loads the workload that the user has named.
 func (s *Snapshot) NamedWorkload(ctx context.Context, kind object.Kind, name string) (Workload, error) {
 	obj, err := s.Named(ctx, kind, name)
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *Snapshot) NamedWorkload(ctx context.Context, kind object.Kind, name str
 	return s.Workload(ctx, obj)
 }
 
-// topOwner follows controller references for as long as they lead to a workload. It returns obj if the first does not.
+// topOwner follows controller references for as long as they lead to a workload. It returns obj itself if no workload controls it.
 func (s *Snapshot) topOwner(ctx context.Context, obj object.API, gaps *Gaps) (object.API, error) {
 	// A pod's workload is at most two steps up. References could also go round in a circle.
 	for range 2 {

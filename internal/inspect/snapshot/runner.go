@@ -26,8 +26,8 @@ const (
 	unknown = "unknown"
 )
 
-// patience is how long a manager may take to act on a spec, or be late with its lease. It also covers a laptop's clock.
-const patience = 15 * time.Second
+// allowedLag is how long a manager may take to act on a spec, or be late with its lease. It also covers skew in the user's clock.
+const allowedLag = 15 * time.Second
 
 // Runner is who runs a workload, as far as leases, stock's pods and managedFields show it.
 type Runner struct {
@@ -36,7 +36,7 @@ type Runner struct {
 	Evidence string `json:"evidence"`
 }
 
-// IsStock reports whether our annotations have no effect.
+// IsStock reports whether stock runs the workload, in which case our annotations have no effect.
 func (r Runner) IsStock() bool { return r.Manager == object.StockManager }
 
 // managers is what the cluster shows of the two controller managers.
@@ -45,7 +45,7 @@ type managers struct {
 	leases                                 []coordinationv1.Lease
 	stockPods                              []*corev1.Pod
 	// statusWrites has the last time that each field manager wrote the status of any listed object of a kind.
-	// One workload may have been at rest since before a migration, but seldom all.
+	// It is kept by kind because one workload may have been at rest since before a migration, but seldom all of a kind.
 	statusWrites map[kindAndManager]time.Time
 	// ignoredSince has the time of each workload's last change of spec, if nobody has written its status since.
 	ignoredSince map[types.UID]time.Time
@@ -54,10 +54,6 @@ type managers struct {
 type kindAndManager struct {
 	kind    object.Kind
 	manager string
-}
-
-func newManagers() managers {
-	return managers{statusWrites: map[kindAndManager]time.Time{}, ignoredSince: map[types.UID]time.Time{}}
 }
 
 // noteWrites must see a workload before a store trims its managedFields.
@@ -111,7 +107,7 @@ func (m *managers) lease(name string) (lease coordinationv1.Lease, found bool) {
 	return lease, false
 }
 
-// glance shows nothing of stock to a user who may not list its pods, since its lease alone would suggest that it has none.
+// glance hides stock's lease from a user who may not list stock's pods, since a lease without pods suggests that stock runs as a process.
 func (m *managers) glance(now time.Time) *stock.Glance {
 	lease, _ := m.lease(stock.LeaseName)
 	if m.podsForbidden {
@@ -120,21 +116,21 @@ func (m *managers) glance(now time.Time) *stock.Glance {
 	return stock.NewGlance(m.stockPods, lease, now)
 }
 
-// signs is what shows of one manager, for one kind.
+// signs is the evidence that one manager runs one kind.
 type signs struct {
-	// hasLease is false for a manager that runs without an election, as a write after its lease had run out shows, or that has
-	// never run. since is when the holder took the lease.
+	// hasLease is false if the manager has no lease, or wrote after its lease had expired and so runs without an election.
 	hasLease, leading bool
-	since, wrote      time.Time
+	// since is when the holder took the lease, and wrote when the manager last wrote a status of the kind.
+	since, wrote time.Time
 }
 
-// signsOf takes a field manager's name, which is also that of its lease.
+// signsOf relies on a manager's lease having the same name as its field manager.
 func (m *managers) signsOf(manager string, kind object.Kind, now time.Time) signs {
 	s := signs{wrote: m.statusWrites[kindAndManager{kind, manager}]}
 	if lease, found := m.lease(manager); found {
 		spec := lease.Spec
 		expiry := ptr.Deref(spec.RenewTime, metav1.MicroTime{}).Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0)) * time.Second)
-		s.leading = ptr.Deref(spec.HolderIdentity, "") != "" && now.Before(expiry.Add(patience))
+		s.leading = ptr.Deref(spec.HolderIdentity, "") != "" && now.Before(expiry.Add(allowedLag))
 		s.hasLease = s.leading || !s.wrote.After(expiry)
 		// managedFields count in whole seconds.
 		s.since = ptr.Deref(spec.AcquireTime, metav1.MicroTime{}).Truncate(time.Second)
@@ -149,12 +145,13 @@ func (m *managers) runnerOf(w workload.Facts, now time.Time) Runner {
 	runner := m.runnerOfKind(w.Kind, now)
 	since, ignored := m.ignoredSince[w.Object.GetUID()]
 	switch {
-	case w.Unobserved && runner.Manager == unknown && !m.leasesForbidden:
+	case !w.Unobserved, runner.Manager == Nobody:
+	case runner.Manager == unknown && !m.leasesForbidden:
 		runner = Runner{Nobody, runner.Evidence}
-	case w.Unobserved && runner.Manager != Nobody && ignored && now.Sub(since) > patience:
+	case ignored && now.Sub(since) > allowedLag:
 		runner = Runner{Nobody, "nothing has acted on its spec since " + since.UTC().Format(time.RFC3339)}
-	case w.Unobserved && runner.Manager != Nobody && runner.Manager != unknown:
-		// A write to the scale has no time, so there is no telling how long this has been so.
+	case runner.Manager != unknown:
+		// A write to the scale subresource leaves no time in managedFields, so there is no telling how long the spec has waited.
 		runner.Evidence += ", but it has yet to act on this spec, and may have stopped"
 	}
 	if m.leasesForbidden {
@@ -172,15 +169,18 @@ func (m *managers) runnerOfKind(kind object.Kind, now time.Time) Runner {
 	hold, shownOff := glance.Hold(controller), glance.ShowsOff(controller)
 	stockMayRun := theirs.leading && !shownOff
 	stockWroteLast, wroteLast := theirs.wrote.After(ours.wrote), "it was the last to write the status of a "+string(kind)
+	stockWroteAsLeader := stockWroteLast && !theirs.wrote.Before(theirs.since)
+	stockWroteUnelected := stockWroteLast && !theirs.hasLease && (!ours.leading || theirs.wrote.After(ours.since))
+	weLedFirst := ours.leading && ours.since.Before(theirs.since)
 	switch {
 	case hold.Sign == stock.SignPod:
 		return Runner{object.StockManager, "its pod does not show " + controller.Name + " off"}
-	case stockMayRun && stockWroteLast && !theirs.wrote.Before(theirs.since):
+	case stockMayRun && stockWroteAsLeader:
 		return Runner{object.StockManager, "it holds its lease, and has written the status of a " + string(kind)}
-	case !theirs.hasLease && !shownOff && stockWroteLast && (!ours.leading || theirs.wrote.After(ours.since)):
+	case !shownOff && stockWroteUnelected:
 		return Runner{object.StockManager, wroteLast}
-	case hold.Sign == stock.SignLease && stockWroteLast && ours.since.Before(theirs.since) && ours.leading:
-		// In a takeover from a process, ours is started last. This stock has only been restarted, and the guard still holds us back.
+	case hold.Sign == stock.SignLease && stockWroteLast && weLedFirst:
+		// When we take over from a stock that has no pod, we start last. So this stock was only restarted, and the guard still holds us back.
 		return Runner{object.StockManager, "it holds its lease, and " + wroteLast}
 	case ours.leading && hold.Sign == stock.SignLease:
 		return Runner{object.OurManager, "it holds its lease, but acts only with --stock-guard=false, as no pod of " + object.StockManager + " can be seen"}

@@ -50,8 +50,8 @@ func (s *Snapshot) scopeOf(ctx context.Context, workloads []object.API) (Scope, 
 	return scope, err
 }
 
-// Select loads the workloads with these labels, of one kind or with "" of all. selector may be nil.
-// That some kinds may not be listed is an error only if it leaves nothing to check.
+// Select loads the workloads that match selector, which may be nil. If only is set, it returns just the workloads of that kind.
+// A kind that the user may not list is an error only if that leaves nothing to check.
 func (s *Snapshot) Select(ctx context.Context, only object.Kind, selector labels.Selector) (selected []object.API, scope Scope, err error) {
 	var forbidden []string
 	for _, kind := range workload.Kinds() {
@@ -72,7 +72,7 @@ func (s *Snapshot) Select(ctx context.Context, only object.Kind, selector labels
 	return selected, scope, err
 }
 
-// topWorkloads returns those that were loaded, without the ones that belong to another, such as a Deployment's ReplicaSets.
+// topWorkloads returns the loaded workloads, without those that belong to another, such as a Deployment's ReplicaSets.
 func (s *Snapshot) topWorkloads() (top []object.API) {
 	owners := map[types.UID]bool{}
 	for _, obj := range slices.Concat(s.objects[object.Deployment], s.objects[object.CronJob]) {
@@ -90,8 +90,8 @@ func (s *Snapshot) topWorkloads() (top []object.API) {
 	return top
 }
 
-// OfAllRead returns a snapshot with all that some controllers read, and nothing else. workloads are those that they act on.
-func OfAllRead(ctx context.Context, source Source, controllers []catalog.Definition, namespace string, now time.Time) (s *Snapshot, workloads []object.API, scope Scope, err error) {
+// LoadAll returns a snapshot with every kind that the controllers read, and no other. workloads are the ones that they act on.
+func LoadAll(ctx context.Context, source Source, controllers []catalog.Definition, namespace string, now time.Time) (s *Snapshot, workloads []object.API, scope Scope, err error) {
 	if at := slices.IndexFunc(controllers, func(d catalog.Definition) bool { return d.Group == catalog.HousekeepingGroup }); at >= 0 {
 		return nil, nil, scope, fmt.Errorf("cannot tell what %s would do: plan does not cover the housekeeping controllers", controllers[at].Name)
 	}
@@ -107,7 +107,7 @@ func OfAllRead(ctx context.Context, source Source, controllers []catalog.Definit
 		}
 		err := s.load(ctx, nil, kind)
 		needless := kind == object.Node && !slices.ContainsFunc(s.controllers, func(c controller) bool { return c.needsNodes() && c.hasOwners() })
-		if err != nil && (!apierrors.IsForbidden(err) || !needless) {
+		if tolerated := needless && apierrors.IsForbidden(err); err != nil && !tolerated {
 			return nil, nil, scope, err
 		}
 	}
@@ -129,11 +129,11 @@ type Planned struct {
 	Kind object.Kind
 	Key  object.Key
 	Plan plan.Plan
-	// Budget is the stored one, if the plan has a status for it.
+	// Budget is the stored PodDisruptionBudget, if the plan would change its status.
 	Budget *policyv1.PodDisruptionBudget
 }
 
-// PlanAll calls each with the plan of every owner. given are the manager's own flags, and the notes say which it takes from stock.
+// PlanAll passes the plan of every owner to each. given are the manager's own flags, and the notes say which others it takes from stock.
 func (s *Snapshot) PlanAll(ctx context.Context, given catalog.FlagValues, each func(Planned)) (notes []string, err error) {
 	for _, c := range s.controllers {
 		note, err := s.inheritFlags(ctx, c.Definition, given)
@@ -151,5 +151,5 @@ func (s *Snapshot) PlanAll(ctx context.Context, given catalog.FlagValues, each f
 			}
 		}
 	}
-	return notes, s.deniedRead // Without that answer, a write may be missing.
+	return notes, s.deniedRead // A planner whose question was denied may have left out a write.
 }

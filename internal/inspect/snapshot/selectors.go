@@ -21,27 +21,26 @@ import (
 
 // This file loads the kinds that pick pods by a selector: Services, budgets and autoscalers.
 
-// Service is what the cluster has of one. Its Pods are those that it selects.
+// Service is what the cluster shows of a Service. Its Pods are those that it selects.
 type Service struct {
 	Owner
-	// Addresses has the same pods in the same order.
-	Addresses []*slim.PodAddresses
-	// Listings are its Endpoints and its slices.
-	Listings []Listing
-	// HasNode is true of every node that is named, if nodes may not be listed.
+	// Addresses has an entry for each of Pods, in the same order.
+	Addresses     []*slim.PodAddresses
+	EndpointLists []EndpointList
+	// HasNode reports whether a node exists. If the user may not list nodes, it is true for any name but "".
 	HasNode func(name string) bool
 	Gaps    Gaps
 }
 
-// Listing is an EndpointSlice or an Endpoints.
-type Listing struct {
+// EndpointList is an EndpointSlice or an Endpoints.
+type EndpointList struct {
 	Object object.API
 	// Generated is true if a controller made it from the Service's pods.
 	Generated bool
 	Warning   *corev1.Event
 }
 
-// Service loads one, with its pods and listings.
+// Service loads a Service, with its pods, its Endpoints and its slices.
 func (s *Snapshot) Service(ctx context.Context, name string) (svc Service, err error) {
 	obj, err := s.Named(ctx, object.Service, name)
 	if err != nil {
@@ -55,7 +54,7 @@ func (s *Snapshot) Service(ctx context.Context, name string) (svc Service, err e
 	keep := func(listed object.API) {
 		if pod, isPod := listed.(*corev1.Pod); !isPod {
 			if serviceName, generated := originOf(listed); serviceName == name {
-				svc.Listings = append(svc.Listings, Listing{listed, generated, s.warnings.about[listed.GetUID()]})
+				svc.EndpointLists = append(svc.EndpointLists, EndpointList{listed, generated, s.warnings.about[listed.GetUID()]})
 			}
 		} else if selector.Matches(labels.Set(pod.Labels)) {
 			pods, svc.Addresses = append(pods, podstate.Of(pod, s.now)), append(svc.Addresses, slim.AddressesOf(pod))
@@ -76,21 +75,21 @@ func (s *Snapshot) Service(ctx context.Context, name string) (svc Service, err e
 		return svc, err
 	default:
 		svc.HasNode = func(name string) bool {
-			_, exists := s.deadNodes[name]
+			_, exists := s.nodeIsDead[name]
 			return exists
 		}
 	}
-	svc.Owner = s.ownerOf(ctx, obj, pods)
+	svc.Owner = s.planOwner(ctx, obj, pods)
 	return svc, nil
 }
 
-// originOf returns the Service of a listing, and whether a controller made it from that Service's pods.
-func originOf(listing object.API) (serviceName string, generated bool) {
-	if slice, isSlice := listing.(*discoveryv1.EndpointSlice); isSlice {
+// originOf returns the Service of an Endpoints or a slice, and whether a controller made it from that Service's pods.
+func originOf(list object.API) (serviceName string, generated bool) {
+	if slice, isSlice := list.(*discoveryv1.EndpointSlice); isSlice {
 		return slice.Labels[discoveryv1.LabelServiceName], slice.Labels[discoveryv1.LabelManagedBy] == object.SliceController
 	}
-	// An Endpoints has a label for this only from 1.33.
-	return listing.GetName(), slices.ContainsFunc(listing.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+	// An Endpoints has a managed-by label only from 1.33, so its managedFields decide.
+	return list.GetName(), slices.ContainsFunc(list.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == object.StockManager || entry.Manager == object.OurManager
 	})
 }
@@ -101,7 +100,7 @@ type Budget struct {
 	Gaps Gaps
 }
 
-// Budget loads one, with its pods and their owners.
+// Budget loads a PodDisruptionBudget, with its pods and their owners.
 func (s *Snapshot) Budget(ctx context.Context, name string) (b Budget, err error) {
 	obj, err := s.Named(ctx, object.PodDisruptionBudget, name)
 	if err != nil {
@@ -124,7 +123,7 @@ func (s *Snapshot) Budget(ctx context.Context, name string) (b Budget, err error
 		return b, err
 	}
 	err = s.loadWarnings(ctx, &b.Gaps)
-	b.Owner = s.ownerOf(ctx, obj, pods)
+	b.Owner = s.planOwner(ctx, obj, pods)
 	return b, err
 }
 
@@ -136,7 +135,7 @@ type Autoscaler struct {
 	Now       time.Time
 }
 
-// Autoscaler loads one. It takes the flags of stock's pod, which are a better guess than the defaults.
+// Autoscaler loads a HorizontalPodAutoscaler. It takes the flags of stock's pod, which are a better guess than the defaults.
 func (s *Snapshot) Autoscaler(ctx context.Context, name string) (a Autoscaler, err error) {
 	obj, err := s.Named(ctx, object.HorizontalPodAutoscaler, name)
 	if err != nil {
@@ -149,6 +148,6 @@ func (s *Snapshot) Autoscaler(ctx context.Context, name string) (a Autoscaler, e
 	if a.FlagsNote, err = s.inheritFlags(ctx, s.controllers[at].Definition, nil); err != nil {
 		a.FlagsNote = "The default flags are assumed: " + err.Error()
 	}
-	a.Owner, a.Now = s.ownerOf(ctx, obj, nil), s.now
+	a.Owner, a.Now = s.planOwner(ctx, obj, nil), s.now
 	return a, nil
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// Snapshot is the controllers, with caches that are listed once. However many workloads are explained from it, no list is repeated.
+// Snapshot holds the controllers and their caches. It lists each kind at most once, however many workloads are explained from it.
 type Snapshot struct {
 	source      Source
 	namespace   string
@@ -32,19 +32,19 @@ type Snapshot struct {
 
 	// listed has the outcome of each kind's listing.
 	listed map[object.Kind]error
-	// objects has all that were listed, but for pods and nodes, which are too many to keep whole.
+	// objects has every listed object except pods and nodes, which are too many to keep whole.
 	objects map[object.Kind][]object.API
 	// children has the revisions and runs of each owner, and pods its pods.
 	children map[types.UID][]object.API
 	pods     map[types.UID][]podstate.Pod
-	// podsWithTemplates are the pods with ephemeral volumes, whole. A planner asks about no others.
-	podsWithTemplates map[types.NamespacedName]*corev1.Pod
-	nodes             []Node
-	// deadNodes has an entry for every node.
-	deadNodes map[string]bool
-	// losses has the outcome of each look-up of a ConfigMap or Secret.
-	losses map[Reference]lookup
-	// deniedRead is the error of a planner's question that the user has no right to.
+	// podsWithEphemeralVolumes are kept whole, since a planner asks for their claim templates. It asks about no other pods.
+	podsWithEphemeralVolumes map[types.NamespacedName]*corev1.Pod
+	nodes                    []Node
+	// nodeIsDead has an entry for every node, so it also tells which nodes exist.
+	nodeIsDead map[string]bool
+	// lookups remembers which ConfigMaps and Secrets exist.
+	lookups map[Reference]lookup
+	// deniedRead is the last Forbidden error that a planner's question met.
 	deniedRead error
 
 	warnings, claimEvents latestEvents
@@ -62,8 +62,9 @@ func New(ctx context.Context, source Source, definitions []catalog.Definition, n
 	s := &Snapshot{
 		source: source, namespace: namespace, now: now, caches: &informer.Caches{},
 		listed: map[object.Kind]error{}, objects: map[object.Kind][]object.API{}, children: map[types.UID][]object.API{},
-		pods: map[types.UID][]podstate.Pod{}, podsWithTemplates: map[types.NamespacedName]*corev1.Pod{}, deadNodes: map[string]bool{},
-		losses: map[Reference]lookup{}, managers: newManagers(),
+		pods: map[types.UID][]podstate.Pod{}, podsWithEphemeralVolumes: map[types.NamespacedName]*corev1.Pod{}, nodeIsDead: map[string]bool{},
+		lookups:  map[Reference]lookup{},
+		managers: managers{statusWrites: map[kindAndManager]time.Time{}, ignoredSince: map[types.UID]time.Time{}},
 	}
 	for _, definition := range definitions {
 		caches := s.caches.ForController()
@@ -96,14 +97,14 @@ func (s *Snapshot) sinkFor(kind object.Kind) *informer.Sink {
 	return nil
 }
 
-// load lists those of kinds that have not been listed. also, if set, sees each of their objects whole.
+// load lists each kind that has not been listed yet. visit, if set, sees every object of those lists whole.
 //
 // Name owners before their children. The cluster changes between the listings, and in the other order a new owner would
 // seem to lack children that it already has.
-func (s *Snapshot) load(ctx context.Context, also func(object.API), kinds ...object.Kind) error {
+func (s *Snapshot) load(ctx context.Context, visit func(object.API), kinds ...object.Kind) error {
 	for _, kind := range kinds {
 		if _, done := s.listed[kind]; !done {
-			s.listed[kind] = s.list(ctx, also, kind)
+			s.listed[kind] = s.list(ctx, visit, kind)
 		}
 		if err := s.listed[kind]; err != nil {
 			return err
@@ -112,12 +113,12 @@ func (s *Snapshot) load(ctx context.Context, also func(object.API), kinds ...obj
 	return nil
 }
 
-func (s *Snapshot) list(ctx context.Context, also func(object.API), kind object.Kind) error {
+func (s *Snapshot) list(ctx context.Context, visit func(object.API), kind object.Kind) error {
 	sink := s.sinkFor(kind)
 	var shrunk []object.Object
 	err := s.source.List(ctx, kind, s.namespace, metav1.ListOptions{}, func(obj object.API) {
-		if also != nil {
-			also(obj)
+		if visit != nil {
+			visit(obj)
 		}
 		s.keep(kind, obj)
 		if sink != nil {
@@ -142,12 +143,12 @@ func (s *Snapshot) keep(kind object.Kind, obj object.API) {
 	if pod, isPod := obj.(*corev1.Pod); isPod {
 		s.pods[owner] = append(s.pods[owner], podstate.Of(pod, s.now))
 		if volumes := slim.VolumesOf(pod); volumes != nil && len(volumes.Ephemeral) > 0 {
-			s.podsWithTemplates[object.NameOf(pod)] = pod
+			s.podsWithEphemeralVolumes[object.NameOf(pod)] = pod
 		}
 		return
 	}
 	if node, isNode := obj.(*corev1.Node); isNode {
-		s.nodes, s.deadNodes[node.Name] = append(s.nodes, Node{slim.NewNode(node), node.Spec.Unschedulable}), slim.NewNodeHealth(node).NotReady
+		s.nodes, s.nodeIsDead[node.Name] = append(s.nodes, Node{slim.NewNode(node), node.Spec.Unschedulable}), slim.NewNodeHealth(node).NotReady
 		return
 	}
 	s.objects[kind] = append(s.objects[kind], obj)

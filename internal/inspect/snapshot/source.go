@@ -20,13 +20,13 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// Source is a cluster. But for Answer it is only ever listed, so no other right is needed. An empty namespace means all.
+// Source is a cluster. Except in Answer, it needs no right but to list. An empty namespace means all.
 type Source interface {
 	List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) error
 	Events(ctx context.Context, namespace string, selector fields.Selector) ([]corev1.Event, error)
 	// Exists reports whether there is such a ConfigMap or Secret, and reads nothing of its content.
 	Exists(ctx context.Context, ref Reference) (bool, error)
-	// Leases returns those in kube-system.
+	// Leases returns the leases in kube-system.
 	Leases(ctx context.Context) ([]coordinationv1.Lease, error)
 	ServerMinor(ctx context.Context) (int, error)
 	// Answer reads a scale or a metric, for an autoscaler or a budget.
@@ -45,7 +45,7 @@ func Connect(config *rest.Config) (Source, error) {
 	config = rest.CopyConfig(config)
 	// Requests go one after another, so a rate limit would only slow the pages of a long list.
 	config.QPS = -1
-	// That Endpoints are deprecated is not what the user has asked.
+	// The server warns that Endpoints are deprecated, which is not what the user has asked about.
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	// Pods are decoded whole, as an explanation quotes parts of their status that no controller reads.
 	client, err := apiclient.New(config)

@@ -37,15 +37,14 @@ type Family struct {
 // Owners returns the workload, and then its children.
 func (f Family) Owners() []Owner { return append([]Owner{f.Owner}, f.Children...) }
 
-// Workload is all that the cluster shows of one.
+// Workload is all that the cluster shows of a workload.
 type Workload struct {
 	Family
 	RunBy Runner
 	// AllPods are those of the whole family.
 	AllPods []podstate.Pod
 	Claims  Claims
-	// Losses are what the last good revision needs, and no longer has.
-	Losses []Loss
+	Losses  []Loss
 	// Nodes are listed for a DaemonSet, during a rollout of ours, and if a pod is in trouble. NodesListed is false otherwise.
 	Nodes       []Node
 	NodesListed bool
@@ -70,7 +69,7 @@ func (s *Snapshot) Workload(ctx context.Context, obj object.API) (w Workload, er
 	}
 	nodesErr, tried := s.listed[object.Node]
 	w.Family, w.AllPods, w.Nodes, w.NodesListed = s.Family(ctx, obj), s.podsOfFamily(obj), s.nodes, tried && nodesErr == nil
-	if w.RunBy.Manager == Nobody && w.Warning != nil && w.Warning.Reason == newer.Reason {
+	if weWarned := w.Warning != nil && w.Warning.Reason == newer.Reason; weWarned && w.RunBy.Manager == Nobody {
 		w.RunBy = Runner{object.OurManager, "it has warned that it cannot act on this spec"}
 	}
 	if w.Claims, err = s.claimsOf(ctx, obj.GetNamespace(), w.AllPods, &w.Gaps); err != nil {
@@ -83,18 +82,19 @@ func (s *Snapshot) Workload(ctx context.Context, obj object.API) (w Workload, er
 }
 
 func nodeMayBeToBlame(pod podstate.Pod) bool {
-	return pod.Unschedulable != nil || (pod.Node != "" && !pod.Fine && !pod.Ended && !pod.Young)
+	inTrouble := !pod.Fine && !pod.Ended && !pod.Young
+	return pod.Unschedulable != nil || (pod.Node != "" && inTrouble)
 }
 
-// Rollout is what a command that steers one goes by.
-type Rollout struct {
+// RolloutReport is what promote, abort and retry need to know of a workload.
+type RolloutReport struct {
 	// Report is nil if the planner could not be asked.
 	*progress.Report
 	RunBy Runner
 }
 
-// Rollout loads no more than the planner of a workload reads.
-func (s *Snapshot) Rollout(ctx context.Context, kind object.Kind, name string) (r Rollout, err error) {
+// RolloutReport loads only what the workload's planner reads, and asks it where the rollout stands.
+func (s *Snapshot) RolloutReport(ctx context.Context, kind object.Kind, name string) (r RolloutReport, err error) {
 	obj, err := s.Named(ctx, kind, name)
 	if err != nil {
 		return r, err
@@ -111,7 +111,7 @@ func (s *Snapshot) Rollout(ctx context.Context, kind object.Kind, name string) (
 func (s *Snapshot) loadForPlanners(ctx context.Context, obj object.API, gaps *Gaps) (Runner, error) {
 	reads := workload.Reads(object.KindOf(obj))
 	if rollout.MayConcern(obj.GetAnnotations()) {
-		reads = append(reads, object.Node) // A rollout is not blamed for the pods on a dead one.
+		reads = append(reads, object.Node) // A rollout is not blamed for the pods on a dead node.
 	}
 	if err := s.loadIfAllowed(ctx, gaps, reads...); err != nil {
 		return Runner{}, err
@@ -129,9 +129,9 @@ func (s *Snapshot) loadForPlanners(ctx context.Context, obj object.API, gaps *Ga
 
 // Family plans a workload and its children from what has been loaded. A pod is under its ControllerRevision, if it has one.
 func (s *Snapshot) Family(ctx context.Context, obj object.API) Family {
-	f := Family{Owner: s.ownerOf(ctx, obj, s.pods[obj.GetUID()])}
+	f := Family{Owner: s.planOwner(ctx, obj, s.pods[obj.GetUID()])}
 	for _, child := range s.children[obj.GetUID()] {
-		owner := s.ownerOf(ctx, child, s.pods[child.GetUID()])
+		owner := s.planOwner(ctx, child, s.pods[child.GetUID()])
 		if owner.Kind == object.ControllerRevision {
 			isItsOwn := func(pod podstate.Pod) bool { return pod.MadeFrom(child) }
 			owner.Pods = podstate.Matching(f.Pods, isItsOwn)
@@ -145,8 +145,8 @@ func (s *Snapshot) Family(ctx context.Context, obj object.API) Family {
 	return f
 }
 
-func (s *Snapshot) ownerOf(ctx context.Context, obj object.API, pods []podstate.Pod) Owner {
-	o := Owner{Facts: workload.Of(obj), Warning: s.warnings.about[obj.GetUID()], Pods: s.withSurroundings(pods)}
+func (s *Snapshot) planOwner(ctx context.Context, obj object.API, pods []podstate.Pod) Owner {
+	o := Owner{Facts: workload.Of(obj), Warning: s.warnings.about[obj.GetUID()], Pods: s.withEventsAndNodes(pods)}
 	o.Plan, o.Planned = s.planFor(ctx, obj)
 	return o
 }
@@ -156,17 +156,17 @@ func (s *Snapshot) podsOfFamily(obj object.API) []podstate.Pod {
 	for _, child := range s.children[obj.GetUID()] {
 		pods = append(pods, s.pods[child.GetUID()]...)
 	}
-	return s.withSurroundings(pods)
+	return s.withEventsAndNodes(pods)
 }
 
-// withSurroundings returns a copy of pods that has what events and nodes tell of them, as far as those are loaded.
-func (s *Snapshot) withSurroundings(pods []podstate.Pod) []podstate.Pod {
+// withEventsAndNodes returns a copy of pods with Warning and OnDeadNode set, as far as events and nodes are loaded.
+func (s *Snapshot) withEventsAndNodes(pods []podstate.Pod) []podstate.Pod {
 	pods = slices.Clone(pods)
 	for i, pod := range pods {
 		if warning := s.warnings.about[pod.UID]; warning != nil {
 			pods[i].Warning = warning.Message
 		}
-		pods[i].OnDeadNode = s.deadNodes[pod.Node] && !pod.Ended
+		pods[i].OnDeadNode = s.nodeIsDead[pod.Node] && !pod.Ended
 	}
 	return pods
 }

@@ -14,7 +14,7 @@ type Suggestion struct {
 	Why     string `json:"why"`
 }
 
-// Shell words the commands that we suggest.
+// Shell builds the command lines that we suggest.
 type Shell struct {
 	// Namespace is left out of commands if it is empty.
 	Namespace string
@@ -30,7 +30,7 @@ func (s Shell) In(namespace string) Shell {
 	return s
 }
 
-// Kubectl suggests a command of kubectl. The caller quotes what may need it.
+// Kubectl suggests a kubectl command. The caller must quote any argument that needs it.
 func (s Shell) Kubectl(why string, args ...string) Suggestion { return s.suggest("kubectl", why, args) }
 
 // Ours suggests one of our subcommands.

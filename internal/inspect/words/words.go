@@ -39,7 +39,7 @@ func Counted[N int | int32 | int64](n N, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Age is as kubectl shows it.
+// Age formats an age as kubectl does.
 func Age(created, now time.Time) string {
 	// The server's clock may be ahead of ours.
 	return duration.HumanDuration(max(now.Sub(created), 0))
@@ -57,7 +57,7 @@ func Clipped(text string) string {
 // NameOf returns Kind/name.
 func NameOf(obj object.Object) string { return string(object.KindOf(obj)) + "/" + obj.GetName() }
 
-// Images lists those of init containers last, and each only once. spec may be nil.
+// Images returns each image of spec once, with those of init containers last. spec may be nil.
 func Images(spec *corev1.PodSpec) (images []string) {
 	if spec == nil {
 		return nil
@@ -70,20 +70,20 @@ func Images(spec *corev1.PodSpec) (images []string) {
 	return images
 }
 
-// Listed counts what an EndpointSlice or an Endpoints lists. It is "" for any other object.
-func Listed(obj object.API) string {
+// EndpointCounts counts what an EndpointSlice or an Endpoints lists. It is "" for any other object.
+func EndpointCounts(obj object.API) string {
 	const counts = "%d ready, %d not ready"
 	var ready, notReady int
-	switch listing := obj.(type) {
+	switch list := obj.(type) {
 	case *discoveryv1.EndpointSlice:
-		for _, endpoint := range listing.Endpoints {
+		for _, endpoint := range list.Endpoints {
 			if ptr.Deref(endpoint.Conditions.Ready, true) {
 				ready++
 			}
 		}
-		return string(listing.AddressType) + ", " + fmt.Sprintf(counts, ready, len(listing.Endpoints)-ready)
+		return string(list.AddressType) + ", " + fmt.Sprintf(counts, ready, len(list.Endpoints)-ready)
 	case *corev1.Endpoints: //nolint:staticcheck // Deprecated, but still served and read.
-		for _, subset := range listing.Subsets {
+		for _, subset := range list.Subsets {
 			ready, notReady = ready+len(subset.Addresses), notReady+len(subset.NotReadyAddresses)
 		}
 		return fmt.Sprintf(counts, ready, notReady)

@@ -12,18 +12,18 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// counts are of pods. due are those that have yet to be updated.
+// counts are a workload's numbers of pods. outdated pods have yet to be updated.
 type counts struct {
-	wanted, existing, updated, available, due int32
+	wanted, existing, updated, available, outdated int32
 	// waitsForPerson is true if no pod is updated until somebody acts.
 	waitsForPerson bool
 }
 
 func (c counts) standing() Health {
 	switch {
-	case c.due <= 0 && c.existing == c.wanted && c.available >= c.wanted:
+	case c.outdated <= 0 && c.existing == c.wanted && c.available >= c.wanted:
 		return Healthy
-	case c.waitsForPerson && c.due > 0:
+	case c.waitsForPerson && c.outdated > 0:
 		return Held
 	default:
 		return Progressing
@@ -31,7 +31,7 @@ func (c counts) standing() Health {
 }
 
 func (c counts) ofRollout() Facts {
-	return Facts{Summary: fmt.Sprintf("%d wanted, %d updated, %d available", c.wanted, c.updated, c.available), Standing: c.standing(), Rollout: &Rollout{}}
+	return Facts{Summary: fmt.Sprintf("%d wanted, %d updated, %d available", c.wanted, c.updated, c.available), Standing: c.standing(), Strategy: &Strategy{}}
 }
 
 func (c counts) ofReplicas() Facts {
@@ -42,19 +42,19 @@ func ofDeployment(d *appsv1.Deployment) Facts {
 	spec, status, wanted := &d.Spec, &d.Status, ptr.Deref(d.Spec.Replicas, 1)
 	f := counts{
 		wanted: wanted, existing: status.Replicas, updated: status.UpdatedReplicas, available: status.AvailableReplicas,
-		due: max(wanted, status.Replicas) - status.UpdatedReplicas, waitsForPerson: spec.Paused,
+		outdated: max(wanted, status.Replicas) - status.UpdatedReplicas, waitsForPerson: spec.Paused,
 	}.ofRollout()
 	f.PodSpec, f.MinReadySeconds, f.Unobserved = &spec.Template.Spec, spec.MinReadySeconds, status.ObservedGeneration < d.Generation
-	f.Rollout = &Rollout{Paused: spec.Paused, Recreates: spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType, Available: int64(status.AvailableReplicas)}
+	f.Strategy = &Strategy{Paused: spec.Paused, Recreates: spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType, Available: int64(status.AvailableReplicas)}
 	if rolling := spec.Strategy.RollingUpdate; rolling != nil {
-		f.Rollout.MaxUnavailable = rules.Budget(rolling.MaxUnavailable, int64(wanted), rules.RoundDown)
+		f.Strategy.MaxUnavailable = rules.Budget(rolling.MaxUnavailable, int64(wanted), rules.RoundDown)
 	}
 	for _, c := range status.Conditions {
 		if c.Type == appsv1.DeploymentProgressing && c.Status == corev1.ConditionFalse {
 			f.Troubles = append(f.Troubles, Trouble{c.Reason, c.Message})
 		}
 		if c.Type == appsv1.DeploymentProgressing && c.Reason == "ProgressDeadlineExceeded" {
-			f.Standing, f.Rollout.Overdue = Failed, true
+			f.Standing, f.TimedOut = Failed, true
 		}
 	}
 	return f
@@ -64,7 +64,7 @@ func ofStatefulSet(set *appsv1.StatefulSet) Facts {
 	spec, status := &set.Spec, &set.Status
 	f := counts{
 		wanted: ptr.Deref(spec.Replicas, 1), existing: status.Replicas, updated: status.UpdatedReplicas, available: status.AvailableReplicas,
-		due: status.Replicas - status.UpdatedReplicas - Partition(set), waitsForPerson: spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+		outdated: status.Replicas - status.UpdatedReplicas - Partition(set), waitsForPerson: spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
 	}.ofRollout()
 	f.PodSpec, f.MinReadySeconds, f.Unobserved = &spec.Template.Spec, spec.MinReadySeconds, status.ObservedGeneration < set.Generation
 	return f
@@ -82,7 +82,7 @@ func ofDaemonSet(set *appsv1.DaemonSet) Facts {
 	spec, status := &set.Spec, &set.Status
 	f := counts{
 		wanted: status.DesiredNumberScheduled, existing: status.CurrentNumberScheduled, updated: status.UpdatedNumberScheduled, available: status.NumberAvailable,
-		due: status.CurrentNumberScheduled - status.UpdatedNumberScheduled, waitsForPerson: spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType,
+		outdated: status.CurrentNumberScheduled - status.UpdatedNumberScheduled, waitsForPerson: spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType,
 	}.ofRollout()
 	f.PodSpec, f.MinReadySeconds, f.Unobserved = &spec.Template.Spec, spec.MinReadySeconds, status.ObservedGeneration < set.Generation
 	return f
@@ -94,7 +94,7 @@ func ofReplicaSet(set *appsv1.ReplicaSet) Facts {
 	f.PodSpec, f.MinReadySeconds, f.Unobserved = &spec.Template.Spec, spec.MinReadySeconds, status.ObservedGeneration < set.Generation
 	if revision := set.Annotations[rules.RevisionKey]; revision != "" {
 		f.Summary = "revision " + revision + ", " + f.Summary
-		f.Revision, _ = strconv.ParseInt(revision, 10, 64) // One that cannot be read counts as the oldest.
+		f.Revision, _ = strconv.ParseInt(revision, 10, 64) // A revision that is not a number counts as the oldest.
 	}
 	for _, c := range status.Conditions {
 		if c.Type == appsv1.ReplicaSetReplicaFailure {

@@ -30,14 +30,14 @@ func ofJob(job *batchv1.Job) Facts {
 	}
 	f.Unobserved = job.Status.StartTime == nil && len(job.Status.Conditions) == 0 && f.ManagedBy == ""
 	for _, c := range job.Status.Conditions {
-		if (c.Type == batchv1.JobFailureTarget || c.Type == batchv1.JobFailed) && c.Status == corev1.ConditionTrue {
+		if isFailure := c.Type == batchv1.JobFailureTarget || c.Type == batchv1.JobFailed; isFailure && c.Status == corev1.ConditionTrue {
 			f.Troubles = append(f.Troubles, Trouble{c.Reason, c.Message})
 		}
 	}
 	return f
 }
 
-// EndedPods includes those that are on their way into a Job's counts.
+// EndedPods counts a Job's finished pods, including those that are still in uncountedTerminatedPods.
 func EndedPods(job *batchv1.Job) (succeeded, failed int64) {
 	uncounted := ptr.Deref(job.Status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
 	return int64(job.Status.Succeeded) + int64(len(uncounted.Succeeded)), int64(job.Status.Failed) + int64(len(uncounted.Failed))

@@ -41,25 +41,25 @@ type Facts struct {
 	// Revision is the number of a ReplicaSet or ControllerRevision.
 	Revision int64
 
-	// Standing goes by the status alone, and so is never Degraded. A CronJob has none of its own.
+	// Standing is the health that the status alone suggests, which is never Degraded. It is empty for a CronJob.
 	Standing Health
-	// Troubles are the conditions that tell of one.
+	// Troubles are the conditions that report a problem.
 	Troubles []Trouble
 	// Unobserved is true if no controller has acted on the present spec. A CronJob's status does not tell.
 	Unobserved bool
-	// Rollout is set for the kinds that replace their pods when the template changes.
-	Rollout *Rollout
+	// TimedOut is true if the status has ProgressDeadlineExceeded.
+	TimedOut bool
+	// Strategy is set for the kinds that replace their pods when the template changes.
+	Strategy *Strategy
 
 	Suspended, Finished bool
 	// ManagedBy is the controller that a Job is left to, or "".
 	ManagedBy string
 }
 
-// Rollout is how a workload replaces its pods.
-type Rollout struct {
+// Strategy is how a workload replaces its pods.
+type Strategy struct {
 	Paused, Recreates bool
-	// Overdue is true if the status has ProgressDeadlineExceeded.
-	Overdue bool
 	// Available and MaxUnavailable count pods, and are set for a Deployment.
 	Available, MaxUnavailable int64
 }
@@ -67,7 +67,7 @@ type Rollout struct {
 // Trouble is a condition's reason and message.
 type Trouble struct{ Reason, Message string }
 
-// Kinds has owners before their children.
+// Kinds returns the kinds of workload, with owners before their children.
 func Kinds() []object.Kind {
 	return []object.Kind{object.Deployment, object.ReplicaSet, object.ReplicationController, object.StatefulSet, object.DaemonSet, object.CronJob, object.Job}
 }
