@@ -35,8 +35,9 @@ func (s *Server) GrantEviction(pod *corev1.Pod) (charged bool, err error) {
 	}
 	budget := Clone(budgets[0])
 	status, alwaysAllow := &budget.Status, ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow
+	budgetIsMet := status.CurrentHealthy >= status.DesiredHealthy && status.DesiredHealthy > 0
 	switch {
-	case !Ready(pod) && (alwaysAllow || status.CurrentHealthy >= status.DesiredHealthy && status.DesiredHealthy > 0):
+	case !Ready(pod) && (alwaysAllow || budgetIsMet):
 		return false, nil
 	case status.ObservedGeneration < budget.Generation || status.DisruptionsAllowed == 0:
 		return false, apierrors.NewTooManyRequests("the budget allows no disruption", 0)

@@ -35,7 +35,7 @@ func (s *Server) Scale(kind object.Kind, namespace, name string) (*object.Scale,
 	return scale, nil
 }
 
-// serveScale performs a write to a scale as one to the object that has it.
+// serveScale turns a write to a scale subresource into a write to the object that has it.
 func (s *Server) serveScale(namespace string, write plan.Write) (object.API, error) {
 	for _, kind := range []object.Kind{object.Deployment, object.ReplicaSet, object.StatefulSet} {
 		stored := s.Get(kind, namespace, write.Name)

@@ -114,7 +114,7 @@ func (s *Server) LogAfter(kind object.Kind, version int) []Event {
 	return s.Log[kind][len(s.logUntil(kind, version)):]
 }
 
-// Restore puts etcd back to an earlier version. The later ones will be given out again.
+// Restore puts etcd back to an earlier version. Later versions will be given out again.
 func (s *Server) Restore(version int) {
 	s.Version = version
 	s.Restores++
@@ -189,7 +189,8 @@ func (s *Server) Update(next object.API) object.API {
 			ds.Annotations[appsv1.DeprecatedTemplateGeneration] = strconv.FormatInt(ds.Generation, 10)
 		}
 	}
-	if next.GetDeletionTimestamp() != nil && len(next.GetFinalizers()) == 0 && ptr.Deref(next.GetDeletionGracePeriodSeconds(), 0) == 0 {
+	isGone := next.GetDeletionTimestamp() != nil && len(next.GetFinalizers()) == 0 && ptr.Deref(next.GetDeletionGracePeriodSeconds(), 0) == 0
+	if isGone {
 		// As the real server does, reply with the old version, and tell watchers the old state.
 		s.commit(Clone(old), true)
 		return next
@@ -198,7 +199,8 @@ func (s *Server) Update(next object.API) object.API {
 	return next
 }
 
-// Remove returns the reply, which only a pod, or an object that stays for now, is part of.
+// Remove deletes an object, gracefully if it is a pod on a node that has not ended and force is false.
+// As on the real server, the reply is nil unless the object is a pod or stays for now.
 func (s *Server) Remove(old object.API, force bool) object.API {
 	grace := int64(0)
 	pod, isPod := old.(*corev1.Pod)

@@ -78,7 +78,7 @@ func toLua(state *lua.LState, value json.RawMessage) lua.LValue {
 	}
 }
 
-// check runs the shipped script for at most a second, as Argo CD does. By default that opens only the libraries package,
+// check runs the shipped script for at most a second, as Argo CD does. By default Argo CD opens only the libraries package,
 // base and table, and a part of os, which is left out here.
 func (w workload) check(t *testing.T) (verdict health, message string) {
 	t.Helper()
@@ -107,7 +107,7 @@ func (w workload) check(t *testing.T) (verdict health, message string) {
 	return health(lua.LVAsString(result.RawGetString("status"))), lua.LVAsString(result.RawGetString("message"))
 }
 
-// rolledOut has counts that alone are healthy, as they are during the wait of the step "all".
+// rolledOut returns workloads whose counts look healthy, as they do during the wait of the step "all".
 func rolledOut() []workload {
 	return []workload{
 		{kind: deployment, spec: "replicas: 4", status: "replicas: 4, updatedReplicas: 4, availableReplicas: 4"},

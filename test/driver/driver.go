@@ -97,7 +97,7 @@ func (d *Driver) FireTimers(now time.Time) {
 	})
 }
 
-// Pass takes a task from the queue and runs it. The error is that of a pass that panicked, or could not get as far as writing.
+// Pass takes a task from the queue and runs it. It returns an error if the pass panicked, or did not get as far as writing.
 func (d *Driver) Pass(task Task, runtime *reconcile.Runtime) error {
 	d.Queue = slices.DeleteFunc(d.Queue, func(queued Task) bool { return queued == task })
 	next := task.Loop.Pass(klog.NewContext(context.Background(), klog.Logger{}), runtime, task.Key)

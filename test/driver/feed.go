@@ -37,8 +37,8 @@ func (f *Feed) Behind() bool {
 	return f.MustList() || (len(log) > 0 && log[len(log)-1].Version > f.At)
 }
 
-// Deliver takes one step: up to that many events, or the request for a list, or its answer.
-// With room for more than one event, a list is asked and answered in one step.
+// Deliver takes one step: it delivers up to the given number of events, or sends a list request, or delivers its answer.
+// If events is above 1, a list is asked and answered in one step.
 func (f *Feed) Deliver(events int) {
 	switch {
 	case f.listed != nil:

@@ -49,12 +49,12 @@ func (ns *namespace) objects() []object.API {
 
 func (ns *namespace) selector() *metav1.LabelSelector { return ns.budget.Spec.Selector }
 
-// A dimension is something of which one object may have thousands. add gives the objects one more.
+// A dimension is something of which one object may have thousands. Each call of add adds one.
 type dimension struct {
 	name string
 	add  func(ns *namespace, i int)
-	// ofOwner is true if only owners grow. The events of the pod and the node must then cost no more at all.
-	ofOwner bool
+	// onlyOwners is true if only owners grow. The events of the pod and the node must then cost no more than before.
+	onlyOwners bool
 }
 
 func dimensions() []dimension {
@@ -86,9 +86,9 @@ func dimensions() []dimension {
 		{name: "annotations", add: func(ns *namespace, i int) {
 			ns.pod.Annotations[name(i)], ns.daemonSet.Annotations[object.AnnotationPrefix+name(i)] = "on", "on"
 		}},
-		{name: "selector-terms", add: term(metav1.LabelSelectorOpDoesNotExist), ofOwner: true},
-		{name: "values-of-NotIn", add: value(metav1.LabelSelectorOpNotIn), ofOwner: true},
-		{name: "values-of-In", add: value(metav1.LabelSelectorOpIn), ofOwner: true},
+		{name: "selector-terms", add: term(metav1.LabelSelectorOpDoesNotExist), onlyOwners: true},
+		{name: "values-of-NotIn", add: value(metav1.LabelSelectorOpNotIn), onlyOwners: true},
+		{name: "values-of-In", add: value(metav1.LabelSelectorOpIn), onlyOwners: true},
 		{name: "containers", add: func(ns *namespace, i int) {
 			container := corev1.Container{Name: name(i), Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1")}}}
 			status, spec := corev1.ContainerStatus{Name: name(i), RestartCount: 1}, &ns.pod.Spec
@@ -110,12 +110,12 @@ func dimensions() []dimension {
 		{name: "owners", add: func(ns *namespace, i int) {
 			ns.pod.OwnerReferences = append(ns.pod.OwnerReferences, metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: name(i), UID: types.UID(name(i))})
 		}},
-		{name: "tolerations", ofOwner: true, add: func(ns *namespace, i int) {
+		{name: "tolerations", onlyOwners: true, add: func(ns *namespace, i int) {
 			ns.node.Spec.Taints = []corev1.Taint{{Key: "untolerated", Effect: corev1.TaintEffectNoSchedule}}
 			spec := &ns.daemonSet.Spec.Template.Spec
 			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{Key: name(i), Operator: corev1.TolerationOpExists})
 		}},
-		{name: "affinity-terms", ofOwner: true, add: func(ns *namespace, i int) {
+		{name: "affinity-terms", onlyOwners: true, add: func(ns *namespace, i int) {
 			spec := &ns.daemonSet.Spec.Template.Spec
 			if i == 0 {
 				spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{}}}
@@ -125,7 +125,7 @@ func dimensions() []dimension {
 				MatchExpressions: []corev1.NodeSelectorRequirement{{Key: name(i), Operator: corev1.NodeSelectorOpExists}},
 			})
 		}},
-		{name: "node-selector", ofOwner: true, add: func(ns *namespace, i int) {
+		{name: "node-selector", onlyOwners: true, add: func(ns *namespace, i int) {
 			if i == 0 {
 				ns.daemonSet.Spec.Template.Spec.NodeSelector = map[string]string{}
 			}

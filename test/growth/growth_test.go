@@ -25,7 +25,7 @@ import (
 const (
 	small, large = 500, 5000
 	// Ten times the size may cost a little over ten times as much, as some steps sort or search by halves.
-	mostForLinear, mostForFlat = 17, 1.5
+	maxLinearGrowth, maxFlatGrowth = 17, 1.5
 )
 
 // cluster is every controller that has a planner, on stores that hold one namespace.
@@ -70,15 +70,15 @@ func (c *cluster) relabel(objects ...object.API) {
 // The work that is measured.
 const (
 	nothing = "nothing"
-	// besideOwners is a change of the pod, and one of the node.
-	besideOwners = "beside-owners"
-	// wholeLife has every object changed, planned for, deleted and made again.
+	// podAndNodeEvents is a change of the pod, and one of the node.
+	podAndNodeEvents = "beside-owners"
+	// wholeLife changes every object, plans for it, deletes it and creates it again.
 	wholeLife = "whole-life"
 )
 
 func (c *cluster) do(work string) {
 	switch work {
-	case besideOwners:
+	case podAndNodeEvents:
 		c.relabel(c.pod, c.node)
 	case wholeLife:
 		c.relabel(c.objects()...)
@@ -106,24 +106,24 @@ func TestMain(m *testing.M) {
 }
 
 func TestCostIsLinear(t *testing.T) {
-	counting := filepath.Join(t.TempDir(), "counting")
-	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", counting, "-covermode=count",
+	coverageBinary := filepath.Join(t.TempDir(), "counting")
+	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", coverageBinary, "-covermode=count",
 		"-coverpkg=../../internal/...,../../pkg/...,k8s.io/component-helpers/scheduling/...")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for _, d := range dimensions() {
-		limits := map[string]float64{wholeLife: mostForLinear}
-		if d.ofOwner {
-			limits[besideOwners] = mostForFlat
+		limits := map[string]float64{wholeLife: maxLinearGrowth}
+		if d.onlyOwners {
+			limits[podAndNodeEvents] = maxFlatGrowth
 		}
 		for work, limit := range limits {
 			t.Run(d.name+"/"+work, func(t *testing.T) {
 				for unit, cost := range map[string]func(size int) float64{
 					"bytes": func(size int) float64 { return bytesOf(newCluster(d, size), work) },
 					"statements": func(size int) float64 {
-						return statementsOf(t, counting, d, size, work) - statementsOf(t, counting, d, size, nothing)
+						return statementsOf(t, coverageBinary, d, size, work) - statementsOf(t, coverageBinary, d, size, nothing)
 					},
 				} {
 					if before, after := cost(small), cost(large); before <= 0 || after > limit*before {
@@ -143,9 +143,9 @@ func bytesOf(c *cluster, work string) float64 {
 	return float64(after.TotalAlloc - before.TotalAlloc)
 }
 
-func statementsOf(t *testing.T, counting string, d dimension, size int, work string) (total float64) {
+func statementsOf(t *testing.T, coverageBinary string, d dimension, size int, work string) (total float64) {
 	path := filepath.Join(t.TempDir(), "profile")
-	if out, err := exec.CommandContext(t.Context(), counting, "-test.run=^$", "-test.coverprofile="+path, d.name, strconv.Itoa(size), work).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), coverageBinary, "-test.run=^$", "-test.coverprofile="+path, d.name, strconv.Itoa(size), work).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	profile, err := os.ReadFile(path)

@@ -29,13 +29,13 @@ import (
 // verdict is a validating webhook's answer, as an HTTP status: 200 admits, 403 denies, and any other is a broken webhook.
 type verdict func(pod *corev1.Pod) int
 
-// validatePods has a webhook judge the pods that are created in the scenario's namespace, and returns once it does.
-func validatePods(t *testing.T, s *harness.Scenario, judge verdict) {
-	validatePodsOn(t, s, registrationv1.Create, judge)
+// validatePods has a webhook decide on the pods that are created in the scenario's namespace, and returns once it does.
+func validatePods(t *testing.T, s *harness.Scenario, decide verdict) {
+	validatePodsOn(t, s, registrationv1.Create, decide)
 }
 
-// validatePodsOn is validatePods for any operation. The judge of an update or a delete sees the pod as it was.
-func validatePodsOn(t *testing.T, s *harness.Scenario, operation registrationv1.OperationType, judge verdict) {
+// validatePodsOn is validatePods for any operation. For an update or a delete, decide gets the pod as it was before.
+func validatePodsOn(t *testing.T, s *harness.Scenario, operation registrationv1.OperationType, decide verdict) {
 	var probed atomic.Bool
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
@@ -48,7 +48,7 @@ func validatePodsOn(t *testing.T, s *harness.Scenario, operation registrationv1.
 		if *review.Request.DryRun {
 			probed.Store(true)
 		} else if review.Request.Operation == admissionv1.Operation(operation) {
-			code = judge(&pod)
+			code = decide(&pod)
 		}
 		if code != http.StatusOK && code != http.StatusForbidden {
 			w.WriteHeader(code)
@@ -76,7 +76,7 @@ func validatePodsOn(t *testing.T, s *harness.Scenario, operation registrationv1.
 	s.Create(config)
 	t.Cleanup(func() { s.Delete(config) })
 	s.Eventually("the webhook to be called", func() bool {
-		_, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), harness.Pod("probe", "probe"), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		_, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), harness.Pod("probe", "probe"), dryRun())
 		return err == nil && probed.Load()
 	})
 }
@@ -125,7 +125,7 @@ func TestFaultSlowWebhookLeavesSeatsToOthers(t *testing.T) {
 	if harness.NotForStock(t, "stock's workers wait for the webhook") {
 		return
 	}
-	const sets, mostOpen = 60, 40
+	const sets, maxOpen = 60, 40
 	s := harness.NewPrivate(t)
 	s.SetFate(simnode.LeaveAlone())
 	var open atomic.Int32
@@ -143,14 +143,14 @@ func TestFaultSlowWebhookLeavesSeatsToOthers(t *testing.T) {
 	for i := range sets {
 		s.Create(harness.ReplicaSet(fmt.Sprint("slow", i), 2))
 	}
-	s.Eventually("the namespace to use its seats", func() bool { return open.Load() >= mostOpen })
+	s.Eventually("the namespace to use its seats", func() bool { return open.Load() >= maxOpen })
 
 	awaitWorkElsewhere(s.Scenario)
 
-	harness.Equal(t, "creates that are open", open.Load(), mostOpen)
+	harness.Equal(t, "creates that are open", open.Load(), maxOpen)
 	s.Eventually("the sets that wait to report", func() bool {
 		reported := slices.DeleteFunc(s.ReplicaSets(), func(set *appsv1.ReplicaSet) bool { return set.Status.ObservedGeneration == 0 })
-		return len(reported) >= sets-mostOpen
+		return len(reported) >= sets-maxOpen
 	})
 	admit()
 	s.AwaitPods("all", func(pods harness.Pods) bool { return len(pods) == 2*sets })

@@ -15,6 +15,7 @@ import (
 	resources "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/apiservice"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -25,7 +26,7 @@ func requesting(template *corev1.PodTemplateSpec) {
 	}
 }
 
-// autoscaledDeployment creates one called web, and waits until its status shows all pods.
+// autoscaledDeployment creates a Deployment called web, and waits until its status shows all pods ready.
 func autoscaledDeployment(s *harness.Scenario, replicas int32) *appsv1.Deployment {
 	deployment := harness.Deployment("web", replicas, requesting)
 	s.Create(deployment)
@@ -33,7 +34,7 @@ func autoscaledDeployment(s *harness.Scenario, replicas int32) *appsv1.Deploymen
 	return deployment
 }
 
-// serveUsage gives those pods a sample, and none to the pods that come later.
+// serveUsage serves a sample for each of the given pods, and none for pods that come later.
 func serveUsage(s *harness.Scenario, pods harness.Pods, cpu, memory string) {
 	s.ServeMetric(resources.SchemeGroupVersion, "pods", func(w http.ResponseWriter, _ *http.Request) {
 		list := &resources.PodMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: resources.SchemeGroupVersion.String(), Kind: "PodMetricsList"}}
@@ -96,11 +97,6 @@ func awaitSpecReplicas(s *harness.Scenario, deployment *appsv1.Deployment, repli
 	s.Await(deployment, fmt.Sprint(replicas, " replicas in the spec"), func() bool { return *deployment.Spec.Replicas == replicas })
 }
 
-func scaleWrites(s *harness.Scenario) (stored int) {
-	for _, write := range s.Writes() {
-		if write.Subresource == "scale" && write.Code == http.StatusOK {
-			stored++
-		}
-	}
-	return stored
+func scaleWrites(s *harness.Scenario) int {
+	return countWrites(s, func(r controlplane.Request) bool { return r.Subresource == "scale" && r.Code == http.StatusOK })
 }

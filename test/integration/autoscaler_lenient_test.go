@@ -2,13 +2,11 @@ package integration
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -93,7 +91,7 @@ func TestAutoscalerScalesDownThoughSomeReadsFail(t *testing.T) {
 			s.Create(autoscaler)
 
 			awaitSpecReplicas(s, deployment, 1)
-			failed := slices.ContainsFunc(s.Events(autoscaler), func(event *corev1.Event) bool { return event.Reason == "FailedGetExternalMetric" })
+			failed := hasEvent(s, autoscaler, "FailedGetExternalMetric")
 			harness.Equal(t, "a sync has failed", failed, code != http.StatusTooManyRequests)
 		})
 	}

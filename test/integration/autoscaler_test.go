@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	external "k8s.io/metrics/pkg/apis/external_metrics/v1beta1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -82,12 +81,7 @@ func TestAutoscalerReadsAllFiveSources(t *testing.T) {
 func TestAutoscalerLeavesASurgeOutOfTheSpec(t *testing.T) {
 	s := harness.New(t)
 	deployment := autoscaledDeployment(s, 10)
-	s.SetFateFunc(func(pod *corev1.Pod) simnode.Fate {
-		if harness.ImageOf(pod) == "stuck" {
-			return simnode.NeverReady()
-		}
-		return simnode.Ready()
-	})
+	s.SetFateFunc(neverReadyWith("stuck"))
 	s.Edit(deployment, func() {
 		deployment.Spec.Strategy.RollingUpdate.MaxSurge, deployment.Spec.Strategy.RollingUpdate.MaxUnavailable = new(intstr.FromInt32(1)), new(intstr.FromInt32(0))
 		deployment.Spec.Template.Spec.Containers[0].Image = "stuck"

@@ -11,7 +11,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
@@ -36,7 +35,7 @@ type chaos struct {
 	t      *testing.T
 	random *rand.Rand
 	faults faultproxy.Rule
-	// rolling get new images, and replicators lose pods.
+	// The workloads in rolling get new images, and those in replicators lose pods.
 	rolling, replicators []client.Object
 	jobs                 []*batchv1.Job
 	cronJob              *batchv1.CronJob
@@ -93,12 +92,11 @@ func newChaos(t *testing.T) *chaos {
 
 func (c *chaos) createWorkloads() {
 	c.AddNodes(chaosSize)
-	one, none := new(intstr.FromInt32(1)), new(intstr.FromInt32(0))
 	rolling, recreate := harness.Deployment("rolling", chaosSize), harness.Deployment("recreate", chaosSize)
-	rolling.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxSurge: one, MaxUnavailable: one}
+	rolling.Spec.Strategy.RollingUpdate = updateBounds{maxSurge: "1", maxUnavailable: "1"}.forDeployment()
 	recreate.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType
 	surging, stateful := harness.DaemonSet("surging", c.OnOwnNodes()), harness.StatefulSet("stateful", chaosSize)
-	surging.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{MaxSurge: one, MaxUnavailable: none}
+	surging.Spec.UpdateStrategy.RollingUpdate = updateBounds{maxSurge: "1", maxUnavailable: "0"}.forDaemonSet()
 	stateful.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{harness.Claim("data")}
 	c.rolling = []client.Object{rolling, recreate, surging, stateful, harness.DaemonSet("daemon", c.OnOwnNodes())}
 	c.replicators = []client.Object{harness.ReplicaSet("rs", chaosSize), harness.ReplicationController("rc", chaosSize)}
@@ -123,18 +121,18 @@ func distinct(pods harness.Pods, key func(*corev1.Pod) string) int {
 }
 
 func (c *chaos) holdInvariants() {
-	bounds := func(name string, minReady, maxActive int) {
-		c.Always(fmt.Sprintf("%s has at least %d ready pods and at most %d active", name, minReady, maxActive), func(pods harness.Pods) bool {
-			return len(podsOf(pods, name).Ready()) >= minReady && len(podsOf(pods, name).Active()) <= maxActive
+	keepWithin := func(name string, b podBounds) {
+		c.Always(fmt.Sprintf("%s has at least %d ready pods and at most %d active", name, b.minReady, b.maxActive), func(pods harness.Pods) bool {
+			return len(podsOf(pods, name).Ready()) >= b.minReady && len(podsOf(pods, name).Active()) <= b.maxActive
 		})
 	}
-	bounds("rs", 0, chaosSize)
-	bounds("rc", 0, chaosSize)
-	bounds("recreate", 0, chaosSize)
-	bounds("rolling", chaosSize-1, chaosSize+1)
-	bounds("stateful", chaosSize-1, chaosSize)
-	bounds("daemon", chaosSize-1, chaosSize)
-	bounds("surging", chaosSize, chaosSize+1)
+	keepWithin("rs", podBounds{maxActive: chaosSize})
+	keepWithin("rc", podBounds{maxActive: chaosSize})
+	keepWithin("recreate", podBounds{maxActive: chaosSize})
+	keepWithin("rolling", podBounds{minReady: chaosSize - 1, maxActive: chaosSize + 1})
+	keepWithin("stateful", podBounds{minReady: chaosSize - 1, maxActive: chaosSize})
+	keepWithin("daemon", podBounds{minReady: chaosSize - 1, maxActive: chaosSize})
+	keepWithin("surging", podBounds{minReady: chaosSize, maxActive: chaosSize + 1})
 	c.Always("Recreate runs one version", func(pods harness.Pods) bool {
 		return distinct(podsOf(pods, "recreate").Unfinished(), harness.ImageOf) <= 1
 	})
@@ -148,7 +146,7 @@ func (c *chaos) holdInvariants() {
 		return distinct(stateful, func(pod *corev1.Pod) string { return pod.Spec.Volumes[0].PersistentVolumeClaim.ClaimName }) == len(stateful)
 	})
 	c.Always("Jobs keep to their parallelism", func(pods harness.Pods) bool {
-		for _, active := range tally(pods.Active().Where(func(pod *corev1.Pod) bool { return pod.Labels[batchv1.JobNameLabel] != "" })) {
+		for _, active := range countByApp(pods.Active().Where(func(pod *corev1.Pod) bool { return pod.Labels[batchv1.JobNameLabel] != "" })) {
 			if active > chaosParallelism {
 				return false
 			}
@@ -193,7 +191,7 @@ func (c *chaos) giveWork(round int) {
 	}
 }
 
-// stir makes sure that the manager has something to write.
+// stir deletes a pod of a replicator that has all its pods, so that the manager has something to write.
 func (c *chaos) stir() {
 	if pods := podsOf(c.Pods(), c.replicators[c.random.IntN(len(c.replicators))].GetName()).Active(); len(pods) == chaosSize {
 		c.Delete(pods[0])
@@ -265,9 +263,9 @@ func (c *chaos) awaitWorkloads() {
 func (c *chaos) expectConvergence() {
 	c.awaitWorkloads()
 	for _, job := range c.jobs {
-		want := jobCompleted(chaosSize, 0)
+		want := jobCompleted(podCounts{succeeded: chaosSize})
 		if job.Spec.BackoffLimitPerIndex != nil {
-			want = jobEnd{batchv1.JobFailed, batchv1.JobReasonFailedIndexes, chaosSize - 1, 1}
+			want = jobFailed(batchv1.JobReasonFailedIndexes, podCounts{succeeded: chaosSize - 1, failed: 1})
 		}
 		awaitJobEnd(c.t, c.Scenario, job, want)
 		harness.Equal(c.t, "pods created for "+job.Name, len(c.History().Created.OwnedBy(job)), chaosSize)

@@ -26,13 +26,13 @@ func onePodOwner(s *harness.Scenario, kind string) client.Object {
 		s.AddNodes(1)
 		return harness.DaemonSet("web", s.OnOwnNodes())
 	case "IndexedJob":
-		return indexedJob(1, 1)
+		return indexedJob(jobSize{completions: 1, parallelism: 1})
 	default:
 		return harness.Job("web", 1, 1)
 	}
 }
 
-// failAt is the status from a kubelet whose clock says now.
+// failAt returns the status of a failed pod, as reported by a kubelet whose clock shows now.
 func failAt(now metav1.Time, rejected bool) corev1.PodStatus {
 	status := corev1.PodStatus{Phase: corev1.PodFailed, StartTime: &now}
 	if rejected {
@@ -55,8 +55,13 @@ func TestFaultWrongKubeletClockKeepsTheBackOff(t *testing.T) {
 		skew     time.Duration
 		rejected bool
 	}{
-		{"ReplicaSet", behind, true}, {"ReplicaSet", behind, false}, {"ReplicaSet", ahead, true},
-		{"ReplicationController", behind, true}, {"StatefulSet", behind, true}, {"DaemonSet", behind, true}, {"Job", behind, false},
+		{kind: "ReplicaSet", skew: behind, rejected: true},
+		{kind: "ReplicaSet", skew: behind},
+		{kind: "ReplicaSet", skew: ahead, rejected: true},
+		{kind: "ReplicationController", skew: behind, rejected: true},
+		{kind: "StatefulSet", skew: behind, rejected: true},
+		{kind: "DaemonSet", skew: behind, rejected: true},
+		{kind: "Job", skew: behind},
 	} {
 		t.Run(fmt.Sprintf("%s %s rejected=%t", c.kind, c.skew, c.rejected), func(t *testing.T) {
 			s := harness.New(t)

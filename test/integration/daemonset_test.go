@@ -7,7 +7,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
@@ -29,10 +28,8 @@ func newDaemonScenario(t *testing.T, nodes int, opts ...harness.TemplateOption) 
 	return &daemonScenario{Scenario: s, ds: harness.DaemonSet("agent", append(opts, s.OnOwnNodes())...), nodes: s.AddNodes(nodes)}
 }
 
-func (s *daemonScenario) setBounds(maxSurge, maxUnavailable string) {
-	s.ds.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{
-		MaxSurge: new(intstr.Parse(maxSurge)), MaxUnavailable: new(intstr.Parse(maxUnavailable)),
-	}
+func (s *daemonScenario) setBounds(b updateBounds) {
+	s.ds.Spec.UpdateStrategy.RollingUpdate = b.forDaemonSet()
 }
 
 func (s *daemonScenario) start() harness.Pods {
@@ -74,7 +71,7 @@ func neverReadyWith(image string) func(*corev1.Pod) simnode.Fate {
 	}
 }
 
-// nudgeStock gives stock a cause for a pass over owner, after a change that it does not watch for.
+// nudgeStock makes stock run a pass over owner, after a change that stock does not watch for. It does nothing to our manager.
 func nudgeStock(t *testing.T, s *harness.Scenario, owner client.Object, reason string) {
 	t.Helper()
 	if harness.Differs(t, reason, false, true) {
@@ -202,7 +199,7 @@ func TestDaemonSetAdoptsReleasesAndRemovesDuplicates(t *testing.T) {
 
 func TestDaemonSetRollsWithinMaxUnavailable(t *testing.T) {
 	s := newDaemonScenario(t, 4)
-	s.setBounds("0", "30%")
+	s.setBounds(updateBounds{maxSurge: "0", maxUnavailable: "30%"})
 	s.start()
 	s.Always("one pod a node, and 2 of 4 ready", func(pods harness.Pods) bool {
 		return mostOnOneNode(pods.Unfinished()) <= 1 && len(pods.Ready()) >= 2
@@ -220,7 +217,7 @@ func TestDaemonSetRollsWithinMaxUnavailable(t *testing.T) {
 
 func TestDaemonSetRollsWithinMaxSurge(t *testing.T) {
 	s := newDaemonScenario(t, 3)
-	s.setBounds("1", "0")
+	s.setBounds(updateBounds{maxSurge: "1", maxUnavailable: "0"})
 	s.start()
 	most := harness.Differs(t, "stock may create the next surge pod just before it deletes the last old one", 4, 5)
 	s.Always("a ready pod on each node, and no more extra ones than the surge", func(pods harness.Pods) bool {
@@ -269,13 +266,13 @@ func TestDaemonSetMinReadySeconds(t *testing.T) {
 }
 
 func TestDaemonSetBacksOffRejectedPods(t *testing.T) {
-	for name, bounds := range map[string][2]string{"plain": {"0", "1"}, "surge": {"1", "0"}} {
+	for name, bounds := range map[string]updateBounds{"plain": {maxSurge: "0", maxUnavailable: "1"}, "surge": {maxSurge: "1", maxUnavailable: "0"}} {
 		t.Run(name, func(t *testing.T) {
 			if name == "surge" && harness.NotForStock(t, "with maxSurge, stock replaces rejected daemon pods without any delay") {
 				return
 			}
 			s := newDaemonScenario(t, 1)
-			s.setBounds(bounds[0], bounds[1])
+			s.setBounds(bounds)
 			s.SetFate(simnode.Rejected("OutOfcpu"))
 			s.Create(s.ds)
 			expectBackOffThenRecover(t, s.Scenario)

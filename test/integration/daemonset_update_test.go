@@ -10,7 +10,7 @@ import (
 
 func TestDaemonSetUpdateWaitsForRefusedPod(t *testing.T) {
 	s := newDaemonScenario(t, 3)
-	s.setBounds("0", "2")
+	s.setBounds(updateBounds{maxSurge: "0", maxUnavailable: "2"})
 	pods := s.start()
 	s.SetPodQuota(0)
 	s.Delete(pods[0])

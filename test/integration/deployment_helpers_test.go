@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -29,10 +29,19 @@ func newDeploymentScenario(t *testing.T, replicas int32) *deploymentScenario {
 	return &deploymentScenario{Scenario: harness.New(t), t: t, d: harness.Deployment("web", replicas)}
 }
 
-func (s *deploymentScenario) setBounds(maxSurge, maxUnavailable string) {
-	s.d.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{
-		MaxSurge: new(intstr.Parse(maxSurge)), MaxUnavailable: new(intstr.Parse(maxUnavailable)),
-	}
+// updateBounds has the bounds of a rolling update, each a number or a percentage.
+type updateBounds struct{ maxSurge, maxUnavailable string }
+
+func (b updateBounds) forDeployment() *appsv1.RollingUpdateDeployment {
+	return &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.Parse(b.maxSurge)), MaxUnavailable: new(intstr.Parse(b.maxUnavailable))}
+}
+
+func (b updateBounds) forDaemonSet() *appsv1.RollingUpdateDaemonSet {
+	return &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.Parse(b.maxSurge)), MaxUnavailable: new(intstr.Parse(b.maxUnavailable))}
+}
+
+func (s *deploymentScenario) setBounds(b updateBounds) {
+	s.d.Spec.Strategy.RollingUpdate = b.forDeployment()
 }
 
 func (s *deploymentScenario) start() {
@@ -46,6 +55,13 @@ func (s *deploymentScenario) setImage(image string) {
 	s.Edit(s.d, func() { s.d.Spec.Template.Spec.Containers[0].Image = image })
 }
 
+// releaseWithDeadline sets the image and the progress deadline in one write.
+func releaseWithDeadline(s *harness.Scenario, d *appsv1.Deployment, image string, deadline time.Duration) {
+	s.Edit(d, func() {
+		d.Spec.Template.Spec.Containers[0].Image, d.Spec.ProgressDeadlineSeconds = image, new(int32(deadline.Seconds()))
+	})
+}
+
 func (s *deploymentScenario) rollOut(images ...string) {
 	s.t.Helper()
 	for _, image := range images {
@@ -57,16 +73,6 @@ func (s *deploymentScenario) rollOut(images ...string) {
 func (s *deploymentScenario) scale(replicas int32) {
 	s.t.Helper()
 	s.Edit(s.d, func() { s.d.Spec.Replicas = &replicas })
-}
-
-// breakImage keeps the pods of one image from turning ready.
-func (s *deploymentScenario) breakImage(image string) {
-	s.SetFateFunc(func(pod *corev1.Pod) simnode.Fate {
-		if harness.ImageOf(pod) == image {
-			return simnode.NeverReady()
-		}
-		return simnode.Ready()
-	})
 }
 
 func (s *deploymentScenario) awaitComplete() {
@@ -123,7 +129,7 @@ func (s *deploymentScenario) awaitSizes(want sizeByImage) {
 	})
 }
 
-// awaitRestAt also shows that the sizes are not just passing.
+// awaitRestAt is awaitSizes, and checks that the sizes are still the same once the controller has settled.
 func (s *deploymentScenario) awaitRestAt(want sizeByImage) {
 	s.t.Helper()
 	s.awaitSizes(want)
@@ -131,12 +137,14 @@ func (s *deploymentScenario) awaitRestAt(want sizeByImage) {
 	s.awaitSizes(want)
 }
 
+type podBounds struct{ maxActive, minReady int }
+
 // holdBounds checks both bounds of a rolling update at every pod event.
-func (s *deploymentScenario) holdBounds(maxActive, minReady int) {
+func (s *deploymentScenario) holdBounds(b podBounds) {
 	s.t.Helper()
 	if harness.NotForStock(s.t, "the bounds at every instant: stock does not wait for ReplicaSet status, so only timing keeps it within them") {
 		return
 	}
-	s.Always(fmt.Sprintf("at most %d active pods", maxActive), func(pods harness.Pods) bool { return len(pods.Active()) <= maxActive })
-	s.Always(fmt.Sprintf("at least %d ready pods", minReady), func(pods harness.Pods) bool { return len(pods.Ready()) >= minReady })
+	s.Always(fmt.Sprintf("at most %d active pods", b.maxActive), func(pods harness.Pods) bool { return len(pods.Active()) <= b.maxActive })
+	s.Always(fmt.Sprintf("at least %d ready pods", b.minReady), func(pods harness.Pods) bool { return len(pods.Ready()) >= b.minReady })
 }

@@ -53,10 +53,8 @@ func (s *deploymentScenario) expectOverwritesToChangeNothing(sizes sizeByImage) 
 
 func (s *deploymentScenario) failRollout(image string) {
 	s.t.Helper()
-	s.breakImage(image)
-	s.Edit(s.d, func() {
-		s.d.Spec.ProgressDeadlineSeconds, s.d.Spec.Template.Spec.Containers[0].Image = new(int32(2)), image
-	})
+	s.SetFateFunc(neverReadyWith(image))
+	releaseWithDeadline(s.Scenario, s.d, image, 2*time.Second)
 	s.AwaitPods("a pod of "+image, func(pods harness.Pods) bool { return len(pods.WithImage(image)) > 0 })
 	s.Settle(s.d)
 	s.awaitCondition(appsv1.DeploymentProgressing, corev1.ConditionFalse, "ProgressDeadlineExceeded")
@@ -154,9 +152,7 @@ func TestDeploymentRecreateTimesOutOnAnOldPodThatStays(t *testing.T) {
 	slow := s.Pods()[0]
 	s.SetPodFate(simnode.Ready().HoldTermination(), slow)
 
-	s.Edit(s.d, func() {
-		s.d.Spec.ProgressDeadlineSeconds, s.d.Spec.Template.Spec.Containers[0].Image = new(int32(2)), "v2"
-	})
+	releaseWithDeadline(s.Scenario, s.d, "v2", 2*time.Second)
 
 	s.awaitRestAt(sizeByImage{"v1": 0})
 	const reason = "while Recreate drains, stock keeps the last rollout's condition"
@@ -170,7 +166,7 @@ func TestDeploymentRecreateTimesOutOnAnOldPodThatStays(t *testing.T) {
 
 func TestDeploymentKeepsItsPodsWhileCreatesFail(t *testing.T) {
 	s := newDeploymentScenario(t, 3)
-	s.setBounds("1", "1")
+	s.setBounds(updateBounds{maxSurge: "1", maxUnavailable: "1"})
 	s.start()
 	s.SetPodQuota(0)
 	s.Delete(s.Pods()[0])
@@ -190,7 +186,7 @@ func TestDeploymentThatFinishedUnwatchedIsNotAborted(t *testing.T) {
 	s := privateDeploymentScenario(t, private, 1)
 	s.d.Annotations = map[string]string{ourPrefix + "abort-on-failure": "true"}
 	s.start()
-	s.breakImage("v2")
+	s.SetFateFunc(neverReadyWith("v2"))
 	s.setImage("v2")
 	s.awaitRestAt(sizeByImage{"v1": 1, "v2": 1})
 	s.Await(s.d, "the new pod counted", func() bool { return s.d.Status.UpdatedReplicas == 1 })

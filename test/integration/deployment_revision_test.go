@@ -210,7 +210,7 @@ func TestDeploymentWithKubectlPauseScaleAndResume(t *testing.T) {
 func TestDeploymentWithKubectlRestart(t *testing.T) {
 	s := newDeploymentScenario(t, 2)
 	s.start()
-	s.holdBounds(3, 2)
+	s.holdBounds(podBounds{maxActive: 3, minReady: 2})
 
 	s.Kubectl("rollout", "restart", "deployment/web")
 	s.awaitKubectlStatus("v1", 2)

@@ -20,18 +20,18 @@ func TestDeploymentRollsWithinItsBounds(t *testing.T) {
 		replicas                       int32
 		maxActive, minReady            int32
 	}{
-		{"percentages", "25%", "25%", 10, 13, 8},
-		{"surge only", "1", "0", 4, 5, 4},
-		{"no surge", "0", "2", 5, 5, 3},
-		{"both round to zero", "0", "10%", 3, 3, 2},
+		{name: "percentages", maxSurge: "25%", maxUnavailable: "25%", replicas: 10, maxActive: 13, minReady: 8},
+		{name: "surge only", maxSurge: "1", maxUnavailable: "0", replicas: 4, maxActive: 5, minReady: 4},
+		{name: "no surge", maxSurge: "0", maxUnavailable: "2", replicas: 5, maxActive: 5, minReady: 3},
+		{name: "both round to zero", maxSurge: "0", maxUnavailable: "10%", replicas: 3, maxActive: 3, minReady: 2},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := newDeploymentScenario(t, c.replicas)
-			s.setBounds(c.maxSurge, c.maxUnavailable)
+			s.setBounds(updateBounds{maxSurge: c.maxSurge, maxUnavailable: c.maxUnavailable})
 			s.start()
-			s.holdBounds(int(c.maxActive), int(c.minReady))
+			s.holdBounds(podBounds{maxActive: int(c.maxActive), minReady: int(c.minReady)})
 
-			s.breakImage("v2")
+			s.SetFateFunc(neverReadyWith("v2"))
 			s.setImage("v2")
 			s.awaitRestAt(sizeByImage{"v1": c.minReady, "v2": c.maxActive - c.minReady})
 			s.Await(s.d, "the counts of a stuck rollout", func() bool {
@@ -56,7 +56,7 @@ func TestDeploymentRollsWithinItsBounds(t *testing.T) {
 
 func TestDeploymentWaitsForMinReadySeconds(t *testing.T) {
 	s := newDeploymentScenario(t, 1)
-	s.setBounds("1", "0")
+	s.setBounds(updateBounds{maxSurge: "1", maxUnavailable: "0"})
 	s.start()
 	backdateReadiness(s.Scenario, s.Pods()[0], time.Now().Add(-time.Hour))
 	s.Settle(s.d)
@@ -72,10 +72,10 @@ func TestDeploymentWaitsForMinReadySeconds(t *testing.T) {
 
 func TestDeploymentRollsOverAStuckRollout(t *testing.T) {
 	s := newDeploymentScenario(t, 4)
-	s.setBounds("1", "1")
+	s.setBounds(updateBounds{maxSurge: "1", maxUnavailable: "1"})
 	s.start()
-	s.holdBounds(5, 3)
-	s.breakImage("v2")
+	s.holdBounds(podBounds{maxActive: 5, minReady: 3})
+	s.SetFateFunc(neverReadyWith("v2"))
 	s.setImage("v2")
 	s.awaitRestAt(sizeByImage{"v1": 3, "v2": 2})
 
@@ -86,13 +86,13 @@ func TestDeploymentRollsOverAStuckRollout(t *testing.T) {
 
 func TestDeploymentReplacesUnreadyOldPods(t *testing.T) {
 	s := newDeploymentScenario(t, 3)
-	s.setBounds("1", "0")
-	s.breakImage("v1")
+	s.setBounds(updateBounds{maxSurge: "1", maxUnavailable: "0"})
+	s.SetFateFunc(neverReadyWith("v1"))
 	s.Create(s.d)
 	s.awaitSizes(sizeByImage{"v1": 3})
 	message := s.awaitCondition(appsv1.DeploymentAvailable, corev1.ConditionFalse, "MinimumReplicasUnavailable")
 	harness.Equal(t, "message", message, "Deployment does not have minimum availability.")
-	s.holdBounds(4, 0)
+	s.holdBounds(podBounds{maxActive: 4, minReady: 0})
 
 	s.rollOut("v2")
 }
@@ -129,9 +129,9 @@ func TestDeploymentRecreateIgnoresFailedOldPods(t *testing.T) {
 
 func TestDeploymentScalesProportionally(t *testing.T) {
 	s := newDeploymentScenario(t, 10)
-	s.setBounds("3", "2")
+	s.setBounds(updateBounds{maxSurge: "3", maxUnavailable: "2"})
 	s.start()
-	s.breakImage("v2")
+	s.SetFateFunc(neverReadyWith("v2"))
 	s.setImage("v2")
 	s.awaitRestAt(sizeByImage{"v1": 8, "v2": 5})
 
@@ -151,9 +151,9 @@ func TestDeploymentScalesProportionally(t *testing.T) {
 
 func TestDeploymentScalesProportionallyDuringARollout(t *testing.T) {
 	s := newDeploymentScenario(t, 10)
-	s.setBounds("3", "2")
+	s.setBounds(updateBounds{maxSurge: "3", maxUnavailable: "2"})
 	s.start()
-	s.breakImage("v2")
+	s.SetFateFunc(neverReadyWith("v2"))
 	s.setImage("v2")
 	s.awaitRestAt(sizeByImage{"v1": 8, "v2": 5})
 
@@ -190,10 +190,8 @@ func TestDeploymentCreatedPausedMakesNothing(t *testing.T) {
 func TestDeploymentMissesItsProgressDeadlineAndRecovers(t *testing.T) {
 	s := newDeploymentScenario(t, 1)
 	s.start()
-	s.breakImage("v2")
-	s.Edit(s.d, func() {
-		s.d.Spec.ProgressDeadlineSeconds, s.d.Spec.Template.Spec.Containers[0].Image = new(int32(2)), "v2"
-	})
+	s.SetFateFunc(neverReadyWith("v2"))
+	releaseWithDeadline(s.Scenario, s.d, "v2", 2*time.Second)
 	s.awaitSizes(sizeByImage{"v1": 1, "v2": 1})
 	s.Settle(s.d)
 

@@ -49,7 +49,7 @@ func TestFaultLongHealthyPodsAreReplacedAtOnce(t *testing.T) {
 	s.AwaitPods("30 replacements", func(pods harness.Pods) bool { return len(pods.Ready()) == 30 })
 	s.Settle(rs)
 	harness.Equal(t, "pods created", len(s.History().Created), 60)
-	harness.Equal(t, "a back-off", slices.ContainsFunc(s.Events(rs), func(e *corev1.Event) bool { return e.Reason == "ReplacementBackOff" }), false)
+	harness.Equal(t, "a back-off", hasEvent(s, rs, "ReplacementBackOff"), false)
 }
 
 func TestFaultStaleDesiredReplicasDoesNotStallARollout(t *testing.T) {
@@ -65,9 +65,9 @@ func TestFaultStaleDesiredReplicasDoesNotStallARollout(t *testing.T) {
 	}
 	s.Create(old)
 	s.AwaitReadyPods(3)
-	s.holdBounds(3, 2)
+	s.holdBounds(podBounds{maxActive: 3, minReady: 2})
 
-	s.setBounds("0", "1")
+	s.setBounds(updateBounds{maxSurge: "0", maxUnavailable: "1"})
 	harness.Image("v2")(&s.d.Spec.Template)
 	s.start()
 
@@ -81,8 +81,8 @@ func podCreates(s *harness.Scenario, workload string, code int) []controlplane.R
 	})
 }
 
-// expectPromptRetry lets the back-off of refused creates grow to its cap. A pod that
-// comes sooner than that after admit was prompted by the change, and not by a timer.
+// expectPromptRetry lets the back-off of refused creates grow to its cap, and then calls admit. A pod that
+// comes before the back-off has run out was prompted by that change, and not by a timer.
 func expectPromptRetry(t *testing.T, s *harness.Scenario, f fleet, admit func()) {
 	const lastButOneDelay, lastDelay, fewRequests = 16 * time.Second, 30 * time.Second, 20
 	s.AddNodes(2)
@@ -112,7 +112,7 @@ func expectPromptRetry(t *testing.T, s *harness.Scenario, f fleet, admit func())
 		t.Logf("%s: first pod %s after the change, %d refusals", name, first.Sub(admitted), len(podCreates(s, name, http.StatusForbidden)))
 		harness.Equal(t, name+" waited out its back-off", first.Sub(lastRefusal[name]) >= lastDelay, false)
 	}
-	harness.Equal(t, "pods created", tally(s.History().Created), f.each(2))
+	harness.Equal(t, "pods created", countByApp(s.History().Created), f.each(2))
 }
 
 func TestFaultRefusedCreatesResumeWithTheChange(t *testing.T) {
@@ -163,7 +163,7 @@ func TestFaultLostRepliesToCreatesCostNoPod(t *testing.T) {
 	s.AwaitPods("the CronJob's", func(pods harness.Pods) bool { return len(pods.WithLabel("app", "nightly")) > 0 })
 	want := f.each(2)
 	want["nightly"] = 1
-	harness.Equal(t, "pods created", tally(s.History().Created), want)
+	harness.Equal(t, "pods created", countByApp(s.History().Created), want)
 	harness.Equal(t, "ReplicaSets, the Deployment's among them", len(s.ReplicaSets()), 2)
 	harness.Equal(t, "revisions", len(s.Revisions()), 3)
 	harness.Equal(t, "Jobs, the one run among them", len(s.Jobs()), 3)
@@ -205,7 +205,7 @@ func TestFaultCreateThatLandsLateCostsNoPod(t *testing.T) {
 
 	releaseHeld(s)
 
-	harness.Equal(t, "pods created", tally(s.History().Created), f.each(1))
+	harness.Equal(t, "pods created", countByApp(s.History().Created), f.each(1))
 }
 
 func TestFaultOwnerMadeAgainDuringACreateStartsAtOnce(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 // A fleet has one workload of each kind that runs pods, by name. No name begins with another.
 type fleet map[string]client.Object
 
-// newFleet does not create the workloads. Their pods run on, the Jobs' too.
-// The DaemonSet has as many as the scenario has nodes of its own.
+// newFleet does not create the workloads. Their pods keep running, the Jobs' too.
+// The DaemonSet has as many pods as the scenario has nodes of its own.
 func newFleet(s *harness.Scenario, size int32, opts ...harness.TemplateOption) fleet {
 	s.SetFate(simnode.Ready())
 	indexed := harness.Job("indexed", size, size, opts...)
@@ -54,7 +54,7 @@ func (f fleet) settle(s *harness.Scenario) {
 	s.Settle(objects[0], objects[1:]...)
 }
 
-// each gives every workload the same count, to compare with the result of tally.
+// each gives every workload the same count, to compare with the result of countByApp.
 func (f fleet) each(n int) map[string]int {
 	counts := map[string]int{}
 	for name := range f {
@@ -68,7 +68,7 @@ func podsOf(pods harness.Pods, workload string) harness.Pods {
 	return pods.WithLabel("app", workload).Where(func(pod *corev1.Pod) bool { return len(pod.Spec.SchedulingGates) == 0 })
 }
 
-func tally(pods harness.Pods) map[string]int {
+func countByApp(pods harness.Pods) map[string]int {
 	counts := map[string]int{}
 	for _, pod := range pods {
 		counts[pod.Labels["app"]]++

@@ -3,7 +3,6 @@ package integration
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,9 +24,6 @@ func TestStocksThresholdCountsUnlessOursIsGiven(t *testing.T) {
 	for i := range 4 {
 		createLeftPod(s.Scenario, fmt.Sprint("pod-", i), "node-1", corev1.PodStatus{Phase: corev1.PodSucceeded})
 	}
-	awaitLeft := func(names ...string) {
-		s.AwaitPods(fmt.Sprint("only ", names), func(pods harness.Pods) bool { return slices.Equal(pods.Names(), names) })
-	}
 	expectPlan := func(deletes int, text string, flags ...string) {
 		t.Helper()
 		ours, _ := bothBinaries(t)
@@ -42,10 +38,10 @@ func TestStocksThresholdCountsUnlessOursIsGiven(t *testing.T) {
 	expectPlan(0, "", flag+"=0")
 	m := s.StartServed(onlyPodGC)
 	s.AwaitLog(m.Manager, flag+"=3")
-	awaitLeft("pod-1", "pod-2", "pod-3")
+	awaitOnlyPods(s, "pod-1", "pod-2", "pod-3")
 
 	showStock(t, s, "cp-1", "*,-podgc", flag, "2")
-	awaitLeft("pod-2", "pod-3")
+	awaitOnlyPods(s, "pod-2", "pod-3")
 
 	showStock(t, s, "cp-1", "*,-podgc", flag+"=$(THRESHOLD)")
 	m.AwaitAnswer("/readyz?verbose", http.StatusOK, "holding back: a flag of pod kube-controller-manager-cp-1 cannot be taken over")
@@ -53,7 +49,7 @@ func TestStocksThresholdCountsUnlessOursIsGiven(t *testing.T) {
 	m.Kill()
 
 	s.StartOurs(onlyPodGC, flag+"=1")
-	awaitLeft("pod-3")
+	awaitOnlyPods(s, "pod-3")
 }
 
 func TestStocksToleranceCounts(t *testing.T) {

@@ -82,7 +82,7 @@ func TestGuardHoldsBackAfterAClashWithStockUnderAnotherName(t *testing.T) {
 	harness.Equal(t, "pods created after the clash", len(s.History().Created.WithLabel("app", "later")), 10)
 }
 
-// In each case a tool and we both create a pod for one owner within a moment, as in a clash.
+// In each case both a tool and our manager create a pod for one owner within a moment, as in a clash.
 func TestGuardTakesNoCopyOfAPodForAClash(t *testing.T) {
 	if harness.NotForStock(t, aboutOurProcess) {
 		return

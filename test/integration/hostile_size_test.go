@@ -14,7 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
-// These scenarios repeat their harm until it would outlast a scenario's patience, if it held up the watch of pods.
+// These scenarios repeat a costly change so often that they would time out if it held up the watch of pods.
 const hugeCount = 50_000
 
 // awaitWorkElsewhere returns once a ReplicaSet in another namespace has made a pod, and seen it change through the shared watch.

@@ -62,7 +62,7 @@ func removeWithPods(s *harness.Scenario, workload client.Object) {
 	s.AwaitReadyPods(0)
 }
 
-// garbage has the value in every annotation that we read and that the server lets it into.
+// garbage sets value for every annotation that we read and that the server does not validate.
 func garbage(value string) map[string]string {
 	annotations := map[string]string{}
 	for _, key := range []string{
@@ -77,8 +77,8 @@ func garbage(value string) map[string]string {
 }
 
 func annotate(s *harness.Scenario, annotations map[string]string, objects ...client.Object) {
-	for _, target := range objects {
-		s.Edit(target, func() { target.SetAnnotations(rules.Merged(target.GetAnnotations(), annotations)) })
+	for _, obj := range objects {
+		s.Edit(obj, func() { obj.SetAnnotations(rules.Merged(obj.GetAnnotations(), annotations)) })
 	}
 }
 
@@ -155,7 +155,7 @@ func TestHostileOverlappingSelectorsDoNotFight(t *testing.T) {
 
 	f.awaitReady(s, 2)
 	f.settle(s)
-	harness.Equal(t, "pods created", tally(s.History().Created), f.each(2))
+	harness.Equal(t, "pods created", countByApp(s.History().Created), f.each(2))
 	harness.Equal(t, "pods deleted", s.History().Deleted.Names(), nil)
 }
 
@@ -193,7 +193,7 @@ func TestHostileStatusIsPutRight(t *testing.T) {
 
 	f.awaitReady(s, 2)
 	f.settle(s)
-	harness.Equal(t, "pods created", tally(s.History().Created), f.each(2))
+	harness.Equal(t, "pods created", countByApp(s.History().Created), f.each(2))
 	for _, name := range []string{"deploy", "daemon", "ordered"} {
 		s.Edit(f[name], func() { harness.Image("v2")(templateOf(f[name])) })
 		awaitRolledOut(s, f[name], 2)
@@ -220,7 +220,7 @@ func TestHostileDurationsDoNotOverflow(t *testing.T) {
 
 	s.SetPodFate(simnode.Exit(0), s.Pods().OwnedBy(job)...)
 
-	awaitJobEnd(t, s, job, jobCompleted(1, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 1}))
 	f.settle(s)
 	f.without("job").awaitReady(s, 1)
 	s.Get(job)

@@ -11,14 +11,14 @@ import (
 )
 
 func TestHousekeepingOfManyOwners(t *testing.T) {
-	s := newHousekept(t)
+	s := newHousekeepingScenario(t)
 	harness.Equal(t, "dependents left by default", s.deleteManyJobs("orphaned", metav1.DeleteOptions{}), 100)
 	foreground := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationForeground)}
 	harness.Equal(t, "dependents left in the foreground", s.deleteManyJobs("taken", foreground), 0)
 }
 
 // deleteManyJobs deletes 100 Jobs that have a dependent each, checks what that costs, and counts the dependents that stay.
-func (s housekept) deleteManyJobs(name string, options metav1.DeleteOptions) (left int) {
+func (s housekeepingScenario) deleteManyJobs(name string, options metav1.DeleteOptions) (left int) {
 	dependents := map[string]bool{}
 	for i := range 100 {
 		job := harness.Job(fmt.Sprint(name, "-", i), 1, 1)

@@ -17,26 +17,26 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
-// housekept is a private cluster whose manager runs the housekeeping. Starting
+// housekeepingScenario is a private cluster whose manager runs the housekeeping. Starting
 // one is costly, so each test takes it through several independent parts.
-type housekept struct {
+type housekeepingScenario struct {
 	*harness.Private
 	t *testing.T
 }
 
 const holdFinalizer = "example.com/hold"
 
-func newHousekept(t *testing.T) housekept {
-	s := housekept{harness.NewPrivate(t), t}
+func newHousekeepingScenario(t *testing.T) housekeepingScenario {
+	s := housekeepingScenario{harness.NewPrivate(t), t}
 	s.StartManager("--controllers=garbagecollector,namespace,serviceaccount,pvc-protection,deployment,replicaset",
 		"--concurrent-gc-syncs=4", "--concurrent-namespace-syncs=2")
 	return s
 }
 
 func TestHousekeepingOfBuiltInKinds(t *testing.T) {
-	s := newHousekept(t)
+	s := newHousekeepingScenario(t)
 	s.collectsOnlyWhenEveryOwnerIsGone()
-	s.judgesOwnersByUIDAndScope()
+	s.matchesOwnersByUIDAndScope()
 	s.collectsWhatNamesAKindInLowerCase()
 	s.keepsWhatNamesARetiredVersion()
 	s.deletesInTheForeground()
@@ -46,7 +46,7 @@ func TestHousekeepingOfBuiltInKinds(t *testing.T) {
 }
 
 func TestHousekeepingOfExtensions(t *testing.T) {
-	s := newHousekept(t)
+	s := newHousekeepingScenario(t)
 	s.collectsKindsInstalledLater()
 	s.worksAroundABrokenGroup()
 }
@@ -59,7 +59,7 @@ func configMapRef(owner *corev1.ConfigMap) metav1.OwnerReference {
 	return blockingRef("v1", "ConfigMap", owner.Name, owner.UID)
 }
 
-func (s housekept) configMap(name string, owners ...metav1.OwnerReference) *corev1.ConfigMap {
+func (s housekeepingScenario) configMap(name string, owners ...metav1.OwnerReference) *corev1.ConfigMap {
 	s.t.Helper()
 	created := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name, OwnerReferences: owners}}
 	s.Create(created)
@@ -67,12 +67,12 @@ func (s housekept) configMap(name string, owners ...metav1.OwnerReference) *core
 }
 
 // awaitCollector returns once the collector has dealt with a ConfigMap that is newer than all others.
-func (s housekept) awaitCollector() {
+func (s housekeepingScenario) awaitCollector() {
 	s.t.Helper()
 	s.AwaitGone(s.configMap("canary", blockingRef("v1", "ConfigMap", "never-was", "never-was")))
 }
 
-func (s housekept) stays(objects ...client.Object) {
+func (s housekeepingScenario) stays(objects ...client.Object) {
 	s.t.Helper()
 	s.awaitCollector()
 	for _, object := range objects {
@@ -80,7 +80,7 @@ func (s housekept) stays(objects ...client.Object) {
 	}
 }
 
-func (s housekept) collectsOnlyWhenEveryOwnerIsGone() {
+func (s housekeepingScenario) collectsOnlyWhenEveryOwnerIsGone() {
 	first, second := s.configMap("first"), s.configMap("second")
 	shared := s.configMap("shared", configMapRef(first), configMapRef(second))
 	grandchild := s.configMap("grandchild", configMapRef(shared))
@@ -95,7 +95,7 @@ func (s housekept) collectsOnlyWhenEveryOwnerIsGone() {
 	s.AwaitGone(grandchild)
 }
 
-func (s housekept) collectsWhatNamesAKindInLowerCase() {
+func (s housekeepingScenario) collectsWhatNamesAKindInLowerCase() {
 	owner := s.configMap("named-in-lower-case")
 	dependent := s.configMap("dependent-in-lower-case", blockingRef("v1", "configmap", owner.Name, owner.UID))
 	s.stays(dependent)
@@ -104,7 +104,7 @@ func (s housekept) collectsWhatNamesAKindInLowerCase() {
 	s.AwaitGone(dependent)
 }
 
-func (s housekept) judgesOwnersByUIDAndScope() {
+func (s housekeepingScenario) matchesOwnersByUIDAndScope() {
 	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}
 	s.Create(role)
 	namesake := s.configMap("namesake")
@@ -124,7 +124,7 @@ func (s housekept) judgesOwnersByUIDAndScope() {
 	s.Delete(misowned)
 }
 
-func (s housekept) keepsWhatNamesARetiredVersion() {
+func (s housekeepingScenario) keepsWhatNamesARetiredVersion() {
 	ofBeta := s.configMap("of-beta", blockingRef("apps/v1beta2", "Deployment", "absent", "absent"))
 	ofExtensions := s.configMap("of-extensions", blockingRef("extensions/v1beta1", "ReplicaSet", "absent", "absent-set"))
 	// This version is served, though not preferred.
@@ -132,7 +132,7 @@ func (s housekept) keepsWhatNamesARetiredVersion() {
 	s.stays(ofBeta, ofExtensions)
 }
 
-func (s housekept) deletesInTheForeground() {
+func (s housekeepingScenario) deletesInTheForeground() {
 	web := harness.Deployment("web", 2)
 	s.SetFate(simnode.Ready().HoldTermination())
 	s.Create(web)
@@ -149,7 +149,7 @@ func (s housekept) deletesInTheForeground() {
 	harness.Equal(s.t, "children left when the owner went", len(s.Pods())+len(s.ReplicaSets()), 0)
 }
 
-func (s housekept) deletesARingInTheForeground() {
+func (s housekeepingScenario) deletesARingInTheForeground() {
 	hen := s.configMap("hen")
 	egg := s.configMap("egg", configMapRef(hen))
 	s.Edit(hen, func() { hen.OwnerReferences = []metav1.OwnerReference{configMapRef(egg)} })
@@ -160,7 +160,7 @@ func (s housekept) deletesARingInTheForeground() {
 	s.AwaitGone(egg)
 }
 
-func (s housekept) orphans() {
+func (s housekeepingScenario) orphans() {
 	parent, guardian := s.configMap("parent"), s.configMap("guardian")
 	only, ward := s.configMap("only", configMapRef(parent)), s.configMap("ward", configMapRef(parent), configMapRef(guardian))
 	s.awaitCollector()
@@ -172,7 +172,7 @@ func (s housekept) orphans() {
 	harness.Equal(s.t, "owners of the ward", ward.OwnerReferences, []metav1.OwnerReference{configMapRef(guardian)})
 }
 
-func (s housekept) protectsClaimsInUse() {
+func (s housekeepingScenario) protectsClaimsInUse() {
 	used, unused := new(harness.Claim("used")), new(harness.Claim("unused"))
 	pod := harness.Pod("user", "user")
 	pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{
@@ -191,7 +191,7 @@ func (s housekept) protectsClaimsInUse() {
 }
 
 // post creates an object of a kind that the harness has no type for, as soon as the server offers it, and returns its UID.
-func (s housekept) post(path, manifest string) types.UID {
+func (s housekeepingScenario) post(path, manifest string) types.UID {
 	s.t.Helper()
 	var body []byte
 	s.Eventually("the server to take a POST to "+path, func() bool {
@@ -206,12 +206,12 @@ func (s housekept) post(path, manifest string) types.UID {
 	return created.UID
 }
 
-func (s housekept) remove(path string) {
+func (s housekeepingScenario) remove(path string) {
 	s.t.Helper()
 	s.Must(client.IgnoreNotFound(s.Client.Discovery().RESTClient().Delete().AbsPath(path).Do(s.Context()).Error()))
 }
 
-func (s housekept) collectsKindsInstalledLater() {
+func (s housekeepingScenario) collectsKindsInstalledLater() {
 	const definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 	s.awaitCollector()
 	s.post(definitions, `
@@ -237,7 +237,7 @@ metadata: {name: middle, ownerReferences: [{apiVersion: v1, kind: ConfigMap, nam
 	s.AwaitGone(bottom)
 }
 
-func (s housekept) worksAroundABrokenGroup() {
+func (s housekeepingScenario) worksAroundABrokenGroup() {
 	const service = "/apis/apiregistration.k8s.io/v1/apiservices/v1.broken.example.com"
 	s.post(path.Dir(service), `
 apiVersion: apiregistration.k8s.io/v1
@@ -275,7 +275,7 @@ spec: {group: broken.example.com, version: v1, groupPriorityMinimum: 100, versio
 }
 
 // deleteFullNamespace makes a namespace with a ServiceAccount, a pod and a ConfigMap that a finalizer holds, and deletes it.
-func (s housekept) deleteFullNamespace() (*corev1.Namespace, *corev1.ConfigMap) {
+func (s housekeepingScenario) deleteFullNamespace() (*corev1.Namespace, *corev1.ConfigMap) {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace + "-doomed"}}
 	s.Create(namespace)
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: "default"}}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,7 +17,6 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
@@ -35,7 +33,7 @@ func newLaptop(t *testing.T, s *harness.Private) laptop {
 	ours, _ := bothBinaries(t)
 	programs, err := controlplane.FindPrograms(t.Context())
 	s.Must(err)
-	// Those of an earlier scenario on this cluster would speak of managers that are gone.
+	// The leases of an earlier scenario on this cluster would name managers that are gone.
 	s.Kubectl("delete", "lease", "-n", metav1.NamespaceSystem, "--ignore-not-found", object.OurManager, object.StockManager)
 	path := filepath.Dir(ours) + string(os.PathListSeparator) + filepath.Dir(programs.Kubectl())
 	return laptop{s, t, programs.Kubectl(), []string{"PATH=" + path, "HOME=" + t.TempDir(), "KUBECONFIG=" + s.ControlPlane.Kubeconfig}}
@@ -49,11 +47,7 @@ func (l laptop) says(args string, code int, wanted ...string) (text string, ok b
 	command := exec.CommandContext(ctx, l.kubectl, strings.Fields(args)...)
 	command.Env = l.env
 	printed, _ := command.CombinedOutput()
-	ok = command.ProcessState.ExitCode() == code
-	for _, words := range wanted {
-		ok = ok && strings.Contains(string(printed), words)
-	}
-	return string(printed), ok
+	return string(printed), command.ProcessState.ExitCode() == code && containsAll(string(printed), wanted)
 }
 
 // expect runs the plugin in the scenario's namespace, and returns what it printed.
@@ -67,7 +61,7 @@ func (l laptop) expect(args string, code int, wanted ...string) string {
 	return text
 }
 
-// follow runs the suggested command that has words in it, with more flags.
+// follow finds the "Try: kubectl" suggestion in text that contains words, and runs it with the flags added.
 func (l laptop) follow(text, words string, flags ...string) {
 	l.t.Helper()
 	for line := range strings.Lines(text) {
@@ -81,10 +75,6 @@ func (l laptop) follow(text, words string, flags ...string) {
 	l.t.Fatalf("%q is not suggested:\n%s", words, text)
 }
 
-func failTypos(pod *corev1.Pod) simnode.Fate {
-	return map[string]simnode.Fate{"typo": simnode.ImagePullFailure()}[harness.ImageOf(pod)]
-}
-
 func TestThePluginFindsASafeWayBack(t *testing.T) {
 	if harness.NotForStock(t, "it starts both managers itself") {
 		return
@@ -92,7 +82,7 @@ func TestThePluginFindsASafeWayBack(t *testing.T) {
 	s := harness.NewPrivate(t)
 	l := newLaptop(t, s)
 	ours := s.StartOurs()
-	s.SetFateFunc(failTypos)
+	failToPull(s.Scenario)
 	web := harness.Deployment("web", 2)
 	web.Annotations, web.Spec.Strategy = map[string]string{optin.AbortOnFailure: "true"}, appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 	s.Create(web)
@@ -100,9 +90,7 @@ func TestThePluginFindsASafeWayBack(t *testing.T) {
 	l.expect("explain deploy/web", 0, "Run by: workload-controller-manager")
 	l.expect("plan --to stock", 0, "Checked 1 workload")
 
-	s.Edit(web, func() {
-		web.Spec.ProgressDeadlineSeconds, web.Spec.Template.Spec.Containers[0].Image = new(int32(3)), "typo"
-	})
+	releaseWithDeadline(s.Scenario, web, "typo", 3*time.Second)
 	l.expect("explain deploy/web --watch", 1, "Health: Failed")
 	s.Eventually("the old pods to serve again", func() bool {
 		_, ok := l.says("workloads explain -A", 0, s.Namespace+"/Deployment/web", "2 wanted, 0 updated, 2 available", "RolloutAborted")
@@ -128,7 +116,7 @@ func TestThePluginCuresAStuckStatefulSetAndExplainsADrain(t *testing.T) {
 	asReader(t, s)
 	asUser := " --as=" + s.Namespace
 	s.StartStock()
-	s.SetFateFunc(failTypos)
+	failToPull(s.Scenario)
 	s.Create(harness.StatefulSet("db", 2))
 	l.expect("explain sts/db --watch"+asUser, 0)
 	s.Kubectl("set", "image", "sts/db", "main=typo")

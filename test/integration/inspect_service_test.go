@@ -23,12 +23,7 @@ func TestExplainAndPlanCoverServicesOnStocksCluster(t *testing.T) {
 		t.Helper()
 		s.Eventually(command+" to say "+strings.Join(wanted, ", "), func() bool {
 			text, code := run(strings.Fields(command)...)
-			for _, words := range wanted {
-				if !strings.Contains(text, words) {
-					return false
-				}
-			}
-			return code == wantCode
+			return code == wantCode && containsAll(text, wanted)
 		})
 	}
 	s.SetFate(simnode.LeaveAlone())

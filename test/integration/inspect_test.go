@@ -53,10 +53,8 @@ func TestExplainFindsRootCausesOnStocksCluster(t *testing.T) {
 	} {
 		s.Eventually(workload+" to be explained by "+strings.Join(wanted, ", "), func() bool {
 			text, code := run("explain", workload)
-			for _, words := range wanted {
-				if code != 0 || !strings.Contains(text, words) {
-					return false
-				}
+			if code != 0 || !containsAll(text, wanted) {
+				return false
 			}
 			t.Log(text)
 			return !strings.Contains(text, "\x1b")

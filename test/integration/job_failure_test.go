@@ -27,7 +27,7 @@ func TestJobFailsInTwoStagesAtBackoffLimit(t *testing.T) {
 	harness.Equal(t, "FailureTarget and Failed", []bool{jobIs(job, batchv1.JobFailureTarget), jobIs(job, batchv1.JobFailed)}, []bool{true, false})
 
 	s.SetFate(simnode.Ready())
-	awaitJobEnd(t, s, job, jobEnd{batchv1.JobFailed, batchv1.JobReasonBackoffLimitExceeded, 0, 2})
+	awaitJobEnd(t, s, job, jobFailed(batchv1.JobReasonBackoffLimitExceeded, podCounts{failed: 2}))
 	event := s.AwaitEvent(job, "BackoffLimitExceeded", "Job has reached the specified backoff limit")
 	harness.Equal(t, "event type", event.Type, corev1.EventTypeWarning)
 }
@@ -38,7 +38,7 @@ func TestJobCountsRestartsAgainstBackoffLimit(t *testing.T) {
 	job := harness.Job("work", 1, 1, harness.RestartPolicy(corev1.RestartPolicyOnFailure))
 	job.Spec.BackoffLimit = new(int32(2))
 	s.Create(job)
-	awaitJobEnd(t, s, job, jobEnd{batchv1.JobFailed, batchv1.JobReasonBackoffLimitExceeded, 0, 1})
+	awaitJobEnd(t, s, job, jobFailed(batchv1.JobReasonBackoffLimitExceeded, podCounts{failed: 1}))
 }
 
 func TestJobFailsAtItsDeadline(t *testing.T) {
@@ -50,7 +50,7 @@ func TestJobFailsAtItsDeadline(t *testing.T) {
 
 	allowed := time.Since(job.Status.StartTime.Time).Truncate(time.Second) + 3*time.Second
 	s.Edit(job, func() { job.Spec.ActiveDeadlineSeconds = new(int64(allowed.Seconds())) })
-	awaitJobEnd(t, s, job, jobEnd{batchv1.JobFailed, batchv1.JobReasonDeadlineExceeded, 0, 2})
+	awaitJobEnd(t, s, job, jobFailed(batchv1.JobReasonDeadlineExceeded, podCounts{failed: 2}))
 	if ran := jobCondition(job, batchv1.JobFailureTarget).LastTransitionTime.Sub(job.Status.StartTime.Time); ran < allowed {
 		t.Errorf("the Job failed after %s of its %s", ran, allowed)
 	}
@@ -71,7 +71,7 @@ func TestJobReportsValidStatusDuringBackoff(t *testing.T) {
 		t.Errorf("the replacement came after %s", waited)
 	}
 	s.SetFate(simnode.Exit(0))
-	awaitJobEnd(t, s, job, jobCompleted(3, 1))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 3, failed: 1}))
 	harness.Equal(t, "a status was refused", refusedJobWrites(s) > 0, refused)
 }
 
@@ -87,7 +87,7 @@ func TestJobBackoffSurvivesRestart(t *testing.T) {
 	s.SetFate(simnode.Exit(0))
 	s.StartManager()
 
-	awaitJobEnd(t, s.Scenario, job, jobCompleted(2, 2))
+	awaitJobEnd(t, s.Scenario, job, jobCompleted(podCounts{succeeded: 2, failed: 2}))
 	created := s.History().Created
 	waited := min(jobBackoffBetween(s.Scenario, created[0], created[2]), jobBackoffBetween(s.Scenario, created[1], created[2]))
 	harness.Equal(t, fmt.Sprintf("%s is the whole back-off", waited), waited >= 20*time.Second,
@@ -110,7 +110,7 @@ func TestJobFailurePolicyFailsJob(t *testing.T) {
 	culprit := awaitJobReady(s, job, 2)[0]
 
 	s.SetPodFate(simnode.Exit(42), culprit)
-	awaitJobEnd(t, s, job, jobEnd{batchv1.JobFailed, batchv1.JobReasonPodFailurePolicy, 0, 2})
+	awaitJobEnd(t, s, job, jobFailed(batchv1.JobReasonPodFailurePolicy, podCounts{failed: 2}))
 	harness.Equal(t, "message", jobCondition(job, batchv1.JobFailed).Message,
 		fmt.Sprintf("Container main for pod %s/%s failed with exit code 42 matching FailJob rule at index 0", s.Namespace, culprit.Name))
 }
@@ -128,7 +128,7 @@ func TestJobFailurePolicyIgnoresDisruption(t *testing.T) {
 	s.AwaitPods("an eviction", func(pods harness.Pods) bool { return len(pods.InPhase(corev1.PodFailed)) == 1 })
 
 	s.SetFate(simnode.Exit(0))
-	awaitJobEnd(t, s, job, jobCompleted(1, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 1}))
 }
 
 func TestJobReplacesTerminatingPod(t *testing.T) {
@@ -147,7 +147,7 @@ func TestJobReplacesTerminatingPod(t *testing.T) {
 	// The deleted pod stays a failure, although it exits with 0.
 	s.SetPodFate(simnode.Exit(0), pod)
 	s.SetFate(simnode.Exit(0))
-	awaitJobEnd(t, s, job, jobCompleted(1, 1))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 1, failed: 1}))
 }
 
 func TestJobReplacementWaitsForTermination(t *testing.T) {
@@ -164,6 +164,6 @@ func TestJobReplacementWaitsForTermination(t *testing.T) {
 
 	// The deleted pod is judged by how it ends.
 	s.SetFate(simnode.Exit(0))
-	awaitJobEnd(t, s, job, jobCompleted(2, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 2}))
 	harness.Equal(t, "pods created", len(s.History().Created), 2)
 }

@@ -10,11 +10,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
-func indexedJob(completions, parallelism int32) *batchv1.Job {
-	job := harness.Job("work", completions, parallelism)
+type jobSize struct{ completions, parallelism int32 }
+
+func indexedJob(size jobSize) *batchv1.Job {
+	job := harness.Job("work", size.completions, size.parallelism)
 	job.Spec.CompletionMode = new(batchv1.IndexedCompletion)
 	return job
 }
@@ -46,8 +49,14 @@ type jobEnd struct {
 	Succeeded, Failed int32
 }
 
-func jobCompleted(succeeded, failed int32) jobEnd {
-	return jobEnd{batchv1.JobComplete, batchv1.JobReasonCompletionsReached, succeeded, failed}
+type podCounts struct{ succeeded, failed int32 }
+
+func jobCompleted(pods podCounts) jobEnd {
+	return jobEnd{batchv1.JobComplete, batchv1.JobReasonCompletionsReached, pods.succeeded, pods.failed}
+}
+
+func jobFailed(reason string, pods podCounts) jobEnd {
+	return jobEnd{batchv1.JobFailed, reason, pods.succeeded, pods.failed}
 }
 
 // awaitJobEnd waits for the Job to finish, and checks its report, its two stages and that no finalizer stays.
@@ -97,11 +106,8 @@ func jobBackoffBetween(s *harness.Scenario, failed, next *corev1.Pod) time.Durat
 }
 
 // refusedJobWrites counts the manager's writes that the server found invalid.
-func refusedJobWrites(s *harness.Scenario) (n int) {
-	for _, write := range s.Writes() {
-		if write.Resource == "jobs" && write.Code == http.StatusUnprocessableEntity {
-			n++
-		}
-	}
-	return n
+func refusedJobWrites(s *harness.Scenario) int {
+	return countWrites(s, func(r controlplane.Request) bool {
+		return r.Resource == "jobs" && r.Code == http.StatusUnprocessableEntity
+	})
 }

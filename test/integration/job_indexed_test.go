@@ -16,11 +16,11 @@ import (
 func TestJobIndexedRunsEachIndexOnce(t *testing.T) {
 	s := harness.New(t)
 	s.Always("at most 2 unfinished", func(pods harness.Pods) bool { return len(pods.Unfinished()) <= 2 })
-	job := indexedJob(4, 2)
+	job := indexedJob(jobSize{completions: 4, parallelism: 2})
 	job.Spec.Template.Spec.InitContainers = []corev1.Container{{Name: "init", Image: "v1"}}
 	s.Create(job)
 
-	awaitJobEnd(t, s, job, jobCompleted(4, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 4}))
 	harness.Equal(t, "completedIndexes", job.Status.CompletedIndexes, "0-3")
 	harness.Equal(t, "failedIndexes", job.Status.FailedIndexes, nil)
 	created := s.History().Created
@@ -39,7 +39,7 @@ func TestJobIndexedRunsEachIndexOnce(t *testing.T) {
 func TestJobIndexedRemovesDuplicateAndBadIndexes(t *testing.T) {
 	s := harness.New(t)
 	s.SetFate(simnode.Ready())
-	job := indexedJob(2, 2)
+	job := indexedJob(jobSize{completions: 2, parallelism: 2})
 	job.Spec.BackoffLimit = new(int32(0))
 	s.Create(job)
 	model := awaitJobReady(s, job, 2)[0]
@@ -55,14 +55,14 @@ func TestJobIndexedRemovesDuplicateAndBadIndexes(t *testing.T) {
 	}
 
 	s.SetFate(simnode.Exit(0))
-	awaitJobEnd(t, s, job, jobCompleted(2, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 2}))
 	harness.Equal(t, "pods deleted", len(s.History().Deleted), 3)
 }
 
 func TestJobElasticDropsAndRerunsIndexes(t *testing.T) {
 	s := harness.New(t)
 	setJobIndexFates(s, map[string]simnode.Fate{"0": simnode.Exit(0), "3": simnode.Exit(0)})
-	job := indexedJob(4, 4)
+	job := indexedJob(jobSize{completions: 4, parallelism: 4})
 	s.Create(job)
 	s.Await(job, "indexes 0 and 3", func() bool { return job.Status.CompletedIndexes == "0,3" })
 	s.AwaitPods("2 with the finalizer", func(pods harness.Pods) bool { return len(pods.Where(hasJobFinalizer)) == 2 })
@@ -74,14 +74,14 @@ func TestJobElasticDropsAndRerunsIndexes(t *testing.T) {
 
 	s.Edit(job, func() { job.Spec.Completions, job.Spec.Parallelism = new(int32(4)), new(int32(4)) })
 	s.SetFate(simnode.Exit(0))
-	awaitJobEnd(t, s, job, jobCompleted(4, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 4}))
 	harness.Equal(t, "indexes run", jobIndexesOf(s.History().Created), []string{"0", "1", "2", "2", "3", "3"})
 }
 
 func TestJobSuccessPolicyCutsOtherPodsShort(t *testing.T) {
 	s := harness.New(t)
 	s.SetFate(simnode.Ready())
-	job := indexedJob(math.MaxInt32, 3)
+	job := indexedJob(jobSize{completions: math.MaxInt32, parallelism: 3})
 	job.Spec.SuccessPolicy = &batchv1.SuccessPolicy{Rules: []batchv1.SuccessPolicyRule{
 		{SucceededIndexes: new("0-2")},
 		{SucceededIndexes: new("1-100000"), SucceededCount: new(int32(1))},
@@ -90,7 +90,7 @@ func TestJobSuccessPolicyCutsOtherPodsShort(t *testing.T) {
 	awaitJobReady(s, job, 3)
 
 	setJobIndexFates(s, map[string]simnode.Fate{"1": simnode.Exit(0)})
-	awaitJobEnd(t, s, job, jobEnd{batchv1.JobComplete, batchv1.JobReasonSuccessPolicy, 1, 0})
+	awaitJobEnd(t, s, job, jobEnd{Condition: batchv1.JobComplete, Reason: batchv1.JobReasonSuccessPolicy, Succeeded: 1})
 	harness.Equal(t, "message", jobCondition(job, batchv1.JobComplete).Message, "Matched rules at index 1")
 	harness.Equal(t, "indexes cut short", jobIndexesOf(s.History().Deleted), []string{"0", "2"})
 }
@@ -98,11 +98,11 @@ func TestJobSuccessPolicyCutsOtherPodsShort(t *testing.T) {
 func TestJobRetriesEachIndexUpToItsLimit(t *testing.T) {
 	s := harness.New(t)
 	setJobIndexFates(s, map[string]simnode.Fate{"0": simnode.Exit(0), "1": simnode.Exit(1), "2": simnode.Exit(0)})
-	job := indexedJob(3, 3)
+	job := indexedJob(jobSize{completions: 3, parallelism: 3})
 	job.Spec.BackoffLimitPerIndex = new(int32(1))
 	s.Create(job)
 
-	awaitJobEnd(t, s, job, jobEnd{batchv1.JobFailed, batchv1.JobReasonFailedIndexes, 2, 2})
+	awaitJobEnd(t, s, job, jobFailed(batchv1.JobReasonFailedIndexes, podCounts{succeeded: 2, failed: 2}))
 	harness.Equal(t, "indexes", []string{job.Status.CompletedIndexes, *job.Status.FailedIndexes}, []string{"0,2", "1"})
 	tries := s.History().Created.WithLabel(batchv1.JobCompletionIndexAnnotation, "1")
 	var counts []string
@@ -118,7 +118,7 @@ func TestJobRetriesEachIndexUpToItsLimit(t *testing.T) {
 func TestJobFailsBeyondMaxFailedIndexes(t *testing.T) {
 	s := harness.New(t)
 	s.SetFate(simnode.Ready())
-	job := indexedJob(3, 3)
+	job := indexedJob(jobSize{completions: 3, parallelism: 3})
 	job.Spec.BackoffLimitPerIndex, job.Spec.MaxFailedIndexes = new(int32(5)), new(int32(1))
 	job.Spec.PodFailurePolicy = jobExitCodeRule(batchv1.PodFailurePolicyActionFailIndex, 42)
 	s.Create(job)
@@ -126,7 +126,7 @@ func TestJobFailsBeyondMaxFailedIndexes(t *testing.T) {
 	harness.Equal(t, "failedIndexes at first", job.Status.FailedIndexes, new(""))
 
 	setJobIndexFates(s, map[string]simnode.Fate{"0": simnode.Exit(42), "2": simnode.Exit(42)})
-	awaitJobEnd(t, s, job, jobEnd{batchv1.JobFailed, batchv1.JobReasonMaxFailedIndexesExceeded, 0, 3})
+	awaitJobEnd(t, s, job, jobFailed(batchv1.JobReasonMaxFailedIndexesExceeded, podCounts{failed: 3}))
 	harness.Equal(t, "failedIndexes", job.Status.FailedIndexes, new("0,2"))
 	harness.Equal(t, "pods created", len(s.History().Created), 3)
 }

@@ -23,7 +23,7 @@ func TestJobRunsToCompletion(t *testing.T) {
 	job := harness.Job("work", 5, 2)
 	s.Create(job)
 
-	awaitJobEnd(t, s, job, jobCompleted(5, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 5}))
 	created := s.History().Created
 	harness.Equal(t, "pods created", len(created), 5)
 	harness.Equal(t, "pods born with owner and finalizer", len(created.OwnedBy(job).Where(hasJobFinalizer)), 5)
@@ -46,7 +46,7 @@ func TestJobKeepsCountOfPodsThatAreGone(t *testing.T) {
 	s.AwaitGone(first)
 	s.SetFate(simnode.Exit(0))
 
-	awaitJobEnd(t, s, job, jobCompleted(2, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 2}))
 	harness.Equal(t, "pods created", len(s.History().Created), 2)
 }
 
@@ -62,7 +62,7 @@ func TestJobWorkQueueDrainsAfterFirstSuccess(t *testing.T) {
 	awaitJobReady(s, job, 2)
 	s.SetFate(simnode.Exit(0))
 
-	awaitJobEnd(t, s, job, jobCompleted(3, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 3}))
 	harness.Equal(t, "pods created", len(s.History().Created), 3)
 }
 
@@ -81,7 +81,7 @@ func TestJobLowerParallelismIsNoFailure(t *testing.T) {
 	s.AwaitEvent(job, "SuccessfulDelete", "Deleted pod: "+pods[1].Name)
 	s.SetFate(simnode.Exit(0))
 
-	awaitJobEnd(t, s, job, jobCompleted(3, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 3}))
 	harness.Equal(t, "pods deleted", s.History().Deleted.Names(), []string{pods[1].Name})
 }
 
@@ -111,7 +111,7 @@ func TestJobSuspendsAndResumes(t *testing.T) {
 
 	s.SetFate(simnode.Exit(0))
 	s.Edit(job, func() { job.Spec.Suspend = new(false) })
-	awaitJobEnd(t, s, job, jobCompleted(2, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 2}))
 	harness.Equal(t, "reason", jobCondition(job, batchv1.JobSuspended).Reason, "JobResumed")
 	s.AwaitEvent(job, "Resumed", "Job resumed")
 	refusals := refusedJobWrites(s)
@@ -130,7 +130,7 @@ func TestJobCreatedSuspendedStartsOnResume(t *testing.T) {
 	harness.Equal(t, "pods created", len(s.History().Created), 0)
 
 	s.Edit(job, func() { job.Spec.Suspend = new(false) })
-	awaitJobEnd(t, s, job, jobCompleted(1, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 1}))
 }
 
 func TestJobSuspendedWithNothingToDoCompletes(t *testing.T) {
@@ -138,7 +138,7 @@ func TestJobSuspendedWithNothingToDoCompletes(t *testing.T) {
 	job := harness.Job("work", 0, 1)
 	job.Spec.Suspend = new(true)
 	s.Create(job)
-	awaitJobEnd(t, s, job, jobCompleted(0, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{}))
 }
 
 func TestJobAdoptsAndReleases(t *testing.T) {
@@ -156,7 +156,7 @@ func TestJobAdoptsAndReleases(t *testing.T) {
 	s.Await(stray, "release", func() bool { return len(stray.OwnerReferences) == 0 && !hasJobFinalizer(stray) })
 	s.SetFate(simnode.Exit(0))
 
-	awaitJobEnd(t, s, job, jobCompleted(1, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 1}))
 	harness.Equal(t, "pods, the stray among them", len(s.History().Created), 2)
 }
 
@@ -190,7 +190,7 @@ func TestJobMadeAgainUnderItsNameStartsAfresh(t *testing.T) {
 	s.Create(job)
 	s.SetFate(simnode.Exit(0))
 
-	awaitJobEnd(t, s, job, jobCompleted(1, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 1}))
 	s.Await(left, "no finalizer", func() bool { return !hasJobFinalizer(left) })
 	harness.Equal(t, "pods of the new Job", len(s.History().Created.OwnedBy(job)), 1)
 }
@@ -217,7 +217,7 @@ func TestJobManagedElsewhereIsLeftAlone(t *testing.T) {
 	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(theirs, batchv1.SchemeGroupVersion.WithKind("Job"))}
 	s.Create(pod)
 
-	awaitJobEnd(t, s, ours, jobCompleted(1, 0))
+	awaitJobEnd(t, s, ours, jobCompleted(podCounts{succeeded: 1}))
 	s.Settle(theirs)
 	s.Get(theirs)
 	harness.Equal(t, "status", theirs.Status, batchv1.JobStatus{})
@@ -232,7 +232,7 @@ func TestJobStartsOnceQuotaAllows(t *testing.T) {
 	s.AwaitEvent(job, "FailedCreate", "exceeded quota")
 
 	s.SetPodQuota(10)
-	awaitJobEnd(t, s, job, jobCompleted(2, 0))
+	awaitJobEnd(t, s, job, jobCompleted(podCounts{succeeded: 2}))
 }
 
 func TestJobOfHugeSizeIsBoundedByQuota(t *testing.T) {
@@ -267,7 +267,7 @@ func TestJobCountsEachPodOnceAcrossKills(t *testing.T) {
 		manager = s.StartManager()
 	}
 
-	awaitJobEnd(t, s.Scenario, job, jobCompleted(24, 0))
+	awaitJobEnd(t, s.Scenario, job, jobCompleted(podCounts{succeeded: 24}))
 	harness.Equal(t, "pods that succeeded", len(s.Pods().OwnedBy(job).InPhase(corev1.PodSucceeded)), 24)
 	if harness.NotForStock(t, "stock does not free a running pod whose Job was deleted while it was down") {
 		return

@@ -104,9 +104,9 @@ func TestJobOutcomeDoesNotDependOnWhenAManagerLooks(t *testing.T) {
 	s.StartManager("--leader-elect=false")
 
 	const why = "stock compares the deadline with the time at which it looks"
-	tooLate := jobEnd{batchv1.JobFailed, batchv1.JobReasonDeadlineExceeded, 1, 0}
-	awaitJobEnd(t, s.Scenario, inTime, harness.Differs(t, why, jobCompleted(1, 0), tooLate))
+	tooLate := jobFailed(batchv1.JobReasonDeadlineExceeded, podCounts{succeeded: 1})
+	awaitJobEnd(t, s.Scenario, inTime, harness.Differs(t, why, jobCompleted(podCounts{succeeded: 1}), tooLate))
 	awaitJobEnd(t, s.Scenario, late, tooLate)
 	reason := harness.Differs(t, why, batchv1.JobReasonDeadlineExceeded, batchv1.JobReasonBackoffLimitExceeded)
-	awaitJobEnd(t, s.Scenario, failedLate, jobEnd{batchv1.JobFailed, reason, 0, 1})
+	awaitJobEnd(t, s.Scenario, failedLate, jobFailed(reason, podCounts{failed: 1}))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -70,13 +71,7 @@ func TestARefusalThatLastsIsCountedAndFloodsNoLog(t *testing.T) {
 	s.SetPodQuota(0)
 	s.Create(harness.ReplicaSet("web", 1))
 	s.Eventually("five refusals", func() bool {
-		refused := 0
-		for _, write := range s.Writes() {
-			if write.Code == http.StatusForbidden {
-				refused++
-			}
-		}
-		return refused >= 5
+		return countWrites(s.Scenario, func(r controlplane.Request) bool { return r.Code == http.StatusForbidden }) >= 5
 	})
 	manager.AwaitAnswer("/metrics", http.StatusOK, `workload_controller_manager_writes_total{controller="replicaset-controller",result="failed"}`)
 	manager.AwaitAnswer("/metrics", http.StatusOK, `workload_controller_manager_ready{check="replicaset-controller"} 1`)

@@ -3,6 +3,7 @@ package integration
 import (
 	"slices"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -59,9 +60,7 @@ func TestFailedRolloutIsAbortedUntilTheTemplateChanges(t *testing.T) {
 	s.Kubectl("rollout", "status", "deploy/web")
 	s.Always("within 25% of 4", func(pods harness.Pods) bool { return len(pods.Active()) <= 5 && len(pods.Active().Ready()) >= 3 })
 
-	s.Edit(web, func() {
-		web.Spec.Template.Spec.Containers[0].Image, web.Spec.ProgressDeadlineSeconds = "typo", new(int32(3))
-	})
+	releaseWithDeadline(s.Scenario, web, "typo", 3*time.Second)
 	generation := web.Generation
 	s.AwaitEvent(web, "RolloutAborted", "go back")
 	s.AwaitReadyPods(4)
@@ -78,9 +77,7 @@ func TestFailedRolloutIsAbortedUntilTheTemplateChanges(t *testing.T) {
 		return c.Reason == "ProgressDeadlineExceeded"
 	}), true)
 
-	s.Edit(web, func() {
-		web.Spec.Template.Spec.Containers[0].Image, web.Spec.ProgressDeadlineSeconds = "v2", new(int32(600))
-	})
+	releaseWithDeadline(s.Scenario, web, "v2", 600*time.Second)
 	s.Kubectl("rollout", "status", "deploy/web")
 	s.AwaitPods("4 on v2", func(pods harness.Pods) bool { return len(pods.WithImage("v2").Ready()) == 4 })
 }

@@ -19,7 +19,7 @@ import (
 
 const onlyPodGC = "--controllers=podgc"
 
-// createLeftPod creates a pod on a node, or with "" on none, in a namespace whose fate is LeaveAlone.
+// createLeftPod creates a pod with that status, bound to node unless that is "". The fate of the namespace must be LeaveAlone.
 func createLeftPod(s *harness.Scenario, name, node string, status corev1.PodStatus, finalizers ...string) *corev1.Pod {
 	pod := harness.Pod(name, "web")
 	pod.Spec.NodeName, pod.Finalizers = node, finalizers
@@ -31,13 +31,17 @@ func createLeftPod(s *harness.Scenario, name, node string, status corev1.PodStat
 	return pod
 }
 
+func awaitOnlyPods(s *harness.Private, names ...string) {
+	s.AwaitPods(fmt.Sprint("only ", names), func(pods harness.Pods) bool { return slices.Equal(pods.Names(), names) })
+}
+
 func awaitForcedAndFailed(s *harness.Scenario, pod *corev1.Pod) {
 	s.Await(pod, "Failed, with no grace period", func() bool {
 		return pod.Status.Phase == corev1.PodFailed && pod.DeletionTimestamp != nil && *pod.DeletionGracePeriodSeconds == 0
 	})
 }
 
-// This waits out the quarantine, as nothing can backdate it.
+// This test waits out the 40 s quarantine of a missing node, as nothing can backdate it.
 func TestPodGCDeletesWhatNoKubeletWill(t *testing.T) {
 	const hold = "example.com/hold"
 	s := harness.NewProxied(t)
@@ -109,11 +113,8 @@ func TestPodGCKeepsTheNewestTerminalPods(t *testing.T) {
 	if text, code := plan(); code != 1 || strings.Count(text, "delete Pod") != 2 || !strings.Contains(text, "delete Pod pod-1") {
 		t.Errorf("plan exits with %d:\n%s", code, text)
 	}
-	awaitLeft := func(names ...string) {
-		s.AwaitPods(fmt.Sprint("only ", names), func(pods harness.Pods) bool { return slices.Equal(pods.Names(), names) })
-	}
 	first := s.StartManager(onlyPodGC, threshold)
-	awaitLeft("pod-0", "pod-2", "pod-3")
+	awaitOnlyPods(s, "pod-0", "pod-2", "pod-3")
 	s.Must(first.Stop())
 	if text, code := plan(); code != 0 {
 		t.Errorf("plan exits with %d:\n%s", code, text)
@@ -121,7 +122,7 @@ func TestPodGCKeepsTheNewestTerminalPods(t *testing.T) {
 
 	m := s.StartServed(onlyPodGC, threshold)
 	createLeftPod(s.Scenario, "pod-5", "node-1", corev1.PodStatus{Phase: corev1.PodSucceeded})
-	awaitLeft("pod-0", "pod-3", "pod-5")
+	awaitOnlyPods(s, "pod-0", "pod-3", "pod-5")
 	m.AwaitAnswer("/metrics", http.StatusOK, fmt.Sprintf(`pod_gc_collector_force_delete_pods_total{namespace=%q,reason="terminated"} 1`, s.Namespace))
 	showStock(t, s, "cp-1", "podgc")
 	m.AwaitAnswer("/metrics", http.StatusOK, `held_back{cause="pod",controller="pod-garbage-collector-controller"} 1`)

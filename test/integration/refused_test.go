@@ -59,8 +59,8 @@ func TestRefusedFinalizerRemovalIsReported(t *testing.T) {
 	s.Await(job, "complete", func() bool { return job.Status.CompletionTime != nil })
 }
 
-// protectMost has a webhook refuse an operation on more pods than one batch takes: those that come first.
-func protectMost(t *testing.T, s *harness.Scenario, operation registrationv1.OperationType, inOrder func(a, b *corev1.Pod) int) (lift func()) {
+// protectFirstPods has a webhook refuse an operation on the first protectedPods pods by inOrder, which are more than one batch takes.
+func protectFirstPods(t *testing.T, s *harness.Scenario, operation registrationv1.OperationType, inOrder func(a, b *corev1.Pod) int) (lift func()) {
 	pods := s.AwaitPods("all", func(pods harness.Pods) bool { return len(pods) == protectedPods+otherPods })
 	slices.SortFunc(pods, inOrder)
 	protected := pods[:protectedPods].Names()
@@ -99,7 +99,7 @@ func TestRefusedDeletesSpareNoOtherPod(t *testing.T) {
 				set.Spec.PodManagementPolicy = appsv1.ParallelPodManagement
 			}
 			s.Create(c.owner)
-			defer protectMost(t, s, registrationv1.Delete, c.inOrder)()
+			defer protectFirstPods(t, s, registrationv1.Delete, c.inOrder)()
 
 			s.Kubectl("scale", kind, "web", "--replicas=0")
 
@@ -114,7 +114,7 @@ func TestRefusedFinalizerRemovalsHideNoOtherResult(t *testing.T) {
 	job := harness.Job("work", protectedPods+otherPods, protectedPods+otherPods)
 	s.Create(job)
 	s.AwaitReadyPods(protectedPods + otherPods)
-	defer protectMost(t, s, registrationv1.Update, byName)()
+	defer protectFirstPods(t, s, registrationv1.Update, byName)()
 	pods := s.Pods()
 	s.SetPodFate(simnode.Exit(0), pods[:protectedPods]...)
 	s.Await(job, "the protected pods to be listed", func() bool { return len(job.Status.UncountedTerminatedPods.Succeeded) == protectedPods })

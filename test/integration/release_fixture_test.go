@@ -121,7 +121,7 @@ func withoutServerFields(recorded *unstructured.Unstructured) *unstructured.Unst
 	return object
 }
 
-// templateDigest is the template-digest that the release gives the recorded owner's template, had it the UID of owner.
+// templateDigest is the template-digest that the release would give the template of recorded, if its UID were that of owner.
 // It is written out here so that it does not follow a change in the product.
 func templateDigest(s *harness.Scenario, recorded *unstructured.Unstructured, owner metav1.Object) string {
 	template, _, err := unstructured.NestedMap(recorded.Object, "spec", "template")

@@ -11,14 +11,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
-// A storedRollout is a state that a fixture has a workload of each kind in.
+// A storedRollout is one state of a rollout. A fixture has a workload of each kind in that state.
 type storedRollout struct {
 	name string
 	// since is the first format that has it.
 	since       int
 	pods        int32
 	annotations map[string]string
-	// reach takes a workload that has rolled out v1 to the state, which is then stands, with the pods in images.
+	// reach takes a workload that has rolled out v1 to this state. stands is what explain then says, and images counts the pods.
 	reach  func(w *steppedWorkload)
 	stands standing
 	images string
@@ -101,14 +101,14 @@ func storedEnds() []storedRollout {
 	}}
 }
 
-// workload returns the one of a kind, without creating or reading it. A DaemonSet runs on the cluster's common nodes.
+// workload returns this state's workload of a kind, without creating or reading it. A DaemonSet runs on the cluster's common nodes.
 func (r storedRollout) workload(t *testing.T, s *harness.Scenario, kind string) *steppedWorkload {
 	w, name := &steppedWorkload{Scenario: s, t: t, kind: kind}, r.name+"-"+kind
 	switch kind {
 	case kindDeployment:
 		w.object = harness.Deployment(name, r.pods)
 		// Without surge, a canary that cannot start leaves the same pods as on the other kinds.
-		w.setBounds(0, 1)
+		w.setBounds(updateBounds{maxSurge: "0", maxUnavailable: "1"})
 	case kindStatefulSet:
 		w.object = harness.StatefulSet(name, r.pods)
 	default:
@@ -131,9 +131,9 @@ func onNodes(names []string) harness.TemplateOption {
 
 // forStoredRollouts visits each of the rollouts on each kind.
 func forStoredRollouts(t *testing.T, s *harness.Scenario, rollouts []storedRollout, visit func(storedRollout, *steppedWorkload)) {
-	for _, rollout := range rollouts {
+	for _, stored := range rollouts {
 		for _, kind := range allKinds() {
-			visit(rollout, rollout.workload(t, s, kind))
+			visit(stored, stored.workload(t, s, kind))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -93,10 +94,7 @@ func provokeJobMetrics(s *harness.Scenario) {
 	external := harness.Job("external", 1, 1)
 	external.Spec.ManagedBy = new("example.com/other")
 	failing := harness.Job("failing", 1, 1, harness.Image("failing"))
-	failing.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{{
-		Action:      batchv1.PodFailurePolicyActionFailJob,
-		OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: batchv1.PodFailurePolicyOnExitCodesOpIn, Values: []int32{1}},
-	}}}
+	failing.Spec.PodFailurePolicy = jobExitCodeRule(batchv1.PodFailurePolicyActionFailJob, 1)
 	s.Create(external, failing)
 	s.Await(failing, "failed", func() bool { return failing.Status.Failed == 1 })
 	s.Settle(failing)
@@ -169,9 +167,7 @@ func resumeReleaseWorkloads(t *testing.T, s *harness.Private) {
 	harness.Equal(t, "pods that succeeded", halfDone.Status.Succeeded, 2)
 	harness.Equal(t, "pods that the Job ever had", len(s.History().Created.OwnedBy(halfDone)), 2)
 
-	s.Edit(aborted, func() {
-		aborted.Spec.Template.Spec.Containers[0].Image, aborted.Spec.ProgressDeadlineSeconds = "v3", new(int32(600))
-	})
+	releaseWithDeadline(s.Scenario, aborted, "v3", 600*time.Second)
 	s.Kubectl("set", "image", "deploy/web", "deploy/altered", "sts/db", "ds/agent", "main=v3")
 	s.AwaitPods("all of the five workloads on v3", func(pods harness.Pods) bool {
 		changed := pods.Where(func(pod *corev1.Pod) bool {

@@ -43,9 +43,7 @@ func storeReleaseWorkloads(t *testing.T, s *harness.Private) {
 	s.Kubectl("rollout", "status", "deploy/aborted")
 
 	s.Kubectl("set", "image", "deploy/web", "sts/db", "main=v2")
-	s.Edit(aborted, func() {
-		aborted.Spec.Template.Spec.Containers[0].Image, aborted.Spec.ProgressDeadlineSeconds = "typo", new(int32(3))
-	})
+	releaseWithDeadline(s.Scenario, aborted, "typo", 3*time.Second)
 	s.AwaitEvent(aborted, "RolloutAborted", "")
 	s.Kubectl("rollout", "status", "deploy/web")
 	s.Kubectl("rollout", "status", "sts/db")

@@ -20,7 +20,7 @@ func TestReplicaSetCreatesPodsFromItsTemplate(t *testing.T) {
 		s.Always("at most 3 pods", func(pods harness.Pods) bool { return len(pods) <= 3 })
 		s.Create(r.object)
 
-		r.awaitCounts(s, 3, 3, 3)
+		r.awaitAllAvailable(s, 3)
 		harness.Equal(t, "fullyLabeledReplicas", r.status().FullyLabeledReplicas, 3)
 		harness.Equal(t, "conditions", r.status().Conditions, nil)
 		for _, pod := range s.AwaitReadyPods(3) {
@@ -43,9 +43,9 @@ func TestReplicaSetScalesWithKubectl(t *testing.T) {
 		r := build(1)
 		s.Create(r.object)
 		s.Kubectl("scale", r.kind, "web", "--replicas=4")
-		r.awaitCounts(s, 4, 4, 4)
+		r.awaitAllAvailable(s, 4)
 		s.Kubectl("scale", r.kind, "web", "--replicas=0")
-		r.awaitCounts(s, 0, 0, 0)
+		r.awaitAllAvailable(s, 0)
 
 		s.AwaitReadyPods(0)
 		history := s.History()
@@ -66,7 +66,7 @@ func TestReplicaSetReplacesTerminatingAndFailedPods(t *testing.T) {
 
 		s.AwaitPods("2 replacements", func(pods harness.Pods) bool { return len(pods) == 4 && len(pods.Ready()) == 2 })
 		s.Settle(r.object)
-		r.awaitCounts(s, 2, 2, 2)
+		r.awaitAllAvailable(s, 2)
 		harness.Equal(t, "terminating pods", s.Pods().Terminating().Names(), pods[:1].Names())
 		harness.Equal(t, "failed pods, which stay", s.Pods().InPhase(corev1.PodFailed).Names(), pods[1:].Names())
 		harness.Equal(t, "pods created", len(s.History().Created), 4)
@@ -84,7 +84,7 @@ func TestReplicaSetLeavesPodsAloneWhenItsTemplateChanges(t *testing.T) {
 			*r.replicas = new(int32(3))
 		})
 
-		r.awaitCounts(s, 3, 3, 3)
+		r.awaitAllAvailable(s, 3)
 		harness.Equal(t, "fullyLabeledReplicas", r.status().FullyLabeledReplicas, 1)
 		harness.Equal(t, "old pods", s.Pods().WithImage("v1").Names(), old.Names())
 	})
@@ -102,7 +102,7 @@ func TestReplicaSetAdoptsOnlyMatchingOrphans(t *testing.T) {
 		s.Settle(r.object)
 		s.Create(r.object)
 
-		r.awaitCounts(s, 2, 2, 2)
+		r.awaitAllAvailable(s, 2)
 		s.Settle(r.object)
 		created := s.History().Created[4:]
 		harness.Equal(t, "pods created", len(created), 1)
@@ -114,7 +114,7 @@ func TestReplicaSetAdoptsALateOrphanAndRemovesTheSurplus(t *testing.T) {
 	forBothReplicators(t, func(t *testing.T, s *harness.Scenario, build newReplicator) {
 		r := build(1)
 		s.Create(r.object)
-		r.awaitCounts(s, 1, 1, 1)
+		r.awaitAllAvailable(s, 1)
 
 		s.SetFateFunc(func(pod *corev1.Pod) simnode.Fate {
 			if pod.Name == "late" {
@@ -150,12 +150,12 @@ func TestReplicaSetBeingDeletedNeitherCreatesNorAdopts(t *testing.T) {
 		s.Create(r.object)
 		pods := s.AwaitReadyPods(2)
 		s.Delete(r.object, client.PropagationPolicy(metav1.DeletePropagationOrphan))
-		r.awaitCounts(s, 2, 2, 2)
+		r.awaitAllAvailable(s, 2)
 
 		s.Delete(pods[0])
 		s.Create(harness.Pod("orphan", "web"))
 
-		r.awaitCounts(s, 1, 1, 1)
+		r.awaitAllAvailable(s, 1)
 		s.Settle(r.object)
 		harness.Equal(t, "owned pods", s.Pods().Active().OwnedBy(r.object).Names(), pods[1:].Names())
 		harness.Equal(t, "pods created", len(s.History().Created), 3)
@@ -167,13 +167,13 @@ func TestReplicaSetWaitsForMinReadySeconds(t *testing.T) {
 		r := build(1)
 		*r.minReadySeconds = 3600
 		s.Create(r.object)
-		r.awaitCounts(s, 1, 1, 0)
+		r.awaitCounts(s, replicaCounts{replicas: 1, ready: 1, available: 0})
 
 		// From here on, only a timer can tell the controller.
 		pod := s.AwaitReadyPods(1)[0]
 		due := time.Now().Add(3 * time.Second).Truncate(time.Second)
 		backdateReadiness(s, pod, due.Add(-time.Hour))
-		r.awaitCounts(s, 1, 1, 1)
+		r.awaitAllAvailable(s, 1)
 		harness.Equal(t, "available before its time", time.Now().Before(due), false)
 	})
 }
@@ -184,11 +184,11 @@ func TestReplicaSetBecomesAvailableWithoutAnEvent(t *testing.T) {
 		*r.minReadySeconds = 3
 		start := time.Now().Truncate(time.Second)
 		s.Create(r.object)
-		r.awaitCounts(s, 1, 1, 1)
+		r.awaitAllAvailable(s, 1)
 		harness.Equal(t, "available before its time", time.Since(start) < 3*time.Second, false)
 
 		s.SetFate(simnode.NeverReady())
-		r.awaitCounts(s, 1, 0, 0)
+		r.awaitCounts(s, replicaCounts{replicas: 1, ready: 0, available: 0})
 	})
 }
 
@@ -205,7 +205,7 @@ func TestReplicaSetReportsRefusedCreatesUntilTheySucceed(t *testing.T) {
 		harness.Equal(t, "type of the event", s.AwaitEvent(r.object, "FailedCreate", "Error creating: ").Type, corev1.EventTypeWarning)
 
 		s.SetPodQuota(3)
-		r.awaitCounts(s, 3, 3, 3)
+		r.awaitAllAvailable(s, 3)
 		s.Await(r.object, "no condition", func() bool { return len(r.status().Conditions) == 0 })
 	})
 }
@@ -263,7 +263,7 @@ func TestReplicaSetScaleDownOrder(t *testing.T) {
 	r := asReplicaSet(int32(len(victims)))
 	s.Settle(r.object)
 	s.Create(r.object)
-	r.awaitCounts(s, 7, 4, 4)
+	r.awaitCounts(s, replicaCounts{replicas: 7, ready: 4, available: 4})
 
 	for left := len(victims) - 1; left >= 0; left-- {
 		r.scale(s, int32(left))

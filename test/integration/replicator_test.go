@@ -68,12 +68,17 @@ func (r replicator) scale(s *harness.Scenario, replicas int32) {
 	s.Edit(r.object, func() { *r.replicas = &replicas })
 }
 
-func (r replicator) awaitCounts(s *harness.Scenario, replicas, ready, available int32) {
-	s.Await(r.object, fmt.Sprintf("%d replicas, %d ready, %d available", replicas, ready, available), func() bool {
+type replicaCounts struct{ replicas, ready, available int32 }
+
+func (r replicator) awaitCounts(s *harness.Scenario, want replicaCounts) {
+	s.Await(r.object, fmt.Sprintf("%d replicas, %d ready, %d available", want.replicas, want.ready, want.available), func() bool {
 		status := r.status()
-		return status.ObservedGeneration == r.object.GetGeneration() &&
-			status.Replicas == replicas && status.ReadyReplicas == ready && status.AvailableReplicas == available
+		return status.ObservedGeneration == r.object.GetGeneration() && replicaCounts{status.Replicas, status.ReadyReplicas, status.AvailableReplicas} == want
 	})
+}
+
+func (r replicator) awaitAllAvailable(s *harness.Scenario, n int32) {
+	r.awaitCounts(s, replicaCounts{replicas: n, ready: n, available: n})
 }
 
 // backdateReadiness makes a ready pod look as if it had been ready since then.

@@ -42,7 +42,7 @@ func TestFaultRestoredEtcdCostsNoPod(t *testing.T) {
 
 	f.awaitReady(s.Scenario, 3)
 	f.settle(s.Scenario)
-	harness.Equal(t, "pods", tally(s.Pods()), f.each(3))
+	harness.Equal(t, "pods", countByApp(s.Pods()), f.each(3))
 	harness.Equal(t, "pods created since the restore", len(podCreates(s.Scenario, "", http.StatusCreated))-before, 3*len(f))
 	s.Must(standby.Err())
 	s.Must(alone.Err())

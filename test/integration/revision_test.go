@@ -188,7 +188,7 @@ func alterRevisions(t *testing.T, s *harness.Scenario) {
 		probe := &appsv1.ControllerRevision{
 			ObjectMeta: metav1.ObjectMeta{Name: "probe"}, Data: runtime.RawExtension{Raw: []byte(`{"spec":{"template":{"spec":{}}}}`)},
 		}
-		stored, err := s.Client.AppsV1().ControllerRevisions(s.Namespace).Create(s.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		stored, err := s.Client.AppsV1().ControllerRevisions(s.Namespace).Create(s.Context(), probe, dryRun())
 		return err == nil && strings.Contains(string(stored.Data.Raw), "altered")
 	})
 }

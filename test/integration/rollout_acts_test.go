@@ -8,7 +8,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
@@ -29,17 +28,16 @@ func withStepsAndAbort(steps string) map[string]string {
 }
 
 // setBounds changes the object in memory only. A StatefulSet has no such bounds.
-func (w *steppedWorkload) setBounds(maxSurge, maxUnavailable int32) {
-	surge, unavailable := new(intstr.FromInt32(maxSurge)), new(intstr.FromInt32(maxUnavailable))
+func (w *steppedWorkload) setBounds(b updateBounds) {
 	switch o := w.object.(type) {
 	case *appsv1.Deployment:
-		o.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxSurge: surge, MaxUnavailable: unavailable}
+		o.Spec.Strategy.RollingUpdate = b.forDeployment()
 	case *appsv1.DaemonSet:
-		o.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{MaxSurge: surge, MaxUnavailable: unavailable}
+		o.Spec.UpdateStrategy.RollingUpdate = b.forDaemonSet()
 	}
 }
 
-// onOwnNodes is for before create. It gives any kind nodes that the scenario may fail, and pods that stay on a dead one.
+// onOwnNodes must be called before create. It puts the pods on nodes that the scenario may fail, and lets them stay on a dead node.
 func (w *steppedWorkload) onOwnNodes() *steppedWorkload {
 	w.t.Helper()
 	unreachable := corev1.Toleration{Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists}
@@ -66,7 +64,7 @@ func (w *steppedWorkload) setRollingUpdate(rolling bool) {
 	w.Kubectl("patch", w.name(), "--type=merge", "-p", fmt.Sprintf(`{"spec":{%q:{"type":%q,"rollingUpdate":null}}}`, field, strategy))
 }
 
-// scale makes it want up to four pods, and waits until it has that many. A DaemonSet keeps the first of w.nodes.
+// scale makes the workload want up to four pods, and waits until it has that many. A DaemonSet keeps the first of w.nodes.
 func (w *steppedWorkload) scale(pods int) {
 	w.t.Helper()
 	for i, node := range w.nodes {
@@ -116,7 +114,7 @@ func (w *steppedWorkload) retry() {
 	w.run("retry "+w.name(), 0, "retried")
 }
 
-// replicaSet returns a Deployment's one with the image.
+// replicaSet returns the Deployment's ReplicaSet that has the image.
 func (w *steppedWorkload) replicaSet(image string) *appsv1.ReplicaSet {
 	w.t.Helper()
 	return (&deploymentScenario{Scenario: w.Scenario, t: w.t}).replicaSet(image)
@@ -129,7 +127,7 @@ func (w *steppedWorkload) lose(pod *corev1.Pod) {
 	w.AwaitGone(pod)
 }
 
-// drain loses a pod whose successor no node takes, as with a local disk on a cordoned node. SetFate ends that.
+// drain deletes a pod and leaves its successor unschedulable, as with a local disk on a cordoned node, until the next SetFate.
 func (w *steppedWorkload) drain(pod *corev1.Pod) (successor *corev1.Pod) {
 	w.t.Helper()
 	w.SetFate(simnode.Unschedulable())
@@ -176,7 +174,7 @@ func probeFate(ready bool) simnode.Fate {
 
 func isReady(pod *corev1.Pod) bool { return len(harness.Pods{pod}.Ready()) == 1 }
 
-// restart has a pod's container end by exit until it has restarted that often, and then run again.
+// restart gives a pod the fate exit until its container has the given restart count, and then makes it ready again.
 func (w *steppedWorkload) restart(pod *corev1.Pod, exit simnode.Fate, restarts int32) {
 	w.t.Helper()
 	w.SetPodFate(exit.WithRestarts(restarts), pod)

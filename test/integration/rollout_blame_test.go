@@ -27,8 +27,8 @@ func TestBlameDrainedNodeLeavesTheHold(t *testing.T) {
 
 func TestBlameDeadNodeAbortsNothing(t *testing.T) {
 	forKinds(t, allKinds(), withAbort(), func(w *steppedWorkload) {
-		// The dead node's pod uses up one of the two.
-		w.setBounds(0, 2)
+		// The dead node's pod uses up one of the two that may be unavailable.
+		w.setBounds(updateBounds{maxSurge: "0", maxUnavailable: "2"})
 		stranded := w.onOwnNodes().create().Pods()[0]
 		dead := stranded.Spec.NodeName
 		w.SetNodeFailed(dead, true)

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -53,7 +52,7 @@ func (w *steppedWorkload) awaitWarning(reason string, wanted ...string) (message
 	w.t.Helper()
 	event := w.AwaitEvent(w.object, reason, "")
 	harness.Equal(w.t, "the type of "+reason, event.Type, corev1.EventTypeWarning)
-	if slices.ContainsFunc(wanted, func(text string) bool { return !strings.Contains(event.Message, text) }) {
+	if !containsAll(event.Message, wanted) {
 		w.t.Errorf("%s should name %q: %s", reason, wanted, event.Message)
 	}
 	return event.Message
@@ -68,12 +67,11 @@ func (w *steppedWorkload) awaitCondition(want string, texts ...string) {
 		if len(ours) != 1 {
 			return len(ours) == 0 && want == ""
 		}
-		lacksText := slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(ours[0].Message, text) })
-		return ours[0].Status == metav1.ConditionTrue && ours[0].Type+" "+ours[0].Reason == want && !lacksText
+		return ours[0].Status == metav1.ConditionTrue && ours[0].Type+" "+ours[0].Reason == want && containsAll(ours[0].Message, texts)
 	})
 }
 
-// conditions returns those of the object as it was last read, which each kind has its own type for.
+// conditions returns the conditions of the object as it was last read, in one type for all kinds.
 func (w *steppedWorkload) conditions() []metav1.Condition {
 	w.t.Helper()
 	var common struct {
@@ -100,7 +98,7 @@ func (w *steppedWorkload) noNewPodOf(image string) (stop func()) {
 	})
 }
 
-// keepsAtLeast guards against the deletion of so many of these very pods that fewer than n are left.
+// keepsAtLeast checks from here on that at least n of these very pods stay active.
 func (w *steppedWorkload) keepsAtLeast(n int, kept harness.Pods) (stop func()) {
 	w.t.Helper()
 	return w.Always(fmt.Sprintf("%d of %v are kept", n, kept.Names()), func(pods harness.Pods) bool { return len(among(pods.Active(), kept)) >= n })
@@ -113,7 +111,7 @@ func (w *steppedWorkload) keepsItsPods() (stop func()) {
 	return w.keepsAtLeast(len(pods), pods)
 }
 
-// among goes by UID, since a StatefulSet's pod has the name of its predecessor.
+// among returns the pods that are also in others. It compares UIDs, since a StatefulSet's pod has the name of its predecessor.
 func among(pods, others harness.Pods) harness.Pods {
 	return pods.Where(func(pod *corev1.Pod) bool {
 		return slices.ContainsFunc(others, func(other *corev1.Pod) bool { return other.UID == pod.UID })
@@ -122,7 +120,7 @@ func among(pods, others harness.Pods) harness.Pods {
 
 // outlast returns once the manager's own timers have run for more than that many seconds, and it has acted on them.
 // It is for showing that a wait or a deadline does not run, when the rollout has no state to wait for.
-// The state is that of a Job without pods, which fails by its deadline.
+// It measures the time by a Job without pods, which fails at its deadline.
 func (w *steppedWorkload) outlast(seconds int64) {
 	w.t.Helper()
 	timer := harness.Job("timer", 1, 0)

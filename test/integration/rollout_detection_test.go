@@ -1,11 +1,8 @@
 package integration
 
 import (
-	"slices"
 	"testing"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
@@ -47,7 +44,7 @@ func TestDetectionPodsThatAreNeverReadyForLongEnough(t *testing.T) {
 		// The updated pods are ready for five seconds of every ten. A quicker flip would never show in a status, where it could pass for progress.
 		w.Eventually("the abort", func() bool {
 			w.SetPodFate(probeFate(time.Now().Unix()%10 < 5), w.Pods().WithImage("v2")...)
-			return slices.ContainsFunc(w.Events(w.object), func(event *corev1.Event) bool { return event.Reason == "RolloutAborted" })
+			return hasEvent(w.Scenario, w.object, "RolloutAborted")
 		})
 		w.awaitImages("v1:4")
 	})

@@ -114,10 +114,10 @@ func TestDirectionUndoReplacesABrokenCanary(t *testing.T) {
 	})
 }
 
-// The aborted pods are then all that runs, just as if somebody else had finished the rollout.
+// After this abort only aborted pods run, just as if somebody else had finished the rollout.
 func TestDirectionAbortLastsWhereAllPodsGoAtOnce(t *testing.T) {
 	forKinds(t, allKinds(), withSteps("all:manual"), func(w *steppedWorkload) {
-		w.setBounds(0, 4)
+		w.setBounds(updateBounds{maxSurge: "0", maxUnavailable: "4"})
 		w.create().holdAt("v2:4")
 		stop := w.noNewPodOf("v2")
 		w.run("abort "+w.name(), 0)

@@ -16,11 +16,11 @@ import (
 
 func TestFootprintDeadNodeDoesNotBringBackAnOlderRevision(t *testing.T) {
 	t.Parallel()
-	// The dead node's pod uses up one of the two. With surge it stays active, and without it stays terminating.
-	for name, bounds := range map[string]struct{ surge, unavailable int32 }{"surge": {surge: 2}, "no-surge": {unavailable: 2}} {
+	// The dead node's pod uses up one of the two that the bounds allow. That pod stays active with surge, and terminating without.
+	for name, bounds := range map[string]updateBounds{"surge": {maxSurge: "2", maxUnavailable: "0"}, "no-surge": {maxSurge: "0", maxUnavailable: "2"}} {
 		t.Run(name, func(t *testing.T) {
 			forKinds(t, []string{kindDaemonSet}, withSteps("1:manual"), func(w *steppedWorkload) {
-				w.setBounds(bounds.surge, bounds.unavailable)
+				w.setBounds(bounds)
 				w.onOwnNodes().create().holdAt("v1:3 v2:1")
 				w.SetNodeFailed(w.Pods().WithImage("v1")[0].Spec.NodeName, true)
 				w.AwaitPods("one unready", func(pods harness.Pods) bool { return len(pods.Ready()) == 3 })
@@ -61,7 +61,7 @@ func revisionOf(w *steppedWorkload, hash string, number int64, nullTimestamp boo
 	// The server fills in the same defaults for every kind's template.
 	probe := harness.ReplicaSet("web", 0)
 	probe.Spec.Template = *w.template()
-	probe, err := w.Client.AppsV1().ReplicaSets(w.Namespace).Create(w.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	probe, err := w.Client.AppsV1().ReplicaSets(w.Namespace).Create(w.Context(), probe, dryRun())
 	w.Must(err)
 	template, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&probe.Spec.Template)
 	w.Must(err)

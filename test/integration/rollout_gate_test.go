@@ -32,7 +32,7 @@ func TestGateStepThatIsMadeSmallerStillHolds(t *testing.T) {
 
 func TestGateScaleDownToOneKeepsTheServingPod(t *testing.T) {
 	forKinds(t, allKinds(), withSteps("1:1s"), func(w *steppedWorkload) {
-		w.setBounds(0, 1)
+		w.setBounds(updateBounds{maxSurge: "0", maxUnavailable: "1"})
 		w.create().scale(2)
 		w.SetFateFunc(neverReadyWith("v2"))
 		w.setImage("v2")
@@ -79,7 +79,7 @@ func TestGateLeftOverPromoteIsNotObeyed(t *testing.T) {
 		w.stays("v1:3 v2:1")
 		stop()
 
-		// The subcommand would write the very same value, had it not a way to make it differ.
+		// This needs the subcommand to write a value that differs from the left-over one.
 		w.promoteToEnd("v2")
 	})
 }

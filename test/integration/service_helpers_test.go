@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -71,13 +72,8 @@ func (s serviceScenario) endpoints() *harness.Endpoints {
 	return endpoints
 }
 
-func (s serviceScenario) writesOf(resource string) (count int) {
-	for _, write := range s.Writes() {
-		if write.Resource == resource {
-			count++
-		}
-	}
-	return count
+func (s serviceScenario) writesOf(resource string) int {
+	return countWrites(s.Scenario, func(r controlplane.Request) bool { return r.Resource == resource })
 }
 
 // touch causes a pass over the Service that has nothing to write.

@@ -9,18 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
 func TestUndoBehindASlowWebhookSucceedsOnlyWithoutBrokenPods(t *testing.T) {
 	s := harness.New(t)
-	s.SetFateFunc(func(pod *corev1.Pod) simnode.Fate {
-		if harness.ImageOf(pod) == "broken" {
-			return simnode.NeverReady()
-		}
-		return simnode.Ready()
-	})
+	s.SetFateFunc(neverReadyWith("broken"))
 	validatePods(t, s, func(*corev1.Pod) int {
 		<-time.After(150 * time.Millisecond) // The webhook's own work.
 		return http.StatusOK

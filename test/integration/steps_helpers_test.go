@@ -81,16 +81,7 @@ func (w *steppedWorkload) create() *steppedWorkload {
 
 func (w *steppedWorkload) name() string { return w.kind + "/" + w.object.GetName() }
 
-func (w *steppedWorkload) template() *corev1.PodTemplateSpec {
-	switch o := w.object.(type) {
-	case *appsv1.Deployment:
-		return &o.Spec.Template
-	case *appsv1.StatefulSet:
-		return &o.Spec.Template
-	default:
-		return &w.object.(*appsv1.DaemonSet).Spec.Template
-	}
-}
+func (w *steppedWorkload) template() *corev1.PodTemplateSpec { return templateOf(w.object) }
 
 func (w *steppedWorkload) setImage(image string) {
 	w.t.Helper()
@@ -110,7 +101,7 @@ func (w *steppedWorkload) annotate(key, value string) {
 	})
 }
 
-// setDeadline is for after the pods that must not miss it are available.
+// setDeadline sets the progress deadline. Call it only once the pods that must not miss the deadline are available.
 func (w *steppedWorkload) setDeadline(seconds int32) {
 	w.t.Helper()
 	if d, ok := w.object.(*appsv1.Deployment); ok {
@@ -120,7 +111,7 @@ func (w *steppedWorkload) setDeadline(seconds int32) {
 	}
 }
 
-// grow makes it want that many more pods.
+// grow makes the workload want more pods than its first four.
 func (w *steppedWorkload) grow(more int) {
 	w.t.Helper()
 	if w.kind == kindDaemonSet {
@@ -144,7 +135,7 @@ func countImages(pods harness.Pods) string {
 	return strings.Trim(strings.TrimPrefix(fmt.Sprint(counts), "map"), "[]")
 }
 
-// stays checks that the pods come to be as for awaitImages, and that the controller leaves them so.
+// stays is awaitImages, and checks that the pods have the same names once the controller has settled.
 func (w *steppedWorkload) stays(want string) {
 	w.t.Helper()
 	before := w.awaitImages(want)
@@ -165,14 +156,8 @@ func (w *steppedWorkload) awaitHold(step string) {
 }
 
 // revisions returns the ReplicaSets or the ControllerRevisions.
-func (w *steppedWorkload) revisions() (all []client.Object) {
-	for _, set := range w.ReplicaSets() {
-		all = append(all, set)
-	}
-	for _, revision := range w.Revisions() {
-		all = append(all, revision)
-	}
-	return all
+func (w *steppedWorkload) revisions() []client.Object {
+	return slices.Concat(asObjects(w.ReplicaSets()), asObjects(w.Revisions()))
 }
 
 // run runs a subcommand of the manager, and checks its exit status and that it prints each of wanted.
@@ -180,7 +165,7 @@ func (w *steppedWorkload) run(args string, code int, wanted ...string) {
 	w.t.Helper()
 	printed, exit := w.Subcommand(strings.Fields(args)...)
 	w.t.Logf("%s\n%s", args, printed)
-	if exit != code || slices.ContainsFunc(wanted, func(text string) bool { return !strings.Contains(printed, text) }) {
+	if exit != code || !containsAll(printed, wanted) {
 		w.t.Fatalf("%s should exit with %d and say %q", args, code, wanted)
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
@@ -88,7 +87,7 @@ func TestStepsIgnoreCommandsForAnotherRevision(t *testing.T) {
 			withV3, withV2 = "v1:2 v2:1 v3:1", "v1:2 v2:2" // No ordinal goes back to v1.
 		}
 		w.stays(withV3)
-		// So does one that comes back, although its revision has the hash that was promoted.
+		// A template that comes back starts at the first step too, although its revision has the hash that was promoted.
 		w.Kubectl("rollout", "undo", w.name(), "--to-revision=2")
 		w.awaitHold("Revision 4 is held at step 1")
 		w.annotate("promote", "revision=2,step=1")
@@ -129,8 +128,7 @@ func TestStepsAreNotDrivenByEvictionsOrScaling(t *testing.T) {
 		pods := w.awaitImages("v1:3 v2:1")
 		stop := w.Always("one updated pod", func(pods harness.Pods) bool { return len(pods.Active().WithImage("v2")) <= 1 })
 		evicted := pods.WithImage("v1")[2]
-		w.Delete(evicted)
-		w.AwaitGone(evicted)
+		w.lose(evicted)
 		for _, pod := range w.awaitImages("v1:3 v2:1").WithImage("v1") {
 			harness.Equal(w.t, "the hash of "+pod.Name, pod.Labels[appsv1.ControllerRevisionHashLabelKey], evicted.Labels[appsv1.ControllerRevisionHashLabelKey])
 			if pod.Labels["pod-template-generation"] == "2" {
@@ -147,7 +145,7 @@ func TestStepsAreNotDrivenByEvictionsOrScaling(t *testing.T) {
 }
 
 func TestStepsAbortOnACrashAndKeepItsCause(t *testing.T) {
-	forEachKind(t, map[string]string{"steps": "1:manual", "abort-on-failure": "true"}, func(w *steppedWorkload) {
+	forEachKind(t, withStepsAndAbort("1:manual"), func(w *steppedWorkload) {
 		server, err := w.Client.Discovery().ServerVersion()
 		w.Must(err)
 		w.Edit(w.object, func() {
@@ -184,9 +182,7 @@ func TestStepsAbortOnACrashAndKeepItsCause(t *testing.T) {
 
 func TestStepsStayWhereTheyFail(t *testing.T) {
 	forEachKind(t, withSteps("2:1s"), func(w *steppedWorkload) {
-		w.setImage("typo")
-		w.AwaitPods("one cannot pull", func(pods harness.Pods) bool { return slices.ContainsFunc(pods, cannotPull) })
-		w.setDeadline(1)
+		w.missDeadline()
 		w.AwaitEvent(w.object, "RolloutFailed", "ImagePullBackOff")
 		w.run("promote "+w.name(), 0, "nothing to do", "stays where it is")
 		w.run("abort "+w.name(), 0, "aborted")
@@ -201,14 +197,12 @@ func cannotPull(pod *corev1.Pod) bool {
 }
 
 func TestAbortWithoutSteps(t *testing.T) {
-	forEachKind(t, map[string]string{"abort-on-failure": "true"}, func(w *steppedWorkload) {
-		w.setImage("typo")
-		w.AwaitPods("one cannot pull", func(pods harness.Pods) bool { return slices.ContainsFunc(pods, cannotPull) })
-		w.setDeadline(1)
+	forEachKind(t, withAbort(), func(w *steppedWorkload) {
+		w.missDeadline()
 		w.AwaitEvent(w.object, "RolloutAborted", "ImagePullBackOff")
 		w.stays("v1:4")
 
-		w.setDeadline(600)
+		w.setDeadline(longDeadline)
 		w.SetFate(simnode.Ready())
 		w.run("retry "+w.name(), 0, "retried")
 		w.awaitComplete("typo")
@@ -239,7 +233,7 @@ func TestStepsOfADeploymentOfOne(t *testing.T) {
 	w.stays("v1:1 v2:1")
 
 	w.Edit(d, func() {
-		d.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromInt(0)), MaxUnavailable: new(intstr.FromInt(1))}
+		d.Spec.Strategy.RollingUpdate = updateBounds{maxSurge: "0", maxUnavailable: "1"}.forDeployment()
 		d.Spec.Template.Spec.Containers[0].Image = "v3"
 	})
 	w.awaitHold("Revision 3 is held at step 2 of 2 (0 of 1 pods)")
@@ -257,7 +251,7 @@ func TestStepsOfADaemonSetThatMovesToOtherNodes(t *testing.T) {
 	}
 	w := newSteppedWorkload(t, harness.New(t), kindDaemonSet, withSteps("2:manual"))
 	ds := w.object.(*appsv1.DaemonSet)
-	ds.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromInt(1)), MaxUnavailable: new(intstr.FromInt(0))}
+	ds.Spec.UpdateStrategy.RollingUpdate = updateBounds{maxSurge: "1", maxUnavailable: "0"}.forDaemonSet()
 	gpu := w.AddNode(nil, corev1.Taint{Key: "gpu", Effect: corev1.TaintEffectNoSchedule})
 	w.create().Edit(ds, func() {
 		ds.Spec.Template.Spec.Containers[0].Image = "v2"

@@ -29,8 +29,6 @@ import (
 // steadyPods are ready throughout. Six can be spread over three zones under topology mode Auto, and so can seven.
 const steadyPods = 6
 
-type handedEndpoints = corev1.Endpoints //nolint:staticcheck // Deprecated, but still served and read.
-
 func TestTakeoverOfEachEndpointControllerAlone(t *testing.T) {
 	h := newServiceHandover(t)
 	for _, c := range h.controllers {
@@ -129,7 +127,7 @@ func handedService(name string) *corev1.Service {
 // createServices creates one Service of each sort, and waits for their endpoints.
 func (h *serviceHandover) createServices(suffix string) {
 	for sort, change := range map[string]func(*corev1.Service){
-		// Four subsets, one of them with four ports: stock rewrites an Endpoints that has either in another order than its own.
+		// Four subsets, one of them with four ports. Stock rewrites an Endpoints whose subsets or ports are not in the order that stock gives them.
 		"named": func(service *corev1.Service) {
 			service.Spec.Ports = append(service.Spec.Ports,
 				corev1.ServicePort{Name: "http", Port: 81, TargetPort: intstr.FromString("http")},
@@ -246,14 +244,14 @@ func (h *serviceHandover) sendCanary() {
 	canary := handedService(fmt.Sprint("canary-", h.canaries))
 	canary.Namespace = metav1.NamespaceDefault
 	h.Create(canary)
-	stored, its := h.Client.DiscoveryV1().EndpointSlices(canary.Namespace), metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + canary.Name}
+	stored, ofCanary := h.Client.DiscoveryV1().EndpointSlices(canary.Namespace), metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + canary.Name}
 	h.Eventually("a slice and an Endpoints for "+canary.Name, func() bool {
-		list, err := stored.List(h.Context(), its)
+		list, err := stored.List(h.Context(), ofCanary)
 		h.Must(err)
-		return len(list.Items) > 0 && h.Exists(&handedEndpoints{ObjectMeta: canary.ObjectMeta})
+		return len(list.Items) > 0 && h.Exists(&harness.Endpoints{ObjectMeta: canary.ObjectMeta})
 	})
 	h.Delete(canary)
-	h.Must(stored.DeleteCollection(h.Context(), metav1.DeleteOptions{}, its))
+	h.Must(stored.DeleteCollection(h.Context(), metav1.DeleteOptions{}, ofCanary))
 }
 
 // readyListings follows, through every single change, which pods the objects of one resource list as ready.
@@ -323,7 +321,7 @@ func readyInHandedSlice(slice *discoveryv1.EndpointSlice) (service string, pods 
 	return slice.Labels[discoveryv1.LabelServiceName], pods
 }
 
-func readyInHandedEndpoints(stored *handedEndpoints) (service string, pods []string) {
+func readyInHandedEndpoints(stored *harness.Endpoints) (service string, pods []string) {
 	for _, subset := range stored.Subsets {
 		for _, address := range subset.Addresses {
 			pods = append(pods, address.TargetRef.Name)

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
@@ -78,22 +78,14 @@ func settleEveryKind(s *harness.Private) {
 }
 
 func inventory(s *harness.Private) (objects []string) {
-	add := func(kind string, obj metav1.Object) {
-		if obj.GetDeletionTimestamp() == nil {
-			objects = append(objects, kind+" "+obj.GetName()+" "+string(obj.GetUID()))
+	for kind, all := range map[string][]client.Object{
+		"Pod": asObjects(s.Pods()), "ReplicaSet": asObjects(s.ReplicaSets()), "ControllerRevision": asObjects(s.Revisions()), "Job": asObjects(s.Jobs()),
+	} {
+		for _, obj := range all {
+			if obj.GetDeletionTimestamp() == nil {
+				objects = append(objects, kind+" "+obj.GetName()+" "+string(obj.GetUID()))
+			}
 		}
-	}
-	for _, pod := range s.Pods() {
-		add("Pod", pod)
-	}
-	for _, set := range s.ReplicaSets() {
-		add("ReplicaSet", set)
-	}
-	for _, revision := range s.Revisions() {
-		add("ControllerRevision", revision)
-	}
-	for _, job := range s.Jobs() {
-		add("Job", job)
 	}
 	slices.Sort(objects)
 	return objects
@@ -129,7 +121,7 @@ type halfDone struct {
 
 func createHalfDoneWorkloads(s *harness.Private) halfDone {
 	rolling, surging := harness.Deployment("rolling", 4), harness.DaemonSet("surging", s.OnOwnNodes())
-	surging.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromInt32(1)), MaxUnavailable: new(intstr.FromInt32(0))}
+	surging.Spec.UpdateStrategy.RollingUpdate = updateBounds{maxSurge: "1", maxUnavailable: "0"}.forDaemonSet()
 	h := halfDone{
 		paused: harness.Deployment("paused", 4), partitioned: harness.StatefulSet("partitioned", 3),
 		job: harness.Job("running", 5, 3, harness.Image(slowImage)), cronJob: harness.CronJob("yearly", "0 0 1 1 *", harness.Image(slowImage)),

@@ -100,7 +100,7 @@ func TestAbortToATemplateWithANewerFieldDeletesNoPod(t *testing.T) {
 			s := harness.NewProxied(t)
 			first := s.StartServed()
 			w := newSteppedWorkload(t, s.Scenario, kind, withSteps("all:manual"))
-			w.setBounds(0, 4)
+			w.setBounds(updateBounds{maxSurge: "0", maxUnavailable: "4"})
 			w.template().Spec.Containers[0].Image = "newer"
 			w.Create(w.object)
 			w.awaitComplete("newer")

@@ -22,8 +22,7 @@ func alterPods(t *testing.T, s *harness.Scenario, operation string) {
 	const mark = `{"op":"add","path":"/spec/containers/0/workingDir","value":"/altered"}`
 	addWebhook(t, s, "pods", func() string { return "[" + operation + "," + mark + "]" }, registrationv1.Create)
 	s.Eventually("the webhook to be called", func() bool {
-		dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-		stored, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), harness.Pod("probe", "probe"), dryRun)
+		stored, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), harness.Pod("probe", "probe"), dryRun())
 		return err == nil && stored.Spec.Containers[0].WorkingDir != ""
 	})
 }
@@ -87,7 +86,7 @@ func TestWebhookThatStripsFinalizersCostsFewPods(t *testing.T) {
 	s.Eventually("the webhook to be called", func() bool {
 		probe := harness.Pod("probe", "probe")
 		probe.Finalizers = []string{"example.com/probe"}
-		stored, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		stored, err := s.Client.CoreV1().Pods(s.Namespace).Create(s.Context(), probe, dryRun())
 		return err == nil && len(stored.Finalizers) == 0
 	})
 	job := harness.Job("once", 1, 1)
@@ -117,7 +116,7 @@ func TestWebhookThatStripsFinalizersOnlyFromNewPodsDelaysNone(t *testing.T) {
 	harness.Equal(t, "pods created", len(s.History().Created), 20)
 }
 
-// The pod keeps its name from the set, so it is the only one.
+// A StatefulSet's pod has a fixed name, so no second pod can be created.
 func TestWebhookThatRelabelsStatefulPodsIsReported(t *testing.T) {
 	if harness.NotForStock(t, "stock does not say why the pod is not the set's") {
 		return
@@ -145,7 +144,7 @@ func TestWebhookThatAddsALabelCostsNothing(t *testing.T) {
 			s.AwaitReadyPods(1)
 			s.Settle(owner)
 			harness.Equal(t, "pods created", len(s.History().Created), 1)
-			harness.Equal(t, "a warning", slices.ContainsFunc(s.Events(owner), func(e *corev1.Event) bool { return e.Reason == "AlteredOnCreate" }), false)
+			harness.Equal(t, "a warning", hasEvent(s, owner, "AlteredOnCreate"), false)
 		})
 	}
 }
@@ -157,8 +156,7 @@ func TestWebhookThatRelabelsReplicaSetsCostsFew(t *testing.T) {
 	s := harness.New(t)
 	addWebhook(t, s, "replicasets", func() string { return "[" + replaceLabels + "]" }, registrationv1.Create)
 	s.Eventually("the webhook to be called", func() bool {
-		dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-		stored, err := s.Client.AppsV1().ReplicaSets(s.Namespace).Create(s.Context(), harness.ReplicaSet("probe", 0), dryRun)
+		stored, err := s.Client.AppsV1().ReplicaSets(s.Namespace).Create(s.Context(), harness.ReplicaSet("probe", 0), dryRun())
 		return err == nil && stored.Labels["mesh"] != ""
 	})
 	d := harness.Deployment("web", 1)
@@ -180,8 +178,7 @@ func TestWebhookThatEstrangesRevisionsCostsFew(t *testing.T) {
 			addWebhook(t, s, "controllerrevisions", func() string { return patch }, registrationv1.Create)
 			s.Eventually("the webhook to be called", func() bool {
 				probe := &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Name: "probe"}}
-				dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-				stored, err := s.Client.AppsV1().ControllerRevisions(s.Namespace).Create(s.Context(), probe, dryRun)
+				stored, err := s.Client.AppsV1().ControllerRevisions(s.Namespace).Create(s.Context(), probe, dryRun())
 				return err == nil && stored.Annotations["mesh"] != ""
 			})
 			owner := onePodOwner(s, kind)

@@ -61,8 +61,7 @@ func alterReplicaSets(t *testing.T, s *harness.Scenario, operations ...registrat
 		return fmt.Sprintf(`[{"op":"add","path":"/spec/template/metadata/annotations","value":{"call":"%d"}}]`, calls.Add(1))
 	}, operations...)
 	s.Eventually("the webhook to be called", func() bool {
-		dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-		stored, err := s.Client.AppsV1().ReplicaSets(s.Namespace).Create(s.Context(), harness.ReplicaSet("probe", 0), dryRun)
+		stored, err := s.Client.AppsV1().ReplicaSets(s.Namespace).Create(s.Context(), harness.ReplicaSet("probe", 0), dryRun())
 		return err == nil && len(stored.Spec.Template.Annotations) > 0
 	})
 }
@@ -102,7 +101,7 @@ func TestWebhookThatAltersReplicaSetsCostsNoneAcrossRestarts(t *testing.T) {
 		return
 	}
 	p := harness.NewProxied(t)
-	s := &deploymentScenario{Scenario: p.Scenario, t: t, d: harness.Deployment("web", 2)}
+	s := privateDeploymentScenario(t, p.Private, 2)
 	alterReplicaSets(t, s.Scenario, registrationv1.Create, registrationv1.Update)
 	manager := p.StartManager()
 	s.start()

@@ -23,7 +23,7 @@ const (
 	ServedMetrics     List = "metrics-served"
 )
 
-// Recording tells whether the code under test is a release, whose offers are to become promises.
+// Recording reports whether the code under test is a release, so that what it offers is to be added to the lists.
 func Recording() bool { return os.Getenv("RECORD_PROMISES") != "" }
 
 // path starts from the folder of the test, which is two below the root of the repository.

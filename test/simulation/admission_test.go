@@ -21,9 +21,9 @@ import (
 // sickness is what admission does to one namespace. The zero value harms none.
 type sickness struct {
 	namespace string
-	// verb is what it hits of pods. Without one it hits every write of every kind.
+	// verb limits the sickness to writes of pods with that verb. If it is nil, every write of every kind is hit.
 	verb *plan.Verb
-	// slot, if set, spares the creates for all others.
+	// slot, if set, limits the sickness to the creates for that slot. See slotOf.
 	slot string
 
 	delay time.Duration
@@ -58,7 +58,7 @@ func (s sickness) hits(namespace string, write plan.Write) bool {
 // slotted is a workload whose pods may each have a slot of their own.
 type slotted interface {
 	workload
-	// slots returns those that must have a pod, whatever becomes of the others.
+	// slots returns the slots that must each have a pod, even while another slot is refused.
 	slots() []string
 }
 
@@ -93,7 +93,7 @@ func slotsOf(victim workload) []string {
 	return nil
 }
 
-// heal ends the sickness, at times with a change that the manager can see.
+// heal ends the sickness. Half the time it also creates a ResourceQuota, which is a change that the manager can see.
 func (w *world) heal() {
 	if w.sickness.namespace != "" && w.chance(0.5) {
 		quota := metav1.ObjectMeta{Namespace: w.sickness.namespace, Name: "quota" + strconv.Itoa(w.server.Version)}
@@ -103,7 +103,7 @@ func (w *world) heal() {
 	w.note("admission is well")
 }
 
-// checkSpared holds the manager to its work on all that admission spares, while the sickness lasts.
+// checkSpared checks that the manager does all the work that admission spares, while the sickness lasts.
 func (w *world) checkSpared() {
 	w.checkNewcomer()
 	healthy := func(namespace string) bool { return namespace != w.sickness.namespace }
@@ -117,7 +117,7 @@ func (w *world) checkSpared() {
 	}
 }
 
-// checkNewcomer adds a ReplicaSet to a namespace of its own. It has no back-off to wait out, so it may not wait at all.
+// checkNewcomer adds a ReplicaSet in a healthy namespace. It has no back-off to wait out, so its pods must come at once.
 func (w *world) checkNewcomer() {
 	n := named{w, "healthy", "app0"}
 	newcomer := newReplicaSet(n).(replicaSet)

@@ -19,20 +19,20 @@ import (
 // longestBackOff is how long the manager may wait after a request has failed.
 const longestBackOff = 30 * time.Second
 
-// spent reports whether a pod's eviction has used up its place in the budget. Only one that has failed gives it back.
+// spent reports whether a pod's eviction has used up its place in the budget. Only an eviction that has timed out gives the place back.
 func (b *budget) spent(pod types.UID) bool {
 	g := b.grants[pod]
 	return g != nil && (g.done || b.clock.Since(g.at) < deletionTimeout)
 }
 
-// mayLookHealthy counts the pods that a manager whose cache has reached a version may take for healthy: those that were
-// at that version or have been since, and that were not evicted.
+// mayLookHealthy counts the pods that the manager may take for healthy if its cache has reached the version since:
+// those that were healthy at that version or later, and were not evicted.
 func (b *budget) mayLookHealthy(obj *policyv1.PodDisruptionBudget, since int) int {
 	healthy := map[types.UID]bool{}
 	for _, e := range b.server.Log[object.Pod] {
 		pod := e.Object.(*corev1.Pod)
-		is := !e.Gone && pod.DeletionTimestamp == nil && ready(pod) && !b.spent(pod.UID) && apimodel.Selects(obj, pod)
-		if is {
+		isHealthy := !e.Gone && pod.DeletionTimestamp == nil && ready(pod) && !b.spent(pod.UID) && apimodel.Selects(obj, pod)
+		if isHealthy {
 			healthy[pod.UID] = true
 		} else if e.Version <= since {
 			delete(healthy, pod.UID)
@@ -41,7 +41,7 @@ func (b *budget) mayLookHealthy(obj *policyv1.PodDisruptionBudget, since int) in
 	return len(healthy)
 }
 
-// checkWrite sees to it that no eviction is handed out twice, however far behind the watches are.
+// checkWrite checks that no eviction is handed out twice, however far behind the watches are.
 func (b *budget) checkWrite(l landed) {
 	obj, isBudget := l.after.(*policyv1.PodDisruptionBudget)
 	if !isBudget || obj.Name != b.name || obj.Status.DisruptionsAllowed == 0 {
@@ -55,9 +55,12 @@ func (b *budget) checkWrite(l landed) {
 
 // noteFailure excuses a budget's status for as long as its passes may be backing off. A conflict is no excuse.
 func (k *worker) noteFailure(err error) {
+	if err == nil || apierrors.IsConflict(err) || k.Loop.Kind != object.PodDisruptionBudget {
+		return
+	}
 	for _, b := range k.budgets {
-		if err != nil && !apierrors.IsConflict(err) && k.Loop.Kind == object.PodDisruptionBudget && k.Key.Namespace == b.namespace && k.Key.Name == b.name {
-			b.troubleAt = k.clock.Now()
+		if k.Key.Namespace == b.namespace && k.Key.Name == b.name {
+			b.lastFailure = k.clock.Now()
 		}
 	}
 }
@@ -72,7 +75,7 @@ func (b *budget) justifiedByCaches() int {
 	blind := slices.ContainsFunc(m.Feeds, func(f *driver.Feed) bool {
 		return f.MustList() || (f.Kind() == object.PodDisruptionBudget && f.Behind())
 	})
-	if busy || blind || m.crashed || b.clock.Since(b.troubleAt) <= longestBackOff {
+	if busy || blind || m.crashed || b.clock.Since(b.lastFailure) <= longestBackOff {
 		return math.MaxInt
 	}
 	desired := int(obj.Status.DesiredHealthy)
@@ -82,7 +85,7 @@ func (b *budget) justifiedByCaches() int {
 	return max(0, b.mayLookHealthy(obj, m.seen()[object.Pod])-desired)
 }
 
-// demand works out expectedPods and desiredHealthy from the server's objects. It does not know them if they depend on
+// demand works out expectedPods and desiredHealthy from the server's objects. known is false if they depend on
 // an owner that no watch shows.
 func (b *budget) demand() (expected, desired int, known bool) {
 	spec, pods := b.get().Spec, b.selected()

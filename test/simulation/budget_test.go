@@ -26,7 +26,7 @@ const (
 	// The server gives up on an eviction after longestEviction, and the controller after deletionTimeout.
 	longestEviction = time.Minute
 	deletionTimeout = 2 * time.Minute
-	// excusedLabel takes a pod out of its budget, and leaves it with its owner.
+	// excusedLabel takes a pod out of its budget, while the pod keeps its owner.
 	excusedLabel = "excused"
 )
 
@@ -37,17 +37,17 @@ type budget struct {
 	scalable bool
 	// grants are the evictions that were charged to the budget, by the pod.
 	grants map[types.UID]*grant
-	// troubleAt is when a request of the budget's passes last failed.
-	troubleAt time.Time
+	// lastFailure is when a request of the budget's passes last failed.
+	lastFailure time.Time
 }
 
 type grant struct {
 	at time.Time
-	// abandoned is true if the server will never get to the deletion, and done once it has.
+	// abandoned is true if the server will never delete the pod, and done once it has deleted it.
 	abandoned, done bool
 }
 
-// addBudgets gives one to each of the workloads.
+// addBudgets gives each of the workloads a budget.
 func (w *world) addBudgets(workloads []workload) {
 	for _, covered := range workloads {
 		b := &budget{named: covered.place(), grants: map[types.UID]*grant{}}
@@ -131,7 +131,7 @@ func (b *budget) evict(pod *corev1.Pod) {
 	}
 }
 
-// finishEvictions deletes, each with that chance, the pods whose eviction the server is still working on.
+// finishEvictions deletes the pods whose eviction the server is still working on, each with the given probability.
 func (b *budget) finishEvictions(chance float64) {
 	for _, pod := range b.pods() {
 		if g := b.grants[pod.UID]; g != nil && !g.done && !g.abandoned && b.clock.Since(g.at) < longestEviction && b.chance(chance) {
@@ -147,8 +147,8 @@ func (b *budget) deleteEvicted(pod *corev1.Pod) {
 	b.note("the evicted pod %s is deleted @%d", qualified(pod), b.server.Version)
 }
 
-// release also ends what would have the controller read a scale for ever.
-func (b *budget) release() {
+// unblock finishes the evictions, and removes whatever would make the controller poll a scale for ever.
+func (b *budget) unblock() {
 	b.finishEvictions(1)
 	for _, pod := range b.selected() {
 		if object.OwnerOf(pod).UID == bystander {

@@ -56,7 +56,7 @@ func (w *world) setStatus(pod *corev1.Pod, phase corev1.PodPhase, ready bool) {
 	w.note("pod %s is %s, ready: %t @%d", qualified(pod), phase, ready, w.server.Version)
 }
 
-// advancePods is the scheduler and the kubelets: with that chance, each pod takes its next step.
+// advancePods plays the scheduler and the kubelets: each pod takes its next step with the given probability.
 func (w *world) advancePods(chance float64) {
 	for _, pod := range w.pods() {
 		switch {

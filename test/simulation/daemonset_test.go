@@ -69,7 +69,7 @@ func (d daemonSet) checkWrite(l landed) {
 	eligible := d.eligible()
 	if created := l.createdPod(d.name); created != nil {
 		running := d.on(apimodel.NodeOf(created), func(pod *corev1.Pod) bool { return !apimodel.Terminal(pod) })
-		if d.surge == 0 && len(running) > 1 || len(where(running, active)) > 2 {
+		if (d.surge == 0 && len(running) > 1) || len(where(running, active)) > 2 {
 			d.fail("%s has %d pods on %s", d.name, len(running), apimodel.NodeOf(created))
 		}
 		surging := where(eligible, func(node *corev1.Node) bool {
@@ -87,7 +87,7 @@ func (d daemonSet) checkWrite(l landed) {
 	}
 }
 
-func (d daemonSet) release() {
+func (d daemonSet) unblock() {
 	if d.get().Spec.Template.Spec.Containers[0].Image == brokenImage {
 		d.setImage("v1")
 	}

@@ -20,7 +20,7 @@ import (
 func (n named) someReplicas() *int32 { return new(n.random.Int32N(6)) }
 func (n named) someImage() string    { return pick(n.world, "v1", "v2", "v3", brokenImage) }
 
-// optingIn returns metadata that has each of some annotations half the time.
+// optingIn returns metadata in which each of the given annotations is set with a probability of one half.
 func (n named) optingIn(keysAndValues ...string) metav1.ObjectMeta {
 	m := n.meta()
 	for pair := range slices.Chunk(keysAndValues, 2) {
@@ -65,17 +65,17 @@ func (n named) members(set types.UID) []*corev1.Pod {
 	return where(n.podsOf(set), func(pod *corev1.Pod) bool { return active(pod) && pod.Labels["app"] == n.name })
 }
 
-// checkSize holds a ReplicaSet to the sizes that its pass can have seen.
+// checkSize checks that a create keeps a ReplicaSet within the largest size that its pass can have seen.
 func (n named) checkSize(l landed) {
 	sizes := states[*appsv1.ReplicaSet](n.world, object.ReplicaSet, l.from.UID, l.seen[object.ReplicaSet])
-	size := most(sizes, sizeOf)
+	size := maxOf(sizes, sizeOf)
 	if pods := len(n.members(l.from.UID)); l.createdPod(n.name) != nil && pods > size {
 		n.fail("ReplicaSet %s has %d pods, beyond its size of %d", l.from.Name, pods, size)
 	}
 }
 
 func (r replicaSet) checkWrite(l landed) { r.checkSize(l) }
-func (replicaSet) release()              {}
+func (replicaSet) unblock()              {}
 
 func (r replicaSet) checkAtRest() {
 	set := r.get()
@@ -141,7 +141,7 @@ func (d deployment) checkWrite(l landed) {
 	if created := l.createdPod(d.name); created != nil {
 		d.checkSize(l)
 		specs := states[*appsv1.Deployment](d.world, object.Deployment, obj.UID, d.round.start)
-		replicas := most(specs, func(obj *appsv1.Deployment) int { return int(*obj.Spec.Replicas) })
+		replicas := maxOf(specs, func(obj *appsv1.Deployment) int { return int(*obj.Spec.Replicas) })
 		if pods := len(where(d.labelled(), active)); pods > replicas+d.surge {
 			d.fail("%s has %d pods, beyond %d and a surge of %d", d.name, pods, replicas, d.surge)
 		}
@@ -166,8 +166,8 @@ func mayGoBack(obj *appsv1.Deployment) bool {
 	return optedIn(obj) || obj.Annotations[optin.Abort] != ""
 }
 
-// checkRollingStep holds a resize to the reports that its pass can have seen. Pods that a ReplicaSet
-// reports beyond its size are about to be deleted: they are no reason to give up others, nor to grow it again.
+// checkRollingStep checks a resize against the statuses that its pass can have seen. Pods that a ReplicaSet
+// reports beyond its size are about to be deleted: they are no reason to give up other pods, nor to grow that ReplicaSet again.
 func (d deployment) checkRollingStep(l landed) {
 	before, after := l.before.(*appsv1.ReplicaSet), l.after.(*appsv1.ReplicaSet)
 	if sizeOf(after) == sizeOf(before) {
@@ -182,7 +182,7 @@ func (d deployment) checkRollingStep(l landed) {
 			continue
 		}
 		reports := states[*appsv1.ReplicaSet](d.world, object.ReplicaSet, set.UID, l.seen[object.ReplicaSet])
-		staying += min(sizeOf(set), most(reports, reportedAvailable))
+		staying += min(sizeOf(set), maxOf(reports, reportedAvailable))
 		scaling = scaling || slices.ContainsFunc(reports, func(set *appsv1.ReplicaSet) bool {
 			return sizeOf(set) > 0 && set.Annotations["deployment.kubernetes.io/desired-replicas"] != strconv.Itoa(replicas)
 		})
@@ -199,7 +199,7 @@ func (d deployment) checkRollingStep(l landed) {
 	}
 }
 
-func (d deployment) release() {
+func (d deployment) unblock() {
 	change(d.world, d.get(), func(obj *appsv1.Deployment) {
 		// With abort-on-failure, a broken template that follows a working one must need no help.
 		cured := obj.Annotations[optin.AbortOnFailure] == "true" && d.round.start > 0 && !d.round.resized && d.round.losses == 0 && *obj.Spec.Replicas > 0

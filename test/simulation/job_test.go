@@ -52,7 +52,7 @@ func (j job) edit() {
 
 func (j job) checkWrite(l landed) { j.checkJobWrite(l) }
 
-func (j job) release() {
+func (j job) unblock() {
 	change(j.world, j.get(), func(obj *batchv1.Job) {
 		obj.Spec.Parallelism, obj.Spec.Suspend = new(max(1, *obj.Spec.Parallelism)), new(false)
 	})
@@ -60,28 +60,30 @@ func (j job) release() {
 
 func (j job) checkAtRest() { j.checkJobAtRest(j.get()) }
 
-func has(obj *batchv1.Job, kinds ...batchv1.JobConditionType) bool {
+func hasCondition(obj *batchv1.Job, kinds ...batchv1.JobConditionType) bool {
 	return slices.ContainsFunc(obj.Status.Conditions, func(c batchv1.JobCondition) bool {
 		return c.Status == corev1.ConditionTrue && slices.Contains(kinds, c.Type)
 	})
 }
 
-func finished(obj *batchv1.Job) bool { return has(obj, batchv1.JobComplete, batchv1.JobFailed) }
+func finished(obj *batchv1.Job) bool {
+	return hasCondition(obj, batchv1.JobComplete, batchv1.JobFailed)
+}
 
 // results reads from the server's log what became of a Job's pods while they had its finalizer.
 func (n named) results(owner types.UID) (succeeded, failed []*corev1.Pod) {
 	// A terminating pod has failed, unless replacement waits and the Job is not failing.
 	latest := states[*batchv1.Job](n.world, object.Job, owner, n.server.Version)[0]
-	waits := *latest.Spec.PodReplacementPolicy == batchv1.Failed && !has(latest, batchv1.JobFailureTarget)
-	judged := map[types.UID]bool{}
+	waits := *latest.Spec.PodReplacementPolicy == batchv1.Failed && !hasCondition(latest, batchv1.JobFailureTarget)
+	classified := map[types.UID]bool{}
 	for _, e := range n.server.Log[object.Pod] {
 		pod := e.Object.(*corev1.Pod)
 		switch {
-		case judged[pod.UID] || len(pod.Finalizers) == 0 || object.OwnerOf(pod).UID != owner:
+		case classified[pod.UID] || len(pod.Finalizers) == 0 || object.OwnerOf(pod).UID != owner:
 		case pod.Status.Phase == corev1.PodSucceeded:
-			judged[pod.UID], succeeded = true, append(succeeded, pod)
+			classified[pod.UID], succeeded = true, append(succeeded, pod)
 		case pod.Status.Phase == corev1.PodFailed, pod.DeletionTimestamp != nil && !waits:
-			judged[pod.UID], failed = true, append(failed, pod)
+			classified[pod.UID], failed = true, append(failed, pod)
 		}
 	}
 	return succeeded, failed
@@ -101,8 +103,9 @@ func (n named) checkJobWrite(l landed) {
 		n.fail("%s counts a pod twice: %d succeeded and %d failed, but the status is %v", after.Name, len(succeeded), len(failed), &s)
 	}
 	uncounted := len(s.UncountedTerminatedPods.Succeeded) + len(s.UncountedTerminatedPods.Failed)
-	if s.Succeeded < before.Status.Succeeded || s.Failed < before.Status.Failed || *s.Ready > s.Active || finished(before) ||
-		finished(after) && (s.Active > 0 || uncounted > 0 || *s.Terminating > 0) {
+	wentDown := s.Succeeded < before.Status.Succeeded || s.Failed < before.Status.Failed
+	finishedTooEarly := finished(after) && (s.Active > 0 || uncounted > 0 || *s.Terminating > 0)
+	if wentDown || *s.Ready > s.Active || finished(before) || finishedTooEarly {
 		n.fail("the server would reject the status of %s: %v", after.Name, &s)
 	}
 	if finished(after) && slices.ContainsFunc(n.podsOf(after.UID), active) {
@@ -114,7 +117,7 @@ func (n named) checkJobPod(created *corev1.Pod, specs []*batchv1.Job) {
 	owner := specs[0]
 	running := where(n.podsOf(owner.UID), func(pod *corev1.Pod) bool { return active(pod) && len(pod.Finalizers) > 0 })
 	succeeded, _ := n.results(owner.UID)
-	parallelism := most(specs, func(obj *batchv1.Job) int { return int(*obj.Spec.Parallelism) })
+	parallelism := maxOf(specs, func(obj *batchv1.Job) int { return int(*obj.Spec.Parallelism) })
 	if len(running) > parallelism || len(running)+len(succeeded) > int(*owner.Spec.Completions) {
 		n.fail("%s runs %d pods after %d successes, with parallelism %d and %d completions", owner.Name, len(running), len(succeeded), parallelism, *owner.Spec.Completions)
 	}
@@ -130,7 +133,7 @@ func (n named) checkJobAtRest(obj *batchv1.Job) {
 	succeeded, failed := n.results(obj.UID)
 	expect(n.world, obj.Name+" has finished", finished(obj), true)
 	expect(n.world, obj.Name+"'s succeeded, failed", [2]int{int(obj.Status.Succeeded), int(obj.Status.Failed)}, [2]int{len(succeeded), len(failed)})
-	if has(obj, batchv1.JobComplete) {
+	if hasCondition(obj, batchv1.JobComplete) {
 		expect(n.world, obj.Name+"'s successes", obj.Status.Succeeded, *obj.Spec.Completions)
 	}
 }
@@ -156,7 +159,7 @@ func (c cronJob) suspend(on bool) {
 }
 
 func (c cronJob) edit()    { c.suspend(c.chance(0.1)) }
-func (c cronJob) release() { c.suspend(true) }
+func (c cronJob) unblock() { c.suspend(true) }
 
 func (c cronJob) jobs() []*batchv1.Job {
 	return where(apimodel.List[*batchv1.Job](c.server, object.Job), func(obj *batchv1.Job) bool { return object.OwnerOf(obj).UID == c.get().UID })

@@ -19,7 +19,7 @@ type lateWrite struct {
 	write plan.Write
 	origin
 	until time.Time
-	// lost is set if it will never arrive, which the manager cannot know.
+	// lost is set if the create will never arrive, which the manager cannot know.
 	lost bool
 }
 
@@ -29,8 +29,8 @@ func (w *world) dropLate(drop func(lateWrite) bool) {
 	}
 }
 
-// sent reports whether the create is for this workload. The names of its ReplicaSets and Jobs begin with its own.
-// A surplus slice breaks no rule, so those stay on their way.
+// sent reports whether the create is for this workload. The names of a workload's ReplicaSets and Jobs begin with its name.
+// Creates of EndpointSlices and Endpoints never count, since a surplus one breaks no rule.
 func (n named) sent(late lateWrite) bool {
 	return late.write.Kind != object.EndpointSlice && late.write.Kind != object.Endpoints &&
 		late.from.Namespace == n.namespace && strings.HasPrefix(late.from.Name, n.name)
@@ -44,15 +44,15 @@ func (w *world) dropOvertaken(l landed) {
 	if l.Kind != object.Pod || l.Verb != plan.Patch || l.Changes.AddOwner == nil || object.OwnerOf(l.before).UID != "" {
 		return
 	}
-	inDoubt := map[string]bool{}
+	inFlight := map[string]bool{}
 	for _, late := range w.late {
 		if late.from == l.from {
-			inDoubt[late.write.Name] = true
+			inFlight[late.write.Name] = true
 		}
 	}
 	// Only ReplicaSets are given orphans.
 	set := states[*appsv1.ReplicaSet](w, object.ReplicaSet, l.from.UID, w.server.Version)
-	if len(set) > 0 && len(where(w.podsOf(l.from.UID), active))+len(inDoubt) > sizeOf(set[0]) {
+	if len(set) > 0 && len(where(w.podsOf(l.from.UID), active))+len(inFlight) > sizeOf(set[0]) {
 		w.dropLate(func(late lateWrite) bool { return late.from == l.from })
 	}
 }

@@ -32,15 +32,15 @@ const (
 	stepsPerRound = 120
 	// calm, as a step, ends a round.
 	calm = 0
-	// mostFailures ends a shard. A soak takes too long to find its failures one at a time.
-	mostFailures = 5
+	// maxFailures ends a shard. It is above 1 because a soak takes too long to be run again for each failure.
+	maxFailures = 5
 )
 
 // script is one run. Each step has a seed of its own, so that leaving one out does not reshuffle the others.
 type script struct {
 	setup uint64
 	steps []uint64
-	// rollouts picks the world that is all about one workload's rollouts.
+	// rollouts plays the script in a rolloutWorld.
 	rollouts bool
 }
 
@@ -137,7 +137,7 @@ func runSeeds(t *testing.T, scriptFor func(seed uint64) script) {
 	for shard := range shards {
 		t.Run(fmt.Sprint("shard", shard), func(shardTest *testing.T) {
 			shardTest.Parallel()
-			for seed, failures := *firstSeed+shard, 0; seed < *firstSeed+*seedCount && failures < mostFailures; seed += shards {
+			for seed, failures := *firstSeed+shard, 0; seed < *firstSeed+*seedCount && failures < maxFailures; seed += shards {
 				switch w := scriptFor(seed).run(false); {
 				case w.broken == "":
 				case *tallying:

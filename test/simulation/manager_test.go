@@ -54,7 +54,7 @@ func startManager(w *world) *manager {
 	return &manager{world: w, Driver: driver.Start(w.server, controllers)}
 }
 
-// stop kills the process. Passes run to their end, but no request of theirs gets through.
+// stop kills the process. Running passes go on to their end, but none of their requests gets through.
 func (m *manager) stop() {
 	m.crashed = true
 	for _, k := range slices.Concat(m.running, m.idle) {
@@ -117,7 +117,7 @@ func (m *manager) newWorker() *worker {
 	return k
 }
 
-// Event traces an event about a rollout. The others only repeat the writes.
+// Event traces the events about rollouts. Other events only repeat the writes.
 func (k *worker) Event(_ apiruntime.Object, _, reason, message string) {
 	k.abortAnnounced = k.abortAnnounced || reason == "RolloutAborted"
 	if strings.HasPrefix(reason, "Rollout") || strings.HasPrefix(reason, "Steps") || reason == "InvalidAnnotation" {

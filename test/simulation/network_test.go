@@ -36,7 +36,7 @@ func (k *worker) Together(n int, do func(int)) {
 	k.batch = nil
 }
 
-// travel is the way to the server, or back. Neither the world nor other passes wait for it.
+// travel is a request's way to the server, or the reply's way back. The world and other passes may go on meanwhile.
 func (k *worker) travel() {
 	switch {
 	case k.crashed:
@@ -79,7 +79,7 @@ func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (re
 		}
 	}
 	if k.cutOff(left) {
-		k.leaveInDoubt(write, left, true)
+		k.leaveInFlight(write, left, true)
 		return nil, timedOut()
 	}
 	fault := "none"
@@ -89,7 +89,7 @@ func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (re
 	}
 	switch fault {
 	case "late", "request lost":
-		k.leaveInDoubt(write, left, fault != "late")
+		k.leaveInFlight(write, left, fault != "late")
 		return nil, timedOut()
 	case "refused":
 		return nil, forbidden()
@@ -105,7 +105,7 @@ func (k *worker) Send(_ context.Context, namespace string, write plan.Write) (re
 	return reply, err
 }
 
-func (k *worker) leaveInDoubt(write plan.Write, left departure, lost bool) {
+func (k *worker) leaveInFlight(write plan.Write, left departure, lost bool) {
 	if write.Verb == plan.Create {
 		k.late = append(k.late, lateWrite{write: write, origin: k.origin, until: left.at.Add(apiclient.RequestTimeout), lost: lost})
 	}

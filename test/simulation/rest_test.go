@@ -14,8 +14,8 @@ const (
 	// longestRecovery allows for a Job whose every pod waits out a back-off.
 	longestRecovery = 3 * horizon
 	// promptly bounds what has nothing to wait for.
-	promptly  = time.Second
-	mostTurns = 10000
+	promptly = time.Second
+	maxTurns = 10000
 )
 
 func everywhere(string) bool { return true }
@@ -26,7 +26,7 @@ func (w *world) calmDown() {
 	w.calm = true
 	w.landLate()
 	for _, workload := range w.workloads {
-		workload.release()
+		workload.unblock()
 	}
 	if w.sickness.namespace != "" {
 		w.checkSpared()
@@ -45,7 +45,7 @@ func (w *world) calmDown() {
 	w.calm, w.round = false, round{start: w.server.Version}
 }
 
-// runToRest runs until the manager has nothing more in mind for some namespaces.
+// runToRest runs until the chosen namespaces have no timer or slow request that is due within the horizon.
 func (w *world) runToRest(in func(namespace string) bool) {
 	w.await(longestRecovery, "rest", func() bool {
 		return !slices.ContainsFunc(w.manager.alarms(), func(t driver.Timer) bool { return in(t.Key.Namespace) && t.At.Sub(w.clock.Now()) <= horizon })
@@ -58,10 +58,10 @@ func (w *world) await(within time.Duration, what string, done func() bool) {
 	}
 }
 
-// runUntil lets time pass only when nothing else can happen, and asks done only then.
+// runUntil runs until done or the deadline. It calls done, and lets time pass, only when nothing else can happen.
 func (w *world) runUntil(deadline time.Time, done func() bool) {
 	for turn := 0; w.broken == ""; turn++ {
-		if turn == mostTurns {
+		if turn == maxTurns {
 			w.fail("no rest after %d turns", turn)
 		}
 		if w.turn() {
@@ -78,7 +78,7 @@ func (w *world) runUntil(deadline time.Time, done func() bool) {
 	}
 }
 
-// turn reports whether anything happened.
+// turn runs one pass or, if none is due, moves the pods on. It reports whether anything happened.
 func (w *world) turn() bool {
 	version := w.server.Version
 	if w.manager.DeliverAll(); w.manager.work() {

@@ -8,7 +8,7 @@ import (
 )
 
 // No seed restores etcd under watches that stay open: the first write after that is made blind, and can break any rule.
-// Its reply must give the restore away.
+// This test checks that the manager learns of the restore from the reply to that write.
 func TestRestoreThatEndsNoWatch(t *testing.T) {
 	for seed := range uint64(20) {
 		w := newEmptyWorld(seed, true)

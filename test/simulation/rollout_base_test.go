@@ -28,16 +28,16 @@ func (r *rolloutWorld) followTemplate(v revision, obj object.API) {
 	sharesAnImage := v.image == last.revision.image || slices.ContainsFunc(next.bases, func(base revision) bool { return base.image == v.image })
 	// A manager that has missed a template may take the next one for the rollout that it had.
 	takenAgain := wasRejected && last.seen && r.keepingUp()
-	next.judged = next.tracked && !sharesAnImage && (isNew || takenAgain)
+	next.rulesApply = next.tracked && !sharesAnImage && (isNew || takenAgain)
 
 	maps.DeleteFunc(h.rejected, func(other revision, _ bool) bool { return other.image == v.image })
-	if !next.judged || !isNew {
+	if !next.rulesApply || !isNew {
 		clear(h.ran)
 	}
 	if next.isReturn && v.image != last.revision.image {
 		h.rejected[last.revision] = true
 	}
-	if next.judged {
+	if next.rulesApply {
 		next.gate = r.newGate(v, obj)
 	}
 	next.disturbed = r.troubled() || len(r.now.pods) > r.now.wanted
@@ -48,12 +48,12 @@ func (r *rolloutWorld) followTemplate(v revision, obj object.API) {
 	}
 }
 
-// followRestart enters a rollout restart in the middle of the steps. Whether the manager goes on or begins again, it may pass no step for that.
+// followRestart notes a rollout restart in the middle of the steps. The manager may go on or begin again, but may pass no step because of it.
 func (r *rolloutWorld) followRestart(v revision) {
 	h := &r.history
 	h.bases = r.basesAfter(h.release)
 	h.revision, h.disturbed, h.heldAt, h.hadAvailable = v, true, 0, false
-	h.gate.hurried = h.gate.hurried || r.now.wanted <= 1
+	h.gate.waitsSkippable = h.gate.waitsSkippable || r.now.wanted <= 1
 }
 
 // basesAfter returns the revisions that can be the base of the rollout after last.
@@ -61,7 +61,7 @@ func (r *rolloutWorld) basesAfter(last release) []revision {
 	now := &r.now
 	certain := last.tracked && last.seen && r.keepingUp()
 	tookOver := now.countOthers(last.revision, isLive) == 0 && 2*now.count(last.revision, isAvailable) > max(now.wanted, len(now.pods))
-	// The gate is also open where it has merely lost count, so explain must agree.
+	// The gate is also open where it has merely lost track, so explain must agree that no step limits the rollout.
 	pastItsSteps := !last.gate.closed && !r.shown.Limited
 	switch {
 	case last.complete && (last.recorded || now.countOthers(last.revision, anyPod) == 0):
@@ -72,7 +72,7 @@ func (r *rolloutWorld) basesAfter(last release) []revision {
 		return []revision{last.revision}
 	case certain && tookOver && pastItsSteps && !last.failed:
 		return []revision{last.revision}
-	case certain && last.judged && !last.mayBeComplete && len(last.bases) == 1 && now.count(last.bases[0], isOnReadyNode) > 0:
+	case certain && last.rulesApply && !last.mayBeComplete && len(last.bases) == 1 && now.count(last.bases[0], isOnReadyNode) > 0:
 		return last.bases
 	case last.tracked:
 		return append(slices.Clone(last.bases), last.revision)
@@ -90,7 +90,7 @@ func (r *rolloutWorld) baseExists(last release) bool {
 // returnsTo reports whether v is the base of the rollout under way, or of one that has just brought a new template to all pods.
 func (r *rolloutWorld) returnsTo(last release, v revision) bool {
 	isTheBase := len(last.bases) == 1 && last.bases[0] == v && r.isStored(v)
-	if !isTheBase || !last.judged || !last.seen || !r.keepingUp() {
+	if !isTheBase || !last.rulesApply || !last.seen || !r.keepingUp() {
 		return false
 	}
 	return !last.mayBeComplete || (last.isNew && last.baseCompleted)

@@ -13,30 +13,30 @@ import (
 // unsteadyAfter is how often a timed wait starts again before the rollout fails.
 const unsteadyAfter = 3
 
-// doubt is all that the manager can hold against an attempt, even if its image is good.
-type doubt struct {
-	// counted is for how long some updated pod may have counted against it.
-	counted time.Duration
+// failureGrounds is everything that the manager may fairly hold against an attempt, even if its image is good.
+type failureGrounds struct {
+	// timeAgainst is how long some updated pod may have counted against the attempt.
+	timeAgainst time.Duration
 	// setbacks counts the troubles that can have cost a started pod on a ready node its readiness.
 	setbacks     int
 	hadAvailable bool
-	// blurred is set by a storm, in which the manager sees pods as they were long ago, and its creates are refused.
-	blurred bool
+	// hadStorm is set by a storm, in which the manager sees pods as they were long ago, and its creates are refused.
+	hadStorm bool
 }
 
 // checkBlame is called when a rollout has failed. Nothing that the cluster does to a good revision may cause that.
 func (r *rolloutWorld) checkBlame() {
 	h := &r.history
-	if !h.tracked || h.blurred || r.abortWasAsked() {
+	if !h.tracked || h.hadStorm || r.abortWasAsked() {
 		return
 	}
 	if h.isReturn && r.shown.Phase == progress.Aborted {
 		r.fail("Blame: the return to %s was aborted", h.revision)
 	}
 	const rounding = 3 * time.Second
-	excused := h.counted >= progressDeadline-rounding || h.setbacks >= unsteadyAfter
-	if h.judged && h.revision.works() && !excused {
-		r.fail("Blame: %s is %s, though its pods counted against it for at most %v: %s %s", h.revision, r.shown.Phase, h.counted, r.shown.Summary, r.shown.Cause)
+	excused := h.timeAgainst >= progressDeadline-rounding || h.setbacks >= unsteadyAfter
+	if h.rulesApply && h.revision.works() && !excused {
+		r.fail("Blame: %s is %s, though its pods counted against it for at most %v: %s %s", h.revision, r.shown.Phase, h.timeAgainst, r.shown.Summary, r.shown.Cause)
 	}
 }
 
@@ -44,16 +44,17 @@ func (r *rolloutWorld) abortWasAsked() bool {
 	return r.history.abortGiven || strings.HasPrefix(r.now.annotations[optin.Abort], address(r.shown.Revision, r.shown.Attempt))
 }
 
-// countDoubt is called when time has passed since the last census.
-func (r *rolloutWorld) countDoubt(passed time.Duration) {
-	if r.history.judged && r.mayCountAgainst() {
-		r.history.counted += passed
+// countTimeAgainst adds the time since the last census, if the manager may count it against the attempt.
+func (r *rolloutWorld) countTimeAgainst(passed time.Duration) {
+	if r.history.rulesApply && r.mayCountAgainst() {
+		r.history.timeAgainst += passed
 	}
 }
 
 func (r *rolloutWorld) mayCountAgainst() bool {
 	h, now := &r.history, &r.now
-	if len(h.bases) == 1 && now.count(h.bases[0], isOnReadyNode) > 0 && now.count(h.bases[0], isReady) == 0 {
+	baseIsDown := len(h.bases) == 1 && now.count(h.bases[0], isOnReadyNode) > 0 && now.count(h.bases[0], isReady) == 0
+	if baseIsDown {
 		return false // The trouble is not this revision's own.
 	}
 	if now.count(h.revision, func(pod countedPod) bool { return pod.live && started(pod.Pod) && !pod.available }) > 0 {

@@ -51,7 +51,7 @@ func (r *rolloutWorld) serves(pod *corev1.Pod) bool {
 	return r.available(pod, int32(r.now.minReady/time.Second))
 }
 
-// count returns how many of a revision's pods are as described.
+// count returns how many pods of revision v satisfy is.
 func (c *census) count(v revision, is func(countedPod) bool) (n int) {
 	for _, pod := range c.pods {
 		if pod.revision == v && is(pod) {
@@ -61,7 +61,7 @@ func (c *census) count(v revision, is func(countedPod) bool) (n int) {
 	return n
 }
 
-// countOthers does the same for the pods of all other revisions.
+// countOthers returns how many pods of all other revisions satisfy is.
 func (c *census) countOthers(v revision, is func(countedPod) bool) (n int) {
 	for _, pod := range c.pods {
 		if pod.revision != v && is(pod) {

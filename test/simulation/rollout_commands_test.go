@@ -8,11 +8,12 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
+// address names one attempt at a rollout, as the value of a command annotation does.
 func address(revision, attempt int64) string {
 	return fmt.Sprintf("revision=%d,attempt=%d", revision, attempt)
 }
 
-// command sets an annotation. Like the plugin, it makes the value differ from one that is there or was obeyed.
+// command sets an annotation. Like the plugin, it adds a suffix if the same value is already set or was already obeyed.
 func (r *rolloutWorld) command(key, value string, told progress.Report) {
 	if value == told.Promoted || value == r.get().GetAnnotations()[key] {
 		value += ",again"
@@ -37,10 +38,10 @@ func (r *rolloutWorld) promoteStep(told progress.Report, step int) {
 	r.command(optin.Promote, address(told.Revision, told.Attempt)+",step="+name, told)
 }
 
-// abort is not given for a number that another template could still get. The plugin refuses that too.
+// abort does nothing while another template could still get the revision number. The plugin refuses such an abort too.
 func (r *rolloutWorld) abort() {
 	if told := r.explain(); told.Revision > 0 && !told.Deferred && told.Phase != progress.Complete {
-		if r.history.abortGiven = true; !r.history.judged {
+		if r.history.abortGiven = true; !r.history.rulesApply {
 			r.history.loseTrack() // Nothing says where the abort of a return or a restart leads.
 		}
 		r.command(optin.Abort, address(told.Revision, told.Attempt), told)
@@ -51,7 +52,7 @@ func hasFailed(told progress.Report) bool {
 	return told.Phase == progress.Failed || told.Phase == progress.Aborted
 }
 
-// retry at times comes before the failure that it is for.
+// retry gives the command after a failure, and now and then before there is one.
 func (r *rolloutWorld) retry() {
 	if told := r.explain(); hasFailed(told) || (told.Revision > 0 && r.chance(0.1)) {
 		r.followRetry(told)

@@ -10,14 +10,14 @@ import (
 const (
 	// reactionTime is what the manager gets to act on a crash.
 	reactionTime = 5 * time.Second
-	// mostFlaps is enough both for a wait to start again three times, and for the time without readiness to add up to the deadline.
-	mostFlaps = 10
+	// maxFlaps is the count at which a rollout must have failed: a wait has started again three times, and the unready time adds up to the deadline.
+	maxFlaps = 10
 )
 
 // evidence is what has spoken against a revision without a break. Every act of the user or the cluster is a break.
 type evidence struct {
 	pods map[string]*podEvidence
-	// high is the most updated pods that were available at once, and stuckSince when pods began to count with no new high.
+	// high is the most updated pods that were available at once. stuckSince is since when pods have counted against the revision with no new high.
 	high       int
 	stuckSince time.Time
 	// crashedAt is when more pods had crashed than the tolerance allows.
@@ -33,10 +33,10 @@ type podEvidence struct {
 	flaps    int
 }
 
-// checkDetection wants a bad revision to fail in bounded time, whether its pods never start, crash or flap.
+// checkDetection checks that a bad revision fails in bounded time, whether its pods never start, crash or flap.
 func (r *rolloutWorld) checkDetection() {
 	h := &r.history
-	if !r.mustBeJudged() {
+	if !r.mustDetectFlaw() {
 		h.evidence = evidence{}
 		return
 	}
@@ -57,14 +57,14 @@ func (r *rolloutWorld) checkDetection() {
 		r.fail("Detection: pods of %s have counted against it for %v, and it has not failed", h.revision, r.clock.Since(e.stuckSince))
 	case !e.crashedAt.IsZero() && r.clock.Since(e.crashedAt) > reactionTime:
 		r.fail("Detection: %d pods of %s have crashed after being available, and it has not failed", crashed, h.revision)
-	case flaps >= mostFlaps && r.atTimedStep():
+	case flaps >= maxFlaps && r.atTimedStep():
 		r.fail("Detection: a pod of %s has flapped %d times at step %d, and it has not failed", h.revision, flaps, e.step)
 	}
 }
 
-func (r *rolloutWorld) mustBeJudged() bool {
+func (r *rolloutWorld) mustDetectFlaw() bool {
 	h, now := &r.history, &r.now
-	underWay := h.judged && !h.failed && !h.mayBeComplete
+	underWay := h.rulesApply && !h.failed && !h.mayBeComplete
 	if !underWay || h.revision.works() || !r.keepingUp() || r.cluster.outage || now.wanted == 0 {
 		return false
 	}
@@ -74,7 +74,8 @@ func (r *rolloutWorld) mustBeJudged() bool {
 	return !baseIsDown && !baseFlaps && now.annotations[optin.Steps] != unreadableSteps
 }
 
-// countsAgainst leaves out a pod that has not started, unless no pod of its image ever can, and one that is no longer wanted.
+// countsAgainst reports whether an unavailable pod speaks against its revision. A pod that is scaled away does not,
+// and one that has not started does only if its image never starts.
 func (r *rolloutWorld) countsAgainst(pod countedPod) bool {
 	return pod.live && !pod.available && !r.scaledAway(pod.Pod) && (started(pod.Pod) || pod.revision.flaw == neverStarts)
 }

@@ -16,7 +16,7 @@ type growth struct {
 	name string
 }
 
-// noteGrowth keeps such decisions until the end of the instant, when explain can say whether an abort was behind them.
+// noteGrowth keeps each growth until the end of the instant, when explain can say whether an abort was behind it.
 // For a Deployment it is the resize that counts, as a ReplicaSet replaces its lost pods until it is told otherwise.
 func (r *rolloutWorld) noteGrowth(l landed) {
 	if set, ok := l.after.(*appsv1.ReplicaSet); ok {
@@ -29,7 +29,7 @@ func (r *rolloutWorld) noteGrowth(l landed) {
 	}
 }
 
-// checkDirection gives a revision that was aborted or undone no new pod, and lets no ordinal return to an older revision.
+// checkDirection checks that an aborted or undone revision gets no new pod, and that no ordinal returns to an older revision.
 func (r *rolloutWorld) checkDirection() {
 	h := &r.history
 	if len(h.grown) > 0 && r.now.onDelete {
@@ -42,7 +42,7 @@ func (r *rolloutWorld) checkDirection() {
 			r.fail("Direction: %s goes back from %s to %s", g.name, ran, g.revision)
 		}
 	}
-	goesForward := h.judged && h.isNew && !h.aborted
+	goesForward := h.rulesApply && h.isNew && !h.aborted
 	if r.kind == object.StatefulSet && goesForward && !r.lagging {
 		for _, pod := range r.now.pods {
 			if pod.revision == h.revision && started(pod.Pod) {
@@ -56,7 +56,7 @@ func (r *rolloutWorld) checkDirection() {
 func (r *rolloutWorld) checkAbortLasts() {
 	announced := r.abortAnnounced
 	r.abortAnnounced = false
-	if announced && r.keepingUp() && r.history.judged && r.shown.Phase != progress.Aborted {
+	if announced && r.keepingUp() && r.history.rulesApply && r.shown.Phase != progress.Aborted {
 		r.fail("Direction: the abort of %s was announced, and at once it is %s", r.history.revision, r.shown.Phase)
 	}
 }

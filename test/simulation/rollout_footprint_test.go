@@ -44,16 +44,16 @@ func (r *rolloutWorld) scaledAway(pod *corev1.Pod) bool {
 	return r.now.wanted == 0
 }
 
-// checkNoStranger lets only the template and the base have new pods. A StatefulSet's ordinals keep their own revisions.
+// checkNoStranger checks that only the template and the base get new pods. A StatefulSet is exempt: its ordinals keep their own revisions.
 func (r *rolloutWorld) checkNoStranger(g growth) {
 	h := &r.history
 	belongs := g.revision.image == h.revision.image || slices.Contains(h.bases, g.revision)
-	if h.judged && !belongs && r.kind != object.StatefulSet && r.keepingUp() {
+	if h.rulesApply && !belongs && r.kind != object.StatefulSet && r.keepingUp() {
 		r.fail("Footprint: %s gets a pod (%s), though the base of %s is among %v", g.revision, g.name, h.revision, h.bases)
 	}
 }
 
-// checkSizeAtHold wants no more pods than replicas at a hold, once all have had time to settle.
+// checkSizeAtHold checks that a held rollout has no more pods than replicas, once the pods have had time to settle.
 func (r *rolloutWorld) checkSizeAtHold() {
 	h, now := &r.history, &r.now
 	const settling = 20 * time.Second

@@ -13,7 +13,7 @@ import (
 // gate checks that more pods are updated only because a wait ran out with an updated pod available, a person promoted
 // this attempt, the steps were removed, or the rules skip them.
 //
-// It follows the furthest step that the rollout can have reached by those means. The manager may be behind it, and never ahead.
+// It follows the furthest step that the rollout can have reached by those means. The manager may be behind that step, and never ahead.
 type gate struct {
 	// closed is true while some step must still hold.
 	closed bool
@@ -22,10 +22,10 @@ type gate struct {
 	// unreadable steps hold the rollout where it is.
 	unreadable bool
 	promoted   []int
-	// waited is for how long an updated pod has been available at this step, and waitedInAll at any.
+	// waited is how long an updated pod has been available at this step, and waitedInAll the sum over all steps.
 	waited, waitedInAll time.Duration
-	// hurried is set once timed waits may pass at once.
-	hurried bool
+	// waitsSkippable is set once the manager may skip the timed waits.
+	waitsSkippable bool
 	// wanted is the most replicas that the attempt has had, and kept the most updated pods that it may hold on to.
 	wanted, kept int
 	// spare allows for updated pods that were out of the manager's reach when it gave the step another.
@@ -73,7 +73,7 @@ func (r *rolloutWorld) checkUndoKeptSteps(before object.API) {
 	}
 }
 
-// countWait is called when time has passed since the last census.
+// countWait adds the time since the last census to the wait, if the manager may count it.
 func (r *rolloutWorld) countWait(passed time.Duration) {
 	g := &r.history.gate
 	if !g.closed {
@@ -91,7 +91,7 @@ func (r *rolloutWorld) advanceGate() {
 	if !g.closed {
 		return
 	}
-	g.wanted, g.hurried = max(g.wanted, r.now.wanted), g.hurried || r.waitsMayBeSkipped()
+	g.wanted, g.waitsSkippable = max(g.wanted, r.now.wanted), g.waitsSkippable || r.waitsMayBeSkipped()
 	for g.closed && g.mayPass() {
 		g.at, g.waited = g.at+1, 0
 		g.closed = g.at < len(g.steps)
@@ -104,10 +104,11 @@ func (g *gate) mayPass() bool {
 	}
 	// The server keeps times in whole seconds.
 	step := g.steps[g.at]
-	return !g.unreadable && !step.manual && (g.hurried || g.waited >= step.wait-time.Second)
+	return !g.unreadable && !step.manual && (g.waitsSkippable || g.waited >= step.wait-time.Second)
 }
 
-// waitsMayBeSkipped is true under Recreate, where a canary has had no room so far, and while the base is down.
+// waitsMayBeSkipped is true in three cases: under Recreate, if there has been no room for a canary, and while the base is down.
+// It is also true while a lagging manager may not have seen the template.
 func (r *rolloutWorld) waitsMayBeSkipped() bool {
 	h, now := &r.history, &r.now
 	noRoom := now.wanted <= 1 && (h.gate.kept == 0 || !h.seen || r.lagging)
@@ -117,7 +118,7 @@ func (r *rolloutWorld) waitsMayBeSkipped() bool {
 	return now.recreate || noRoom || baseIsDown || (r.lagging && !h.seen)
 }
 
-// followSteps enters an edit of the steps.
+// followSteps notes an edit of the steps.
 func (r *rolloutWorld) followSteps(value string) {
 	h, g := &r.history, &r.history.gate
 	h.heldAt = 0

@@ -10,8 +10,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
-// history is what the checks have made of the past. A flag that lets a check speak is set only when its fact is certain,
-// and one that silences a check is set as soon as its fact is possible.
+// history is what the checks know of the past. So that no check fails wrongly, a flag that turns a check on is set only
+// when its fact is certain, and a flag that turns one off is set as soon as its fact is possible.
 type history struct {
 	release
 	// asked has each template that the user has set, oldest first.
@@ -34,28 +34,28 @@ type release struct {
 	bases []revision
 	// baseCompleted is set if the manager saw the base complete.
 	baseCompleted bool
-	// isNew is set if the template was never used before, and isReturn if it is a return.
+	// isNew is set if the template was never used before, and isReturn if it goes back to the base. See returnsTo.
 	isNew, isReturn bool
 	// tracked is set if the workload has been opted in all along, a base exists, and nothing has made the history unreadable.
 	tracked bool
-	// judged is set if the release is neither a return nor a restart, so that steps and failures apply.
-	judged bool
+	// rulesApply is set if the release is tracked and is neither a return nor a restart, so that steps and failures apply.
+	rulesApply bool
 	// seen is set once the manager has acted on the template.
 	seen bool
-	// mayBeComplete is set as soon as it can be so. recorded is set while the manager must know that it is.
+	// mayBeComplete is set as soon as the release can be complete, and recorded while the manager must know that it is complete.
 	mayBeComplete, complete, recorded bool
 }
 
 // attempt is the part of a release that a retry begins again.
 type attempt struct {
 	gate gate
-	doubt
+	failureGrounds
 	evidence        evidence
 	failed, aborted bool
 	abortGiven      bool
 	// heldAt is the step at which explain has shown a hold, or 0. Without pods a rollout is held too, but its step has yet to fill.
 	heldAt int
-	// disturbed is set by whatever can make the manager replace further pods. replaced counts the base's serving pods that it has.
+	// disturbed is set by whatever can make the manager replace further pods. replaced counts the serving pods of the base that it has replaced.
 	disturbed bool
 	replaced  int
 	// surplusSince is when a hold came to have more available pods than are wanted.
@@ -71,7 +71,7 @@ func newHistory(first revision) history {
 
 // loseTrack silences the checks until a revision has completed.
 func (h *history) loseTrack() {
-	h.tracked, h.judged, h.isReturn, h.recorded, h.aborted = false, false, false, false, false
+	h.tracked, h.rulesApply, h.isReturn, h.recorded, h.aborted = false, false, false, false, false
 	h.gate.closed, h.bases = false, slices.Clone(h.asked)
 	clear(h.rejected)
 	clear(h.ran)
@@ -80,14 +80,14 @@ func (h *history) loseTrack() {
 // keepingUp reports whether the manager acts on each change at once.
 func (r *rolloutWorld) keepingUp() bool { return !r.lagging && !r.now.paused }
 
-// followRollout enters what the pods and explain show once the manager has had its say.
+// followRollout notes what the pods and explain show once the manager has reacted.
 func (r *rolloutWorld) followRollout() {
 	h, now := &r.history, &r.now
 	if !h.gate.closed && now.countOthers(h.revision, isLive) == 0 {
 		h.mayBeComplete = h.mayBeComplete || now.count(h.revision, isReady) > 0 || now.wanted <= now.tolerance()
 	}
 	if r.lagging {
-		h.blurred, h.disturbed, h.heldAt = true, true, 0
+		h.hadStorm, h.disturbed, h.heldAt = true, true, 0
 		clear(h.ran)
 		return
 	}
@@ -117,7 +117,7 @@ func (r *rolloutWorld) followFailure() {
 		return
 	}
 	clear(h.ran)
-	if h.judged {
+	if h.rulesApply {
 		h.aborted, h.rejected[h.revision] = true, true
 		h.grown = nil // These pods may have come just before the abort.
 	} else {
@@ -161,16 +161,16 @@ func (r *rolloutWorld) followRetry(told progress.Report) {
 		return
 	}
 	next := attempt{gate: h.gate, disturbed: true}
-	if h.aborted && h.judged {
+	if h.aborted && h.rulesApply {
 		next.gate = r.newGate(h.revision, r.get())
 	}
-	next.gate.hurried = next.gate.hurried || r.now.wanted <= 1 // The attempt may begin with no room.
+	next.gate.waitsSkippable = next.gate.waitsSkippable || r.now.wanted <= 1 // The attempt may begin with no room.
 	h.attempt = next
 	r.placeGate()
 	maps.DeleteFunc(h.rejected, func(v revision, _ bool) bool { return v.image == h.revision.image })
 }
 
-// followDeletion forgives the manager for whatever needed the deleted object. Only an abort must outlive its revision.
+// followDeletion turns the checks off if the manager may have needed the deleted revision. Only an abort must outlive its revision.
 func (r *rolloutWorld) followDeletion(v revision) {
 	h := &r.history
 	heldTheRecord := v.image == h.revision.image && (!h.aborted || r.lagging)

@@ -13,8 +13,8 @@ import (
 const (
 	// patience is how long the user looks on before giving the next command.
 	patience = 15 * time.Second
-	// After mostNudges the user promotes in full, and after three times as many gives up.
-	mostNudges = 12
+	// After maxNudges the user promotes in full, and after three times as many gives up.
+	maxNudges = 12
 )
 
 // calmDown ends the troubles and lets the user see a good revision through. It must reach every pod,
@@ -26,10 +26,10 @@ func (r *rolloutWorld) calmDown() {
 	r.awaitWayBack()
 	r.askForGoodImage()
 	for nudges := 0; r.broken == "" && !r.rolledOut(); nudges++ {
-		if nudges == 3*mostNudges {
+		if nudges == 3*maxNudges {
 			r.fail("Liveness: %s does not reach every pod: %s", r.history.revision, r.shown.Summary)
 		}
-		r.nudge(nudges >= mostNudges)
+		r.nudge(nudges >= maxNudges)
 		for end := r.clock.Now().Add(patience); r.broken == "" && r.clock.Now().Before(end) && !r.rolledOut(); {
 			r.runFor(time.Second)
 		}
@@ -67,7 +67,7 @@ func (r *rolloutWorld) canRun(v revision) bool {
 	return v.works() && (!mayBeMigrated || r.kind != object.StatefulSet)
 }
 
-// awaitWayBack wants an abort to end the revision's pods, if the base can take over and no third revision is in the way.
+// awaitWayBack waits for an aborted revision's pods to go, if the base can take over and no third revision is in the way.
 func (r *rolloutWorld) awaitWayBack() {
 	h, now := &r.history, &r.now
 	if !h.aborted || len(h.bases) != 1 || !r.canRun(h.bases[0]) || !r.isStored(h.bases[0]) {

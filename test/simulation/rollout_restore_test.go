@@ -35,7 +35,7 @@ func (r *rolloutWorld) restore() {
 	r.restart()
 }
 
-// recreate returns the new UID. uids has those of the owners.
+// recreate deletes an object, creates a copy and returns its UID. uids maps the old UIDs of the owners to their new ones.
 func (r *rolloutWorld) recreate(old object.API, uids map[types.UID]types.UID) types.UID {
 	r.server.Remove(old, true)
 	if old.GetDeletionTimestamp() != nil {
@@ -59,7 +59,7 @@ func (r *rolloutWorld) recreate(old object.API, uids map[types.UID]types.UID) ty
 	return next.GetUID()
 }
 
-// addTwinRevision makes it so that Kubernetes 1.33 wrote the DaemonSet's only revision, and stock 1.34 has added the same template in its own encoding.
+// addTwinRevision stages an upgrade: Kubernetes 1.33 wrote the DaemonSet's only revision, and stock 1.34 has added the same template in its own encoding.
 func (r *rolloutWorld) addTwinRevision() {
 	r.manager.stop()
 	r.note("stock 1.34 adds a twin of the revision")

@@ -36,6 +36,6 @@ func sizeAt(steps []listedStep, index, wanted int) int {
 	if steps[index].all {
 		return wanted
 	}
-	size := most(steps[:index+1], func(s listedStep) int { return max(s.pods, (s.percent*wanted+99)/100) })
+	size := maxOf(steps[:index+1], func(s listedStep) int { return max(s.pods, (s.percent*wanted+99)/100) })
 	return min(size, max(wanted-1, 1))
 }

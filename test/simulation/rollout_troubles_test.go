@@ -95,7 +95,7 @@ func (r *rolloutWorld) drain() {
 	}
 }
 
-// killNode does what the node lifecycle controller does when a kubelet falls silent. Its taint may be yet to come.
+// killNode does what the node lifecycle controller does when a kubelet falls silent. Half the time the node is not tainted yet.
 func (r *rolloutWorld) killNode() {
 	if r.cluster.dead != "" {
 		return

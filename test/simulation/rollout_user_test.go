@@ -13,7 +13,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
-// userEdits changes the workload in one write, and enters the change in the history.
+// userEdits changes the workload in one write, and notes the change in the history.
 func (r *rolloutWorld) userEdits(what string, edit func(object.API)) {
 	r.dropLate(r.sent)
 	r.edits, r.history.evidence = r.edits+1, evidence{}
@@ -72,7 +72,7 @@ func (r *rolloutWorld) undo() {
 	r.checkUndoKeptSteps(before)
 }
 
-// undoAndFixForward releases while the undo is still under way, which two acts drawn apart seldom do.
+// undoAndFixForward releases while the undo is still under way. Two separately drawn acts would seldom do so.
 func (r *rolloutWorld) undoAndFixForward() {
 	r.undo()
 	r.runFor(time.Duration(r.random.IntN(20)) * time.Second)
@@ -82,13 +82,10 @@ func (r *rolloutWorld) undoAndFixForward() {
 func annotationsAfterUndo(ofDeployment, ofReplicaSet map[string]string) map[string]string {
 	isBookkeeping := func(key string) bool { return strings.HasPrefix(key, "deployment.kubernetes.io/") }
 	after := map[string]string{}
+	maps.Copy(after, ofReplicaSet)
+	maps.DeleteFunc(after, func(key, _ string) bool { return isBookkeeping(key) })
 	for key, value := range ofDeployment {
 		if isBookkeeping(key) {
-			after[key] = value
-		}
-	}
-	for key, value := range ofReplicaSet {
-		if !isBookkeeping(key) {
 			after[key] = value
 		}
 	}
@@ -153,7 +150,7 @@ func (r *rolloutWorld) pauseAndScale() {
 	r.scale()
 }
 
-// deleteEmptyRevision is a clean-up of what seems unused.
+// deleteEmptyRevision is a user who cleans up a revision that has no pods.
 func (r *rolloutWorld) deleteEmptyRevision() {
 	empty := where(r.storedRevisions(), func(obj object.API) bool {
 		set, isSet := obj.(*appsv1.ReplicaSet)

@@ -180,7 +180,7 @@ func (r *rolloutWorld) describeWorkload() string {
 	return text
 }
 
-// limitsOfKind returns the checks of the other world, which hold in a stepped rollout and on the way back too.
+// limitsOfKind returns the plain world's checks for this kind, since maxSurge and maxUnavailable hold during steps and aborts too.
 func (r *rolloutWorld) limitsOfKind() workload {
 	switch s := r.specOf(r.get()); {
 	case r.kind == object.StatefulSet:

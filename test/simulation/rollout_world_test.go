@@ -28,11 +28,11 @@ const (
 type rolloutWorld struct {
 	named
 	kind object.Kind
-	// acts are what this seed draws from. Leaving most out of each seed keeps its history simple enough to judge.
+	// acts are what this seed draws from. Each seed leaves most acts out, so that its history stays simple enough to check.
 	acts []func()
 	// usualTrouble strikes more often than any act, so that it meets rollouts at every stage.
 	usualTrouble func()
-	// limits checks maxSurge and the like. It is nil after an act that those checks cannot follow.
+	// limits checks maxSurge and maxUnavailable. It is nil after an act that those checks cannot follow.
 	limits workload
 	// lagging lasts from the start of a storm until the manager has surely got over it.
 	lagging bool
@@ -42,7 +42,7 @@ type rolloutWorld struct {
 	history history
 	// now is the latest census.
 	now census
-	// shown is what explain said last. Asking is costly, so it is asked again only when the manager's writes
+	// shown is what explain said last. Running explain is costly, so it runs again only when the manager's writes
 	// and the user's edits no longer add up to shownAt, or the number of pods has changed.
 	shown                     progress.Report
 	shownAt, shownPods, edits int
@@ -128,31 +128,31 @@ func (r *rolloutWorld) tick() {
 	}
 	r.clock.SetTime(next)
 	r.countWait(next.Sub(now))
-	r.countDoubt(next.Sub(now))
+	r.countTimeAgainst(next.Sub(now))
 }
 
-// instant lets everything happen that takes no time, and then judges.
+// instant lets everything happen that takes no time, and then runs the checks.
 func (r *rolloutWorld) instant() {
 	for turn, version := 0, -1; version != r.server.Version && r.broken == ""; turn++ {
-		if turn == mostTurns {
+		if turn == maxTurns {
 			r.fail("Liveness: no rest after %d turns", turn)
 		}
 		r.runKubelets()
 		version = r.server.Version
 		r.takeCensus()
 		if !r.calm {
-			r.stumble()
+			r.workInStorm()
 			break
 		}
 		r.catchUp()
 	}
 	r.takeCensus()
-	r.judge()
+	r.checkInstant()
 }
 
 func (r *rolloutWorld) catchUp() {
 	for turn := 0; r.broken == ""; turn++ {
-		if turn == mostTurns {
+		if turn == maxTurns {
 			r.fail("Liveness: no rest after %d passes", turn)
 		}
 		if r.manager.DeliverAll(); !r.manager.work() {
@@ -161,8 +161,8 @@ func (r *rolloutWorld) catchUp() {
 	}
 }
 
-// stumble is what the manager gets done in one instant of a storm.
-func (r *rolloutWorld) stumble() {
+// workInStorm is what the manager gets done in one instant of a storm.
+func (r *rolloutWorld) workInStorm() {
 	for range pick(r.world, 0, 1, 3) {
 		r.manager.steps++
 		r.manager.deliverSome()
@@ -202,8 +202,8 @@ func (r *rolloutWorld) endStorm() {
 	r.instant()
 }
 
-// judge runs the checks that need the manager to have had its say.
-func (r *rolloutWorld) judge() {
+// checkInstant runs the checks that are due once the manager has reacted to all that happened in this instant.
+func (r *rolloutWorld) checkInstant() {
 	if !r.lagging && (r.shownAt != r.writes+r.edits || r.shownPods != len(r.now.pods)) {
 		r.shown, r.shownAt, r.shownPods = r.explain(), r.writes+r.edits, len(r.now.pods)
 	}
@@ -234,7 +234,7 @@ func (r *rolloutWorld) explain() progress.Report {
 type rolloutChecks struct{ *rolloutWorld }
 
 func (rolloutChecks) edit()        {}
-func (rolloutChecks) release()     {}
+func (rolloutChecks) unblock()     {}
 func (rolloutChecks) checkAtRest() {}
 
 func (c rolloutChecks) checkWrite(l landed) {

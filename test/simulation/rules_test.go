@@ -34,8 +34,8 @@ type workload interface {
 	place() named
 	edit()
 	checkWrite(landed)
-	// release undoes whatever would rightly keep it from converging.
-	release()
+	// unblock undoes whatever would rightly keep the workload from converging.
+	unblock()
 	checkAtRest()
 }
 
@@ -66,7 +66,7 @@ type landed struct {
 // origin is the pass that a write comes from.
 type origin struct {
 	from object.Key
-	// seen is how far the caches were when it began.
+	// seen is how far the caches were when the pass began.
 	seen  versions
 	began time.Time
 }
@@ -87,7 +87,7 @@ func (l landed) deletedPod(app string) *corev1.Pod {
 	return nil
 }
 
-// states returns each state of an object since a version, beginning with the one that it had then.
+// states returns each state that an object has had since a version, newest first. The last is its state at that version.
 func states[T object.API](w *world, kind object.Kind, uid types.UID, since int) (found []T) {
 	for _, e := range slices.Backward(w.server.Log[kind]) {
 		if e.Object.GetUID() == uid {
@@ -99,7 +99,7 @@ func states[T object.API](w *world, kind object.Kind, uid types.UID, since int) 
 	return found
 }
 
-func most[T any](all []T, of func(T) int) (highest int) {
+func maxOf[T any](all []T, of func(T) int) (highest int) {
 	for _, item := range all {
 		highest = max(highest, of(item))
 	}
@@ -141,7 +141,8 @@ func (n named) addBystander() {
 // remake deletes a workload and creates it again under its name.
 func (w *world) remake(old object.API) {
 	w.note("a user deletes and recreates %s", qualified(old))
-	w.round.resized = w.round.resized || object.KindOf(old) != object.Service && object.KindOf(old) != object.PodDisruptionBudget
+	ownsPods := object.KindOf(old) != object.Service && object.KindOf(old) != object.PodDisruptionBudget
+	w.round.resized = w.round.resized || ownsPods
 	w.server.Remove(old, true)
 	next := apimodel.Clone(old)
 	apimodel.Field(next, "Status").SetZero()
@@ -154,7 +155,9 @@ func (w *world) checkOwnership(l landed) {
 		return
 	}
 	owner := object.OwnerOf(l.before).UID
-	if owner == bystander || owner != l.from.UID && l.before.GetUID() != l.from.UID && (owner != "" || l.Verb != plan.Patch) {
+	isOwn := owner == l.from.UID || l.before.GetUID() == l.from.UID
+	patchesOrphan := owner == "" && l.Verb == plan.Patch
+	if owner == bystander || (!isOwn && !patchesOrphan) {
 		w.fail("the pass over %s touched pod %s, which is not its own", l.from.Name, l.Name)
 	}
 }
@@ -167,7 +170,6 @@ func (w *world) checkNoFinalizers() {
 	}
 }
 
-// expect fails unless got is want.
 func expect[T comparable](w *world, what string, got, want T) {
 	if got != want {
 		w.fail("%s: %v, want %v", what, got, want)

@@ -33,7 +33,7 @@ func portsOn(obj *corev1.Service, pod *corev1.Pod) (ports []string) {
 	return ports
 }
 
-// throughout reports whether a name has had an object since a version, and every state of it since then holds.
+// throughout reports whether an object of that name has existed since a version, and holds is true of each of its states since then.
 func throughout[T object.API](w *world, kind object.Kind, namespace, name string, since int, holds func(T) bool) bool {
 	if w.server.Get(kind, namespace, name) == nil {
 		return false
@@ -49,7 +49,7 @@ func throughout[T object.API](w *world, kind object.Kind, namespace, name string
 	return false
 }
 
-// belongs reports whether a pod is ready, selected and fits, in every state of it and of the Service that the pass can have seen.
+// belongs reports whether the pod is ready and selected, and fits is true, in every state of pod and Service that the pass can have seen.
 func (s service) belongs(l landed, pod *corev1.Pod, fits func(*corev1.Service) bool) bool {
 	return throughout(s.world, object.Pod, pod.Namespace, pod.Name, l.seen[object.Pod], func(state *corev1.Pod) bool {
 		return state.UID == pod.UID && active(state) && ready(state)
@@ -83,7 +83,7 @@ func entriesFor(slice *discoveryv1.EndpointSlice, pod *corev1.Pod) []discoveryv1
 	return where(slice.Endpoints, func(e discoveryv1.Endpoint) bool { return e.TargetRef != nil && e.TargetRef.UID == pod.UID })
 }
 
-// checkRoom lets a slice that is more than full keep its pods. A new pod under an old name takes the old one's place.
+// checkRoom checks that no pod is added to a full slice. An overfull slice may keep its pods, and a new pod may take the place of one with its name.
 func (s service) checkRoom(before, after *discoveryv1.EndpointSlice) {
 	if after == nil || len(after.Endpoints) <= s.maxPerSlice {
 		return
@@ -152,7 +152,7 @@ func (s service) checkAtRest() {
 	var inSlices, inEndpoints, listed []string
 	for _, pod := range where(s.pods(), func(pod *corev1.Pod) bool { return selects(obj, pod) }) {
 		publish, ports := obj.Spec.PublishNotReadyAddresses, portsOn(obj, pod)
-		line := podLine(pod, publish || ready(pod) && active(pod))
+		line := podLine(pod, publish || (ready(pod) && active(pod)))
 		if publish || s.server.Get(object.Node, "", pod.Spec.NodeName) != nil {
 			inSlices = append(inSlices, line+sorted(ports))
 		}

@@ -44,7 +44,7 @@ func (w *world) addServices() {
 	w.laggard = pick(w, w.laggard, object.Service, object.EndpointSlice, object.EndpointSlice, object.Endpoints)
 }
 
-// serviceLoops starts the two controllers. Each start may bring another size of slices, so some are more than full.
+// serviceControllers returns the two controllers. Each call draws a new limit for slices, so after a restart some may be overfull.
 func (w *world) serviceControllers() []catalog.Definition {
 	definitions, err := catalog.Select([]string{"endpointslice", "endpoint"})
 	if err != nil {
@@ -58,7 +58,7 @@ func (w *world) serviceControllers() []catalog.Definition {
 	return definitions
 }
 
-// webPorts gives the name "web" to another number in each image, and some images lack it.
+// webPorts gives the port "web" a different number in each image. Some images have no such port.
 func webPorts(image string) []corev1.ContainerPort {
 	if number, found := map[string]int32{"v1": 81, "v2": 82}[image]; found {
 		return []corev1.ContainerPort{{Name: "web", ContainerPort: number}}
@@ -155,7 +155,7 @@ func (s service) tamperWithEndpoints() {
 	s.note("a user deletes or edits the Endpoints %s @%d", s, s.server.Version)
 }
 
-func (s service) release() {
+func (s service) unblock() {
 	if s.get().Spec.Selector == nil {
 		change(s.world, s.get(), func(obj *corev1.Service) { obj.Spec.Selector = selector(s.app).MatchLabels })
 	}

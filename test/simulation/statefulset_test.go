@@ -69,7 +69,7 @@ func (s statefulSet) checkWrite(l landed) {
 	if created := l.createdPod(s.name); created != nil {
 		// The server keeps names unique, so an identity is safe as long as its pod has that name and is never forced out.
 		specs := states[*appsv1.StatefulSet](s.world, object.StatefulSet, set.UID, l.seen[object.StatefulSet])
-		wanted := s.identities(most(specs, func(set *appsv1.StatefulSet) int { return int(*set.Spec.Replicas) }))
+		wanted := s.identities(maxOf(specs, func(set *appsv1.StatefulSet) int { return int(*set.Spec.Replicas) }))
 		if !slices.Contains(wanted, created.Name) || created.Spec.Hostname != created.Name {
 			s.fail("%s made pod %s with hostname %s, which is not among %v", s.name, created.Name, created.Spec.Hostname, wanted)
 		}
@@ -98,7 +98,7 @@ func (s statefulSet) slots() []string {
 	return nil
 }
 
-func (s statefulSet) release() {
+func (s statefulSet) unblock() {
 	change(s.world, s.get(), func(set *appsv1.StatefulSet) {
 		if set.Spec.UpdateStrategy.RollingUpdate.Partition = new(int32(0)); set.Spec.Template.Spec.Containers[0].Image == brokenImage {
 			set.Spec.Template = template(s.name, "v1")

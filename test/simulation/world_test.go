@@ -23,7 +23,7 @@ type world struct {
 	// services are among the workloads too. maxPerSlice is the running manager's flag.
 	services    []service
 	maxPerSlice int
-	// budgets are among them as well.
+	// budgets are among the workloads too.
 	budgets []*budget
 	// faultRate is the chance that a request meets a fault, and laggard the kind whose watch is slowest.
 	faultRate float64
@@ -38,7 +38,7 @@ type world struct {
 	abortAnnounced bool
 
 	round round
-	// subject is what the world is about, if that is one thing.
+	// subject names the kind that a rolloutWorld is about. It is empty in the plain world.
 	subject string
 	// A terse trace leaves out details, so that it can tell the whole story.
 	tracing, terse bool
@@ -47,7 +47,7 @@ type world struct {
 	broken, brokenRule string
 }
 
-// round is what has happened since everything was last at rest, which is what the bounds must allow for.
+// round is what has happened since everything was last at rest. The checks of the bounds must allow for it.
 type round struct {
 	// start is the server's version at that time, and 0 in the first round.
 	start int

@@ -36,7 +36,7 @@ type story struct {
 	// lastCreated is what the next new object of each kind is compared with.
 	lastCreated map[object.Kind]object.API
 	output      []string
-	// writeTime is how long a write takes. Those of one batch take it together.
+	// writeTime is how long a write takes. The writes of one batch run side by side.
 	writeTime time.Duration
 	writes    int
 }
@@ -52,7 +52,7 @@ func newStory() *story {
 }
 
 type command struct {
-	// name is one word or two, and args how the usage shows the rest.
+	// name is one word or two. args is how the usage message shows the arguments.
 	name, args       string
 	minArgs, maxArgs int
 	takesInput       bool
@@ -62,22 +62,22 @@ type command struct {
 // commands are described in doc.go.
 func (s *story) commands() []command {
 	return []command{
-		{"controllers", "NAME...", 1, 100, false, s.startControllers},
-		{"create", "", 0, 0, true, s.create},
-		{"patch", "KIND NAME", 2, 2, true, s.patch},
-		{"delete", "KIND NAME", 2, 2, false, s.delete},
-		{"pods ready", "NAME", 1, 1, false, s.podsReady},
-		{"pods unready", "NAME", 1, 1, false, s.podsUnready},
-		{"pods crash", "NAME", 1, 1, false, s.podsCrash},
-		{"pods succeed", "NAME", 1, 1, false, s.podsSucceed},
-		{"pods fail", "NAME [CODE]", 1, 2, false, s.podsFail},
-		{"pods gone", "NAME", 1, 1, false, s.podsGone},
-		{"pods use", "NAME CPU", 2, 2, false, s.podsUse},
-		{"metric", "NAME [VALUE]", 1, 2, false, s.setMetric},
-		{"budget charges", "NAME", 1, 1, false, s.grantEviction},
-		{"admission refuses", "VERB KIND", 2, 2, true, s.refuse},
-		{"admission allows", "", 0, 0, false, s.allow},
-		{"wait", "DURATION", 1, 1, false, s.wait},
+		{name: "controllers", args: "NAME...", minArgs: 1, maxArgs: 100, run: s.startControllers},
+		{name: "create", takesInput: true, run: s.create},
+		{name: "patch", args: "KIND NAME", minArgs: 2, maxArgs: 2, takesInput: true, run: s.patch},
+		{name: "delete", args: "KIND NAME", minArgs: 2, maxArgs: 2, run: s.delete},
+		{name: "pods ready", args: "NAME", minArgs: 1, maxArgs: 1, run: s.podsReady},
+		{name: "pods unready", args: "NAME", minArgs: 1, maxArgs: 1, run: s.podsUnready},
+		{name: "pods crash", args: "NAME", minArgs: 1, maxArgs: 1, run: s.podsCrash},
+		{name: "pods succeed", args: "NAME", minArgs: 1, maxArgs: 1, run: s.podsSucceed},
+		{name: "pods fail", args: "NAME [CODE]", minArgs: 1, maxArgs: 2, run: s.podsFail},
+		{name: "pods gone", args: "NAME", minArgs: 1, maxArgs: 1, run: s.podsGone},
+		{name: "pods use", args: "NAME CPU", minArgs: 2, maxArgs: 2, run: s.podsUse},
+		{name: "metric", args: "NAME [VALUE]", minArgs: 1, maxArgs: 2, run: s.setMetric},
+		{name: "budget charges", args: "NAME", minArgs: 1, maxArgs: 1, run: s.grantEviction},
+		{name: "admission refuses", args: "VERB KIND", minArgs: 2, maxArgs: 2, takesInput: true, run: s.refuse},
+		{name: "admission allows", run: s.allow},
+		{name: "wait", args: "DURATION", minArgs: 1, maxArgs: 1, run: s.wait},
 	}
 }
 
@@ -145,7 +145,7 @@ func (s *story) create(_ []string, input string) error {
 	return nil
 }
 
-// matching returns the objects whose names fit a pattern. There must be some.
+// matching returns the objects whose names fit a pattern. It is an error if none does.
 func (s *story) matching(kind object.Kind, pattern string) (found []object.API, err error) {
 	if !kind.Known() {
 		return nil, fmt.Errorf("unknown kind %q", kind)
@@ -169,7 +169,7 @@ func (s *story) matching(kind object.Kind, pattern string) (found []object.API, 
 }
 
 func (s *story) patch(args []string, input string) error {
-	targets, err := s.matching(object.Kind(args[0]), args[1])
+	objects, err := s.matching(object.Kind(args[0]), args[1])
 	if err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ func (s *story) patch(args []string, input string) error {
 	if err != nil {
 		return err
 	}
-	for _, old := range targets {
+	for _, old := range objects {
 		next, err := patched(old, patch)
 		if err != nil {
 			return err
@@ -205,8 +205,8 @@ func patched(old object.API, patch []byte) (object.API, error) {
 }
 
 func (s *story) delete(args []string, _ string) error {
-	targets, err := s.matching(object.Kind(args[0]), args[1])
-	for _, obj := range targets {
+	objects, err := s.matching(object.Kind(args[0]), args[1])
+	for _, obj := range objects {
 		s.server.Remove(obj, false)
 	}
 	return err

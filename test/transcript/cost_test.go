@@ -19,13 +19,13 @@ import (
 // podStartInterval is how long the one kubelet takes over each pod, so that no two become ready or finish together.
 const podStartInterval = 200 * time.Millisecond
 
-// A costCase is some work, and the most writes that it may take. Each limit is a little above what the work takes now.
+// A costCase is some work, and the most writes that it may take. Each limit is a little above what the work takes.
 type costCase struct {
 	steps []string
 	// start is what becomes of a new pod.
 	start func(*story, *corev1.Pod)
 	done  func(*story) bool
-	// limits are by the time that a write takes.
+	// limits has the most writes allowed, for each duration of a write.
 	limits map[time.Duration]int
 }
 

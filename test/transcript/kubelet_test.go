@@ -69,7 +69,7 @@ func (s *story) podsGone(args []string, _ string) error {
 	return nil
 }
 
-// changePods leaves out the pods that have ended, as they never run again.
+// changePods changes the pods that match, except those that have ended, as they never run again.
 func (s *story) changePods(pattern string, change func(*corev1.Pod)) error {
 	pods, err := s.matching(object.Pod, pattern)
 	if err != nil {

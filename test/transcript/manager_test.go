@@ -20,8 +20,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
-// mostPasses ends a step in which the controllers never come to rest.
-const mostPasses = 10000
+// maxPasses ends a step in which the controllers never come to rest.
+const maxPasses = 10000
 
 func (s *story) startControllers(names []string, _ string) error {
 	definitions, err := catalog.Select(names)
@@ -40,7 +40,7 @@ func (s *story) startControllers(names []string, _ string) error {
 // runUntil runs every pass that is due by deadline, one at a time and on stores that are up to date.
 // Time moves only while the queue is empty, or a write takes some.
 func (s *story) runUntil(deadline time.Time) error {
-	for range mostPasses {
+	for range maxPasses {
 		if s.driver.DeliverAll(); len(s.driver.Queue) > 0 {
 			task := s.driver.Queue[0]
 			if err := s.driver.Pass(task, driver.NewRuntime(client{s, task.Controller}, s.clock)); err != nil {
@@ -59,7 +59,7 @@ func (s *story) runUntil(deadline time.Time) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("the controllers are not at rest after %d passes", mostPasses)
+	return fmt.Errorf("the controllers are not at rest after %d passes", maxPasses)
 }
 
 // client is one controller's way to the server. It prints what passes through.
@@ -106,7 +106,7 @@ func (c client) List(_ context.Context, kind object.Kind, namespace string, opti
 	return strconv.Itoa(c.server.Version), err
 }
 
-// Answer prints the read of a pod, which is a request that a planner should seldom need.
+// Answer prints each read of a pod, since a planner should seldom need one.
 func (c client) Answer(_ context.Context, namespace string, question plan.Question) (runtime.Object, error) {
 	if pod, isPod := question.(rules.WholePod); isPod {
 		c.print("get Pod " + pod.Name)

@@ -90,7 +90,7 @@ func fieldsOf(obj object.API) fields {
 	return all
 }
 
-// addRecord shows a rollout's record field by field, so that a change stands out. It leaves out what only tells the copies apart.
+// addRecord shows a rollout's record field by field, so that a change stands out. It leaves out the record's own bookkeeping.
 func (all fields) addRecord(record string) {
 	const name = "rollout-progress"
 	delete(all, field{"metadata.annotations", optin.Progress})
@@ -147,7 +147,7 @@ func (all fields) add(at field, value json.RawMessage) {
 	}
 }
 
-// addressesByPod returns nothing unless value is a list of endpoints or addresses, each of another pod.
+// addressesByPod returns nil unless value is a list of endpoints or addresses that each refer to a different pod.
 func addressesByPod(value json.RawMessage) map[string]string {
 	var items []map[string]json.RawMessage
 	if json.Unmarshal(value, &items) != nil {
@@ -169,7 +169,7 @@ func addressesByPod(value json.RawMessage) map[string]string {
 	return byPod
 }
 
-// itemsByKey takes the key out of each item, unless the item has nothing else.
+// itemsByKey indexes a list by the name or type of its items. It removes that key from each item that has other fields.
 func itemsByKey(value json.RawMessage) (byKey map[string]map[string]json.RawMessage, keyed bool) {
 	var items []map[string]json.RawMessage
 	if json.Unmarshal(value, &items) != nil {
