@@ -38,7 +38,7 @@ func (s sink) WithCallDepth(depth int) logr.LogSink {
 	return s
 }
 
-// ofPairs leaves a short value as it is, with its type. The stack of a panic is our own text, and is needed whole.
+// ofPairs shortens the long values of a log line, and leaves the others with their types. A panic's stack is kept whole.
 func ofPairs(pairs []any) []any {
 	pairs = slices.Clone(pairs)
 	for i := 1; i < len(pairs); i += 2 {

@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/tools/pager"
 )
 
-// Resource is one that the server offers, in its preferred version.
+// Resource is an API resource that the server offers, in its preferred version.
 type Resource struct {
 	schema.GroupVersionResource
 	Kind       string
@@ -28,7 +28,7 @@ func (r Resource) Supports(verbs ...string) bool {
 // Offer is the result of discovery.
 type Offer struct {
 	Resources []Resource
-	// Broken names, in order, the API groups that did not answer. Their resources may be missing.
+	// Broken has the sorted names of the API groups that did not answer. Their resources may be missing.
 	Broken []string
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// A request that is still wanted is retried well within this time.
+// denialLasts is how long a denial counts as a problem. A request that is still wanted is retried well within this time.
 const denialLasts = 90 * time.Second
 
 // access remembers what keeps a controller from reading or writing at all, as opposed to what admission refuses for one object.
@@ -58,8 +58,8 @@ func (a *access) problem() error {
 	return a.connectErr
 }
 
-// A quota or a policy answers 403 as well. Only the wording tells the authorizer apart.
+// deniedToIdentity reports a 401, or a 403 from the authorizer. A quota or a policy answers 403 as well, so only the wording tells.
 func deniedToIdentity(err error) bool {
-	return apierrors.IsUnauthorized(err) ||
-		apierrors.IsForbidden(err) && strings.Contains(err.Error(), `is forbidden: User "`) && strings.Contains(err.Error(), `" cannot `)
+	byAuthorizer := apierrors.IsForbidden(err) && strings.Contains(err.Error(), `is forbidden: User "`) && strings.Contains(err.Error(), `" cannot `)
+	return byAuthorizer || apierrors.IsUnauthorized(err)
 }

@@ -13,10 +13,10 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// engineClient is the API server as the engine sees it. It tells an access of every denial.
+// engineClient is the API server as the engine sees it. It reports every denial to access.
 type engineClient struct {
-	// own has the controller's identity. managers is used only to read the kind readsAsManager.
-	own, managers  *apiclient.Client
+	// own has the controller's identity. asManager has the manager's, and is used only to read the kind readsAsManager.
+	own, asManager *apiclient.Client
 	readsAsManager object.Kind
 	access         *access
 	count          func(plan.Write, error)
@@ -24,7 +24,7 @@ type engineClient struct {
 
 func (c engineClient) readerOf(kind object.Kind) *apiclient.Client {
 	if kind == c.readsAsManager {
-		return c.managers
+		return c.asManager
 	}
 	return c.own
 }

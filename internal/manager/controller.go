@@ -50,7 +50,7 @@ type Controller struct {
 
 // Problem is why something cannot work.
 type Problem struct {
-	// Summary names no object. Detail, if set, is in the server's words, which may.
+	// Summary names no object. Detail, if set, is the server's own message, which may name objects.
 	Summary, Detail string
 }
 
@@ -126,7 +126,6 @@ func (c *Controller) catchUp(ctx context.Context, since time.Time) error {
 	return ctx.Err()
 }
 
-// workWithoutPlanner is Work for a controller that has a Runner.
 func (c *Controller) workWithoutPlanner(ctx context.Context) {
 	logger := klog.FromContext(ctx)
 	defer c.access.reset(nil)
@@ -176,7 +175,7 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	}
 	count := func(write plan.Write, err error) { c.manager.meters.count(c.Name, write, err) }
 	runtime := &reconcile.Runtime{
-		Client: engineClient{own: client, managers: c.manager.client, readsAsManager: c.ReadsAsManager, access: &c.access, count: count},
+		Client: engineClient{own: client, asManager: c.manager.client, readsAsManager: c.ReadsAsManager, access: &c.access, count: count},
 		Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
 		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: c.manager.server.Minor,
 		Throttle: func(ctx context.Context, verb plan.Verb) error { return throttle.Wait(ctx, methodOf(verb)) },
@@ -193,7 +192,7 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	return runtime, nil
 }
 
-// screenFor checks plans for fields that we would drop, while the server is new enough to have any.
+// screenFor returns a screen that checks plans for fields that our API types would drop. It acts only while the server is newer than those types.
 func (c *Controller) screenFor(client *apiclient.Client, throttle *apiclient.Throttle) func(context.Context, reconcile.Owner, plan.Plan) (plan.Plan, error) {
 	screen := newer.NewScreen(func(ctx context.Context, kind object.Kind, namespace, name string) (json.RawMessage, error) {
 		if err := throttle.Wait(ctx, methodOf(plan.Read)); err != nil {

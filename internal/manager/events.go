@@ -6,8 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// eventBudget names the budget that an event is charged to. client-go drops an object's events of one type after the first 25.
-// What becomes of a rollout has budgets of its own, or the events of its pods would leave no room for it.
+// eventBudget returns the key under which client-go's spam filter counts an event. The filter drops an object's events of one type after
+// the first 25. Each reason of a rollout gets a key of its own, or the events about its pods would crowd it out.
 func eventBudget(event *corev1.Event) string {
 	about := event.InvolvedObject
 	key := []string{about.Kind, about.Namespace, about.Name, string(about.UID), event.Type}

@@ -77,7 +77,7 @@ func New(options Options) (*Manager, error) {
 		m.panics.WithLabelValues(kind.Resource()).Inc()
 		klog.ErrorS(excerpt.OfError(err), "An event handler panicked; the others are not affected", "resource", kind.Resource(), "stack", err.Stack)
 	})
-	shared := &seats.Seats{}
+	sharedSeats := &seats.Seats{}
 	for _, definition := range options.Controllers {
 		workers, set := options.Workers[definition.Name]
 		if !set {
@@ -88,7 +88,7 @@ func New(options Options) (*Manager, error) {
 		}
 		controller := &Controller{Definition: definition, manager: m, caches: m.caches.ForController(), workers: workers}
 		if definition.New != nil {
-			controller.loops = definition.New(reconcile.Env{Caches: controller.caches, Register: options.Register, Seats: shared})
+			controller.loops = definition.New(reconcile.Env{Caches: controller.caches, Register: options.Register, Seats: sharedSeats})
 		}
 		if definition.NewRunner != nil {
 			controller.runner = definition.NewRunner(controller.caches)
@@ -96,7 +96,7 @@ func New(options Options) (*Manager, error) {
 		controller.optional = controller.caches.Optional().Needed()
 		m.controllers = append(m.controllers, controller)
 	}
-	// Only now is it known which parts of pods the stores keep.
+	// The client is made after the controllers, since their stores decide which fields of pods it decodes.
 	var err error
 	if m.client, err = apiclient.New(options.Config, m.caches.PodSelections()...); err != nil {
 		return nil, err
@@ -188,7 +188,7 @@ func (m *Manager) problemOf(stores []*informer.Sink) *Problem {
 	return nil
 }
 
-// essentialFeeds leaves out those that only hasten retries, so that we work without the right to list them.
+// essentialFeeds leaves out the watches that only hasten retries of refused creates, so that we can run without the right to list those kinds.
 func (m *Manager) essentialFeeds() (feeds []*feed.Feed) {
 	for _, kind := range slices.Sorted(maps.Keys(m.feeds)) {
 		if !slices.Contains(object.AdmissionKinds(), kind) || m.needs(kind) {

@@ -42,7 +42,7 @@ func newServerVersion(client *apiclient.Client, register func(...metrics.Registe
 // Minor is the N of the version 1.N.
 func (v *serverVersion) Minor() int { return int(v.minor.Load()) }
 
-// readAgain is for each new watch, as it may have reached another server than the last.
+// readAgain asks follow to read the version again. Each new watch calls it, as the watch may have reached another server than the last.
 func (v *serverVersion) readAgain() {
 	select {
 	case v.outdated <- struct{}{}:

@@ -40,7 +40,9 @@ type entry[T Object] struct {
 func (l *Ledger[T]) Saw(reply T) {
 	next := entry[T]{reply: reply, uid: reply.GetUID(), version: reply.GetResourceVersion()}
 	// Replies to concurrent writes arrive in any order.
-	if known, found := l.entries[reply.GetName()]; found && (versions.Older(next.version, known.version) || known.gone && known.uid == next.uid) {
+	known, found := l.entries[reply.GetName()]
+	alreadyGone := known.gone && known.uid == next.uid
+	if alreadyGone || (found && versions.Older(next.version, known.version)) {
 		return
 	}
 	l.put(reply.GetName(), next)
@@ -50,13 +52,11 @@ func (l *Ledger[T]) Saw(reply T) {
 // since some deletions reply with none, and others with an old one.
 func (l *Ledger[T]) Gone(name string, uid types.UID, lastVersion string) {
 	next := entry[T]{uid: uid, version: lastVersion, gone: true}
-	if known, found := l.entries[name]; found {
-		if known.uid != uid && versions.Older(next.version, known.version) {
-			return // A successor has the name already.
+	if known, found := l.entries[name]; found && versions.Older(lastVersion, known.version) {
+		if known.uid != uid {
+			return // A later object has the name already.
 		}
-		if versions.Older(next.version, known.version) {
-			next.version = known.version
-		}
+		next.version = known.version
 	}
 	l.put(name, next)
 }
@@ -113,9 +113,11 @@ func (l *Ledger[T]) Len() int { return len(l.entries) }
 // a restore from a backup, they will never settle: start a new Ledger, and read these objects again.
 func (l *Ledger[T]) Names() []string { return slices.Sorted(maps.Keys(l.entries)) }
 
+// outdates reports whether an entry hides a cached object. A deletion does not hide a later object of the same name.
 func (l *Ledger[T]) outdates(cached T) bool {
 	e, found := l.entries[cached.GetName()]
-	return found && (!e.gone || e.uid == cached.GetUID() || !versions.Older(e.version, cached.GetResourceVersion()))
+	isLaterObject := e.gone && e.uid != cached.GetUID() && versions.Older(e.version, cached.GetResourceVersion())
+	return found && !isLaterObject
 }
 
 func (l *Ledger[T]) put(name string, e entry[T]) {

@@ -7,12 +7,12 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// lane lets in laneWidth questions of each namespace at once, in the order in which they come.
+// lane limits the open questions, to laneWidth in each namespace and to a total. Questions enter in their order of arrival.
 type lane struct {
 	all *semaphore.Weighted
 
 	mu sync.Mutex
-	// namespaces has only those with a question that is in the lane, or waits for it.
+	// namespaces has an entry only while a question of that namespace is in the lane, or waits to enter.
 	namespaces map[string]*namespaceLane
 }
 
@@ -21,9 +21,8 @@ type namespaceLane struct {
 	users int
 }
 
-// newLane returns a lane with room for that many questions of all namespaces together.
-func newLane(room int64) *lane {
-	return &lane{all: semaphore.NewWeighted(room), namespaces: map[string]*namespaceLane{}}
+func newLane(total int64) *lane {
+	return &lane{all: semaphore.NewWeighted(total), namespaces: map[string]*namespaceLane{}}
 }
 
 // enter waits for room, and reports false if ctx ends first.
@@ -31,7 +30,6 @@ func (l *lane) enter(ctx context.Context, namespace string) bool {
 	return l.enterBy(func(room *semaphore.Weighted) bool { return room.Acquire(ctx, 1) == nil }, namespace)
 }
 
-// tryEnter enters if there is room now.
 func (l *lane) tryEnter(namespace string) bool {
 	return l.enterBy(func(room *semaphore.Weighted) bool { return room.TryAcquire(1) }, namespace)
 }

@@ -13,29 +13,30 @@ import (
 
 const (
 	questionTimeout = 30 * time.Second
-	// A question that the server turns away with a 429 is put again for this long, which is less than an autoscaler's default period.
+	// A question that the server turns away with a 429 is retried for this long, which is less than an autoscaler's default period.
 	retriedFor = 10 * time.Second
 	// A question that has no answer after slowAfter moves to the slow lane.
 	slowAfter = time.Second
-	// laneWidth is how many questions of one namespace are in each lane at once. All of a controller's
-	// questions share one rate limit, at which those of other namespaces would otherwise wait behind thousands.
+	// laneWidth is how many questions of one namespace are in each lane at once. A controller's questions
+	// share one rate limit, so without it thousands from one namespace would delay those of all others.
 	laneWidth = 16
 	// mostSlowQuestions is for all namespaces together. Each open request takes one of the seats that the
 	// API server's priority and fairness shares among all controllers, of which there are about a hundred.
 	mostSlowQuestions = 3 * laneWidth
 )
 
-// Lanes decide when the questions are put. Each starts in the quick lane, which one that hangs soon leaves.
+// Lanes limit how many questions are open. A question starts in the quick lane and moves to the slow one
+// after slowAfter, so that questions which hang do not block the rest.
 type Lanes struct {
 	quick, slow *lane
 }
 
-// NewLanes returns those for one kind of owner.
+// NewLanes returns the lanes for one kind of owner.
 func NewLanes() *Lanes {
 	return &Lanes{quick: newLane(math.MaxInt64), slow: newLane(mostSlowQuestions)}
 }
 
-// ask is askOnce, again after a 429. That says only that the server is busy, and must fail no autoscaler and no budget.
+// ask repeats askOnce after a 429. A server that is merely busy must not fail an autoscaler or a disruption budget.
 func (l *Lanes) ask(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
 	for waited := time.Duration(0); ; {
 		answer := l.askOnce(ctx, namespace, throttle, read)
@@ -52,7 +53,7 @@ func (l *Lanes) ask(ctx context.Context, namespace string, throttle func(context
 	}
 }
 
-// askOnce returns what read does, or an error if that takes too long. It waits for throttle before each try.
+// askOnce returns read's answer, or an error after questionTimeout. It waits for throttle before each call of read.
 func (l *Lanes) askOnce(ctx context.Context, namespace string, throttle func(context.Context) error, read func(context.Context) plan.Answer) plan.Answer {
 	if !l.quick.enter(ctx, namespace) {
 		return plan.Answer{Err: ctx.Err()}

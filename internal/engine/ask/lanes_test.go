@@ -16,7 +16,7 @@ import (
 
 func unthrottled(context.Context) error { return nil }
 
-// adapter answers after a delay, and counts its open requests.
+// adapter is a metrics adapter that answers after a delay, and counts its open requests.
 type adapter struct {
 	delay time.Duration
 	open  atomic.Int32
@@ -36,14 +36,16 @@ func (a *adapter) read(ctx context.Context) plan.Answer {
 	}
 }
 
-// askMany returns how many of the questions got each outcome, once all have one.
-func askMany(t *testing.T, a *Lanes, namespaces, each int, of *adapter) (wait func() map[string]int) {
+type load struct{ namespaces, questionsEach int }
+
+// askMany starts the questions. wait returns how many got each outcome, once all have one.
+func askMany(t *testing.T, lanes *Lanes, l load, of *adapter) (wait func() map[string]int) {
 	var asking sync.WaitGroup
 	var mu sync.Mutex
 	outcomes := map[string]int{}
-	for i := range namespaces * each {
+	for i := range l.namespaces * l.questionsEach {
 		asking.Go(func() {
-			answer := a.ask(t.Context(), fmt.Sprint("namespace-", i%namespaces), unthrottled, of.read)
+			answer := lanes.ask(t.Context(), fmt.Sprint("namespace-", i%l.namespaces), unthrottled, of.read)
 			mu.Lock()
 			defer mu.Unlock()
 			outcomes[fmt.Sprint(answer.Err)]++
@@ -52,27 +54,27 @@ func askMany(t *testing.T, a *Lanes, namespaces, each int, of *adapter) (wait fu
 	synctest.Wait()
 	return func() map[string]int {
 		asking.Wait()
-		if left := len(a.quick.namespaces) + len(a.slow.namespaces); left > 0 {
+		if left := len(lanes.quick.namespaces) + len(lanes.slow.namespaces); left > 0 {
 			t.Errorf("%d namespaces are left in the lanes", left)
 		}
-		if !a.slow.all.TryAcquire(mostSlowQuestions) {
+		if !lanes.slow.all.TryAcquire(mostSlowQuestions) {
 			t.Fatal("room in the slow lane was not given back")
 		}
-		a.slow.all.Release(mostSlowQuestions)
+		lanes.slow.all.Release(mostSlowQuestions)
 		return outcomes
 	}
 }
 
 func TestQuestionsThatHangDelayOthersOnlyBriefly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		a, hanging, healthy := NewLanes(), &adapter{delay: time.Hour}, &adapter{}
-		wait := askMany(t, a, 1, 100, hanging)
+		lanes, hanging, healthy := NewLanes(), &adapter{delay: time.Hour}, &adapter{}
+		wait := askMany(t, lanes, load{namespaces: 1, questionsEach: 100}, hanging)
 		for _, c := range []struct {
 			namespace string
 			want      time.Duration
 		}{{"other", 0}, {"namespace-0", 100 / laneWidth * slowAfter}, {"namespace-0", 0}} {
 			began := time.Now()
-			if answer := a.ask(t.Context(), c.namespace, unthrottled, healthy.read); answer.Err != nil || time.Since(began) != c.want {
+			if answer := lanes.ask(t.Context(), c.namespace, unthrottled, healthy.read); answer.Err != nil || time.Since(began) != c.want {
 				t.Errorf("a question in %s gave %v after %s, want an answer after %s", c.namespace, answer.Err, time.Since(began), c.want)
 			}
 		}
@@ -84,8 +86,8 @@ func TestQuestionsThatHangDelayOthersOnlyBriefly(t *testing.T) {
 
 func TestQuestionsThatHangHoldFewRequestsOpen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		a, hanging := NewLanes(), &adapter{delay: time.Hour}
-		wait := askMany(t, a, 20, 20, hanging)
+		lanes, hanging := NewLanes(), &adapter{delay: time.Hour}
+		wait := askMany(t, lanes, load{namespaces: 20, questionsEach: 20}, hanging)
 		time.Sleep(10 * time.Second)
 		if open := hanging.open.Load(); open != mostSlowQuestions {
 			t.Errorf("%d requests are open, want %d", open, mostSlowQuestions)
@@ -96,7 +98,7 @@ func TestQuestionsThatHangHoldFewRequestsOpen(t *testing.T) {
 
 func TestSlowQuestionsAreAnsweredInTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		if outcomes := askMany(t, NewLanes(), 1, 100, &adapter{delay: 3 * time.Second})(); outcomes["<nil>"] != 100 {
+		if outcomes := askMany(t, NewLanes(), load{namespaces: 1, questionsEach: 100}, &adapter{delay: 3 * time.Second})(); outcomes["<nil>"] != 100 {
 			t.Errorf("outcomes: %v", outcomes)
 		}
 	})

@@ -17,7 +17,7 @@ import (
 // Answerer answers one controller's questions about a namespace. It must return soon after ctx ends.
 type Answerer func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error)
 
-// Means are what a controller asks with. One that has no questions needs none.
+// Means are the functions that a controller supplies to get its questions answered. It may leave them unset if it asks none.
 type Means struct {
 	Answer Answerer
 	// Go calls do in the background.
@@ -26,7 +26,7 @@ type Means struct {
 	Throttle func(ctx context.Context) error
 }
 
-// Questions are those that an owner's last plan listed. Only its pass may call the methods.
+// Questions tracks the questions of an owner's last plan. Only that owner's pass may call the methods.
 type Questions struct {
 	lanes     *Lanes
 	namespace string
@@ -45,7 +45,7 @@ func (l *Lanes) For(namespace string, wake func()) *Questions {
 	return &Questions{lanes: l, namespace: namespace, wake: wake}
 }
 
-// Answers returns those that have come.
+// Answers returns the answers that have arrived.
 func (q *Questions) Answers() map[plan.Question]plan.Answer {
 	if len(q.asked) == 0 {
 		return nil

@@ -14,7 +14,7 @@ type Event struct {
 	// About is set for an event about another object in the owner's namespace.
 	About    Ref
 	AboutUID types.UID
-	// LogAs, if set, is the message of a line that a notice gets in the log too.
+	// LogAs, if set on a notice, makes the engine log the notice too, with this as the message.
 	LogAs string
 }
 
@@ -26,7 +26,7 @@ const (
 	Advisory Severity = iota
 	// Blocking keeps the owner from some of its work.
 	Blocking
-	// Final has ended that work, and so accounts for the owner's other troubles.
+	// Final means that the owner's work has ended, which explains its other warnings.
 	Final
 )
 

@@ -60,8 +60,8 @@ func (f Feedback) Failed(verb Verb, kind object.Kind) *Failure {
 // mostFailuresSkipped keeps a plan small even if every one of two billion writes is refused.
 const mostFailuresSkipped = 16 * MaxListed
 
-// MaxCreates is how many creates a planner should list if each has a target of its own, such as a node.
-// Those that have failed do not count, or enough refused targets would keep all later ones out of every plan.
+// MaxCreates is how many creates a planner should list if each has its own name or slot, such as a node.
+// Failed creates raise the limit, or enough refused ones would keep all later ones out of every plan.
 func (f Feedback) MaxCreates() int {
 	failed := 0
 	for _, failure := range f.Failures {
@@ -69,7 +69,7 @@ func (f Feedback) MaxCreates() int {
 			failed++
 		}
 	}
-	// A target that is new to the plan is tried at once. Adding them one by one would make each failure set off the next.
+	// The limit grows in steps of MaxListed. A create that is new to the plan is tried at once, so steps of one would make each failure set off the next.
 	return MaxListed + min(failed-failed%MaxListed, mostFailuresSkipped)
 }
 

@@ -41,7 +41,7 @@ type Plan struct {
 type Wait struct {
 	// What completes the sentence "waiting for ...".
 	What string
-	// Pods and Nodes name the first few that are waited for.
+	// Pods and Nodes name the first few objects that the owner is waiting for.
 	Pods, Nodes []string
 	// Until is set if the wait ends by itself.
 	Until time.Time
@@ -83,7 +83,7 @@ func (p *Plan) Await(wait Wait) {
 
 // Earliest returns the earlier of two times, where zero means never.
 func Earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b
 	}
 	return a

@@ -55,7 +55,7 @@ type Write struct {
 	// Slot is what an object with a generated name is for: a node, an index, or "" for any replica.
 	// If the create's outcome is unknown, the next one for that slot uses the same name.
 	Slot string
-	// HashedName is true for a create whose planner hashes another name if this one is taken. So a retry may have a new name.
+	// HashedName is true for a create whose name is a hash. If the name is taken, the planner picks another, so a retry may have a new name.
 	HashedName bool
 
 	// IfOwnerAlive makes the engine read the owner from the server first, and send the write only if it exists and is not
@@ -66,13 +66,13 @@ type Write struct {
 	// Verify, if set, checks the reply to a create, or to a patch that UndoesAlteration. Admission may have altered the object so that the planner
 	// would not count it, and would create another without end. An error is reported, and starts a back-off.
 	Verify func(stored object.API) error
-	// UndoesAlteration is true for a patch that gives a new object back what admission took from it.
-	// Once that has worked, further creates need not wait.
+	// UndoesAlteration is true for a patch that restores what admission changed in a new object.
+	// Its success ends the back-off of the owner's altered creates.
 	UndoesAlteration bool
 
 	// Reason is why the planner wants the write. Every delete has one.
 	Reason Reason
-	// Node, for the delete of a pod that is bound, and Resize are only for the log.
+	// Node and Resize are only for the log. Node is set for the delete of a pod that is bound.
 	Node   string
 	Resize *Resize
 	// Success is sent once the write is stored, with a generated name appended to each message.
@@ -119,17 +119,17 @@ func UpdateObject(changed object.API) Write {
 	return write
 }
 
-// PatchObject plans to change target, and no successor of the same name.
-func PatchObject(target object.Object, changes Changes) Write {
-	write := writeOf(Patch, target)
+// PatchObject plans to change obj, but never a later object of the same name.
+func PatchObject(obj object.Object, changes Changes) Write {
+	write := writeOf(Patch, obj)
 	write.Changes = &changes
 	return write
 }
 
-// DeleteObject plans to delete target, and no successor of the same name.
-func DeleteObject(target object.Object) Write {
-	write := writeOf(Delete, target)
-	if pod, isPod := target.(interface{ NodeName() string }); isPod {
+// DeleteObject plans to delete obj, but never a later object of the same name.
+func DeleteObject(obj object.Object) Write {
+	write := writeOf(Delete, obj)
+	if pod, isPod := obj.(interface{ NodeName() string }); isPod {
 		write.Node = pod.NodeName()
 	}
 	return write
@@ -140,10 +140,10 @@ func ReadObject(kind object.Kind, name string) Write {
 	return Write{Verb: Read, Kind: kind, Name: name}
 }
 
-func writeOf(verb Verb, target object.Object) Write {
+func writeOf(verb Verb, obj object.Object) Write {
 	return Write{
-		Verb: verb, Kind: object.KindOf(target),
-		Name: target.GetName(), UID: target.GetUID(), Version: target.GetResourceVersion(),
+		Verb: verb, Kind: object.KindOf(obj),
+		Name: obj.GetName(), UID: obj.GetUID(), Version: obj.GetResourceVersion(),
 		IfUnchanged: verb == Update || verb == UpdateStatus,
 	}
 }
@@ -166,7 +166,7 @@ func (w Write) Resizing(kind string, from, to int64) Write {
 	return w
 }
 
-// DeleteOptions returns what goes with a Delete. The UID in it spares a successor of the same name.
+// DeleteOptions returns the options of a Delete. Their UID precondition spares a later object of the same name.
 func (w Write) DeleteOptions() *metav1.DeleteOptions {
 	options := metav1.NewPreconditionDeleteOptions(string(w.UID))
 	options.GracePeriodSeconds = w.GracePeriodSeconds
@@ -203,7 +203,7 @@ func (w Write) WarnAboutTarget() Write {
 	return w
 }
 
-// FailureReason is that of the warning that is sent if the write fails.
+// FailureReason returns the reason of the warning that is sent if the write fails.
 func (w Write) FailureReason() string {
 	return cmp.Or(w.failure.Reason, map[Verb]string{Create: "FailedCreate", Delete: "FailedDelete"}[w.Verb], "FailedUpdate")
 }

@@ -77,16 +77,16 @@ func TestOtherFailureDoesNotRestartTheBackOffOfAlteredCreates(t *testing.T) {
 	}
 }
 
-func TestFailureOfAnotherTargetDoesNotShortenTheWaitOfAnAlteredCreate(t *testing.T) {
+func TestFailureOfAnotherCreateDoesNotShortenTheWaitOfAnAlteredOne(t *testing.T) {
 	r := newRig(t, 10)
 	r.verify = findsItAltered
 	for range 8 {
 		r.run(5 * time.Minute)
 	}
 
-	r.also, r.writeErr = []plan.Write{alteredCreate("other")}, apierrors.NewTooManyRequests("", 0)
+	r.extraWrites, r.writeErr = []plan.Write{alteredCreate("other")}, apierrors.NewTooManyRequests("", 0)
 	r.expect(0, "create other")
-	r.also, r.writeErr = nil, nil
+	r.extraWrites, r.writeErr = nil, nil
 	r.expectCreateAfter(128 * time.Second)
 }
 
@@ -95,7 +95,7 @@ func TestAlteredCreateBacksOffUnderEachNewHashedName(t *testing.T) {
 	want := func(name string) {
 		create := alteredCreate(name)
 		create.HashedName = true
-		r.also = []plan.Write{create}
+		r.extraWrites = []plan.Write{create}
 	}
 	want("first")
 	r.expect(0, "create first")
@@ -105,9 +105,9 @@ func TestAlteredCreateBacksOffUnderEachNewHashedName(t *testing.T) {
 	}
 }
 
-func TestAlteredCreateDoesNotDelayANewTarget(t *testing.T) {
+func TestAlteredCreateDoesNotDelayACreateOfAnotherName(t *testing.T) {
 	r := alterThrice(t)
-	r.also = []plan.Write{alteredCreate("other")}
+	r.extraWrites = []plan.Write{alteredCreate("other")}
 	r.expect(0, "create other")
 }
 

@@ -76,7 +76,7 @@ type scaleServer struct {
 }
 
 func (s scaleServer) Send(_ context.Context, _ string, write plan.Write) (object.API, error) {
-	s.requests, s.also = append(s.requests, write.String()), nil
+	s.requests, s.extraWrites = append(s.requests, write.String()), nil
 	return &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{Name: write.Name, ResourceVersion: "9"}}, s.err
 }
 
@@ -84,13 +84,13 @@ func TestWriteToAKindThatIsNotCached(t *testing.T) {
 	for _, kind := range []object.Kind{object.ReplicaSet, "Widget"} {
 		r := newRig(t, 0)
 		write := plan.Write{Verb: plan.Update, Kind: kind, Name: "a", Subresource: "scale", Body: &autoscalingv1.Scale{}}
-		r.also, r.runtime.Client = []plan.Write{write}, scaleServer{rig: r}
+		r.extraWrites, r.runtime.Client = []plan.Write{write}, scaleServer{rig: r}
 		r.expect(0, "update scale of "+string(kind)+" a")
 		equal(t, "replies", len(r.feedback.Replies), 1)
 	}
 
 	r := newRig(t, 0)
-	r.also = []plan.Write{{Verb: plan.Update, Kind: "Widget", Name: "a", Body: &autoscalingv1.Scale{}}}
+	r.extraWrites = []plan.Write{{Verb: plan.Update, Kind: "Widget", Name: "a", Body: &autoscalingv1.Scale{}}}
 	r.runtime.Client = scaleServer{rig: r, err: io.ErrUnexpectedEOF}
 	r.expect(0, "update Widget a")
 	equal(t, "writes may land", r.loop.WritesMayLand(), true)
@@ -98,13 +98,13 @@ func TestWriteToAKindThatIsNotCached(t *testing.T) {
 
 func TestGeneratedNameOfAnyKindIsReserved(t *testing.T) {
 	r := newRig(t, 1)
-	r.also = []plan.Write{plan.CreateObject(&appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{GenerateName: "set-"}})}
+	r.extraWrites = []plan.Write{plan.CreateObject(&appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{GenerateName: "set-"}})}
 	r.wanted, r.writeErr = 0, io.ErrUnexpectedEOF
 	r.expect(0, "create set-1", "find set-1")
 	equal(t, "may land", r.feedback.MayLand, []plan.Ref{{Kind: object.ReplicaSet, Name: "set-1"}})
 
 	// A pod has the same slot, and must not take that name.
-	r.wanted, r.writeErr, r.also = 1, nil, nil
+	r.wanted, r.writeErr, r.extraWrites = 1, nil, nil
 	r.expect(0, "create web-2")
 	r.expect(2*reconcile.WriteTimeout, "find set-1")
 	equal(t, "may land", r.feedback.MayLand, nil)

@@ -11,10 +11,10 @@ import (
 const (
 	// passBudget is how long a pass goes on starting batches. Then its owner goes to the back of the queue.
 	passBudget = 100 * time.Millisecond
-	// A pass with only fewWrites left gets finishBudget. To stop short of the end would cost another pass, and a status for the half-done work.
+	// A pass with at most fewWrites left gets finishBudget instead. Stopping just short of the end would cost another pass and another status write.
 	fewWrites    = 16
 	finishBudget = 500 * time.Millisecond
-	// smallBatch is how many of its creates, and of its other writes, a batch sends however long our rate limit makes them wait.
+	// However long the rate limit makes a batch wait, it sends up to smallBatch creates and as many other writes.
 	smallBatch   = 4
 	largestBatch = 32
 )
@@ -41,7 +41,7 @@ func (u *unsent) budget() time.Duration {
 	return passBudget
 }
 
-// apply sends writes in batches, until the budget is spent or it is stopAt, which may be zero. It reports whether there is something new to plan from.
+// apply sends writes in batches until the budget is spent, or until stopAt if that is set. acted is true if there is something new to plan from.
 func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.Write, stopAt time.Time) (results []Result, acted bool) {
 	var left unsent
 	for _, write := range o.checkPreconditions(ctx, runtime, writes) {
@@ -54,12 +54,13 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 	began, cutShort := runtime.Clock.Now(), false
 	var b batch
 	hasTime := func() bool { return runtime.Clock.Now().Before(plan.Earliest(began.Add(left.budget()), stopAt)) }
-	for left.len() > 0 && !cutShort && ctx.Err() == nil && !o.view.Outdated() && hasTime() {
+	maySend := func() bool { return ctx.Err() == nil && !o.view.Outdated() && hasTime() }
+	for left.len() > 0 && !cutShort && maySend() {
 		o.createsPerBatch, o.othersPerBatch = max(o.createsPerBatch, 1), max(o.othersPerBatch, smallBatch)
 		b = o.sendBatch(ctx, runtime, slices.Concat(take(&left.others, o.othersPerBatch), take(&left.creates, o.createsPerBatch)))
 		results = append(results, b.results...)
 		left.add(b.seatless...)
-		// With no results we are stopping, there is no seat, or reserved names must be read first.
+		// A batch has no results if the controller is stopping, no seat is free, or reserved names must be read first.
 		cutShort = len(b.results) == 0 || b.throttled
 		o.sizeNextBatch(b)
 		if slices.ContainsFunc(b.results, stopsCreates) {
@@ -70,7 +71,9 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 	}
 	// The next batch starts at one create again only when the owner has no more work. A plan of MaxListed probably has more
 	// to follow, and a create that failed is planned again.
-	if !cutShort && left.len() == 0 && len(writes) < plan.MaxListed && !slices.ContainsFunc(results, failedCreate) {
+	sentAll := !cutShort && left.len() == 0
+	moreToFollow := len(writes) >= plan.MaxListed || slices.ContainsFunc(results, failedCreate)
+	if sentAll && !moreToFollow {
 		o.createsPerBatch, o.othersPerBatch = 0, 0
 	}
 	o.seats.EndPass(b.seatless)
@@ -78,7 +81,7 @@ func (o *ownerState) apply(ctx context.Context, runtime *Runtime, writes []plan.
 	return results, len(writes) > 0 && !onlyWaits
 }
 
-// sizeNextBatch goes by what became of a batch. How long the server took does not count, because behind a slow webhook only
+// sizeNextBatch sizes the next batch by the results of b. How long the server took does not count, because behind a slow webhook only
 // large batches make progress.
 func (o *ownerState) sizeNextBatch(b batch) {
 	if len(b.results) == 0 {

@@ -117,7 +117,7 @@ func TestEveryRefusedWriteIsReported(t *testing.T) {
 			// A webhook may choose any code, also one that would otherwise mean a stale cache or a busy server.
 			for _, code := range []int32{400, 403, 404, 409, 422, 429} {
 				r := newRig(t, 0)
-				r.also = []plan.Write{write}
+				r.extraWrites = []plan.Write{write}
 				r.writeErr = &apierrors.StatusError{ErrStatus: metav1.Status{Code: code, Message: `admission webhook "a" denied the request: no`}}
 				r.run(0)
 				equal(t, fmt.Sprint("events of ", write, " with ", code), len(r.events.Events), 1)
@@ -141,9 +141,9 @@ func TestOwnerWithManyRefusedSlotsDoesNotTakeEveryTurn(t *testing.T) {
 	informer.Whole[*appsv1.ReplicaSet](&r.caches).Put(small)
 	triesOfSmall := 0
 	for range 10 {
-		r.owner, r.also = large, creates("large-", 100)
+		r.owner, r.extraWrites = large, creates("large-", 100)
 		r.run(100 * time.Millisecond)
-		r.owner, r.also = small, creates("small-", 1)
+		r.owner, r.extraWrites = small, creates("small-", 1)
 		r.run(0)
 		triesOfSmall += len(r.requests)
 	}
@@ -177,7 +177,7 @@ func TestBatchIsCutShortOnceTheRateLimitHasUsedUpThePass(t *testing.T) {
 func TestCreatesGetTheirShareOfAThrottledBatch(t *testing.T) {
 	r := newRig(t, 1)
 	for i := range 20 {
-		r.also = append(r.also, plan.DeleteObject(r.store(fmt.Sprint("other-", i))))
+		r.extraWrites = append(r.extraWrites, plan.DeleteObject(r.store(fmt.Sprint("other-", i))))
 	}
 	r.runtime.Throttle = func(context.Context, plan.Verb) error {
 		r.clock.SetTime(r.clock.Now().Add(time.Second))
@@ -214,7 +214,7 @@ func TestRefusedDeletesDelayNoRetryOfAnotherWrite(t *testing.T) {
 	r.relist()
 	r.writeErr = apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New(`admission webhook "a" denied the request`))
 	r.run(0)
-	r.also = []plan.Write{plan.PatchObject(r.owner, plan.Changes{})}
+	r.extraWrites = []plan.Write{plan.PatchObject(r.owner, plan.Changes{})}
 	r.expect(0, "patch web")
 
 	r.run(250 * time.Millisecond)

@@ -19,7 +19,7 @@ type batch struct {
 	results []Result
 	// throttled is true if some were left out, because the rate limit had used up the pass's budget.
 	throttled bool
-	// seatless are those that were left out for want of a seat.
+	// seatless are the writes that were left out because no seat was free.
 	seatless []plan.Write
 }
 
@@ -29,12 +29,12 @@ func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, writes []p
 	var waited time.Duration
 	var creates, others int
 	for _, write := range writes {
-		// Each sort has its own share, or many deletes would keep every create waiting.
-		ofItsSort := &others
+		// Creates and other writes are counted apart, or many deletes would keep every create waiting.
+		count := &others
 		if write.Verb == plan.Create {
-			ofItsSort = &creates
+			count = &creates
 		}
-		if waited >= passBudget && *ofItsSort >= smallBatch {
+		if waited >= passBudget && *count >= smallBatch {
 			b.throttled = true
 			continue
 		}
@@ -56,7 +56,7 @@ func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, writes []p
 			return batch{}
 		}
 		waited += runtime.Clock.Since(asked)
-		*ofItsSort++
+		*count++
 		result.Write.Body = bodyToSend(result.Write)
 		b.results = append(b.results, result)
 	}
@@ -66,7 +66,7 @@ func (o *ownerState) sendBatch(ctx context.Context, runtime *Runtime, writes []p
 		o.seats.NoteSpeed(result.Write, result.took)
 	}
 	markIsolated(b.results)
-	o.record(ctx, runtime, b.results)
+	o.recordBatch(ctx, runtime, b.results)
 	return b
 }
 
@@ -104,12 +104,13 @@ func (r *Result) send(ctx context.Context, runtime *Runtime, view *informer.View
 func (o *ownerState) nameFor(runtime *Runtime, write plan.Write, others []Result) (name string, usable bool) {
 	for _, reserved := range o.unknown.reservations {
 		inBatch := func(result Result) bool { return result.Write.Name == reserved.Name }
-		if !reserved.planned.Generated() || reserved.Kind != write.Kind || reserved.planned.Slot != write.Slot || slices.ContainsFunc(others, inBatch) {
+		sameSlot := reserved.planned.Generated() && reserved.Kind == write.Kind && reserved.planned.Slot == write.Slot
+		if !sameSlot || slices.ContainsFunc(others, inBatch) {
 			continue
 		}
 		// Sending the create without that read would be safe, but a create that fails with AlreadyExists is still charged to
 		// the quota.
-		if runtime.Clock.Since(reserved.absent) >= absenceTrustedFor {
+		if runtime.Clock.Since(reserved.absentAt) >= absenceTrustedFor {
 			o.unknown.readNext(write.Kind, reserved.Name)
 			return "", false
 		}
@@ -126,7 +127,7 @@ func bodyToSend(write plan.Write) object.API {
 	}
 	body := write.Body.DeepCopyObject().(object.API)
 	body.SetName(write.Name)
-	// The cache trims these. Sending none makes the server keep its own.
+	// The cache trims managedFields. Sending none makes the server keep its own.
 	body.SetManagedFields(nil)
 	return body
 }

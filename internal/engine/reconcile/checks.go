@@ -32,7 +32,7 @@ func (o *ownerState) checkPreconditions(ctx context.Context, runtime *Runtime, w
 			err = o.checkNone(ctx, runtime, write.IfNone)
 		}
 		if err != nil {
-			o.retries.Record(runtime.Clock.Now(), retry.Outcome{Write: write, Err: err, Unsent: true})
+			o.retries.Record(runtime.Clock.Now(), retry.Outcome{Write: write, Err: err, FromRead: true})
 			o.reportFailure(ctx, runtime, write, err, !errors.Is(err, errCheckFailed) && ctx.Err() == nil)
 			continue
 		}
@@ -47,7 +47,8 @@ func (o *ownerState) checkAlive(ctx context.Context, runtime *Runtime) error {
 	if fresh.err != nil {
 		return fresh.err
 	}
-	if current := fresh.current; current == nil || current.GetUID() != o.key.UID || current.GetDeletionTimestamp() != nil {
+	current := fresh.current
+	if alive := current != nil && current.GetUID() == o.key.UID && current.GetDeletionTimestamp() == nil; !alive {
 		o.recordRead(fresh)
 		return errCheckFailed
 	}
@@ -57,7 +58,8 @@ func (o *ownerState) checkAlive(ctx context.Context, runtime *Runtime) error {
 func (o *ownerState) checkNone(ctx context.Context, runtime *Runtime, search *plan.Search) error {
 	if search.Name != "" {
 		named := read{ref: plan.Ref{Kind: search.Kind, Name: search.Name}}
-		if named.send(ctx, runtime, o.view.Namespace()); named.err == nil && named.current != nil && search.Matches(named.current) {
+		named.send(ctx, runtime, o.view.Namespace())
+		if exists := named.err == nil && named.current != nil; exists && search.Matches(named.current) {
 			return errCheckFailed
 		}
 		return named.err

@@ -30,7 +30,7 @@ type Env struct {
 	Seats *seats.Seats
 }
 
-// Runtime is what a pass acts through. A standby has none.
+// Runtime is everything through which a pass reaches the outside world. A standby manager has none.
 type Runtime struct {
 	Client Client
 	Events EventRecorder
@@ -44,7 +44,7 @@ type Runtime struct {
 	Throttle func(ctx context.Context, verb plan.Verb) error
 	// ServerMinor returns the N of the API server's version 1.N.
 	ServerMinor func() int
-	// Screen, if set, returns what may be done of a plan. After an error, the owner is planned again later.
+	// Screen, if set, returns the part of a plan that may be carried out. After an error, the owner is planned again later.
 	Screen func(ctx context.Context, owner Owner, p plan.Plan) (plan.Plan, error)
 }
 
@@ -52,18 +52,10 @@ type Runtime struct {
 type Owner struct {
 	Kind object.Kind
 	Key  object.Key
-	// Generation is 0 if its record has none.
+	// Generation is 0 if the store does not keep it for this kind.
 	Generation int64
 }
 
-func (r *Runtime) screen(ctx context.Context, owner Owner, p plan.Plan) (plan.Plan, error) {
-	if r.Screen == nil {
-		return p, nil
-	}
-	return r.Screen(ctx, owner, p)
-}
-
-// request waits for the rate limit, and calls send.
 func (r *Runtime) request(ctx context.Context, verb plan.Verb, send func() error) error {
 	if err := r.throttle(ctx, verb); err != nil {
 		return err
@@ -141,7 +133,7 @@ type Spec[O informer.Item, M any] struct {
 	Check func(O) []plan.Event
 	// Report, if set, is told what each pass did, for metrics. owner and memory are those that Plan was given and returned.
 	Report func(owner O, memory M, report Report)
-	// Forget, if set, is told when no more reports will come of an owner: it is gone or unwanted, or the controller has stopped.
+	// Forget, if set, is told when no more reports will come about an owner: it is gone or unwanted, or the controller has stopped.
 	Forget func(owner object.Key)
 }
 
@@ -167,7 +159,7 @@ type Result struct {
 	reply     object.API
 	// altered is the error of Write.Verify, if admission changed the created object.
 	altered error
-	// cacheVersion is what the cache had reached when the write was sent.
+	// cacheVersion is the resourceVersion that the cache had reached when the write was sent.
 	cacheVersion string
 	// isolated is true for a create whose failure says nothing about the owner's others: see markIsolated.
 	isolated bool

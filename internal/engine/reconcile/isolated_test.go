@@ -73,7 +73,7 @@ func TestBatchesSettleAtWhatTheServerTakes(t *testing.T) {
 func TestRetryAfterOfOneNamedCreateDelaysOnlyThatOne(t *testing.T) {
 	r := newRig(t, 0)
 	for i := range 7 {
-		r.also = append(r.also, plan.CreateObject(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("db-", i)}}))
+		r.extraWrites = append(r.extraWrites, plan.CreateObject(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("db-", i)}}))
 	}
 	r.duringWrite = func() {
 		sent := r.requests[len(r.requests)-1]
@@ -81,7 +81,7 @@ func TestRetryAfterOfOneNamedCreateDelaysOnlyThatOne(t *testing.T) {
 			r.writeErr = apierrors.NewTooManyRequests("", 7)
 			return
 		}
-		r.also = slices.DeleteFunc(slices.Clone(r.also), func(write plan.Write) bool { return "create "+write.Name == sent })
+		r.extraWrites = slices.DeleteFunc(slices.Clone(r.extraWrites), func(write plan.Write) bool { return "create "+write.Name == sent })
 	}
 
 	r.run(0)

@@ -9,24 +9,24 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// logStored logs a write that has a reason at the default verbosity. Those are the ones that take something away, or resize it.
+// logStored logs a stored write. Only writes with a reason, which take something away or resize it, show at the default verbosity.
 func (o *ownerState) logStored(ctx context.Context, write plan.Write) {
 	logger := klog.FromContext(ctx)
 	if write.Reason.Code == "" {
 		logger.V(3).Info("Wrote", "write", write)
 		return
 	}
-	target := klog.KRef(o.view.Namespace(), write.Name)
+	name := klog.KRef(o.view.Namespace(), write.Name)
 	logger = logger.WithValues("owner", o.describe())
 	switch code, detail := write.Reason.Code, write.Reason.Detail; {
 	case write.Verb == plan.Delete && write.Kind == object.Pod:
-		logger.Info("Deleted pod", "pod", target, "node", write.Node, "reason", code, "detail", detail)
+		logger.Info("Deleted pod", "pod", name, "node", write.Node, "reason", code, "detail", detail)
 	case write.Verb == plan.Delete:
-		logger.Info("Deleted object", "kind", write.Kind, "name", target, "reason", code, "detail", detail)
+		logger.Info("Deleted object", "kind", write.Kind, "name", name, "reason", code, "detail", detail)
 	case write.Resize != nil:
-		logger.Info("Resized", "kind", write.Resize.Kind, "name", target, "from", write.Resize.From, "to", write.Resize.To, "reason", code, "detail", detail)
+		logger.Info("Resized", "kind", write.Resize.Kind, "name", name, "from", write.Resize.From, "to", write.Resize.To, "reason", code, "detail", detail)
 	default:
-		logger.Info("Changed object", "kind", write.Kind, "name", target, "reason", code, "detail", detail)
+		logger.Info("Changed object", "kind", write.Kind, "name", name, "reason", code, "detail", detail)
 	}
 }
 
@@ -43,9 +43,5 @@ func logFailure(ctx context.Context, write plan.Write, err error, reported bool)
 	}
 }
 
-func (o *ownerState) logNotice(ctx context.Context, notice plan.Event) {
-	klog.FromContext(ctx).Info(notice.LogAs, "owner", o.describe(), "reason", notice.Reason, "detail", notice.Message)
-}
-
-// describe names the owner as kubectl does. The line has its namespace already.
+// describe names the owner as kubectl does. The logger adds the namespace.
 func (o *ownerState) describe() string { return string(o.loop.Kind) + "/" + o.key.Name }

@@ -62,7 +62,7 @@ type planner interface {
 	plan(pass Pass) (plan.Plan, bool)
 	report(report Report)
 	forget()
-	// generation is that of the owner as plan last saw it, and 0 if it has none.
+	// generation is the owner's metadata.generation as plan last saw it, or 0.
 	generation() int64
 }
 
@@ -217,19 +217,19 @@ func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int, answer fu
 	p, exists := bound.plan(pass)
 	for _, write := range p.Writes {
 		if write.Verb == plan.Read {
-			pass.Feedback.Reads = append(pass.Feedback.Reads, plan.Ref{Kind: write.Kind, Name: write.Name})
+			pass.Feedback.Reads = append(pass.Feedback.Reads, write.Ref())
 		}
 	}
 	pass.Feedback.Answers = map[plan.Question]plan.Answer{}
 	// One answer can lead to the next question, as a scale does to the metrics of its pods.
 	for round := range mostPreviewRounds {
-		learnt := round == 0 && len(pass.Feedback.Reads) > 0
+		hasNews := round == 0 && len(pass.Feedback.Reads) > 0
 		for _, question := range p.Questions {
 			if _, answered := pass.Feedback.Answers[question]; !answered {
-				pass.Feedback.Answers[question], learnt = answer(pass.View.Namespace(), question), true
+				pass.Feedback.Answers[question], hasNews = answer(pass.View.Namespace(), question), true
 			}
 		}
-		if !learnt {
+		if !hasNews {
 			break
 		}
 		p, exists = bound.plan(pass)
@@ -251,18 +251,18 @@ func (l *Loop) WritesMayLand() bool {
 
 // Pass observes one owner, plans and applies. Passes over one key must not overlap. A panic harms only that owner.
 func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next Next) {
-	reached := postponed
+	ended := postponed
 	owner, parked := l.stateOf(key)
 	if !parked {
-		if panicked := panics.Catch(func() { next, reached = owner.pass(ctx, runtime) }); panicked != nil {
+		if panicked := panics.Catch(func() { next, ended = owner.pass(ctx, runtime) }); panicked != nil {
 			next = Next{At: runtime.Clock.Now().Add(panicRetry), Err: panicked}
 		}
 	}
-	if reached != applied {
+	if ended != applied {
 		owner.retries.Leave()
 		owner.seats.EndPass(nil)
 	}
-	if reached != ownerGone {
+	if ended != ownerGone {
 		return next
 	}
 	owner.questions.Want(ctx, runtime.Questions, runtime.Clock, nil)
@@ -290,11 +290,11 @@ func (l *Loop) stateOf(key object.Key) (owner *ownerState, parked bool) {
 	// store.
 	staleStores := owner.staleStores
 	owner.staleStores = nil
-	if l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(staleStores, (*informer.Sink).Stale) {
+	parked = l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(staleStores, (*informer.Sink).Stale)
+	if parked {
 		l.parked[key] = true
-		return owner, true
 	}
-	return owner, false
+	return owner, parked
 }
 
 func (l *Loop) newOwnerState(key object.Key) *ownerState {

@@ -20,8 +20,7 @@ import (
 // errNoEffect starts a back-off for a write that the server accepted and ignored, which would otherwise be repeated without end.
 var errNoEffect = errors.New("the server stored no change; an admission webhook may have undone it")
 
-// record takes in the results of one batch.
-func (o *ownerState) record(ctx context.Context, runtime *Runtime, results []Result) {
+func (o *ownerState) recordBatch(ctx context.Context, runtime *Runtime, results []Result) {
 	now, outcomes := runtime.Clock.Now(), make([]retry.Outcome, len(results))
 	for i, result := range results {
 		outcomes[i] = result.outcome()
@@ -126,7 +125,7 @@ func removed(reply object.API) bool {
 }
 
 // recordFailure asks for a read if the object's state is now unknown. It reports
-// whether the planner should hear of the failure, which is not so for a cache that is behind or a busy server.
+// whether the planner should hear of the failure, which it should not if the cache was behind or the server busy.
 func (o *ownerState) recordFailure(result Result, now time.Time) (reported bool) {
 	write, err := result.Write, result.Err
 	switch {

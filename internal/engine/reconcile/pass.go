@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/ask"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -42,17 +43,17 @@ type ownerState struct {
 	createsPerBatch, othersPerBatch int
 }
 
-// progress is how far a pass got.
-type progress int
+// passEnd is how a pass ended.
+type passEnd int
 
 const (
 	// postponed means that no plan was applied, because something must be read or listed first.
-	postponed progress = iota
+	postponed passEnd = iota
 	applied
 	ownerGone
 )
 
-func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress) {
+func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, passEnd) {
 	began := runtime.Clock.Now()
 	readAgainAt, err := o.readUnknown(ctx, runtime)
 	if !readAgainAt.IsZero() {
@@ -72,8 +73,10 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, progress
 	case len(o.staleStores) > 0:
 		return Next{AtOnce: true}, postponed
 	}
-	if p, err = runtime.screen(ctx, Owner{o.loop.Kind, o.key, o.planner.generation()}, p); err != nil {
-		return Next{At: now.Add(screenRetry), Err: err}, postponed
+	if runtime.Screen != nil {
+		if p, err = runtime.Screen(ctx, Owner{o.loop.Kind, o.key, o.planner.generation()}, p); err != nil {
+			return Next{At: now.Add(screenRetry), Err: err}, postponed
+		}
 	}
 	o.continued, o.created, o.replies, o.unknown.justRead = true, nil, nil, nil
 	o.questions.Want(ctx, runtime.Questions, runtime.Clock, p.Questions)
@@ -93,22 +96,23 @@ func (o *ownerState) carryOut(ctx context.Context, runtime *Runtime, p plan.Plan
 	if len(p.Writes) == 0 && p.Status == nil {
 		o.seats.ForgetSpeed()
 	}
-	admitted := o.retries.Admit(p, o.planner.generation(), now)
-	writes, statusAt := admitted.Writes, o.statusTimer.schedule(p, len(admitted.Writes) > 0, now)
-	if isDue := p.Status != nil && !now.Before(statusAt); isDue {
-		if statusAt = admitted.StatusRetryAt; statusAt.IsZero() {
+	due := o.retries.Begin(p, o.planner.generation(), now)
+	writes, statusAt := due.Writes, o.statusTimer.schedule(p, len(due.Writes) > 0, now)
+	if statusIsDue := p.Status != nil && !now.Before(statusAt); statusIsDue {
+		if statusAt = due.StatusRetryAt; statusAt.IsZero() {
 			writes = append([]plan.Write{*p.Status}, writes...)
 		}
 	}
-	// A routine status must not wait for a long pass. Whoever waits for any other is also waiting for these writes.
+	// A routine status must not wait for a long pass, so the pass stops when it is due. A more urgent status does not stop
+	// the pass, because whoever is waiting for that status is waiting for these writes too.
 	var stopAt time.Time
 	if p.Urgency == plan.Routine {
 		stopAt = statusAt
 	}
 	results, acted := o.apply(ctx, runtime, writes, stopAt)
-	o.statusTimer.blindFor = runtime.Clock.Since(now)
+	o.statusTimer.lastPassTook = runtime.Clock.Since(now)
 	usedTurn := o.retries.Close(o.seats.IsWaiting(), runtime.Clock.Now())
-	return results, Next{AtOnce: acted || admitted.PlanAgain || usedTurn, At: plan.Earliest(admitted.RetryAt, statusAt), Err: firstPanic(results)}
+	return results, Next{AtOnce: acted || due.PlanAgain || usedTurn, At: plan.Earliest(due.RetryAt, statusAt), Err: firstPanic(results)}
 }
 
 func firstPanic(results []Result) error {
@@ -132,7 +136,7 @@ func (o *ownerState) sendNotices(ctx context.Context, runtime *Runtime, notices 
 		}
 		o.sendEvent(runtime, notice)
 		if notice.LogAs != "" {
-			o.logNotice(ctx, notice)
+			klog.FromContext(ctx).Info(notice.LogAs, "owner", o.describe(), "reason", notice.Reason, "detail", notice.Message)
 		}
 	}
 	o.notices = notices

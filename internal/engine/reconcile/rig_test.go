@@ -53,9 +53,9 @@ type rig struct {
 	duringRead, duringWrite func()
 	// verify goes into each create.
 	verify func(object.API) error
-	// also and questions are in every plan.
-	questions []plan.Question
-	also      []plan.Write
+	// extraWrites and questions are in every plan.
+	questions   []plan.Question
+	extraWrites []plan.Write
 }
 
 func newRig(t *testing.T, wanted int) *rig {
@@ -86,7 +86,7 @@ func (r *rig) plan(pass reconcile.Pass, owner *appsv1.ReplicaSet, none reconcile
 	for _, pod := range pods[min(r.wanted, len(pods)):] {
 		p.Add(rules.DeletePod(pod))
 	}
-	p.Add(r.also...)
+	p.Add(r.extraWrites...)
 	p.Questions = r.questions
 	return p, none
 }
@@ -154,14 +154,14 @@ func (r *rig) relist() {
 	informer.Whole[*appsv1.ReplicaSet](&r.caches).Replace([]object.Object{r.owner}, strconv.Itoa(r.version))
 }
 
-// expect lets time go by, passes over the owner until it has no more to do at once, and checks what it asked of the server.
+// expect calls run, and checks the requests that the server got.
 func (r *rig) expect(after time.Duration, requests ...string) {
 	r.t.Helper()
 	r.run(after)
 	equal(r.t, "requests", r.requests, requests)
 }
 
-// run returns how long the owner asks to be left alone.
+// run lets time go by, and passes over the owner until it has no more to do at once. It returns the delay until the next pass.
 func (r *rig) run(after time.Duration) time.Duration {
 	r.t.Helper()
 	r.requests, r.batches = nil, nil

@@ -18,8 +18,8 @@ type statusTimer struct {
 	window time.Duration
 	// due is zero while the stored status is up to date.
 	due time.Time
-	// blindFor is for how long the last pass was sending. A change may have come when that began.
-	blindFor time.Duration
+	// lastPassTook is how long the last pass spent sending. It is taken off the window, as a change may have waited that long unseen.
+	lastPassTook time.Duration
 }
 
 // schedule returns when the plan's status is to be written, or zero if it has none. A later plan can bring that time forward,
@@ -29,7 +29,7 @@ func (t *statusTimer) schedule(p plan.Plan, busy bool, now time.Time) time.Time 
 	case p.Status == nil:
 		t.due = time.Time{}
 	case p.Urgency == plan.Routine:
-		t.due = plan.Earliest(t.due, now.Add(t.window-t.blindFor))
+		t.due = plan.Earliest(t.due, now.Add(t.window-t.lastPassTook))
 	case p.Urgency == plan.Awaited, busy:
 		t.due = plan.Earliest(t.due, now.Add(awaitedWindow))
 	default:

@@ -11,11 +11,10 @@ import (
 func TestStatusDelay(t *testing.T) {
 	const ms = time.Millisecond
 	type pass struct {
-		at      time.Duration
-		urgency plan.Urgency
-		busy    bool
-		// blind is how long the pass before was sending.
-		blind time.Duration
+		at           time.Duration
+		urgency      plan.Urgency
+		busy         bool
+		lastPassTook time.Duration
 	}
 	for name, c := range map[string]struct {
 		passes []pass
@@ -23,7 +22,7 @@ func TestStatusDelay(t *testing.T) {
 	}{
 		"routine":                           {[]pass{{}}, 800 * ms},
 		"routine, however often it changes": {[]pass{{}, {at: 500 * ms, busy: true}, {at: 700 * ms}}, 800 * ms},
-		"routine after a long pass":         {[]pass{{blind: 300 * ms}}, 500 * ms},
+		"routine after a long pass":         {[]pass{{lastPassTook: 300 * ms}}, 500 * ms},
 		"awaited":                           {[]pass{{urgency: plan.Awaited}, {at: 50 * ms, urgency: plan.Awaited}}, 100 * ms},
 		"awaited at the end of the window":  {[]pass{{}, {at: 750 * ms, urgency: plan.Awaited}}, 800 * ms},
 		"urgent":                            {[]pass{{urgency: plan.Urgent}}, 0},
@@ -34,7 +33,7 @@ func TestStatusDelay(t *testing.T) {
 			timer := statusTimer{window: defaultStatusWindow}
 			var due time.Time
 			for _, p := range c.passes {
-				timer.blindFor = p.blind
+				timer.lastPassTook = p.lastPassTook
 				due = timer.schedule(plan.Plan{Status: &plan.Write{}, Urgency: p.urgency}, p.busy, plantest.Now().Add(p.at))
 			}
 			if got := due.Sub(plantest.Now()); got != c.due {

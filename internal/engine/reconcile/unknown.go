@@ -25,7 +25,7 @@ const (
 
 // unknownWrites tracks an owner's writes whose outcome is unknown, and the reads that will settle them.
 type unknownWrites struct {
-	// toRead must be read from the server before the next plan, and justRead have been since the last.
+	// toRead lists the objects to read from the server before the next plan, and justRead those that were read since the last.
 	toRead, justRead []plan.Ref
 	readFailures     int
 	readAgainAt      time.Time
@@ -42,15 +42,15 @@ type unknownWrites struct {
 //  3. If we generated the name, the next create for the same slot uses it again, right after a read has found it absent.
 //     So however many of these creates land, the server stores one object and refuses the others.
 //  4. The reservation ends when a create of that name succeeds, when a read or the cache shows the name, or when a read
-//     that was sent after until finds it absent: the server gives up on a request before then.
+//     finds it absent although landingTime had passed: the server gives up on a request before then.
 //
 // It outlasts a hold-back of the controller, but not the process.
 type reservation struct {
 	plan.Ref
 	// planned is the create as its plan had it, and so without the name if we generated that.
 	planned plan.Write
-	// until is when the create can no longer land, and absent is when a read last found no such object.
-	until, absent time.Time
+	// until is when the create can no longer land, and absentAt is when a read last found no such object.
+	until, absentAt time.Time
 }
 
 func (u *unknownWrites) readNext(kind object.Kind, name string) {
@@ -145,7 +145,7 @@ func (o *ownerState) resolveReservation(ctx context.Context, runtime *Runtime, a
 		return
 	}
 	reserved := &o.unknown.reservations[at]
-	reserved.absent = runtime.Clock.Now()
+	reserved.absentAt = runtime.Clock.Now()
 	if answer.current != nil {
 		o.recordFound(ctx, runtime, reserved.planned, answer.current)
 	}
@@ -154,9 +154,9 @@ func (o *ownerState) resolveReservation(ctx context.Context, runtime *Runtime, a
 	}
 }
 
-// recordFound takes the object that a read has found in place of the lost reply to its create.
+// recordFound treats an object that a read has found as the lost reply to its create.
 func (o *ownerState) recordFound(ctx context.Context, runtime *Runtime, planned plan.Write, found object.API) {
-	outcome := retry.Outcome{Write: planned, Unsent: true}
+	outcome := retry.Outcome{Write: planned, FromRead: true}
 	if planned.Verify != nil {
 		outcome.Altered = planned.Verify(found)
 	}

@@ -28,7 +28,7 @@ func WakeOnOrphans[O, C informer.Item](loop *Loop, owners *informer.BySelector[O
 		var none C
 		// Only a change of owner, labels or deletion matters. Both states count: an owner that meant to adopt the orphan
 		// must also be woken when someone else has taken it.
-		if change.Old != none && change.New != none && sameForAdoption(object.MetaOf(change.Old), object.MetaOf(change.New)) {
+		if isUpdate := change.Old != none && change.New != none; isUpdate && sameForAdoption(object.MetaOf(change.Old), object.MetaOf(change.New)) {
 			return
 		}
 		for _, child := range change.States() {
@@ -53,7 +53,7 @@ func WakeOnSelected[O, S informer.Item](wake func(object.Key), owners *informer.
 	})
 }
 
-// Batched returns a wake that gathers changes: the first starts a period, and the owner is woken at its end.
+// Batched returns a wake function that gathers calls: the first for an owner starts a period, and the owner is woken at its end.
 func Batched(wake func(object.Key), batchPeriod func() time.Duration) func(object.Key) {
 	var mu sync.Mutex
 	waiting := map[object.Key]bool{}
@@ -94,7 +94,10 @@ func WakeOnFreedNames[O, C informer.Item](loop *Loop, owners *informer.Store[O],
 }
 
 func sameForAdoption(a, b object.Meta) bool {
-	return a.Owner == b.Owner && a.Deleting == b.Deleting && (a.Owner.UID != "" || sameLabels(a.Labels, b.Labels))
+	if a.Owner != b.Owner || a.Deleting != b.Deleting {
+		return false
+	}
+	return a.Owner.UID != "" || sameLabels(a.Labels, b.Labels) // Only an orphan's labels matter.
 }
 
 func sameLabels(a, b object.Labels) bool {

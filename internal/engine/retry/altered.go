@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"maps"
 	"time"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -16,8 +17,8 @@ const (
 	alteredRemembered = time.Minute
 )
 
-// alteredBackoff follows the creates that were stored, but not as they were sent. It is apart from the count of other failures,
-// since one of those may come between any two altered creates: the retry often finds its name taken by the last try's object.
+// alteredBackoff delays creates after admission has altered one. It is counted apart from other failures, which would otherwise
+// restart it: the retry of an altered create often fails because the last try's object still has the name.
 type alteredBackoff struct {
 	// streak counts the altered creates of a kind, of which last is the latest.
 	streak        int
@@ -28,41 +29,37 @@ func (a alteredBackoff) remembered(now time.Time) bool {
 	return a.streak > 0 && !now.After(a.retryAt.Add(alteredRemembered))
 }
 
-// addAltered notes a create whose reply failed the planner's check, or a patch that failed to undo that.
+// addAltered notes a create whose reply failed the planner's check, or a patch that failed to undo the alteration.
 func (bs *backoffs) addAltered(write plan.Write, err error, now time.Time) {
-	altered := bs.longestAltered(write.Kind)
+	altered := bs.latestAltered(write.Kind)
 	// Creates in one batch have the same time, and lengthen the back-off only once.
 	if now.After(altered.last) {
 		altered.streak++
 	}
 	altered.last, altered.retryAt = now, now.Add(plan.Doubling(firstAlteredRetry, longestAlteredRetry, altered.streak))
-	b := bs.of(targetOf(write))
+	b := bs.of(keyOf(write))
 	*b = backoff{err: err, tries: b.tries + 1, retryAt: altered.retryAt, shared: true, altered: altered}
 }
 
 // endAltered ends the back-offs that altered creates of a kind have started.
 func (bs backoffs) endAltered(kind object.Kind) {
-	for t, b := range bs {
-		if t.verb == plan.Create && t.kind == kind && b.altered.streak > 0 {
-			delete(bs, t)
-		}
-	}
+	maps.DeleteFunc(bs, func(key writeKey, b *backoff) bool { return key.isCreateOf(kind) && b.altered.streak > 0 })
 }
 
-// longestAltered returns the back-off that the latest altered create of a kind started, or the zero value.
-func (bs backoffs) longestAltered(kind object.Kind) (longest alteredBackoff) {
-	for t, b := range bs {
-		if t.kind == kind && b.altered.retryAt.After(longest.retryAt) {
-			longest = b.altered
+// latestAltered returns the back-off that the latest altered create of a kind started, or the zero value.
+func (bs backoffs) latestAltered(kind object.Kind) (latest alteredBackoff) {
+	for key, b := range bs {
+		if key.kind == kind && b.altered.retryAt.After(latest.retryAt) {
+			latest = b.altered
 		}
 	}
-	return longest
+	return latest
 }
 
-// heldBy returns the back-off that applies to a write, or nil. A create with a new hashed name is a retry of the altered ones before it.
-func (bs backoffs) heldBy(write plan.Write) *backoff {
-	if b := bs[targetOf(write)]; b != nil || !write.HashedName {
+// applyingTo returns the back-off that applies to a write, or nil. A create with a new hashed name is a retry of the altered ones before it.
+func (bs backoffs) applyingTo(write plan.Write) *backoff {
+	if b := bs[keyOf(write)]; b != nil || !write.HashedName {
 		return b
 	}
-	return &backoff{retryAt: bs.longestAltered(write.Kind).retryAt}
+	return &backoff{retryAt: bs.latestAltered(write.Kind).retryAt}
 }

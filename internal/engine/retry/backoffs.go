@@ -14,36 +14,40 @@ import (
 const (
 	firstRetry   = 250 * time.Millisecond
 	longestRetry = 30 * time.Second
-	// A conflict normally ends with the next watch event. This covers one that does not.
+	// A write that met a conflict is normally retried on the next watch event. This delay applies if no event comes.
 	firstConflictRetry = 2 * time.Second
 	// refusedRetriesPerSecond is for one owner's writes of one verb and kind, other than creates. Thousands of refused ones would
 	// otherwise use up the controller's rate limit.
 	refusedRetriesPerSecond = 20
 )
 
-// backoffs keeps an owner's failed writes from being retried too soon. Each target has its own: one pod that cannot be
+// backoffs keeps an owner's failed writes from being retried too soon. Each write has its own: one pod that cannot be
 // deleted delays no other, and an ordinal that admission refuses does not delay the replacement of its neighbour.
-type backoffs map[target]*backoff
+type backoffs map[writeKey]*backoff
 
-// target is what a write is about: an object, or the slot that one is to be created for.
-type target struct {
+// writeKey identifies a write from one plan to the next, by its object or by the slot that one is to be created for.
+type writeKey struct {
 	verb              plan.Verb
 	kind              object.Kind
 	name, subresource string
 }
 
-func targetOf(write plan.Write) target {
-	return target{verb: write.Verb, kind: write.Kind, name: write.Target(), subresource: write.Subresource}
+func keyOf(write plan.Write) writeKey {
+	return writeKey{verb: write.Verb, kind: write.Kind, name: write.Target(), subresource: write.Subresource}
 }
 
-func (t target) compare(other target) int {
-	return cmp.Or(cmp.Compare(t.verb, other.verb), cmp.Compare(t.kind, other.kind), cmp.Compare(t.name, other.name), cmp.Compare(t.subresource, other.subresource))
+func (key writeKey) isCreateOf(kind object.Kind) bool {
+	return key.verb == plan.Create && key.kind == kind
+}
+
+func (key writeKey) compare(other writeKey) int {
+	return cmp.Or(cmp.Compare(key.verb, other.verb), cmp.Compare(key.kind, other.kind), cmp.Compare(key.name, other.name), cmp.Compare(key.subresource, other.subresource))
 }
 
 type backoff struct {
 	// err is the last failure that the user should hear of.
 	err error
-	// tries counts all failures, so that a target which always fails cannot starve the others.
+	// tries counts all failures, so that a write which always fails cannot starve the others.
 	tries int
 	// streak counts the failures in a row, of which last is the latest.
 	streak        int
@@ -59,22 +63,21 @@ type backoff struct {
 	altered alteredBackoff
 }
 
-func (bs *backoffs) of(t target) *backoff {
+func (bs *backoffs) of(key writeKey) *backoff {
 	if *bs == nil {
 		*bs = backoffs{}
 	}
-	if (*bs)[t] == nil {
-		(*bs)[t] = &backoff{}
+	if (*bs)[key] == nil {
+		(*bs)[key] = &backoff{}
 	}
-	return (*bs)[t]
+	return (*bs)[key]
 }
 
-// add notes a failed write.
 func (bs *backoffs) add(failed Outcome, now time.Time) {
-	write, err, reported := failed.Write, failed.Err, failed.Reported
-	b := bs.of(targetOf(write))
+	write, err := failed.Write, failed.Err
+	b := bs.of(keyOf(write))
 	b.tries++
-	if reported {
+	if failed.Reported {
 		b.err = err
 	}
 	if apierrors.IsConflict(err) && write.IfUnchanged {
@@ -83,7 +86,7 @@ func (bs *backoffs) add(failed Outcome, now time.Time) {
 	}
 	b.refusal, b.shared = nil, false
 	if write.Verb == plan.Create && !apierrors.IsAlreadyExists(err) {
-		if reported && !OutcomeUnknown(err) {
+		if failed.Reported && !OutcomeUnknown(err) {
 			b.refusal = &refusal{cause: object.CauseOfRefusal(err.Error()), message: err.Error()}
 		}
 		// A quota or an outage stops all of an owner's pods alike. Only a webhook or a policy is likely to refuse one and
@@ -97,11 +100,12 @@ func (bs *backoffs) add(failed Outcome, now time.Time) {
 	}
 }
 
+// lengthen doubles the back-off of a write. A shared one continues from the longest shared streak of its kind.
 func (bs backoffs) lengthen(write plan.Write, now time.Time) {
-	b := bs[targetOf(write)]
+	b := bs[keyOf(write)]
 	if b.shared {
-		for t, other := range bs {
-			if other.shared && t.kind == write.Kind && other.streak > b.streak {
+		for key, other := range bs {
+			if other.shared && key.kind == write.Kind && other.streak > b.streak {
 				b.streak, b.last = other.streak, other.last
 			}
 		}
@@ -113,22 +117,24 @@ func (bs backoffs) lengthen(write plan.Write, now time.Time) {
 	b.staleVersion, b.last, b.retryAt = "", now, now.Add(plan.Doubling(firstRetry, longestRetry, b.streak))
 }
 
-// paceRefusals lengthens the back-offs of the writes that admission has just refused, by how many like them are waiting.
+// paceRefusals delays the writes that were just refused, other than creates, so that those of one verb and kind
+// are retried at about refusedRetriesPerSecond.
 func (bs backoffs) paceRefusals(sent []Outcome, now time.Time) {
 	if len(bs) < refusedRetriesPerSecond {
 		return
 	}
-	alike := map[target]int{}
-	for t := range bs {
-		alike[target{verb: t.verb, kind: t.kind}]++
+	alike := map[writeKey]int{}
+	for key := range bs {
+		alike[writeKey{verb: key.verb, kind: key.kind}]++
 	}
 	for _, outcome := range sent {
-		b := bs[targetOf(outcome.Write)]
-		if outcome.isCreate() || b == nil || b.err == nil || OutcomeUnknown(b.err) {
+		b := bs[keyOf(outcome.Write)]
+		refused := b != nil && b.err != nil && !OutcomeUnknown(b.err)
+		if outcome.isCreate() || !refused {
 			continue
 		}
-		seconds := alike[target{verb: outcome.Write.Verb, kind: outcome.Write.Kind}] / refusedRetriesPerSecond
-		// Those that are due in the same second share a pass.
+		seconds := alike[writeKey{verb: outcome.Write.Verb, kind: outcome.Write.Kind}] / refusedRetriesPerSecond
+		// Rounding to a whole second lets the retries of that second share a pass.
 		if paced := now.Add(time.Duration(seconds) * time.Second).Truncate(time.Second); paced.After(b.retryAt) {
 			b.retryAt = paced
 		}
@@ -143,12 +149,13 @@ func (bs *backoffs) spreadFailures(sent []Outcome, planned []plan.Write) {
 		if !outcome.StopsCreates() {
 			continue
 		}
-		failed := *bs.of(targetOf(outcome.Write))
+		failed := *bs.of(keyOf(outcome.Write))
+		concernsOthers := failed.shared || failed.refusal != nil
 		for _, write := range planned {
-			if write.Verb != plan.Create || write.Kind != outcome.Write.Kind || (!failed.shared && failed.refusal == nil) {
+			if !concernsOthers || !keyOf(write).isCreateOf(outcome.Write.Kind) {
 				continue
 			}
-			switch b := bs.of(targetOf(write)); {
+			switch b := bs.of(keyOf(write)); {
 			case b.failedOnItsOwn(), b.altered.retryAt.After(failed.retryAt):
 				// It has a back-off of its own, or a longer one.
 			case failed.shared:
@@ -164,7 +171,7 @@ func (bs *backoffs) spreadFailures(sent []Outcome, planned []plan.Write) {
 	}
 }
 
-// failedOnItsOwn reports whether the last failure had a cause that concerns only this target.
+// failedOnItsOwn reports whether the last failure had a cause that concerns only this write.
 func (b *backoff) failedOnItsOwn() bool { return b.streak > 0 && !b.shared }
 
 func (b *backoff) end() {
@@ -174,15 +181,15 @@ func (b *backoff) end() {
 // endAfterSuccess ends the back-off of a write that has succeeded. After a create, it also ends the shared back-offs of the
 // other creates of that kind.
 func (bs backoffs) endAfterSuccess(write plan.Write) {
-	delete(bs, targetOf(write))
+	delete(bs, keyOf(write))
 	if write.UndoesAlteration {
 		bs.endAltered(write.Kind)
 	}
 	if write.Verb != plan.Create {
 		return
 	}
-	for t, b := range bs {
-		if t.verb != plan.Create || t.kind != write.Kind {
+	for key, b := range bs {
+		if !key.isCreateOf(write.Kind) {
 			continue
 		}
 		b.altered = alteredBackoff{}
@@ -204,10 +211,11 @@ func (bs backoffs) forgetRefusals() {
 // firstRefusal returns the refused create that is due first, or nil.
 func (bs backoffs) firstRefusal() *backoff {
 	var first *backoff
-	var firstTarget target
-	for t, b := range bs {
-		if b.refusal != nil && (first == nil || cmp.Or(b.retryAt.Compare(first.retryAt), t.compare(firstTarget)) < 0) {
-			first, firstTarget = b, t
+	var firstKey writeKey
+	for key, b := range bs {
+		dueSooner := first == nil || cmp.Or(b.retryAt.Compare(first.retryAt), key.compare(firstKey)) < 0
+		if b.refusal != nil && dueSooner {
+			first, firstKey = b, key
 		}
 	}
 	return first
@@ -229,21 +237,21 @@ func (bs backoffs) keepOnlyFor(p plan.Plan, now time.Time) (forgotReported bool)
 	if len(bs) == 0 {
 		return false
 	}
-	wanted := map[target]bool{}
+	wanted := map[writeKey]bool{}
 	for _, write := range p.Writes {
-		wanted[targetOf(write)] = true
+		wanted[keyOf(write)] = true
 	}
 	if p.Status != nil {
-		wanted[targetOf(*p.Status)] = true
+		wanted[keyOf(*p.Status)] = true
 	}
-	for t, b := range bs {
-		if wanted[t] {
+	for key, b := range bs {
+		if wanted[key] {
 			continue
 		}
 		forgotReported = forgotReported || b.err != nil
 		b.err, b.refusal = nil, nil
 		if !b.altered.remembered(now) {
-			delete(bs, t)
+			delete(bs, key)
 		}
 	}
 	return forgotReported
@@ -256,14 +264,16 @@ func (bs backoffs) sendable(writes []plan.Write, hasTurn bool, now time.Time) (d
 		return writes, time.Time{}
 	}
 	for _, write := range writes {
-		switch b := bs.heldBy(write); {
+		switch b := bs.applyingTo(write); {
 		case b == nil:
 			due = append(due, write)
 		case b.refusal != nil:
 			if hasTurn && !now.Before(b.retryAt) {
 				due = append(due, write)
 			}
-		case now.Before(b.retryAt) && (b.staleVersion == "" || b.staleVersion == write.Version):
+		case b.staleVersion != "" && b.staleVersion != write.Version:
+			due = append(due, write) // The version that had the conflict has been replaced.
+		case now.Before(b.retryAt):
 			retryAt = plan.Earliest(retryAt, b.retryAt)
 		default:
 			due = append(due, write)
@@ -274,16 +284,16 @@ func (bs backoffs) sendable(writes []plan.Write, hasTurn bool, now time.Time) (d
 }
 
 func (bs backoffs) tries(write plan.Write) int {
-	if b := bs[targetOf(write)]; b != nil {
+	if b := bs[keyOf(write)]; b != nil {
 		return b.tries
 	}
 	return 0
 }
 
 func (bs backoffs) failures() (failures []plan.Failure) {
-	for t, b := range bs {
+	for key, b := range bs {
 		if b.err != nil {
-			failures = append(failures, plan.Failure{Verb: t.verb, Kind: t.kind, Target: t.name, Err: b.err, RetryAt: b.retryAt})
+			failures = append(failures, plan.Failure{Verb: key.verb, Kind: key.kind, Target: key.name, Err: b.err, RetryAt: b.retryAt})
 		}
 	}
 	slices.SortFunc(failures, func(a, b plan.Failure) int {

@@ -50,8 +50,8 @@ type place struct {
 	key     object.Key
 	line    *line
 	message string
-	// due is when the owner's own back-off ends, but no earlier than since, when it joined the line or last had a turn.
-	// Otherwise an owner with many creates that are due would take every turn.
+	// since is when the owner joined the line or last had a turn. due is when its own back-off ends, but never before since,
+	// or an owner with many overdue creates would take every turn.
 	due, since time.Time
 	// prompted is set when something has changed that may end the refusal. The back-off then does not count.
 	prompted bool
@@ -213,7 +213,7 @@ func (ls *Lines) remove(key object.Key) {
 }
 
 // updateFirst works out who is first in a line, and wakes an owner that has just become so. running is the place of the owner
-// whose pass has caused the change, or nil. That one needs no waking.
+// whose pass is making this call, or nil. That owner is not woken, as it is running already.
 func (ls *Lines) updateFirst(l *line, running *place) {
 	before := l.first
 	l.first = nil
@@ -222,7 +222,7 @@ func (ls *Lines) updateFirst(l *line, running *place) {
 			l.first = p
 		}
 	}
-	if l.first != nil && l.first != before && l.first != running {
+	if isNew := l.first != nil && l.first != before; isNew && l.first != running {
 		ls.Wake(l.first.key)
 	}
 }

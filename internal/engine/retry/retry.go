@@ -1,4 +1,4 @@
-// Package retry decides when an owner's failed writes are sent again. A pass asks Admit which of its writes may go,
+// Package retry decides when an owner's failed writes are sent again. A pass asks Begin which of its writes may go,
 // tells Record what became of each batch, and ends with Close.
 //
 // Each write has a back-off of its own (backoffs.go). Creates that admission refuses also take turns with those of
@@ -13,15 +13,15 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
-// Owner is the retries of one owner. Only its pass may call the methods.
+// Owner holds the back-offs of one owner. Only that owner's pass may call the methods.
 type Owner struct {
 	lines    *Lines
 	key      object.Key
 	backoffs backoffs
-	// generation is that of the spec which the last plan was made from.
+	// generation is the owner's metadata.generation as the last plan saw it.
 	generation int64
 
-	// These are about the pass between Admit and Close.
+	// These fields describe the running pass, from Begin to Close.
 	planned []plan.Write
 	sent    []Outcome
 	hasTurn bool
@@ -30,9 +30,9 @@ type Owner struct {
 // For returns the retries of an owner that has had no failure yet.
 func (ls *Lines) For(key object.Key) *Owner { return &Owner{lines: ls, key: key} }
 
-// Admission is what may be sent of a plan.
-type Admission struct {
-	// Writes have those with the fewest failures first.
+// Due is the part of a plan that may be sent now.
+type Due struct {
+	// Writes are sorted with the fewest failures first.
 	Writes []plan.Write
 	// RetryAt is when another write is due, and StatusRetryAt when the status is. Each is zero if nothing waits for a time.
 	RetryAt, StatusRetryAt time.Time
@@ -51,8 +51,8 @@ type Outcome struct {
 	Altered error
 	// Isolated is true of a create that failed while another of its kind was stored, and so says nothing about the rest.
 	Isolated bool
-	// Unsent is true if it comes from a read, and not from sending the write.
-	Unsent bool
+	// FromRead is true if the outcome was learnt from a read, and not from sending the write.
+	FromRead bool
 }
 
 func (o Outcome) isCreate() bool { return o.Write.Verb == plan.Create }
@@ -66,29 +66,29 @@ func (o Outcome) StopsCreates() bool { return o.FailedCreate() && !o.Isolated }
 // Failures has the last reported error of each write that is still wanted.
 func (o *Owner) Failures() []plan.Failure { return o.backoffs.failures() }
 
-// Admit begins a pass. generation is that of the spec which p was made from.
-func (o *Owner) Admit(p plan.Plan, generation int64, now time.Time) (a Admission) {
+// Begin starts a pass. generation is the owner's metadata.generation as p saw it.
+func (o *Owner) Begin(p plan.Plan, generation int64, now time.Time) (due Due) {
 	if generation != o.generation {
 		o.generation = generation
 		o.backoffs.forgetRefusals() // The new spec may be what admission wanted.
 	}
-	a.PlanAgain = o.backoffs.keepOnlyFor(p, now)
+	due.PlanAgain = o.backoffs.keepOnlyFor(p, now)
 	turn := o.lines.requestTurn(o.key, o.backoffs.firstRefusal(), now)
 	if turn.early {
 		o.backoffs.makeRefusalsDue(now)
 	}
 	o.planned, o.hasTurn = p.Writes, turn.granted
-	a.Writes, a.RetryAt = o.backoffs.sendable(p.Writes, turn.granted, now)
-	a.RetryAt = plan.Earliest(a.RetryAt, turn.at)
+	due.Writes, due.RetryAt = o.backoffs.sendable(p.Writes, turn.granted, now)
+	due.RetryAt = plan.Earliest(due.RetryAt, turn.at)
 	if p.Status != nil {
-		_, a.StatusRetryAt = o.backoffs.sendable([]plan.Write{*p.Status}, false, now)
+		_, due.StatusRetryAt = o.backoffs.sendable([]plan.Write{*p.Status}, false, now)
 	}
-	return a
+	return due
 }
 
 // Record takes in the outcomes of writes that were sent together.
 func (o *Owner) Record(now time.Time, batch ...Outcome) {
-	// A stored create ends the back-off of an isolated failure for the same slot, and that of no other failure.
+	// The order matters: a success ends the back-off of an isolated failure for the same slot, but must not end that of any other failure.
 	for _, outcome := range batch {
 		if outcome.Isolated {
 			o.backoffs.add(outcome, now)
@@ -105,13 +105,13 @@ func (o *Owner) Record(now time.Time, batch ...Outcome) {
 		} else if outcome.Err != nil && !outcome.Isolated {
 			o.backoffs.add(outcome, now)
 		}
-		if !outcome.Unsent {
+		if !outcome.FromRead {
 			o.sent = append(o.sent, outcome)
 		}
 	}
 }
 
-// Close ends a pass. waitsForSeat is true if some writes could not be sent for want of one. It reports whether the owner
+// Close ends a pass. waitsForSeat is true if some writes found no free seat. Close reports whether the owner
 // has used up a turn, and so must plan again to get back in line.
 func (o *Owner) Close(waitsForSeat bool, now time.Time) (planAgain bool) {
 	planned, sent, hadTurn := o.planned, o.sent, o.hasTurn
@@ -130,7 +130,7 @@ func (o *Owner) Close(waitsForSeat bool, now time.Time) (planAgain bool) {
 	}
 }
 
-// Leave is for a pass that has not got as far as Close. Nobody should wait behind an owner that cannot take its turn.
+// Leave ends a pass that did not reach Close. The owner leaves its line, so that nobody waits behind an owner that cannot take its turn.
 func (o *Owner) Leave() {
 	o.planned, o.sent, o.hasTurn = nil, nil, false
 	o.lines.leave(o.key)

@@ -19,26 +19,27 @@ const (
 	slowWrite     = time.Second
 )
 
-// Seats are those of one manager. The zero Seats is ready.
+// Seats counts the open writes of one manager. The zero value is ready to use.
 type Seats struct {
 	mu      sync.Mutex
 	classes map[writeClass]*classSeats
 }
 
-// writeClass is the writes that one webhook is likely to slow down together. Slow creates of pods then delay no status and no delete.
+// writeClass groups the writes that one webhook is likely to slow down together. Each class has its own seats,
+// so slow creates of pods delay no status and no delete.
 type writeClass struct {
 	verb        plan.Verb
 	kind        object.Kind
 	subresource string
-	// Each write is in the class of its namespace. If its owner's last one was slow, it is also in the class that all
-	// namespaces share, since a webhook may slow them all. Quick writes never wait for that one.
+	// Every write takes a seat in its namespace's class. If the owner's last such write was slow, it also takes one in the
+	// shared class, which spans all namespaces, since one webhook may slow them all. Quick writes never wait for the shared class.
 	namespace string
 	shared    bool
 }
 
 type classSeats struct {
 	open int
-	// queue is in the order of arrival. A free seat is kept for each, from the first on.
+	// queue has the waiting owners in their order of arrival. Free seats are kept for them in that order.
 	queue []*User
 }
 
@@ -59,7 +60,7 @@ func (s *Seats) of(class writeClass) *classSeats {
 	return s.classes[class]
 }
 
-// afterChange wakes those for whom a seat is free, and forgets a class that nobody uses.
+// afterChange wakes the owners for which a seat is free, and forgets a class that nobody uses.
 func (s *Seats) afterChange(class writeClass) {
 	c := s.classes[class]
 	for _, user := range c.served() {
@@ -70,7 +71,7 @@ func (s *Seats) afterChange(class writeClass) {
 	}
 }
 
-// For returns the use of the seats by an owner in a namespace. wake asks for its pass.
+// For returns the User for an owner in a namespace. wake asks for a pass over that owner.
 func (s *Seats) For(namespace string, wake func()) *User {
 	return &User{seats: s, namespace: namespace, wake: wake}
 }
@@ -92,14 +93,14 @@ func sharedClassOf(write plan.Write) writeClass {
 
 func (u *User) classesOf(write plan.Write) []writeClass {
 	shared := sharedClassOf(write)
-	own := shared
-	if own.namespace, own.shared = u.namespace, false; slices.Contains(u.slow, shared) {
+	own := writeClass{verb: write.Verb, kind: write.Kind, subresource: write.Subresource, namespace: u.namespace}
+	if slices.Contains(u.slow, shared) {
 		return []writeClass{own, shared}
 	}
 	return []writeClass{own}
 }
 
-// NoteSpeed takes in how long the server took over a write.
+// NoteSpeed records how long the server took to answer a write.
 func (u *User) NoteSpeed(write plan.Write, took time.Duration) {
 	shared := sharedClassOf(write)
 	if u.slow = slices.DeleteFunc(u.slow, func(class writeClass) bool { return class == shared }); took >= slowWrite {
@@ -107,10 +108,10 @@ func (u *User) NoteSpeed(write plan.Write, took time.Duration) {
 	}
 }
 
-// ForgetSpeed is for an owner that has no work left. What was slow then says little about its next.
+// ForgetSpeed forgets which writes were slow. Call it when the owner has no work left, as its next work may come much later.
 func (u *User) ForgetSpeed() { u.slow = nil }
 
-// Take returns what gives the seat back, which may be called more than once, or nil if there is none for this owner.
+// Take takes a seat for a write, and returns nil if the owner must wait for one. giveBack may be called more than once.
 func (u *User) Take(write plan.Write) (giveBack func()) {
 	s, classes := u.seats, u.classesOf(write)
 	s.mu.Lock()
@@ -135,7 +136,8 @@ func (u *User) Take(write plan.Write) (giveBack func()) {
 	})
 }
 
-// mustWaitFor goes by the queue only for a pass's first seat. So the work of a few owners gets done, where that of all would be half done.
+// mustWaitFor reports whether the owner can get no seat of a class now. Only the first seat of a pass respects the queue,
+// so that a few owners finish their work instead of all getting halfway.
 func (u *User) mustWaitFor(class writeClass) bool {
 	c := u.seats.classes[class]
 	if c == nil {
@@ -149,7 +151,8 @@ func (u *User) mustWaitFor(class writeClass) bool {
 // IsWaiting reports whether the owner is in a queue.
 func (u *User) IsWaiting() bool { return len(u.queuedFor) > 0 }
 
-// EndPass has the owner queue for the writes that found no seat, and for no others. It keeps a place that it has.
+// EndPass queues the owner for the classes of the writes that found no seat, and takes it out of other queues.
+// An owner that is already in a queue keeps its place.
 func (u *User) EndPass(seatless []plan.Write) {
 	before := u.queuedFor
 	if u.seated, u.queuedFor = nil, nil; len(before)+len(seatless) == 0 {

@@ -45,7 +45,7 @@ func (o *seatedOwner) pass() {
 // answer has the server answer one write. The pass ends with the last, and another follows at once.
 func (o *seatedOwner) answer() {
 	o.open[0]()
-	o.open[0]()
+	o.open[0]() // Giving a seat back twice must do no harm.
 	if o.open = o.open[1:]; len(o.open) == 0 {
 		o.EndPass(nil)
 		o.awake = true

@@ -2,7 +2,7 @@ package worker
 
 import "sync"
 
-// backlogShare is how many other keys may overtake the backlog before one of it gets a turn.
+// backlogShare is how many other keys may overtake the backlog before one of its keys gets a turn.
 const backlogShare = 8
 
 // order is the workqueue's storage. Keys from real changes go before the backlog of the initial list,
@@ -15,15 +15,9 @@ type order[K comparable] struct {
 	backlog fairQueue[K]
 	// inBacklog has the keys that still count as backlog. A promoted key stays in its queue, and is skipped there.
 	inBacklog map[K]bool
+	// While filling is true, the keys that are pushed count as backlog.
 	filling   bool
 	overtaken int
-}
-
-// fill calls add, and counts the keys that are queued meanwhile as backlog.
-func (o *order[K]) fill(add func()) {
-	o.setFilling(true)
-	defer o.setFilling(false)
-	add()
 }
 
 func (o *order[K]) setFilling(filling bool) {
@@ -62,7 +56,7 @@ func (o *order[K]) Len() int {
 func (o *order[K]) Pop() K {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.inBacklog) == 0 || o.changed.len > 0 && o.overtaken < backlogShare {
+	if mayOvertake := o.changed.len > 0 && o.overtaken < backlogShare; mayOvertake || len(o.inBacklog) == 0 {
 		o.overtaken++
 		return o.changed.pop()
 	}

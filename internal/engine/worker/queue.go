@@ -30,11 +30,11 @@ func NewQueue[K comparable](name string, namespaceOf func(K) string) *Queue[K] {
 }
 
 func (q *Queue[K]) addBacklog(keys []K) {
-	q.storage.fill(func() {
-		for _, key := range keys {
-			q.Add(key)
-		}
-	})
+	q.storage.setFilling(true)
+	defer q.storage.setFilling(false)
+	for _, key := range keys {
+		q.Add(key)
+	}
 }
 
 // workerControls are what a handler can ask of the worker that runs it.

@@ -127,7 +127,7 @@ func (c *cluster) expectPods(t *testing.T, within time.Duration, namespace strin
 }
 
 func TestHangingWebhookDelaysOtherNamespacesLittle(t *testing.T) {
-	for _, sick := range []struct{ namespaces, owners int }{{1, 20}, {1, 500}, {20, 1}} {
+	for _, sick := range []struct{ namespaces, owners int }{{namespaces: 1, owners: 20}, {namespaces: 1, owners: 500}, {namespaces: 20, owners: 1}} {
 		t.Run(fmt.Sprint(sick), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				c := startCluster(t, func(namespace string) error {

@@ -16,7 +16,7 @@ import (
 const (
 	// A request that the server has not answered after stallTime has stalled, as behind a webhook that hangs.
 	stallTime = time.Second
-	// In a namespace where a request stalled within stallRemembered, others are likely to. Their workers are replaced sooner.
+	// repeatStallTime replaces stallTime in a namespace where a request stalled within stallRemembered, as more are likely to.
 	repeatStallTime = 100 * time.Millisecond
 	stallRemembered = time.Minute
 )

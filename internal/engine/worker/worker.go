@@ -14,7 +14,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/panics"
 )
 
-// Pool is how one loop is run.
+// Pool is the workers of one loop.
 type Pool struct {
 	Loop    *reconcile.Loop
 	Runtime *reconcile.Runtime
@@ -42,7 +42,7 @@ func (p Pool) Run(ctx context.Context) (writesMayLand bool) {
 	return p.Loop.WritesMayLand()
 }
 
-// pass runs one pass, and queues the owner again for when the pass asks.
+// pass runs one pass, and queues the owner again for the time that the pass asks for.
 func (p Pool) pass(ctx context.Context, queue *Queue[object.Key], runtime *reconcile.Runtime, key object.Key) {
 	logger := klog.FromContext(ctx).WithValues("object", klog.KRef(key.Namespace, key.Name))
 	next := p.Loop.Pass(klog.NewContext(ctx, logger), runtime, key)

@@ -19,18 +19,18 @@ import (
 )
 
 const (
-	// A census costs a request for each resource, so they are rate-limited. Owners that ask meanwhile share the next one.
+	// A census costs a request for each resource, so censuses are rate-limited. Owners that ask meanwhile share the next one.
 	censusBurst     = 3
 	censusPerSecond = 0.5
 	listsAtOnce     = 16
 
-	// patience is how long a resource that cannot be listed delays the owners that may have dependents in it.
-	patience = 30 * time.Second
-	// probeTimeout is how long a census waits for such a resource after that.
+	// giveUpAfter is how long a resource that cannot be listed delays the owners that may have dependents in it.
+	giveUpAfter = 30 * time.Second
+	// probeTimeout is how long a census waits for a resource that it has given up on.
 	probeTimeout = 2 * time.Second
 
-	firstRelist = 100 * time.Millisecond
-	lastRelist  = 5 * time.Second
+	firstRelist   = 100 * time.Millisecond
+	longestRelist = 5 * time.Second
 )
 
 // census asks the server for the dependents of owners that are being deleted, as the watches may not have shown them all.
@@ -45,7 +45,7 @@ type census struct {
 
 	mu        sync.Mutex
 	inquiries map[types.UID]*inquiry
-	// failingSince is kept by resource and not by owner, so that a broken one is waited for only once.
+	// failingSince is kept by resource and not by owner, so that a broken resource is waited for only once.
 	failingSince map[schema.GroupVersionResource]time.Time
 }
 
@@ -69,8 +69,8 @@ func (c *census) run(ctx context.Context) {
 	c.due.Run(ctx, 1, func(ctx context.Context, _ struct{}) error { return c.take(ctx) })
 }
 
-// dependents returns what a census has found, or enters the owner for the next one.
-// For a foreground deletion it leaves out those that the graph has, since a watch will report their deletion.
+// dependents returns the owner's dependents that a census has found, or enters the owner for the next census.
+// For a foreground deletion it leaves out the blocking dependents that the graph has, since a watch will report their deletion.
 func (c *census) dependents(owner item) (found map[types.UID]item, answered bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -107,7 +107,7 @@ func (c *census) open() map[types.UID]*inquiry {
 	return open
 }
 
-// take answers the open inquiries.
+// take runs one census, which answers the open inquiries.
 func (c *census) take(ctx context.Context) error {
 	defer c.watchForRecovery()
 	if len(c.open()) == 0 {
@@ -134,13 +134,13 @@ func (c *census) take(ctx context.Context) error {
 func (c *census) listAll(ctx context.Context, open map[types.UID]*inquiry) error {
 	namespace, namespacedOnly := scopeOf(open)
 	done := map[schema.GroupVersionResource]bool{}
-	for pause := firstRelist; ; pause = min(2*pause, lastRelist) {
+	for pause := firstRelist; ; pause = min(2*pause, longestRelist) {
 		offer, err := c.clients.Discover(ctx)
 		if err != nil {
 			return err
 		}
 		left := slices.DeleteFunc(offer.Resources, func(r housekeeping.Resource) bool {
-			return !collectable(r) || done[r.GroupVersionResource] || namespacedOnly && !r.Namespaced
+			return !collectable(r) || done[r.GroupVersionResource] || (namespacedOnly && !r.Namespaced)
 		})
 		settled := make([]bool, len(left))
 		workqueue.ParallelizeUntil(ctx, listsAtOnce, len(left), func(i int) {
@@ -160,7 +160,7 @@ func (c *census) listAll(ctx context.Context, open map[types.UID]*inquiry) error
 	}
 }
 
-// scopeOf returns the one namespace that all the owners are in, if there is one, and whether each is in some namespace.
+// scopeOf returns the one namespace that all the owners are in, if there is one, and whether they are all namespaced.
 func scopeOf(open map[types.UID]*inquiry) (namespace string, namespacedOnly bool) {
 	namespaces := map[string]bool{}
 	for _, asked := range open {
@@ -191,7 +191,7 @@ func (c *census) list(ctx context.Context, resource schema.GroupVersionResource,
 func (c *census) note(dependent item, open map[types.UID]*inquiry) {
 	for _, ref := range dependent.OwnerReferences {
 		asked := open[ref.UID]
-		if asked == nil || inForeground(asked.owner.Object) && c.graph.showsBlocking(dependent.UID, asked.owner) {
+		if asked == nil || (inForeground(asked.owner.Object) && c.graph.showsBlocking(dependent.UID, asked.owner)) {
 			continue
 		}
 		c.mu.Lock()
@@ -214,7 +214,7 @@ func (c *census) givenUp(resource schema.GroupVersionResource) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	since, failing := c.failingSince[resource]
-	return failing && time.Since(since) >= patience
+	return failing && time.Since(since) >= giveUpAfter
 }
 
 // probe is the cheapest test of whether a resource answers.
@@ -236,7 +236,7 @@ func (c *census) probeFailing(ctx context.Context) {
 
 func (c *census) watchForRecovery() {
 	if len(c.failing()) > 0 {
-		c.due.AddAfter(struct{}{}, patience)
+		c.due.AddAfter(struct{}{}, giveUpAfter)
 	}
 }
 

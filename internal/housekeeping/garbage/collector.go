@@ -73,7 +73,7 @@ func newCollector(clients housekeeping.Clients) *collector {
 	}
 	c.census = newCensus(clients, c.graph, c.queue.Add)
 	c.watches = &watches{
-		clients: clients, changed: c.changed, redefined: make(chan struct{}, 1), active: map[schema.GroupVersionResource]context.CancelFunc{},
+		clients: clients, changed: c.changed, rediscover: make(chan struct{}, 1), active: map[schema.GroupVersionResource]context.CancelFunc{},
 	}
 	return c
 }
@@ -119,12 +119,12 @@ func (c *collector) collect(ctx context.Context, it item) error {
 		owners[i], retryReasons[i] = c.ownerStateOf(ctx, ref, it)
 	}
 	var err error
-	switch v := judge(it.Object, owners, len(c.graph.dependents(it.UID)) > 0); {
+	switch v := verdictFor(it.Object, owners, len(c.graph.dependents(it.UID)) > 0); {
 	case len(v.keepOnly) > 0:
 		err = c.patch(ctx, it, metadataPatch{OwnerReferences: &v.keepOnly})
 	case v.deleteWith != "":
-		// The version stops this if the object has been adopted or orphaned meanwhile.
-		err = c.at(it).Delete(ctx, it.Name, metav1.DeleteOptions{
+		// The resourceVersion precondition stops the delete if the object has been adopted or orphaned meanwhile.
+		err = c.clientFor(it).Delete(ctx, it.Name, metav1.DeleteOptions{
 			PropagationPolicy: &v.deleteWith, Preconditions: &metav1.Preconditions{UID: &it.UID, ResourceVersion: &it.ResourceVersion},
 		})
 		if err == nil {
@@ -139,7 +139,7 @@ func (c *collector) collect(ctx context.Context, it item) error {
 	return err
 }
 
-// reportDeletion logs as the controllers with a planner do. A pod's metadata does not show its node.
+// reportDeletion logs a deletion in the format of the other controllers, but without a pod's node, which metadata does not show.
 func (c *collector) reportDeletion(ctx context.Context, it item) {
 	const reason, detail = "OwnerGone", "all its owners are gone, or are being deleted"
 	owner := it.OwnerReferences[0]
@@ -154,8 +154,8 @@ func (c *collector) reportDeletion(ctx context.Context, it item) {
 	}
 }
 
-// ownerStateOf finds out whether an owner exists. It also returns an error, so that the dependent is synced again,
-// if no watch event can be counted on when that changes.
+// ownerStateOf finds out whether an owner exists. If no watch event is sure to announce a change in that state,
+// it also returns an error, so that the dependent is synced again.
 func (c *collector) ownerStateOf(ctx context.Context, ref metav1.OwnerReference, dependent item) (ownerState, error) {
 	if c.graph.showsOwner(ref, dependent) {
 		return present, nil

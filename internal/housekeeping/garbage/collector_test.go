@@ -58,12 +58,12 @@ func (b blind) latest(it item) *housekeeping.Object {
 	return latest
 }
 
-// spares has the collector sync an object as given, and fails if that deletes what has its name now.
+// spares syncs a stale state of an object, and expects a retry and that the object which now has its name is kept.
 func (b blind) spares(stale item) {
 	b.t.Helper()
 	b.graph.put(stale)
 	syncErr := b.sync(b.t.Context(), stale.UID)
-	if _, err := b.at(stale).Get(b.t.Context(), stale.Name, metav1.GetOptions{}); apierrors.IsNotFound(err) || syncErr == nil {
+	if _, err := b.clientFor(stale).Get(b.t.Context(), stale.Name, metav1.GetOptions{}); apierrors.IsNotFound(err) || syncErr == nil {
 		b.t.Errorf("%s: reading it gave %v and the sync %v; want it kept, and a retry", stale.Name, err, syncErr)
 	}
 }
@@ -102,7 +102,7 @@ func TestStaleCachesDestroyNothing(t *testing.T) {
 	must(t, b.collect(ctx, b.create("misnamed", misnamed)))
 	b.spares(b.create("named-rightly", ownerRef(owner)))
 
-	// Nor must the answer in a version that is served count for one that is not.
+	// That an owner is gone in a served API version must not count for a reference in a retired version.
 	absent := metav1.OwnerReference{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "absent", UID: "absent"}
 	must(t, b.collect(ctx, b.create("of-a-served-version", absent)))
 	for i, retired := range []string{"apps/v1beta2", "extensions/v1beta1"} {
@@ -118,7 +118,7 @@ func TestStaleCachesDestroyNothing(t *testing.T) {
 // deleteAndSync deletes an owner, shows that to the collector, and has it sync before any census.
 func (b blind) deleteAndSync(owner item, policy metav1.DeletionPropagation) item {
 	b.t.Helper()
-	must(b.t, b.at(owner).Delete(b.t.Context(), owner.Name, metav1.DeleteOptions{PropagationPolicy: &policy}))
+	must(b.t, b.clientFor(owner).Delete(b.t.Context(), owner.Name, metav1.DeleteOptions{PropagationPolicy: &policy}))
 	owner.Object = b.latest(owner)
 	b.graph.put(owner)
 	b.keepsWaiting(owner)
@@ -127,7 +127,7 @@ func (b blind) deleteAndSync(owner item, policy metav1.DeletionPropagation) item
 
 func (b blind) keepsWaiting(owner item) {
 	b.t.Helper()
-	if err := b.sync(b.t.Context(), owner.UID); err != nil && !errors.Is(err, worker.ErrWaiting) || b.latest(owner) == nil {
+	if err := b.sync(b.t.Context(), owner.UID); (err != nil && !errors.Is(err, worker.ErrWaiting)) || b.latest(owner) == nil {
 		b.t.Fatalf("%s should be waiting; the sync gave %v", owner.Name, err)
 	}
 }
@@ -159,7 +159,7 @@ func (b blind) waitsForUnseenDependents() {
 	owner = b.deleteAndSync(owner, metav1.DeletePropagationForeground)
 	must(b.t, b.census.take(b.t.Context()))
 	b.keepsWaiting(owner)
-	must(b.t, b.at(unseen).Delete(b.t.Context(), unseen.Name, metav1.DeleteOptions{}))
+	must(b.t, b.clientFor(unseen).Delete(b.t.Context(), unseen.Name, metav1.DeleteOptions{}))
 	b.releases(owner)
 }
 
@@ -193,7 +193,7 @@ func waitsOnceForABrokenResource(t *testing.T, config *rest.Config) {
 	orphanAfter("through-a-blip", 2)
 
 	toFail.Store(100)
-	b.census.failingSince[secrets] = time.Now().Add(-patience)
+	b.census.failingSince[secrets] = time.Now().Add(-giveUpAfter)
 	orphanAfter("past-a-lasting-failure", 1)
 
 	toFail.Store(0)

@@ -35,7 +35,7 @@ func (c *collector) finishForeground(ctx context.Context, owner item) error {
 			return fmt.Errorf("%w for a watch to show its dependent %s", worker.ErrWaiting, dependent.Name)
 		}
 	}
-	// The watches may have shown one of them meanwhile.
+	// A watch may have shown one of the unseen dependents while they were being read.
 	if c.graph.blocked(owner) {
 		return nil
 	}
@@ -47,7 +47,7 @@ func (c *collector) finishForeground(ctx context.Context, owner item) error {
 func (c *collector) finishOrphaning(ctx context.Context, owner item) error {
 	dependents, answered := c.census.dependents(owner)
 	if !answered {
-		// The census wakes it. To report success would reset the back-off of an owner that keeps failing.
+		// The census wakes the owner. Returning nil here would reset the back-off of an owner that keeps failing.
 		return fmt.Errorf("%w for the server to list its dependents", worker.ErrWaiting)
 	}
 	for _, dependent := range c.graph.dependents(owner.UID) {
@@ -55,7 +55,7 @@ func (c *collector) finishOrphaning(ctx context.Context, owner item) error {
 	}
 	err := c.orphan(ctx, owner, dependents)
 	if err != nil {
-		// It may have new dependents by the next try.
+		// The owner may have new dependents by the next try.
 		c.census.forget(owner.UID)
 	}
 	return err
@@ -107,14 +107,14 @@ func (c *collector) edit(ctx context.Context, it item, change func(latest *house
 
 // reread returns nil, and no error, for an object that is gone.
 func (c *collector) reread(ctx context.Context, it item) (*housekeeping.Object, error) {
-	latest, err := c.at(it).Get(ctx, it.Name, metav1.GetOptions{})
-	if isObjectNotFound(err, it.Name) || err == nil && latest.UID != it.UID {
+	latest, err := c.clientFor(it).Get(ctx, it.Name, metav1.GetOptions{})
+	if isObjectNotFound(err, it.Name) || (err == nil && latest.UID != it.UID) {
 		return nil, nil
 	}
 	return latest, err
 }
 
-// metadataPatch replaces the lists that it has.
+// metadataPatch is a merge patch. Each list that is set replaces the stored one.
 type metadataPatch struct {
 	UID             types.UID                `json:"uid"`
 	ResourceVersion string                   `json:"resourceVersion"`
@@ -127,11 +127,11 @@ func (c *collector) patch(ctx context.Context, it item, patch metadataPatch) err
 	patch.UID, patch.ResourceVersion = it.UID, it.ResourceVersion
 	body, err := json.Marshal(map[string]metadataPatch{"metadata": patch})
 	if err == nil {
-		_, err = c.at(it).Patch(ctx, it.Name, types.MergePatchType, body, metav1.PatchOptions{FieldManager: object.OurManager})
+		_, err = c.clientFor(it).Patch(ctx, it.Name, types.MergePatchType, body, metav1.PatchOptions{FieldManager: object.OurManager})
 	}
 	return err
 }
 
-func (c *collector) at(it item) metadata.ResourceInterface {
+func (c *collector) clientFor(it item) metadata.ResourceInterface {
 	return c.clients.Metadata.Resource(it.resource).Namespace(it.Namespace)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 )
 
-// item is an object and where the server has it.
+// item is an object's metadata, with the resource that it belongs to.
 type item struct {
 	*housekeeping.Object
 	resource schema.GroupVersionResource
@@ -30,7 +30,7 @@ func newGraph() *graph {
 	return &graph{items: map[types.UID]item{}, owned: map[types.UID]sets.Set[types.UID]{}}
 }
 
-// put records an object, and returns those that must be synced because of it.
+// put records an object, and returns the objects that must be synced because of it.
 func (g *graph) put(next item) (woken []types.UID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -45,7 +45,7 @@ func (g *graph) put(next item) (woken []types.UID) {
 		}
 		g.owned[ref.UID].Insert(next.UID)
 	}
-	if inForeground(next.Object) && (!known || !inForeground(old.Object)) {
+	if wasInForeground := known && inForeground(old.Object); inForeground(next.Object) && !wasInForeground {
 		woken = append(woken, g.owned[next.UID].UnsortedList()...)
 	}
 	needsLookup := func(ref metav1.OwnerReference) bool { return !g.showsOwnerLocked(ref, next) }
@@ -55,7 +55,7 @@ func (g *graph) put(next item) (woken []types.UID) {
 	return woken
 }
 
-// remove forgets an object, and returns those that must be synced because of it.
+// remove forgets an object, and returns the objects that must be synced because of it.
 func (g *graph) remove(last item) (woken []types.UID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -87,7 +87,7 @@ func (g *graph) get(uid types.UID) (item, bool) {
 	return found, known
 }
 
-// showsOwner reports whether an owner is seen to be present. If that is stale, its next event wakes the dependent.
+// showsOwner reports whether the graph has the owner, and not in foreground deletion. If the graph is behind, the owner's next event wakes the dependent.
 func (g *graph) showsOwner(ref metav1.OwnerReference, dependent item) bool {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
@@ -96,7 +96,7 @@ func (g *graph) showsOwner(ref metav1.OwnerReference, dependent item) bool {
 
 func (g *graph) showsOwnerLocked(ref metav1.OwnerReference, dependent item) bool {
 	owner, known := g.items[ref.UID]
-	return known && inReach(owner.Object, dependent.Object) && !inForeground(owner.Object)
+	return known && mayOwn(owner.Object, dependent.Object) && !inForeground(owner.Object)
 }
 
 func (g *graph) dependents(owner types.UID) (found []item) {
@@ -114,7 +114,7 @@ func (g *graph) showsBlocking(dependent types.UID, owner item) bool {
 	return known && blocks(seen.Object, owner.Object)
 }
 
-// blocked reports whether an owner must wait for a dependent. One that is itself waiting for the owner does not count.
+// blocked reports whether an owner must wait for a dependent. A dependent that is itself waiting for the owner, in a cycle, does not count.
 func (g *graph) blocked(owner item) bool {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
@@ -126,13 +126,13 @@ func (g *graph) blocked(owner item) bool {
 	return false
 }
 
-func (g *graph) waitsFor(waiter item, target types.UID, visited sets.Set[types.UID]) bool {
+func (g *graph) waitsFor(waiter item, awaited types.UID, visited sets.Set[types.UID]) bool {
 	if !inForeground(waiter.Object) || visited.Has(waiter.UID) {
 		return false
 	}
 	visited.Insert(waiter.UID)
 	for uid := range g.owned[waiter.UID] {
-		if dependent := g.items[uid]; blocks(dependent.Object, waiter.Object) && (uid == target || g.waitsFor(dependent, target, visited)) {
+		if dependent := g.items[uid]; blocks(dependent.Object, waiter.Object) && (uid == awaited || g.waitsFor(dependent, awaited, visited)) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping"
 )
@@ -30,8 +31,8 @@ type verdict struct {
 	keepOnly []metav1.OwnerReference
 }
 
-// judge decides for an object, given the state of each of its owners.
-func judge(obj *housekeeping.Object, owners []ownerState, hasDependents bool) verdict {
+// verdictFor decides what to do with an object, given the state of each of its owners.
+func verdictFor(obj *housekeeping.Object, owners []ownerState, hasDependents bool) verdict {
 	if len(owners) == 0 || slices.Contains(owners, unknown) {
 		return verdict{}
 	}
@@ -85,8 +86,8 @@ func orphaning(obj *housekeeping.Object) bool {
 	return obj.DeletionTimestamp != nil && slices.Contains(obj.Finalizers, metav1.FinalizerOrphanDependents)
 }
 
-// inReach reports whether a reference from dependent can mean owner: none reaches into another namespace.
-func inReach(owner, dependent *housekeeping.Object) bool {
+// mayOwn reports whether the namespaces allow the ownership: a reference never reaches into another namespace.
+func mayOwn(owner, dependent *housekeeping.Object) bool {
 	return owner.Namespace == "" || owner.Namespace == dependent.Namespace
 }
 
@@ -95,7 +96,7 @@ func refersTo(dependent, owner *housekeeping.Object) bool {
 }
 
 func blocks(dependent, owner *housekeeping.Object) bool {
-	return inReach(owner, dependent) && slices.ContainsFunc(dependent.OwnerReferences, func(ref metav1.OwnerReference) bool {
-		return ref.UID == owner.UID && ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion
+	return mayOwn(owner, dependent) && slices.ContainsFunc(dependent.OwnerReferences, func(ref metav1.OwnerReference) bool {
+		return ref.UID == owner.UID && ptr.Deref(ref.BlockOwnerDeletion, false)
 	})
 }

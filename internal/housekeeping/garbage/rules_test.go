@@ -36,7 +36,7 @@ func deleted(it item, finalizer string) item {
 
 func foreground(it item) item { return deleted(it, metav1.FinalizerDeleteDependents) }
 
-func TestJudge(t *testing.T) {
+func TestVerdictFor(t *testing.T) {
 	for name, c := range map[string]struct {
 		owners        []ownerState
 		finalizers    []string
@@ -51,19 +51,19 @@ func TestJudge(t *testing.T) {
 		"one present, one leaving": {
 			owners: []ownerState{present, leaving}, want: verdict{keepOnly: []metav1.OwnerReference{refTo("a")}},
 		},
-		"all gone":           {owners: []ownerState{gone, gone}, hasDependents: true, want: verdict{deleteWith: "Background"}},
-		"leaf of a leaver":   {owners: []ownerState{leaving}, want: verdict{deleteWith: "Background"}},
-		"branch of a leaver": {owners: []ownerState{gone, leaving}, hasDependents: true, want: verdict{deleteWith: "Foreground"}},
+		"all gone":                 {owners: []ownerState{gone, gone}, hasDependents: true, want: verdict{deleteWith: "Background"}},
+		"leaving, no dependents":   {owners: []ownerState{leaving}, want: verdict{deleteWith: "Background"}},
+		"leaving, with dependents": {owners: []ownerState{gone, leaving}, hasDependents: true, want: verdict{deleteWith: "Foreground"}},
 		"asks for foreground": {
 			owners: []ownerState{gone}, finalizers: []string{"foregroundDeletion"}, want: verdict{deleteWith: "Foreground"},
 		},
-		"asks to orphan, even under a leaver": {
+		"asks to orphan, even if its owner is leaving": {
 			owners: []ownerState{leaving}, finalizers: []string{"orphan"}, hasDependents: true, want: verdict{deleteWith: "Orphan"},
 		},
 	} {
 		obj := owned("x", []string{"a", "b"}[:len(c.owners)]...).Object
 		obj.Finalizers = c.finalizers
-		if diff := cmp.Diff(c.want, judge(obj, c.owners, c.hasDependents), cmp.AllowUnexported(verdict{})); diff != "" {
+		if diff := cmp.Diff(c.want, verdictFor(obj, c.owners, c.hasDependents), cmp.AllowUnexported(verdict{})); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}

@@ -19,17 +19,17 @@ import (
 )
 
 const (
-	// Discovery lags behind a new definition, so it is repeated at growing intervals after one.
-	firstRediscovery = 100 * time.Millisecond
-	lastRediscovery  = 30 * time.Second
+	// Discovery lags behind a new CRD or APIService, so it is repeated at growing intervals after one.
+	firstRediscovery   = 100 * time.Millisecond
+	longestRediscovery = 30 * time.Second
 )
 
 // watches keeps a watch on each resource that the server offers.
 type watches struct {
 	clients housekeeping.Clients
-	// changed is given a nil Object for a state that does not exist.
-	changed   func(old, next item)
-	redefined chan struct{}
+	// changed gets an item with a nil Object as old for a creation, and as next for a deletion.
+	changed    func(old, next item)
+	rediscover chan struct{}
 
 	mu     sync.RWMutex
 	kinds  map[schema.GroupKind]housekeeping.Resource
@@ -41,7 +41,7 @@ func (w *watches) run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	var broken []string
-	for pause := firstRediscovery; ctx.Err() == nil; pause = min(2*pause, lastRediscovery) {
+	for pause := firstRediscovery; ctx.Err() == nil; pause = min(2*pause, longestRediscovery) {
 		if offer, err := w.clients.Discover(ctx); err == nil {
 			if len(offer.Broken) > 0 && !slices.Equal(offer.Broken, broken) {
 				klog.FromContext(ctx).Info("Some API groups do not answer; what their objects own is kept", "groups", offer.Broken)
@@ -54,7 +54,7 @@ func (w *watches) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(pause):
-		case <-w.redefined:
+		case <-w.rediscover:
 			pause = firstRediscovery / 2
 		}
 	}
@@ -124,7 +124,7 @@ func (w *watches) start(ctx context.Context, resource schema.GroupVersionResourc
 
 func (w *watches) rediscoverSoon() {
 	select {
-	case w.redefined <- struct{}{}:
+	case w.rediscover <- struct{}{}:
 	default: // It has been asked for already.
 	}
 }
@@ -132,7 +132,7 @@ func (w *watches) rediscoverSoon() {
 // trim drops the large parts of metadata, which the collector does not read.
 func trim(obj *housekeeping.Object) { obj.Labels, obj.Annotations, obj.ManagedFields = nil, nil, nil }
 
-// resourceOf returns where to ask for an owner: in the version that the reference names. For a version that it has retired,
+// resourceOf returns the resource in which to look an owner up, in the version that the reference names. For a retired version
 // the server never says that the object is gone, so such a reference keeps its dependent, as with stock.
 func (w *watches) resourceOf(ref metav1.OwnerReference) (housekeeping.Resource, bool) {
 	version, err := schema.ParseGroupVersion(ref.APIVersion)

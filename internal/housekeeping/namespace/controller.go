@@ -58,7 +58,8 @@ func New(caches *informer.Caches) housekeeping.Runner {
 func (c controller) finish(ctx context.Context, name string) error {
 	namespaces, asUs := c.Core.Namespaces(), metav1.UpdateOptions{FieldManager: object.OurManager}
 	namespace, err := namespaces.Get(ctx, name, metav1.GetOptions{})
-	if err != nil || namespace.DeletionTimestamp == nil || !slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes) {
+	waitsForUs := err == nil && namespace.DeletionTimestamp != nil && slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes)
+	if !waitsForUs {
 		return housekeeping.IgnoreNotFound(err)
 	}
 	left, err := c.sweep(ctx, name)
@@ -79,7 +80,7 @@ func (c controller) finish(ctx context.Context, name string) error {
 	return housekeeping.IgnoreNotFound(err)
 }
 
-// sweep deletes what it can. Pods go first, so that none runs on without its network policies and secrets.
+// sweep deletes what it can. Pods go first, so that no pod keeps running without its network policies and secrets.
 func (c controller) sweep(ctx context.Context, namespace string) (*remains, error) {
 	offer, err := c.Discover(ctx)
 	if err != nil {

@@ -49,11 +49,12 @@ func TestRemains(t *testing.T) {
 }
 
 func TestStagesPutPodsFirstAndSpareTheCluster(t *testing.T) {
+	const namespaced, clusterScoped = true, false
 	resource := func(name string, namespaced bool, verbs ...string) housekeeping.Resource {
 		return housekeeping.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource(name), Namespaced: namespaced, Verbs: verbs}
 	}
-	pods, secrets := resource("pods", true, "list", "delete"), resource("secrets", true, "list", "delete")
-	got := stages([]housekeeping.Resource{secrets, resource("nodes", false, "list", "delete"), resource("bindings", true, "create"), pods})
+	pods, secrets := resource("pods", namespaced, "list", "delete"), resource("secrets", namespaced, "list", "delete")
+	got := stages([]housekeeping.Resource{secrets, resource("nodes", clusterScoped, "list", "delete"), resource("bindings", namespaced, "create"), pods})
 	if diff := cmp.Diff([2][]housekeeping.Resource{{pods}, {secrets}}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 )
 
-// wholePods answers rules.WholePod. It has a client of its own, since a controller's decodes only the fields that the stores keep.
+// wholePods answers rules.WholePod. It has a client of its own, since a controller's client decodes only the fields that the stores keep.
 func wholePods(config *rest.Config) (ask.Answerer, error) {
 	core, err := typedcorev1.NewForConfig(config)
 	if err != nil {

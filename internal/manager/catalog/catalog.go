@@ -2,12 +2,18 @@
 package catalog
 
 import (
+	"slices"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/garbage"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/housekeeping/namespace"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/cronjob"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/daemonset"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/deployment"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/job"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/pvcprotection"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/replicaset"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/serviceaccount"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/statefulset"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ttl"
 )
@@ -54,6 +60,31 @@ func Workloads() []Definition {
 			Name: "ttl-after-finished-controller", Alias: "ttl-after-finished", New: ttl.New,
 			ServiceAccount: "ttl-after-finished-controller", EventSource: "ttl-after-finished-controller",
 			WorkersFlag: "concurrent-ttl-after-finished-syncs", DefaultWorkers: 5,
+		},
+	}
+}
+
+// All returns every controller.
+func All() []Definition { return slices.Concat(Workloads(), Optional(), Housekeeping()) }
+
+// Housekeeping returns the controllers that only a cluster without stock needs.
+func Housekeeping() []Definition {
+	return []Definition{
+		{
+			Name: "garbage-collector-controller", Alias: "garbagecollector", NewRunner: garbage.New, Group: HousekeepingGroup,
+			ServiceAccount: "generic-garbage-collector", WorkersFlag: "concurrent-gc-syncs", DefaultWorkers: 20,
+		},
+		{
+			Name: "namespace-controller", Alias: "namespace", NewRunner: namespace.New, Group: HousekeepingGroup,
+			ServiceAccount: "namespace-controller", WorkersFlag: "concurrent-namespace-syncs", DefaultWorkers: 10,
+		},
+		{
+			Name: "serviceaccount-controller", Alias: "serviceaccount", New: serviceaccount.New, Group: HousekeepingGroup,
+			ServiceAccount: "service-account-controller", EventSource: "serviceaccount-controller", ReadsAsManager: object.ServiceAccount, DefaultWorkers: 1,
+		},
+		{
+			Name: "persistentvolumeclaim-protection-controller", Alias: "pvc-protection", New: pvcprotection.New, Group: HousekeepingGroup,
+			ServiceAccount: "pvc-protection-controller", EventSource: "pvc-protection-controller", DefaultWorkers: 1,
 		},
 	}
 }

@@ -19,7 +19,7 @@ type Group int
 const (
 	// WorkloadGroup is what "*" always stands for.
 	WorkloadGroup Group = iota
-	// OptionalGroup is never part of "*". Operators move those from stock one by one, by name.
+	// OptionalGroup is never part of "*". Operators move these controllers from stock one by one, by name.
 	OptionalGroup
 	// HousekeepingGroup is for a cluster without stock. It is part of "*" in SelectLikeStock, but not in Select.
 	HousekeepingGroup
@@ -29,8 +29,8 @@ const (
 type Definition struct {
 	// Name and Alias select it in --controllers.
 	Name, Alias string
-	// Owns is the kind whose status it writes and whose children it creates or, for a controller of Services, the kind that
-	// it lists their pods in. The guard knows stock's writes by it. Not every controller has one.
+	// Owns is the kind whose status the controller writes and whose children it creates or, for a controller of Services, Endpoints or
+	// EndpointSlice. The guard uses it to tell which of stock's controllers made a write. Not every controller has one.
 	Owns object.Kind
 	// ServiceAccount, in kube-system, has the built-in role for it.
 	ServiceAccount string
@@ -41,12 +41,12 @@ type Definition struct {
 	DefaultWorkers int
 	// MaxWorkers is 0 if there is no limit.
 	MaxWorkers int
-	// Flags are the controller's others. What New builds goes by their latest values.
+	// Flags are the controller's flags other than WorkersFlag. The loops that New builds follow their latest values.
 	Flags Flags
 	Group Group
 	// New builds it on the shared caches. A controller has either New or NewRunner.
 	New func(reconcile.Env) []*reconcile.Loop
-	// Answerer, for a controller whose plans ask questions, returns what answers them under its identity.
+	// Answerer is set if the controller's plans ask questions. It is given the controller's identity.
 	Answerer func(*rest.Config) (ask.Answerer, error)
 	// ReadsAsManager is a kind that the controller writes, but that its role may not read.
 	ReadsAsManager object.Kind

@@ -12,9 +12,9 @@ import (
 // FlagValues has the text of flags, by their names.
 type FlagValues map[string]string
 
-// Flags are those that change what a controller does. The zero Flags has none.
+// Flags are the flags that change what a controller does. The zero value has none.
 type Flags struct {
-	// set only describes them. Its values belong to apply.
+	// set is only for names, defaults and help. apply parses values into a fresh set each time.
 	set   *pflag.FlagSet
 	apply func(FlagValues) error
 }

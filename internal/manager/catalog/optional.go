@@ -8,15 +8,17 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/services"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/disruption"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpoints"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/endpointslice"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/ephemeral"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/podgc"
 )
 
-// The server accepts no larger slice.
+// largestSlice is the most endpoints that the server accepts in an EndpointSlice.
 const largestSlice = 1000
 
-// Optional returns the controllers that replace stock's only if they are named. No "*" of ours stands for them.
+// Optional returns the controllers that replace stock's only if they are named. "*" in our --controllers never includes them.
 func Optional() []Definition {
 	return []Definition{
 		endpointSliceController(), endpointsController(), ephemeralVolumeController(),
@@ -63,5 +65,27 @@ func ephemeralVolumeController() Definition {
 		ServiceAccount: "ephemeral-volume-controller", EventSource: "ephemeral_volume",
 		WorkersFlag: "concurrent-ephemeralvolume-syncs", DefaultWorkers: 5,
 		New: ephemeral.New, Answerer: wholePods,
+	}
+}
+
+func disruptionController() Definition {
+	return Definition{
+		Name: "disruption-controller", Alias: "disruption", Group: OptionalGroup, Owns: object.PodDisruptionBudget,
+		ServiceAccount: "disruption-controller", EventSource: "controllermanager", ReadsAsManager: object.Pod,
+		WorkersFlag: "concurrent-disruption-syncs", DefaultWorkers: 1,
+		New: disruption.New, Answerer: RemoteReads,
+	}
+}
+
+func podGarbageCollector() Definition {
+	flags, threshold := newFlags(12500, func(set *pflag.FlagSet, threshold *int32) {
+		set.Int32Var(threshold, "terminated-pod-gc-threshold", *threshold,
+			"How many terminal pods pod-garbage-collector-controller leaves in the cluster. With 0 or less it leaves all.")
+	}, anyValueWillDo)
+	return Definition{
+		Name: "pod-garbage-collector-controller", Alias: "podgc", Group: OptionalGroup,
+		ServiceAccount: "pod-garbage-collector", DefaultWorkers: 5,
+		New:   func(env reconcile.Env) []*reconcile.Loop { return podgc.New(env, threshold) },
+		Flags: flags,
 	}
 }

@@ -8,13 +8,13 @@ import (
 
 func TestHousekeepingRunsOnlyIfNamed(t *testing.T) {
 	for list, want := range map[string]struct{ ours, likeStock bool }{
-		"":                                   {false, true},
-		"*":                                  {false, true},
-		"job":                                {false, false},
-		"* garbagecollector":                 {true, true},
-		"garbage-collector-controller":       {true, true},
-		"* -garbagecollector":                {false, false},
-		"-garbagecollector garbagecollector": {false, false},
+		"":                                   {likeStock: true},
+		"*":                                  {likeStock: true},
+		"job":                                {},
+		"* garbagecollector":                 {ours: true, likeStock: true},
+		"garbage-collector-controller":       {ours: true, likeStock: true},
+		"* -garbagecollector":                {},
+		"-garbagecollector garbagecollector": {},
 	} {
 		collects := func(selected []Definition, err error) bool {
 			if err != nil {
@@ -29,7 +29,7 @@ func TestHousekeepingRunsOnlyIfNamed(t *testing.T) {
 	}
 }
 
-func TestNoStarStandsForAnAddition(t *testing.T) {
+func TestNoStarStandsForAnOptionalController(t *testing.T) {
 	for _, selectFrom := range []func([]string) ([]Definition, error){Select, SelectLikeStock} {
 		for list, want := range map[string]int{"": 0, "*": 0, "* -endpoint": 0, "* endpoint": 1, "endpointslice endpoints-controller": 2} {
 			selected, err := selectFrom(strings.Fields(list))

@@ -23,6 +23,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
+// lostGrace is how long the work gets to stop once the lease is lost.
 const lostGrace = 5 * time.Second
 
 // Election is this process's part in the election.
@@ -168,7 +169,7 @@ func (e *Election) elector(won chan<- *tenure) (*leaderelection.LeaderElector, e
 	})
 }
 
-// watchForRelease only saves time, so its errors are left for the elector to meet and report.
+// watchForRelease signals when the holder gives the lease up. That only saves time, so errors are left for the elector to meet and report.
 func (e *Election) watchForRelease(ctx context.Context, released chan<- struct{}) {
 	byName := metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, e.config.ResourceName).String()}
 	watcher, err := e.client.CoordinationV1().Leases(e.config.ResourceNamespace).Watch(ctx, byName)

@@ -16,11 +16,11 @@ var errNotLeading = errors.New("not sent: our lease may have expired")
 // timedLock notes when the lease was last known to be ours.
 type timedLock struct {
 	resourcelock.Interface
-	// renewed is when the last successful renewal was sent. Nobody else starts to count before that.
+	// renewed is when the last successful renewal was sent. No other candidate's wait for the lease to expire starts before that.
 	renewed atomic.Pointer[time.Time]
 }
 
-// Get closes the fence if the lease is not ours. It can pass on before its time: somebody deletes it, or etcd is restored.
+// Get closes the fence if the lease is not ours. We can lose it before it expires, if somebody deletes it or etcd is restored.
 func (l *timedLock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
 	record, raw, err := l.Interface.Get(ctx)
 	if err == nil && record.HolderIdentity != l.Identity() {
@@ -46,14 +46,14 @@ func (l *timedLock) timed(write func() error) error {
 	return err
 }
 
-// renewedWithin goes by both clocks, as the monotonic one stands still while the machine is suspended.
+// renewedWithin checks the wall clock too, as the monotonic clock stands still while the machine is suspended.
 func (l *timedLock) renewedWithin(d time.Duration) bool {
 	renewed := l.renewed.Load()
 	return renewed != nil && time.Since(*renewed) < d && time.Since(renewed.Round(0)) < d
 }
 
 // Fence wraps a transport so that it refuses writes once the lease may have expired. A process that was frozen
-// wakes with writes in hand before it can learn that it has lost. A transport runs after the rate limiter's wait.
+// wakes with writes in hand before it can learn that it has lost. The check is in the transport so that it comes after the rate limiter's wait.
 func (e *Election) Fence(next http.RoundTripper) http.RoundTripper {
 	return fence{next: next, election: e}
 }

@@ -25,7 +25,7 @@ const (
 	debugging = 2
 )
 
-// Around returns a logger that leaves out repeated errors, and says how many it has. Other lines pass untouched.
+// Around returns a logger that leaves out repeated errors, and says how many it left out. Other lines pass untouched.
 func Around(logger logr.Logger) logr.Logger {
 	if logger.GetSink() == nil || logger.V(debugging).Enabled() {
 		return logger
@@ -41,7 +41,7 @@ type sink struct {
 	values []any
 }
 
-// Info must not be left to the embedded sink, which counts on a frame of ours.
+// Info only forwards, but must exist: the call depth set in Around assumes one stack frame of this package.
 func (s *sink) Info(level int, message string, values ...any) {
 	s.LogSink.Info(level, message, values...)
 }
@@ -73,7 +73,7 @@ func (s *sink) WithCallDepth(depth int) logr.LogSink {
 	return &deeper
 }
 
-// subjectOf says what a line is about. It leaves out the rest, as the names of new pods differ with each try.
+// subjectOf returns the controller, object and resource that a line names. Other values, such as a new pod's name, differ with each try.
 func subjectOf(lists ...[]any) (subject string) {
 	for pair := range slices.Chunk(slices.Concat(lists...), 2) {
 		if key := pair[0]; key == "controller" || key == "object" || key == "resource" {
@@ -93,7 +93,7 @@ type limit struct {
 	leftOut int
 }
 
-// admit reports whether a line may pass and, if so, how many with its message have not since the last that did.
+// admit reports whether a line may be logged and, if so, how many with its message were left out since the last one that was.
 func (g *gate) admit(message, subject string) (leftOut int, pass bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

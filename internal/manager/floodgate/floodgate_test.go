@@ -17,18 +17,20 @@ func newLog(verbosity int) (logr.Logger, *[]string) {
 	return Around(funcr.New(func(_, line string) { *lines = append(*lines, line) }, funcr.Options{Verbosity: verbosity, LogCaller: funcr.All})), lines
 }
 
-func fail(logger logr.Logger, object, try int) {
-	logger.WithValues("object", object).Error(errors.New("refused"), "Write failed", "write", fmt.Sprint("create Pod web-", try))
+type failure struct{ object, try int }
+
+func fail(logger logr.Logger, f failure) {
+	logger.WithValues("object", f.object).Error(errors.New("refused"), "Write failed", "write", fmt.Sprint("create Pod web-", f.try))
 }
 
 func TestAFailureThatLastsIsLoggedNowAndThen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		logger, lines := newLog(0)
 		for try := range 310 {
-			fail(logger, 1, try)
+			fail(logger, failure{object: 1, try: try})
 			time.Sleep(time.Second)
 		}
-		fail(logger, 2, 0)
+		fail(logger, failure{object: 2})
 		if len(*lines) != 4 || !strings.Contains((*lines)[2], `"similarLinesLeftOut"=29`) || !strings.Contains((*lines)[3], `"object"=2`) {
 			t.Errorf("got:\n%s", strings.Join(*lines, "\n"))
 		}
@@ -39,7 +41,7 @@ func TestManyFailuresHideNoOtherLine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		logger, lines := newLog(0)
 		for object := range 1000 {
-			fail(logger, object, 0)
+			fail(logger, failure{object: object})
 			logger.Info("Deleted pod")
 		}
 		logger.Error(nil, "A pass panicked")
@@ -57,7 +59,7 @@ func TestManyFailuresHideNoOtherLine(t *testing.T) {
 func TestNothingIsLeftOutWhenDebugging(t *testing.T) {
 	logger, lines := newLog(debugging)
 	for try := range 100 {
-		fail(logger, 1, try)
+		fail(logger, failure{object: 1, try: try})
 	}
 	if len(*lines) != 100 {
 		t.Errorf("got %d lines", len(*lines))

@@ -32,8 +32,8 @@ func unknownInTemplates(kind object.Kind, stored json.RawMessage) ([]string, err
 }
 
 // lost returns the paths of the values that stored has and kept lacks. Null and an empty struct or list are no loss,
-// and a server shows a new struct in every object, whether or not anybody has filled it in. The source of a volume
-// is the exception: as with emptyDir, to name it is all that it takes.
+// since a server shows a new struct in every object, whether or not anybody has filled it in. A volume's source
+// is the exception: like `emptyDir: {}`, it has a meaning even when it is empty.
 func lost(path string, stored, kept json.RawMessage) (paths []string) {
 	var storedFields, keptFields map[string]json.RawMessage
 	var storedItems, keptItems []json.RawMessage
@@ -41,7 +41,8 @@ func lost(path string, stored, kept json.RawMessage) (paths []string) {
 	case json.Unmarshal(stored, &storedFields) == nil:
 		_ = json.Unmarshal(kept, &keptFields) // If it is missing, so are all its fields.
 		delete(storedFields, "$patch")        // A ControllerRevision has its template as a patch.
-		if kept == nil && len(storedFields) == 0 && string(stored) != "null" && regexp.MustCompile(volumeSource).MatchString(path) {
+		droppedEmptyStruct := kept == nil && len(storedFields) == 0 && string(stored) != "null"
+		if droppedEmptyStruct && regexp.MustCompile(volumeSource).MatchString(path) {
 			return []string{path}
 		}
 		for _, name := range slices.Sorted(maps.Keys(storedFields)) {

@@ -21,7 +21,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
-// Reason is that of the Warning for an owner whose template cannot be read whole.
+// Reason is the reason of the Warning for an owner whose template cannot be read whole.
 const Reason = "UnknownField"
 
 // remembered is how many readings are kept. One that is forgotten costs another read.
@@ -30,7 +30,7 @@ const remembered = 4096
 // Reader returns an object as JSON, in which no field is dropped.
 type Reader func(ctx context.Context, kind object.Kind, namespace, name string) (json.RawMessage, error)
 
-// Screen takes out of plans what would lose a field. It reads an owner once for each generation, and only if it is to write.
+// Screen removes from a plan the writes that would lose a field. It reads an owner once for each generation, and only if a plan has such writes.
 type Screen struct {
 	read     Reader
 	readings *lru.Cache
@@ -56,7 +56,8 @@ type readingKey struct {
 // Apply returns what is left of p.
 func (s *Screen) Apply(ctx context.Context, owner reconcile.Owner, p plan.Plan) (plan.Plan, error) {
 	rollsOut := owner.Kind == object.Deployment || owner.Kind == object.StatefulSet || owner.Kind == object.DaemonSet
-	mayLoseField := slices.ContainsFunc(p.Writes, isMadeFromTemplate) || (rollsOut && (len(p.Writes) > 0 || p.Status != nil))
+	writesAnything := len(p.Writes) > 0 || p.Status != nil
+	mayLoseField := slices.ContainsFunc(p.Writes, isMadeFromTemplate) || (rollsOut && writesAnything)
 	if !mayLoseField {
 		return p, nil
 	}
@@ -67,7 +68,7 @@ func (s *Screen) Apply(ctx context.Context, owner reconcile.Owner, p plan.Plan) 
 	case !r.outdated && len(r.unknown) == 0:
 		return s.checkRevisions(ctx, owner, p)
 	case rollsOut:
-		// It would delete pods that it cannot replace. And it would report a release that changes only such a field as rolled out.
+		// Without the field, a rollout would delete pods that it cannot replace, and would report a change to only that field as rolled out.
 		if p.Writes = nil; !r.observed {
 			p.Status = nil
 		}
@@ -89,8 +90,8 @@ func warning(subject string, unknown []string) plan.Event {
 		subject, strings.Join(unknown, ", "), object.OurManager)
 }
 
-// checkRevisions is for pods that are to come from an earlier template, as behind a partition or after an abort.
-// If that cannot be read, no pod is made from it, and none is deleted to make room for one.
+// checkRevisions checks the earlier templates that pods are to be made from, as behind a partition or after an abort. If one has
+// an unknown field, no pod is made from it, and nothing is deleted or resized to make room for such a pod.
 func (s *Screen) checkRevisions(ctx context.Context, owner reconcile.Owner, p plan.Plan) (plan.Plan, error) {
 	needed := sets.New[string]()
 	for _, write := range p.Writes {
@@ -107,7 +108,8 @@ func (s *Screen) checkRevisions(ctx context.Context, owner reconcile.Owner, p pl
 		if len(r.unknown) > 0 {
 			p.Notice(warning("Its revision "+revision, r.unknown))
 			p.Writes = slices.DeleteFunc(p.Writes, func(write plan.Write) bool {
-				return revisionOf(owner, write) == revision || write.Resize != nil || (write.Verb == plan.Delete && write.Kind == object.Pod)
+				makesRoom := write.Resize != nil || (write.Verb == plan.Delete && write.Kind == object.Pod)
+				return makesRoom || revisionOf(owner, write) == revision
 			})
 		}
 	}
@@ -136,9 +138,9 @@ func (s *Screen) readingOf(ctx context.Context, key readingKey) (reading, error)
 	kind, name := key.owner.Kind, key.owner.Key.Name
 	if key.revision != "" {
 		kind, name = object.ControllerRevision, key.revision
-	}
-	if key.revision != "" && key.owner.Kind == object.Deployment {
-		kind = object.ReplicaSet
+		if key.owner.Kind == object.Deployment {
+			kind = object.ReplicaSet
+		}
 	}
 	stored, err := s.read(ctx, kind, key.owner.Key.Namespace, name)
 	if apierrors.IsNotFound(err) {

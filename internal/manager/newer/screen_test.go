@@ -48,12 +48,12 @@ func TestWhatIsLeftOfAPlan(t *testing.T) {
 		generation, observed int
 		want                 string
 	}{
-		"nothing is lost":                   {object.StatefulSet, known, known, 2, 1, "[create delete] status"},
-		"a set still shrinks and reports":   {object.ReplicaSet, newer, "", 2, 1, "[delete] status warning"},
-		"a release stands still":            {object.Deployment, newer, "", 2, 1, "[] warning"},
-		"one that stock saw keeps a status": {object.Deployment, newer, "", 2, 2, "[] status warning"},
-		"the owner has changed since":       {object.ReplicaSet, known, "", 3, 1, "[delete] status"},
-		"only the old revision has it":      {object.DaemonSet, known, newer, 2, 1, "[] status warning"},
+		"nothing is lost":                   {kind: object.StatefulSet, owner: known, revision: known, generation: 2, observed: 1, want: "[create delete] status"},
+		"a set still shrinks and reports":   {kind: object.ReplicaSet, owner: newer, generation: 2, observed: 1, want: "[delete] status warning"},
+		"a release stands still":            {kind: object.Deployment, owner: newer, generation: 2, observed: 1, want: "[] warning"},
+		"one that stock saw keeps a status": {kind: object.Deployment, owner: newer, generation: 2, observed: 2, want: "[] status warning"},
+		"the owner has changed since":       {kind: object.ReplicaSet, owner: known, generation: 3, observed: 1, want: "[delete] status"},
+		"only the old revision has it":      {kind: object.DaemonSet, owner: known, revision: newer, generation: 2, observed: 1, want: "[] status warning"},
 	} {
 		reads := 0
 		screen := NewScreen(func(_ context.Context, kind object.Kind, _, _ string) (json.RawMessage, error) {

@@ -2,6 +2,7 @@
 package serving
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ type Options struct {
 	debugging      *manageroptions.DebuggingOptions
 }
 
-// NewOptions returns stock's defaults, but for the port.
+// NewOptions returns stock's defaults, except for the port.
 func NewOptions() *Options {
 	o := &Options{
 		secure:         options.NewSecureServingOptions(),
@@ -53,13 +54,13 @@ func (o *Options) AddFlags(sets *cliflag.NamedFlagSets) {
 	o.secure.AddFlags(sets.FlagSet("secure serving"))
 	o.authentication.AddFlags(sets.FlagSet("authentication"))
 	o.authorization.AddFlags(sets.FlagSet("authorization"))
-	// The library's texts say that without these flags nobody is known, or allowed.
+	// The library's help says that without these flags every request is anonymous or forbidden, but we fall back on --kubeconfig.
 	sets.FlagSet("authentication").Lookup("authentication-kubeconfig").Usage = "The kubeconfig with which the tokens of requests to our port are reviewed. The default is that of --kubeconfig."
 	sets.FlagSet("authorization").Lookup("authorization-kubeconfig").Usage = "The kubeconfig with which the rights of requests to our port are checked. The default is that of --kubeconfig."
 	o.debugging.AddFlags(sets.FlagSet("debugging"))
 }
 
-// Server is a port that is open, and not yet answered.
+// Server is a port that is open, but answers nothing until Serve is called.
 type Server struct {
 	options *Options
 	secure  *server.SecureServingInfo
@@ -70,11 +71,8 @@ func (o *Options) Listen(kubeconfig string) (*Server, error) {
 	if err := errors.Join(slices.Concat(o.secure.Validate(), o.authentication.Validate(), o.authorization.Validate())...); err != nil {
 		return nil, err
 	}
-	for _, file := range []*string{&o.authentication.RemoteKubeConfigFile, &o.authorization.RemoteKubeConfigFile} {
-		if *file == "" {
-			*file = kubeconfig
-		}
-	}
+	o.authentication.RemoteKubeConfigFile = cmp.Or(o.authentication.RemoteKubeConfigFile, kubeconfig)
+	o.authorization.RemoteKubeConfigFile = cmp.Or(o.authorization.RemoteKubeConfigFile, kubeconfig)
 	if err := o.secure.MaybeDefaultWithSelfSignedCerts("localhost", nil, []net.IP{net.IPv4(127, 0, 0, 1)}); err != nil {
 		return nil, fmt.Errorf("making a self-signed certificate: %w", err)
 	}

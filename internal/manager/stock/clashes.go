@@ -10,11 +10,11 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
-// clashWindow is how far apart two managers can answer the same change.
+// clashWindow is the longest time between the creates of two managers that react to the same change.
 const clashWindow = 15 * time.Second
 
-// clashes finds a stock that is built into another program, and so has that program's field manager. Tools create pods
-// for other people's owners too, so the sign is a clash: that both we and the other create pods for one owner at once.
+// clashes detects a stock that is built into another program, such as k3s, and so has that program's field manager. Tools also
+// create pods for other people's owners, so only a clash counts: both we and the other create pods for one owner at once.
 // It is pure, and keeps an owner only while its pods are being created.
 type clashes struct {
 	owners  map[types.UID]recentOwner
@@ -22,9 +22,9 @@ type clashes struct {
 }
 
 type recentOwner struct {
-	// author has just created the workload that this owner is, or is a part of. Pods by the same hand are a restore.
-	author string
-	// ours is our last pod, and theirs that of anybody else.
+	// workloadCreator is the field manager that has just created this owner, or the workload above it. Pods from that manager are a restore.
+	workloadCreator string
+	// ours is the last pod that we created, and theirs the last that anybody else did.
 	ours, theirs creation
 	notedAt      time.Time
 }
@@ -32,7 +32,8 @@ type recentOwner struct {
 type creation struct {
 	manager string
 	at      time.Time
-	// looksCopied is true of all pods of a template that has a preemptionPolicy, and otherwise only of copies.
+	// looksCopied is true if the create set preemptionPolicy. Admission normally fills that in, so the pod is probably
+	// a copy of a stored one. If our own pods have it too, it comes from the template and proves nothing.
 	looksCopied bool
 }
 
@@ -43,12 +44,12 @@ func (c *clashes) sawCreation(created object.Object, now time.Time) (rival strin
 	pod, isPod := created.(*slim.Pod)
 	switch {
 	case object.KindOf(created) != object.Pod && meta.Owner.Is(meta.Owner.Kind):
-		c.note(created.GetUID(), recentOwner{author: owner.author}, now)
+		c.note(created.GetUID(), recentOwner{workloadCreator: owner.workloadCreator}, now)
 		return ""
 	case object.KindOf(created) != object.Pod:
-		c.note(created.GetUID(), recentOwner{author: meta.Creator}, now)
+		c.note(created.GetUID(), recentOwner{workloadCreator: meta.Creator}, now)
 		return ""
-	case !isPod, meta.Owner.UID == "", meta.Creator == "", meta.Creator == owner.author:
+	case !isPod, meta.Owner.UID == "", meta.Creator == "", meta.Creator == owner.workloadCreator:
 		return ""
 	case meta.Creator == object.OurManager:
 		owner.ours = creation{meta.Creator, now, pod.SentPreemptionPolicy}
@@ -57,7 +58,8 @@ func (c *clashes) sawCreation(created object.Object, now time.Time) (rival strin
 	}
 	c.note(meta.Owner.UID, owner, now)
 	atOnce := now.Sub(owner.ours.at) <= clashWindow && now.Sub(owner.theirs.at) <= clashWindow
-	if !atOnce || (owner.theirs.looksCopied && !owner.ours.looksCopied) {
+	theirsIsCopy := owner.theirs.looksCopied && !owner.ours.looksCopied
+	if !atOnce || theirsIsCopy {
 		return ""
 	}
 	return owner.theirs.manager

@@ -12,7 +12,7 @@ import (
 // Inheritance is the flags that a controller of ours takes from stock's command line, since ours does not give them.
 // Our default could delete or scale what stock would have left alone.
 type Inheritance struct {
-	// Pod is where they are from.
+	// Pod names the pod of stock that the flags come from.
 	Pod    string
 	values catalog.FlagValues
 	// contradictedBy is a pod with other values that may just as well be the active one.
@@ -27,7 +27,8 @@ func (i Inheritance) Words() (words []string) {
 	return words
 }
 
-// Apply puts the given flags in force, and these beside them. It fails for a value that is bad, a variable, or in doubt.
+// Apply puts the given flags in force, together with the inherited ones. It fails if a value is invalid, as an unexpanded
+// variable is, or if two pods that may be active disagree.
 func (i Inheritance) Apply(controller catalog.Definition, given catalog.FlagValues) error {
 	if i.contradictedBy != "" {
 		return fmt.Errorf("the flags of the pods %s and %s differ, and the lease names neither, so give ours those flags", i.Pod, i.contradictedBy)
@@ -65,7 +66,7 @@ func (i instance) flagsOf(controller catalog.Definition, given catalog.FlagValue
 	flags := catalog.FlagValues{}
 	for _, flag := range controller.Flags.All() {
 		_, isGiven := given[flag.Name]
-		if found := values(i.words, flag.Name); len(found) > 0 && !isGiven {
+		if found := flagValues(i.words, flag.Name); len(found) > 0 && !isGiven {
 			flags[flag.Name] = found[len(found)-1]
 		}
 	}
@@ -79,11 +80,12 @@ type followedFlags struct {
 }
 
 // followFlags keeps a controller's flags in step with stock's, and returns why it cannot. While no pod can be seen,
-// as when the kubelet replaces its mirror pod, they stay as they are. The caller must have locked g.mu.
+// as when the kubelet replaces its mirror pod, the flags stay as they are. The caller must have locked g.mu.
 func (g *Guard) followFlags(controller catalog.Definition, now time.Time) error {
 	inherited, known := g.seen.inheritance(controller, g.given, now)
 	last := g.followed[controller.Name]
-	if unchanged := maps.Equal(inherited.values, last.values) && inherited.contradictedBy == last.contradictedBy; unchanged || !known || !g.seen.podsListed {
+	unchanged := maps.Equal(inherited.values, last.values) && inherited.contradictedBy == last.contradictedBy
+	if visible := known && g.seen.podsListed; unchanged || !visible {
 		return last.err
 	}
 	err := inherited.Apply(controller, g.given)

@@ -10,7 +10,7 @@ import (
 
 func TestWhichFlagsAreInherited(t *testing.T) {
 	const flag, dead = "--terminated-pod-gc-threshold", time.Hour
-	differing := []instance{on("a", flag+"=1"), on("b", flag+"=0")}
+	differing := []instance{instanceOn("a", flag+"=1"), instanceOn("b", flag+"=0")}
 	for name, tc := range map[string]struct {
 		instances []instance
 		holder    string
@@ -20,13 +20,13 @@ func TestWhichFlagsAreInherited(t *testing.T) {
 		"the active pod's":          {instances: differing, holder: "b_1", want: flag + "=0"},
 		"the last active pod's":     {instances: differing, holder: "b_1", silence: dead, want: flag + "=0"},
 		"no telling which is":       {instances: differing, holder: "c_1", want: "stock-a and stock-b differ"},
-		"which needs no telling":    {instances: []instance{on("a", flag+"=1"), on("b", flag+" 1")}, holder: "c_1", want: flag + "=1"},
-		"the last of two":           {instances: []instance{on("a", flag+"=1 "+flag+"=2")}, want: flag + "=2"},
-		"none in a script's remark": {instances: []instance{on("a", flag+"=0\n# was: "+flag+"=1")}, want: flag + "=0"},
-		"a variable":                {instances: []instance{on("a", flag+"=$(KEPT)")}, want: "cannot be taken over"},
+		"which needs no telling":    {instances: []instance{instanceOn("a", flag+"=1"), instanceOn("b", flag+" 1")}, holder: "c_1", want: flag + "=1"},
+		"the last of two":           {instances: []instance{instanceOn("a", flag+"=1 "+flag+"=2")}, want: flag + "=2"},
+		"none in a script's remark": {instances: []instance{instanceOn("a", flag+"=0\n# was: "+flag+"=1")}, want: flag + "=0"},
+		"a variable":                {instances: []instance{instanceOn("a", flag+"=$(KEPT)")}, want: "cannot be taken over"},
 	} {
 		start := time.Unix(0, 0)
-		s := sightings{instances: map[string]instance{}, unchangedAt: start.Add(tc.silence)}
+		s := sightings{instances: map[string]instance{}, confirmedUnrenewedAt: start.Add(tc.silence)}
 		s.sawLease(tc.holder, time.Minute, start)
 		for _, i := range tc.instances {
 			s.sawPod(i)

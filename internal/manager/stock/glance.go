@@ -9,17 +9,17 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 )
 
-// Glance is what one read of stock's pods and lease shows. With it, a command judges as the guard does.
+// Glance is what one read of stock's pods and lease shows. It lets a command reach the guard's conclusions without a watch.
 type Glance struct {
 	seen sightings
 	now  time.Time
 }
 
-// NewGlance takes a zero lease if there is none.
+// NewGlance returns what the pods and the lease show. Pass the zero Lease if there is none.
 func NewGlance(pods []*corev1.Pod, lease coordinationv1.Lease, now time.Time) *Glance {
-	g := &Glance{seen: sightings{instances: map[string]instance{}, podsListed: true, unchangedAt: now}, now: now}
-	// One read cannot see whether the lease moves, so it goes by the time in it.
-	holder, duration, renewTime := termsOf(&lease)
+	g := &Glance{seen: sightings{instances: map[string]instance{}, podsListed: true, confirmedUnrenewedAt: now}, now: now}
+	// One read cannot see whether the lease is being renewed, so its own renewal time is trusted.
+	holder, duration, renewTime := leaseTerms(&lease)
 	g.seen.sawLease(holder, duration, renewTime)
 	for _, pod := range pods {
 		g.seen.sawPod(instanceOf(pod))

@@ -22,18 +22,18 @@ type Guard struct {
 	logger         klog.Logger
 	heldBack       *metrics.GaugeVec
 	namespaceCount *metrics.GaugeVec
-	threatCount    *metrics.Gauge
+	standbyCount   *metrics.Gauge
 
 	mu       sync.Mutex
 	seen     sightings
 	clashes  clashes
 	holds    map[string]Hold
 	followed map[string]followedFlags
-	// namespaces are those in which a write holds each controller back.
-	namespaces map[string][]string
-	freedAt    map[string]time.Time
-	warnedAt   map[string]time.Time
-	threats    []string
+	// namespaces has, for each controller, the namespaces in which a write holds it back.
+	namespaces      map[string][]string
+	freedAt         map[string]time.Time
+	warnedAt        map[string]time.Time
+	enabledStandbys []string
 	// changed is closed, and replaced, when a hold changes.
 	changed chan struct{}
 	timer   *time.Timer
@@ -52,7 +52,7 @@ func NewGuard(logger klog.Logger, controllers []catalog.Definition, given catalo
 			Subsystem: object.MetricsPrefix, Name: "held_back_namespaces",
 			Help: "Namespaces in which a controller holds back because of a write there by kube-controller-manager.",
 		}, []string{"controller"}),
-		threatCount: metrics.NewGauge(&metrics.GaugeOpts{
+		standbyCount: metrics.NewGauge(&metrics.GaugeOpts{
 			Subsystem: object.MetricsPrefix, Name: "stock_standbys_enabled",
 			Help: "Idle kube-controller-manager pods that would run one of our controllers if they took their lease.",
 		}),
@@ -60,7 +60,7 @@ func NewGuard(logger klog.Logger, controllers []catalog.Definition, given catalo
 		holds: map[string]Hold{}, followed: map[string]followedFlags{}, namespaces: map[string][]string{},
 		freedAt: map[string]time.Time{}, warnedAt: map[string]time.Time{}, changed: make(chan struct{}),
 	}
-	register(g.heldBack, g.namespaceCount, g.threatCount)
+	register(g.heldBack, g.namespaceCount, g.standbyCount)
 	g.note(func(*sightings) {})
 	return g
 }
@@ -87,7 +87,7 @@ func (g *Guard) SawChange(old, next object.Object) {
 	case rival != "":
 		// The create that completes a clash may be our own.
 		w.manager, w.verb = rival, "raced us to create"
-	case !byOthers || !g.seen.isStock(w.manager, w.target.Namespace):
+	case !byOthers || !g.seen.isStock(w.manager, w.key.Namespace):
 		return
 	}
 	for _, controller := range g.controllers {
@@ -111,13 +111,13 @@ func (g *Guard) sawWrite(controller catalog.Definition, w write) {
 	default:
 		// A further write only extends the hold. The timer that is already set notices that when it fires.
 		if first := g.seen.sawWrite(controller.Name, w); first {
-			g.judge(w.at)
+			g.updateHolds(w.at)
 		}
 	}
 }
 
-// Supervise calls work for each stretch in which the controller is not held back everywhere, until ctx ends,
-// and has pauser keep it out of the namespaces in which it is. since and the result are those of manager.Controller.Work.
+// Supervise calls work for each period in which the controller is not held back everywhere, until ctx ends. Where only some
+// namespaces are held back, it pauses those. since and the result are as for manager.Controller.Work.
 func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser, since time.Time, work func(context.Context, time.Time) bool) (writesMayLand bool) {
 	g.keepPaused(ctx, controller, pauser)
 	for g.await(ctx, controller, false) {
@@ -136,7 +136,7 @@ func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser,
 	return writesMayLand
 }
 
-// await waits until the controller is held back everywhere, or no longer. It reports false if ctx ends first.
+// await waits until whether the controller is held back everywhere equals held. It reports false if ctx ends first.
 func (g *Guard) await(ctx context.Context, controller string, held bool) bool {
 	for ctx.Err() == nil {
 		hold, _, changed := g.state(controller)
@@ -157,16 +157,16 @@ func (g *Guard) state(controller string) (hold Hold, freedAt time.Time, changed 
 	return g.holds[controller], g.freedAt[controller], g.changed
 }
 
-// note takes in a sighting, and judges anew.
+// note applies a change to the sightings, and updates the holds.
 func (g *Guard) note(sighting func(*sightings)) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	sighting(&g.seen)
-	g.judge(time.Now())
+	g.updateHolds(time.Now())
 }
 
-// judge works out each hold from the sightings. The caller must have locked g.mu.
-func (g *Guard) judge(now time.Time) {
+// updateHolds derives each hold from the sightings. The caller must have locked g.mu.
+func (g *Guard) updateHolds(now time.Time) {
 	g.seen.forgetOldWrites(now)
 	for _, controller := range g.controllers {
 		hold := g.seen.hold(controller, now)
@@ -175,12 +175,12 @@ func (g *Guard) judge(now time.Time) {
 		}
 		g.setHold(controller.Name, hold, g.seen.writtenIn(controller, now), now)
 	}
-	threats := g.seen.threats(g.controllers, now)
-	if len(threats) > 0 && !slices.Equal(threats, g.threats) {
-		g.logger.Info("Warning: an idle kube-controller-manager still has our controllers enabled; we will yield if it takes its lease", "pods", threats)
+	enabledStandbys := g.seen.enabledStandbys(g.controllers, now)
+	if len(enabledStandbys) > 0 && !slices.Equal(enabledStandbys, g.enabledStandbys) {
+		g.logger.Info("Warning: an idle kube-controller-manager still has our controllers enabled; we will yield if it takes its lease", "pods", enabledStandbys)
 	}
-	g.threats = threats
-	g.threatCount.Set(float64(len(threats)))
+	g.enabledStandbys = enabledStandbys
+	g.standbyCount.Set(float64(len(enabledStandbys)))
 
 	if g.timer != nil {
 		g.timer.Stop()

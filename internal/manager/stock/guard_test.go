@@ -18,7 +18,7 @@ func TestLogNamesThePodThatHoldsUsBackNow(t *testing.T) {
 	g.note(func(s *sightings) { s.sawLease("active_1", time.Hour, time.Now()) })
 	// Pods are listed in any order.
 	for _, node := range []string{"standby", "active", "active"} {
-		g.note(func(s *sightings) { s.sawPod(on(node, "")) })
+		g.note(func(s *sightings) { s.sawPod(instanceOn(node, "")) })
 	}
 	if log := strings.Join(lines, "\n"); strings.Count(log, "by the flags of pod stock-active") != 1 {
 		t.Errorf("the log does not name the active pod once:\n%s", log)

@@ -20,7 +20,7 @@ const (
 	SignWrite Sign = "write"
 )
 
-// Hold says why one of our controllers must not run. Only under SignWrite is that confined to some namespaces.
+// Hold says why one of our controllers must not run. A hold with SignWrite covers only some namespaces, and the others cover all.
 type Hold struct {
 	Sign Sign
 	// Cause names pods, hosts and namespaces.
@@ -29,7 +29,7 @@ type Hold struct {
 
 func (h Hold) everywhere() bool { return h.Sign == SignPod || h.Sign == SignLease }
 
-// Summary is the cause without any name, for those who may not know them.
+// Summary is the cause without the names of pods, hosts or namespaces, for readers who are not allowed to see those.
 func (h Hold) Summary() string {
 	switch h.Sign {
 	case SignPod:
@@ -43,7 +43,7 @@ func (h Hold) Summary() string {
 	}
 }
 
-// hold is the one judge of whether stock runs a controller, for the guard and for explain. It returns the zero Hold if nothing says so.
+// hold alone decides whether stock runs a controller, for the guard and for explain. It returns the zero Hold if nothing says so.
 func (s *sightings) hold(controller catalog.Definition, now time.Time) Hold {
 	active, idle := s.split(now)
 	for _, i := range active {
@@ -61,12 +61,12 @@ func (s *sightings) hold(controller catalog.Definition, now time.Time) Hold {
 	// Any client can give itself stock's name, so a write never reaches beyond its namespace.
 	if namespaces := s.writtenIn(controller, now); len(namespaces) > 0 {
 		return Hold{SignWrite, fmt.Sprintf("%s; standing down in %s until %s after its last write",
-			s.writes[controller.Name][namespaces[0]], inShort(namespaces), StandDown)}
+			s.writes[controller.Name][namespaces[0]], describeNamespaces(namespaces), StandDown)}
 	}
 	return Hold{}
 }
 
-func inShort(namespaces []string) string {
+func describeNamespaces(namespaces []string) string {
 	const mostNamed = 5
 	switch {
 	case len(namespaces) == 1:
@@ -100,8 +100,8 @@ func (s *sightings) writtenIn(controller catalog.Definition, now time.Time) []st
 	return slices.Sorted(maps.Keys(s.writes[controller.Name]))
 }
 
-// threats names the idle instances that would run one of controllers if they took stock's lease.
-func (s *sightings) threats(controllers []catalog.Definition, now time.Time) (pods []string) {
+// enabledStandbys names the idle instances that would run one of controllers if they took stock's lease.
+func (s *sightings) enabledStandbys(controllers []catalog.Definition, now time.Time) (pods []string) {
 	_, idle := s.split(now)
 	for _, i := range idle {
 		if slices.ContainsFunc(controllers, i.mayRun) {

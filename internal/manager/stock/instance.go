@@ -16,9 +16,9 @@ type instance struct {
 	pod, node string
 	// words are its command line, and controllers the entries of --controllers.
 	words, controllers []string
-	// elected is false if it does not wait for the usual lease, and so is always active.
-	elected bool
-	// variable is a word that hides which controllers it runs, if there is one.
+	// usesLease is false if it does not wait for the usual lease, and so is always active.
+	usesLease bool
+	// variable, if set, is a word with an unexpanded variable that hides which controllers it runs.
 	variable string
 }
 
@@ -32,8 +32,8 @@ const variableMarks = "$`"
 
 func instanceOf(pod *corev1.Pod) instance {
 	words := commandLine(pod)
-	i := instance{pod: pod.Name, node: pod.Spec.NodeName, words: words, elected: true}
-	for _, list := range values(words, "controllers") {
+	i := instance{pod: pod.Name, node: pod.Spec.NodeName, words: words, usesLease: true}
+	for _, list := range flagValues(words, "controllers") {
 		i.controllers = append(i.controllers, strings.Split(list, ",")...)
 		if strings.ContainsAny(list, variableMarks) {
 			i.variable = list
@@ -44,14 +44,14 @@ func instanceOf(pod *corev1.Pod) instance {
 	}
 	for _, word := range words {
 		if value, found := strings.CutPrefix(word, "--leader-elect="); found {
-			i.elected, _ = strconv.ParseBool(value) // A variable counts as false.
+			i.usesLease, _ = strconv.ParseBool(value) // A variable counts as false.
 		}
 	}
-	if names := values(words, "leader-elect-resource-name"); len(names) > 0 && names[len(names)-1] != LeaseName {
-		i.elected = false
+	if names := flagValues(words, "leader-elect-resource-name"); len(names) > 0 && names[len(names)-1] != LeaseName {
+		i.usesLease = false
 	}
 	if word := variableForFlags(words); word != "" {
-		i.variable, i.elected = word, false
+		i.variable, i.usesLease = word, false
 	}
 	return i
 }
@@ -61,10 +61,13 @@ func variableForFlags(words []string) string {
 	for at, word := range words {
 		mark := strings.IndexAny(word, variableMarks)
 		// $@ stands for the container's arguments, which are among the words.
-		if mark < 0 || word == "$@" || word == "${@}" || at > 0 && takesValue(words[at-1]) {
+		isArgs := word == "$@" || word == "${@}"
+		isValue := at > 0 && takesValue(words[at-1])
+		if mark < 0 || isArgs || isValue {
 			continue
 		}
-		if before := word[:mark]; before == "" || strings.HasPrefix(before, "-") && !strings.Contains(before, "=") {
+		inFlagName := strings.HasPrefix(word, "-") && !strings.Contains(word[:mark], "=")
+		if mark == 0 || inFlagName {
 			return word
 		}
 	}
@@ -97,8 +100,8 @@ func commandLine(pod *corev1.Pod) []string {
 	return words
 }
 
-// values returns the value of each --name=value and --name value.
-func values(words []string, name string) (found []string) {
+// flagValues returns the value of each --name=value and --name value.
+func flagValues(words []string, name string) (found []string) {
 	for i, word := range words {
 		if value, ok := strings.CutPrefix(word, "--"+name+"="); ok {
 			found = append(found, value)

@@ -20,10 +20,10 @@ func FuzzCommandLine(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		whole, split := parse(line), parse(strings.Split(line, " ")...)
-		if len(whole.controllers) == 0 || !slices.Equal(whole.controllers, split.controllers) || whole.elected != split.elected {
+		if len(whole.controllers) == 0 || !slices.Equal(whole.controllers, split.controllers) || whole.usesLease != split.usesLease {
 			t.Errorf("%q is %+v as one argument and %+v as several", line, whole, split)
 		}
-		if last := parse(line, "--controllers=-job", "--leader-elect=false"); last.elected || last.controllers[len(last.controllers)-1] != "-job" {
+		if last := parse(line, "--controllers=-job", "--leader-elect=false"); last.usesLease || last.controllers[len(last.controllers)-1] != "-job" {
 			t.Errorf("%q hides the flags after it: %+v", line, last)
 		}
 	})

@@ -19,7 +19,7 @@ func isMirroredOrCustomSlice(obj object.Object) bool {
 	return isSlice && slice.Labels[discoveryv1.LabelManagedBy] != object.SliceController
 }
 
-// listingWriter returns the field manager that has changed where an EndpointSlice or an Endpoints leads, or "".
+// listingWriter returns the field manager that has changed the addresses or ports of an EndpointSlice or an Endpoints, or "".
 func listingWriter(old, next object.API) string {
 	switch after := next.(type) {
 	case *discoveryv1.EndpointSlice:

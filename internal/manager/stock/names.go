@@ -1,7 +1,12 @@
 // Package stock is what we know of kube-controller-manager: the names that it accepts, and how to tell which controllers it runs.
 package stock
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+)
 
 // LeaseName is the name of stock's lease in kube-system.
 const LeaseName = "kube-controller-manager"
@@ -77,4 +82,20 @@ func OtherFlags() []string {
 		pv-recycler-pod-template-filepath-hostpath pv-recycler-pod-template-filepath-nfs pv-recycler-timeout-increment-hostpath
 		pvclaimbinder-sync-period resource-quota-sync-period root-ca-file route-reconciliation-period secondary-node-eviction-rate
 		service-account-private-key-file service-cluster-ip-range unhealthy-zone-threshold`)
+}
+
+// SelectControllers reads our --controllers, and sets aside the entries for controllers that only stock has.
+func SelectControllers(list []string) (selected []catalog.Definition, ignored []string, err error) {
+	var ours []string
+	for _, entry := range list {
+		if slices.Contains(OtherControllers(), strings.TrimPrefix(entry, "-")) {
+			ignored = append(ignored, entry)
+		} else {
+			ours = append(ours, entry)
+		}
+	}
+	if len(ours) > 0 {
+		selected, err = catalog.Select(ours)
+	}
+	return selected, ignored, err
 }

@@ -11,7 +11,7 @@ import (
 type Pauser interface {
 	// Pause does not block.
 	Pause(namespace string)
-	// Resume blocks while the caches catch up. A Pause in that time prevails.
+	// Resume blocks while the caches catch up. If Pause is called meanwhile, the namespace stays paused.
 	Resume(ctx context.Context, namespace string)
 }
 
@@ -38,7 +38,7 @@ func (g *Guard) keepPaused(ctx context.Context, controller string, pauser Pauser
 	}()
 }
 
-// pauses is what one Pauser has been told.
+// pauses remembers which namespaces a Pauser has been told to pause.
 type pauses struct {
 	pauser Pauser
 

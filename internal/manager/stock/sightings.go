@@ -18,26 +18,27 @@ const (
 	leaseDurationsUntilDead = 3
 )
 
-// sightings is all that has been seen of stock. It is pure: times are ours, and passed in.
+// sightings is all that has been seen of stock. It is pure: callers pass in the time, by our own clock.
 type sightings struct {
 	instances map[string]instance
 	// podsListed is true once instances is complete.
 	podsListed bool
 	// vanished is the lease holder's instance, if its pod was deleted. The kubelet makes
-	// a deleted mirror pod again, and the process runs on all the while.
+	// a deleted mirror pod again, and the process keeps running meanwhile.
 	vanished *instance
 
 	holder        string
 	leaseDuration time.Duration
 	renewed       time.Time
-	// unchangedAt is when the server last confirmed that the lease has not been renewed. A lack of events proves nothing, as our watch may be broken.
-	unchangedAt  time.Time
-	leaseVersion string
-	// renewTime is not by our clock. abandoned is true if it was long past when we saw it, and we have not seen it move.
+	// confirmedUnrenewedAt is when the server last confirmed that the lease has not been renewed. A lack of events proves nothing, as our watch may be broken.
+	confirmedUnrenewedAt time.Time
+	leaseVersion         string
+	// renewTime comes from the lease, and so from another machine's clock. abandoned is true if that time was long past
+	// when we saw it, and we have not seen it advance.
 	renewTime time.Time
 	abandoned bool
 
-	// writes holds the latest write of each controller in each namespace, by their names.
+	// writes holds stock's latest write, by controller name and then by namespace.
 	writes map[string]map[string]write
 }
 
@@ -64,11 +65,12 @@ func (s *sightings) sawLease(holder string, leaseDuration time.Duration, now tim
 
 func (s *sightings) sawRenewTime(renewTime, now time.Time) {
 	moved := !s.renewTime.IsZero() && renewTime.After(s.renewTime)
-	s.renewTime, s.abandoned = renewTime, !moved && !renewTime.IsZero() && now.Sub(renewTime) > leaseDurationsUntilDead*s.leaseDuration
+	longPast := !renewTime.IsZero() && now.Sub(renewTime) > leaseDurationsUntilDead*s.leaseDuration
+	s.renewTime, s.abandoned = renewTime, longPast && !moved
 }
 
 func (s *sightings) holderIsDead() bool {
-	return s.holder != "" && !s.unchangedAt.Before(s.renewed.Add(leaseDurationsUntilDead*s.leaseDuration))
+	return s.holder != "" && !s.confirmedUnrenewedAt.Before(s.renewed.Add(leaseDurationsUntilDead*s.leaseDuration))
 }
 
 func (s *sightings) leaseIsLive() bool { return s.holder != "" && !s.abandoned && !s.holderIsDead() }
@@ -87,7 +89,7 @@ func (s *sightings) split(now time.Time) (active, idle []instance) {
 		leaders = all
 	}
 	for _, i := range all {
-		if !i.elected || slices.ContainsFunc(leaders, func(leader instance) bool { return leader.pod == i.pod }) {
+		if !i.usesLease || slices.ContainsFunc(leaders, func(leader instance) bool { return leader.pod == i.pod }) {
 			active = append(active, i)
 		} else {
 			idle = append(idle, i)
@@ -116,8 +118,8 @@ func (s *sightings) sawWrite(controller string, w write) (first bool) {
 	if s.writes[controller] == nil {
 		s.writes[controller] = map[string]write{}
 	}
-	_, known := s.writes[controller][w.target.Namespace]
-	s.writes[controller][w.target.Namespace] = w
+	_, known := s.writes[controller][w.key.Namespace]
+	s.writes[controller][w.key.Namespace] = w
 	return !known
 }
 
@@ -137,7 +139,7 @@ func (s *sightings) forgetOldWrites(now time.Time) {
 	}
 }
 
-// nextChange is when a verdict may change with nothing new seen, or zero.
+// nextChange returns when a hold may change through the passing of time alone, or zero.
 func (s *sightings) nextChange(now time.Time) (next time.Time) {
 	times := []time.Time{s.renewed.Add(s.leaseDuration)}
 	for _, writes := range s.writes {

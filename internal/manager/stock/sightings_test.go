@@ -15,7 +15,7 @@ func deployments() catalog.Definition {
 	return catalog.Definition{Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment}
 }
 
-func on(node, flags string) instance {
+func instanceOn(node, flags string) instance {
 	return instanceOf(&corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: "stock-" + node},
 		Spec:       corev1.PodSpec{NodeName: node, Containers: []corev1.Container{{Command: []string{"sh", "-c", "kube-controller-manager " + flags}}}},
@@ -26,7 +26,7 @@ func TestStocksStarRunsWhatOursDoesNot(t *testing.T) {
 	collector := catalog.Definition{Name: "garbage-collector-controller", Alias: "garbagecollector", Group: catalog.HousekeepingGroup}
 	for flags, want := range map[string]bool{"": true, "--controllers=*": true, "--controllers=*,-garbagecollector": false} {
 		seen := sightings{instances: map[string]instance{}}
-		seen.sawPod(on("a", flags))
+		seen.sawPod(instanceOn("a", flags))
 		if held := seen.hold(collector, time.Time{}) != (Hold{}); held != want {
 			t.Errorf("with stock's flags %q, held is %t, want %t", flags, held, want)
 		}
@@ -35,7 +35,7 @@ func TestStocksStarRunsWhatOursDoesNot(t *testing.T) {
 
 func TestWhichStockCounts(t *testing.T) {
 	const off, leaseDuration = "--controllers=*,-deployment", 15 * time.Second
-	mixed := []instance{on("a", off), on("b", "")}
+	mixed := []instance{instanceOn("a", off), instanceOn("b", "")}
 	for name, tc := range map[string]struct {
 		instances    []instance
 		holder       string
@@ -44,11 +44,11 @@ func TestWhichStockCounts(t *testing.T) {
 		held, warned bool
 	}{
 		"no stock":                          {},
-		"no flag means all":                 {instances: []instance{on("a", "")}, holder: "a_1", held: true},
-		"turned off by alias":               {instances: []instance{on("a", off)}, holder: "a_1"},
-		"turned off by name, in two words":  {instances: []instance{on("a", "--controllers '-deployment-controller,*'")}, holder: "a_1"},
-		"a repeated flag adds up":           {instances: []instance{on("a", "--controllers=job --controllers=deployment")}, holder: "a_1", held: true},
-		"the first mention decides":         {instances: []instance{on("a", "--controllers=deployment,-deployment")}, holder: "a_1", held: true},
+		"no flag means all":                 {instances: []instance{instanceOn("a", "")}, holder: "a_1", held: true},
+		"turned off by alias":               {instances: []instance{instanceOn("a", off)}, holder: "a_1"},
+		"turned off by name, in two words":  {instances: []instance{instanceOn("a", "--controllers '-deployment-controller,*'")}, holder: "a_1"},
+		"a repeated flag adds up":           {instances: []instance{instanceOn("a", "--controllers=job --controllers=deployment")}, holder: "a_1", held: true},
+		"the first mention decides":         {instances: []instance{instanceOn("a", "--controllers=deployment,-deployment")}, holder: "a_1", held: true},
 		"a standby only earns a warning":    {instances: mixed, holder: "a_1", warned: true},
 		"the standby takes the lease":       {instances: mixed, holder: "b_1", held: true},
 		"the hostname has a domain":         {instances: mixed, holder: "A.example.com_1", warned: true},
@@ -57,7 +57,7 @@ func TestWhichStockCounts(t *testing.T) {
 		"a holder that is restarting":       {instances: mixed, holder: "b_1", silence: leaseDuration + time.Second, held: true},
 		"a dead holder":                     {instances: mixed, holder: "b_1", silence: leaseDurationsUntilDead * leaseDuration, warned: true},
 		"a holder that we cannot see":       {instances: mixed, holder: "b_1", silence: time.Hour, blind: true, held: true},
-		"one without election always acts":  {instances: []instance{on("a", off), on("b", "--leader-elect=false")}, holder: "a_1", held: true},
+		"one without election always acts":  {instances: []instance{instanceOn("a", off), instanceOn("b", "--leader-elect=false")}, holder: "a_1", held: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			start := time.Unix(0, 0)
@@ -68,11 +68,11 @@ func TestWhichStockCounts(t *testing.T) {
 			}
 			now := start.Add(tc.silence)
 			if !tc.blind {
-				s.unchangedAt = now
+				s.confirmedUnrenewedAt = now
 			}
-			hold, threats := s.hold(deployments(), now), s.threats([]catalog.Definition{deployments()}, now)
-			if (hold != Hold{}) != tc.held || (len(threats) > 0) != tc.warned {
-				t.Errorf("hold %+v and warning about %v; want held=%t, warned=%t", hold, threats, tc.held, tc.warned)
+			hold, enabledStandbys := s.hold(deployments(), now), s.enabledStandbys([]catalog.Definition{deployments()}, now)
+			if (hold != Hold{}) != tc.held || (len(enabledStandbys) > 0) != tc.warned {
+				t.Errorf("hold %+v and warning about %v; want held=%t, warned=%t", hold, enabledStandbys, tc.held, tc.warned)
 			}
 		})
 	}
@@ -98,8 +98,8 @@ func TestVariablesMakeStocksFlagsUnknown(t *testing.T) {
 		for holder, want := range map[string]bool{"a_1": want.leader, "b_1": want.standby} {
 			s := sightings{instances: map[string]instance{}}
 			s.sawLease(holder, time.Minute, time.Unix(0, 0))
-			s.sawPod(on("a", flags))
-			s.sawPod(on("b", off))
+			s.sawPod(instanceOn("a", flags))
+			s.sawPod(instanceOn("b", off))
 			if hold := s.hold(deployments(), time.Unix(0, 0)); hold.everywhere() != want {
 				t.Errorf("with %s on a and the lease held by %s: %+v, want held=%t", flags, holder, hold, want)
 			}
@@ -111,7 +111,7 @@ func TestDeletedMirrorPodCountsWhileItsProcessLeads(t *testing.T) {
 	start := time.Unix(0, 0)
 	s := sightings{instances: map[string]instance{}}
 	s.sawLease("a_1", time.Minute, start)
-	s.sawPod(on("a", ""))
+	s.sawPod(instanceOn("a", ""))
 	s.lostPod("stock-a")
 	if s.hold(deployments(), start) == (Hold{}) {
 		t.Error("not held while the lease is fresh")

@@ -103,7 +103,7 @@ func TestHowFarAHoldReaches(t *testing.T) {
 		g.sawLease(lease, false)
 	}
 	tick := func(*Guard) { time.Sleep(time.Second) }
-	dead := func(g *Guard) { g.note(func(s *sightings) { s.unchangedAt = time.Now().Add(time.Hour) }) }
+	dead := func(g *Guard) { g.note(func(s *sightings) { s.confirmedUnrenewedAt = time.Now().Add(time.Hour) }) }
 	pod := func(controllers string) func(*Guard) {
 		return func(g *Guard) { g.sawPod(stocksPod(controllers), false) }
 	}

@@ -45,8 +45,8 @@ func (g *Guard) Watch(ctx context.Context, client kubernetes.Interface) error {
 	return err
 }
 
-// termsOf also goes by when the server stored the lease, since the holder's clock may be behind.
-func termsOf(lease *coordinationv1.Lease) (holder string, duration time.Duration, renewTime time.Time) {
+// leaseTerms reads a lease. renewTime is no earlier than the times in managedFields, which the server sets, since the holder's clock may be behind.
+func leaseTerms(lease *coordinationv1.Lease) (holder string, duration time.Duration, renewTime time.Time) {
 	renewTime = ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time
 	for _, entry := range lease.ManagedFields {
 		if entry.Time != nil && entry.Time.After(renewTime) {
@@ -57,7 +57,7 @@ func termsOf(lease *coordinationv1.Lease) (holder string, duration time.Duration
 }
 
 func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {
-	holder, leaseDuration, renewTime := termsOf(lease)
+	holder, leaseDuration, renewTime := leaseTerms(lease)
 	if gone {
 		holder = ""
 	}
@@ -82,12 +82,12 @@ func (g *Guard) askAboutLease(ctx context.Context, client kubernetes.Interface) 
 	case apierrors.IsNotFound(err):
 		g.sawLease(&coordinationv1.Lease{}, true)
 	case err != nil:
-		// Stock cannot have renewed it either, so its time starts anew.
+		// While the server does not answer, stock cannot renew the lease either, so the wait for its expiry starts again.
 		g.note(func(s *sightings) { s.renewed = time.Now() })
 	case lease.ResourceVersion != known:
 		g.sawLease(lease, false)
 	default:
-		g.note(func(s *sightings) { s.unchangedAt = time.Now() })
+		g.note(func(s *sightings) { s.confirmedUnrenewedAt = time.Now() })
 	}
 }
 

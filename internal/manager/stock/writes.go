@@ -14,14 +14,14 @@ import (
 
 // write is a change such as only a controller should make.
 type write struct {
-	// kind is what that controller owns.
+	// kind is the Definition.Owns of the controller whose work this is.
 	kind object.Kind
 	// manager is the field manager that made it.
 	manager string
 	verb    string
-	target  object.Key
-	// targetKind differs from kind for a child.
-	targetKind object.Kind
+	key     object.Key
+	// objectKind is the kind of the object that was written. It differs from kind for a child.
+	objectKind object.Kind
 	// at is when we saw it.
 	at time.Time
 }
@@ -31,14 +31,14 @@ func (w write) String() string {
 	if who != object.StockManager {
 		who = fmt.Sprintf("field manager %q, which acts as a controller manager,", who)
 	}
-	return fmt.Sprintf("%s %s %s %s", who, w.verb, w.targetKind, w.target)
+	return fmt.Sprintf("%s %s %s %s", who, w.verb, w.objectKind, w.key)
 }
 
 // writeIn reports whether somebody else has done a controller's work in a change. old is nil for a creation.
 func writeIn(old, next object.Object) (w write, found bool) {
-	w = write{kind: object.KindOf(next), targetKind: object.KindOf(next), target: object.KeyOf(next)}
+	w = write{kind: object.KindOf(next), objectKind: object.KindOf(next), key: object.KeyOf(next)}
 	switch {
-	case isMirroredOrCustomSlice(next):
+	case isMirroredOrCustomSlice(next): // No controller of ours writes these.
 	case old == nil:
 		meta := object.MetaOf(next)
 		if object.IsListing(next) {
@@ -56,8 +56,8 @@ func writeIn(old, next object.Object) (w write, found bool) {
 	return w, w.manager != "" && w.manager != object.OurManager
 }
 
-// statusWriter tells a write from a restore of managedFields. The request that puts those back cannot change
-// the status too. If a new list shows both as one change, the entry still dates from before the object.
+// statusWriter returns the field manager that has changed the status, or "". Restoring managedFields is no such write: that request
+// cannot change the status too, and if a relist shows both as one change, the restored entry is older than the object.
 func statusWriter(old, next metav1.Object) (manager string) {
 	for manager, written := range object.StatusWrites(next) {
 		if before := maps.Collect(object.StatusWrites(old)); isNewWrite(before[manager], written, next) && !sameStatus(old, next) {
