@@ -18,7 +18,7 @@ func TestNoManagerIsLinked(t *testing.T) {
 		t.Fatal(err)
 	}
 	linked := strings.Fields(string(out))
-	if !slices.Contains(linked, ours+"internal/inspect") {
+	if !slices.Contains(linked, ours+"internal/inspect/explain") {
 		t.Fatalf("these are not the plugin's packages: %v", linked)
 	}
 	unwanted := []string{

@@ -19,8 +19,8 @@ type Verdict struct {
 	Keep []string
 	// Condition is for the workload's status. It is zero if the status should have none of our conditions.
 	Condition Condition
-	// Judged is true while the machine decides whether the rollout has failed, so the caller must not apply a deadline of its own.
-	Judged bool
+	// DecidesFailure is true while the machine decides whether the rollout has failed, so the caller must not apply a deadline of its own.
+	DecidesFailure bool
 	// Failure completes a sentence about the revision, if it has failed.
 	Failure string
 	Memory  Memory
@@ -100,7 +100,7 @@ func (m *machine) run(p *plan.Plan, last *record) Verdict {
 	if present.underWay() && m.edited(present) {
 		present = m.observe(m.placedAnew(present))
 	}
-	v.Condition, v.Judged, v.Failure = m.report(p, present), m.decidesFailure(present), m.failureForStatus(present)
+	v.Condition, v.DecidesFailure, v.Failure = m.report(p, present), m.decidesFailure(present), m.failureForStatus(present)
 	report := progress.In(*p)
 	report.Unrecorded, report.Condition = isNew, v.Condition.Type
 	p.Wake(m.nextCheck(next, m.storeBy(unstoredSince)))

@@ -117,7 +117,7 @@ func (d *Driver) Pass(task Task, runtime *reconcile.Runtime) error {
 type Network interface {
 	reconcile.Client
 	reconcile.EventRecorder
-	// Answer and Together are described in ask.Means and reconcile.Runtime.
+	// Answer and Together are described in ask.Backend and reconcile.Runtime.
 	Answer(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error)
 	Together(n int, do func(i int))
 	RandomString(n int) string
@@ -127,7 +127,7 @@ type Network interface {
 func NewRuntime(network Network, now clock.PassiveClock) *reconcile.Runtime {
 	return &reconcile.Runtime{
 		Client: network, Events: network, Together: network.Together, RandomString: network.RandomString,
-		Questions: ask.Means{Answer: network.Answer, Go: func(do func()) { do() }},
+		Questions: ask.Backend{Answer: network.Answer, Go: func(do func()) { do() }},
 		Clock:     now, ServerMinor: func() int { return ServerMinor },
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/driver"
 )
 
 const (
@@ -84,7 +85,7 @@ func (c *cluster) do(work string) {
 		c.relabel(c.objects()...)
 		for _, loop := range c.loops {
 			for _, key := range loop.Keys() {
-				loop.Preview(key, plantest.Now(), 34, func(string, plan.Question) plan.Answer { return plan.Answer{Err: errors.ErrUnsupported} })
+				loop.Preview(key, plantest.Now(), driver.ServerMinor, func(string, plan.Question) plan.Answer { return plan.Answer{Err: errors.ErrUnsupported} })
 			}
 		}
 		for _, obj := range c.objects() {

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
@@ -25,3 +26,11 @@ func countWrites(s *harness.Scenario, matches func(controlplane.Request) bool) i
 }
 
 func dryRun() metav1.CreateOptions { return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}} }
+
+func uidsOf(pods harness.Pods) map[string]types.UID {
+	uids := map[string]types.UID{}
+	for _, pod := range pods {
+		uids[pod.Name] = pod.UID
+	}
+	return uids
+}

@@ -135,12 +135,12 @@ func countImages(pods harness.Pods) string {
 	return strings.Trim(strings.TrimPrefix(fmt.Sprint(counts), "map"), "[]")
 }
 
-// stays is awaitImages, and checks that the pods have the same names once the controller has settled.
+// stays is awaitImages, and checks that the pods are the same once the controller has settled. A StatefulSet would reuse their names.
 func (w *steppedWorkload) stays(want string) {
 	w.t.Helper()
 	before := w.awaitImages(want)
 	w.Settle(w.object)
-	harness.Equal(w.t, "pods", w.Pods().Names(), before.Names())
+	harness.Equal(w.t, "pods", uidsOf(w.Pods()), uidsOf(before))
 }
 
 // awaitComplete waits until the controller has seen all pods available with the image.

@@ -17,8 +17,8 @@ import (
 // Answerer answers one controller's questions about a namespace. It must return soon after ctx ends.
 type Answerer func(ctx context.Context, namespace string, question plan.Question) (runtime.Object, error)
 
-// Means are the functions that a controller supplies to get its questions answered. It may leave them unset if it asks none.
-type Means struct {
+// Backend has the functions that a controller supplies to get its questions answered. It may leave them unset if it asks none.
+type Backend struct {
 	Answer Answerer
 	// Go calls do in the background.
 	Go func(do func())
@@ -60,7 +60,7 @@ func (q *Questions) Answers() map[plan.Question]plan.Answer {
 }
 
 // Want starts the questions that are new, and stops waiting for those that are no longer wanted.
-func (q *Questions) Want(ctx context.Context, means Means, clock clock.PassiveClock, wanted []plan.Question) {
+func (q *Questions) Want(ctx context.Context, backend Backend, clock clock.PassiveClock, wanted []plan.Question) {
 	for question, a := range q.asked {
 		if !slices.Contains(wanted, question) {
 			a.cancel()
@@ -77,10 +77,10 @@ func (q *Questions) Want(ctx context.Context, means Means, clock clock.PassiveCl
 		wanting, cancel := context.WithCancel(ctx)
 		a := &asked{cancel: cancel}
 		q.asked[question] = a
-		means.Go(func() {
+		backend.Go(func() {
 			defer cancel()
 			began := clock.Now()
-			answer := q.lanes.ask(wanting, q.namespace, means.throttle, func(ctx context.Context) plan.Answer { return means.answer(ctx, q.namespace, question) })
+			answer := q.lanes.ask(wanting, q.namespace, backend.throttle, func(ctx context.Context) plan.Answer { return backend.answer(ctx, q.namespace, question) })
 			if wanting.Err() == nil {
 				answer.Asked, answer.Answered = began, clock.Now()
 				a.answer.Store(&answer)
@@ -90,15 +90,15 @@ func (q *Questions) Want(ctx context.Context, means Means, clock clock.PassiveCl
 	}
 }
 
-func (m Means) throttle(ctx context.Context) error {
-	if m.Throttle == nil {
+func (b Backend) throttle(ctx context.Context) error {
+	if b.Throttle == nil {
 		return nil
 	}
-	return m.Throttle(ctx)
+	return b.Throttle(ctx)
 }
 
-func (m Means) answer(ctx context.Context, namespace string, question plan.Question) (answer plan.Answer) {
-	if panicked := panics.Catch(func() { answer.Value, answer.Err = m.Answer(ctx, namespace, question) }); panicked != nil {
+func (b Backend) answer(ctx context.Context, namespace string, question plan.Question) (answer plan.Answer) {
+	if panicked := panics.Catch(func() { answer.Value, answer.Err = b.Answer(ctx, namespace, question) }); panicked != nil {
 		return plan.Answer{Err: panicked}
 	}
 	return answer

@@ -197,8 +197,8 @@ func (w Write) OrWarn(reason, message string) Write {
 	return w
 }
 
-// WarnAboutTarget files the warning of OrWarn under the object that is written, and not under the owner.
-func (w Write) WarnAboutTarget() Write {
+// WarnAboutObject files the warning of OrWarn under the object that is written, and not under the owner.
+func (w Write) WarnAboutObject() Write {
 	w.failure.About, w.failure.AboutUID = w.Ref(), w.UID
 	return w
 }

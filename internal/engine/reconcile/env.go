@@ -39,7 +39,7 @@ type Runtime struct {
 	RandomString func(n int) string
 	// Together calls do for 0 to n-1, in any order or at once, and returns when all have.
 	Together  func(n int, do func(i int))
-	Questions ask.Means
+	Questions ask.Backend
 	// Throttle, if set, waits for the rate limit before each request. It fails only when ctx ends.
 	Throttle func(ctx context.Context, verb plan.Verb) error
 	// ServerMinor returns the N of the API server's version 1.N.

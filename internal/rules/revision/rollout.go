@@ -17,8 +17,8 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 )
 
-// MayBeFollowed reports whether the owner or a revision has an annotation that package rollout goes by.
-func (h *History) MayBeFollowed() bool {
+// MayHaveOurRollout reports whether the owner or a revision has an annotation that package rollout goes by.
+func (h *History) MayHaveOurRollout() bool {
 	return rollout.MayConcern(h.owner.object.GetAnnotations()) || !h.Stored.Empty()
 }
 

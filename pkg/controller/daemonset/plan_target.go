@@ -28,7 +28,7 @@ type source struct {
 
 // askRollout asks package rollout how far the rollout may go. A preview asks even without our annotations, for explain and the commands.
 func (s *snapshot) askRollout(p *plan.Plan, history *revision.History) rollout.Verdict {
-	if !s.preview && !history.MayBeFollowed() {
+	if !s.preview && !history.MayHaveOurRollout() {
 		return rollout.Verdict{}
 	}
 	var updated, surplus, outdated []rollout.Pod

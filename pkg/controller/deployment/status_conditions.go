@@ -78,9 +78,9 @@ func (r *snapshot) withProgress(list conditions, status appsv1.DeploymentStatus,
 		return list, deadlineCheck{}
 	case s.create != nil && failure != nil:
 		return list.with(r.progressing(corev1.ConditionFalse, reasonCreateError, createErrorPrefix(failure.Target)+failure.Err.Error())), deadlineCheck{}
-	case s.verdict.Judged && progressed(r.deployment.Status, status):
+	case s.verdict.DecidesFailure && progressed(r.deployment.Status, status):
 		return list.renewed(r.underWay()), deadlineCheck{}
-	case s.verdict.Judged:
+	case s.verdict.DecidesFailure:
 		// Package rollout has a clock of its own, which a hold or a block stops.
 		return list.with(r.underWay()), deadlineCheck{}
 	case list.progressingReason() == reasonComplete && status.Replicas == status.UpdatedReplicas:

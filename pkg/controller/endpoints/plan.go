@@ -48,11 +48,11 @@ func decide(o observed) (p plan.Plan) {
 			OrWarn("FailedToCreateEndpoint", fmt.Sprintf("Failed to create endpoint for service %s: ", name))
 		// The server deletes an Endpoints along with its Service, and the cache may still show the Service after the Endpoints is gone.
 		write.IfOwnerAlive = o.seenBefore && o.service.DeletionTimestamp == nil
-		p.Add(write.WarnAboutTarget())
+		p.Add(write.WarnAboutObject())
 	case !wanted.isStoredIn(o.stored) || !sameLabels(o.stored.Labels, o.labels()):
 		write := plan.UpdateObject(o.filled(*o.stored, wanted, triggerOf(members, o.stored))).
 			OrWarn("FailedToUpdateEndpoint", fmt.Sprintf("Failed to update endpoint %s: ", name))
-		p.Add(write.WarnAboutTarget())
+		p.Add(write.WarnAboutObject())
 	}
 	return p
 }

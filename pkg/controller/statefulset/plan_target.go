@@ -15,7 +15,7 @@ import (
 
 // askRollout asks package rollout how far the rollout may go. A preview asks even without our annotations, for explain and the commands.
 func (s *snapshot) askRollout(p *plan.Plan) rollout.Verdict {
-	if !s.preview && !s.history.MayBeFollowed() {
+	if !s.preview && !s.history.MayHaveOurRollout() {
 		return rollout.Verdict{}
 	}
 	var updated, surplus, outdated []rollout.Pod
