@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 )
 
@@ -71,7 +72,7 @@ func (s *Scenario) describeWorkloads() []string {
 }
 
 func describePod(pod *corev1.Pod) string {
-	line := fmt.Sprintf("%s image=%s node=%s %s ready=%t", pod.Name, ImageOf(pod), NodeOf(pod), pod.Status.Phase, len(Pods{pod}.Ready()) == 1)
+	line := fmt.Sprintf("%s image=%s node=%s %s ready=%t", pod.Name, ImageOf(pod), apimodel.NodeOf(pod), pod.Status.Phase, len(Pods{pod}.Ready()) == 1)
 	if owner := metav1.GetControllerOf(pod); owner != nil {
 		line += " owner=" + owner.Name
 	}

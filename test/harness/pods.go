@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 )
 
 // Pods is a list of pods with filters that chain: len(pods.Active().WithImage("v2")).
@@ -61,7 +63,7 @@ func (p Pods) OwnedBy(owner metav1.Object) Pods {
 
 // OnNode keeps the pods that are bound or, like a new daemon pod, pinned to the node.
 func (p Pods) OnNode(name string) Pods {
-	return p.Where(func(pod *corev1.Pod) bool { return NodeOf(pod) == name })
+	return p.Where(func(pod *corev1.Pod) bool { return apimodel.NodeOf(pod) == name })
 }
 
 // Named returns the last pod with the name, or nil.
@@ -79,20 +81,3 @@ func (p Pods) Names() []string { return lines(p, (*corev1.Pod).GetName) }
 
 // ImageOf is the image of the pod's first container.
 func ImageOf(pod *corev1.Pod) string { return pod.Spec.Containers[0].Image }
-
-// NodeOf is the node that the pod is bound or pinned to, or "".
-func NodeOf(pod *corev1.Pod) string {
-	affinity := pod.Spec.Affinity
-	hasRequiredAffinity := affinity != nil && affinity.NodeAffinity != nil && affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil
-	if pod.Spec.NodeName != "" || !hasRequiredAffinity {
-		return pod.Spec.NodeName
-	}
-	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
-		for _, field := range term.MatchFields {
-			if field.Key == metav1.ObjectNameField && field.Operator == corev1.NodeSelectorOpIn {
-				return field.Values[0]
-			}
-		}
-	}
-	return ""
-}

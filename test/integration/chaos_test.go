@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/faultproxy"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
@@ -139,7 +140,7 @@ func (c *chaos) holdInvariants() {
 	c.Always("one daemon pod on a node", func(pods harness.Pods) bool { return mostOnOneNode(podsOf(pods, "daemon").Unfinished()) <= 1 })
 	c.Always("one or two surging pods on each node", func(pods harness.Pods) bool {
 		surging := podsOf(pods, "surging")
-		return mostOnOneNode(surging.Active()) <= 2 && distinct(surging.Ready(), harness.NodeOf) == chaosSize
+		return mostOnOneNode(surging.Active()) <= 2 && distinct(surging.Ready(), apimodel.NodeOf) == chaosSize
 	})
 	c.Always("one pod for each StatefulSet claim", func(pods harness.Pods) bool {
 		stateful := podsOf(pods, "stateful")

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -57,7 +58,7 @@ func (s *daemonScenario) awaitStatus(want appsv1.DaemonSetStatus) {
 
 func mostOnOneNode(pods harness.Pods) (most int) {
 	for _, pod := range pods {
-		most = max(most, len(pods.OnNode(harness.NodeOf(pod))))
+		most = max(most, len(pods.OnNode(apimodel.NodeOf(pod))))
 	}
 	return most
 }
@@ -100,7 +101,7 @@ func TestDaemonSetPodShape(t *testing.T) {
 	harness.Equal(t, "revision name", revision.Name, "agent-"+hash)
 	harness.Equal(t, "labels", pod.Labels, map[string]string{"app": "agent", "controller-revision-hash": hash, "pod-template-generation": "1"})
 	harness.Equal(t, "nodeName at creation", pod.Spec.NodeName, "")
-	harness.Equal(t, "pinned node", harness.NodeOf(pod), s.nodes[0].Name)
+	harness.Equal(t, "pinned node", apimodel.NodeOf(pod), s.nodes[0].Name)
 	var tolerated []string
 	for _, toleration := range pod.Spec.Tolerations[1:] {
 		tolerated = append(tolerated, toleration.Key+":"+string(toleration.Effect))

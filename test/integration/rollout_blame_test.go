@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/apimodel"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -37,7 +38,7 @@ func TestBlameDeadNodeAbortsNothing(t *testing.T) {
 		// A StatefulSet updates no pod while another is down.
 		if w.kind != kindStatefulSet {
 			updated := w.AwaitPods("v2 on each live node", func(pods harness.Pods) bool {
-				live := pods.Where(func(pod *corev1.Pod) bool { return harness.NodeOf(pod) != dead })
+				live := pods.Where(func(pod *corev1.Pod) bool { return apimodel.NodeOf(pod) != dead })
 				return len(live) >= 3 && len(live.Ready().WithImage("v2")) == len(live)
 			}).Ready().WithImage("v2")
 			w.keepsAtLeast(len(updated), updated)

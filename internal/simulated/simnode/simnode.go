@@ -120,6 +120,11 @@ func New(logger klog.Logger, caches *informer.Caches, opts Options) *Simulator {
 			s.warned.Delete(change.Old.UID)
 		}
 	})
+	s.nodes.OnChange(func(change informer.Change[*corev1.Node]) {
+		if change.New == nil {
+			s.warned.Delete(change.Old.UID)
+		}
+	})
 	s.podQueue, s.nodeQueue, s.claimQueue = queueChangesOf(s.pods), queueChangesOf(s.nodes), queueChangesOf(s.claims)
 	return s
 }
