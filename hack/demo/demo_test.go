@@ -14,8 +14,9 @@ func TestMakeDemo(t *testing.T) {
 	}{
 		"": {shows: []string{"Held: ", "Failed: ", "nginx:crashes"}},
 		"hack/demo/testdata/assuming.yaml": {shows: []string{
-			"namespace/shop ", "serviceaccount/clerk ", "priorityclass.scheduling.k8s.io/urgent ", "shelf.shop.example.com/top created",
-			"left out MutatingWebhookConfiguration sidecars", "left out ServiceMonitor till", "Healthy: 1 workload",
+			"namespace/shop ", "serviceaccount/clerk ", "priorityclass.scheduling.k8s.io/urgent ", "shelf.shop.example.com/top ",
+			"left out MutatingWebhookConfiguration sidecars", "left out ServiceMonitor till", "left out Basket undefined",
+			"job.batch/count-", "pod/sandboxed created", "Healthy: 2 workloads",
 		}},
 		"hack/demo/testdata/stuck.yaml": {fails: true, shows: []string{"Failed: ", "trainer"}},
 	} {

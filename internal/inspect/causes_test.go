@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -46,6 +47,11 @@ func TestCausesThatNoConditionOrEventNames(t *testing.T) {
 	}
 	held := steppedDeployment("web", map[string]string{optin.Steps: "1:manual"})
 	held.objects[len(held.objects)-2].(*corev1.Pod).Spec.NodeName = "node-2"
+	whole, web := newDeployment("web", "v1", 1)
+	web.Annotations = map[string]string{optin.Steps: "1:manual"} // With steps, nodes are always listed.
+	whole.addPods(whole.addSet(web, "v1", "1", replicas{wanted: 1, available: 1}), 1, readyStatus()).Spec.NodeName = "node-2"
+	paused := releaseWith(func(pod *corev1.Pod) { pod.Spec.NodeName, pod.CreationTimestamp = "node-2", pt.Ago(time.Second) })
+	paused.objects[0].(*appsv1.Deployment).Spec.Paused = true
 	tooNew, d := newDeployment("web", "v1", 1)
 	d.Generation, d.CreationTimestamp = 2, pt.Ago(time.Hour)
 	tooNew.warn(d, "UnknownField", "Its template has spec.template.spec.newer")
@@ -64,10 +70,12 @@ func TestCausesThatNoConditionOrEventNames(t *testing.T) {
 		"a gate that is False": {
 			releaseWith(gated(corev1.PodCondition{Type: "example.com/lb", Status: corev1.ConditionFalse, Reason: "Draining"})), []string{"example.com/lb is False (Draining)"}, undo,
 		},
-		"a mistyped scheduler":  {releaseWith(scheduledBy("vulcano")), []string{`NoScheduler`, `"vulcano"`, undo}, "does not say why"},
-		"the default scheduler": {releaseWith(scheduledBy("")), []string{`is "default-scheduler" running?`}, undo},
-		"a dead node at a hold": {held.add(node("node-1"), node("node-2", dead)), []string{"Health: Degraded", "Node/node-2: NodeNotReady", "web-v1-4", "promote"}, undo},
-		"a field that we lack":  {tooNew, []string{"UnknownField"}, "nobody"},
+		"a mistyped scheduler":              {releaseWith(scheduledBy("vulcano")), []string{`NoScheduler`, `"vulcano"`, undo}, "does not say why"},
+		"the default scheduler":             {releaseWith(scheduledBy("")), []string{`is "default-scheduler" running?`}, undo},
+		"a dead node at a hold":             {held.add(node("node-1"), node("node-2", dead)), []string{"Health: Degraded", "Node/node-2: NodeNotReady", "web-v1-4", "promote"}, undo},
+		"a dead node during a pause":        {paused.add(node("node-1"), node("node-2", dead)), []string{"Health: Degraded", "Node/node-2: NodeNotReady"}, undo},
+		"a dead node that costs no replica": {whole.add(node("node-2", dead)).settled(), []string{"Health: Healthy", "Node/node-2: NodeNotReady"}, "Degraded"},
+		"a field that we lack":              {tooNew, []string{"UnknownField"}, "nobody"},
 	} {
 		text := tc.explain(t, queryFor(tc.objects[0])).Text(pt.Now(), false)
 		if strings.Contains(text, tc.without) || slices.ContainsFunc(tc.want, func(want string) bool { return !strings.Contains(text, want) }) {

@@ -37,3 +37,30 @@ spec:
   scope: Namespaced
   names: {kind: Shelf, plural: shelves}
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+---
+apiVersion: shop.example.com/v1
+kind: Basket
+metadata: {name: undefined, namespace: shop}
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {generateName: count-, namespace: shop}
+spec:
+  template:
+    spec: {restartPolicy: Never, priorityClassName: nightly, containers: [{name: count, image: count}]}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: sandboxed}
+spec: {runtimeClassName: sandbox, containers: [{name: main, image: main}]}
+---
+apiVersion: node.k8s.io/v1
+kind: RuntimeClass
+metadata: {name: sandbox}
+handler: sandbox
+---
+# Tools that set a namespace on every object leave one where it has no meaning.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata: {name: nightly, namespace: shop}
+value: 10

@@ -87,14 +87,20 @@ func cordons(pods []podstate.Pod, nodes []snapshot.Node, shell words.Shell) find
 }
 
 // deadNodes names the unready nodes that have some of the pods. Such pods may look ready for a while yet, or terminate for ever.
-func deadNodes(pods []podstate.Pod, shell words.Shell) (f findings) {
+func deadNodes(pods []podstate.Pod, standing workload.Health, shell words.Shell) (f findings) {
+	cause := Cause{Reason: "NodeNotReady", rank: underlying, forces: workload.Degraded}
+	if standing == workload.Healthy {
+		// The workload has all the pods that it wants, and a pipeline that waits for its health must not wait for the node.
+		cause.rank, cause.forces = aside, ""
+	}
 	names := map[string][]string{}
 	for _, pod := range podstate.Matching(pods, func(pod podstate.Pod) bool { return pod.OnDeadNode }) {
 		names[pod.Node] = append(names[pod.Node], pod.Name)
 	}
 	for i, node := range slices.Sorted(maps.Keys(names)) {
-		f.causes = append(f.causes, Cause{Object: string(object.Node) + "/" + node, Reason: "NodeNotReady", rank: underlying, forces: workload.Degraded,
-			Message: "it is not ready, and has " + words.Counted(len(names[node]), "pod") + " of this: " + strings.Join(names[node], ", ")})
+		cause.Object = string(object.Node) + "/" + node
+		cause.Message = "it is not ready, and has " + words.Counted(len(names[node]), "pod") + " of this: " + strings.Join(names[node], ", ")
+		f.causes = append(f.causes, cause)
 		if i == 0 {
 			f.try = append(f.try, shell.In("").Kubectl("see since when, and why", "describe", words.Quote("node/"+node)))
 		}

@@ -20,7 +20,7 @@ func ofPod(p snapshot.Pod, shell words.Shell) *Explanation {
 		return together(own, f).complete(e)
 	}
 	pods := []podstate.Pod{p.Pod}
-	all := together(own, noWorkload(p.Object), restarts(pods, shell), deadNodes(pods, shell), claims(p.Claims, shell), cordons(pods, p.Nodes, shell))
+	all := together(own, noWorkload(p.Object), restarts(pods, shell), deadNodes(pods, workload.Degraded, shell), claims(p.Claims, shell), cordons(pods, p.Nodes, shell))
 	return all.complete(Explanation{Namespace: shell.Namespace, Branch: b, Health: healthOfPod(p.Pod, all.causes)})
 }
 

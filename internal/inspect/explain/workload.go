@@ -40,7 +40,8 @@ func workloadFindings(w snapshot.Workload, shell words.Shell) (Explanation, find
 	}
 	all := together(
 		noController(w, e.StatusBehind != "" || len(ofOwners.next) > 0, shell), gaps(w.Gaps), ignoredAnnotations(w), minReady(w), ofOwners,
-		deadNodes(w.AllPods, shell), claims(w.Claims, shell), cordons(w.AllPods, w.Nodes, shell), losses(w.Losses), restarts(w.AllPods, shell), suggestUndo(w, shell),
+		deadNodes(w.AllPods, standingOf(w.Family), shell),
+		claims(w.Claims, shell), cordons(w.AllPods, w.Nodes, shell), losses(w.Losses), restarts(w.AllPods, shell), suggestUndo(w, shell),
 	)
 	e.Health = healthOf(w.Family, e.StatusBehind != "", all.ranked())
 	return e, all

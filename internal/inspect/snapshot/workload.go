@@ -61,7 +61,10 @@ func (s *Snapshot) Workload(ctx context.Context, obj object.API) (w Workload, er
 	if err := s.loadWarnings(ctx, &w.Gaps); err != nil {
 		return w, err
 	}
-	if slices.ContainsFunc(s.podsOfFamily(obj), nodeMayBeToBlame) {
+	// At a hold nothing is being started or stopped, so even a young or a terminating pod is a sign of trouble.
+	held := workload.Of(obj).Standing == workload.Held
+	suspect := func(pod podstate.Pod) bool { return nodeMayBeToBlame(pod) || (held && !pod.IsReady()) }
+	if slices.ContainsFunc(s.podsOfFamily(obj), suspect) {
 		// Few users may list nodes, and the pod's own cause is shown either way, so a denial is no gap.
 		if err := s.loadIfAllowed(ctx, &Gaps{}, object.Node); err != nil {
 			return w, err

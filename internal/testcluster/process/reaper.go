@@ -33,10 +33,10 @@ while IFS= read -r order; do
 done
 [ -z "$group" ] || kill -s KILL -- "-$group"
 for pid in $(cat "$dir/launched"); do
-	case $(ps -ww -o args= -p "$pid") in *"testcluster-$id"*) kill -s KILL "$pid" ;; esac
+	case $(ps -ww -o args= -p "$pid") in *"${dir##*/}"*) kill -s KILL "$pid" ;; esac
 done
 for try in 1 2 3 4 5 6 7 8 9 10; do
-	left=$(grep -lsF "TESTCLUSTER_CHILD_$id=1" /proc/[0-9]*/environ | cut -d/ -f3)
+	left=$(grep -lsF "$variable=1" /proc/[0-9]*/environ | cut -d/ -f3)
 	[ -n "$left" ] || break
 	kill -s KILL $left
 done
@@ -70,9 +70,10 @@ func StartReaper() (*Reaper, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reaper{Dir: dir, mark: "TESTCLUSTER_CHILD_" + id + "=1", script: exec.Command("/bin/sh", "-c", reaperScript)}
+	variable := "TESTCLUSTER_CHILD_" + id
+	r := &Reaper{Dir: dir, mark: variable + "=1", script: exec.Command("/bin/sh", "-c", reaperScript)}
 	// Our environment may have the mark of an outer reaper, which would kill the script before it is done. So the script gets its own.
-	r.script.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "dir=" + dir, "id=" + id}
+	r.script.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "dir=" + dir, "variable=" + variable}
 	r.script.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if r.orders, err = r.script.StdinPipe(); err != nil {
 		return nil, err

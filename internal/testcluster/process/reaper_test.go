@@ -3,6 +3,7 @@ package process
 import (
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -62,5 +63,15 @@ func TestReapMakesUpForAKilledScript(t *testing.T) {
 	}
 	if _, err := os.Stat(r.Dir); !os.IsNotExist(err) {
 		t.Errorf("the folder was left: %v", err)
+	}
+}
+
+// pkill -f matches any part of a command line.
+func TestKillingTheCommandByNameSparesTheReaper(t *testing.T) {
+	r, err := StartReaper()
+	must(t, err)
+	defer r.Reap()
+	if line := strings.ToLower(r.script.String()); strings.Contains(line, "testcluster") {
+		t.Errorf("the reaper's command line names testcluster:\n%s", line)
 	}
 }
