@@ -47,13 +47,10 @@ func (c client) printWrite(write plan.Write, before, after object.API) {
 			line += ", like " + before.GetName()
 		}
 	}
-	if scale, isScale := after.(*autoscalingv1.Scale); isScale {
-		c.print(line)
-		c.output = append(c.output, fmt.Sprintf("    spec: replicas=%d", scale.Spec.Replicas))
-		return
-	}
 	c.print(line)
-	if write.Verb != plan.Delete {
+	if scale, isScale := after.(*autoscalingv1.Scale); isScale {
+		c.output = append(c.output, fmt.Sprintf("    spec: replicas=%d", scale.Spec.Replicas))
+	} else if write.Verb != plan.Delete {
 		c.output = append(c.output, changes(fieldsOf(before), fieldsOf(after))...)
 	}
 }

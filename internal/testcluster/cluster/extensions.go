@@ -34,7 +34,11 @@ type extensions struct {
 
 func readExtensions(crdPaths, webhookPaths []string) (e extensions, err error) {
 	for _, path := range crdPaths {
-		crds, err := readKind[apiextensionsv1.CustomResourceDefinition](path, apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
+		all, err := manifests.Load(path)
+		if err != nil {
+			return e, fmt.Errorf("--crds: %w", err)
+		}
+		crds, err := ofKind[apiextensionsv1.CustomResourceDefinition](all, apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
 		if err != nil {
 			return e, fmt.Errorf("--crds: %w", err)
 		} else if len(crds) == 0 {
@@ -43,11 +47,15 @@ func readExtensions(crdPaths, webhookPaths []string) (e extensions, err error) {
 		e.crds = append(e.crds, crds...)
 	}
 	for _, path := range webhookPaths {
-		mutating, err := readKind[admissionv1.MutatingWebhookConfiguration](path, admissionv1.SchemeGroupVersion.WithKind("MutatingWebhookConfiguration"))
+		all, err := manifests.Load(path)
 		if err != nil {
 			return e, fmt.Errorf("--webhooks: %w", err)
 		}
-		validating, err := readKind[admissionv1.ValidatingWebhookConfiguration](path, admissionv1.SchemeGroupVersion.WithKind("ValidatingWebhookConfiguration"))
+		mutating, err := ofKind[admissionv1.MutatingWebhookConfiguration](all, admissionv1.SchemeGroupVersion.WithKind("MutatingWebhookConfiguration"))
+		if err != nil {
+			return e, fmt.Errorf("--webhooks: %w", err)
+		}
+		validating, err := ofKind[admissionv1.ValidatingWebhookConfiguration](all, admissionv1.SchemeGroupVersion.WithKind("ValidatingWebhookConfiguration"))
 		if err != nil {
 			return e, fmt.Errorf("--webhooks: %w", err)
 		} else if len(mutating)+len(validating) == 0 {
@@ -58,12 +66,8 @@ func readExtensions(crdPaths, webhookPaths []string) (e extensions, err error) {
 	return e, nil
 }
 
-// readKind returns the objects of one kind in a file or a folder, and passes over the others.
-func readKind[T any](path string, kind schema.GroupVersionKind) (objects []*T, err error) {
-	all, err := manifests.Load(path)
-	if err != nil {
-		return nil, err
-	}
+// ofKind converts the manifests of one kind, and passes over the others.
+func ofKind[T any](all []manifests.Manifest, kind schema.GroupVersionKind) (objects []*T, err error) {
 	for _, manifest := range all {
 		if manifest.GetKind() != kind.Kind {
 			continue
@@ -151,6 +155,9 @@ func (e extensions) removeWebhooks(ctx context.Context, config *rest.Config) err
 }
 
 func (e extensions) forEachWebhook(config *rest.Config, do func(client.Client, client.Object) error) error {
+	if !e.hasWebhooks() {
+		return nil
+	}
 	c, err := client.New(config, client.Options{})
 	if err != nil {
 		return err
