@@ -155,6 +155,8 @@ linters:
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/namespaces
+            - github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin
             - github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect
           deny:
             - {pkg: github.com/workloadcontrollermanager/workload-controller-manager/, desc: "commands print what inspect finds, and run no controller"}

@@ -25,7 +25,7 @@ TESTCLUSTER = assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets ex
 DEMO = go build -o bin/demo ./hack/demo && PATH=$$PWD/bin:$$PATH && $(TESTCLUSTER) --fates hack/demo/fates.txt $(if $(MANAGER),--controllers none) -- \
 	bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
-.PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-versions bench demo cluster
+.PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-opt-in test-versions bench demo cluster
 .PHONY: test-alerts dist image e2e test-example test-kubectl test-helm
 
 help: ## List the targets
@@ -81,6 +81,12 @@ test-kubectl: build ## Run examples/e2e.sh under testcluster run
 
 test-stock: ## Run the same scenarios against kube-controller-manager
 	MANAGER=stock $(SCENARIOS)
+
+# These files have the scenarios of the four kinds, of steps and of aborts.
+test-opt-in: FILES = deployment_* replicaset_* statefulset_* daemonset_* revision_* steps_* rollout_* optin_* inspect_rollout_* namespaces_*
+test-opt-in: build ## Run the scenarios of the four kinds in opt-in namespaces, beside kube-controller-manager
+	@cd test/integration && names=$$(sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(FILES) | grep -E '$(value RUN)' | paste -s -d '|' -) && \
+		MANAGER=opt-in go test -count=1 -timeout=30m -tags slow -run "^($$names)\$$" $(TESTFLAGS)
 
 test-versions: build ## Run the scenarios on each version in K8S_VERSIONS
 	@for version in $(K8S_VERSIONS); do \

@@ -21,15 +21,17 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/namespaces"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
 // options are the flags of the manager itself.
 type options struct {
-	controllers []string
-	workers     map[string]*int32
-	stockGuard  bool
+	controllers     []string
+	workers         map[string]*int32
+	stockGuard      bool
+	optInNamespaces bool
 
 	kubeconfig, master string
 	contentType        string
@@ -71,6 +73,8 @@ func (o *options) flagSets() (sets cliflag.NamedFlagSets) {
 			". Off unless named, and their flags ignored: "+catalog.NamesOf(catalog.Optional())+
 			". Off unless named, for a cluster without kube-controller-manager: "+catalog.NamesOf(catalog.Housekeeping())+".")
 	flags.BoolVar(&o.stockGuard, "stock-guard", true, "Hold a controller back while kube-controller-manager is seen to run the one of that name.")
+	flags.BoolVar(&o.optInNamespaces, optInFlag, false, "Run only the Deployments, ReplicaSets, StatefulSets and DaemonSets of namespaces with the label "+
+		namespaces.Label+"=true, beside an unchanged kube-controller-manager. It needs the policies and the service account of deploy/opt-in-namespaces.yaml.")
 
 	flags = sets.FlagSet("API server")
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "The kubeconfig file. Without it, $KUBECONFIG is used, or else the pod's service account.")

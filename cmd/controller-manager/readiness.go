@@ -19,6 +19,13 @@ func (p *process) readiness() []serving.Check {
 		election.Summary = "standing by"
 	}
 	checks := []serving.Check{caches, election, {Name: "server-version", Summary: p.manager.VersionWarning()}}
+	if p.optIn != nil {
+		labels := serving.Check{Name: "namespaces"}
+		if err := p.optIn.follower.Unlisted(); err != nil {
+			labels.Failed, labels.Summary, labels.Detail = true, "not yet listed", err.Error()
+		}
+		checks = append(checks, labels)
+	}
 	for _, controller := range p.manager.Controllers() {
 		checks = append(checks, p.checkOf(controller))
 	}

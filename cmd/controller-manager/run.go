@@ -25,6 +25,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/election"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/floodgate"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/namespaces"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/serving"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
@@ -39,10 +40,12 @@ type process struct {
 	guard    *stock.Guard
 	server   *serving.Server
 	leading  atomic.Bool
+	// optIn is nil without --opt-in-namespaces.
+	optIn *optIn
 }
 
 func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
-	if err := errors.Join(o.validate(), o.applyLogging()); err != nil {
+	if err := errors.Join(o.applyOptIn(flags), o.validate(), o.applyLogging()); err != nil {
 		return err
 	}
 	controllers, ignoredControllers, err := o.chooseControllers(flags)
@@ -104,12 +107,14 @@ func newProcess(o *options, controllers []catalog.Definition, given catalog.Flag
 	}
 	p.manager, err = manager.New(manager.Options{
 		Config: config, ConfigFor: o.writerConfig(config, p.client, fence),
-		Controllers: controllers, Workers: workers, Register: legacyregistry.MustRegister,
+		Controllers: controllers, Workers: workers, Register: legacyregistry.MustRegister, OnlyWatchedNamespaces: o.optInNamespaces,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if o.stockGuard {
+	if o.optInNamespaces {
+		p.setUpOptIn(o, controllers)
+	} else if o.stockGuard {
 		p.guard = stock.NewGuard(excerpt.Logger(klog.Background()), controllers, given, legacyregistry.MustRegister)
 		p.manager.Tap(p.guard.SawChange)
 	}
@@ -130,7 +135,11 @@ func (p *process) run(ctx context.Context) error {
 	if err := p.server.Serve(background, p.readiness); err != nil {
 		return err
 	}
+	if p.optIn != nil {
+		return p.runOptIn(ctx, background)
+	}
 	if p.guard != nil {
+		go namespaces.HoldBackStaticPod(background, p.client, p.guard)
 		if err := p.guard.Watch(ctx, p.client); err != nil {
 			return err
 		}
@@ -151,6 +160,7 @@ func (p *process) run(ctx context.Context) error {
 // lead runs every controller until ctx ends, and reports whether any of their writes may still land.
 func (p *process) lead(ctx context.Context, since time.Time) bool {
 	p.leading.Store(true)
+	defer p.leading.Store(false)
 	var controllers sync.WaitGroup
 	var writesMayLand atomic.Bool
 	for _, controller := range p.manager.Controllers() {

@@ -19,7 +19,7 @@ import (
 func AddTo(root *cobra.Command, kubeconfig Kubeconfig) {
 	root.Args, root.SuggestionsMinimumDistance = noSuchSubcommand, 2
 	root.SilenceUsage, root.SilenceErrors = true, true
-	for _, newCommand := range []func(*cluster) *cobra.Command{newExplainCommand, newPlanCommand, newPromoteCommand, newAbortCommand, newRetryCommand} {
+	for _, newCommand := range []func(*cluster) *cobra.Command{newExplainCommand, newPlanCommand, newPromoteCommand, newAbortCommand, newRetryCommand, newHandBackCommand} {
 		c := &cluster{kubeconfig: kubeconfig, program: root.DisplayName()}
 		command := newCommand(c)
 		c.addFlagsTo(command)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/preview"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
@@ -33,10 +34,10 @@ func newPlanCommand(c *cluster) *cobra.Command {
 		Long: `List what would be created, deleted or changed if this manager took over now, and of status only the counts of budgets.
 With --to stock, list each workload whose pods kube-controller-manager would change at once, because it ignores
 this manager's annotations.
-It looks at the whole cluster, unless --namespace is given. Nothing is written.
+It looks at the whole cluster, unless --namespace is given. For one namespace it also says whether that can opt in. Nothing is written.
 
-The exit status is 0 for no changes, 1 for some, and 2 for an error.`,
-		Example:           "  PROGRAM plan\n  PROGRAM plan --to stock",
+The exit status is 0 for no changes, 1 for some or for an obstacle to opting in, and 2 for an error.`,
+		Example:           "  PROGRAM plan\n  PROGRAM plan -n shop\n  PROGRAM plan --to stock",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              o.run,
@@ -86,18 +87,37 @@ func (o *planOptions) plan(ctx context.Context, controllers []catalog.Definition
 	if o.flags.Lookup(clientcmd.FlagNamespace).Value.String() == "" {
 		query.Namespace = metav1.NamespaceAll
 	}
+	optIn, err := snapshot.LoadOptInNamespaces(ctx, source, query.Namespace, now)
+	if err != nil {
+		return nil, 0, err
+	}
+	oneNamespace := query.Namespace != metav1.NamespaceAll
+	if optIn.Installed() && oneNamespace && !o.flags.Changed("controllers") {
+		controllers = catalog.ForOptInNamespaces()
+	}
+	whoRuns := preview.WhoRuns(optIn, query.Shell)
+
 	if o.to == toStock {
 		handback, err := preview.PlanHandback(ctx, source, controllers, query.Shell, now)
 		if err != nil {
 			return nil, 0, err
 		}
+		handback.Note(whoRuns...)
 		return render.Handback{Handback: handback}, len(handback.Affected), nil
 	}
 	takeover, err := preview.PlanTakeover(ctx, source, controllers, catalog.GivenIn(o.flags), query.Namespace, now)
 	if err != nil {
 		return nil, 0, err
 	}
-	return render.Takeover{Takeover: takeover}, len(takeover.Changes), nil
+	takeover.Note(whoRuns...)
+	if oneNamespace {
+		identity, err := snapshot.LoadStockIdentity(ctx, source, now)
+		if err != nil {
+			return nil, 0, err
+		}
+		takeover.CheckOptIn(optIn, identity)
+	}
+	return render.Takeover{Takeover: takeover}, len(takeover.Changes) + len(takeover.Obstacles), nil
 }
 
 func (o *planOptions) chooseControllers() ([]catalog.Definition, error) {

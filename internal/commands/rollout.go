@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +10,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/types"
-	typedappsv1 "k8s.io/client-go/kubernetes/typed/apps/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/explain"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/render"
@@ -155,18 +152,9 @@ func (c rolloutCommand) pollUntil(ctx context.Context, enough func(snapshot.Roll
 
 // annotate needs no precondition, as the value names the rollout that it is for.
 func (c rolloutCommand) annotate(ctx context.Context, value string) error {
-	config, _, err := c.config()
+	w, err := c.writer()
 	if err != nil {
 		return err
 	}
-	apps, err := typedappsv1.NewForConfig(config)
-	if err != nil {
-		return err
-	}
-	patch, err := json.Marshal(map[string]map[string]map[string]string{"metadata": {"annotations": {c.command.Key(): value}}})
-	if err != nil {
-		return err
-	}
-	return apps.RESTClient().Patch(types.MergePatchType).Namespace(c.query.Namespace).Resource(c.query.Kind.Resource()).Name(c.query.Name).
-		Param("fieldManager", "kubectl-workloads").Body(patch).Do(ctx).Error()
+	return w.annotate(ctx, c.query.Kind, c.query.Namespace, c.query.Name, c.command.Key(), value)
 }

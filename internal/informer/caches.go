@@ -24,6 +24,8 @@ type Caches struct {
 type shared struct {
 	sinks  map[object.Kind]*Sink
 	stores map[storeKey]anyStore
+	// limited is nil unless the caches cover only some namespaces.
+	limited *namespaceSinks
 	// podSelections are the parts of pods that the stores keep. wholePods is set if one keeps all.
 	podSelections []podwire.Selection
 	wholePods     bool
@@ -55,7 +57,7 @@ func StoreOf[T Item](c *Caches, shape Shape[T]) *Store[T] {
 	all, key := c.all(), storeKey{kind: shape.Kind, item: reflect.TypeFor[T]()}
 	if all.stores[key] == nil {
 		if all.sinks[shape.Kind] == nil {
-			all.sinks[shape.Kind] = &Sink{shared: all, kind: shape.Kind}
+			all.sinks[shape.Kind] = &Sink{destination: &destination{shared: all, kind: shape.Kind}}
 		}
 		sink := all.sinks[shape.Kind]
 		all.stores[key] = newStore(sink, shape)
@@ -99,9 +101,9 @@ func (c *Caches) Needed() (sinks []*Sink) {
 	return sinks
 }
 
-// Stale reports whether any needed store is stale.
-func (c *Caches) Stale() bool {
-	return slices.ContainsFunc(c.stores, func(store anyStore) bool { return store.sink().Stale() })
+// Stale reports whether any needed store is stale for a namespace. Caches that are not limited give one answer for all.
+func (c *Caches) Stale(namespace string) bool {
+	return slices.ContainsFunc(c.stores, func(store anyStore) bool { return store.sink().In(namespace).Stale() })
 }
 
 // Sinks returns one sink for each kind that any controller uses, by kind.
@@ -126,7 +128,7 @@ func (c *Caches) PodSelections() []podwire.Selection {
 func (c *Caches) InvalidateAll() { c.all().invalidateAll() }
 
 func (s *shared) invalidateAll() {
-	for _, sink := range s.sortedSinks() {
+	for _, sink := range append(s.sortedSinks(), s.limited.all()...) {
 		sink.Invalidate()
 	}
 }

@@ -11,9 +11,9 @@ import (
 
 // Sink takes in the list and the watch of one kind, and fills every Store of that kind. One goroutine at a time may feed it.
 type Sink struct {
-	shared       *shared
-	kind         object.Kind
-	stores       []anyStore
+	*destination
+	// namespace is what the list and the watch are limited to, or "".
+	namespace    string
 	onInvalidate func()
 
 	stateMu sync.RWMutex
@@ -21,6 +21,15 @@ type Sink struct {
 	invalid bool
 	// lastList is the number of this sink's latest list, as shared.lists counts them.
 	lastList uint64
+}
+
+// destination is the stores of one kind, which the sinks of several namespaces may share.
+type destination struct {
+	shared *shared
+	kind   object.Kind
+	stores []anyStore
+	// feeding is held from a change of the stores until their handlers have been told of it.
+	feeding sync.Mutex
 }
 
 // anyStore is a Store of any type of item.
@@ -31,7 +40,7 @@ type anyStore interface {
 	// put, remove and replace keep their changes for flush, which tells the handlers of them.
 	put(obj object.API)
 	remove(obj object.API)
-	replace(items []object.Object)
+	replace(namespace string, items []object.Object)
 	flush(firstList bool)
 	tap(handle func(old, next object.Object))
 	newLayer(namespace string) layer
@@ -39,6 +48,9 @@ type anyStore interface {
 
 // Kind is the kind of the objects.
 func (s *Sink) Kind() object.Kind { return s.kind }
+
+// Namespace is the one namespace that the sink takes in, or "" for all.
+func (s *Sink) Namespace() string { return s.namespace }
 
 // Version is the resourceVersion that the stores have reached, and "" before the first list.
 func (s *Sink) Version() string {
@@ -92,6 +104,8 @@ func (s *Sink) Tap(handle func(old, next object.Object)) {
 
 // Put takes in a new state of an object, which it may change.
 func (s *Sink) Put(obj object.API) {
+	s.feeding.Lock()
+	defer s.feeding.Unlock()
 	for _, store := range s.stores {
 		store.put(obj)
 	}
@@ -100,6 +114,8 @@ func (s *Sink) Put(obj object.API) {
 
 // Remove takes in the deletion of an object.
 func (s *Sink) Remove(obj object.API) {
+	s.feeding.Lock()
+	defer s.feeding.Unlock()
 	for _, store := range s.stores {
 		store.remove(obj)
 	}
@@ -107,7 +123,11 @@ func (s *Sink) Remove(obj object.API) {
 }
 
 // Advance notes that nothing else has changed up to version.
-func (s *Sink) Advance(version string) { s.commit(version, false) }
+func (s *Sink) Advance(version string) {
+	s.feeding.Lock()
+	defer s.feeding.Unlock()
+	s.commit(version, false)
+}
 
 // shrunk is what each store keeps of one object.
 type shrunk struct {
@@ -130,6 +150,8 @@ func (s *Sink) Shrink(obj object.API) object.Object {
 // Replace sets the contents to a list of results of Shrink.
 func (s *Sink) Replace(list []object.Object, version string) {
 	slices.SortFunc(list, byName) // In this order, each insertion is an append.
+	s.feeding.Lock()
+	defer s.feeding.Unlock()
 	for i, store := range s.stores {
 		items := make([]object.Object, 0, len(list))
 		for _, item := range list {
@@ -140,7 +162,7 @@ func (s *Sink) Replace(list []object.Object, version string) {
 				items = append(items, item)
 			}
 		}
-		store.replace(items)
+		store.replace(s.namespace, items)
 	}
 	s.commit(version, true)
 	for _, handle := range s.shared.onListed {
@@ -151,7 +173,8 @@ func (s *Sink) Replace(list []object.Object, version string) {
 // commit raises the version only once every store shows it, and tells the handlers after that.
 func (s *Sink) commit(version string, listed bool) {
 	s.stateMu.Lock()
-	firstList := s.version == ""
+	// A single namespace may arrive at any time, so the handlers must hear of its first list: it wakes the owners there.
+	firstList := s.version == "" && s.namespace == ""
 	s.version = version
 	if listed {
 		s.invalid, s.lastList = false, s.shared.lists.Add(1)

@@ -50,8 +50,8 @@ func TestControllerNeedsOnlyWhatItAsksFor(t *testing.T) {
 
 	one.Pods().Replace(nil, "1")
 
-	if one.Stale() || !other.Stale() {
-		t.Errorf("stale: %t and %t; want only the controller whose CronJobs are not listed", one.Stale(), other.Stale())
+	if one.Stale("") || !other.Stale("") {
+		t.Errorf("stale: %t and %t; want only the controller whose CronJobs are not listed", one.Stale(""), other.Stale(""))
 	}
 	if len(caches.PodSelections()) != 1 {
 		t.Errorf("pods are decoded for %d records, but only one is in use", len(caches.PodSelections()))

@@ -36,7 +36,7 @@ type Store[T Item] struct {
 	handlers []func(Change[T])
 	// firstListHandlers are those of the handlers that are told of the first list too.
 	firstListHandlers []func(Change[T])
-	// unflushed has the changes that the handlers have yet to be told of. Only the goroutine that feeds the sink uses it.
+	// unflushed has the changes that the handlers have yet to be told of. The sink's feeding lock guards it.
 	unflushed []Change[T]
 
 	mu         sync.RWMutex
@@ -126,8 +126,11 @@ func (s *Store[T]) remove(obj object.API) {
 	}
 }
 
-func (s *Store[T]) replace(items []object.Object) {
-	unlisted := s.All()
+func (s *Store[T]) replace(namespace string, items []object.Object) {
+	unlisted := s.InNamespace(namespace)
+	if namespace == "" {
+		unlisted = s.All()
+	}
 	if len(unlisted) > 0 {
 		listed := make(map[object.Key]bool, len(items))
 		for _, item := range items {

@@ -58,7 +58,7 @@ func (v *View) Peek(kind object.Kind, name string) object.Object {
 // Version returns the version that the stores of kind have reached, or "".
 func (v *View) Version(kind object.Kind) string {
 	if sink := v.caches.shared.sinks[kind]; sink != nil {
-		return sink.Version()
+		return sink.In(v.namespace).Version()
 	}
 	return ""
 }
@@ -73,7 +73,7 @@ func (v *View) Settle(readAgain func(kind object.Kind, name string)) {
 	var kept []layer
 	for _, layer := range v.layers {
 		layer.settle()
-		if sink := layer.below().sink(); sink.listedSince(lists) {
+		if sink := layer.below().sink().In(v.namespace); sink.listedSince(lists) {
 			for _, name := range layer.Names() {
 				readAgain(sink.kind, name)
 			}
@@ -87,7 +87,10 @@ func (v *View) Settle(readAgain func(kind object.Kind, name string)) {
 // Outdated reports whether a needed store is stale, or has been listed since the last Settle.
 // What was planned from the view may then be about a cluster that a restore has undone.
 func (v *View) Outdated() bool {
-	return slices.ContainsFunc(v.caches.stores, func(store anyStore) bool { return store.sink().Stale() || store.sink().listedSince(v.lists) })
+	return slices.ContainsFunc(v.caches.stores, func(store anyStore) bool {
+		sink := store.sink().In(v.namespace)
+		return sink.Stale() || sink.listedSince(v.lists)
+	})
 }
 
 // Ahead reports whether the view holds replies that the caches have not shown yet.
@@ -170,7 +173,7 @@ func (s *Store[T]) layerIn(view *View) *storeLayer[T] {
 
 func (l *storeLayer[T]) below() anyStore              { return l.store }
 func (l *storeLayer[T]) cached(name string) (T, bool) { return l.store.Lookup(l.namespace, name) }
-func (l *storeLayer[T]) settle()                      { l.Settle(l.store.Version(), l.cached) }
+func (l *storeLayer[T]) settle()                      { l.Settle(l.store.In(l.namespace).Version(), l.cached) }
 
 func (l *storeLayer[T]) saw(obj object.API) {
 	if item := l.store.shape.Convert(obj); item != *new(T) {

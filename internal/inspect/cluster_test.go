@@ -22,14 +22,16 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/metric"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/namespaces"
 	pt "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/plantest"
 )
 
 // The resources that are not in the table of kinds.
 const (
-	events  object.Kind = "events"
-	leases  object.Kind = "leases"
-	samples object.Kind = "metrics"
+	events   object.Kind = "events"
+	leases   object.Kind = "leases"
+	policies object.Kind = "validatingadmissionpolicies"
+	samples  object.Kind = "metrics"
 )
 
 // cluster is a Source in memory, with the namespace test. Its first object is the one to explain.
@@ -41,6 +43,9 @@ type cluster struct {
 	configuration []snapshot.Reference
 	// leases is nil for a cluster in which we lead.
 	leases []coordinationv1.Lease
+	// optInLeases and policies are those of the installation for opt-in namespaces.
+	optInLeases []coordinationv1.Lease
+	policies    namespaces.Policies
 	// forbidden are the kinds that may not be listed. confined forbids all but the namespace test.
 	forbidden []object.Kind
 	confined  bool
@@ -100,14 +105,34 @@ func (c *cluster) Exists(_ context.Context, ref snapshot.Reference) (bool, error
 	return slices.Contains(c.configuration, ref), nil
 }
 
-func (c *cluster) Leases(context.Context) ([]coordinationv1.Lease, error) {
-	if err := c.admit(leases, metav1.NamespaceSystem); err != nil {
+func (c *cluster) Leases(_ context.Context, namespace string) ([]coordinationv1.Lease, error) {
+	if err := c.admit(leases, namespace); err != nil {
 		return nil, err
+	}
+	if namespace == namespaces.Home {
+		return c.optInLeases, nil
 	}
 	if c.leases == nil {
 		return []coordinationv1.Lease{lease(object.OurManager, time.Hour, 0)}, nil
 	}
 	return c.leases, nil
+}
+
+func (c *cluster) Policies(context.Context) (namespaces.Policies, error) {
+	if err := c.admit(policies, ""); err != nil {
+		return namespaces.Policies{}, err
+	}
+	return c.policies, nil
+}
+
+// Find needs no right, as a user may get the namespace that they work in.
+func (c *cluster) Find(_ context.Context, kind object.Kind, _, name string) (object.API, error) {
+	for _, obj := range c.objects {
+		if object.KindOf(obj) == kind && obj.GetName() == name {
+			return obj, nil
+		}
+	}
+	return nil, nil
 }
 
 func (*cluster) ServerMinor(context.Context) (int, error) { return 34, nil }

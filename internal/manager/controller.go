@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -63,7 +64,7 @@ func (c *Controller) Problem() *Problem {
 		return &Problem{Summary: "it cannot connect, or its identity was denied a request", Detail: err.Error()}
 	}
 	for _, store := range c.caches.Needed() {
-		if store.Stale() {
+		if !store.ByNamespace() && store.Stale() {
 			return &Problem{Summary: "waiting for a list of " + store.Kind().Resource()}
 		}
 	}
@@ -97,7 +98,7 @@ func (c *Controller) Work(ctx context.Context, since time.Time) (writesMayLand b
 		c.access.reset(err)
 		return err == nil, nil
 	})
-	if err != nil || c.catchUp(ctx, since) != nil {
+	if err != nil || c.catchUp(ctx, metav1.NamespaceAll, since) != nil {
 		return false
 	}
 
@@ -116,11 +117,12 @@ func (c *Controller) Work(ctx context.Context, since time.Time) (writesMayLand b
 	return anyMayLand.Load()
 }
 
-// catchUp waits until the controller's own stores show everything that was written before since. It fails only when ctx ends.
-func (c *Controller) catchUp(ctx context.Context, since time.Time) error {
+// catchUp waits until the controller's own stores show everything that was written in a namespace before since.
+// It fails only when ctx ends.
+func (c *Controller) catchUp(ctx context.Context, namespace string, since time.Time) error {
 	var stores sync.WaitGroup
 	for _, store := range c.caches.Needed() {
-		stores.Go(func() { _ = c.manager.feeds[store.Kind()].CatchUp(ctx, since) })
+		stores.Go(func() { c.manager.catchUp(ctx, store.Kind(), namespace, since) })
 	}
 	stores.Wait()
 	return ctx.Err()

@@ -43,16 +43,20 @@ type Options struct {
 	Workers map[string]int
 	// Caches, if set, has stores that the caller has asked for. The controllers' watches then fill those too.
 	Caches *informer.Caches
+	// OnlyWatchedNamespaces keeps the controllers, and their caches, to the namespaces for which WatchNamespace is running.
+	OnlyWatchedNamespaces bool
 	// Register, if set, publishes metrics.
 	Register func(...metrics.Registerable)
 }
 
 // Manager is a set of controllers and their caches.
 type Manager struct {
-	options     Options
-	client      *apiclient.Client
-	caches      *informer.Caches
+	options Options
+	client  *apiclient.Client
+	caches  *informer.Caches
+	// feeds are those that cover the whole cluster.
 	feeds       map[object.Kind]*feed.Feed
+	namespaces  namespaceWatches
 	controllers []*Controller
 	panics      *metrics.CounterVec
 	meters      *writeMeters
@@ -72,6 +76,10 @@ func New(options Options) (*Manager, error) {
 		Subsystem: object.MetricsPrefix, Name: "panics_total", Help: "Panics that were survived: in a pass, by workqueue, or in an event handler, by resource.",
 	}, []string{"name"})}
 	options.Register(m.panics)
+	if options.OnlyWatchedNamespaces {
+		m.caches.LimitToNamespaces()
+		m.namespaces.byName = map[string]namespaceWatch{}
+	}
 	m.meters = newWriteMeters(options.Register)
 	m.caches.OnPanic(func(kind object.Kind, err *panics.Error) {
 		m.panics.WithLabelValues(kind.Resource()).Inc()
@@ -103,9 +111,15 @@ func New(options Options) (*Manager, error) {
 	}
 	m.server = newServerVersion(m.client, options.Register)
 	for _, sink := range m.caches.Sinks() {
-		m.feeds[sink.Kind()] = feed.New(feed.FromKind(m.client, sink.Kind()), sink, m.server.readAgain)
+		if !sink.ByNamespace() {
+			m.feeds[sink.Kind()] = m.newFeed(sink)
+		}
 	}
 	return m, nil
+}
+
+func (m *Manager) newFeed(sink *informer.Sink) *feed.Feed {
+	return feed.New(feed.FromKind(m.client, sink.Kind(), sink.Namespace()), sink, m.server.readAgain)
 }
 
 // Controllers returns the controllers, in the order of the options.
@@ -181,8 +195,10 @@ func (m *Manager) OptionalCacheProblem() *Problem {
 
 func (m *Manager) problemOf(stores []*informer.Sink) *Problem {
 	for _, store := range stores {
-		if err := m.feeds[store.Kind()].Problem(); err != nil {
-			return &Problem{Summary: "the watch of " + store.Kind().Resource() + " does not work", Detail: err.Error()}
+		for _, f := range m.feedsOf(store.Kind()) {
+			if err := f.Problem(); err != nil {
+				return &Problem{Summary: "the watch of " + store.Kind().Resource() + " does not work", Detail: err.Error()}
+			}
 		}
 	}
 	return nil

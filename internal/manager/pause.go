@@ -32,7 +32,7 @@ func (c *Controller) Resume(ctx context.Context, namespace string) {
 	c.pauses.mu.Lock()
 	call := c.pauses.latest[namespace]
 	c.pauses.mu.Unlock()
-	if c.catchUp(ctx, time.Now()) != nil {
+	if c.catchUp(ctx, namespace, time.Now()) != nil {
 		return
 	}
 	c.pauses.mu.Lock()
@@ -44,4 +44,16 @@ func (c *Controller) Resume(ctx context.Context, namespace string) {
 	for _, loop := range c.loops {
 		loop.Resume(namespace)
 	}
+}
+
+// ResumeAll undoes every Pause at once. Call it only while Work is not running, since it leaves the catching up to Work.
+func (c *Controller) ResumeAll() {
+	c.pauses.mu.Lock()
+	defer c.pauses.mu.Unlock()
+	for namespace := range c.pauses.latest {
+		for _, loop := range c.loops {
+			loop.Resume(namespace)
+		}
+	}
+	clear(c.pauses.latest)
 }

@@ -21,7 +21,7 @@ const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived]
 rules:
-- {level: Metadata, users: ["` + ManagerUser + `"]}
+- {level: Metadata, users: ["` + ManagerUser + `", "` + OptInUser + `"]}
 - {level: Metadata, userGroups: ["system:serviceaccounts:kube-system"]}
 `
 
@@ -42,11 +42,12 @@ type Request struct {
 	// Denied means that the user's roles do not allow the request. A refusal by
 	// a quota or a webhook has the same code, but is not a denial.
 	Denied bool
+	DryRun bool
 }
 
 // IsWrite tells whether the request tried to change something.
 func (r Request) IsWrite() bool {
-	return slices.Contains([]string{"create", "update", "patch", "delete", "deletecollection"}, r.Verb)
+	return !r.DryRun && slices.Contains([]string{"create", "update", "patch", "delete", "deletecollection"}, r.Verb)
 }
 
 func (r Request) String() string {
@@ -132,6 +133,7 @@ func toRequest(event *auditv1.Event) Request {
 		Time: event.RequestReceivedTimestamp.Time, Verb: event.Verb, Resource: event.RequestURI,
 		User: event.User.Username, UserAgent: event.UserAgent,
 		Denied: event.Annotations["authorization.k8s.io/decision"] == "forbid",
+		DryRun: strings.Contains(event.RequestURI, "dryRun="),
 	}
 	if ref := event.ObjectRef; ref != nil {
 		r.Resource, r.Subresource, r.Namespace, r.Name = ref.Resource, ref.Subresource, ref.Namespace, ref.Name

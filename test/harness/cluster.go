@@ -41,8 +41,9 @@ type cluster struct {
 	client        client.Client
 	nodes         *simnode.Simulator
 	sharedManager *controlplane.Manager
-	scenarios     sync.Map // Namespace to *Scenario, for those that are running.
-	checked       sync.Map // The namespaces whose requests a scenario checks.
+	stockBeside   *controlplane.Manager // Set if sharedManager runs opt-in namespaces.
+	scenarios     sync.Map              // Namespace to *Scenario, for those that are running.
+	checked       sync.Map              // The namespaces whose requests a scenario checks.
 	adapter       adapter
 	stop          func() error
 

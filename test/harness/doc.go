@@ -1,5 +1,6 @@
 // Package harness runs black-box scenarios: a real API server, simulated nodes
-// and a controller manager binary, ours or (MANAGER=stock) kube-controller-manager.
+// and a controller manager binary, ours or (MANAGER=stock) kube-controller-manager. With MANAGER=opt-in,
+// ours runs the namespaces of the shared scenarios beside stock, as deploy/opt-in-namespaces.yaml sets it up.
 //
 //	func TestReplicaSetReplacesPod(t *testing.T) {
 //		s := harness.New(t)                // parallel, in its own namespace of the shared cluster
@@ -26,6 +27,7 @@
 //   - It also runs the autoscaler, twice a second: see Autoscaler, SetExternalMetric and ServeMetric.
 //   - NewPrivate gives a cluster to one scenario, which starts, kills and swaps managers itself.
 //   - NewProxied is NewPrivate with a proxy that spoils the manager's requests.
+//   - NewOptIn is NewPrivate with the manifest for opt-in namespaces.
 //   - Where we differ from stock on purpose, say so with Differs or NotForStock.
 //   - A test whose subtests call New must call t.Parallel itself.
 //   - There is no garbage collector: a deleted owner's children stay, unless a private

@@ -60,6 +60,10 @@ func New(t *testing.T) *Scenario {
 	}
 	s := newScenario(t, c)
 	s.managers = []*controlplane.Manager{c.sharedManager}
+	if underOptIn() {
+		s.Must(c.optIn(s.Context(), s.Namespace))
+		t.Cleanup(s.checkStockKeptOut)
+	}
 	return s
 }
 
@@ -110,7 +114,11 @@ func (s *Scenario) Requests() []controlplane.Request {
 	s.t.Helper()
 	all, err := s.cluster.Requests()
 	s.Must(err)
-	return filter(all[s.firstRequest:], func(r controlplane.Request) bool { return s.private || r.Namespace == s.Namespace })
+	return filter(all[s.firstRequest:], func(r controlplane.Request) bool {
+		// Beside a whole stock, only we are under test.
+		underTest := s.cluster.stockBeside == nil || r.User == controlplane.OptInUser
+		return s.private || (underTest && r.Namespace == s.Namespace)
+	})
 }
 
 // Writes returns the managers' attempts to write in the namespace, events aside.

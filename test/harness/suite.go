@@ -55,7 +55,12 @@ func newSuite() *suiteState {
 		}
 		return s.underTest()
 	})
-	s.underTest = sync.OnceValues(func() (controlplane.Binary, error) { return s.binary(os.Getenv("MANAGER")) })
+	s.underTest = sync.OnceValues(func() (controlplane.Binary, error) {
+		if underOptIn() {
+			return s.binary("")
+		}
+		return s.binary(os.Getenv("MANAGER"))
+	})
 	s.shared = sync.OnceValues(s.startShared)
 	return s
 }
@@ -111,6 +116,13 @@ func (s *suiteState) startShared() (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	if underOptIn() {
+		stock, err := s.binary("stock")
+		if err != nil {
+			return nil, err
+		}
+		return c, c.startOptIn(binary, stock)
+	}
 	c.sharedManager, err = c.startManager(binary, sharedControllersFlag(binary), FastAutoscalers)
 	return c, err
 }
@@ -131,6 +143,9 @@ func (s *suiteState) stop() error {
 	for _, c := range s.clusters {
 		if c.sharedManager != nil {
 			errs = append(errs, c.sharedManager.Err(), c.checkRequestsOutsideScenarios())
+		}
+		if c.stockBeside != nil {
+			errs = append(errs, c.stockBeside.Err())
 		}
 		errs = append(errs, c.stop())
 	}

@@ -113,8 +113,8 @@ type Pass struct {
 // Needs says that this owner's plan depends on one of the controller's optional stores.
 // While that store is stale, the plan is dropped and the owner waits.
 func (p Pass) Needs(store *informer.Sink) {
-	if p.staleStores != nil && store.Stale() {
-		*p.staleStores = append(*p.staleStores, store)
+	if sink := store.In(p.View.Namespace()); p.staleStores != nil && sink.Stale() {
+		*p.staleStores = append(*p.staleStores, sink)
 	}
 }
 

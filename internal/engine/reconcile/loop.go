@@ -162,17 +162,23 @@ func (l *Loop) Attach(enqueue func(object.Key)) (detach func()) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		clear(l.parked)
-		// Another manager may write from now on, which makes our state out of date. Keep only the writes that may still
-		// land.
-		for key, old := range l.owners {
-			delete(l.owners, key)
-			old.planner.forget()
-			old.seats.EndPass(nil)
-			if old.unknown.mayLand() {
-				l.owners[key] = l.newOwnerState(key)
-				l.owners[key].unknown = old.unknown
-			}
+		for _, key := range sortedKeys(l.owners) {
+			l.abandon(key)
 		}
+	}
+}
+
+// abandon drops an owner's state, which is out of date once another manager may write. It keeps only the writes that
+// may still land. The caller must have locked l.mu.
+func (l *Loop) abandon(key object.Key) {
+	old := l.owners[key]
+	delete(l.owners, key)
+	delete(l.parked, key)
+	old.planner.forget()
+	old.seats.EndPass(nil)
+	if old.unknown.mayLand() {
+		l.owners[key] = l.newOwnerState(key)
+		l.owners[key].unknown = old.unknown
 	}
 }
 
@@ -262,6 +268,9 @@ func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next
 		owner.retries.Leave()
 		owner.seats.EndPass(nil)
 	}
+	if !l.caches.Covers(key.Namespace) {
+		return l.leave(ctx, runtime, owner)
+	}
 	if ended != ownerGone {
 		return next
 	}
@@ -277,6 +286,19 @@ func (l *Loop) Pass(ctx context.Context, runtime *Runtime, key object.Key) (next
 	return next
 }
 
+// leave forgets an owner whose namespace is no longer ours. If one of its writes may still land, that takes a further pass.
+func (l *Loop) leave(ctx context.Context, runtime *Runtime, owner *ownerState) Next {
+	owner.retries.Leave()
+	owner.questions.Want(ctx, runtime.Questions, runtime.Clock, nil)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !runtime.Clock.Now().Before(owner.unknown.lateUntil) {
+		owner.unknown = unknownWrites{}
+	}
+	l.abandon(owner.key)
+	return Next{At: owner.unknown.lateUntil}
+}
+
 // stateOf returns the owner's state, and parks the owner if it must wait. It checks and parks under one
 // lock, so that a wakeParked cannot run between the two and miss the owner.
 func (l *Loop) stateOf(key object.Key) (owner *ownerState, parked bool) {
@@ -290,7 +312,7 @@ func (l *Loop) stateOf(key object.Key) (owner *ownerState, parked bool) {
 	// store.
 	staleStores := owner.staleStores
 	owner.staleStores = nil
-	parked = l.paused[key.Namespace] || l.caches.Stale() || slices.ContainsFunc(staleStores, (*informer.Sink).Stale)
+	parked = l.paused[key.Namespace] || l.caches.Stale(key.Namespace) || slices.ContainsFunc(staleStores, (*informer.Sink).Stale)
 	if parked {
 		l.parked[key] = true
 	}

@@ -60,7 +60,7 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, passEnd)
 		return Next{At: readAgainAt, Err: err}, postponed
 	}
 	o.view.Settle(o.unknown.readNext)
-	if len(o.unknown.toRead) > 0 || o.loop.caches.Stale() {
+	if len(o.unknown.toRead) > 0 || o.loop.caches.Stale(o.key.Namespace) {
 		return Next{AtOnce: true}, postponed
 	}
 	o.unknown.endSeenReservations(o.view)
@@ -70,7 +70,7 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, passEnd)
 	switch {
 	case !exists:
 		return Next{}, ownerGone
-	case len(o.staleStores) > 0:
+	case len(o.staleStores) > 0, !o.loop.caches.Covers(o.key.Namespace):
 		return Next{AtOnce: true}, postponed
 	}
 	if runtime.Screen != nil {

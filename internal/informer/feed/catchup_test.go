@@ -29,7 +29,7 @@ func TestControllersShareOneCatchUp(t *testing.T) {
 	}
 	sink := new(informer.Caches).Pods().Sink
 	sink.Replace(nil, "7")
-	f, since := New(FromKind(client, sink.Kind()), sink, func() {}), time.Now()
+	f, since := New(FromKind(client, sink.Kind(), sink.Namespace()), sink, func() {}), time.Now()
 
 	var controllers sync.WaitGroup
 	for range 8 {

@@ -30,12 +30,15 @@ type Source interface {
 	Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error)
 }
 
-// FromKind returns the source of all objects of a kind.
-func FromKind(client *apiclient.Client, kind object.Kind) Source { return kindSource{client, kind} }
+// FromKind returns the source of the objects of a kind in one namespace, or with "" in all.
+func FromKind(client *apiclient.Client, kind object.Kind, namespace string) Source {
+	return kindSource{client, kind, namespace}
+}
 
 type kindSource struct {
-	client *apiclient.Client
-	kind   object.Kind
+	client    *apiclient.Client
+	kind      object.Kind
+	namespace string
 }
 
 func (s kindSource) Resource() string { return s.kind.Resource() }
@@ -43,26 +46,26 @@ func (s kindSource) Resource() string { return s.kind.Resource() }
 func (s kindSource) List(ctx context.Context, keep func(object.API) runtime.Object) (items []runtime.Object, version string, err error) {
 	add := func(obj object.API) { items = append(items, keep(obj)) }
 	if s.kind == object.Pod {
-		if version, err = s.client.StreamPods(ctx, add); err == nil {
+		if version, err = s.client.StreamPods(ctx, s.namespace, add); err == nil {
 			return items, version, nil
 		}
 		// All pods in one reply may take longer than the server allows a request.
 		klog.FromContext(ctx).V(2).Info("Cannot list all pods at once; will read pages", "err", err)
 		items = nil
 	}
-	version, err = s.client.List(ctx, s.kind, metav1.NamespaceAll, metav1.ListOptions{}, add)
+	version, err = s.client.List(ctx, s.kind, s.namespace, metav1.ListOptions{}, add)
 	return items, version, err
 }
 
 func (s kindSource) Version(ctx context.Context) (string, error) {
-	return s.client.Version(ctx, s.kind)
+	return s.client.Version(ctx, s.kind, s.namespace)
 }
 
 func (s kindSource) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	if options.SendInitialEvents != nil && s.prefersOneReply(ctx) {
 		return nil, errors.ErrUnsupported
 	}
-	return s.client.Watch(ctx, s.kind, options)
+	return s.client.Watch(ctx, s.kind, s.namespace, options)
 }
 
 // prefersOneReply reports whether List is the cheaper way to start. client-go copies each pod of a watch twice

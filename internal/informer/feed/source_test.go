@@ -79,7 +79,7 @@ func TestOnlyPodsOfANewerServerComeInOneReply(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			watcher, err := FromKind(client, test.kind).Watch(t.Context(), metav1.ListOptions{SendInitialEvents: new(true)})
+			watcher, err := FromKind(client, test.kind, metav1.NamespaceAll).Watch(t.Context(), metav1.ListOptions{SendInitialEvents: new(true)})
 			if err == nil {
 				watcher.Stop()
 			}

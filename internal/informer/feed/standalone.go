@@ -1,7 +1,9 @@
 package feed
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"sync"
 
 	"k8s.io/klog/v2"
@@ -52,6 +54,14 @@ func (s *Standalone[T]) Start(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// Unlisted says why the first list has not arrived, or is nil once it has.
+func (s *Standalone[T]) Unlisted() error {
+	if s.feed.Synced() {
+		return nil
+	}
+	return cmp.Or(s.feed.Problem(), errors.New("waiting for a list of "+s.feed.source.Resource()))
 }
 
 // All returns every object as the watch last showed it.

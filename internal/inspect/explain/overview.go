@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/preview"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
@@ -48,7 +49,12 @@ func Unhealthy(ctx context.Context, source snapshot.Source, query Query, now tim
 	if err != nil {
 		return nil, err
 	}
+	optIn, err := s.OptInNamespaces(ctx)
+	if err != nil {
+		return nil, err
+	}
 	o := &Overview{Scope: scope, Unhealthy: []Entry{}}
+	o.Note(preview.WhoRuns(optIn, query.Shell)...)
 	for _, obj := range selected {
 		w, err := s.Workload(ctx, obj)
 		if err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/namespaces"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/jobfacts"
 )
@@ -39,7 +40,7 @@ func workloadFindings(w snapshot.Workload, shell words.Shell) (Explanation, find
 		ofOwners = together(ofOwners, ofOwner(w, owner, shell))
 	}
 	all := together(
-		noController(w, e.StatusBehind != "" || len(ofOwners.next) > 0, shell), gaps(w.Gaps), ignoredAnnotations(w), minReady(w), ofOwners,
+		noController(w, e.StatusBehind != "" || len(ofOwners.next) > 0, shell), gaps(w.Gaps), ignoredLabel(w), ignoredAnnotations(w), minReady(w), ofOwners,
 		deadNodes(w.AllPods, standingOf(w.Family), shell),
 		claims(w.Claims, shell), cordons(w.AllPods, w.Nodes, shell), losses(w.Losses), restarts(w.AllPods, shell), suggestUndo(w, shell),
 	)
@@ -85,11 +86,29 @@ func lastFinishedRun(f snapshot.Family) (run snapshot.Owner, found bool) {
 
 // noController blames work that is left undone on the lack of a running manager, if none is seen.
 func noController(w snapshot.Workload, hasWork bool, shell words.Shell) findings {
-	if w.RunBy.Manager != snapshot.Nobody || !hasWork {
+	const whetherUp = "see whether a controller manager is up"
+	cause := Cause{Object: words.NameOf(w.Object), Reason: "NoController", Message: "seemingly nobody runs it: " + w.RunBy.Evidence, rank: underlying}
+	switch {
+	case w.RunBy.Manager != snapshot.Nobody:
+		return findings{}
+	case w.OptedIn:
+		// The next pod that is lost will not be replaced, so this is worth a warning before there is any work.
+		if !hasWork {
+			cause.rank = looming
+		}
+		return found(cause, shell.In(namespaces.Home).Kubectl(whetherUp, "get", "leases,pods"), preview.SuggestHandBack(shell))
+	case hasWork:
+		return found(cause, shell.In(metav1.NamespaceSystem).Kubectl(whetherUp, "get", "leases,pods"))
+	default:
 		return findings{}
 	}
-	return found(Cause{Object: words.NameOf(w.Object), Reason: "NoController", Message: "seemingly nobody runs it: " + w.RunBy.Evidence, rank: underlying},
-		shell.In(metav1.NamespaceSystem).Kubectl("see whether a controller manager is up", "get", "leases,pods"))
+}
+
+func ignoredLabel(w snapshot.Workload) findings {
+	if w.LabelMistake == "" {
+		return findings{}
+	}
+	return found(Cause{Object: string(object.Namespace) + "/" + w.Object.GetNamespace(), Reason: "LabelIgnored", Message: w.LabelMistake, rank: aside})
 }
 
 func ignoredAnnotations(w snapshot.Workload) findings {

@@ -19,6 +19,8 @@ type Takeover struct {
 	Changes []Change `json:"changes"`
 	// Unfinished lists the owners, as namespace/Kind/name, that may want more creates than one pass makes.
 	Unfinished []string `json:"unfinished,omitempty"`
+	// Obstacles say why the namespace cannot opt in, on a cluster that is set up for that. The notes repeat them.
+	Obstacles []string `json:"obstacles,omitempty"`
 }
 
 // PlanTakeover plans for some controllers in one namespace, or with "" in all. given are the manager's own flags.
@@ -32,9 +34,7 @@ func PlanTakeover(ctx context.Context, source snapshot.Source, controllers []cat
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range notes {
-		t.Note(note)
-	}
+	t.Note(notes...)
 	slices.SortStableFunc(t.Changes, func(a, b Change) int { return cmp.Compare(a.Namespace, b.Namespace) })
 	return t, nil
 }

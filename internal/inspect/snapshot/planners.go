@@ -18,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 type controller struct {
@@ -40,7 +41,7 @@ func (c controller) hasOwners() bool {
 func (s *Snapshot) planFor(ctx context.Context, obj object.Object) (all plan.Plan, planned bool) {
 	for _, c := range s.controllers {
 		for _, loop := range c.loops {
-			if loop.Kind != object.KindOf(obj) || c.caches.Stale() {
+			if loop.Kind != object.KindOf(obj) || c.caches.Stale(obj.GetNamespace()) {
 				continue
 			}
 			p := s.preview(ctx, loop, object.KeyOf(obj))
@@ -86,9 +87,11 @@ func (s *Snapshot) HideOurAnnotations(obj object.API) (hidden []string) {
 	return slices.Compact(hidden)
 }
 
-// OurAnnotations returns the keys under our prefix, in order.
+// OurAnnotations returns the keys under our prefix, in order. It leaves out the mark of a hand-back, which means nothing to either manager.
 func OurAnnotations(obj object.API) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(obj.GetAnnotations())), func(key string) bool { return !strings.HasPrefix(key, object.AnnotationPrefix) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(obj.GetAnnotations())), func(key string) bool {
+		return !strings.HasPrefix(key, object.AnnotationPrefix) || key == optin.HandedBack
+	})
 }
 
 // inheritFlags gives a controller the flags that the manager would take from stock. note tells the user which, or that they are unknown.
@@ -96,7 +99,7 @@ func (s *Snapshot) inheritFlags(ctx context.Context, controller catalog.Definiti
 	if len(controller.Flags.All()) == 0 {
 		return "", nil
 	}
-	if err := s.managers.load(ctx, s.source); err != nil {
+	if err := s.loadManagers(ctx); err != nil {
 		return "", err
 	}
 	inherited := s.managers.glance(s.now).Inheritance(controller, given)

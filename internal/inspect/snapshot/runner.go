@@ -18,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // The values of Runner.Manager that name no program.
@@ -44,6 +45,7 @@ type managers struct {
 	loaded, leasesForbidden, podsForbidden bool
 	leases                                 []coordinationv1.Lease
 	stockPods                              []*corev1.Pod
+	optIn                                  OptInNamespaces
 	// statusWrites has the last time that each field manager wrote the status of any listed object of a kind.
 	// It is kept by kind because one workload may have been at rest since before a migration, but seldom all of a kind.
 	statusWrites map[kindAndManager]time.Time
@@ -59,10 +61,15 @@ type kindAndManager struct {
 // noteWrites must see a workload before a store trims its managedFields.
 func (m *managers) noteWrites(workload object.API) {
 	changed, answered := workload.GetCreationTimestamp().Time, time.Time{}
+	handedBack, _ := time.Parse(time.RFC3339, workload.GetAnnotations()[optin.HandedBack])
 	for _, entry := range workload.GetManagedFields() {
 		at := ptr.Deref(entry.Time, metav1.Time{}).Time
 		if key := (kindAndManager{object.KindOf(workload), entry.Manager}); entry.Subresource == "status" {
-			m.statusWrites[key], answered = later(m.statusWrites[key], at), later(answered, at)
+			answered = later(answered, at)
+			// What we wrote before a hand-back does not show who runs the workload now.
+			if entry.Manager != object.OurManager || at.After(handedBack) {
+				m.statusWrites[key] = later(m.statusWrites[key], at)
+			}
 		} else if entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)) {
 			changed = later(changed, at)
 		}
@@ -80,13 +87,27 @@ func later(a, b time.Time) time.Time {
 	return a
 }
 
-// load reads kube-system once. Most users may not, and then the verdict rests on managedFields alone.
-func (m *managers) load(ctx context.Context, source Source) (err error) {
+// loadManagers reads what shows of the managers, once. Most users may read little of it, and then the verdict rests on managedFields.
+func (s *Snapshot) loadManagers(ctx context.Context) (err error) {
+	m := &s.managers
 	if m.loaded {
 		return nil
 	}
 	m.loaded = true
-	if m.leases, err = source.Leases(ctx); apierrors.IsForbidden(err) {
+	if m.optIn, err = LoadOptInNamespaces(ctx, s.source, s.namespace, s.now); err != nil {
+		return err
+	}
+	return m.loadKubeSystem(ctx, s.source)
+}
+
+// OptInNamespaces returns what shows of the installation that runs labelled namespaces.
+func (s *Snapshot) OptInNamespaces(ctx context.Context) (OptInNamespaces, error) {
+	err := s.loadManagers(ctx)
+	return s.managers.optIn, err
+}
+
+func (m *managers) loadKubeSystem(ctx context.Context, source Source) (err error) {
+	if m.leases, err = source.Leases(ctx, metav1.NamespaceSystem); apierrors.IsForbidden(err) {
 		m.leasesForbidden = true
 	} else if err != nil {
 		return fmt.Errorf("listing leases: %w", err)
@@ -100,9 +121,11 @@ func (m *managers) load(ctx context.Context, source Source) (err error) {
 	return nil
 }
 
-func (m *managers) lease(name string) (lease coordinationv1.Lease, found bool) {
-	if at := slices.IndexFunc(m.leases, func(lease coordinationv1.Lease) bool { return lease.Name == name }); at >= 0 {
-		return m.leases[at], true
+func (m *managers) lease(name string) (coordinationv1.Lease, bool) { return leaseNamed(m.leases, name) }
+
+func leaseNamed(leases []coordinationv1.Lease, name string) (lease coordinationv1.Lease, found bool) {
+	if at := slices.IndexFunc(leases, func(lease coordinationv1.Lease) bool { return lease.Name == name }); at >= 0 {
+		return leases[at], true
 	}
 	return lease, false
 }
@@ -142,7 +165,10 @@ func (m *managers) runnerOf(w workload.Facts, now time.Time) Runner {
 	if w.ManagedBy != "" {
 		return Runner{w.ManagedBy, "spec.managedBy names it"}
 	}
-	runner := m.runnerOfKind(w.Kind, now)
+	runner, optedIn := m.runnerOfKind(w.Kind, now), m.optIn.covers(w.Object)
+	if optedIn {
+		runner = m.optIn.runnerIn(w.Object.GetNamespace())
+	}
 	since, ignored := m.ignoredSince[w.Object.GetUID()]
 	switch {
 	case !w.Unobserved, runner.Manager == Nobody:
@@ -154,7 +180,7 @@ func (m *managers) runnerOf(w workload.Facts, now time.Time) Runner {
 		// A write to the scale subresource leaves no time in managedFields, so there is no telling how long the spec has waited.
 		runner.Evidence += ", but it has yet to act on this spec, and may have stopped"
 	}
-	if m.leasesForbidden {
+	if m.leasesForbidden && !optedIn {
 		runner.Evidence += "; the leases in kube-system may not be listed, so this is a guess"
 	}
 	return runner
@@ -163,6 +189,9 @@ func (m *managers) runnerOf(w workload.Facts, now time.Time) Runner {
 // runnerOfKind weighs the signs, from the strongest. Stock's lease alone says little, as stock also runs other controllers.
 func (m *managers) runnerOfKind(kind object.Kind, now time.Time) Runner {
 	ours, theirs := m.signsOf(object.OurManager, kind, now), m.signsOf(object.StockManager, kind, now)
+	if _, hasStaticPod := m.lease(object.OurManager); m.optIn.Installed() && !hasStaticPod {
+		ours = signs{} // Our writes were in namespaces that have opted in, or had, and say nothing of the others.
+	}
 	controllers := catalog.Workloads()
 	controller := controllers[slices.IndexFunc(controllers, func(d catalog.Definition) bool { return d.Owns == kind })]
 	glance := m.glance(now)

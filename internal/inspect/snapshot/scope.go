@@ -32,10 +32,12 @@ type Scope struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Note adds a note, unless it is empty or is there already.
-func (s *Scope) Note(text string) {
-	if text != "" && !slices.Contains(s.Notes, text) {
-		s.Notes = append(s.Notes, text)
+// Note adds each note, unless it is empty or is there already.
+func (s *Scope) Note(notes ...string) {
+	for _, text := range notes {
+		if text != "" && !slices.Contains(s.Notes, text) {
+			s.Notes = append(s.Notes, text)
+		}
 	}
 }
 

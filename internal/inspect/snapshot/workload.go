@@ -41,6 +41,10 @@ func (f Family) Owners() []Owner { return append([]Owner{f.Owner}, f.Children...
 type Workload struct {
 	Family
 	RunBy Runner
+	// OptedIn is true if its namespace has opted in, so that stock cannot run it.
+	OptedIn bool
+	// LabelMistake says why the label of its namespace has no effect, or is "".
+	LabelMistake string
 	// AllPods are those of the whole family.
 	AllPods []podstate.Pod
 	Claims  Claims
@@ -58,6 +62,7 @@ func (s *Snapshot) Workload(ctx context.Context, obj object.API) (w Workload, er
 	if w.RunBy, err = s.loadForPlanners(ctx, obj, &w.Gaps); err != nil {
 		return w, err
 	}
+	w.OptedIn, w.LabelMistake = s.managers.optIn.covers(obj), s.managers.optIn.mistakeIn(obj.GetNamespace())
 	if err := s.loadWarnings(ctx, &w.Gaps); err != nil {
 		return w, err
 	}
@@ -122,7 +127,7 @@ func (s *Snapshot) loadForPlanners(ctx context.Context, obj object.API, gaps *Ga
 	if err := s.load(ctx, nil, object.Pod); err != nil {
 		return Runner{}, err
 	}
-	err := s.managers.load(ctx, s.source)
+	err := s.loadManagers(ctx)
 	runner := s.managers.runnerOf(workload.Of(obj), s.now)
 	if runner.IsStock() {
 		s.HideOurAnnotations(obj)

@@ -107,15 +107,15 @@ func ListPages(ctx context.Context, options metav1.ListOptions, each func(object
 // CanStreamPods reports whether StreamPods works: the client has selections, and uses protobuf.
 func (c *Client) CanStreamPods() bool { return len(c.podSelections) > 0 }
 
-// StreamPods is List for all pods, in one reply that is decoded as it arrives. The server answers that from its cache,
+// StreamPods is List for pods, in one reply that is decoded as it arrives. The server answers that from its cache,
 // whereas before 1.34 it reads pages from etcd, which takes it longer.
-func (c *Client) StreamPods(ctx context.Context, each func(object.API)) (string, error) {
+func (c *Client) StreamPods(ctx context.Context, namespace string, each func(object.API)) (string, error) {
 	if !c.CanStreamPods() {
 		return "", errors.ErrUnsupported
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*RequestTimeout)
 	defer cancel()
-	reply, err := at(c.rest.Get(), object.Pod, metav1.NamespaceAll).Stream(ctx)
+	reply, err := at(c.rest.Get(), object.Pod, namespace).Stream(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -124,8 +124,8 @@ func (c *Client) StreamPods(ctx context.Context, each func(object.API)) (string,
 }
 
 // Version returns a resourceVersion that is no older than any write to kind that has been answered.
-func (c *Client) Version(ctx context.Context, kind object.Kind) (string, error) {
-	page, err := c.page(ctx, kind, metav1.NamespaceAll, metav1.ListOptions{Limit: 1})
+func (c *Client) Version(ctx context.Context, kind object.Kind, namespace string) (string, error) {
+	page, err := c.page(ctx, kind, namespace, metav1.ListOptions{Limit: 1})
 	if err != nil {
 		return "", err
 	}
@@ -137,10 +137,10 @@ func (c *Client) page(ctx context.Context, kind object.Kind, namespace string, o
 	return request.Timeout(2 * RequestTimeout).Do(ctx).Get()
 }
 
-// Watch watches kind in all namespaces.
-func (c *Client) Watch(ctx context.Context, kind object.Kind, options metav1.ListOptions) (watch.Interface, error) {
+// Watch watches kind in one namespace, or with "" in all.
+func (c *Client) Watch(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions) (watch.Interface, error) {
 	options.Watch = true
-	return at(c.rest.Get(), kind, metav1.NamespaceAll).VersionedParams(&options, scheme.ParameterCodec).Watch(ctx)
+	return at(c.rest.Get(), kind, namespace).VersionedParams(&options, scheme.ParameterCodec).Watch(ctx)
 }
 
 // ServerMinor returns the N of the server's version 1.N.

@@ -22,12 +22,12 @@ import (
 func Workloads() []Definition {
 	return []Definition{
 		{
-			Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment, New: deployment.New,
+			Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment, New: deployment.New, InOptInNamespaces: true,
 			ServiceAccount: "deployment-controller", EventSource: "deployment-controller",
 			WorkersFlag: "concurrent-deployment-syncs", DefaultWorkers: 5,
 		},
 		{
-			Name: "replicaset-controller", Alias: "replicaset", Owns: object.ReplicaSet, New: replicaset.New,
+			Name: "replicaset-controller", Alias: "replicaset", Owns: object.ReplicaSet, New: replicaset.New, InOptInNamespaces: true,
 			ServiceAccount: "replicaset-controller", EventSource: "replicaset-controller",
 			WorkersFlag: "concurrent-replicaset-syncs", DefaultWorkers: 5,
 		},
@@ -37,12 +37,12 @@ func Workloads() []Definition {
 			WorkersFlag: "concurrent-rc-syncs", DefaultWorkers: 5,
 		},
 		{
-			Name: "daemonset-controller", Alias: "daemonset", Owns: object.DaemonSet, New: daemonset.New,
+			Name: "daemonset-controller", Alias: "daemonset", Owns: object.DaemonSet, New: daemonset.New, InOptInNamespaces: true,
 			ServiceAccount: "daemon-set-controller", EventSource: "daemonset-controller",
 			WorkersFlag: "concurrent-daemonset-syncs", DefaultWorkers: 2,
 		},
 		{
-			Name: "statefulset-controller", Alias: "statefulset", Owns: object.StatefulSet, New: statefulset.New,
+			Name: "statefulset-controller", Alias: "statefulset", Owns: object.StatefulSet, New: statefulset.New, InOptInNamespaces: true,
 			ServiceAccount: "statefulset-controller", EventSource: "statefulset-controller",
 			WorkersFlag: "concurrent-statefulset-syncs", DefaultWorkers: 5,
 		},
@@ -62,6 +62,11 @@ func Workloads() []Definition {
 			WorkersFlag: "concurrent-ttl-after-finished-syncs", DefaultWorkers: 5,
 		},
 	}
+}
+
+// ForOptInNamespaces returns the controllers that run in a namespace that has opted in. The others stay with stock.
+func ForOptInNamespaces() []Definition {
+	return slices.DeleteFunc(Workloads(), func(d Definition) bool { return !d.InOptInNamespaces })
 }
 
 // All returns every controller.

@@ -44,6 +44,8 @@ type Definition struct {
 	// Flags are the controller's flags other than WorkersFlag. The loops that New builds follow their latest values.
 	Flags Flags
 	Group Group
+	// InOptInNamespaces is true if --opt-in-namespaces runs it. The shipped policy must then name its ServiceAccount.
+	InOptInNamespaces bool
 	// New builds it on the shared caches. A controller has either New or NewRunner.
 	New func(reconcile.Env) []*reconcile.Loop
 	// Answerer is set if the controller's plans ask questions. It is given the controller's identity.

@@ -19,7 +19,7 @@ type Glance struct {
 func NewGlance(pods []*corev1.Pod, lease coordinationv1.Lease, now time.Time) *Glance {
 	g := &Glance{seen: sightings{instances: map[string]instance{}, podsListed: true, confirmedUnrenewedAt: now}, now: now}
 	// One read cannot see whether the lease is being renewed, so its own renewal time is trusted.
-	holder, duration, renewTime := leaseTerms(&lease)
+	holder, duration, renewTime := LeaseTerms(&lease)
 	g.seen.sawLease(holder, duration, renewTime)
 	for _, pod := range pods {
 		g.seen.sawPod(instanceOf(pod))
@@ -33,6 +33,16 @@ func (g *Glance) Hold(controller catalog.Definition) Hold { return g.seen.hold(c
 // ShowsOff reports whether stock's pods show that it does not run a controller.
 func (g *Glance) ShowsOff(controller catalog.Definition) bool {
 	return g.seen.shownOff(controller, g.now)
+}
+
+// PodWithoutServiceAccounts names a pod of stock whose controllers all write as one user, or is "".
+func (g *Glance) PodWithoutServiceAccounts() string {
+	for _, i := range g.seen.witnesses(g.now) {
+		if i.lacksServiceAccounts() {
+			return i.pod
+		}
+	}
+	return ""
 }
 
 // Inheritance returns the flags that a controller takes from stock, beside the given ones.

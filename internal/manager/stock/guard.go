@@ -46,7 +46,8 @@ func NewGuard(logger klog.Logger, controllers []catalog.Definition, given catalo
 		controllers: controllers, given: given, logger: logger,
 		heldBack: metrics.NewGaugeVec(&metrics.GaugeOpts{
 			Subsystem: object.MetricsPrefix, Name: "held_back",
-			Help: "1 while a controller holds back, in any namespace, because kube-controller-manager runs it. The cause is pod (its flags), lease (it is live, and no pod shows its flags) or write (one was seen).",
+			Help: "1 while a controller holds back, in any namespace, because kube-controller-manager runs it. The cause is pod (its flags), lease (it is live, and no pod shows its flags) or write (one was seen). " +
+				"With opt-in namespaces it can also be policy (not in force), and static-pod or opt-in (that installation of ours holds its lease).",
 		}, []string{"controller", "cause"}),
 		namespaceCount: metrics.NewGaugeVec(&metrics.GaugeOpts{
 			Subsystem: object.MetricsPrefix, Name: "held_back_namespaces",
@@ -120,20 +121,32 @@ func (g *Guard) sawWrite(controller catalog.Definition, w write) {
 // namespaces are held back, it pauses those. since and the result are as for manager.Controller.Work.
 func (g *Guard) Supervise(ctx context.Context, controller string, pauser Pauser, since time.Time, work func(context.Context, time.Time) bool) (writesMayLand bool) {
 	g.keepPaused(ctx, controller, pauser)
-	for g.await(ctx, controller, false) {
+	_ = g.UnlessHeldBack(ctx, controller, func(working context.Context) error {
 		if _, freedAt, _ := g.state(controller); freedAt.After(since) {
 			since = freedAt
 		}
-		working, yield := context.WithCancel(ctx)
+		writesMayLand = work(working, since)
+		since = time.Now() // The next call of work knows nothing of our own last writes, so it must catch up on them too.
+		return nil
+	})
+	return writesMayLand
+}
+
+// UnlessHeldBack calls run for each period in which a controller is not held back everywhere, until ctx ends or run fails.
+func (g *Guard) UnlessHeldBack(ctx context.Context, controller string, run func(context.Context) error) error {
+	for g.await(ctx, controller, false) {
+		free, yield := context.WithCancel(ctx)
 		go func() {
-			g.await(working, controller, true)
+			g.await(free, controller, true)
 			yield()
 		}()
-		writesMayLand = work(working, since)
+		err := run(free)
 		yield()
-		since = time.Now() // The next call of work knows nothing of our own last writes, so it must catch up on them too.
+		if err != nil {
+			return err
+		}
 	}
-	return writesMayLand
+	return nil
 }
 
 // await waits until whether the controller is held back everywhere equals held. It reports false if ctx ends first.
@@ -191,7 +204,7 @@ func (g *Guard) updateHolds(now time.Time) {
 }
 
 func (g *Guard) setHold(controller string, hold Hold, namespaces []string, now time.Time) {
-	for _, label := range []Sign{SignPod, SignLease, SignWrite} {
+	for _, label := range []Sign{SignPod, SignLease, SignWrite, SignPolicy, SignStaticPod, SignOptIn} {
 		value := 0.0
 		if label == hold.Sign {
 			value = 1

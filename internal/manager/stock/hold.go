@@ -20,6 +20,15 @@ const (
 	SignWrite Sign = "write"
 )
 
+// The signs that are not stock's own. Package namespaces imposes them.
+const (
+	// SignPolicy is that the policies for opt-in namespaces are not in force.
+	SignPolicy Sign = "policy"
+	// SignStaticPod and SignOptIn are that our other kind of installation holds its lease.
+	SignStaticPod Sign = "static-pod"
+	SignOptIn     Sign = "opt-in"
+)
+
 // Hold says why one of our controllers must not run. A hold with SignWrite covers only some namespaces, and the others cover all.
 type Hold struct {
 	Sign Sign
@@ -27,7 +36,7 @@ type Hold struct {
 	Cause string
 }
 
-func (h Hold) everywhere() bool { return h.Sign == SignPod || h.Sign == SignLease }
+func (h Hold) everywhere() bool { return h.Sign != "" && h.Sign != SignWrite }
 
 // Summary is the cause without the names of pods, hosts or namespaces, for readers who are not allowed to see those.
 func (h Hold) Summary() string {
@@ -38,6 +47,12 @@ func (h Hold) Summary() string {
 		return "the lease of kube-controller-manager is live, and no pod shows its flags"
 	case SignWrite:
 		return "kube-controller-manager does this work in some namespaces"
+	case SignPolicy:
+		return "the admission policies for opt-in namespaces are not seen to be in force"
+	case SignStaticPod:
+		return "a manager for the whole cluster may be running"
+	case SignOptIn:
+		return "a manager of opt-in namespaces is running"
 	default:
 		return ""
 	}
@@ -45,6 +60,9 @@ func (h Hold) Summary() string {
 
 // hold alone decides whether stock runs a controller, for the guard and for explain. It returns the zero Hold if nothing says so.
 func (s *sightings) hold(controller catalog.Definition, now time.Time) Hold {
+	if s.imposed != (Hold{}) && controller.InOptInNamespaces {
+		return s.imposed
+	}
 	active, idle := s.split(now)
 	for _, i := range active {
 		switch {

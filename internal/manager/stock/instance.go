@@ -27,6 +27,19 @@ func (i instance) mayRun(controller catalog.Definition) bool {
 	return i.variable != "" || controller.EnabledBy(i.controllers)
 }
 
+// lacksServiceAccounts reports whether the flags show --use-service-account-credentials off. A variable shows nothing.
+func (i instance) lacksServiceAccounts() bool {
+	const flag = "--use-service-account-credentials"
+	lacks := variableForFlags(i.words) == ""
+	for _, word := range i.words {
+		if name, value, _ := strings.Cut(word, "="); name == flag {
+			on, err := strconv.ParseBool(value)
+			lacks = err == nil && !on
+		}
+	}
+	return lacks
+}
+
 // variableMarks begin what the kubelet or a shell replaces: $(VAR), $VAR, ${VAR} and `command`.
 const variableMarks = "$`"
 

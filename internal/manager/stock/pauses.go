@@ -13,10 +13,13 @@ type Pauser interface {
 	Pause(namespace string)
 	// Resume blocks while the caches catch up. If Pause is called meanwhile, the namespace stays paused.
 	Resume(ctx context.Context, namespace string)
+	// ResumeAll does not block, and is called only while the controller is not at work.
+	ResumeAll()
 }
 
 // keepPaused pauses the namespaces that are held back now, and then follows them in the background until ctx ends.
 func (g *Guard) keepPaused(ctx context.Context, controller string, pauser Pauser) {
+	pauser.ResumeAll() // An earlier call may have ended during a pause.
 	p := &pauses{pauser: pauser}
 	update := func() <-chan struct{} {
 		g.mu.Lock()

@@ -40,6 +40,9 @@ type sightings struct {
 
 	// writes holds stock's latest write, by controller name and then by namespace.
 	writes map[string]map[string]write
+
+	// imposed is the last argument of Guard.Impose.
+	imposed Hold
 }
 
 func (s *sightings) sawPod(i instance) {

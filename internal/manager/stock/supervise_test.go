@@ -61,6 +61,8 @@ func (c *controller) Resume(_ context.Context, namespace string) {
 	c.locked(func() { c.paused.Delete(namespace) })
 }
 
+func (c *controller) ResumeAll() { c.locked(func() { c.paused.Clear() }) }
+
 func (c *controller) stockWritesIn(namespace string) {
 	c.guard.SawChange(nil, cachedSet(namespace, 0, entry(object.StockManager, "", createdAt)))
 }

@@ -45,8 +45,8 @@ func (g *Guard) Watch(ctx context.Context, client kubernetes.Interface) error {
 	return err
 }
 
-// leaseTerms reads a lease. renewTime is no earlier than the times in managedFields, which the server sets, since the holder's clock may be behind.
-func leaseTerms(lease *coordinationv1.Lease) (holder string, duration time.Duration, renewTime time.Time) {
+// LeaseTerms reads a lease. renewTime is no earlier than the times in managedFields, which the server sets, since the holder's clock may be behind.
+func LeaseTerms(lease *coordinationv1.Lease) (holder string, duration time.Duration, renewTime time.Time) {
 	renewTime = ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time
 	for _, entry := range lease.ManagedFields {
 		if entry.Time != nil && entry.Time.After(renewTime) {
@@ -57,7 +57,7 @@ func leaseTerms(lease *coordinationv1.Lease) (holder string, duration time.Durat
 }
 
 func (g *Guard) sawLease(lease *coordinationv1.Lease, gone bool) {
-	holder, leaseDuration, renewTime := leaseTerms(lease)
+	holder, leaseDuration, renewTime := LeaseTerms(lease)
 	if gone {
 		holder = ""
 	}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 )
 
 // write is a change such as only a controller should make.
@@ -54,6 +55,26 @@ func writeIn(old, next object.Object) (w write, found bool) {
 		}
 	}
 	return w, w.manager != "" && w.manager != object.OurManager
+}
+
+// TimeOfWrite returns when, by the server's clock, another manager made a change: the creation of next, or else its last
+// write of the status. The server takes both times before its admission policies see the write. It is zero if nothing shows.
+func TimeOfWrite(old, next object.Object) (at time.Time) {
+	pod, isPod := next.(*slim.Pod)
+	whole, hasMetadata := next.(metav1.Object)
+	switch {
+	case old == nil && isPod:
+		return pod.Created.Time()
+	case old == nil && hasMetadata:
+		return whole.GetCreationTimestamp().Time
+	case hasMetadata:
+		for _, written := range object.StatusWrites(whole) {
+			if written.After(at) {
+				at = written
+			}
+		}
+	}
+	return at
 }
 
 // statusWriter returns the field manager that has changed the status, or "". Restoring managedFields is no such write: that request

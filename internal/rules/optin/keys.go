@@ -38,9 +38,9 @@ func keysFor(kind object.Kind) []string {
 	}
 }
 
-// writtenByUs reports whether a controller writes the key. "kubectl rollout undo" copies such keys to a workload.
+// writtenByUs reports whether a controller or a command writes the key. "kubectl rollout undo" copies such keys to a workload.
 func writtenByUs(key string) bool {
-	return slices.Contains([]string{Progress, AlteredFrom, TemplateDigest, ServedBefore, FailedRevision, ScheduleEditedAt}, key)
+	return slices.Contains([]string{Progress, AlteredFrom, TemplateDigest, ServedBefore, FailedRevision, ScheduleEditedAt, HandedBack}, key)
 }
 
 // Mistakes warns of each key under our prefix that has no effect where it stands: on owner, or in a template of it.

@@ -43,6 +43,9 @@ const (
 	ScheduleEditedAt = object.AnnotationPrefix + "schedule-edited-at"
 )
 
+// HandedBack is written on each workload by the command hand-back. Any change would do: it makes stock look at the workload again.
+const HandedBack = object.AnnotationPrefix + "handed-back"
+
 // Earlier releases wrote these on a ReplicaSet. Package rollout migrates them.
 const (
 	ServedBefore   = object.AnnotationPrefix + "served-before"

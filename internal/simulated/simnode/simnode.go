@@ -215,7 +215,7 @@ func (s *Simulator) startFeeds(ctx context.Context, config *rest.Config) error {
 		return err
 	}
 	for _, sink := range s.caches.Sinks() {
-		f := feed.New(feed.FromKind(client, sink.Kind()), sink, func() {})
+		f := feed.New(feed.FromKind(client, sink.Kind(), metav1.NamespaceAll), sink, func() {})
 		s.running.Go(func() { f.Run(ctx) })
 	}
 	return nil
@@ -223,7 +223,7 @@ func (s *Simulator) startFeeds(ctx context.Context, config *rest.Config) error {
 
 // startWorkers waits for the first lists. It fails only when ctx ends.
 func (s *Simulator) startWorkers(ctx context.Context) error {
-	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return !s.caches.Stale(), nil })
+	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return !s.caches.Stale(metav1.NamespaceAll), nil })
 	if err != nil {
 		return err
 	}

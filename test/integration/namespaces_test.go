@@ -1,0 +1,252 @@
+package integration
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/deploy"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/namespaces"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
+)
+
+func TestNamespaceOptsInAndIsHandedBackWithNoPodReplaced(t *testing.T) {
+	o := newOptInScenario(t, nil)
+	if o == nil {
+		return
+	}
+	o.StartWholeStock()
+	o.Eventually("stock to run the manifest's own pods, which Pod Security must admit", func() bool {
+		return strings.Contains(o.Kubectl("get", "deployment", optInHome, "--namespace="+optInHome), "2/2")
+	})
+	o.web.create()
+	o.web.run("plan", 1, "cannot opt in", "holds no live lease")
+	ours := o.startLeader()
+	o.web.run("plan", 0, "nothing would change", "can opt in")
+	o.web.run("explain deploy/web", 0, "Run by: "+object.StockManager)
+
+	stocks := uidsOf(o.Pods())
+	o.GiveTo(ours)
+	o.web.stays("v1:4")
+	harness.Equal(t, "pods after the label", uidsOf(o.Pods()), stocks)
+	o.web.run("explain deploy/web", 0, "Run by: "+object.OurManager, "has opted in")
+	ours.AwaitAnswer("/metrics", http.StatusOK, "workload_controller_manager_opted_in_namespaces 2")
+
+	o.web.annotate("steps", "1:manual")
+	o.Settle(o.web.object)
+	held := o.holdCanary()
+	harness.Equal(t, "creators", creators(held), map[string]int{object.StockManager: 3, object.OurManager: 1})
+	o.web.run("hand-back", 1, "Deployment/web", "nothing was done")
+	o.web.stays("v1:3 v2:1")
+
+	o.web.run("promote deploy/web", 0, "promoted")
+	o.web.awaitComplete("v2")
+	o.Eventually("our condition to go", func() bool { _, code := o.Subcommand("plan", "--to=stock"); return code == 0 })
+	before := uidsOf(o.Pods())
+	o.web.run("hand-back", 0, "Removed the label", "Annotated 2 objects")
+	o.web.run("explain deploy/web", 0, "Run by: "+object.StockManager)
+	o.web.grow(1)
+	after := o.AwaitReadyPods(5)
+	harness.Equal(t, "creators after the hand-back", creators(after), map[string]int{object.OurManager: 4, object.StockManager: 1})
+	harness.Equal(t, "pods that were kept", uidsOf(after.Where(func(pod *corev1.Pod) bool { return before[pod.Name] != "" })), before)
+
+	for _, r := range o.ourRequests() {
+		readsAllNamespaces := r.Namespace == "" && slices.Contains([]string{"pods", "replicasets", "deployments", "serviceaccounts"}, r.Resource)
+		writesElsewhere := r.IsWrite() && !slices.Contains([]string{"", o.Namespace, "harness"}, r.Namespace) && r.Resource != "leases"
+		if readsAllNamespaces || writesElsewhere {
+			t.Errorf("a request reached beyond the labelled namespaces: %s", r)
+		}
+	}
+}
+
+func TestPoliciesGiveEachNamespaceToOneManager(t *testing.T) {
+	o := newOptInScenario(t, nil)
+	if o == nil {
+		return
+	}
+	const stock = "system:serviceaccount:kube-system:replicaset-controller"
+	o.Must(o.ControlPlane.EnsureNamespace(o.Context(), optInHome))
+	o.Eventually("the policies to come into force", func() bool { return o.mayCreatePod(controlplane.OptInUser, o.Namespace) != "" })
+
+	for _, test := range []struct{ namespace, value, want string }{
+		{o.Namespace, "true", "ours"}, {o.Namespace, "false", "stock"}, {o.Namespace, "True", "ours"},
+		{o.Namespace, "yes", "stock"}, {o.Namespace, "TRUE", "ours"}, {o.Namespace, "", "stock"},
+		{metav1.NamespaceSystem, "true", "stock"}, {optInHome, "true", "stock"},
+	} {
+		o.Kubectl("label", "--overwrite", "namespace", test.namespace, optInLabel+"="+test.value, "pod-security.kubernetes.io/enforce-")
+		o.Eventually(fmt.Sprintf("%s with the value %q to admit only %s", test.namespace, test.value, test.want), func() bool {
+			ours, stocks := o.mayCreatePod(controlplane.OptInUser, test.namespace), o.mayCreatePod(stock, test.namespace)
+			if test.want == "ours" {
+				return ours == "" && strings.Contains(stocks, "keep-stock-out")
+			}
+			return stocks == "" && strings.Contains(ours, "keep-ours-in")
+		})
+		namespace, err := o.Client.CoreV1().Namespaces().Get(o.Context(), test.namespace, metav1.GetOptions{})
+		o.Must(err)
+		harness.Equal(t, "the manager's verdict on "+test.namespace+" with "+test.value, namespaces.OptedIn(namespace), test.want == "ours")
+	}
+
+	// The manifest's service account is not the only one that RBAC lets write pods, but it is the only one that the policy confines.
+	impostor := o.StartOptIn("--kubeconfig=" + o.Kubeconfig())
+	impostor.AwaitAnswer("/readyz?verbose", http.StatusOK, "we do not run as its service account")
+}
+
+func TestFlippingTheLabelDuringAScaleUpAndARolloutEndsWithTheRightPods(t *testing.T) {
+	o := newOptInScenario(t, nil)
+	if o == nil {
+		return
+	}
+	o.StartWholeStock()
+	ours := o.startLeader()
+	o.web.create()
+	o.SetFate(simnode.Ready().After(300 * time.Millisecond))
+
+	// Each side is left with work half done: the pods of the next change are still coming when the label flips.
+	size, image := 4, "v1"
+	for flip, change := range []string{"grow", "grow", "grow", "grow", "v2", "v3"} {
+		if change == "grow" {
+			size += 10
+			o.web.grow(size - 4)
+		} else {
+			image = change
+			o.web.setImage(image)
+		}
+		o.AwaitPods("the work to begin", func(pods harness.Pods) bool { return len(pods.WithImage(image)) > 0 && len(pods) > size-10 })
+		if flip%2 == 0 {
+			o.GiveTo(ours)
+		} else {
+			o.SetOptedIn(false)
+			o.web.run("hand-back", 0)
+		}
+	}
+	awaitRolledOut(o.Scenario, o.web.object, size)
+	harness.Equal(t, "pods of v1 that were ever created", len(o.History().Created.WithImage("v1")), size)
+	ours.AwaitAnswer("/metrics", http.StatusOK, `held_back_namespaces{controller="replicaset-controller"} 0`)
+}
+
+func TestStockWithAnotherIdentityHoldsBackOnlyItsNamespace(t *testing.T) {
+	o := newOptInScenario(t, nil)
+	if o == nil {
+		return
+	}
+	o.StartWholeStock("--use-service-account-credentials=false", "--kubeconfig="+o.Kubeconfig())
+	ours := o.startLeader()
+	o.web.create()
+	o.web.run("plan", 1, "its writes carry another identity")
+
+	// Stock has been at work in this namespace and in ours, and none of that counts.
+	o.GiveTo(ours)
+	ours.AwaitAnswer("/metrics", http.StatusOK, `held_back_namespaces{controller="replicaset-controller"} 0`)
+
+	o.web.grow(2)
+	ours.AwaitAnswer("/readyz?verbose", http.StatusOK, "standing down in namespace "+o.Namespace+" until")
+	ours.AwaitAnswer("/metrics", http.StatusOK, `held_back_namespaces{controller="replicaset-controller"} 1`)
+	o.AwaitReadyPods(6)
+
+	o.SetOptedIn(false)
+	ours.AwaitAnswer("/metrics", http.StatusOK, `held_back_namespaces{controller="replicaset-controller"} 0`)
+}
+
+func TestOptInHoldsBackUnlessThePoliciesAreAsShipped(t *testing.T) {
+	o := newOptInScenario(t, map[string]string{"steps": "1:manual"})
+	if o == nil {
+		return
+	}
+	o.StartWholeStock()
+	ours := o.startLeader()
+	o.GiveTo(ours)
+	o.web.create()
+	held := uidsOf(o.holdCanary())
+
+	const oursIn, stockOut = optInHome + "-keep-ours-in", optInHome + "-keep-stock-out"
+	for _, harm := range []struct {
+		kubectl []string
+		cause   string
+	}{
+		{[]string{"delete", "validatingadmissionpolicybinding", oursIn}, "ValidatingAdmissionPolicyBinding " + oursIn + " does not exist"},
+		{[]string{"patch", "validatingadmissionpolicy", stockOut, "--patch", `{"spec":{"failurePolicy":"Ignore"}}`}, stockOut + " differs"},
+	} {
+		o.Kubectl(harm.kubectl...)
+		ours.AwaitAnswer("/readyz?verbose", http.StatusOK, harm.cause)
+		ours.AwaitAnswer("/metrics", http.StatusOK, `held_back{cause="policy",controller="deployment-controller"} 1`)
+		o.Eventually("explain to name the cause and the way out", func() bool {
+			printed, _ := o.Subcommand("explain")
+			return containsAll(printed, []string{"no pod is replaced", harm.cause, "hand-back -n " + o.Namespace})
+		})
+		o.Install()
+		o.GiveTo(ours)
+		o.web.stays("v1:3 v2:1")
+	}
+	harness.Equal(t, "pods", uidsOf(o.Pods()), held)
+
+	// Deleting the whole manifest, with the namespace still labelled, leaves stock working there.
+	manifest := filepath.Join(t.TempDir(), "manifest.yaml")
+	o.Must(os.WriteFile(manifest, []byte(deploy.OptInNamespaces()), 0o600))
+	o.Tolerate(func(r controlplane.Request) bool { return r.User == controlplane.OptInUser })
+	o.Kubectl("delete", "--wait=false", "--namespace="+optInHome, "--filename="+manifest)
+	o.web.awaitComplete("v2")
+	o.web.run("explain deploy/web", 0, "Run by: "+object.StockManager, "LabelIgnored")
+}
+
+func TestOptInStandbyTakesOverAndHandBackWorksWhileAllAreDown(t *testing.T) {
+	o := newOptInScenario(t, map[string]string{"steps": "1:manual"})
+	if o == nil {
+		return
+	}
+	o.StartWholeStock()
+	leader := o.startLeader()
+	standby := o.StartOptIn()
+	standby.AwaitAnswer("/readyz?verbose", http.StatusOK, "standing by")
+	o.GiveTo(leader)
+	o.web.create()
+	held := o.holdCanary()
+
+	o.Must(leader.Stop())
+	o.Delete(held.WithImage("v1")[0])
+	o.AwaitPods("a replacement", func(pods harness.Pods) bool { return len(o.History().Created) == 6 })
+	o.web.stays("v1:3 v2:1")
+
+	o.Must(standby.Stop())
+	o.web.run("explain deploy/web", 0, "NoController", "holds no live lease", "hand-back -n "+o.Namespace)
+	o.web.run("hand-back", 1, "--force")
+	o.web.run("hand-back --force", 0, "Removed the label")
+	o.web.awaitComplete("v2")
+}
+
+func TestStaticPodAndOptInDoNotRunTogether(t *testing.T) {
+	o := newOptInScenario(t, nil)
+	if o == nil {
+		return
+	}
+	ours := o.startLeader()
+
+	// A frozen manager keeps its lease for a while, which the static pod must heed.
+	o.Must(ours.Signal(syscall.SIGSTOP))
+	static := o.StartServed("--leader-elect=true")
+	static.AwaitAnswer("/readyz?verbose", http.StatusOK, "deployment-controller ok: holding back: a manager with --opt-in-namespaces")
+	static.AwaitAnswer("/readyz?verbose", http.StatusOK, "job-controller ok\n")
+	ours.Kill()
+
+	// A live one gives way, so that the cluster is not left with neither.
+	o.Kubectl("delete", "lease", optInHome, "--namespace="+optInHome)
+	o.Must(static.Stop())
+	ours = o.startLeader()
+	static = o.StartServed("--leader-elect=true")
+	ours.AwaitAnswer("/readyz?verbose", http.StatusOK, "holding back: a manager for the whole cluster")
+	o.web.create()
+
+	o.Must(static.Stop())
+	ours.AwaitAnswer("/readyz?verbose", http.StatusOK, "deployment-controller ok\n")
+}
