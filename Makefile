@@ -26,7 +26,7 @@ DEMO = go build -o bin/demo ./hack/demo && PATH=$$PWD/bin:$$PATH && $(TESTCLUSTE
 	bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-opt-in test-versions bench demo cluster
-.PHONY: test-alerts dist image e2e test-example test-kubectl test-helm
+.PHONY: test-alerts dist programs image push e2e test-example test-kubectl test-helm
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -109,18 +109,27 @@ dist: ## Build archives for each of SYSTEMS and ARCHES, with their checksums, in
 		name=workload-controller-manager-$(VERSION)-$$os-$$arch; \
 		GOOS=$$os GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o dist/$$name/ ./cmd/... && \
 		cp -R $(COMPLETION) LICENSE README.md CHANGELOG.md deploy docs dist/$$name && \
-		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
+		rm dist/$$name/deploy/*.go && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
 	done; done
 	@cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz | tee SHA256SUMS
 
-image: ## Build dist/workload-controller-manager-<arch>.tar for each of ARCHES, named IMAGE
+programs:
 	@for arch in $(ARCHES); do \
-		program=$$PWD/dist/$$arch/controller-manager tarball=dist/workload-controller-manager-$$arch.tar; \
-		GOOS=linux GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o "$$program" ./cmd/controller-manager && \
-		go -C hack/image run . -program "$$program" -tag '$(IMAGE)' -output "$$PWD/$$tarball" && \
+		GOOS=linux GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o dist/$$arch/controller-manager ./cmd/controller-manager || exit; \
+	done
+
+image: programs ## Build dist/workload-controller-manager-<arch>.tar for each of ARCHES, named IMAGE
+	@for arch in $(ARCHES); do \
+		tarball=dist/workload-controller-manager-$$arch.tar; \
+		go -C hack/image run . -program "$$PWD/dist/$$arch/controller-manager" -tag '$(IMAGE)' -output "$$PWD/$$tarball" && \
 		echo "$$tarball" || exit; \
 	done
 
+push: ## Send the image for ARCHES to IMAGE=<registry>/<name>:<tag>, and write dist/kustomization.yaml
+	@[ '$(origin IMAGE)' != file ] || { echo 'Name the image, as in: make push IMAGE=registry.example.com/workload-controller-manager:v1' >&2; exit 1; }
+	@$(MAKE) --no-print-directory programs
+	@go -C hack/image run . -push $(foreach arch,$(ARCHES),-program "$$PWD/dist/$(arch)/controller-manager") -tag '$(IMAGE)' -output "$$PWD/dist/kustomization.yaml"
+
 e2e: ARCHES = $(shell go env GOHOSTARCH)
-e2e: image ## Migrate there and back under a real kubelet and containerd (needs root)
+e2e: image ## Install both ways, and hand back, under a real kubelet and containerd (needs root)
 	@hack/e2e/run.sh dist/workload-controller-manager-$(ARCHES).tar

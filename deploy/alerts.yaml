@@ -10,6 +10,21 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No manager is seen to lead, so pods may not be created or replaced.
+      - alert: WorkloadNamespacesUnattended
+        # A manager that is down reports no namespaces, so this goes by what the last one reported.
+        expr: |
+          max(last_over_time(workload_controller_manager_opted_in_namespaces{job="workload-controller-manager"}[1d])) > 0
+          unless max(leader_election_master_status{job="workload-controller-manager"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No manager leads, so no pod is replaced in the {{ $value }} namespaces that have opted in. "kubectl workloads hand-back -n NAME" gives one back to kube-controller-manager.
+      - alert: WorkloadControllerManagerMisinstalled
+        expr: max by (cause) (workload_controller_manager_held_back{job="workload-controller-manager", cause=~"policy|static-pod|opt-in"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The manager holds back, because of its admission policies or of a second installation ({{ $labels.cause }}). /readyz?verbose and the log have the cause.
       - alert: WorkloadControllerManagerNotReady
         expr: min by (instance, check) (workload_controller_manager_ready{job="workload-controller-manager"}) == 0
         for: 5m
@@ -67,7 +82,7 @@ groups:
         annotations:
           summary: The rollout of {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has been held for a day. Promote it, or abort it.
       - alert: WorkloadControllerHeldBack
-        expr: max by (controller, cause) (workload_controller_manager_held_back{job="workload-controller-manager"}) == 1
+        expr: max by (controller, cause) (workload_controller_manager_held_back{job="workload-controller-manager", cause=~"pod|lease|write"}) == 1
         for: 15m
         labels: {severity: warning}
         annotations:

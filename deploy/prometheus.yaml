@@ -1,5 +1,5 @@
 # To merge into the configuration of a Prometheus that runs in the cluster. See "Metrics and alerts" in docs/operating.md.
-# The manager needs --bind-address=0.0.0.0 for this, as its manifest binds the port to 127.0.0.1.
+# The static pod needs --bind-address=0.0.0.0 for this, as its manifest binds the port to 127.0.0.1.
 rule_files:
   - alerts.yaml
 scrape_configs:
@@ -13,7 +13,7 @@ scrape_configs:
     kubernetes_sd_configs:
       - role: pod
         namespaces:
-          names: [kube-system]
+          names: [kube-system, workload-controller-manager]
         selectors:
           - role: pod
             label: component=workload-controller-manager
@@ -27,4 +27,8 @@ scrape_configs:
         replacement: "[$1]:10357"
         target_label: __address__
       - source_labels: [__meta_kubernetes_pod_node_name]
+        target_label: instance
+      # Two pods of the Deployment for opt-in namespaces can share a node.
+      - source_labels: [__meta_kubernetes_namespace, __meta_kubernetes_pod_name]
+        regex: workload-controller-manager;(.+)
         target_label: instance

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Follows docs/operating.md there and back. run.sh starts it, as the first process of new namespaces.
+# Follows docs/operating.md there and back, and then docs/namespaces.md. run.sh starts it, as the first process of new namespaces.
 set -euo pipefail
 
 if [ $$ != 1 ] || [ -z "${WORK:-}" ]; then
@@ -8,6 +8,7 @@ if [ $$ != 1 ] || [ -z "${WORK:-}" ]; then
 fi
 cd "$CHECKOUT/hack/e2e"
 . ./node.sh
+. ./namespaces.sh
 
 ours=workload-controller-manager
 stock=kube-controller-manager
@@ -109,7 +110,7 @@ hand_over() {
 }
 
 held_rollouts() {
-	metrics | tee "$LOGS/metrics.txt" | awk '/_rollout_phase.*"Held"/ { n++ } END { print n + 0 }'
+	metrics | tee -a "$LOGS/metrics.txt" | awk '/_rollout_phase.*"Held"/ { n++ } END { print n + 0 }'
 }
 
 hold_and_promote() {
@@ -169,8 +170,11 @@ await "a Deployment is available" kubectl rollout status deployment/web --timeou
 install_beside_stock
 hand_over
 run_workloads
-check_alert_metrics
 hand_back
-# Three pods for each of four revisions and for the Job, and the fourth pod.
-prints 16 creations
+install_for_namespaces
+run_canary_in_namespace
+check_alert_metrics
+hand_namespace_back
+# Three pods for each of six revisions and for the Job, and the fourth pod.
+prints 22 creations
 step "No pod was created twice"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: hack/e2e/run.sh IMAGE_TARBALL
 #
-# Runs the shipped manifest and image under a real kubelet and containerd, beside stock.
+# Runs the shipped manifests and image under a real kubelet and containerd, beside stock.
 # This part gathers the programs, makes the namespaces and cgroups, and removes them again.
 set -euo pipefail
 
@@ -21,7 +21,7 @@ check_host() {
 	[ -n "$(findmnt -t cgroup -O memory 2>/dev/null)" ] ||
 		fail "this cannot run here: it needs Linux with cgroup v1. Under v2, a child cgroup gets its controllers only by a change to the host's"
 	[ "$(id -u)" = 0 ] || fail "run this as root"
-	for program in containerd ctr runc ip unshare findmnt curl micromamba; do
+	for program in containerd ctr runc ip unshare findmnt pgrep curl micromamba; do
 		command -v "$program" >/dev/null || fail "$program is not on PATH"
 	done
 }
@@ -34,6 +34,7 @@ gather_programs() {
 	mkdir "$work/bin"
 	ln -s "$control_plane"/{etcd,kubectl} "$server"/bin/{kube-apiserver,kube-controller-manager,kube-scheduler,kubeadm,kubelet} "$work/bin/"
 	CGO_ENABLED=0 go -C "$checkout" build -o "$work/bin/idle" ./hack/e2e/idle
+	CGO_ENABLED=0 go -C "$checkout" build -o "$work/bin/" ./cmd/kubectl-workloads
 }
 
 pack_idle() {

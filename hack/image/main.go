@@ -1,4 +1,4 @@
-// Command image packs one static program into an image tarball, with no daemon and no base image.
+// Command image packs one static program into an image tarball, or pushes several to a registry, with no daemon and no base image.
 // The same program and flags always give the same bytes.
 package main
 
@@ -29,11 +29,29 @@ const (
 )
 
 func main() {
-	program := flag.String("program", "", "The static Linux program. It keeps its name, in "+programDir+".")
+	var programs []string
+	flag.Func("program", "A static Linux program. It keeps its name, in "+programDir+". With -push, give one for each architecture.", func(program string) error {
+		programs = append(programs, program)
+		return nil
+	})
 	tag := flag.String("tag", "", "The image's name and tag.")
-	output := flag.String("output", "", "The tarball to write.")
+	output := flag.String("output", "", "The tarball to write or, with -push, the kustomization.")
+	pushing := flag.Bool("push", false, "Send the image to the registry that -tag names.")
 	flag.Parse()
-	if err := pack(*program, *tag, *output); err != nil {
+
+	var err error
+	switch {
+	case *pushing:
+		var pushed name.Digest
+		if pushed, err = push(programs, *tag, *output); err == nil {
+			fmt.Println(pushed)
+		}
+	case len(programs) == 1:
+		err = pack(programs[0], *tag, *output)
+	default:
+		err = errors.New("a tarball takes one -program")
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		os.Exit(1)
 	}
@@ -47,15 +65,23 @@ func pack(program, tag, output string) error {
 	if err != nil {
 		return fmt.Errorf("-tag: %w", err)
 	}
-	content, err := os.ReadFile(program)
+	image, err := imageFromFile(program)
 	if err != nil {
 		return err
 	}
+	return tarball.WriteToFile(output, reference, image)
+}
+
+func imageFromFile(program string) (v1.Image, error) {
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return nil, err
+	}
 	image, err := imageOf(path.Join(programDir, filepath.Base(program)), content)
 	if err != nil {
-		return fmt.Errorf("%s: %w", program, err)
+		return nil, fmt.Errorf("%s: %w", program, err)
 	}
-	return tarball.WriteToFile(output, reference, image)
+	return image, nil
 }
 
 func imageOf(entrypoint string, program []byte) (v1.Image, error) {

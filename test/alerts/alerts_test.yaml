@@ -151,3 +151,35 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: The API server is newer than a, which makes no pod from a template with a field that it does not know. Upgrade it.
+  - name: the managers of opt-in namespaces are gone, and come back
+    interval: 1m
+    input_series:
+      - series: 'workload_controller_manager_opted_in_namespaces{job="workload-controller-manager", instance="a"}'
+        values: 2x10 stale _x29 2x10
+      - series: 'leader_election_master_status{job="workload-controller-manager", instance="a", name="workload-controller-manager"}'
+        values: 1x10 stale _x29 1x10
+    alert_rule_test:
+      - {eval_time: 12m, alertname: WorkloadNamespacesUnattended, exp_alerts: []}
+      - eval_time: 30m
+        alertname: WorkloadNamespacesUnattended
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No manager leads, so no pod is replaced in the 2 namespaces that have opted in. "kubectl workloads hand-back -n NAME" gives one back to kube-controller-manager.
+      - {eval_time: 45m, alertname: WorkloadNamespacesUnattended, exp_alerts: []}
+  - name: a policy is missing while no namespace has opted in
+    interval: 1m
+    input_series:
+      - series: 'workload_controller_manager_opted_in_namespaces{job="workload-controller-manager"}'
+        values: 0x30
+      - series: 'workload_controller_manager_held_back{job="workload-controller-manager", controller="deployment-controller", cause="policy"}'
+        values: 1x30
+    alert_rule_test:
+      - {eval_time: 20m, alertname: WorkloadNamespacesUnattended, exp_alerts: []}
+      - {eval_time: 20m, alertname: WorkloadControllerHeldBack, exp_alerts: []}
+      - eval_time: 20m
+        alertname: WorkloadControllerManagerMisinstalled
+        exp_alerts:
+          - exp_labels: {severity: critical, cause: policy}
+            exp_annotations:
+              summary: The manager holds back, because of its admission policies or of a second installation (policy). /readyz?verbose and the log have the cause.

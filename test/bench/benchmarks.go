@@ -26,6 +26,8 @@ type benchmark struct {
 	// The cluster has either simulated nodes, or a fleet, or neither.
 	nodes int
 	fleet fleetSize
+	// optIn is set if it installs the manifest for opt-in namespaces, which no other benchmark may find.
+	optIn bool
 	// flags are the same for both binaries.
 	flags []string
 	// writeDelay is added to each of the manager's writes.
@@ -60,9 +62,12 @@ func benchmarks() []benchmark {
 		{name: "endpoints", flags: unlimited("endpointslice"), run: endpoints, charted: []figure{medianDelay, cpu}},
 		{name: "autoscalers", flags: unlimited(autoscalerController), run: autoscalers, charted: []figure{requestsPerSync, cpuPerSync}},
 		{name: "autoscalers-default-flags", extra: true, once: true, flags: []string{"--controllers=" + autoscalerController}, run: autoscalers},
+		{name: "opt-in-neighbours", group: "opt-in", optIn: true, nodes: 50, run: optInNeighbours, charted: []figure{worstWait}},
+		{name: "opt-in-idle", group: "opt-in", optIn: true, oursOnly: true, run: optInIdle},
 		{name: "footprint", fleet: runningPods(20_000), flags: usual, run: footprint, charted: []figure{elapsed, cpu, memory}},
 		{name: "footprint-every-controller", once: true, fleet: runningPods(20_000), flags: unlimited(everyController()), run: footprint},
 		{name: "pair", fleet: runningPods(20_000), flags: usual, run: pair, charted: []figure{memory}},
+		{name: "opt-in-footprint", group: "opt-in", optIn: true, oursOnly: true, fleet: runningPods(20_000), run: optInFootprint},
 		{name: "history", fleet: fleetSize{owners: 400, podsEach: 2, oldSetsEach: 10}, flags: usual, run: pair, charted: []figure{memory}},
 		{name: "envelope", extra: true, once: true, fleet: fleetSize{owners: 15_000, podsEach: 10}, flags: usual, run: footprint},
 	}

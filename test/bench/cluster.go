@@ -24,6 +24,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/namespaces"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
@@ -49,6 +50,7 @@ type cluster struct {
 	fleet     *fleet
 	// hasServices is set once the endpoints benchmark has made its objects, and podsUnready if its last run left some pods unready.
 	hasServices, podsUnready bool
+	hasOptIn                 bool
 }
 
 func startCluster(ctx context.Context, programs controlplane.Programs, nodes int) (*cluster, error) {
@@ -107,8 +109,8 @@ func (c *cluster) reset(ctx context.Context) error {
 			errs = append(errs, err)
 		}
 	}
-	for _, lease := range []string{stock.LeaseName, object.OurManager} {
-		_, err := c.etcd.Delete(ctx, path.Join("/registry/leases", metav1.NamespaceSystem, lease))
+	for _, lease := range []string{metav1.NamespaceSystem + "/" + stock.LeaseName, metav1.NamespaceSystem + "/" + object.OurManager, namespaces.Home + "/" + object.OurManager} {
+		_, err := c.etcd.Delete(ctx, path.Join("/registry/leases", lease))
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)

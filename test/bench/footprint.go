@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	policyv1 "k8s.io/api/policy/v1"
@@ -45,26 +44,19 @@ func footprint(ctx context.Context, t *trial) (sample, error) {
 
 // pair compares the memory of stock with all its default controllers, and of our manager beside a stock that runs only the rest.
 func pair(ctx context.Context, t *trial) (sample, error) {
-	plugins, err := os.MkdirTemp("", "volume-plugins-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(plugins)
-	controllers := "--controllers=*"
+	var movedToUs []string
 	var ours []*process
 	if t.who.name == t.runner.ours.name {
-		started, err := t.start(ctx, t.runner.ours, controllers)
+		started, err := t.start(ctx, t.runner.ours, "--controllers=*")
 		if err != nil {
 			return nil, err
 		}
 		ours = append(ours, started)
 		for _, controller := range catalog.Workloads() {
-			controllers += ",-" + controller.Name
+			movedToUs = append(movedToUs, controller.Name)
 		}
 	}
-	// The fleet's nodes send no heartbeats, and stock would soon mark all their pods as not ready.
-	_, err = t.start(ctx, t.runner.stock, controllers, "--node-monitor-grace-period=24h", "--flex-volume-plugin-dir="+plugins)
-	if err != nil {
+	if _, err := t.start(ctx, t.runner.stock, t.WholeStockFlags(movedToUs...)...); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(t.create(ctx, workSpace, newReplicaSet("new", 1)), t.firstPod(ctx), t.awaitOtherControllers(ctx)); err != nil {

@@ -92,7 +92,7 @@ func (r *runner) prepare(ctx context.Context, b benchmark) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	nodes := scaled(b.nodes, r.scale)
-	if c := r.cluster; c == nil || c.nodes != nodes || !c.fleet.canGrowTo(b.fleet) {
+	if c := r.cluster; c == nil || c.nodes != nodes || !c.fleet.canGrowTo(b.fleet) || (c.hasOptIn && !b.optIn) {
 		if err := r.dropCluster(); err != nil {
 			return err
 		}
@@ -100,6 +100,7 @@ func (r *runner) prepare(ctx context.Context, b benchmark) (err error) {
 			return err
 		}
 	}
+	r.cluster.hasOptIn = b.optIn
 	if b.fleet.owners == 0 {
 		return nil
 	}

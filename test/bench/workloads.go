@@ -127,41 +127,50 @@ func daemons(ctx context.Context, t *trial) (sample, error) {
 // fairness scales five Deployments to 2,000 pods each, and meanwhile adds one of a single pod every two seconds.
 // It ends when all the small ones have reported their pod. The rate of pods shows that the large ones were not starved meanwhile.
 func fairness(ctx context.Context, t *trial) (sample, error) {
-	const large, interval = 5, 2 * time.Second
+	const large = 5
 	if _, err := t.startWorking(ctx); err != nil {
 		return nil, err
 	}
-	if err := forEach(large, func(i int) error { return t.createAndAwaitPod(ctx, numbered("large", i)) }); err != nil {
+	if err := forEach(large, func(i int) error { return t.createAndAwaitPod(ctx, workSpace, numbered("large", i)) }); err != nil {
 		return nil, err
 	}
 	began, scaleUp := time.Now(), fmt.Sprintf(`{"spec":{"replicas":%d}}`, t.scaled(2000))
 	if err := forEach(large, func(i int) error { return t.patch(ctx, object.Deployment, workSpace, numbered("large", i), scaleUp) }); err != nil {
 		return nil, err
 	}
-	small := t.scaled(10)
-	waits, errs := make([]float64, small), make([]error, small)
+	waits, err := t.waitsOfSmallDeployments(ctx, workSpace, t.scaled(10))
+	if err != nil {
+		return nil, err
+	}
+	took := time.Since(began)
+	requests, err := t.Requests()
+	return sample{worstWait: slices.Max(waits), podRate: countWrites(requests, began)[podsMade] / took.Seconds()}, err
+}
+
+// waitsOfSmallDeployments creates a Deployment of one pod every two seconds, and returns how many seconds each waited for its status.
+func (t *trial) waitsOfSmallDeployments(ctx context.Context, namespace string, count int) ([]float64, error) {
+	const interval = 2 * time.Second
+	waits, errs := make([]float64, count), make([]error, count)
 	var probes sync.WaitGroup
-	for i := range small {
+	for i := range count {
 		probes.Go(func() {
 			if errs[i] = pause(ctx, interval/2+time.Duration(i)*interval); errs[i] == nil {
 				asked := time.Now()
-				errs[i] = t.createAndAwaitPod(ctx, numbered("small", i))
+				errs[i] = t.createAndAwaitPod(ctx, namespace, numbered("small", i))
 				waits[i] = time.Since(asked).Seconds()
 			}
 		})
 	}
 	probes.Wait()
-	took := time.Since(began)
-	requests, err := t.Requests()
-	return sample{worstWait: slices.Max(waits), podRate: countWrites(requests, began)[podsMade] / took.Seconds()}, errors.Join(append(errs, err)...)
+	return waits, errors.Join(errs...)
 }
 
 // createAndAwaitPod creates a Deployment of one pod, and waits until its status counts that pod.
-func (t *trial) createAndAwaitPod(ctx context.Context, name string) error {
-	if err := t.create(ctx, workSpace, newDeployment(name, 1)); err != nil {
+func (t *trial) createAndAwaitPod(ctx context.Context, namespace, name string) error {
+	if err := t.create(ctx, namespace, newDeployment(name, 1)); err != nil {
 		return err
 	}
-	return await(ctx, t.cluster, goal{namespace: workSpace, name: name}, func(d *appsv1.Deployment) bool { return d.Status.Replicas > 0 })
+	return await(ctx, t.cluster, goal{namespace: namespace, name: name}, func(d *appsv1.Deployment) bool { return d.Status.Replicas > 0 })
 }
 
 // handover stops a leader, and waits for its standby to make a pod.

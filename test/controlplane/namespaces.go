@@ -63,10 +63,14 @@ func (c *ControlPlane) SetOptedIn(ctx context.Context, namespace string, optedIn
 	return err
 }
 
-// WholeStockFlags make stock run all its default controllers, as on a managed cluster.
-func (c *ControlPlane) WholeStockFlags() []string {
+// WholeStockFlags make stock run all its default controllers, as on a managed cluster, but for those that are named.
+func (c *ControlPlane) WholeStockFlags(but ...string) []string {
+	controllers := "--controllers=*"
+	for _, name := range but {
+		controllers += ",-" + name
+	}
 	// Simulated nodes send no heartbeats, and stock would soon mark all their pods as not ready.
-	return []string{"--controllers=*", "--node-monitor-grace-period=24h", "--flex-volume-plugin-dir=" + c.path("volume-plugins")}
+	return []string{controllers, "--node-monitor-grace-period=24h", "--flex-volume-plugin-dir=" + c.path("volume-plugins")}
 }
 
 // ByKeptOutController reports whether a request is by one of the four controllers of stock that the policy keeps out.

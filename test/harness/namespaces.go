@@ -26,9 +26,8 @@ func (c *cluster) startOptIn(ours, stock controlplane.Binary) error {
 		return err
 	}
 	// The scenarios count on there being no garbage collector, and themselves play the part of the other two.
-	const controllers = "--controllers=*,-garbagecollector,-taint-eviction-controller,-pvc-protection"
-	stock.Flags = c.WholeStockFlags()
-	if c.stockBeside, err = c.startManager(stock, controllers, FastAutoscalers); err != nil {
+	stock.Flags = c.WholeStockFlags("garbagecollector", "taint-eviction-controller", "pvc-protection")
+	if c.stockBeside, err = c.startManager(stock, FastAutoscalers); err != nil {
 		return err
 	}
 	if c.sharedManager, err = c.startManager(ours, flags...); err != nil {

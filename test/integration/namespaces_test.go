@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -113,27 +114,35 @@ func TestFlippingTheLabelDuringAScaleUpAndARolloutEndsWithTheRightPods(t *testin
 	o.web.create()
 	o.SetFate(simnode.Ready().After(300 * time.Millisecond))
 
-	// Each side is left with work half done: the pods of the next change are still coming when the label flips.
-	size, image := 4, "v1"
-	for flip, change := range []string{"grow", "grow", "grow", "grow", "v2", "v3"} {
-		if change == "grow" {
-			size += 10
-			o.web.grow(size - 4)
-		} else {
-			image = change
-			o.web.setImage(image)
-		}
-		o.AwaitPods("the work to begin", func(pods harness.Pods) bool { return len(pods.WithImage(image)) > 0 && len(pods) > size-10 })
-		if flip%2 == 0 {
-			o.GiveTo(ours)
-		} else {
-			o.SetOptedIn(false)
-			o.web.run("hand-back", 0)
-		}
+	// Each side is left with work half done: the label flips as soon as the first pod of a change has come.
+	size := 4
+	begin := func(change func()) (createdBefore int) {
+		createdBefore = len(o.History().Created)
+		change()
+		o.Eventually("the work to begin", func() bool { return len(o.History().Created) > createdBefore })
+		return createdBefore
 	}
-	awaitRolledOut(o.Scenario, o.web.object, size)
-	harness.Equal(t, "pods of v1 that were ever created", len(o.History().Created.WithImage("v1")), size)
-	ours.AwaitAnswer("/metrics", http.StatusOK, `held_back_namespaces{controller="replicaset-controller"} 0`)
+	grow := func() {
+		size += 15
+		o.web.grow(size - 4)
+	}
+	for _, changes := range [][2]func(){{grow, grow}, {func() { o.web.setImage("v2") }, func() { o.web.setImage("v3") }}} {
+		sizeBefore := size
+		createdBefore := begin(changes[0])
+		o.GiveTo(ours)
+		awaitRolledOut(o.Scenario, o.web.object, size)
+		// A scale-up needs the pods that it adds, and a rollout needs all anew.
+		harness.Equal(t, "pods created", len(o.History().Created)-createdBefore, cmp.Or(size-sizeBefore, size))
+		if _, ready := ours.Get(o.ControlPlane.Config, "/readyz?verbose"); strings.Contains(ready, "holding back") {
+			t.Errorf("stock's writes from before the label hold us back:\n%s", ready)
+		}
+
+		// In this direction there can be surplus pods for a moment: stock is let in before its watch shows our last ones.
+		begin(changes[1])
+		o.SetOptedIn(false)
+		o.web.run("hand-back", 0)
+		awaitRolledOut(o.Scenario, o.web.object, size)
+	}
 }
 
 func TestStockWithAnotherIdentityHoldsBackOnlyItsNamespace(t *testing.T) {
