@@ -11,13 +11,18 @@ import (
 const (
 	gcPercent   = 50
 	ballastSize = 32 << 20
+	// A few namespaces make little garbage, and their manager shares a node with other pods. It allows 4 MiB in place of 16.
+	optInBallastSize = 8 << 20
 )
 
 // tuneCollector sets gcPercent unless GOGC is set. It returns the ballast, which is never touched and so never resident.
 // Keep it alive while the manager runs.
-func tuneCollector() (ballast []byte) {
+func tuneCollector(optInNamespaces bool) (ballast []byte) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	if optInNamespaces {
+		return make([]byte, optInBallastSize)
 	}
 	return make([]byte, ballastSize)
 }

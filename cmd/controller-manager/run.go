@@ -53,7 +53,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 		return err
 	}
 	ctx = klog.NewContext(ctx, floodgate.Around(excerpt.Logger(klog.Background())))
-	defer runtime.KeepAlive(tuneCollector())
+	defer runtime.KeepAlive(tuneCollector(o.optInNamespaces))
 	p, err := newProcess(o, controllers, catalog.GivenIn(flags))
 	if err != nil {
 		return err
