@@ -11,8 +11,12 @@ install_for_namespaces() {
 	kubectl apply -k "$WORK/overlay" >/dev/null
 	await "our Deployment is available" kubectl -n "$ours" rollout status "deployment/$ours" --timeout=10s
 	prints 65532 ps -o uid:1= -p "$(pgrep -f -- '^/bin/controller-manager --opt-in-namespaces')"
-	await "the namespace can opt in" kubectl workloads plan -n default
-	kubectl workloads plan -n default | grep -q 'default can opt in'
+	await "the namespace can opt in" can_opt_in
+}
+
+# The Deployment has steps already, so the plan lists the record that we will write, and exits with 1.
+can_opt_in() {
+	[[ $(kubectl workloads plan -n default) == *'default can opt in'* ]]
 }
 
 run_canary_in_namespace() {
