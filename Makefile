@@ -129,6 +129,7 @@ push: ## Send the image for ARCHES to IMAGE=<registry>/<name>:<tag>, and write d
 	@[ '$(origin IMAGE)' != file ] || { echo 'Name the image, as in: make push IMAGE=registry.example.com/workload-controller-manager:v1' >&2; exit 1; }
 	@$(MAKE) --no-print-directory programs
 	@go -C hack/image run . -push $(foreach arch,$(ARCHES),-program "$$PWD/dist/$(arch)/controller-manager") -tag '$(IMAGE)' -output "$$PWD/dist/kustomization.yaml"
+	@cp deploy/opt-in-namespaces.yaml dist
 
 e2e: ARCHES = $(shell go env GOHOSTARCH)
 e2e: image ## Install both ways, and hand back, under a real kubelet and containerd (needs root)

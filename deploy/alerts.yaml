@@ -11,10 +11,11 @@ groups:
         annotations:
           summary: No manager is seen to lead, so pods may not be created or replaced.
       - alert: WorkloadNamespacesUnattended
-        # A manager that is down reports no namespaces, so this goes by what the last one reported.
+        # A manager that is down reports no namespaces, so this goes by what the last one reported. A static pod that leads is no help.
         expr: |
-          max(last_over_time(workload_controller_manager_opted_in_namespaces{job="workload-controller-manager"}[1d])) > 0
-          unless max(leader_election_master_status{job="workload-controller-manager"}) == 1
+          last_over_time(max(workload_controller_manager_opted_in_namespaces{job="workload-controller-manager"})[1d:1m]) > 0
+          unless max(leader_election_master_status{job="workload-controller-manager"}
+            and on (instance) workload_controller_manager_opted_in_namespaces{job="workload-controller-manager"}) == 1
         for: 2m
         labels: {severity: critical}
         annotations:

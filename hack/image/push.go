@@ -14,13 +14,13 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
-// kustomization sets the image of deploy/opt-in-namespaces.yaml, from a folder beside deploy. It names
+// kustomization sets the image in a copy of opt-in-namespaces.yaml beside it. It names
 // the digest, so that applying it after another push of the same tag replaces the pods.
 const kustomization = `# Written by "make push".
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - ../deploy
+  - opt-in-namespaces.yaml
 images:
   - name: localhost/workload-controller-manager
     newName: %q

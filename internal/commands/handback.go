@@ -97,6 +97,10 @@ func (o *handBackOptions) run(command *cobra.Command, _ []string) error {
 func (o *handBackOptions) check(ctx context.Context, source snapshot.Source, shell words.Shell, out io.Writer) error {
 	now := time.Now()
 	handback, err := preview.PlanHandback(ctx, source, catalog.ForOptInNamespaces(), shell, now)
+	var optIn snapshot.OptInNamespaces
+	if err == nil {
+		optIn, err = snapshot.LoadOptInNamespaces(ctx, source, shell.Namespace, now)
+	}
 	if err == nil {
 		err = asText.print(out, render.Handback{Handback: handback}, now)
 	}
@@ -105,6 +109,8 @@ func (o *handBackOptions) check(ctx context.Context, source snapshot.Source, she
 		return nil
 	case err != nil:
 		return fmt.Errorf("cannot tell what %s would change, so nothing was done; --force goes on anyway: %w", object.StockManager, err)
+	case len(handback.Affected) > 0 && optIn.IsDown():
+		return errors.New("nothing was done, and no rollout can end while " + optIn.WhyDown() + ": undo those that you do not want, and then give --force")
 	case len(handback.Affected) > 0:
 		return errors.New("nothing was done: complete or undo those rollouts first, or give --force")
 	}

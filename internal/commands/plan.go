@@ -36,7 +36,7 @@ With --to stock, list each workload whose pods kube-controller-manager would cha
 this manager's annotations.
 It looks at the whole cluster, unless --namespace is given. For one namespace it also says whether that can opt in. Nothing is written.
 
-The exit status is 0 for no changes, 1 for some or for an obstacle to opting in, and 2 for an error.`,
+The exit status is 0 for no changes, 1 for some or for an obstacle, and 2 for an error.`,
 		Example:           "  PROGRAM plan\n  PROGRAM plan -n shop\n  PROGRAM plan --to stock",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -116,6 +116,8 @@ func (o *planOptions) plan(ctx context.Context, controllers []catalog.Definition
 			return nil, 0, err
 		}
 		takeover.CheckOptIn(optIn, identity)
+	} else {
+		takeover.CheckStaticPod(optIn)
 	}
 	return render.Takeover{Takeover: takeover}, len(takeover.Changes) + len(takeover.Obstacles), nil
 }

@@ -53,6 +53,12 @@ func database() *cluster {
 	return c
 }
 
+// stoppedStaticPod leaves its old lease behind. We have written a status since, while the namespace had the label.
+func stoppedStaticPod(c *cluster) {
+	c.leases = append(c.leases, lease(object.OurManager, 2*time.Hour, time.Hour))
+	c.objects[0].SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: object.OurManager, Subresource: "status", Time: new(pt.Ago(time.Minute))}})
+}
+
 func TestExplainSaysWhoRunsALabelledNamespace(t *testing.T) {
 	for name, test := range map[string]struct {
 		cluster       *cluster
@@ -62,6 +68,7 @@ func TestExplainSaysWhoRunsALabelledNamespace(t *testing.T) {
 		"as a tenant":            {database().withLabel("True").with(asTenant), object.OurManager, ""},
 		"while we are down":      {database().withLabel("true").with(leaseExpired), snapshot.Nobody, "NoController"},
 		"no label":               {database().withOptInInstalled(), object.StockManager, ""},
+		"after a static pod":     {database().withOptInInstalled().with(stoppedStaticPod), object.StockManager, ""},
 		"a mistyped value":       {database().withLabel("yes"), object.StockManager, "LabelIgnored"},
 		"stock is not kept out":  {database().withLabel("true").with(stockUnbound), object.StockManager, "LabelIgnored"},
 		"a kind that stock runs": {cronJobBehindAFailingRun().withLabel("true").with(leaseExpired), object.StockManager, ""},
@@ -122,6 +129,16 @@ func TestPlanSaysWhetherANamespaceCanOptIn(t *testing.T) {
 		notes := strings.Join(takeover.Notes, "\n")
 		if !strings.Contains(notes, test.note) || (notes == "") != (test.note == "") || len(takeover.Obstacles) != test.obstacles {
 			t.Errorf("%s: %d obstacles, and the notes %q", name, len(takeover.Obstacles), notes)
+		}
+	}
+}
+
+func TestPlanOfTheClusterStopsWhileANamespaceHasOptedIn(t *testing.T) {
+	for value, want := range map[string]int{"true": 1, "false": 0} {
+		optIn, err := snapshot.LoadOptInNamespaces(t.Context(), (&cluster{}).withLabel(value), metav1.NamespaceAll, pt.Now())
+		takeover := &preview.Takeover{}
+		if takeover.CheckStaticPod(optIn); err != nil || len(takeover.Obstacles) != want {
+			t.Errorf("with the value %s: %q, %v", value, takeover.Obstacles, err)
 		}
 	}
 }

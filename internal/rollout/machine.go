@@ -89,6 +89,10 @@ func (m *machine) run(p *plan.Plan, last *record) Verdict {
 		present = m.observe(start)
 		next, more = m.advance(present)
 	}
+	if next.Phase == complete && m.finishedByOthers(present) {
+		// To heed the stored hold or abort for one more pass would take serving pods back to the base, only to replace them again.
+		present = next
+	}
 	notes, unstoredSince := m.store(next, append(events, more...))
 	v := Verdict{Target: m.target(present, next), Notes: notes, Memory: Memory{watchedSince: m.Memory.watchedSince}}
 	// The old pods may be the only sign of which revision is the base, so they stay until the record is stored.

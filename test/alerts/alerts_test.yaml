@@ -158,6 +158,8 @@ tests:
         values: 2x10 stale _x29 2x10
       - series: 'leader_election_master_status{job="workload-controller-manager", instance="a", name="workload-controller-manager"}'
         values: 1x10 stale _x29 1x10
+      - series: 'leader_election_master_status{job="workload-controller-manager", instance="static-pod", name="workload-controller-manager"}'
+        values: 1x50
     alert_rule_test:
       - {eval_time: 12m, alertname: WorkloadNamespacesUnattended, exp_alerts: []}
       - eval_time: 30m
@@ -172,6 +174,8 @@ tests:
     input_series:
       - series: 'workload_controller_manager_opted_in_namespaces{job="workload-controller-manager"}'
         values: 0x30
+      - series: 'workload_controller_manager_opted_in_namespaces{job="workload-controller-manager", instance="replaced"}'
+        values: 3x2 stale
       - series: 'workload_controller_manager_held_back{job="workload-controller-manager", controller="deployment-controller", cause="policy"}'
         values: 1x30
     alert_rule_test:

@@ -1,6 +1,8 @@
 package integration
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"testing"
 
@@ -65,4 +67,11 @@ func (o *optInScenario) mayCreatePod(user, namespace string) string {
 		return ""
 	}
 	return output + err.Error()
+}
+
+// brokenWebhookAddress returns an address on loopback at which no call of a webhook succeeds.
+func brokenWebhookAddress(t *testing.T) string {
+	server := httptest.NewServer(http.NotFoundHandler()) // It speaks no TLS.
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String()
 }

@@ -12,8 +12,12 @@ import (
 	"testing"
 	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/deploy"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -102,6 +106,25 @@ func TestPoliciesGiveEachNamespaceToOneManager(t *testing.T) {
 	// The manifest's service account is not the only one that RBAC lets write pods, but it is the only one that the policy confines.
 	impostor := o.StartOptIn("--kubeconfig=" + o.Kubeconfig())
 	impostor.AwaitAnswer("/readyz?verbose", http.StatusOK, "we do not run as its service account")
+	impostor.Kill()
+
+	// A webhook that cannot be reached refuses the dry run before any policy sees it. That must not keep the manager from starting.
+	o.Create(&admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "broken"}, Webhooks: []admissionv1.MutatingWebhook{{
+		Name: "broken.example.com", ClientConfig: admissionv1.WebhookClientConfig{URL: new("https://" + brokenWebhookAddress(t))},
+		SideEffects: new(admissionv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},
+		Rules: []admissionv1.RuleWithOperations{{
+			Operations: []admissionv1.OperationType{admissionv1.Create},
+			Rule:       admissionv1.Rule{APIGroups: []string{"apps"}, APIVersions: []string{"*"}, Resources: []string{"controllerrevisions"}},
+		}},
+	}}})
+	o.Eventually("the webhook to come into force", func() bool {
+		revision := &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Name: "try"}, Data: runtime.RawExtension{Raw: []byte("{}")}}
+		_, err := o.Client.AppsV1().ControllerRevisions(optInHome).Create(o.Context(), revision, dryRun())
+		return err != nil
+	})
+	impostor = o.StartOptIn("--kubeconfig=" + o.Kubeconfig())
+	impostor.AwaitAnswer("/readyz?verbose", http.StatusOK, "we run as admin, and not as")
+	o.startLeader()
 }
 
 func TestFlippingTheLabelDuringAScaleUpAndARolloutEndsWithTheRightPods(t *testing.T) {
@@ -163,6 +186,12 @@ func TestStockWithAnotherIdentityHoldsBackOnlyItsNamespace(t *testing.T) {
 	ours.AwaitAnswer("/readyz?verbose", http.StatusOK, "standing down in namespace "+o.Namespace+" until")
 	ours.AwaitAnswer("/metrics", http.StatusOK, `held_back_namespaces{controller="replicaset-controller"} 1`)
 	o.AwaitReadyPods(6)
+	o.Eventually("explain to name stock", func() bool {
+		// managedFields count in whole seconds, so only a write well after the label shows as one.
+		o.web.annotate("handed-back", time.Now().String())
+		printed, _ := o.Subcommand("explain", "deploy/web")
+		return strings.Contains(printed, "does not keep it out")
+	})
 
 	o.SetOptedIn(false)
 	ours.AwaitAnswer("/metrics", http.StatusOK, `held_back_namespaces{controller="replicaset-controller"} 0`)
@@ -209,6 +238,52 @@ func TestOptInHoldsBackUnlessThePoliciesAreAsShipped(t *testing.T) {
 	o.web.run("explain deploy/web", 0, "Run by: "+object.StockManager, "LabelIgnored")
 }
 
+func TestRolloutsThatStockFinishedStayFinishedAfterOptingInAgain(t *testing.T) {
+	o := newOptInScenario(t, nil)
+	if o == nil {
+		return
+	}
+	o.StartWholeStock()
+	ours := o.startLeader()
+	o.GiveTo(ours)
+	o.AddNodes(3)
+	workloads := fleet{}
+	for _, state := range []string{"held", "aborted"} {
+		recreate := harness.Deployment(state+"-recreate", 3)
+		recreate.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType
+		for _, workload := range []client.Object{
+			recreate, harness.Deployment(state+"-rolling", 3), harness.StatefulSet(state+"-set", 3), harness.DaemonSet(state+"-daemon", o.OnOwnNodes()),
+		} {
+			workload.SetAnnotations(prefixed(map[string]string{"steps": "1:manual"}))
+			workloads[workload.GetName()] = workload
+		}
+	}
+	o.Create(workloads.objects()...)
+	workloads.awaitReady(o.Scenario, 3)
+	for _, workload := range workloads {
+		o.Edit(workload, func() { templateOf(workload).Spec.Containers[0].Image = "v2" })
+	}
+	for name, workload := range workloads {
+		if o.AwaitEvent(workload, "RolloutHeld", ""); strings.HasPrefix(name, "aborted") {
+			o.Edit(workload, func() { workload.GetAnnotations()[ourPrefix+"abort"] = "revision=2" })
+			o.AwaitEvent(workload, "RolloutAborted", "")
+		}
+	}
+
+	o.web.run("hand-back --force", 0)
+	for _, workload := range workloads {
+		awaitRolledOut(o.Scenario, workload, 3)
+	}
+	finished, created := uidsOf(o.Pods()), len(o.History().Created)
+	o.GiveTo(ours)
+	o.Eventually("our conditions to go", func() bool {
+		return !strings.Contains(o.Kubectl("get", "deploy,sts,ds", "--output=json"), "Revision 2 ")
+	})
+	o.Settle(&appsv1.Deployment{}, &appsv1.StatefulSet{}, &appsv1.DaemonSet{})
+	harness.Equal(t, "pods", uidsOf(o.Pods()), finished)
+	harness.Equal(t, "pods ever created", len(o.History().Created), created)
+}
+
 func TestOptInStandbyTakesOverAndHandBackWorksWhileAllAreDown(t *testing.T) {
 	o := newOptInScenario(t, map[string]string{"steps": "1:manual"})
 	if o == nil {
@@ -229,7 +304,7 @@ func TestOptInStandbyTakesOverAndHandBackWorksWhileAllAreDown(t *testing.T) {
 
 	o.Must(standby.Stop())
 	o.web.run("explain deploy/web", 0, "NoController", "holds no live lease", "hand-back -n "+o.Namespace)
-	o.web.run("hand-back", 1, "--force")
+	o.web.run("hand-back", 1, "no rollout can end while", "--force")
 	o.web.run("hand-back --force", 0, "Removed the label")
 	o.web.awaitComplete("v2")
 }
@@ -255,6 +330,9 @@ func TestStaticPodAndOptInDoNotRunTogether(t *testing.T) {
 	static = o.StartServed("--leader-elect=true")
 	ours.AwaitAnswer("/readyz?verbose", http.StatusOK, "holding back: a manager for the whole cluster")
 	o.web.create()
+	o.SetOptedIn(true)
+	o.web.run("explain deploy/web", 0, "NoController", "a manager for the whole cluster")
+	o.SetOptedIn(false)
 
 	o.Must(static.Stop())
 	ours.AwaitAnswer("/readyz?verbose", http.StatusOK, "deployment-controller ok\n")

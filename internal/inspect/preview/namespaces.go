@@ -37,8 +37,8 @@ func WhoRuns(o snapshot.OptInNamespaces, shell words.Shell) (notes []string) {
 		return append(notes, fmt.Sprintf("Warning: %s still runs %s in spite of the label, since %s.", object.StockManager, listed, o.PolicyDifference()))
 	case o.IsDown():
 		for _, namespace := range optedIn {
-			notes = append(notes, fmt.Sprintf("Warning: no pod is replaced in namespace %s. It has opted in, and %s holds no live lease%s. To give it back: %s",
-				namespace, object.OurManager, words.Bracketed(o.PolicyDifference()), SuggestHandBack(shell.In(namespace)).Command))
+			notes = append(notes, fmt.Sprintf("Warning: no pod is replaced in namespace %s. It has opted in, and %s. To give it back: %s",
+				namespace, o.WhyDown(), SuggestHandBack(shell.In(namespace)).Command))
 		}
 		return notes
 	default:
@@ -51,7 +51,7 @@ func obstacles(namespace string, o snapshot.OptInNamespaces, stock snapshot.Stoc
 	if namespaces.IsReserved(namespace) {
 		return []string{"it always stays with " + object.StockManager}, nil
 	}
-	if stock.StaticPodLeads {
+	if o.StaticPodLeads {
 		found = append(found, "a manager of ours already runs the whole cluster")
 	}
 	if stock.Problem != "" {
@@ -60,8 +60,8 @@ func obstacles(namespace string, o snapshot.OptInNamespaces, stock snapshot.Stoc
 	switch difference := o.PolicyDifference(); {
 	case difference != "":
 		found = append(found, difference+"; apply opt-in-namespaces.yaml")
-	case o.IsDown():
-		found = append(found, object.OurManager+" holds no live lease in namespace "+namespaces.Home+"; look at its pods there")
+	case o.IsDown() && !o.StaticPodLeads:
+		found = append(found, object.OurManager+" holds no live lease in namespace "+namespaces.Home+"; the log of its pods there says why")
 	}
 
 	if o.PoliciesForbidden {
@@ -79,7 +79,7 @@ func obstacles(namespace string, o snapshot.OptInNamespaces, stock snapshot.Stoc
 // CheckOptIn adds to the plan of one namespace whether it can opt in. On a cluster that is not set up for
 // that, the plan may be for a static pod, so what is found there makes only a note.
 func (t *Takeover) CheckOptIn(o snapshot.OptInNamespaces, stock snapshot.StockIdentity) {
-	if stock.StaticPodLeads && !o.Installed() {
+	if o.StaticPodLeads && !o.Installed() {
 		return
 	}
 	found, unknown := obstacles(t.Namespace, o, stock)
@@ -93,5 +93,13 @@ func (t *Takeover) CheckOptIn(o snapshot.OptInNamespaces, stock snapshot.StockId
 		t.Note("Your rights do not show whether it can opt in. Not checked: " + strings.Join(unknown, ", ") + ".")
 	} else if len(found) == 0 && len(o.OptedIn()) == 0 {
 		t.Note("Namespace " + t.Namespace + " can opt in.")
+	}
+}
+
+// CheckStaticPod adds to the plan of the whole cluster that opt-in namespaces stand in the way of a static pod.
+func (t *Takeover) CheckStaticPod(o snapshot.OptInNamespaces) {
+	if len(o.OptedIn()) > 0 && o.KeepsStockOut() {
+		t.Obstacles = []string{"nobody would run the namespaces that have opted in; hand them back first"}
+		t.Note("A static pod cannot take over: " + t.Obstacles[0] + ".")
 	}
 }

@@ -19,7 +19,8 @@ type Takeover struct {
 	Changes []Change `json:"changes"`
 	// Unfinished lists the owners, as namespace/Kind/name, that may want more creates than one pass makes.
 	Unfinished []string `json:"unfinished,omitempty"`
-	// Obstacles say why the namespace cannot opt in, on a cluster that is set up for that. The notes repeat them.
+	// Obstacles say why the namespace cannot opt in or a static pod cannot take over, on a cluster that is set up for opt-in namespaces.
+	// The notes repeat them.
 	Obstacles []string `json:"obstacles,omitempty"`
 }
 

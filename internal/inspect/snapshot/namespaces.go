@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -12,9 +13,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/words"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/namespaces"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
 )
 
 // OptInNamespaces is what the cluster shows of the installation that runs labelled namespaces.
@@ -25,6 +28,8 @@ type OptInNamespaces struct {
 	Policies namespaces.Policies
 	// HasLease is true if that installation has ever led, and Leads if it does now.
 	HasLease, Leads bool
+	// StaticPodLeads is true if a manager of ours for the whole cluster holds its lease.
+	StaticPodLeads bool
 
 	LabelsForbidden, PoliciesForbidden, LeaseForbidden bool
 }
@@ -45,6 +50,13 @@ func LoadOptInNamespaces(ctx context.Context, source Source, namespace string, n
 	}
 	lease, found := leaseNamed(leases, object.OurManager)
 	o.HasLease, o.Leads = found, namespaces.LeaseIsLive(&lease, now)
+
+	leases, err = source.Leases(ctx, metav1.NamespaceSystem)
+	if _, err = forbidden(err); err != nil {
+		return o, fmt.Errorf("listing leases: %w", err)
+	}
+	lease, _ = leaseNamed(leases, object.OurManager)
+	o.StaticPodLeads = namespaces.LeaseIsLive(&lease, now)
 	return o, nil
 }
 
@@ -105,6 +117,27 @@ func (o OptInNamespaces) PolicyDifference() string {
 	return o.Policies.Difference(namespaces.Shipped())
 }
 
+// WhyDown says that we hold no lease, with the cause if that shows.
+func (o OptInNamespaces) WhyDown() string {
+	cause := o.PolicyDifference()
+	if o.StaticPodLeads {
+		cause = "it gives way to a manager for the whole cluster, which the policy keeps out too"
+	}
+	return object.OurManager + " holds no live lease" + words.Bracketed(cause)
+}
+
+// labelledAt is a time by which a namespace had got our label, by the server's clock. It is zero if that does not show.
+func (o OptInNamespaces) labelledAt(name string) (at time.Time) {
+	for _, namespace := range o.Labelled {
+		for _, entry := range namespace.ManagedFields {
+			if namespace.Name == name && entry.Time != nil && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+namespaces.Label+`"`)) {
+				at = later(at, entry.Time.Time)
+			}
+		}
+	}
+	return at
+}
+
 // covers reports whether stock is kept from running a workload, so that only we can.
 func (o OptInNamespaces) covers(obj object.Object) bool {
 	ownsKind := func(d catalog.Definition) bool { return d.Owns == object.KindOf(obj) }
@@ -124,12 +157,22 @@ func (o OptInNamespaces) mistakeIn(name string) string {
 	}
 }
 
-// runnerIn is for a workload that o covers.
-func (o OptInNamespaces) runnerIn(namespace string) Runner {
+// runnerIn is for a workload that o covers. stockWrote is when stock last wrote its status.
+func (o OptInNamespaces) runnerIn(namespace string, stockWrote, now time.Time) Runner {
+	// Stock may get a write in just after the label, and we run the workload again once we have stood down for long enough.
+	const settling = 3 * time.Second
+	keptOut := o.labelledAt(namespace)
+	if binding := o.Policies.Bindings[namespaces.KeepStockOut]; binding != nil && !keptOut.IsZero() {
+		keptOut = later(keptOut, binding.CreationTimestamp.Time)
+	}
+	stockGetsIn := !keptOut.IsZero() && stockWrote.After(keptOut.Add(settling)) && now.Before(stockWrote.Add(stock.StandDown))
+
 	optedIn := "namespace " + namespace + " has opted in, "
 	switch {
+	case stockGetsIn:
+		return Runner{object.StockManager, optedIn + "but the policy does not keep it out: it has written this status since. Hand the namespace back"}
 	case o.IsDown():
-		return Runner{Nobody, optedIn + "so " + object.StockManager + " is kept out, and " + object.OurManager + " holds no live lease"}
+		return Runner{Nobody, optedIn + "so " + object.StockManager + " is kept out, and " + o.WhyDown()}
 	case o.LeaseForbidden:
 		return Runner{object.OurManager, optedIn + "but the leases in " + namespaces.Home + " may not be listed, so it may be down"}
 	default:
@@ -143,8 +186,6 @@ type StockIdentity struct {
 	Problem string
 	// Forbidden is true if the user may read nothing that tells.
 	Forbidden bool
-	// StaticPodLeads is true if a manager of ours for the whole cluster holds its lease.
-	StaticPodLeads bool
 }
 
 // LoadStockIdentity reads kube-system. A stock that writes as its controllers' service accounts creates them when it starts.
@@ -163,8 +204,6 @@ func LoadStockIdentity(ctx context.Context, source Source, now time.Time) (ident
 		return identity, listingError(object.ServiceAccount, err)
 	}
 
-	lease, _ := m.lease(object.OurManager)
-	identity.StaticPodLeads = namespaces.LeaseIsLive(&lease, now)
 	switch pod := m.glance(now).PodWithoutServiceAccounts(); {
 	case pod != "":
 		identity.Problem = "pod " + pod + " runs it without --use-service-account-credentials"

@@ -51,6 +51,8 @@ type managers struct {
 	statusWrites map[kindAndManager]time.Time
 	// ignoredSince has the time of each workload's last change of spec, if nobody has written its status since.
 	ignoredSince map[types.UID]time.Time
+	// stockWrote has the last time that stock wrote the status of each workload.
+	stockWrote map[types.UID]time.Time
 }
 
 type kindAndManager struct {
@@ -65,7 +67,9 @@ func (m *managers) noteWrites(workload object.API) {
 	for _, entry := range workload.GetManagedFields() {
 		at := ptr.Deref(entry.Time, metav1.Time{}).Time
 		if key := (kindAndManager{object.KindOf(workload), entry.Manager}); entry.Subresource == "status" {
-			answered = later(answered, at)
+			if answered = later(answered, at); entry.Manager == object.StockManager {
+				m.stockWrote[workload.GetUID()] = at
+			}
 			// What we wrote before a hand-back does not show who runs the workload now.
 			if entry.Manager != object.OurManager || at.After(handedBack) {
 				m.statusWrites[key] = later(m.statusWrites[key], at)
@@ -167,7 +171,7 @@ func (m *managers) runnerOf(w workload.Facts, now time.Time) Runner {
 	}
 	runner, optedIn := m.runnerOfKind(w.Kind, now), m.optIn.covers(w.Object)
 	if optedIn {
-		runner = m.optIn.runnerIn(w.Object.GetNamespace())
+		runner = m.optIn.runnerIn(w.Object.GetNamespace(), m.stockWrote[w.Object.GetUID()], now)
 	}
 	since, ignored := m.ignoredSince[w.Object.GetUID()]
 	switch {
@@ -189,8 +193,8 @@ func (m *managers) runnerOf(w workload.Facts, now time.Time) Runner {
 // runnerOfKind weighs the signs, from the strongest. Stock's lease alone says little, as stock also runs other controllers.
 func (m *managers) runnerOfKind(kind object.Kind, now time.Time) Runner {
 	ours, theirs := m.signsOf(object.OurManager, kind, now), m.signsOf(object.StockManager, kind, now)
-	if _, hasStaticPod := m.lease(object.OurManager); m.optIn.Installed() && !hasStaticPod {
-		ours = signs{} // Our writes were in namespaces that have opted in, or had, and say nothing of the others.
+	if _, hasStaticPod := m.lease(object.OurManager); m.optIn.Installed() && !ours.leading {
+		ours = signs{hasLease: hasStaticPod} // Our writes were in namespaces that have opted in, or had, and say nothing of the others.
 	}
 	controllers := catalog.Workloads()
 	controller := controllers[slices.IndexFunc(controllers, func(d catalog.Definition) bool { return d.Owns == kind })]

@@ -64,7 +64,7 @@ func New(ctx context.Context, source Source, definitions []catalog.Definition, n
 		listed: map[object.Kind]error{}, objects: map[object.Kind][]object.API{}, children: map[types.UID][]object.API{},
 		pods: map[types.UID][]podstate.Pod{}, podsWithEphemeralVolumes: map[types.NamespacedName]*corev1.Pod{}, nodeIsDead: map[string]bool{},
 		lookups:  map[Reference]lookup{},
-		managers: managers{statusWrites: map[kindAndManager]time.Time{}, ignoredSince: map[types.UID]time.Time{}},
+		managers: managers{statusWrites: map[kindAndManager]time.Time{}, ignoredSince: map[types.UID]time.Time{}, stockWrote: map[types.UID]time.Time{}},
 	}
 	for _, definition := range definitions {
 		caches := s.caches.ForController()

@@ -8,6 +8,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/klog/v2"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
@@ -77,6 +78,14 @@ func (g *Gate) holdForPolicies(ctx context.Context, watched policyWatches) stock
 	// That the policies exist does not show that the server applies any, or that we run as the user whom they name.
 	switch _, err := probe(ctx, g.client, Home); {
 	case refusedByOurPolicy(err):
+		g.proven = true
+		return stock.Hold{}
+	case refusedByOthers(err):
+		// An unrelated rule must not leave the labelled namespaces without a manager.
+		if err := checkUser(ctx, g.client); err != nil {
+			return stock.Hold{Sign: stock.SignPolicy, Cause: err.Error()}
+		}
+		klog.FromContext(ctx).Info("Other admission has refused the dry run that tries our policy; going on, as that is as shipped and names us", "refusal", err)
 		g.proven = true
 		return stock.Hold{}
 	case err == nil:

@@ -18,6 +18,8 @@ const (
 	Label = object.AnnotationPrefix + "managed"
 	// Home is the namespace of our Deployment and its lease.
 	Home = object.OurManager
+	// ourUser is the service account that the policies name.
+	ourUser = "system:serviceaccount:" + Home + ":" + object.OurManager
 )
 
 func labelValues() []string { return []string{"true", "True", "TRUE"} }
