@@ -26,7 +26,7 @@ DEMO = go build -o bin/demo ./hack/demo && PATH=$$PWD/bin:$$PATH && $(TESTCLUSTE
 	bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-opt-in test-versions bench demo cluster
-.PHONY: test-alerts dist programs image push e2e test-example test-kubectl test-helm
+.PHONY: test-alerts test-checks dist programs image push e2e test-example test-kubectl test-helm
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -74,7 +74,10 @@ test-example: ## Run the envtest suite of examples/operator
 	assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets go -C examples/operator test -count=1 -run '$(value RUN)' $(TESTFLAGS) .
 
 test-alerts: ## Test deploy/alerts.yaml with promtool
-	promtool=$$(hack/promtool.sh) && "$$promtool" test rules test/alerts/*.yaml
+	promtool=$$(hack/prometheus.sh promtool) && "$$promtool" test rules test/alerts/*.yaml
+
+test-checks: ## Run the scripts of examples/checks, with curl and a real Prometheus
+	prometheus=$$(hack/prometheus.sh prometheus) && PROMETHEUS=$$prometheus go test -count=1 -tags prometheus $(TESTFLAGS) ./test/checks
 
 test-kubectl: build ## Run examples/e2e.sh under testcluster run
 	$(TESTCLUSTER) -- examples/e2e.sh

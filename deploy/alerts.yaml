@@ -40,7 +40,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Every write of {{ $labels.controller }} fails, as by a webhook, a policy or a quota. The log has the cause.
-      # Only the leader has the series of a rollout, so these four rules drop the instance and outlast the gap of a failover.
+      # Only the leader has the series of a rollout, so these five rules drop the instance and outlast the gap of a failover.
       # A scrape that gives its targets a namespace label, as the Prometheus Operator's does, renames ours to exported_namespace.
       - alert: WorkloadRolloutFailed
         expr: |
@@ -72,6 +72,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The rollout of {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} cannot move, through no fault of its pods. "kubectl workloads explain" has the cause.
+      - alert: WorkloadRolloutCheckUndecided
+        expr: |
+          max by (kind, namespace, name) (label_replace(
+            time() - workload_controller_manager_rollout_undecided_since_timestamp_seconds{job="workload-controller-manager"},
+            "namespace", "$1", "exported_namespace", "(.+)")) > 15 * 60
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The check of {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has given no verdict for 15 minutes, so its rollout is held. "kubectl workloads explain" has the cause.
       - alert: WorkloadRolloutHeld
         # Without the range, the gap of a failover would start the day again.
         expr: |

@@ -127,6 +127,13 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, update, patch]
+  # The checks of rollouts.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get, list, watch]
   # Where pods can run, which namespaces have opted in, and what may end the refusal of a pod.
   - apiGroups: [""]
     resources: [nodes, namespaces, resourcequotas, limitranges, serviceaccounts]

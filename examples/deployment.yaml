@@ -1,4 +1,4 @@
-# After everything has converged, the demo gives this Deployment a new image, and then two more as canaries.
+# After everything has converged, the demo gives this Deployment a new image, and then three more as canaries.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

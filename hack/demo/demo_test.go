@@ -12,7 +12,7 @@ func TestMakeDemo(t *testing.T) {
 		fails bool
 		shows []string
 	}{
-		"": {shows: []string{"Held: ", "Failed: ", "nginx:crashes"}},
+		"": {shows: []string{"Held: ", "Failed: ", "nginx:crashes", "has failed its check", "31.0% of the requests"}},
 		"hack/demo/testdata/assuming.yaml": {shows: []string{
 			"namespace/shop ", "serviceaccount/clerk ", "priorityclass.scheduling.k8s.io/urgent ", "shelf.shop.example.com/top ",
 			"left out MutatingWebhookConfiguration sidecars", "left out ServiceMonitor till", "left out Basket undefined",

@@ -29,7 +29,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.manifests, "manifests", "", "a file, or a folder of .yaml, .yml and .json files (default: examples/, then a rolling update and two canaries)")
+	flag.StringVar(&o.manifests, "manifests", "", "a file, or a folder of .yaml, .yml and .json files (default: examples/, then a rolling update and three canaries)")
 	flag.StringVar(&o.manager, "manager", "", `"stock" or the path of a controller manager, for a testcluster with --controllers=none`)
 	flag.BoolVar(&o.keep, "keep", false, "keep the cluster running until interrupted")
 	flag.Parse()

@@ -39,8 +39,10 @@ func show(ctx context.Context, o options) error {
 }
 
 func showCanaries(ctx context.Context) error {
-	if err := scene(ctx, "A canary: one pod for two seconds, and then half of them until somebody promotes it.",
-		"kubectl annotate deploy/web "+optin.Steps+"=1:2s,50%:manual",
+	const annotate, awaitAll = "kubectl annotate deploy/web --overwrite ", "kubectl wait deploy/web --for=jsonpath={.status.availableReplicas}=8"
+	if err := scene(ctx, "A canary: one pod until a smoke test has passed, and then half of them until somebody promotes it.",
+		"kubectl apply -f examples/checks",
+		annotate+optin.Steps+"=1:0s,50%:manual "+optin.Check+"=web-smoke-test "+optin.LabelCanary+"=true",
 		"kubectl set image deploy/web nginx=nginx:1.29",
 		watchWeb+" --until=held", showSets,
 		"kubectl workloads promote deploy/web",
@@ -48,13 +50,18 @@ func showCanaries(ctx context.Context) error {
 	); err != nil {
 		return err
 	}
-	// fates.txt lets this image run for a moment, and then crash.
-	return scene(ctx, "A canary that crashes is taken back, while the other pods go on serving.",
-		"kubectl annotate deploy/web --overwrite "+optin.Steps+"=1:10m "+optin.AbortOnFailure+"=true",
+	// fates.txt lets this image run for a moment, and then crash. It also fails the check of the error rate.
+	if err := scene(ctx, "A canary that crashes is taken back, while the other pods go on serving.",
+		annotate+optin.Steps+"=1:10m "+optin.AbortOnFailure+"=true",
 		"kubectl set image deploy/web nginx=nginx:crashes",
-		"! "+watchWeb,
-		"kubectl wait deploy/web --for=jsonpath={.status.availableReplicas}=8",
-		showSets)
+		"! "+watchWeb, awaitAll, showSets,
+	); err != nil {
+		return err
+	}
+	return scene(ctx, "So is one that is ready, but answers with errors: its check stops it.",
+		annotate+optin.Check+"=web-error-rate",
+		"kubectl set image deploy/web nginx=nginx:errors",
+		"! "+watchWeb, awaitAll, showSets)
 }
 
 // scene shows each command and runs it, until one fails. A command that begins with "!" is expected to fail, as in a shell.

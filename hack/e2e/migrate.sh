@@ -137,8 +137,8 @@ check_alert_metrics() {
 	local names name
 	names=$(grep -oE '[a-z_]+\{' "$CHECKOUT/deploy/alerts.yaml" | tr -d '{' | sort -u)
 	for name in $names; do
-		# Prometheus makes the first itself, and the second appears with the first panic.
-		[[ $name == up || $name == *_panics_total ]] || grep -q "^${name}[{ ]" "$LOGS/metrics.txt" || {
+		# Prometheus makes the first itself, and the others appear only with a panic or an undecided check.
+		[[ $name == up || $name == *_panics_total || $name == *_undecided_* ]] || grep -q "^${name}[{ ]" "$LOGS/metrics.txt" || {
 			echo "deploy/alerts.yaml uses $name, which /metrics lacks" >&2
 			return 1
 		}

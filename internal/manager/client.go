@@ -15,18 +15,9 @@ import (
 
 // engineClient is the API server as the engine sees it. It reports every denial to access.
 type engineClient struct {
-	// own has the controller's identity. asManager has the manager's, and is used only to read the kind readsAsManager.
-	own, asManager *apiclient.Client
-	readsAsManager object.Kind
-	access         *access
-	count          func(plan.Write, error)
-}
-
-func (c engineClient) readerOf(kind object.Kind) *apiclient.Client {
-	if kind == c.readsAsManager {
-		return c.asManager
-	}
-	return c.own
+	identities *identities
+	access     *access
+	count      func(plan.Write, error)
 }
 
 func (c engineClient) Send(ctx context.Context, namespace string, write plan.Write) (object.API, error) {
@@ -34,20 +25,32 @@ func (c engineClient) Send(ctx context.Context, namespace string, write plan.Wri
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.own.Send(ctx, request)
+	client, err := c.identities.writerOf(write.Kind)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := client.Send(ctx, request)
 	c.access.note(permission{write.Verb, write.Kind}, err)
 	c.count(write, err)
 	return reply, err
 }
 
 func (c engineClient) Find(ctx context.Context, kind object.Kind, namespace, name string) (object.API, error) {
-	found, err := c.readerOf(kind).Find(ctx, kind, namespace, name)
+	client, err := c.identities.readerOf(kind)
+	if err != nil {
+		return nil, err
+	}
+	found, err := client.Find(ctx, kind, namespace, name)
 	c.access.note(permission{plan.Read, kind}, err)
 	return found, err
 }
 
 func (c engineClient) List(ctx context.Context, kind object.Kind, namespace string, options metav1.ListOptions, each func(object.API)) (string, error) {
-	version, err := c.readerOf(kind).List(ctx, kind, namespace, options, each)
+	client, err := c.identities.readerOf(kind)
+	if err != nil {
+		return "", err
+	}
+	version, err := client.List(ctx, kind, namespace, options, each)
 	c.access.note(permission{plan.Read, kind}, err)
 	return version, err
 }

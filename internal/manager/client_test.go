@@ -50,7 +50,7 @@ func TestWritesTakeASubresourceAndAGracePeriod(t *testing.T) {
 		{failed, "PATCH /api/v1/namespaces/ns/pods/a/status ", `{"metadata":{"uid":"u"},"status":{"phase":"Failed"}}`},
 		{scaled, "PUT /apis/example.com/v1/namespaces/ns/widgets/a/scale ", `"kind":"Scale","apiVersion":"autoscaling/v1"`},
 	} {
-		if _, err := (engineClient{own: client, access: &access{}, count: func(plan.Write, error) {}}).Send(t.Context(), "ns", c.write); err != nil {
+		if _, err := (engineClient{identities: &identities{controller: &Controller{}, own: client}, access: &access{}, count: func(plan.Write, error) {}}).Send(t.Context(), "ns", c.write); err != nil {
 			t.Fatal(err)
 		}
 		if got := <-received; !strings.HasPrefix(got, c.request) || !strings.Contains(got, c.body) {

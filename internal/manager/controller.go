@@ -132,7 +132,7 @@ func (c *Controller) workWithoutPlanner(ctx context.Context) {
 	logger := klog.FromContext(ctx)
 	defer c.access.reset(nil)
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		config, err := c.config()
+		config, err := c.configAs(c.ServiceAccount)
 		c.access.reset(err)
 		if err == nil {
 			logger.Info("Started controller", "workers", c.workers)
@@ -149,7 +149,7 @@ func (c *Controller) workWithoutPlanner(ctx context.Context) {
 }
 
 func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadcaster) (*reconcile.Runtime, error) {
-	config, err := c.config()
+	config, err := c.configAs(c.ServiceAccount)
 	if err != nil {
 		return nil, err
 	}
@@ -175,14 +175,15 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 	if err != nil {
 		return nil, err
 	}
+	clients := &identities{controller: c, own: client, borrowed: map[string]*apiclient.Client{}}
 	count := func(write plan.Write, err error) { c.manager.meters.count(c.Name, write, err) }
 	runtime := &reconcile.Runtime{
-		Client: engineClient{own: client, asManager: c.manager.client, readsAsManager: c.ReadsAsManager, access: &c.access, count: count},
+		Client: engineClient{identities: clients, access: &c.access, count: count},
 		Events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: c.EventSource}),
 		Clock:  clock.RealClock{}, RandomString: rand.String, Together: worker.Together, ServerMinor: c.manager.server.Minor,
 		Throttle: func(ctx context.Context, verb plan.Verb) error { return throttle.Wait(ctx, methodOf(verb)) },
 	}
-	runtime.Screen = c.screenFor(client, throttle)
+	runtime.Screen = c.screenFor(clients, throttle)
 	if c.Answerer != nil {
 		if err := c.connectAnswerer(runtime, config); err != nil {
 			return nil, err
@@ -195,9 +196,13 @@ func (c *Controller) connect(ctx context.Context, broadcaster record.EventBroadc
 }
 
 // screenFor returns a screen that checks plans for fields that our API types would drop. It acts only while the server is newer than those types.
-func (c *Controller) screenFor(client *apiclient.Client, throttle *apiclient.Throttle) func(context.Context, reconcile.Owner, plan.Plan) (plan.Plan, error) {
+func (c *Controller) screenFor(clients *identities, throttle *apiclient.Throttle) func(context.Context, reconcile.Owner, plan.Plan) (plan.Plan, error) {
 	screen := newer.NewScreen(func(ctx context.Context, kind object.Kind, namespace, name string) (json.RawMessage, error) {
 		if err := throttle.Wait(ctx, methodOf(plan.Read)); err != nil {
+			return nil, err
+		}
+		client, err := clients.readerOf(kind)
+		if err != nil {
 			return nil, err
 		}
 		stored, err := client.ReadWhole(ctx, kind, namespace, name)
@@ -223,13 +228,13 @@ func (c *Controller) connectAnswerer(runtime *reconcile.Runtime, config *rest.Co
 	return err
 }
 
-func (c *Controller) config() (*rest.Config, error) {
+func (c *Controller) configAs(serviceAccount string) (*rest.Config, error) {
 	options := c.manager.options
 	config := options.Config
 	if options.ConfigFor != nil {
 		var err error
-		if config, err = options.ConfigFor(c.ServiceAccount); err != nil {
-			return nil, fmt.Errorf("getting the credentials of service account %s: %w", c.ServiceAccount, err)
+		if config, err = options.ConfigFor(serviceAccount); err != nil {
+			return nil, fmt.Errorf("getting the credentials of service account %s: %w", serviceAccount, err)
 		}
 	}
 	config = rest.CopyConfig(config)

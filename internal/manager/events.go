@@ -11,7 +11,7 @@ import (
 func eventBudget(event *corev1.Event) string {
 	about := event.InvolvedObject
 	key := []string{about.Kind, about.Namespace, about.Name, string(about.UID), event.Type}
-	if strings.HasPrefix(event.Reason, "Rollout") || strings.HasPrefix(event.Reason, "Steps") {
+	if strings.HasPrefix(event.Reason, "Rollout") || strings.HasPrefix(event.Reason, "Steps") || strings.HasPrefix(event.Reason, "Check") {
 		key = append(key, event.Reason)
 	}
 	return strings.Join(key, "/")

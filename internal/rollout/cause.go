@@ -39,6 +39,9 @@ func (m *machine) whyBlocked(r record) string {
 	if m.Refusal != "" {
 		return fmt.Sprintf("%.*s", longestCause, m.Refusal)
 	}
+	if pod, found := m.unlabelledCanary(r); found {
+		return "pod " + pod.Name + " cannot be given the label " + CanaryLabel
+	}
 	if size, _ := m.size(r); size == 0 {
 		return "there is no room for an updated pod beside an old one"
 	}

@@ -55,7 +55,8 @@ func (m *machine) withClock(r record, provenPods int64) record {
 
 // awaitsPods reports whether the rollout lacks pods, and no partition accounts for that.
 func (m *machine) awaitsPods(r record) bool {
-	return (!m.isFull(r) || m.lacksCanary(r)) && !m.isAtPartition(r)
+	_, lacksLabel := m.unlabelledCanary(r)
+	return (!m.isFull(r) || m.lacksCanary(r) || lacksLabel) && !m.isAtPartition(r)
 }
 
 // blockedCause returns the value for record.Blocked. Once set, that stays set while the rollout is stuck,

@@ -1,7 +1,7 @@
 // Package rollout decides how far a rollout may go, for Deployments, StatefulSets and DaemonSets alike.
 //
 // It is one state machine. Its state is the record (record.go), which is stored on the workload's revisions (store.go).
-// A pass begins a record or resumes one (begin.go), notes in it what the pods show (observe.go), and applies the
+// A pass begins a record or resumes one (begin.go), notes in it what the pods and the check show (observe.go), and applies the
 // transitions that are due (transitions.go). The result is a Target. Each kind's strategy moves toward the Target,
 // and knows nothing of steps, deadlines or commands. Like the planners that call it, the package is pure.
 //
@@ -14,10 +14,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/check"
 )
 
 // Strategy is a workload's update strategy, as all three kinds spell it.
@@ -31,9 +33,10 @@ const (
 
 // Facts are what a planner knows of one workload.
 type Facts struct {
-	// Kind affects only the wording of messages.
+	// Kind affects only names, and the wording of messages.
 	Kind     object.Kind
 	Workload metav1.Object
+	Selector *metav1.LabelSelector
 	Strategy Strategy
 	Paused   bool
 	// Deadline is the progress deadline in the spec. It is 0 for a kind that takes it from an annotation.
@@ -55,6 +58,8 @@ type Facts struct {
 	// Refusal is the server's reason if it does not let a pod be created.
 	Refusal string
 	Nodes   Nodes
+	// Checks is nil in a preview that has not listed Jobs, which then trusts the record.
+	Checks *check.Observed
 
 	Stored Stored
 	Memory Memory
@@ -65,6 +70,9 @@ type Facts struct {
 // Revision is a ReplicaSet or a ControllerRevision.
 type Revision struct {
 	Name string
+	// UID and Hash, which its pods have in a label, are set if it exists.
+	UID  types.UID
+	Hash string
 	// Twins name the other revisions that have the same template. Their pods count as this revision's.
 	Twins []string
 	// Number is the revision number. For the current revision, it may be one that is yet to be stored.

@@ -15,6 +15,8 @@ type Verdict struct {
 	Target Target
 	// Notes are keyed by revision name. The note for a revision that does not exist yet goes into the write that creates it.
 	Notes map[string]Note
+	// Writes start and stop checks, and label the canary's pods.
+	Writes []plan.Write
 	// Keep names the revisions that no history limit may delete in this pass.
 	Keep []string
 	// Condition is for the workload's status. It is zero if the status should have none of our conditions.
@@ -82,7 +84,7 @@ func (m *machine) isUnfinished(last *record) bool {
 
 func (m *machine) run(p *plan.Plan, last *record) Verdict {
 	start, isNew, events := m.resume(last)
-	m = m.withBase(start.Base)
+	m = m.withBase(start.Base).withStepForCheck(start)
 	present, next, more := start, start, []plan.Event(nil)
 	// A preview that cannot see nodes would take a dead node for a bad revision, so it trusts the record as the manager wrote it.
 	if m.Nodes != nil || isNew {
@@ -95,6 +97,7 @@ func (m *machine) run(p *plan.Plan, last *record) Verdict {
 	}
 	notes, unstoredSince := m.store(next, append(events, more...))
 	v := Verdict{Target: m.target(present, next), Notes: notes, Memory: Memory{watchedSince: m.Memory.watchedSince}}
+	v.Writes = slices.Concat(m.checkWrites(next), m.canaryWrites(m.labelsCanary(present)))
 	// The old pods may be the only sign of which revision is the base, so they stay until the record is stored.
 	v.Target.Provisional = isNew && next.Phase != complete && len(m.Old) > 0 && m.holder() != ""
 	if !isNew {
@@ -123,6 +126,17 @@ func (m *machine) withBase(base string) *machine {
 		with.room = m.Room(nil)
 	}
 	with.baseIsDown = with.base != nil && m.isDown(with.base)
+	return &with
+}
+
+// withStepForCheck gives a rollout that has no room for a canary a last step with all pods, since its check could run at no other.
+func (m *machine) withStepForCheck(r record) *machine {
+	hasNoRoom := r.Position.Skip == skipNoRoom && m.stillSkips(skipNoRoom)
+	if !m.hasCheck || !hasNoRoom || len(m.schedule) == 0 || m.schedule[len(m.schedule)-1].all {
+		return m
+	}
+	with := *m
+	with.schedule = append(slices.Clip(m.schedule), allAtOnce())
 	return &with
 }
 
@@ -164,6 +178,9 @@ func (m *machine) beforePause(last *record) *machine {
 func (m *machine) standAside(p *plan.Plan, last *record) Verdict {
 	p.Progress = m.describeUnfollowed()
 	v := Verdict{Memory: Memory{watchedSince: m.Memory.watchedSince}}
+	if !m.Stored.Empty() {
+		v.Writes = slices.Concat(m.checkWrites(record{}), m.canaryWrites(false))
+	}
 	if recordIsTrue := m.Stored.newest != nil && m.Current.is(last.Revision) && last.Phase == complete; !recordIsTrue {
 		v.Notes = m.dropAll()
 		v.Keep = slices.Collect(maps.Keys(v.Notes))
@@ -176,7 +193,7 @@ func (m *machine) nextCheck(r record, storeBy time.Time) (at time.Time) {
 	if r.Phase == complete {
 		return at
 	}
-	times := []time.Time{storeBy, m.endOfWait(r), m.expiry(r), m.blockedAt(r)}
+	times := []time.Time{storeBy, m.endOfWait(r), m.expiry(r), m.blockedAt(r), m.recheckAt(r)}
 	for _, revision := range []*Revision{&m.Current, cmp.Or(m.base, &Revision{})} {
 		for _, pod := range revision.Pods {
 			if !m.available(pod) {

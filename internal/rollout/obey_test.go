@@ -63,3 +63,12 @@ func TestCommandsSayWhyThereIsNothingToDo(t *testing.T) {
 		}
 	}
 }
+
+func TestRolloutThatOthersFinishedTakesNoPodBack(t *testing.T) {
+	for _, s := range []*story{newStory(t, "1:manual").held(), newStory(t, "1:manual").held().give(Abort).settle().updated(0).settle()} {
+		s.has("v1", 0).updated(10).decide()
+		if s.verdict.Target.Limited() {
+			t.Errorf("the first pass moves to %s", describeTarget(s.verdict.Target))
+		}
+	}
+}

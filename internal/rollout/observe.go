@@ -22,7 +22,9 @@ func (m *machine) observe(r record) record {
 		return r
 	default:
 		if r.Phase == waiting {
-			r.Wait = m.observeWait(r)
+			var lostPods bool
+			r.Wait, lostPods = m.observeWait(r)
+			r.Check = m.observeCheck(r, lostPods)
 		}
 		var provenPods int64
 		r.Proven, provenPods = m.observeProven(r.Proven)

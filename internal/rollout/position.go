@@ -195,7 +195,7 @@ func (m *machine) placed(r record, step int, kept int64) record {
 // atStep begins to fill a step, which may be the implied last one.
 func (m *machine) atStep(r record, step int) record {
 	r.Phase, r.Wait, r.Failure, r.Blocked, r.Clock = filling, wait{}, failure{}, "", clock{}
-	r.Position.Step = step
+	r.Position.Step, r.Check = step, stepCheck{}
 	r.Position.Steps = m.digest(r)
 	return r
 }

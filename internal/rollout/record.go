@@ -53,6 +53,8 @@ type record struct {
 	// Wait is set in the phase Waiting, and Failure in Failed and Aborted.
 	Wait    wait    `json:"wait,omitzero"`
 	Failure failure `json:"failure,omitzero"`
+	// Check is set in the phase Waiting, and after a failure that it has caused.
+	Check stepCheck `json:"check,omitzero"`
 	// Served is true once an updated pod has been available.
 	Served bool `json:"served,omitempty"`
 	// Blocked is why the rollout cannot move, once that has lasted for a deadline's length.
@@ -77,10 +79,11 @@ type failure struct {
 type failureReason string
 
 const (
-	timedOut  failureReason = "TimedOut"
-	crashed   failureReason = "Restarted"
-	unsteady  failureReason = "Unsteady"
-	commanded failureReason = "AbortCommand"
+	timedOut    failureReason = "TimedOut"
+	crashed     failureReason = "Restarted"
+	unsteady    failureReason = "Unsteady"
+	checkFailed failureReason = "CheckFailed"
+	commanded   failureReason = "AbortCommand"
 )
 
 // stopwatch adds up the times in which it runs. The zero stopwatch stands still at 0.
@@ -121,7 +124,7 @@ func decodeRecord(value, holder string) (r record, valid bool) {
 	}
 	knownPhase := slices.Contains([]phase{filling, waiting, complete, failed, aborted, returning}, r.Phase)
 	inRange := r.Sequence > 0 && r.Number >= 0 && r.Attempt > 0 &&
-		r.Position.Step >= 0 && r.Position.Step <= mostSteps+1 && r.Position.Kept >= 0
+		r.Position.Step >= 0 && r.Position.Step <= mostSteps+2 && r.Position.Kept >= 0
 	return r, knownPhase && inRange
 }
 

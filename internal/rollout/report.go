@@ -10,6 +10,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 func (m *machine) describeComplete() *progress.Report {
@@ -43,6 +44,7 @@ func (m *machine) report(p *plan.Plan, r record) Condition {
 		Phase: progress.Progressing, Revision: r.Number, Attempt: r.Attempt, Step: r.Position.Step, Steps: len(m.schedule),
 		Limited: !all || (current.all && r.underWay()), Size: size, Wanted: m.Wanted, Paused: m.Paused,
 		Pending: string(m.pending(r)), Promoted: r.Commands.Promoted, LeftOver: r.Commands.LeftOver,
+		Check: m.describeCheck(r.Check), CanaryPods: int(count(m.Current.Pods, isLabelled)),
 	}
 	if m.base.usable() {
 		state.LastGood = m.base.Name
@@ -83,6 +85,9 @@ func (m *machine) warnOfIgnored(p *plan.Plan, r record) {
 	if m.abort.names(r) && !m.base.usable() && r.Failure.Reason == "" {
 		p.Notice(plan.Warning("RolloutNotAborted", "%s cannot be aborted, as no earlier one is known to have served", m.subject()).As(plan.Blocking))
 	}
+	if m.labelCanary && !m.ownsCanaryLabel() {
+		p.Notice(plan.Warning("InvalidAnnotation", "%s is ignored, as the template or the selector has the label %s", optin.LabelCanary, CanaryLabel))
+	}
 	if r.Position.Skip == skipOnDelete && m.hasSteps {
 		p.Notice(plan.Warning("StepsIgnored", "The steps are ignored, as the strategy is %s", m.Strategy))
 	}
@@ -110,6 +115,7 @@ func (m *machine) reportStep(p *plan.Plan, r record) {
 		p.Notice(plan.Normal("RolloutHeld", "Revision %d is held at %s until it is promoted. To go on: %s, or annotate it with %s=%s",
 			r.Number, at, m.commandLine(Promote), Promote.Key(), Promote.valueFor(state)))
 		p.Await(plan.Wait{What: "a promotion from " + at})
+		m.reportCheck(p, r, at)
 	default:
 		state.Until = m.endOfWait(r)
 		p.Notice(plan.Normal("RolloutHeld", "Revision %d is held at %s for %s, until %s. To go on sooner: %s",
@@ -117,6 +123,7 @@ func (m *machine) reportStep(p *plan.Plan, r record) {
 		if state.Until.After(m.now) {
 			p.Await(plan.Wait{What: "the end of " + at, Until: state.Until})
 		}
+		m.reportCheck(p, r, at)
 	}
 }
 
@@ -153,9 +160,9 @@ func (m *machine) reportAbort(p *plan.Plan, r record) {
 	if m.Partitioned > 0 {
 		state.Summary += ", as far as the partition allows"
 	}
-	kind, pods := object.ControllerRevision, "pods"
+	kind, pods := m.revisionKind(), "pods"
 	if m.Kind == object.Deployment {
-		kind, pods = object.ReplicaSet, "replicas"
+		pods = "replicas"
 	}
 	how := "failed and "
 	switch r.Failure.Reason {

@@ -54,6 +54,9 @@ type step struct {
 	manual bool
 }
 
+// allAtOnce is the step "all:0s".
+func allAtOnce() step { return step{size: amount{number: 100, percent: true}, all: true} }
+
 // schedule lists the steps, without the implied last one.
 type schedule []step
 

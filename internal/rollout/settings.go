@@ -2,7 +2,11 @@ package rollout
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
@@ -12,7 +16,7 @@ const defaultDeadline = 10 * time.Minute
 
 // MayConcern reports whether any of these annotations, a workload's or a revision's, can make Decide do something.
 func MayConcern(annotations map[string]string) bool {
-	for _, key := range []string{optin.Steps, optin.AbortOnFailure, optin.ProgressDeadline, optin.Abort, optin.Progress} {
+	for _, key := range []string{optin.Steps, optin.Check, optin.AbortOnFailure, optin.ProgressDeadline, optin.Abort, optin.Progress} {
 		if _, found := annotations[key]; found {
 			return true
 		}
@@ -32,11 +36,15 @@ func StaysPut(key string) bool {
 
 // settings are what a workload's annotations ask for.
 type settings struct {
-	// optedIn is true if steps, abort-on-failure or progress-deadline applies. Otherwise the rollout goes as it would under stock.
+	// optedIn is true if steps, check, abort-on-failure or progress-deadline applies. Otherwise the rollout goes as it would under stock.
 	optedIn bool
-	// hasSteps is true if the steps annotation is set. schedule is nil if the annotation is missing or cannot be read.
+	// hasSteps is true if the steps annotation is set, or a check implies it. schedule is nil if there are no steps, or they cannot be read.
 	hasSteps bool
 	schedule schedule
+
+	// checkCronJob is the value of the check annotation, if hasCheck is true.
+	checkCronJob          string
+	hasCheck, labelCanary bool
 
 	abortOnFailure bool
 	deadline       time.Duration
@@ -56,6 +64,10 @@ func readSettings(p *plan.Plan, f Facts) settings {
 	if steps, s.hasSteps = annotations[optin.Steps]; s.hasSteps {
 		s.schedule = readSchedule(p, steps)
 	}
+	if s.checkCronJob, s.hasCheck = CheckOf(annotations); s.hasCheck && !s.hasSteps {
+		s.hasSteps, s.schedule = true, schedule{allAtOnce()}
+	}
+	s.labelCanary = optin.Switch(p, f.Workload, optin.LabelCanary)
 	if value, set := annotations[optin.Tolerance]; set {
 		s.tolerance = readTolerance(p, value)
 	}
@@ -67,6 +79,14 @@ func readSettings(p *plan.Plan, f Facts) settings {
 		}
 	}
 	return s
+}
+
+// CheckOf returns the name of the CronJob that checks a workload's steps.
+func CheckOf(annotations map[string]string) (cronJob string, hasCheck bool) {
+	value, hasCheck := annotations[optin.Check]
+	// No name is this long, so the cut cannot make a valid one of it.
+	const longest = validation.DNS1123SubdomainMaxLength + 1
+	return strings.ToValidUTF8(fmt.Sprintf("%.*s", longest, strings.ToLower(strings.TrimSpace(value))), "?"), hasCheck
 }
 
 func readSchedule(p *plan.Plan, value string) schedule {

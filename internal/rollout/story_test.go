@@ -219,7 +219,7 @@ func (s *story) decide() {
 	s.Old, s.Stored = nil, Load(s.revisions)
 	for _, stored := range s.revisions {
 		r := Revision{
-			Name: stored.Name, Number: stored.number, Exists: true, Untried: true, Size: int64(len(stored.pods)),
+			Name: stored.Name, UID: types.UID(stored.Name), Number: stored.number, Exists: true, Untried: true, Size: int64(len(stored.pods)),
 			Template: func() *corev1.PodTemplateSpec { return &stored.template },
 		}
 		for _, pod := range stored.pods {

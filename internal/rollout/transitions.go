@@ -46,6 +46,7 @@ func (m *machine) transitions() []transition {
 		// To Failed.
 		{from: from(filling, waiting), due: m.hasCrashed, take: m.failing(crashed, m.whyCrashed)},
 		{from: from(waiting), due: m.isUnsteady, take: m.failing(unsteady, whyUnsteady)},
+		{from: from(waiting), due: m.checkHasFailed, take: m.failing(checkFailed, whyCheckFailed)},
 		{from: from(filling, waiting), due: m.isOverdue, take: m.failing(timedOut, m.whyUnavailable)},
 
 		// Onward.
@@ -62,7 +63,7 @@ func (m *machine) transitions() []transition {
 func (m *machine) advance(r record) (next record, events []plan.Event) {
 	transitions := m.transitions()
 	// No step needs more than three transitions. The bound keeps a forged record from looping for ever.
-	for range 3 * (mostSteps + 2) {
+	for range 3 * (mostSteps + 3) {
 		at := slices.IndexFunc(transitions, func(t transition) bool {
 			return slices.Contains(t.from, r.Phase) && (t.evenIfPaused || !m.Paused) && t.due(r)
 		})
@@ -104,6 +105,9 @@ func (m *machine) toComplete(r record) record {
 func (m *machine) failing(reason failureReason, cause func(record) string) func(record) record {
 	return func(r record) record {
 		r.Failure = failure{Reason: reason, Cause: cause(r)}
+		if reason != checkFailed {
+			r.Check = stepCheck{}
+		}
 		allowed, _ := m.size(r)
 		r.Position.Kept = min(m.updated(r), allowed)
 		r.Phase, r.Wait, r.Blocked, r.Commands = failed, wait{}, "", m.withoutEarlyRetry(r)
@@ -174,8 +178,12 @@ func retriedEvent(_, after record) plan.Event {
 	return plan.Normal("RolloutRetried", "Attempt %d of revision %d begins", after.Attempt, after.Number)
 }
 
-func (m *machine) promotedEvent(_, after record) plan.Event {
-	return plan.Normal("RolloutPromoted", "Revision %d was promoted, and goes on to %s", after.Number, m.stepSize(after))
+func (m *machine) promotedEvent(before, after record) plan.Event {
+	var remark string
+	if m.awaitsCheck(before) {
+		remark = " before its check had passed"
+	}
+	return plan.Normal("RolloutPromoted", "Revision %d was promoted%s, and goes on to %s", after.Number, remark, m.stepSize(after))
 }
 
 func (m *machine) passedEvent(before, after record) plan.Event {

@@ -30,7 +30,8 @@ type wait struct {
 // stepIsFull reports whether the wait of a listed step can begin.
 func (m *machine) stepIsFull(r record) bool {
 	_, listed := m.listedStep(r)
-	return listed && m.Wanted > 0 && m.unpaused().isFull(r) && !m.lacksCanary(r)
+	_, lacksLabel := m.unlabelledCanary(r)
+	return listed && m.Wanted > 0 && m.unpaused().isFull(r) && !m.lacksCanary(r) && !lacksLabel
 }
 
 // lacksCanary reports whether a timed step asks for updated pods and none is available, as after a scale-down that leaves no room.
@@ -46,14 +47,14 @@ func (m *machine) toWaiting(r record) record {
 }
 
 // observeWait interrupts the wait when it loses a pod that it relies on, and starts it again once the step is full.
-func (m *machine) observeWait(r record) wait {
-	w := r.Wait
+func (m *machine) observeWait(r record) (w wait, lostPods bool) {
+	w = r.Wait
 	size, _ := m.size(r)
 	// A scale-down may take updated pods, such as a StatefulSet's highest ordinals. That does not interrupt the wait.
 	if w.Pods = min(w.Pods, size); m.Wanted < w.Wanted {
 		w.Pods = min(w.Pods, count(m.Current.Pods, Pod.Active))
 	}
-	if !w.Interrupted && m.hasLostPods(r.Proven, w) {
+	if lostPods = !w.Interrupted && m.hasLostPods(r.Proven, w); lostPods {
 		w = wait{Interrupted: true, Lapses: w.Lapses, Lapse: m.lapse(r.Proven, w)}
 	}
 	if w.Interrupted && m.wasDisturbed(r.Proven) {
@@ -66,7 +67,7 @@ func (m *machine) observeWait(r record) wait {
 		w.Interrupted, w.Pods = false, size
 	}
 	if w.Interrupted {
-		return w
+		return w, lostPods
 	}
 	for _, pod := range m.Current.Pods {
 		if m.available(pod) {
@@ -75,7 +76,7 @@ func (m *machine) observeWait(r record) wait {
 	}
 	w.Wanted = m.Wanted
 	w.Waited = w.Waited.runIf(!m.Paused && m.Wanted > 0 && !m.lacksCanary(r), m.now)
-	return w
+	return w, lostPods
 }
 
 func (m *machine) isSteady(pod Pod, w wait) bool {
@@ -130,10 +131,10 @@ func (m *machine) endOfWait(r record) time.Time {
 }
 
 // waitIsOver reports whether a timed wait has run out, or is cut short because the service is down.
-// Either way the step must be full, which gives the old pods time to come back.
+// Either way the step must be full, which gives the old pods time to come back, and any check must have passed.
 func (m *machine) waitIsOver(r record) bool {
 	end := m.endOfWait(r)
-	return !end.IsZero() && (!m.now.Before(end) || r.Position.Skip == skipBaseDown) && m.stepIsFull(r)
+	return !end.IsZero() && (!m.now.Before(end) || r.Position.Skip == skipBaseDown) && m.stepIsFull(r) && !m.awaitsCheck(r)
 }
 
 // waitIsSkipped reports whether a timed step is passed at once, as there is no room for a canary to watch.

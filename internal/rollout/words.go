@@ -24,6 +24,7 @@ func (m *machine) failureForStatus(r record) string {
 func (m *machine) failureClause(r record) string {
 	clauses := map[failureReason]string{
 		timedOut: "has timed out", crashed: "has had a container restart", unsteady: "has not stayed ready", commanded: "was aborted",
+		checkFailed: "has failed its check",
 	}
 	return cmp.Or(clauses[r.Failure.Reason], "has failed") + m.atStepName(r)
 }
@@ -33,6 +34,13 @@ func (m *machine) subject() string {
 		return fmt.Sprintf("Replica set %q", m.Current.Name)
 	}
 	return fmt.Sprintf("Revision %q", m.Current.Name)
+}
+
+func (m *machine) revisionKind() object.Kind {
+	if m.Kind == object.Deployment {
+		return object.ReplicaSet
+	}
+	return object.ControllerRevision
 }
 
 func bracketed(text string) string {

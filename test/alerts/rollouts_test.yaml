@@ -95,3 +95,19 @@ tests:
             exp_annotations:
               summary: The rollout of Deployment shop/web has been held for a day. Promote it, or abort it.
       - {eval_time: 25h20m, alertname: WorkloadRolloutHeld, exp_alerts: []}
+  - name: a check stays undecided, and another only for a moment
+    interval: 1m
+    input_series:
+      - series: 'workload_controller_manager_rollout_undecided_since_timestamp_seconds{job="workload-controller-manager", instance="a", kind="Deployment", namespace="shop", name="web"}'
+        values: 60x20 stale
+      - series: 'workload_controller_manager_rollout_undecided_since_timestamp_seconds{job="workload-controller-manager", instance="a", kind="Deployment", namespace="shop", name="cart"}'
+        values: 60x5 stale
+    alert_rule_test:
+      - {eval_time: 10m, alertname: WorkloadRolloutCheckUndecided, exp_alerts: []}
+      - eval_time: 18m
+        alertname: WorkloadRolloutCheckUndecided
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: Deployment, namespace: shop, name: web}
+            exp_annotations:
+              summary: The check of Deployment shop/web has given no verdict for 15 minutes, so its rollout is held. "kubectl workloads explain" has the cause.
+      - {eval_time: 30m, alertname: WorkloadRolloutCheckUndecided, exp_alerts: []}

@@ -296,6 +296,9 @@ func overTheWire(obj object.API) object.API {
 func patched(obj object.API, c *plan.Changes) object.API {
 	obj.SetLabels(rules.Merged(obj.GetLabels(), c.Labels))
 	obj.SetAnnotations(rules.Merged(obj.GetAnnotations(), c.Annotations))
+	for _, key := range c.RemoveLabels {
+		delete(obj.GetLabels(), key)
+	}
 	for _, key := range c.RemoveAnnotations {
 		delete(obj.GetAnnotations(), key)
 	}

@@ -42,6 +42,8 @@ type script struct {
 	steps []uint64
 	// rollouts plays the script in a rolloutWorld.
 	rollouts bool
+	// checks gives that world's workload a check.
+	checks bool
 }
 
 // stage is a world that a script can be played in.
@@ -55,6 +57,12 @@ func scriptFor(seed uint64) script { return scriptOf(seed, rounds, stepsPerRound
 func rolloutScriptFor(seed uint64) script {
 	s := scriptOf(seed, 1, actsPerRun)
 	s.steps, s.rollouts = s.steps[:actsPerRun], true // The run ends in calm anyway.
+	return s
+}
+
+func checkScriptFor(seed uint64) script {
+	s := rolloutScriptFor(seed)
+	s.checks = true
 	return s
 }
 
@@ -89,7 +97,7 @@ func (s script) run(tracing bool) *world {
 
 func (s script) build(tracing bool) (*world, stage) {
 	if s.rollouts {
-		r := newRolloutWorld(s.setup, tracing)
+		r := newRolloutWorld(s.setup, s.checks, tracing)
 		return r.world, r
 	}
 	w := newWorld(s.setup, tracing)
@@ -100,7 +108,7 @@ func (s script) build(tracing bool) (*world, stage) {
 func (s script) shrink(rule string) script {
 	for stretch := len(s.steps) / 2; stretch > 0; stretch /= 2 {
 		for at := 0; at+stretch <= len(s.steps); {
-			shorter := script{setup: s.setup, rollouts: s.rollouts, steps: slices.Concat(s.steps[:at], s.steps[at+stretch:])}
+			shorter := script{setup: s.setup, rollouts: s.rollouts, checks: s.checks, steps: slices.Concat(s.steps[:at], s.steps[at+stretch:])}
 			if shorter.run(false).brokenRule == rule {
 				s = shorter
 			} else {
@@ -114,6 +122,8 @@ func (s script) shrink(rule string) script {
 func TestSeeds(t *testing.T) { runSeeds(t, scriptFor) }
 
 func TestSeedsWithRollouts(t *testing.T) { runSeeds(t, rolloutScriptFor) }
+
+func TestSeedsWithChecks(t *testing.T) { runSeeds(t, checkScriptFor) }
 
 // These seeds each reach a corner of rollouts that the first 2,000 do not. They hold for as long as the draws stay as they are.
 func TestSeedsOfRareRollouts(t *testing.T) {
@@ -156,7 +166,7 @@ func runSeeds(t *testing.T, scriptFor func(seed uint64) script) {
 
 func TestSeedsReplayExactly(t *testing.T) {
 	for seed := range uint64(30) {
-		for _, s := range []script{scriptFor(seed), rolloutScriptFor(seed)} {
+		for _, s := range []script{scriptFor(seed), rolloutScriptFor(seed), checkScriptFor(seed)} {
 			first, second := s.run(true).trace, s.run(true).trace
 			if len(first) == 0 || !slices.Equal(first, second) {
 				t.Fatalf("two runs of seed %d differ (rollouts: %t)", seed, s.rollouts)

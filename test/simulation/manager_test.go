@@ -120,7 +120,7 @@ func (m *manager) newWorker() *worker {
 // Event traces the events about rollouts. Other events only repeat the writes.
 func (k *worker) Event(_ apiruntime.Object, _, reason, message string) {
 	k.abortAnnounced = k.abortAnnounced || reason == "RolloutAborted"
-	if strings.HasPrefix(reason, "Rollout") || strings.HasPrefix(reason, "Steps") || reason == "InvalidAnnotation" {
+	if strings.HasPrefix(reason, "Rollout") || strings.HasPrefix(reason, "Steps") || strings.HasPrefix(reason, "Check") || reason == "InvalidAnnotation" {
 		k.note("EVENT %s: %s", reason, message)
 	}
 }

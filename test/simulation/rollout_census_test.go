@@ -41,6 +41,9 @@ func (r *rolloutWorld) takeCensus() {
 	r.now = census{spec: r.specOf(obj), annotations: obj.GetAnnotations(), optedIn: optedIn(obj), pods: r.now.pods[:0]}
 	for _, stored := range r.server.Objects[object.Pod] {
 		pod := stored.(*corev1.Pod)
+		if isCheckPod(pod) {
+			continue
+		}
 		live := active(pod) && (r.cluster.dead == "" || apimodel.NodeOf(pod) != r.cluster.dead)
 		r.now.pods = append(r.now.pods, countedPod{pod, r.revisionOf(&pod.ObjectMeta), live, r.serves(pod)})
 	}

@@ -24,6 +24,9 @@ type gate struct {
 	promoted   []int
 	// waited is how long an updated pod has been available at this step, and waitedInAll the sum over all steps.
 	waited, waitedInAll time.Duration
+	// checked is true while each step with a pod needs its check. checksPassed has the steps at which one has exited with 0.
+	checked      bool
+	checksPassed []int
 	// waitsSkippable is set once the manager may skip the timed waits.
 	waitsSkippable bool
 	// wanted is the most replicas that the attempt has had, and kept the most updated pods that it may hold on to.
@@ -35,6 +38,7 @@ type gate struct {
 func (r *rolloutWorld) newGate(v revision, obj object.API) gate {
 	value := obj.GetAnnotations()[optin.Steps]
 	g := gate{closed: value != "" && value != unreadableSteps, steps: parseSteps(value), wanted: r.now.wanted, kept: r.now.count(v, anyPod)}
+	g.checked = obj.GetAnnotations()[optin.Check] != ""
 	if r.cluster.dead != "" {
 		g.spare = 1
 	}
@@ -91,6 +95,7 @@ func (r *rolloutWorld) advanceGate() {
 	if !g.closed {
 		return
 	}
+	g.checked = g.checked && r.now.annotations[optin.Check] != ""
 	g.wanted, g.waitsSkippable = max(g.wanted, r.now.wanted), g.waitsSkippable || r.waitsMayBeSkipped()
 	for g.closed && g.mayPass() {
 		g.at, g.waited = g.at+1, 0
@@ -104,7 +109,8 @@ func (g *gate) mayPass() bool {
 	}
 	// The server keeps times in whole seconds.
 	step := g.steps[g.at]
-	return !g.unreadable && !step.manual && (g.waitsSkippable || g.waited >= step.wait-time.Second)
+	awaitsCheck := g.checked && sizeAt(g.steps, g.at, g.wanted) > 0 && !slices.Contains(g.checksPassed, g.at+1)
+	return !g.unreadable && !step.manual && (g.waitsSkippable || (g.waited >= step.wait-time.Second && !awaitsCheck))
 }
 
 // waitsMayBeSkipped is true in three cases: under Recreate, if there has been no room for a canary, and while the base is down.
@@ -129,7 +135,7 @@ func (r *rolloutWorld) followSteps(value string) {
 	if g.closed = g.closed && value != "" && sizesAreKnown && !g.steps[g.at].all; !g.closed {
 		return
 	}
-	g.kept = g.allowance()
+	g.kept, g.checked = g.allowance(), false // The steps that were checked have other numbers now.
 	if g.unreadable = value == unreadableSteps; g.unreadable {
 		return
 	}

@@ -23,6 +23,8 @@ const (
 	flaps flaw = "flaps"
 	// migrates is good, but no older image comes up on a StatefulSet's disk that it has used.
 	migrates flaw = "migrates"
+	// failsCheck is ready for good, and only a check can tell that it is bad.
+	failsCheck flaw = "fails-check"
 
 	flapTime = 5 * time.Second
 	// restartedAt is the template annotation that kubectl rollout restart sets.

@@ -33,7 +33,11 @@ func (r *rolloutWorld) apply(v revision) {
 
 // releaseNew at times brings the first steps along with the template, as one commit to Git would.
 func (r *rolloutWorld) releaseNew() {
-	v := revision{image: r.newImage(pick(r.world, good, good, good, good, migrates, neverStarts, crashesEarly, crashesLate, flaps))}
+	flaws := []flaw{good, good, good, good, migrates, neverStarts, crashesEarly, crashesLate, flaps}
+	if r.checking != nil {
+		flaws = append(flaws, failsCheck, failsCheck, failsCheck)
+	}
+	v := revision{image: r.newImage(pick(r.world, flaws...))}
 	r.userEdits("releases", func(obj object.API) {
 		if r.setTemplate(obj, v); obj.GetAnnotations()[optin.Steps] == "" && r.chance(0.25) {
 			setAnnotation(obj, optin.Steps, r.someSteps())

@@ -27,7 +27,7 @@ type strategy struct {
 }
 
 func optedIn(obj object.API) bool {
-	return obj.GetAnnotations()[optin.Steps] != "" || obj.GetAnnotations()[optin.AbortOnFailure] == "true"
+	return obj.GetAnnotations()[optin.Steps] != "" || obj.GetAnnotations()[optin.Check] != "" || obj.GetAnnotations()[optin.AbortOnFailure] == "true"
 }
 
 func (r *rolloutWorld) get() object.API { return r.find(r.kind, r.name) }
@@ -84,6 +84,10 @@ func (r *rolloutWorld) drawSettings(obj object.API) {
 	setAnnotation(obj, optin.AbortOnFailure, pick(r.world, "true", "true", "true", ""))
 	setAnnotation(obj, optin.Tolerance, pick(r.world, "", "", "", "", "", "1", "50%"))
 	r.setDeadline(obj)
+	if r.checking != nil {
+		setAnnotation(obj, optin.Check, checkName)
+		setAnnotation(obj, optin.LabelCanary, pick(r.world, "true", ""))
+	}
 }
 
 // setDeadline has nothing to do for a Deployment, whose deadline is in its spec.
@@ -172,7 +176,7 @@ func (r *rolloutWorld) describeWorkload() string {
 	obj := r.get()
 	s := r.specOf(obj)
 	text := fmt.Sprintf("%d of %s, %+v, paused: %t", s.wanted, r.revisionOf(&s.template.ObjectMeta), s.strategy, s.paused)
-	for _, key := range []string{optin.Steps, optin.AbortOnFailure, optin.Tolerance, optin.Promote, optin.Abort, optin.Retry} {
+	for _, key := range []string{optin.Steps, optin.Check, optin.LabelCanary, optin.AbortOnFailure, optin.Tolerance, optin.Promote, optin.Abort, optin.Retry} {
 		if value := obj.GetAnnotations()[key]; value != "" {
 			text += " " + strings.TrimPrefix(key, object.AnnotationPrefix) + ":" + value
 		}

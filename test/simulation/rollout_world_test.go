@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -39,7 +41,9 @@ type rolloutWorld struct {
 
 	images  []*image
 	cluster cluster
-	history history
+	// checking is nil unless a Job judges the steps.
+	checking *checking
+	history  history
 	// now is the latest census.
 	now census
 	// shown is what explain said last. Running explain is costly, so it runs again only when the manager's writes
@@ -48,7 +52,7 @@ type rolloutWorld struct {
 	shownAt, shownPods, edits int
 }
 
-func newRolloutWorld(seed uint64, tracing bool) *rolloutWorld {
+func newRolloutWorld(seed uint64, withChecks, tracing bool) *rolloutWorld {
 	w := newEmptyWorld(seed, tracing)
 	w.addNode()
 	w.calm = true
@@ -56,6 +60,11 @@ func newRolloutWorld(seed uint64, tracing bool) *rolloutWorld {
 	w.subject, w.terse = "("+string(r.kind)+")", !*inDetail
 	r.drawCluster()
 	r.drawActs()
+	if withChecks {
+		r.checking = &checking{decided: map[string]bool{}}
+		r.acts = append(r.acts, r.checkActs()...)
+		r.toggleCronJob()
+	}
 	first := revision{image: r.newImage(good)}
 	r.install(first)
 	r.history = newHistory(first)
@@ -99,6 +108,9 @@ func (r *rolloutWorld) step() {
 		pick(r.world, r.acts...)()
 	}
 	r.history.evidence = evidence{}
+	if r.checking != nil {
+		r.checking.awaitedSince = time.Time{}
+	}
 	r.runFor(time.Duration(pick(r.world, 0, 1, 3, 6, 12, 12, 25, 25, 60, 60, 130)) * time.Second)
 }
 
@@ -138,6 +150,9 @@ func (r *rolloutWorld) instant() {
 			r.fail("Liveness: no rest after %d turns", turn)
 		}
 		r.runKubelets()
+		if r.checking != nil {
+			r.runChecks()
+		}
 		version = r.server.Version
 		r.takeCensus()
 		if !r.calm {
@@ -204,14 +219,17 @@ func (r *rolloutWorld) endStorm() {
 
 // checkInstant runs the checks that are due once the manager has reacted to all that happened in this instant.
 func (r *rolloutWorld) checkInstant() {
-	if !r.lagging && (r.shownAt != r.writes+r.edits || r.shownPods != len(r.now.pods)) {
-		r.shown, r.shownAt, r.shownPods = r.explain(), r.writes+r.edits, len(r.now.pods)
+	if !r.lagging && (r.shownAt != r.writes+r.edits || r.shownPods != len(r.server.Objects[object.Pod])) {
+		r.shown, r.shownAt, r.shownPods = r.explain(), r.writes+r.edits, len(r.server.Objects[object.Pod])
 	}
 	r.checkAbortLasts()
 	r.followRollout()
 	r.checkDirection()
 	r.checkDetection()
 	r.checkSizeAtHold()
+	if r.checking != nil {
+		r.checkChecks()
+	}
 	r.history.grown = nil
 }
 
@@ -243,6 +261,9 @@ func (c rolloutChecks) checkWrite(l landed) {
 	}
 	c.checkNoSpecWritten(l)
 	c.noteGrowth(l)
+	if job, isJob := l.after.(*batchv1.Job); isJob && l.before == nil {
+		c.checkNewJob(job)
+	}
 	if created := l.createdPod(c.name); created != nil {
 		c.takeCensus()
 		c.checkGate(created)

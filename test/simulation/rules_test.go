@@ -157,6 +157,10 @@ func (w *world) checkOwnership(l landed) {
 	owner := object.OwnerOf(l.before).UID
 	isOwn := owner == l.from.UID || l.before.GetUID() == l.from.UID
 	patchesOrphan := owner == "" && l.Verb == plan.Patch
+	// A Deployment labels the canary pods of its ReplicaSets.
+	if set := w.server.Get(object.ReplicaSet, l.from.Namespace, object.OwnerOf(l.before).Name); set != nil && l.Verb == plan.Patch {
+		isOwn = isOwn || object.OwnerOf(set).UID == l.from.UID
+	}
 	if owner == bystander || (!isOwn && !patchesOrphan) {
 		w.fail("the pass over %s touched pod %s, which is not its own", l.from.Name, l.Name)
 	}

@@ -13,6 +13,7 @@ import (
 // Changes is a patch. Zero fields are left alone.
 type Changes struct {
 	Labels, Annotations map[string]string
+	RemoveLabels        []string
 	RemoveAnnotations   []string
 	AddFinalizers       []string
 	RemoveFinalizers    []string
@@ -45,6 +46,9 @@ func (c *Changes) Summary() (words []string) {
 	for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
 		words = append(words, key+"="+c.Labels[key])
 	}
+	for _, key := range c.RemoveLabels {
+		words = append(words, key+"-")
+	}
 	if c.Fields != nil {
 		words = append(words, c.Fields.Summary()...)
 	}
@@ -56,17 +60,11 @@ func (c *Changes) Summary() (words []string) {
 func (w Write) PatchBody() ([]byte, error) {
 	c := w.Changes
 	metadata := metadataPatch{
-		UID: w.UID, Labels: c.Labels, Annotations: map[string]*string{},
+		UID: w.UID, Labels: mergePatchOf(c.Labels, c.RemoveLabels), Annotations: mergePatchOf(c.Annotations, c.RemoveAnnotations),
 		Finalizers: c.AddFinalizers, RemoveFinalizers: c.RemoveFinalizers,
 	}
 	if w.IfUnchanged {
 		metadata.ResourceVersion = w.Version
-	}
-	for key, value := range c.Annotations {
-		metadata.Annotations[key] = &value
-	}
-	for _, key := range c.RemoveAnnotations {
-		metadata.Annotations[key] = nil
 	}
 	if c.AddOwner != nil {
 		metadata.Owners = append(metadata.Owners, ownerPatch{OwnerReference: c.AddOwner, UID: c.AddOwner.UID})
@@ -84,10 +82,22 @@ func (w Write) PatchBody() ([]byte, error) {
 	return body, cmp.Or(metadataErr, fieldsErr, err)
 }
 
+// mergePatchOf returns the patch of a map, in which null removes a key.
+func mergePatchOf(set map[string]string, remove []string) map[string]*string {
+	patch := map[string]*string{}
+	for key, value := range set {
+		patch[key] = &value
+	}
+	for _, key := range remove {
+		patch[key] = nil
+	}
+	return patch
+}
+
 type metadataPatch struct {
 	UID              types.UID          `json:"uid"`
 	ResourceVersion  string             `json:"resourceVersion,omitempty"`
-	Labels           map[string]string  `json:"labels,omitempty"`
+	Labels           map[string]*string `json:"labels,omitempty"`
 	Annotations      map[string]*string `json:"annotations,omitempty"`
 	Finalizers       []string           `json:"finalizers,omitempty"`
 	RemoveFinalizers []string           `json:"$deleteFromPrimitiveList/finalizers,omitempty"`

@@ -46,6 +46,8 @@ type Write struct {
 
 	// Body is for Create, Update and UpdateStatus. Writes may share one, as nothing changes it.
 	Body object.API
+	// MadeFrom is the object whose template a Create has, if that is neither the owner nor one of its revisions.
+	MadeFrom object.API
 	// Changes is for Patch.
 	Changes *Changes
 	// Propagation is for Delete. Empty means the kind's default.

@@ -89,6 +89,9 @@ func (e *Explanation) AtHold() bool {
 	case r != nil && r.Pending != "":
 		// A command is about to end this hold. A pipeline that has just promoted must not mistake it for the hold of the next step.
 		return false
+	case r != nil && r.AwaitsCheck:
+		// A pipeline would promote at a hold, and so skip the check.
+		return false
 	case r != nil && e.Health == workload.Degraded:
 		// A degraded workload can still be at a hold: its old pods may well crash, if the release is what fixes them.
 		return r.Phase == progress.Held && r.Until.IsZero()

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
+
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/podstate"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/preview"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
@@ -21,6 +23,8 @@ func suggestCommands(owner snapshot.Owner, shell words.Shell) findings {
 	name := words.KubectlName(owner.Object)
 	retry := shell.Ours("start this rollout again", "retry", name)
 	switch {
+	case r.Phase == progress.Held && r.Promotable && r.AwaitsCheck:
+		return findings{try: []words.Suggestion{shell.Ours("go on to the next step without the check's verdict", "promote", name)}}
 	case r.Phase == progress.Held && r.Promotable:
 		return findings{try: []words.Suggestion{shell.Ours("go on to the next step now", "promote", name)}}
 	case r.Phase == progress.Failed && r.LastGood != "":
@@ -30,6 +34,17 @@ func suggestCommands(owner snapshot.Owner, shell words.Shell) findings {
 	default:
 		return findings{}
 	}
+}
+
+// suggestCheckLog suggests the log of a check whose Job exists.
+func suggestCheckLog(owner snapshot.Owner, shell words.Shell) findings {
+	r := progress.In(owner.Plan)
+	if r == nil || r.Check == nil || !r.Check.JobExists {
+		return findings{}
+	}
+	// A Job that has tried several times has several pods, of which "logs job/NAME" would pick one.
+	selector := words.Quote(batchv1.JobNameLabel + "=" + r.Check.Job)
+	return findings{try: []words.Suggestion{shell.Kubectl("see what the check printed", "logs", "-l", selector, "--all-containers", "--prefix", "--tail=100")}}
 }
 
 // suggestUndo suggests an undo of a rollout whose new pods are broken, or that has timed out.

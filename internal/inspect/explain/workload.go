@@ -61,7 +61,7 @@ func ofOwner(w snapshot.Workload, owner snapshot.Owner, shell words.Shell) findi
 	}
 	// Ended pods are a cause only for a Job that is not complete and has no ready pod.
 	endsMatter := owner.Kind == object.Job && owner.Standing != workload.Healthy && !slices.ContainsFunc(owner.Pods, podstate.Pod.IsReady)
-	f := together(fromPlan(owner), deletion(owner.Object), suggestCommands(owner, shell), ofKind, pauseOrSuspension(owner.Facts, shell), ofPods(owner.Pods, endsMatter, shell))
+	f := together(fromPlan(owner), deletion(owner.Object), suggestCheckLog(owner, shell), suggestCommands(owner, shell), ofKind, pauseOrSuspension(owner.Facts, shell), ofPods(owner.Pods, endsMatter, shell))
 	if last, hasRun := lastFinishedRun(w.Family); hasRun && owner.Finished && owner.Object != last.Object {
 		return asEarlierRun(f)
 	}

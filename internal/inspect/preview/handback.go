@@ -13,6 +13,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/workload"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 )
 
@@ -34,6 +35,10 @@ type Affected struct {
 	Rollout *Rollout `json:"rollout,omitempty"`
 	// Condition is the type of our condition in the status. Stock would never remove it, and tools would go on heeding it.
 	Condition string `json:"condition,omitempty"`
+	// Check is the CronJob whose Jobs would have judged the rest of the rollout.
+	Check string `json:"check,omitempty"`
+	// CanaryPods counts the pods with the canary label, which stock would never remove.
+	CanaryPods int `json:"canaryPods,omitempty"`
 	// WaitingFor is what we wait for, and stock would not.
 	WaitingFor []Wait `json:"waitingFor,omitempty"`
 	// Changes are stock's first writes, and Outcome where they lead.
@@ -70,7 +75,9 @@ func compare(ours, stocks snapshot.Family, shell words.Shell) Affected {
 	if report != nil {
 		if a.Condition = report.Condition; report.Limited {
 			a.Rollout = RolloutOf(report)
+			a.Check, _ = rollout.CheckOf(obj.GetAnnotations())
 		}
+		a.CanaryPods = report.CanaryPods
 	}
 	ourChanges, ourWaits := podChanges(ours)
 	stockChanges, stockWaits := podChanges(stocks)

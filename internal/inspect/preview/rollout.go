@@ -23,6 +23,9 @@ type Rollout struct {
 	Until time.Time `json:"until,omitzero"`
 	// Cause is what the cluster said of the pods when the rollout failed, or what blocks it.
 	Cause string `json:"cause,omitempty"`
+	// Check is the check of this step, or the one that has failed the rollout. AwaitsCheck is true while the step is held for it.
+	Check       *progress.Check `json:"check,omitempty"`
+	AwaitsCheck bool            `json:"awaitsCheck,omitempty"`
 	// Pending is a command that is yet to be obeyed.
 	Pending string `json:"pending,omitempty"`
 }
@@ -34,7 +37,7 @@ func RolloutOf(r *progress.Report) *Rollout {
 	}
 	return &Rollout{
 		Phase: r.Phase, Summary: r.Summary, Revision: r.Revision, Attempt: r.Attempt, Step: r.Step, Steps: r.Steps,
-		Until: r.Until.UTC(), Cause: r.Cause, Pending: r.Pending,
+		Until: r.Until.UTC(), Cause: r.Cause, Pending: r.Pending, Check: r.Check, AwaitsCheck: r.AwaitsCheck,
 	}
 }
 

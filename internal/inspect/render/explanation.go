@@ -48,6 +48,7 @@ func (e Explanation) Text(now time.Time, colour bool) string {
 		p.field("Run by", runnerText(*e.RunBy))
 	}
 	p.field("Rollout", rolloutText(e.Rollout, now))
+	p.field("Check", checkText(e.Rollout, now))
 	p.field("Status is behind", e.StatusBehind)
 	p.section("Calculation", bold, e.Calculation, len(e.Calculation))
 	p.section("Next", bold, nextSteps(e.Explanation), mostItems)
@@ -97,6 +98,25 @@ func rolloutText(r *preview.Rollout, now time.Time) string {
 		text += "; " + r.Pending + " is yet to be obeyed"
 	}
 	return text
+}
+
+// checkText leaves out the cause, which the line about the rollout has.
+func checkText(r *preview.Rollout, now time.Time) string {
+	if r == nil || r.Check == nil {
+		return ""
+	}
+	job := "its Job"
+	if r.Check.Job != "" {
+		job = "Job " + r.Check.Job
+	}
+	switch c := r.Check; {
+	case c.Verdict != "":
+		return job + " has " + strings.ToLower(c.Verdict)
+	case !c.UndecidedSince.IsZero():
+		return job + " has been undecided for " + duration.HumanDuration(max(0, now.Sub(c.UndecidedSince)))
+	default:
+		return job + " has no verdict yet"
+	}
 }
 
 func styleOf(h workload.Health) string {

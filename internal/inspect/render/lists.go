@@ -106,6 +106,9 @@ func (h Handback) Text(now time.Time, colour bool) string {
 		p.end(": " + a.Summary)
 		p.field("  Stock ignores", strings.Join(a.Annotations, ", "))
 		p.field("  Rollout", rolloutText(a.Rollout, now))
+		if a.Check != "" {
+			p.field("  Stock would not run or heed", "the check "+a.Check)
+		}
 		for _, wait := range a.WaitingFor {
 			p.field("  We wait for", waitText(wait, a.Kind+"/"+a.Name, now))
 		}
@@ -117,6 +120,9 @@ func (h Handback) Text(now time.Time, colour bool) string {
 		p.field("  Then", a.Outcome)
 		if a.Condition != "" {
 			p.field("  Stock would never remove", "the condition "+a.Condition+", which Flux and Helm 4 heed")
+		}
+		if a.CanaryPods > 0 {
+			p.field("  Stock would leave", "the canary label on "+words.Counted(a.CanaryPods, "pod"))
 		}
 		p.suggestions("  ", a.Try)
 	}

@@ -27,8 +27,8 @@ type controller struct {
 	loops  []*reconcile.Loop
 }
 
-func (c controller) needsNodes() bool {
-	return slices.ContainsFunc(c.caches.Needed(), func(sink *informer.Sink) bool { return sink.Kind() == object.Node })
+func (c controller) needs(kind object.Kind) bool {
+	return slices.ContainsFunc(c.caches.Needed(), func(sink *informer.Sink) bool { return sink.Kind() == kind })
 }
 
 func (c controller) hasOwners() bool {

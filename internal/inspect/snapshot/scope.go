@@ -74,7 +74,7 @@ func (s *Snapshot) Select(ctx context.Context, only object.Kind, selector labels
 	return selected, scope, err
 }
 
-// topWorkloads returns the loaded workloads, without those that belong to another, such as a Deployment's ReplicaSets.
+// topWorkloads returns the loaded workloads, without those that belong to another, such as a Deployment's ReplicaSets or the Job of a check.
 func (s *Snapshot) topWorkloads() (top []object.API) {
 	owners := map[types.UID]bool{}
 	for _, obj := range slices.Concat(s.objects[object.Deployment], s.objects[object.CronJob]) {
@@ -83,7 +83,9 @@ func (s *Snapshot) topWorkloads() (top []object.API) {
 	for _, kind := range workload.Kinds() {
 		canBeChild := kind == object.ReplicaSet || kind == object.Job
 		for _, obj := range s.objects[kind] {
-			if !canBeChild || !owners[object.OwnerOf(obj).UID] {
+			owner := object.OwnerOf(obj)
+			isCheck := kind == object.Job && (owner.Is(object.ReplicaSet) || owner.Is(object.ControllerRevision))
+			if isChild := canBeChild && owners[owner.UID]; !isChild && !isCheck {
 				top = append(top, obj)
 			}
 		}
@@ -108,7 +110,8 @@ func LoadAll(ctx context.Context, source Source, controllers []catalog.Definitio
 			continue
 		}
 		err := s.load(ctx, nil, kind)
-		needless := kind == object.Node && !slices.ContainsFunc(s.controllers, func(c controller) bool { return c.needsNodes() && c.hasOwners() })
+		isOptional := kind == object.Node || kind == object.Job || kind == object.CronJob
+		needless := isOptional && !slices.ContainsFunc(s.controllers, func(c controller) bool { return c.needs(kind) && (kind != object.Node || c.hasOwners()) })
 		if tolerated := needless && apierrors.IsForbidden(err); err != nil && !tolerated {
 			return nil, nil, scope, err
 		}

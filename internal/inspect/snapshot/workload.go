@@ -121,6 +121,9 @@ func (s *Snapshot) loadForPlanners(ctx context.Context, obj object.API, gaps *Ga
 	if rollout.MayConcern(obj.GetAnnotations()) {
 		reads = append(reads, object.Node) // A rollout is not blamed for the pods on a dead node.
 	}
+	if _, hasCheck := rollout.CheckOf(obj.GetAnnotations()); hasCheck {
+		reads = append(reads, object.CronJob, object.Job)
+	}
 	if err := s.loadIfAllowed(ctx, gaps, reads...); err != nil {
 		return Runner{}, err
 	}

@@ -2,6 +2,7 @@ package slim
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -188,13 +189,21 @@ func (p *Pod) endOf(pod *corev1.Pod) *End {
 	end.Reason, end.Message = pod.Status.Reason, pod.Status.Message
 	for _, status := range statuses {
 		if ended := status.State.Terminated; ended != nil {
-			end.Exits = append(end.Exits, Exit{Container: status.Name, Code: ended.ExitCode})
+			end.Exits = append(end.Exits, exitOf(status.Name, ended))
 		}
 	}
 	for _, condition := range pod.Status.Conditions {
 		end.Conditions = append(end.Conditions, Condition{Type: intern(condition.Type), Status: intern(condition.Status)})
 	}
 	return end
+}
+
+func exitOf(container string, ended *corev1.ContainerStateTerminated) Exit {
+	exit := Exit{Container: container, Code: ended.ExitCode}
+	if exit.Code != 0 {
+		exit.Reason, exit.Message = intern(ended.Reason), fmt.Sprintf("%.200s", ended.Message)
+	}
+	return exit
 }
 
 func (p *Pod) startOf(pod *corev1.Pod) Time {

@@ -88,6 +88,8 @@ type End struct {
 type Exit struct {
 	Container string
 	Code      int32
+	// Reason and Message are set unless Code is 0. Message is the start of the termination message.
+	Reason, Message string
 }
 
 // Condition is a pod condition, as a podFailurePolicy matches it.

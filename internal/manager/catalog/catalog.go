@@ -20,10 +20,13 @@ import (
 
 // Workloads returns the controllers that replace stock's.
 func Workloads() []Definition {
+	// Rollouts make the Jobs of their checks, and label their canaries.
+	forChecks := map[object.Kind]string{object.Job: "cronjob-controller", object.CronJob: "cronjob-controller"}
 	return []Definition{
 		{
 			Name: "deployment-controller", Alias: "deployment", Owns: object.Deployment, New: deployment.New, InOptInNamespaces: true,
 			ServiceAccount: "deployment-controller", EventSource: "deployment-controller",
+			Borrows:     map[object.Kind]string{object.Job: "cronjob-controller", object.CronJob: "cronjob-controller", object.Pod: "replicaset-controller"},
 			WorkersFlag: "concurrent-deployment-syncs", DefaultWorkers: 5,
 		},
 		{
@@ -38,12 +41,12 @@ func Workloads() []Definition {
 		},
 		{
 			Name: "daemonset-controller", Alias: "daemonset", Owns: object.DaemonSet, New: daemonset.New, InOptInNamespaces: true,
-			ServiceAccount: "daemon-set-controller", EventSource: "daemonset-controller",
+			ServiceAccount: "daemon-set-controller", EventSource: "daemonset-controller", Borrows: forChecks,
 			WorkersFlag: "concurrent-daemonset-syncs", DefaultWorkers: 2,
 		},
 		{
 			Name: "statefulset-controller", Alias: "statefulset", Owns: object.StatefulSet, New: statefulset.New, InOptInNamespaces: true,
-			ServiceAccount: "statefulset-controller", EventSource: "statefulset-controller",
+			ServiceAccount: "statefulset-controller", EventSource: "statefulset-controller", Borrows: forChecks,
 			WorkersFlag: "concurrent-statefulset-syncs", DefaultWorkers: 5,
 		},
 		{

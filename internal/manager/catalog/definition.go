@@ -50,6 +50,8 @@ type Definition struct {
 	New func(reconcile.Env) []*reconcile.Loop
 	// Answerer is set if the controller's plans ask questions. It is given the controller's identity.
 	Answerer func(*rest.Config) (ask.Answerer, error)
+	// Borrows names, for each kind that its own role does not let it write, the ServiceAccount of a built-in role that does.
+	Borrows map[object.Kind]string
 	// ReadsAsManager is a kind that the controller writes, but that its role may not read.
 	ReadsAsManager object.Kind
 	// NewRunner builds a controller that has no planner. It may ask for stores of the shared caches.

@@ -66,6 +66,9 @@ func (s *Screen) Apply(ctx context.Context, owner reconcile.Owner, p plan.Plan) 
 	case err != nil:
 		return p, err
 	case !r.outdated && len(r.unknown) == 0:
+		if p, err = s.checkOtherTemplates(ctx, p); err != nil {
+			return p, err
+		}
 		return s.checkRevisions(ctx, owner, p)
 	case rollsOut:
 		// Without the field, a rollout would delete pods that it cannot replace, and would report a change to only that field as rolled out.
@@ -88,6 +91,29 @@ func isMadeFromTemplate(write plan.Write) bool {
 func warning(subject string, unknown []string) plan.Event {
 	return plan.Warning(Reason, "%s has %s, which %s is too old to know. Nothing is made from it until that is upgraded",
 		subject, strings.Join(unknown, ", "), object.OurManager)
+}
+
+// checkOtherTemplates removes the creates that are made from another object's template, as the Job of a check is, if that has an unknown field.
+func (s *Screen) checkOtherTemplates(ctx context.Context, p plan.Plan) (plan.Plan, error) {
+	var kept []plan.Write
+	for _, write := range p.Writes {
+		var r reading
+		if from := write.MadeFrom; from != nil {
+			var err error
+			source := reconcile.Owner{Kind: object.KindOf(from), Key: object.KeyOf(from), Generation: from.GetGeneration()}
+			if r, err = s.readingOf(ctx, readingKey{owner: source}); err != nil {
+				return p, err
+			}
+			if !r.outdated && len(r.unknown) > 0 {
+				p.Notice(warning(fmt.Sprint(source.Kind, " ", from.GetName()), r.unknown))
+			}
+		}
+		if !r.outdated && len(r.unknown) == 0 {
+			kept = append(kept, write)
+		}
+	}
+	p.Writes = kept
+	return p, nil
 }
 
 // checkRevisions checks the earlier templates that pods are to be made from, as behind a partition or after an abort. If one has

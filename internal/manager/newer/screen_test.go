@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -85,6 +86,23 @@ func TestOnlyAPlanThatCouldLoseAFieldNeedsTheRead(t *testing.T) {
 	p.Writes = slices.DeleteFunc(p.Writes, isMadeFromTemplate)
 	if _, err := screen.Apply(t.Context(), owner, p); err != nil {
 		t.Errorf("without one, the error is %v", err)
+	}
+}
+
+func TestNoCheckIsMadeFromACronJobWithAnUnknownField(t *testing.T) {
+	for field, want := range map[string]string{"hostname": "[create]", "new": "[] warning"} {
+		screen := NewScreen(func(_ context.Context, kind object.Kind, _, _ string) (json.RawMessage, error) {
+			if kind == object.CronJob {
+				return fmt.Appendf(nil, `{"spec":{"jobTemplate":{"spec":{"template":{"spec":{%q:"x"}}}}}}`, field), nil
+			}
+			return json.RawMessage(`{"spec":{}}`), nil
+		})
+		create := plan.CreateObject(&batchv1.Job{})
+		create.MadeFrom = &batchv1.CronJob{}
+		left, err := screen.Apply(t.Context(), reconcile.Owner{Kind: object.Deployment}, plan.Plan{Writes: []plan.Write{create}})
+		if got := describe(left); err != nil || got != want {
+			t.Errorf("with the field %s: got %s, %v; want %s", field, got, err, want)
+		}
 	}
 }
 

@@ -45,12 +45,31 @@ type Report struct {
 	Condition string
 	// Failure completes a sentence about the revision, if it has failed or was aborted.
 	Failure string
+	// Check is the check of this step once it has begun, or the one that has failed the rollout. It may be nil.
+	Check *Check
+	// AwaitsCheck is true while the step is held for its check.
+	AwaitsCheck bool
+	// CanaryPods counts the updated pods that have the canary label.
+	CanaryPods int
+
 	// Promotable is true if a promotion would let the rollout go on.
 	Promotable bool
 	// Pending is the command that was given and is yet to be obeyed. Promoted is the value of the last promotion that was obeyed.
 	Pending, Promoted string
 	// LeftOver has the values of commands that are not obeyed, as they were there before they could apply.
 	LeftOver []string
+}
+
+// Check is where the check of a step stands.
+type Check struct {
+	// Job is "" while the check cannot run. JobExists is false before it is created and after it is deleted, or if Jobs cannot be seen.
+	Job       string `json:"job,omitempty"`
+	JobExists bool   `json:"jobExists"`
+	// Verdict is Passed, Failed or "".
+	Verdict string `json:"verdict,omitempty"`
+	// Cause is why it has failed, or why it has been undecided since UndecidedSince.
+	Cause          string    `json:"cause,omitempty"`
+	UndecidedSince time.Time `json:"undecidedSince,omitzero"`
 }
 
 func (r *Report) String() string { return r.Summary }

@@ -21,7 +21,7 @@ const mostMistakes = 10
 
 // keysFor returns the keys that a user may set on a kind.
 func keysFor(kind object.Kind) []string {
-	rolloutKeys := []string{Steps, Tolerance, AbortOnFailure, Promote, Abort, Retry}
+	rolloutKeys := []string{Steps, Check, LabelCanary, Tolerance, AbortOnFailure, Promote, Abort, Retry}
 	switch kind {
 	case object.Deployment:
 		return append(rolloutKeys, BalanceScaleDown)

@@ -23,6 +23,9 @@ const (
 const (
 	Steps     = object.AnnotationPrefix + "steps"
 	Tolerance = object.AnnotationPrefix + "tolerance"
+	// Check names a CronJob, whose Job judges each step. LabelCanary labels the updated pods.
+	Check       = object.AnnotationPrefix + "check"
+	LabelCanary = object.AnnotationPrefix + "label-canary"
 	// ProgressDeadline is not for a Deployment, which has one in its spec.
 	ProgressDeadline = object.AnnotationPrefix + "progress-deadline"
 

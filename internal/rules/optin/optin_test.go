@@ -33,7 +33,7 @@ func TestMistakes(t *testing.T) {
 		{"what an undo copies", &appsv1.Deployment{ObjectMeta: with(Progress, object.AnnotationPrefix+"served-before")}, ""},
 		{"what a Deployment copies", &appsv1.ReplicaSet{ObjectMeta: with(AbortOnFailure, typo, "deployment.kubernetes.io/revision")}, ""},
 		{"a fate in its place", &batchv1.Job{Spec: batchv1.JobSpec{Template: inTemplate(Fate)}}, ""},
-		{"a typo", &appsv1.DaemonSet{ObjectMeta: with(typo)}, typo + " has no effect on a DaemonSet: the key is unknown, and the known ones are steps, tolerance, abort-on-failure"},
+		{"a typo", &appsv1.DaemonSet{ObjectMeta: with(typo)}, typo + " has no effect on a DaemonSet: the key is unknown, and the known ones are steps, check, label-canary, tolerance, abort-on-failure"},
 		{"capitals", &appsv1.StatefulSet{ObjectMeta: with("Workload-Controller-Manager/Steps")}, "write its key in lower case"},
 		{"another kind's key", &appsv1.Deployment{ObjectMeta: with(ReplaceStuckPods)}, "it belongs in the metadata of a StatefulSet"},
 		{"a ReplicaSet without a Deployment", &appsv1.ReplicaSet{ObjectMeta: with(AbortOnFailure)}, "of a Deployment or StatefulSet or DaemonSet"},

@@ -36,6 +36,7 @@ func (h *History) Current(pods, surplus []rollout.Pod) rollout.Revision {
 		current.Number = h.nextNumber(h.Latest.Name)
 	}
 	current.Exists, current.Untried = true, madeUnderRollout(h.Latest)
+	current.UID, current.Hash = h.Latest.UID, h.owner.podLabel(h.Latest)
 	for _, revision := range h.revisions {
 		if revision != h.Latest && h.isTwinOfLatest(revision) {
 			current.Twins = append(current.Twins, revision.Name)
@@ -70,7 +71,7 @@ func (h *History) Old(outdated []rollout.Pod) (old []rollout.Revision) {
 		}
 		label := h.owner.podLabel(revision)
 		old = h.withTwinsMerged(old, rollout.Revision{
-			Name: revision.Name, Number: revision.Revision, Exists: true, Untried: madeUnderRollout(revision), Pods: byLabel[label],
+			Name: revision.Name, UID: revision.UID, Hash: label, Number: revision.Revision, Exists: true, Untried: madeUnderRollout(revision), Pods: byLabel[label],
 			Template: sync.OnceValue(func() *corev1.PodTemplateSpec {
 				template, _ := h.Template(revision)
 				return template

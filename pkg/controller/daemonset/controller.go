@@ -15,6 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutchecks"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutnodes"
 )
@@ -26,6 +27,7 @@ type controller struct {
 	pods      *informer.Store[*slim.Pod]
 	nodes     *informer.Store[*slim.Node]
 	readiness rolloutnodes.Nodes
+	checks    rolloutchecks.Checks
 	loop      *reconcile.Loop
 }
 
@@ -33,7 +35,7 @@ type controller struct {
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{sets: env.Caches.DaemonSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), nodes: env.Caches.Nodes()}
 	c.selectors = informer.IndexBySelector(c.sets, func(set *appsv1.DaemonSet) *metav1.LabelSelector { return set.Spec.Selector })
-	c.readiness = rolloutnodes.New(env)
+	c.readiness, c.checks = rolloutnodes.New(env), rolloutchecks.New(env)
 	meters := rolloutmetrics.New(env, object.DaemonSet)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.DaemonSet, memory]{
 		Queue: "daemonset", Owners: c.sets, Check: optin.Mistakes[*appsv1.DaemonSet],
@@ -53,6 +55,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	reconcile.WakeOnAdmission(c.loop)
 	wakeOnNodes(c.loop, env.Caches)
 	rolloutnodes.WakeOnChange(c.readiness, c.loop, c.sets)
+	rolloutchecks.WakeOnChange(c.checks, c.loop, c.sets, c.revisions)
 	return []*reconcile.Loop{c.loop}
 }
 
@@ -67,6 +70,6 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.DaemonSet, last me
 			ServerMinor:        pass.ServerMinor, Memory: last.revisions,
 		},
 		feedback: pass.Feedback, backoffs: last.backoffs,
-		readiness: c.readiness.Readiness(pass), preview: pass.Preview, rolloutMemory: last.rollout,
+		readiness: c.readiness.Readiness(pass), checks: c.checks.Observe(pass), preview: pass.Preview, rolloutMemory: last.rollout,
 	}
 }

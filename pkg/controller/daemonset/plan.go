@@ -11,6 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/check"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
 )
@@ -26,6 +27,7 @@ type observed struct {
 	feedback  plan.Feedback
 	backoffs  backoffs
 	readiness rollout.Nodes
+	checks    *check.Observed
 	// preview is true if the plan is only to be shown.
 	preview       bool
 	rolloutMemory rollout.Memory
@@ -83,6 +85,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		p.Await(wait)
 	}
 	p.Add(history.Trim(adoption.Owned, verdict.Keep...)...)
+	p.Add(verdict.Writes...)
 	p.Wake(s.nextAvailableAt())
 	if status := latest.status(verdict.Condition); !equality.Semantic.DeepEqual(o.set.Status, status) {
 		p.SetStatus(withStatus(o.set, status), plan.UrgentIf(urgent(o.set.Status, status)))

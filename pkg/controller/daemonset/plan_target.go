@@ -54,10 +54,10 @@ func (s *snapshot) askRollout(p *plan.Plan, history *revision.History) rollout.V
 		}
 	}
 	return rollout.Decide(p, rollout.Facts{
-		Kind: object.DaemonSet, Workload: s.set, Strategy: rollout.Strategy(s.set.Spec.UpdateStrategy.Type),
+		Kind: object.DaemonSet, Workload: s.set, Selector: s.set.Spec.Selector, Strategy: rollout.Strategy(s.set.Spec.UpdateStrategy.Type),
 		MinReadySeconds: s.set.Spec.MinReadySeconds, Wanted: int64(s.desired), Room: s.roomBeside,
 		Current: history.Current(updated, surplus), Old: history.Old(outdated),
-		Refusal: rollout.Refusal(s.feedback), Nodes: s.readiness, Stored: history.Stored, Memory: s.rolloutMemory,
+		Refusal: rollout.Refusal(s.feedback), Nodes: s.readiness, Checks: s.checks, Stored: history.Stored, Memory: s.rolloutMemory,
 	}, s.now)
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutchecks"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutnodes"
 )
@@ -28,6 +29,7 @@ type controller struct {
 	sets        *informer.Store[*slim.ReplicaSet]
 	pods        *informer.Store[*slim.Pod]
 	nodes       rolloutnodes.Nodes
+	checks      rolloutchecks.Checks
 	loop        *reconcile.Loop
 }
 
@@ -35,6 +37,7 @@ type controller struct {
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods(), nodes: rolloutnodes.New(env)}
 	c.selectors = informer.IndexBySelector(c.deployments, func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector })
+	c.checks = rolloutchecks.New(env)
 	meters := rolloutmetrics.New(env, object.Deployment)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, memory]{
 		Queue: "deployment", Owners: c.deployments, Check: optin.Mistakes[*appsv1.Deployment],
@@ -54,6 +57,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	reconcile.WakeOnAdmission(c.loop)
 	c.pods.OnChange(c.wakeOnPod)
 	rolloutnodes.WakeOnChange(c.nodes, c.loop, c.deployments)
+	rolloutchecks.WakeOnChange(c.checks, c.loop, c.deployments, c.sets)
 	return []*reconcile.Loop{c.loop}
 }
 
@@ -61,7 +65,7 @@ func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remember
 	selector := rules.OrNothing(c.selectors.Of(d))
 	o := observed{
 		deployment: d, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector),
-		nodes: c.nodes.Readiness(pass), feedback: pass.Feedback, preview: pass.Preview, memory: remembered,
+		nodes: c.nodes.Readiness(pass), checks: c.checks.Observe(pass), feedback: pass.Feedback, preview: pass.Preview, memory: remembered,
 	}
 	needsPods := recreates(d) || overdue(d, pass.Now) || pass.Preview || mayHaveOurRollout(d, o.sets...)
 	if needsPods {

@@ -10,6 +10,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/check"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
@@ -23,6 +24,7 @@ type observed struct {
 	// pods are those of the sets. Only Recreate, package rollout and a rollout that is overdue need them.
 	pods     []*slim.Pod
 	nodes    rollout.Nodes
+	checks   *check.Observed
 	feedback plan.Feedback
 	// preview is true if the plan is only to be shown.
 	preview bool
@@ -81,7 +83,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	status := r.nextStatus(s)
 	writes, last := r.setWrites(s)
 	deletes, deleteWaits := r.trimHistory(s, writes)
-	p.Add(slices.Concat(writes, deletes)...)
+	p.Add(slices.Concat(writes, deletes, verdict.Writes)...)
 	for _, wait := range slices.Concat(s.waits, deleteWaits) {
 		p.Await(wait)
 	}

@@ -25,10 +25,10 @@ func (r *snapshot) askRollout(p *plan.Plan) rollout.Verdict {
 func (r *snapshot) facts() rollout.Facts {
 	d := r.deployment
 	f := rollout.Facts{
-		Kind: object.Deployment, Workload: d, Strategy: rollout.RollingUpdate, Paused: d.Spec.Paused,
+		Kind: object.Deployment, Workload: d, Selector: d.Spec.Selector, Strategy: rollout.RollingUpdate, Paused: d.Spec.Paused,
 		Deadline: progressDeadline(d), MinReadySeconds: d.Spec.MinReadySeconds,
 		Wanted: r.replicas, Room: func(*corev1.PodTemplateSpec) int64 { return r.roomForUpdated() }, Interchangeable: true,
-		Nodes: r.nodes, Stored: r.stored, Memory: r.memory.rollout,
+		Nodes: r.nodes, Checks: r.checks, Stored: r.stored, Memory: r.memory.rollout,
 	}
 	if recreates(d) {
 		f.Strategy = rollout.Recreate
@@ -62,7 +62,7 @@ func (r *snapshot) roomForUpdated() int64 {
 
 func (r *snapshot) asRevision(set *replicaSet) rollout.Revision {
 	revision := rollout.Revision{
-		Name: set.Name, Number: set.revision(), Exists: true, Size: set.size,
+		Name: set.Name, UID: set.UID, Hash: set.Labels[appsv1.DefaultDeploymentUniqueLabelKey], Number: set.revision(), Exists: true, Size: set.size,
 		Template: sync.OnceValue(func() *corev1.PodTemplateSpec {
 			if set.DeletionTimestamp != nil {
 				return nil

@@ -18,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
+	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutchecks"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutmetrics"
 	"github.com/workloadcontrollermanager/workload-controller-manager/pkg/controller/internal/rolloutnodes"
 )
@@ -29,6 +30,7 @@ type controller struct {
 	pods      *informer.Store[*slim.Pod]
 	claims    *informer.Store[*corev1.PersistentVolumeClaim]
 	readiness rolloutnodes.Nodes
+	checks    rolloutchecks.Checks
 	loop      *reconcile.Loop
 }
 
@@ -36,7 +38,7 @@ type controller struct {
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{sets: env.Caches.StatefulSets(), revisions: env.Caches.Revisions(), pods: env.Caches.Pods(), claims: env.Caches.Claims()}
 	c.selectors = informer.IndexBySelector(c.sets, func(set *appsv1.StatefulSet) *metav1.LabelSelector { return set.Spec.Selector })
-	c.readiness = rolloutnodes.New(env)
+	c.readiness, c.checks = rolloutnodes.New(env), rolloutchecks.New(env)
 	meters := rolloutmetrics.New(env, object.StatefulSet)
 	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.StatefulSet, memory]{
 		Queue: "statefulset", Owners: c.sets, Check: optin.Mistakes[*appsv1.StatefulSet],
@@ -53,6 +55,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	reconcile.WakeOnAdmission(c.loop)
 	c.claims.OnChange(c.wakeOnClaim)
 	rolloutnodes.WakeOnChange(c.readiness, c.loop, c.sets)
+	rolloutchecks.WakeOnChange(c.checks, c.loop, c.sets, c.revisions)
 	return []*reconcile.Loop{c.loop}
 }
 
@@ -75,7 +78,7 @@ func (c *controller) observe(pass reconcile.Pass, set *appsv1.StatefulSet, last 
 			ServerMinor:        pass.ServerMinor, Memory: last.revisions,
 		},
 		feedback: pass.Feedback, cooldown: last.cooldown,
-		readiness: c.readiness.Readiness(pass), preview: pass.Preview, rolloutMemory: last.rollout,
+		readiness: c.readiness.Readiness(pass), checks: c.checks.Observe(pass), preview: pass.Preview, rolloutMemory: last.rollout,
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/check"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/revision"
@@ -33,6 +34,7 @@ type observed struct {
 	feedback    plan.Feedback
 	cooldown    rules.Cooldown
 	readiness   rollout.Nodes
+	checks      *check.Observed
 	// preview is true if the plan is only to be shown.
 	preview       bool
 	rolloutMemory rollout.Memory
@@ -85,6 +87,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		d.add(s.planPods(next.cooldown))
 		d.addTo(&p, o.set, next.cooldown)
 		p.Add(history.Trim(adoption.Owned, append(verdict.Keep, s.currentRevision.Name)...)...)
+		p.Add(verdict.Writes...)
 	}
 	if unavailable := s.unavailable(); len(unavailable) > 0 && len(p.WaitingFor) == 0 {
 		p.Await(plan.Wait{What: "pods to become available", Pods: plan.FirstNames(unavailable)})

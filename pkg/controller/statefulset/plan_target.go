@@ -31,13 +31,13 @@ func (s *snapshot) askRollout(p *plan.Plan) rollout.Verdict {
 		}
 	}
 	return rollout.Decide(p, rollout.Facts{
-		Kind: object.StatefulSet, Workload: s.set, Strategy: rollout.Strategy(s.set.Spec.UpdateStrategy.Type),
+		Kind: object.StatefulSet, Workload: s.set, Selector: s.set.Spec.Selector, Strategy: rollout.Strategy(s.set.Spec.UpdateStrategy.Type),
 		MinReadySeconds: s.set.Spec.MinReadySeconds,
 		Wanted:          s.replicas(), Partitioned: s.partition() - s.start,
 		Room:     func(*corev1.PodTemplateSpec) int64 { return max(0, s.replicas()-1) },
 		Ordinals: &rollout.Ordinals{Start: int(s.start), End: int(s.end), InOrder: !s.parallel()},
 		Current:  s.history.Current(updated, surplus), Old: s.history.Old(outdated),
-		Refusal: rollout.Refusal(s.feedback), Nodes: s.readiness, Stored: s.history.Stored, Memory: s.rolloutMemory,
+		Refusal: rollout.Refusal(s.feedback), Nodes: s.readiness, Checks: s.checks, Stored: s.history.Stored, Memory: s.rolloutMemory,
 	}, s.now)
 }
 

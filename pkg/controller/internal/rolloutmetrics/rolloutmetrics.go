@@ -16,8 +16,8 @@ const namespace = "workload_controller_manager"
 
 // Meters are the metrics of one kind of workload.
 type Meters struct {
-	step, waitEnd, phase *metrics.GaugeVec
-	aborted, failed      *metrics.Gauge
+	step, waitEnd, undecided, phase *metrics.GaugeVec
+	aborted, failed                 *metrics.Gauge
 
 	mu sync.Mutex
 	// shown has what each workload adds to the gauges, unless that is nothing.
@@ -25,8 +25,8 @@ type Meters struct {
 }
 
 type gaugeValues struct {
-	step    int
-	waitEnd int64
+	step                    int
+	waitEnd, undecidedSince int64
 	// phase is empty unless the rollout is Held, Blocked, Failed or Aborted.
 	phase progress.Phase
 }
@@ -38,14 +38,15 @@ func New(env reconcile.Env, kind object.Kind) *Meters {
 	}
 	workload := []string{"namespace", "name"}
 	m := &Meters{
-		step:    metrics.NewGaugeVec(gauge("rollout_step", "The step, from 1, of each stepped rollout that is under way."), workload),
-		waitEnd: metrics.NewGaugeVec(gauge("rollout_wait_end_timestamp_seconds", "When the wait ends, for each rollout at a timed step."), workload),
-		phase:   metrics.NewGaugeVec(gauge("rollout_phase", "1 for each rollout that is Held, Blocked, Failed or Aborted."), []string{"namespace", "name", "phase"}),
-		aborted: metrics.NewGauge(gauge("aborted_rollouts", "Workloads whose pods are kept at the last good revision by an abort.")),
-		failed:  metrics.NewGauge(gauge("failed_rollouts", "Workloads whose rollout has failed, and was not aborted.")),
-		shown:   map[object.Key]gaugeValues{},
+		step:      metrics.NewGaugeVec(gauge("rollout_step", "The step, from 1, of each stepped rollout that is under way."), workload),
+		waitEnd:   metrics.NewGaugeVec(gauge("rollout_wait_end_timestamp_seconds", "When the wait ends, for each rollout at a timed step."), workload),
+		undecided: metrics.NewGaugeVec(gauge("rollout_undecided_since_timestamp_seconds", "Since when the check has been undecided, for each rollout that this holds."), workload),
+		phase:     metrics.NewGaugeVec(gauge("rollout_phase", "1 for each rollout that is Held, Blocked, Failed or Aborted."), []string{"namespace", "name", "phase"}),
+		aborted:   metrics.NewGauge(gauge("aborted_rollouts", "Workloads whose pods are kept at the last good revision by an abort.")),
+		failed:    metrics.NewGauge(gauge("failed_rollouts", "Workloads whose rollout has failed, and was not aborted.")),
+		shown:     map[object.Key]gaugeValues{},
 	}
-	env.Register(m.step, m.waitEnd, m.phase, m.aborted, m.failed)
+	env.Register(m.step, m.waitEnd, m.undecided, m.phase, m.aborted, m.failed)
 	return m
 }
 
@@ -60,6 +61,9 @@ func (m *Meters) Show(workload object.Key, report *progress.Report) {
 		if !report.Until.IsZero() {
 			next.waitEnd = report.Until.Unix()
 		}
+		if check := report.Check; check != nil && !check.UndecidedSince.IsZero() {
+			next.undecidedSince = check.UndecidedSince.Unix()
+		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -71,6 +75,7 @@ func (m *Meters) Show(workload object.Key, report *progress.Report) {
 	}
 	setSeries(m.step, workload, int64(old.step), int64(next.step))
 	setSeries(m.waitEnd, workload, old.waitEnd, next.waitEnd)
+	setSeries(m.undecided, workload, old.undecidedSince, next.undecidedSince)
 	m.setPhase(workload, old.phase, next.phase)
 	count(m.aborted, old.phase == progress.Aborted, next.phase == progress.Aborted)
 	count(m.failed, old.phase == progress.Failed, next.phase == progress.Failed)
