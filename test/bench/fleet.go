@@ -26,7 +26,7 @@ const (
 // fleetSize describes a fleet. Its owners are ReplicaSets or, if oldSetsEach is set, Deployments with a large template.
 type fleetSize struct{ owners, podsEach, oldSetsEach int }
 
-func runningPods(count int) fleetSize { return fleetSize{owners: count / 50, podsEach: 50} }
+func twentyThousandPods() fleetSize { return fleetSize{owners: 400, podsEach: 50} }
 
 // A fleet is many workloads at rest. Its first owner and node come about in the ordinary way, with stock as their manager.
 // The others are copies of what etcd holds for those, status and managedFields included.

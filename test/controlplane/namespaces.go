@@ -48,7 +48,7 @@ func (c *ControlPlane) InstallOptIn(ctx context.Context) (flags []string, err er
 	}
 	config.AuthInfos[config.Contexts[config.CurrentContext].AuthInfo] = &clientcmdapi.AuthInfo{Token: token.Status.Token}
 	kubeconfig := c.path("opt-in.kubeconfig")
-	flags = append(pod.Containers[0].Args, "--kubeconfig="+kubeconfig, "--use-service-account-credentials=false", "--leader-elect=true")
+	flags = slices.Concat(pod.Containers[0].Args, []string{"--kubeconfig=" + kubeconfig, "--use-service-account-credentials=false", "--leader-elect=true"})
 	return flags, clientcmd.WriteToFile(*config, kubeconfig)
 }
 

@@ -33,8 +33,8 @@ func newOptInScenario(t *testing.T, annotations map[string]string) *optInScenari
 }
 
 // startLeader starts ours, and waits until it leads.
-func (o *optInScenario) startLeader(flags ...string) *harness.Served {
-	ours := o.StartOptIn(flags...)
+func (o *optInScenario) startLeader() *harness.Served {
+	ours := o.StartOptIn()
 	o.AwaitLog(ours.Manager, `"Started controller" controller="deployment-controller"`)
 	return ours
 }

@@ -299,7 +299,7 @@ func TestOptInStandbyTakesOverAndHandBackWorksWhileAllAreDown(t *testing.T) {
 
 	o.Must(leader.Stop())
 	o.Delete(held.WithImage("v1")[0])
-	o.AwaitPods("a replacement", func(pods harness.Pods) bool { return len(o.History().Created) == 6 })
+	o.Eventually("a replacement", func() bool { return len(o.History().Created) == 6 })
 	o.web.stays("v1:3 v2:1")
 
 	o.Must(standby.Stop())

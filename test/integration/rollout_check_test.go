@@ -132,7 +132,7 @@ func TestCheckThatCompletesPassesEachStepOnceItsWaitIsOver(t *testing.T) {
 
 		// A manual step is no hold for a pipeline until its check has passed, and needs its promotion after that.
 		second, _ := w.awaitCheck(first)
-		w.run("explain "+w.name()+" --watch --until=held --timeout=1s", 1)
+		w.run("explain "+w.name()+" -o json", 0, `"awaitsCheck": true`)
 		w.SetPodFate(simnode.Exit(0), second)
 		w.run("explain "+w.name()+" --watch --until=held --timeout=1m", 0)
 		w.holds("v1:2 v2:2")
