@@ -26,20 +26,29 @@ type stepCheck struct {
 	UndecidedSince time.Time `json:"undecidedSince,omitzero"`
 	// Voided counts the runs at this step that were thrown away, because the pods under test were disturbed.
 	Voided int `json:"voided,omitempty"`
+	// SawOutage is true if the base has been down during this run.
+	SawOutage bool `json:"sawOutage,omitempty"`
 }
 
-// needsCheck reports whether the step is to be judged by a check. A step without an updated pod has nothing to check.
+// needsCheck reports whether the step is to be judged by a check. A step that never had room for an updated pod has nothing to check.
 func (m *machine) needsCheck(r record) bool {
 	_, listed := m.listedStep(r)
 	if !m.hasCheck || !listed || r.Position.Skip == skipBaseDown {
 		return false
 	}
 	size, _ := m.unpaused().size(r)
-	return size > 0 || slices.ContainsFunc(m.Current.Pods, Pod.Active)
+	return size > 0 || m.plannedSize(r.Position.Step) > 0 || slices.ContainsFunc(m.Current.Pods, Pod.Active)
 }
 
 func (m *machine) awaitsCheck(r record) bool {
 	return m.needsCheck(r) && r.Check.Verdict != check.Passed
+}
+
+// isUnchecked reports whether a rollout has ended short of its last check. Its pods being available proves nothing then.
+func (m *machine) isUnchecked(last record) bool {
+	at := last.Position
+	withinSteps := at.Steps != "" && at.Steps != fullPromoted && at.Step <= len(m.schedule) && at.Skip != skipBaseDown
+	return last.Check.Verdict != check.Passed && (last.Check.Job != "" || (m.hasCheck && withinSteps))
 }
 
 func (m *machine) checkHasFailed(r record) bool { return r.Check.Verdict == check.Failed }
@@ -49,7 +58,7 @@ func whyCheckFailed(r record) string { return r.Check.Cause }
 // observeCheck is for the phase Waiting. lostPods is true if the wait has just been interrupted, even if it has already begun again.
 //
 // A check fails if a drain takes the canary from under it, or an outage takes all pods down. Neither is the revision's
-// doing, so such a run is void, and another begins once the pods are back.
+// doing, so such a run is void, and another begins once the pods are back. Nor has a run passed a canary that was not there.
 func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
 	c := r.Check
 	switch {
@@ -65,31 +74,47 @@ func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
 	}
 	steady := !r.Wait.Interrupted && slices.ContainsFunc(m.Current.Pods, m.available)
 	if c.Job != "" {
+		c.SawOutage = c.SawOutage || m.baseIsDown
 		c = m.judged(c)
-		blameIsUnclear := lostPods || !steady || (c.Verdict == check.Failed && m.baseIsDown)
-		if c.Verdict == check.Passed || !blameIsUnclear {
+		if isVoid := lostPods || !steady || (c.Verdict == check.Failed && c.SawOutage); !isVoid {
 			return c
 		}
 		c = stepCheck{Voided: c.Voided + 1}
 	}
-	switch {
+	switch size, _ := m.unpaused().size(r); {
+	case !steady && size == 0:
+		return m.undecided(c, "no updated pod is left after a scale-down; scale up again, or promote it unchecked")
 	case !steady:
 		return stepCheck{Voided: c.Voided}
 	case c.Voided > 0 && m.baseIsDown:
 		return m.undecided(c, fmt.Sprintf("it runs again once a pod of revision %d is available", m.base.Number))
+	case !m.Checks.Listed():
+		return m.judged(c)
 	default:
-		return m.judged(stepCheck{Wish: m.wish(r, c.Voided), Voided: c.Voided})
+		return m.judged(m.nextRun(r, c.Voided))
+	}
+}
+
+// nextRun passes over the names that are taken. An edit that is taken back forgets the earlier runs of a step, and their Jobs must not count again.
+func (m *machine) nextRun(r record, voided int) stepCheck {
+	for ; ; voided++ {
+		if _, taken := m.Checks.Job(m.checkJobName(r, voided)); !taken {
+			return stepCheck{Wish: m.wish(r, voided), Voided: voided, SawOutage: m.baseIsDown}
+		}
 	}
 }
 
 func (m *machine) judged(c stepCheck) stepCheck {
 	switch result := m.Checks.Judge(c.Wish, m.Current.UID, m.now); {
-	case result.Pending:
-		return c // A new manager has yet to meet the refusal that the last one stored.
 	case result.Verdict == check.NoVerdict && result.Cause != "":
 		return m.undecided(c, result.Cause)
+	case result.Verdict == check.NoVerdict && c.Voided > mostLapses:
+		return m.undecided(c, fmt.Sprintf("%d runs did not count, as pods were lost or turned unready during each; another has begun", c.Voided))
+	case result.Pending:
+		return c // A new manager has yet to meet the refusal that the last one stored.
 	default:
-		return stepCheck{Wish: c.Wish, Voided: c.Voided, Verdict: result.Verdict, Cause: result.Cause}
+		c.Verdict, c.Cause, c.UndecidedSince = result.Verdict, result.Cause, time.Time{}
+		return c
 	}
 }
 
@@ -151,7 +176,7 @@ func (m *machine) checkWrites(next record) (writes []plan.Write) {
 
 // recheckAt is when a check that has no verdict may turn undecided through the passing of time alone, or zero.
 func (m *machine) recheckAt(r record) time.Time {
-	if m.Checks == nil || r.Check.Job == "" || r.Check.Verdict != check.NoVerdict {
+	if m.Checks == nil || r.Phase != waiting || !m.awaitsCheck(r) || r.Check.Verdict == check.Failed {
 		return time.Time{}
 	}
 	return m.Checks.Judge(r.Check.Wish, m.Current.UID, m.now).RecheckAt

@@ -32,7 +32,9 @@ func checked(s *story) checkedStory {
 			return slim.NewJob(cmp.Or(c.jobs[name], &batchv1.Job{})), c.jobs[name] != nil
 		},
 		JobsOf: func(types.UID) []*slim.Job { return nil },
-		PodsOf: func(types.UID) []*slim.Pod { return nil },
+		PodsOf: func(types.UID) []*slim.Pod {
+			return []*slim.Pod{{Phase: corev1.PodFailed, End: &slim.End{Exits: []slim.Exit{{Code: 1}}}}}
+		},
 	}
 	return c
 }
@@ -65,7 +67,7 @@ func (c checkedStory) startsNone() {
 }
 
 func (c checkedStory) ends(job *batchv1.Job, how batchv1.JobConditionType) *story {
-	job.Status.Conditions = []batchv1.JobCondition{{Type: how, Status: corev1.ConditionTrue, Reason: batchv1.JobReasonPodFailurePolicy}}
+	job.Status.Conditions = []batchv1.JobCondition{{Type: how, Status: corev1.ConditionTrue}}
 	return c.story
 }
 
@@ -129,6 +131,50 @@ func TestChecks(t *testing.T) {
 			c.startsNone()
 			c.base(ready)
 			c.started()
+		}},
+		"nor if they were down for a part of the run": {"1:0s", func(c checkedStory) {
+			c.aborting().held()
+			job := c.started()
+			c.base(unready).later(time.Second).base(ready).later(time.Second)
+			c.ends(job, fails).wants(held)
+			c.ends(c.started(), fails).wants("Aborted: back to v1")
+		}},
+		"nor does a pass count if the canary was replaced while nobody watched": {"1:0s", func(c checkedStory) {
+			c.held()
+			c.ends(c.started(), passes).withNewManager().after(minute).updated(0).updated(1).wants(held)
+			c.started()
+		}},
+		"a void run stays void through an edit": {"1:1h", func(c checkedStory) {
+			c.aborting().held()
+			c.ends(c.started(), fails).base(unready).settle().base(ready)
+			c.ends(c.started(), passes).settle().annotate(optin.Steps, "1:1hh").settle().annotate(optin.Steps, "1:1h").wants(held)
+		}},
+		"a canary that voids every run is told of": {"1:manual", func(c checkedStory) {
+			c.held().flaps(3).wants(held).said("3 runs did not count")
+		}},
+		"a revision that failed it is no way back": {"", func(c checkedStory) {
+			c.settle().finish()
+			c.ends(c.started(), fails).wants("Failed: 10 beside v1").apply("v3").settle().give(Abort).wants("Aborted: back to v1")
+		}},
+		"nor is one that has no verdict yet": {"", func(c checkedStory) {
+			c.settle().finish()
+			c.started()
+			c.apply("v3").settle().give(Abort).wants("Aborted: back to v1")
+		}},
+		"but one that has passed is": {"all:1h", func(c checkedStory) {
+			c.settle().finish()
+			c.ends(c.started(), passes).settle().apply("v3").settle().give(Abort).wants("Aborted: back to v2")
+		}},
+		"two restarts do not pass it": {"", func(c checkedStory) {
+			c.settle().finish()
+			c.ends(c.started(), fails).settle().apply("v2@noon").settle().apply("v2@night").settle().finish()
+			c.started()
+		}},
+		"a manager that cannot list Jobs says so, and still heeds commands": {"1:0s", func(c checkedStory) {
+			c.Checks.UnlistedSince = c.now
+			c.held()
+			c.startsNone()
+			c.later(minute).wants(held).said("cannot list Jobs and CronJobs").give(Abort).wants("Aborted: back to v1")
 		}},
 		"nor after a scale-down to zero": {"1:manual", func(c checkedStory) {
 			c.aborting().held()

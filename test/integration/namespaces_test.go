@@ -15,6 +15,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -282,6 +283,27 @@ func TestRolloutsThatStockFinishedStayFinishedAfterOptingInAgain(t *testing.T) {
 	o.Settle(&appsv1.Deployment{}, &appsv1.StatefulSet{}, &appsv1.DaemonSet{})
 	harness.Equal(t, "pods", uidsOf(o.Pods()), finished)
 	harness.Equal(t, "pods ever created", len(o.History().Created), created)
+}
+
+func TestOptInThatMayNotListJobsHoldsOnlyTheCheck(t *testing.T) {
+	o := newOptInScenario(t, map[string]string{"steps": "1:0s", "check": checkName})
+	if o == nil {
+		return
+	}
+	o.Tolerate(func(r controlplane.Request) bool { return r.Resource == "jobs" || r.Resource == "cronjobs" })
+	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: optInHome}}
+	o.Edit(role, func() {
+		role.Rules = slices.DeleteFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.APIGroups, "batch") })
+	})
+	o.StartWholeStock()
+	o.GiveTo(o.startLeader())
+	w := withCheck(o.web)
+	w.release()
+	w.awaitWeb("v1:3 v2:1")
+	o.Kubectl("scale", w.name(), "--replicas=8")
+	w.awaitWeb("v1:7 v2:1")
+	w.run("abort "+w.name(), 0)
+	w.awaitWeb("v1:8")
 }
 
 func TestOptInStandbyTakesOverAndHandBackWorksWhileAllAreDown(t *testing.T) {

@@ -293,6 +293,18 @@ func TestCheckRunsAgainIfTheClusterTakesTheCanary(t *testing.T) {
 	})
 }
 
+func TestCheckStillHoldsAManualStepAfterAScaleDownHasTakenTheCanary(t *testing.T) {
+	forKinds(t, []string{kindStatefulSet}, map[string]string{"steps": "1:manual", "check": checkName}, func(stepped *steppedWorkload) {
+		w := withCheck(stepped)
+		w.release()
+		_, job := w.awaitCheck()
+		w.Kubectl("scale", w.name(), "--replicas=3")
+		w.AwaitGone(job)
+		w.AwaitEvent(w.object, "CheckUndecided", "no updated pod is left")
+		w.run("explain "+w.name()+" -o json", 0, `"awaitsCheck": true`)
+	})
+}
+
 func TestCheckWithoutStepsOrRoomRunsOnceAllPodsAreUpdated(t *testing.T) {
 	for name, steps := range map[string]map[string]string{"no steps": {}, "no room": {"steps": "1:1h,50%:1h"}} {
 		t.Run(name, func(t *testing.T) {

@@ -6,11 +6,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
@@ -46,11 +48,17 @@ type Observed struct {
 	JobsOf func(revision types.UID) []*slim.Job
 	PodsOf func(job types.UID) []*slim.Pod
 
+	// UnlistedSince is set while Jobs or CronJobs are not known, so that none of the lookups can be trusted. It is when the manager began to ask for them.
+	UnlistedSince time.Time
+
 	Feedback plan.Feedback
 }
 
-// longestName leaves the name of a Job fit to be the value of a label, as its pods have it.
-const longestName = validation.LabelValueMaxLength
+// Listed reports whether the lookups can be trusted.
+func (o *Observed) Listed() bool { return o.UnlistedSince.IsZero() }
+
+// longestName leaves the name of a Job fit to be the value of a label and, with an index, the host name of a pod.
+const longestName = validation.LabelValueMaxLength - len("-999")
 
 // JobName returns the same name for the same arguments, so that a lost reply or a restart makes no second Job.
 // place says where in the rollout the check is. Whatever else tells two checks apart goes into a hash.
@@ -71,6 +79,8 @@ func (o *Observed) template(w Wish) (cronJob *batchv1.CronJob, problem string) {
 		return nil, fmt.Sprintf("this namespace has no CronJob %s; create it, or correct the annotation %s", w.CronJob, optin.Check)
 	case cronJob.Spec.JobTemplate.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyNever:
 		return nil, fmt.Sprintf("CronJob %s needs restartPolicy: Never, or an eviction could not be told from a failed check", w.CronJob)
+	case ptr.Deref(cronJob.Spec.JobTemplate.Spec.Completions, 1) == 0:
+		return nil, fmt.Sprintf("CronJob %s has completions: 0, so its Job would pass without running", w.CronJob)
 	}
 	return cronJob, ""
 }

@@ -44,7 +44,7 @@ func running(changes ...func(*batchv1.Job)) *batchv1.Job {
 
 func ended(condition batchv1.JobConditionType, reason string) func(*batchv1.Job) {
 	return func(job *batchv1.Job) {
-		job.Status.Conditions = []batchv1.JobCondition{{Type: condition, Status: corev1.ConditionTrue, Reason: reason, Message: "by rule 1"}}
+		job.Status.Conditions = []batchv1.JobCondition{{Type: condition, Status: corev1.ConditionTrue, Reason: reason}}
 	}
 }
 
@@ -71,6 +71,11 @@ func with(p *corev1.Pod, change func(*corev1.Pod)) *corev1.Pod {
 
 func TestOnlyTheCheckItselfGivesAVerdict(t *testing.T) {
 	outOfTries := running(ended(batchv1.JobFailed, batchv1.JobReasonBackoffLimitExceeded))
+	byRule := running(ended(batchv1.JobFailed, batchv1.JobReasonPodFailurePolicy))
+	noImage := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}
+	sidecar := func(p *corev1.Pod) {
+		p.Status.InitContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}}
+	}
 	complete := ended(batchv1.JobComplete, "")
 	deleted := func(p *corev1.Pod) { p.DeletionTimestamp = new(pt.Ago(0)) }
 	preempted := func(p *corev1.Pod) {
@@ -81,25 +86,30 @@ func TestOnlyTheCheckItselfGivesAVerdict(t *testing.T) {
 		verdict  Verdict
 		cause    string
 	}{
-		"complete":              {observed(running(complete)), Passed, ""},
-		"another's Job":         {observed(running(complete, func(j *batchv1.Job) { j.OwnerReferences = nil })), NoVerdict, "belongs to something else"},
-		"a Job being deleted":   {observed(running(complete, func(j *batchv1.Job) { j.DeletionTimestamp = new(pt.Ago(0)) })), NoVerdict, "is being deleted"},
-		"an exit code":          {observed(outOfTries, failedPod(exit(0, "", ""), exit(3, "Error", " a\r\n b\xff"))), Failed, "pod p: Error, exit 3: a b?"},
-		"one real try of two":   {observed(outOfTries, with(failedPod(exit(143, "Error", "")), deleted), failedPod(exit(1, "Error", ""))), Failed, "exit 1"},
-		"the template's rule":   {observed(running(ended(batchv1.JobFailed, batchv1.JobReasonPodFailurePolicy))), Failed, "by rule 1"},
-		"its own deadline":      {observed(running(ended(batchv1.JobFailed, batchv1.JobReasonDeadlineExceeded)), failedPod(exit(143, "Error", ""))), NoVerdict, "activeDeadlineSeconds"},
-		"a deleted pod":         {observed(outOfTries, with(failedPod(exit(143, "Error", "")), deleted)), NoVerdict, "was deleted"},
-		"a preempted pod":       {observed(outOfTries, with(failedPod(exit(137, "Error", "")), preempted)), NoVerdict, "was evicted"},
-		"a rejected pod":        {observed(outOfTries, with(failedPod(), func(p *corev1.Pod) { p.Status.Reason = "OutOfcpu" })), NoVerdict, "OutOfcpu"},
-		"no such command":       {observed(outOfTries, failedPod(exit(128, "StartError", "not found"))), NoVerdict, "StartError, exit 128: not found"},
-		"a reboot":              {observed(outOfTries, failedPod(exit(255, "Unknown", ""))), NoVerdict, "Unknown"},
-		"no pod left":           {observed(outOfTries), NoVerdict, "no pod is left"},
-		"75 beside a failure":   {observed(outOfTries, failedPod(exit(1, "Error", ""), exit(75, "Error", ""))), NoVerdict, "exit 75"},
-		"at work for long":      {observed(running(), pod(time.Hour, corev1.PodRunning)), NoVerdict, ""},
-		"starting":              {observed(running(), pod(time.Second, corev1.PodPending)), NoVerdict, ""},
-		"starting for long":     {observed(running(), pod(time.Minute, corev1.PodPending)), NoVerdict, "has no running pod"},
-		"no pod for long":       {observed(running()), NoVerdict, "has no running pod"},
-		"trying again after 75": {observed(running(), failedPod(exit(75, "Error", "no data")), pod(time.Second, corev1.PodRunning)), NoVerdict, "no data; the Job tries again"},
+		"complete":                        {observed(running(complete)), Passed, ""},
+		"another's Job":                   {observed(running(complete, func(j *batchv1.Job) { j.OwnerReferences = nil })), NoVerdict, "belongs to something else"},
+		"a Job being deleted":             {observed(running(complete, func(j *batchv1.Job) { j.DeletionTimestamp = new(pt.Ago(0)) })), NoVerdict, "is being deleted"},
+		"an exit code":                    {observed(outOfTries, failedPod(exit(0, "", ""), exit(3, "Error", " a\r\n b\xff"))), Failed, "pod p: Error, exit 3: a b?"},
+		"one real try of two":             {observed(outOfTries, with(failedPod(exit(143, "Error", "")), deleted), failedPod(exit(1, "Error", ""))), Failed, "exit 1"},
+		"the template's rule":             {observed(byRule, failedPod(exit(42, "Error", ""))), Failed, "exit 42"},
+		"a rule that catches an eviction": {observed(byRule, with(failedPod(exit(137, "Error", "")), preempted)), NoVerdict, "was evicted"},
+		"a rule that catches 75":          {observed(byRule, failedPod(exit(75, "Error", ""))), NoVerdict, "exit 75"},
+		"the pod's deadline":              {observed(outOfTries, with(failedPod(exit(137, "Error", "")), func(p *corev1.Pod) { p.Status.Reason = "DeadlineExceeded" })), NoVerdict, "DeadlineExceeded"},
+		"no image beside a sidecar":       {observed(running(), with(pod(time.Second, corev1.PodPending, noImage), sidecar)), NoVerdict, "ImagePullBackOff"},
+		"a pod that does not stop":        {observed(running(), with(with(pod(time.Hour, corev1.PodRunning), preempted), deleted)), NoVerdict, "if its node is down, delete the Job"},
+		"its own deadline":                {observed(running(ended(batchv1.JobFailed, batchv1.JobReasonDeadlineExceeded)), failedPod(exit(143, "Error", ""))), NoVerdict, "activeDeadlineSeconds"},
+		"a deleted pod":                   {observed(outOfTries, with(failedPod(exit(143, "Error", "")), deleted)), NoVerdict, "was deleted"},
+		"a preempted pod":                 {observed(outOfTries, with(failedPod(exit(137, "Error", "")), preempted)), NoVerdict, "was evicted"},
+		"a rejected pod":                  {observed(outOfTries, with(failedPod(), func(p *corev1.Pod) { p.Status.Reason = "OutOfcpu" })), NoVerdict, "OutOfcpu"},
+		"no such command":                 {observed(outOfTries, failedPod(exit(128, "StartError", "not found"))), NoVerdict, "StartError, exit 128: not found"},
+		"a reboot":                        {observed(outOfTries, failedPod(exit(255, "Unknown", ""))), NoVerdict, "Unknown"},
+		"no pod left":                     {observed(outOfTries), NoVerdict, "no pod is left"},
+		"75 beside a failure":             {observed(outOfTries, failedPod(exit(1, "Error", ""), exit(75, "Error", ""))), NoVerdict, "exit 75"},
+		"at work for long":                {observed(running(), pod(time.Hour, corev1.PodRunning)), NoVerdict, ""},
+		"starting":                        {observed(running(), pod(time.Second, corev1.PodPending)), NoVerdict, ""},
+		"starting for long":               {observed(running(), pod(time.Minute, corev1.PodPending)), NoVerdict, "has no running pod"},
+		"no pod for long":                 {observed(running()), NoVerdict, "has no running pod"},
+		"trying again after 75":           {observed(running(), failedPod(exit(75, "Error", "no data")), pod(time.Second, corev1.PodRunning)), NoVerdict, "no data; the Job tries again"},
 	} {
 		got := test.observed.Judge(Wish{Job: "j"}, revisionUID, pt.Now())
 		if got.Verdict != test.verdict || !strings.Contains(got.Cause, test.cause) || (got.Cause == "") != (test.cause == "") {
@@ -118,7 +128,7 @@ func TestJobNamesAreValidAndDistinct(t *testing.T) {
 		for _, place := range []string{"2-1-1", fmt.Sprint(int64(math.MaxInt64), "-", int64(math.MaxInt64), "-101")} {
 			for _, kind := range []string{"Deployment", "StatefulSet"} {
 				name := JobName(workload, place, kind)
-				if problems := append(validation.IsDNS1123Subdomain(name), validation.IsValidLabelValue(name)...); len(problems) > 0 || names.Has(name) {
+				if problems := append(validation.IsDNS1123Subdomain(name), validation.IsValidLabelValue(name+"-999")...); len(problems) > 0 || names.Has(name) {
 					t.Errorf("%s is taken, or: %v", name, problems)
 				}
 				names.Insert(name)

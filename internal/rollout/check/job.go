@@ -20,7 +20,7 @@ const cannotTellYet = 75
 // Start returns the create of a wish's Job, unless that name is taken or the CronJob is of no use. revision is to be its controller.
 func (o *Observed) Start(w Wish, workload metav1.Object, revision metav1.OwnerReference) []plan.Write {
 	cronJob, problem := o.template(w)
-	if _, taken := o.Job(w.Job); taken || problem != "" {
+	if _, taken := o.Job(w.Job); taken || problem != "" || !o.Listed() {
 		return nil
 	}
 	template := cronJob.Spec.JobTemplate.DeepCopy()

@@ -22,6 +22,8 @@ const (
 	patience = 30 * time.Second
 	// No event tells a workload that somebody else's Job has gone, so that is looked for this often.
 	nameRecheck = 10 * time.Second
+	// Nor does a list that holds no Job of its own.
+	listRecheck = 2 * time.Second
 
 	longestCause = 400
 )
@@ -58,6 +60,10 @@ func (o *Observed) Judge(w Wish, revision types.UID, now time.Time) Result {
 func (o *Observed) judge(w Wish, revision types.UID, now time.Time) Result {
 	job, exists := o.Job(w.Job)
 	switch {
+	case !o.Listed() && now.Before(o.UnlistedSince.Add(patience)):
+		return Result{Pending: true, RecheckAt: now.Add(listRecheck)}
+	case !o.Listed():
+		return Result{Cause: "the manager cannot list Jobs and CronJobs; its log says why, and its role may lack the right", RecheckAt: now.Add(listRecheck)}
 	case !exists:
 		return o.judgeMissing(w)
 	case object.OwnerOf(job).UID != revision:
@@ -90,35 +96,33 @@ func (o *Observed) judgeMissing(w Wish) Result {
 	return Result{Pending: true}
 }
 
-// judgeFailed blames the release only if the check itself has said so. A Job also counts a pod
-// that was deleted, rejected by its node or unable to start its command, and none of those has judged anything.
+// judgeFailed blames the release only if the check itself has said so. A Job's back-off limit and its template's own rules also count
+// a pod that was deleted, ended by its node or unable to start its command, and none of those has judged anything.
 func judgeFailed(job *slim.Job, ending *batchv1.JobCondition, newestFirst []*slim.Pod) Result {
 	const again = "; delete the Job to run it again"
 	if ending.Reason == batchv1.JobReasonDeadlineExceeded {
 		return Result{Cause: "Job " + job.Name + " has passed its activeDeadlineSeconds" + again}
 	}
 	for _, pod := range newestFirst {
-		if exit, found := firstExit(pod); found && !pod.Deleting() && !wasDisrupted(pod) && hasJudged(exit) {
+		if exit, found := firstExit(pod); found && !pod.Deleting() && !wasDisrupted(pod) && pod.End.Reason == "" && hasJudged(exit) {
 			return Result{Verdict: Failed, Cause: describeExit(pod, exit)}
 		}
 	}
-	switch {
-	case ending.Reason == batchv1.JobReasonPodFailurePolicy:
-		return Result{Verdict: Failed, Cause: "Job " + job.Name + ": " + ending.Message}
-	case len(newestFirst) == 0:
+	if len(newestFirst) == 0 {
 		return Result{Cause: "Job " + job.Name + " has failed, but no pod is left to show that its check ran" + again}
-	default:
-		return Result{Cause: "Job " + job.Name + " has failed before its check could tell (" + describeEnd(newestFirst[0]) + ")" + again}
 	}
+	return Result{Cause: "Job " + job.Name + " has failed before its check could tell (" + describeEnd(newestFirst[0]) + ")" + again}
 }
 
 func judgeRunning(job *slim.Job, newestFirst []*slim.Pod, now time.Time) Result {
 	lastSign, running := job.CreationTimestamp.Time, false
 	for _, pod := range newestFirst {
-		if pod.Active() && !pod.Started && pod.Trouble() != "" {
+		switch exit, _ := firstExit(pod); {
+		case pod.Active() && pod.Phase != corev1.PodRunning && pod.Trouble() != "":
 			return Result{Cause: "pod " + pod.Name + ": " + pod.Trouble()}
-		}
-		if exit, _ := firstExit(pod); exit.Code == cannotTellYet || wasDisrupted(pod) {
+		case pod.Deleting() && pod.Phase == corev1.PodRunning:
+			return Result{Cause: describeEnd(pod) + ", and has yet to stop; if its node is down, delete the Job to run it again"}
+		case exit.Code == cannotTellYet || wasDisrupted(pod):
 			return Result{Cause: describeEnd(pod) + "; the Job tries again"}
 		}
 		running = running || (pod.Active() && pod.Started)
@@ -174,7 +178,7 @@ func describeEnd(pod *slim.Pod) string {
 		return "pod " + pod.Name + " was evicted"
 	case pod.Deleting():
 		return "pod " + pod.Name + " was deleted"
-	case exited:
+	case exited && pod.End.Reason == "":
 		return describeExit(pod, exit)
 	default:
 		return "pod " + pod.Name + ": " + cmp.Or(ptr.Deref(pod.End, slim.End{}).Reason, string(pod.Phase))
