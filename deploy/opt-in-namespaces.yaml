@@ -134,6 +134,10 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs]
     verbs: [get, list, watch]
+  # Whether a budget makes a drain wait for a spare pod.
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
   # Where pods can run, which namespaces have opted in, and what may end the refusal of a pod.
   - apiGroups: [""]
     resources: [nodes, namespaces, resourcequotas, limitranges, serviceaccounts]

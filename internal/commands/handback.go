@@ -112,7 +112,7 @@ func (o *handBackOptions) check(ctx context.Context, source snapshot.Source, she
 	case len(handback.Affected) > 0 && optIn.IsDown():
 		return errors.New("nothing was done, and no rollout can end while " + optIn.WhyDown() + ": undo those that you do not want, and then give --force")
 	case len(handback.Affected) > 0:
-		return errors.New("nothing was done: complete or undo those rollouts first, or give --force")
+		return errors.New("nothing was done: let what is listed end or undo it first, or give --force")
 	}
 	return nil
 }

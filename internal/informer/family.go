@@ -35,6 +35,11 @@ func (s *Store[T]) Children(view *View, owner types.UID) []T {
 	return s.ChildrenAndOrphans(view, owner, nil)
 }
 
+// ChildrenNow is Children as the watch last showed them, for a handler, which has no view.
+func (s *Store[T]) ChildrenNow(namespace string, owner types.UID) []T {
+	return s.families.Lookup(family{label: label{namespace: namespace}, owner: owner})
+}
+
 // ChildrenAndOrphans returns the objects that owner controls and the orphans that match selector, by name.
 func (s *Store[T]) ChildrenAndOrphans(view *View, owner types.UID, selector labels.Selector) []T {
 	if s.families == nil {

@@ -47,6 +47,12 @@ func (c *Caches) NodeHealths() *Store[*slim.NodeHealth] {
 	return StoreOf(c, Shape[*slim.NodeHealth]{Kind: object.Node, Convert: convert, Same: (*slim.NodeHealth).Same})
 }
 
+// DrainingNodes returns the store of the nodes that are draining.
+func (c *Caches) DrainingNodes() *Store[*slim.DrainingNode] {
+	convert := func(node object.API) *slim.DrainingNode { return slim.NewDrainingNode(node.(*corev1.Node)) }
+	return StoreOf(c, Shape[*slim.DrainingNode]{Kind: object.Node, Convert: convert, Same: func(_, _ *slim.DrainingNode) bool { return true }})
+}
+
 // NodeTopologies returns the store of the nodes' zones.
 func (c *Caches) NodeTopologies() *Store[*slim.NodeTopology] {
 	convert := func(node object.API) *slim.NodeTopology { return slim.NewNodeTopology(node.(*corev1.Node)) }

@@ -204,11 +204,11 @@ func (m *Manager) problemOf(stores []*informer.Sink) *Problem {
 	return nil
 }
 
-// essentialFeeds leaves out the watches that only hasten retries of refused creates, or serve the checks of rollouts.
+// essentialFeeds leaves out the watches that only hasten retries of refused creates, or serve only checks and spares.
 // So we can run without the right to list those kinds.
 func (m *Manager) essentialFeeds() (feeds []*feed.Feed) {
 	for _, kind := range slices.Sorted(maps.Keys(m.feeds)) {
-		if !slices.Contains(append(object.AdmissionKinds(), object.Job, object.CronJob), kind) || m.needs(kind) {
+		if !slices.Contains(append(object.AdmissionKinds(), object.Job, object.CronJob, object.Deployment, object.PodDisruptionBudget), kind) || m.needs(kind) {
 			feeds = append(feeds, m.feeds[kind])
 		}
 	}

@@ -85,7 +85,8 @@ type Revision struct {
 	Size int64
 	// Pods include those that are terminating or have ended.
 	Pods []Pod
-	// Surplus are further pods of the current revision, which are about to be deleted. They do not count, unless they are wanted again.
+	// Surplus are further pods of the current revision, which are about to be deleted or are spares that have not started.
+	// They do not count, unless they are wanted again.
 	Surplus []Pod
 	// Template returns nil if no pod can be made from the revision.
 	Template func() *corev1.PodTemplateSpec

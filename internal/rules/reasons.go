@@ -34,6 +34,9 @@ const (
 	// Orphaned: the pod's node no longer exists. OutOfService: the pod is being deleted, and its node is shut down.
 	Orphaned     plan.ReasonCode = "Orphaned"
 	OutOfService plan.ReasonCode = "OutOfService"
+	// DrainSurge: it is a spare for a pod on a draining node. ClaimGrowth: claim-sizes asks for more.
+	DrainSurge  plan.ReasonCode = "DrainSurge"
+	ClaimGrowth plan.ReasonCode = "ClaimGrowth"
 	// NotDisrupted: the disruption that a pod's condition announced has not come.
 	NotDisrupted plan.ReasonCode = "NotDisrupted"
 )

@@ -68,8 +68,8 @@ func (w *world) advancePods(chance float64) {
 		case apimodel.Terminal(pod):
 		case pod.Spec.NodeName == "":
 			node := apimodel.NodeOf(pod)
-			if node == "" {
-				node = pick(w, w.nodes()...).Name
+			if schedulable := where(w.nodes(), func(node *corev1.Node) bool { return !node.Spec.Unschedulable }); node == "" && len(schedulable) > 0 {
+				node = pick(w, schedulable...).Name
 			}
 			if w.server.Get(object.Node, "", node) != nil {
 				change(w, pod, func(pod *corev1.Pod) {

@@ -8,6 +8,7 @@
 // Only the manager's writes can break a safety rule, so the rules are checked at each of those.
 //
 // The files rollout_*_test.go hold a second world, for the five invariants of rollouts. It is described at rolloutWorld.
+// A third, drainWorld, is for spare pods.
 package simulation
 
 import (
@@ -44,6 +45,8 @@ type script struct {
 	rollouts bool
 	// checks gives that world's workload a check.
 	checks bool
+	// drains plays the script in a drainWorld.
+	drains bool
 }
 
 // stage is a world that a script can be played in.
@@ -63,6 +66,12 @@ func rolloutScriptFor(seed uint64) script {
 func checkScriptFor(seed uint64) script {
 	s := rolloutScriptFor(seed)
 	s.checks = true
+	return s
+}
+
+func drainScriptFor(seed uint64) script {
+	s := scriptFor(seed)
+	s.drains = true
 	return s
 }
 
@@ -100,6 +109,10 @@ func (s script) build(tracing bool) (*world, stage) {
 		r := newRolloutWorld(s.setup, s.checks, tracing)
 		return r.world, r
 	}
+	if s.drains {
+		d := newDrainWorld(s.setup, tracing)
+		return d.world, d
+	}
 	w := newWorld(s.setup, tracing)
 	return w, w
 }
@@ -108,7 +121,8 @@ func (s script) build(tracing bool) (*world, stage) {
 func (s script) shrink(rule string) script {
 	for stretch := len(s.steps) / 2; stretch > 0; stretch /= 2 {
 		for at := 0; at+stretch <= len(s.steps); {
-			shorter := script{setup: s.setup, rollouts: s.rollouts, checks: s.checks, steps: slices.Concat(s.steps[:at], s.steps[at+stretch:])}
+			shorter := s
+			shorter.steps = slices.Concat(s.steps[:at], s.steps[at+stretch:])
 			if shorter.run(false).brokenRule == rule {
 				s = shorter
 			} else {
@@ -124,6 +138,8 @@ func TestSeeds(t *testing.T) { runSeeds(t, scriptFor) }
 func TestSeedsWithRollouts(t *testing.T) { runSeeds(t, rolloutScriptFor) }
 
 func TestSeedsWithChecks(t *testing.T) { runSeeds(t, checkScriptFor) }
+
+func TestSeedsWithDrains(t *testing.T) { runSeeds(t, drainScriptFor) }
 
 // These seeds each reach a corner of rollouts that the first 2,000 do not. They hold for as long as the draws stay as they are.
 func TestSeedsOfRareRollouts(t *testing.T) {
@@ -166,7 +182,7 @@ func runSeeds(t *testing.T, scriptFor func(seed uint64) script) {
 
 func TestSeedsReplayExactly(t *testing.T) {
 	for seed := range uint64(30) {
-		for _, s := range []script{scriptFor(seed), rolloutScriptFor(seed), checkScriptFor(seed)} {
+		for _, s := range []script{scriptFor(seed), rolloutScriptFor(seed), checkScriptFor(seed), drainScriptFor(seed)} {
 			first, second := s.run(true).trace, s.run(true).trace
 			if len(first) == 0 || !slices.Equal(first, second) {
 				t.Fatalf("two runs of seed %d differ (rollouts: %t)", seed, s.rollouts)

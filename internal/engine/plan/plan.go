@@ -33,7 +33,7 @@ type Plan struct {
 	WaitingFor []Wait
 	// Progress is where a long task of the owner stands, such as a rollout. The engine only hands it on to commands and metrics.
 	Progress fmt.Stringer
-	// Findings tell, line by line, how a planner that calculates came to its result. Only explain reads them.
+	// Findings tell, line by line, how a planner that calculates came to its result, or what sizes it has found. Only explain reads them.
 	Findings []string
 }
 
@@ -43,6 +43,8 @@ type Wait struct {
 	What string
 	// Pods and Nodes name the first few objects that the owner is waiting for.
 	Pods, Nodes []string
+	// Claim is set if the owner waits for that claim to grow.
+	Claim string
 	// Until is set if the wait ends by itself.
 	Until time.Time
 	// Outdated is true if the pod that is waited for is due to be replaced, and only this wait keeps that from happening.

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -29,7 +30,13 @@ func ofBudget(b snapshot.Budget, shell words.Shell) *Explanation {
 	}
 	e.Branch = branchOf(b.Facts, pods)
 	e.Summary = budgetSpec(budget.Spec) + "; " + preview.BudgetCounts(status)
-	f := together(gaps(b.Gaps), fromPlan(withoutNotice(b.Owner, "CalculateExpectedPodCountFailed")), ofPods(pods, false, shell), budgetCause(budget, status, len(pods)))
+	f := together(gaps(b.Gaps), fromPlan(withoutNotice(b.Owner, "CalculateExpectedPodCountFailed")), ofPods(pods, false, shell),
+		budgetCause(b, status, len(pods)))
+	guarded := ofGuarded(b.Guarded, shell)
+	guarded.causes = slices.DeleteFunc(guarded.causes, func(cause Cause) bool { // A spare is one of the budget's own pods too.
+		return slices.ContainsFunc(f.causes, func(own Cause) bool { return own.Object == cause.Object && own.Message == cause.Message })
+	})
+	f = together(f, guarded)
 	f.planned = false // A budget's only write is its status, which the summary shows.
 	return f.complete(e)
 }
@@ -49,14 +56,16 @@ func underBudget(pod podstate.Pod, status policyv1.PodDisruptionBudgetStatus) po
 	return pod
 }
 
-func budgetCause(budget *policyv1.PodDisruptionBudget, status policyv1.PodDisruptionBudgetStatus, pods int) findings {
+func budgetCause(b snapshot.Budget, status policyv1.PodDisruptionBudgetStatus, pods int) findings {
+	budget := b.Object.(*policyv1.PodDisruptionBudget)
+	sparesOpenIt := len(b.Guarded) > 0 && !slices.ContainsFunc(b.Guarded, func(g snapshot.Guarded) bool { return !getsSpares(g) })
 	cause := Cause{Object: words.NameOf(budget), rank: underlying}
 	switch condition, expected := meta.FindStatusCondition(status.Conditions, policyv1.DisruptionAllowedCondition), words.Counted(status.ExpectedPods, "pod"); {
 	case condition != nil && condition.Reason == policyv1.SyncFailedReason:
 		cause.Reason, cause.Message = condition.Reason, condition.Message
 	case pods == 0:
 		cause.Reason, cause.Message = "NoPods", "no pod in this namespace matches the selector "+metav1.FormatLabelSelector(budget.Spec.Selector)
-	case status.ExpectedPods > 0 && status.DesiredHealthy >= status.ExpectedPods && status.DisruptionsAllowed == 0:
+	case status.ExpectedPods > 0 && status.DesiredHealthy >= status.ExpectedPods && status.DisruptionsAllowed == 0 && !sparesOpenIt:
 		cause.Reason, cause.Message = "NoRoom", fmt.Sprintf("it needs %d healthy of %s, so it blocks a drain even when all are well", status.DesiredHealthy, expected)
 	case int(status.ExpectedPods) > pods:
 		cause.Reason, cause.Message = "MissingPods", fmt.Sprintf("the owners want %s, and only %d exist", expected, pods)

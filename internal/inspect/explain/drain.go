@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/podstate"
@@ -57,6 +56,7 @@ func ofDrain(d snapshot.Drain, shell words.Shell) *Explanation {
 			}
 		}
 	}
+	f = together(f, ofGuarded(d.Guarded, shell))
 	blocking := len(podstate.Matching(pods, func(pod podstate.Pod) bool { return !pod.Fine }))
 	b.Pods, b.Summary = grouped(pods), words.Joined(", ", b.Summary, words.Counted(len(pods), "pod"), fmt.Sprintf("%d blocking a drain", blocking))
 	why := "nothing that can be seen here stands in its way"
@@ -143,13 +143,7 @@ func ownObstacles(whole *corev1.Pod, pod podstate.Pod) (all []obstacle) {
 }
 
 func budgetsOf(pod *corev1.Pod, all []*policyv1.PodDisruptionBudget) []*policyv1.PodDisruptionBudget {
-	return slices.DeleteFunc(slices.Clone(all), func(budget *policyv1.PodDisruptionBudget) bool {
-		if budget.Namespace != pod.Namespace {
-			return true
-		}
-		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
-		return err != nil || !selector.Matches(labels.Set(pod.Labels))
-	})
+	return slices.DeleteFunc(slices.Clone(all), func(budget *policyv1.PodDisruptionBudget) bool { return !snapshot.Selects(budget, pod) })
 }
 
 // budgetObstacles returns no obstacle if the budgets allow the eviction, now or once other pods have been replaced.

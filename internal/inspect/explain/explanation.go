@@ -32,6 +32,8 @@ type Explanation struct {
 	Try        []words.Suggestion `json:"try,omitempty"`
 	// Calculation tells, line by line, how an autoscaler comes to its replicas.
 	Calculation []string `json:"calculation,omitempty"`
+	// ClaimSizes has the wanted, requested and actual size of each claim that claim-sizes covers.
+	ClaimSizes []string `json:"claimSizes,omitempty"`
 	// Members has every pod that a Service selects.
 	Members []Member `json:"members,omitempty"`
 }

@@ -31,6 +31,9 @@ func ofWorkload(w snapshot.Workload, shell words.Shell) *Explanation {
 
 func workloadFindings(w snapshot.Workload, shell words.Shell) (Explanation, findings) {
 	e := Explanation{Namespace: shell.Namespace, Branch: branchOf(w.Facts, w.Pods), RunBy: &w.RunBy, Rollout: preview.RolloutOf(progress.In(w.Plan))}
+	if w.Kind == object.StatefulSet {
+		e.ClaimSizes = w.Plan.Findings
+	}
 	for _, child := range w.Children {
 		e.Children = append(e.Children, branchOf(child.Facts, child.Pods))
 	}
@@ -56,6 +59,8 @@ func ofOwner(w snapshot.Workload, owner snapshot.Owner, shell words.Shell) findi
 		owner, ofKind = ofStatefulSet(w, obj, shell)
 	case *appsv1.DaemonSet:
 		ofKind = unfitNodes(w, obj, shell)
+	case *appsv1.ReplicaSet:
+		ofKind = leavingPods(owner)
 	case *batchv1.Job:
 		ofKind = triesLeft(owner, obj)
 	}

@@ -1,11 +1,14 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/snapshot"
@@ -15,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/spares"
 )
 
 // Handback is what stock would do at once, and we do not, if it took over now.
@@ -39,6 +43,10 @@ type Affected struct {
 	Check string `json:"check,omitempty"`
 	// CanaryPods counts the pods with the canary label, which stock would never remove.
 	CanaryPods int `json:"canaryPods,omitempty"`
+	// Spares counts the pods that run for others on draining nodes. Stock would delete as many pods at once.
+	Spares int `json:"spares,omitempty"`
+	// Claim is the one that is next to grow. Stock would leave the rest as they are.
+	Claim string `json:"claim,omitempty"`
 	// WaitingFor is what we wait for, and stock would not.
 	WaitingFor []Wait `json:"waitingFor,omitempty"`
 	// Changes are stock's first writes, and Outcome where they lead.
@@ -60,7 +68,7 @@ func PlanHandback(ctx context.Context, source snapshot.Source, controllers []cat
 		if hidden := s.HideOurAnnotations(obj); len(hidden) > 0 {
 			a := compare(ours, s.Family(ctx, obj), shell.In(obj.GetNamespace()))
 			a.Annotations = hidden
-			if stockDiffers := len(a.Changes) > 0 || a.Rollout != nil || a.Condition != ""; stockDiffers {
+			if stockDiffers := len(a.Changes) > 0 || a.Rollout != nil || a.Condition != "" || a.Claim != ""; stockDiffers {
 				h.Affected = append(h.Affected, a)
 			}
 		}
@@ -78,6 +86,12 @@ func compare(ours, stocks snapshot.Family, shell words.Shell) Affected {
 			a.Check, _ = rollout.CheckOf(obj.GetAnnotations())
 		}
 		a.CanaryPods = report.CanaryPods
+	}
+	for _, owner := range ours.Owners() {
+		a.Spares += ptr.Deref(spares.In(owner.Plan), spares.Report{}).Present
+		for _, wait := range owner.Plan.WaitingFor {
+			a.Claim = cmp.Or(a.Claim, wait.Claim)
+		}
 	}
 	ourChanges, ourWaits := podChanges(ours)
 	stockChanges, stockWaits := podChanges(stocks)

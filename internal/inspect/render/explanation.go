@@ -51,6 +51,7 @@ func (e Explanation) Text(now time.Time, colour bool) string {
 	p.field("Check", checkText(e.Rollout, now))
 	p.field("Status is behind", e.StatusBehind)
 	p.section("Calculation", bold, e.Calculation, len(e.Calculation))
+	p.section("Claims", bold, e.ClaimSizes, len(e.ClaimSizes))
 	p.section("Next", bold, nextSteps(e.Explanation), mostItems)
 	var waits []string
 	for _, wait := range e.WaitingFor {

@@ -121,6 +121,12 @@ func (h Handback) Text(now time.Time, colour bool) string {
 		if a.Condition != "" {
 			p.field("  Stock would never remove", "the condition "+a.Condition+", which Flux and Helm 4 heed")
 		}
+		if a.Spares > 0 {
+			p.field("  Stock would not keep", words.Counted(a.Spares, "spare")+", and may keep the pods on draining nodes, which blocks the drain again")
+		}
+		if a.Claim != "" {
+			p.field("  Stock would grow no claim", "it stops at "+a.Claim+", and makes new ones at the template's size")
+		}
 		if a.CanaryPods > 0 {
 			p.field("  Stock would leave", "the canary label on "+words.Counted(a.CanaryPods, "pod"))
 		}
@@ -129,6 +135,9 @@ func (h Handback) Text(now time.Time, colour bool) string {
 	verdict := "none depends on our annotations now"
 	if len(h.Affected) > 0 {
 		verdict = fmt.Sprint("stock would change the pods of ", len(h.Affected))
+	}
+	if slices.ContainsFunc(h.Affected, func(a preview.Affected) bool { return a.Claim != "" }) {
+		verdict += ", or stop growing their claims"
 	}
 	p.scope(h.Scope, verdict)
 	return p.text.String()

@@ -21,6 +21,7 @@ type Drain struct {
 	Budgets []*policyv1.PodDisruptionBudget
 	// BudgetsHidden is true if the user may not list budgets.
 	BudgetsHidden bool
+	Guarded       []Guarded
 	Gaps          Gaps
 	Now           time.Time
 }
@@ -55,6 +56,9 @@ func (s *Snapshot) Drain(ctx context.Context, name string) (Drain, error) {
 	})
 	if d.BudgetsHidden = err != nil; d.BudgetsHidden {
 		err = d.Gaps.tolerate(object.PodDisruptionBudget.Resource(), listingError(object.PodDisruptionBudget, err))
+	}
+	if err == nil {
+		d.Guarded, err = s.guardedBy(ctx, d.Budgets, d.Pods)
 	}
 	return d, err
 }

@@ -110,7 +110,7 @@ func LoadAll(ctx context.Context, source Source, controllers []catalog.Definitio
 			continue
 		}
 		err := s.load(ctx, nil, kind)
-		isOptional := kind == object.Node || kind == object.Job || kind == object.CronJob
+		isOptional := slices.Contains([]object.Kind{object.Node, object.Job, object.CronJob, object.Deployment, object.PodDisruptionBudget}, kind)
 		needless := isOptional && !slices.ContainsFunc(s.controllers, func(c controller) bool { return c.needs(kind) && (kind != object.Node || c.hasOwners()) })
 		if tolerated := needless && apierrors.IsForbidden(err); err != nil && !tolerated {
 			return nil, nil, scope, err
@@ -122,7 +122,8 @@ func LoadAll(ctx context.Context, source Source, controllers []catalog.Definitio
 	})
 	scope, err = s.scopeOf(ctx, workloads)
 	for _, kind := range []object.Kind{object.Service, object.HorizontalPodAutoscaler, object.PodDisruptionBudget} {
-		if others := len(s.objects[kind]); others > 0 {
+		isChecked := slices.ContainsFunc(s.controllers, func(c controller) bool { return c.needs(kind) })
+		if others := len(s.objects[kind]); others > 0 && isChecked {
 			scope.Note("Also checked " + words.Counted(others, string(kind)) + ".")
 		}
 	}

@@ -97,7 +97,8 @@ func originOf(list object.API) (serviceName string, generated bool) {
 // Budget is a PodDisruptionBudget. Its Pods are those that it selects.
 type Budget struct {
 	Owner
-	Gaps Gaps
+	Guarded []Guarded
+	Gaps    Gaps
 }
 
 // Budget loads a PodDisruptionBudget, with its pods and their owners.
@@ -114,12 +115,16 @@ func (s *Snapshot) Budget(ctx context.Context, name string) (b Budget, err error
 		selector = labels.Nothing() // The plan names the error.
 	}
 	var pods []podstate.Pod
+	var whole []*corev1.Pod
 	keep := func(pod object.API) {
 		if selector.Matches(labels.Set(pod.GetLabels())) {
-			pods = append(pods, podstate.Of(pod.(*corev1.Pod), s.now))
+			pods, whole = append(pods, podstate.Of(pod.(*corev1.Pod), s.now)), append(whole, pod.(*corev1.Pod))
 		}
 	}
 	if err := s.load(ctx, keep, object.Pod); err != nil {
+		return b, err
+	}
+	if b.Guarded, err = s.guardedBy(ctx, []*policyv1.PodDisruptionBudget{obj.(*policyv1.PodDisruptionBudget)}, whole); err != nil {
 		return b, err
 	}
 	err = s.loadWarnings(ctx, &b.Gaps)

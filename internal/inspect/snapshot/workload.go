@@ -15,6 +15,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/newer"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // Owner is an object, with what its controllers would do and the pods that are shown under it.
@@ -123,6 +124,9 @@ func (s *Snapshot) loadForPlanners(ctx context.Context, obj object.API, gaps *Ga
 	}
 	if _, hasCheck := rollout.CheckOf(obj.GetAnnotations()); hasCheck {
 		reads = append(reads, object.CronJob, object.Job)
+	}
+	if _, maySurge := obj.GetAnnotations()[optin.SurgeOnDrain]; maySurge {
+		reads = append(reads, object.Deployment, object.Node, object.PodDisruptionBudget)
 	}
 	if err := s.loadIfAllowed(ctx, gaps, reads...); err != nil {
 		return Runner{}, err

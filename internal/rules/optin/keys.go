@@ -24,9 +24,9 @@ func keysFor(kind object.Kind) []string {
 	rolloutKeys := []string{Steps, Check, LabelCanary, Tolerance, AbortOnFailure, Promote, Abort, Retry}
 	switch kind {
 	case object.Deployment:
-		return append(rolloutKeys, BalanceScaleDown)
+		return append(rolloutKeys, BalanceScaleDown, SurgeOnDrain)
 	case object.StatefulSet:
-		return append(rolloutKeys, ProgressDeadline, ReplaceStuckPods)
+		return append(rolloutKeys, ProgressDeadline, ReplaceStuckPods, ClaimSizes)
 	case object.DaemonSet:
 		return append(rolloutKeys, ProgressDeadline)
 	case object.ReplicaSet:

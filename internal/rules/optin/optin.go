@@ -17,6 +17,8 @@ const (
 	ReplaceStuckPods = object.AnnotationPrefix + "replace-stuck-pods"
 	AbortOnFailure   = object.AnnotationPrefix + "abort-on-failure"
 	BalanceScaleDown = object.AnnotationPrefix + "balance-scale-down"
+	SurgeOnDrain     = object.AnnotationPrefix + "surge-on-drain"
+	ClaimSizes       = object.AnnotationPrefix + "claim-sizes"
 )
 
 // The annotations of a stepped rollout, on a Deployment, StatefulSet or DaemonSet. Package rollout reads them.

@@ -2,17 +2,17 @@ package simnode
 
 import (
 	"context"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// syncClaim makes a pending claim look provisioned. No PersistentVolume stands behind it.
+// syncClaim makes a pending claim look provisioned, and a bound one resized. No PersistentVolume stands behind it.
 func (s *Simulator) syncClaim(ctx context.Context, name types.NamespacedName) error {
 	claim, found := s.claims.Lookup(name.Namespace, name.Name)
-	needsVolume := found && claim.Status.Phase == corev1.ClaimPending && claim.DeletionTimestamp == nil
-	if s.options.NoVolumes || !needsVolume {
+	if s.options.NoVolumes || !found || claim.DeletionTimestamp != nil || !needsVolume(claim) {
 		return nil
 	}
 	claim = editableCopy(claim)
@@ -27,4 +27,10 @@ func (s *Simulator) syncClaim(ctx context.Context, name types.NamespacedName) er
 	claim.Status.Capacity = claim.Spec.Resources.Requests
 	_, err := claims.UpdateStatus(ctx, claim, metav1.UpdateOptions{})
 	return err
+}
+
+// needsVolume is false for the resize of a claim with the fate "manual", whose status the test writes.
+func needsVolume(claim *corev1.PersistentVolumeClaim) bool {
+	grows := claim.Status.Phase == corev1.ClaimBound && claim.Spec.VolumeName != "" && claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0
+	return claim.Status.Phase == corev1.ClaimPending || (grows && !strings.EqualFold(strings.TrimSpace(claim.Annotations[FateAnnotation]), "manual"))
 }

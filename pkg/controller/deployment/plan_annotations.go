@@ -92,7 +92,7 @@ func (r *snapshot) nextRevision() int64 {
 // settingsChanges keeps a ReplicaSet's copy of our settings in step with the Deployment. Other annotations stay on a set for good,
 // as with stock. But "kubectl rollout undo" gives the Deployment those of an old set, which would add or remove steps unnoticed.
 func (r *snapshot) settingsChanges(set *replicaSet) (changes plan.Changes) {
-	for _, key := range []string{optin.Steps, optin.Check, optin.LabelCanary, optin.Tolerance, optin.AbortOnFailure, optin.BalanceScaleDown} {
+	for _, key := range []string{optin.Steps, optin.Check, optin.LabelCanary, optin.Tolerance, optin.AbortOnFailure, optin.BalanceScaleDown, optin.SurgeOnDrain} {
 		if value, wanted := r.deployment.Annotations[key]; wanted {
 			changes.Annotations = rules.Merged(changes.Annotations, map[string]string{key: value})
 		} else if _, has := set.Annotations[key]; has {

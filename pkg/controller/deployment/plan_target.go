@@ -11,6 +11,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/spares"
 )
 
 // askRollout asks package rollout how far the rollout may go. A preview asks even without our annotations, for explain and the commands.
@@ -44,12 +45,35 @@ func (r *snapshot) facts() rollout.Facts {
 	} else {
 		f.Current, f.Refusal = r.asRevision(r.current), r.current.refusal()
 		f.Current.Untried = r.renumbering()
+		if spares.IsOn(d.Annotations) {
+			f.Current = withoutUnstartedSpares(f.Current)
+		}
 		progress := conditions(d.Status.Conditions).get(appsv1.DeploymentProgressing)
 		f.TimedOut = progress != nil && progress.Reason == reasonTimedOut && r.messageNamesRollout(progress)
 	}
 	f.Current.Number = max(f.Current.Number, r.nextRevision())
 	f.Current.Template = func() *corev1.PodTemplateSpec { return &d.Spec.Template }
 	return f
+}
+
+// withoutUnstartedSpares keeps a spare that finds no room, as is likely during a drain, from holding a step or failing the rollout.
+func withoutUnstartedSpares(revision rollout.Revision) rollout.Revision {
+	beyondSize := -revision.Size
+	for _, pod := range revision.Pods {
+		if pod.Active() {
+			beyondSize++
+		}
+	}
+	all := revision.Pods
+	revision.Pods = nil
+	for _, pod := range all {
+		if beyondSize > 0 && pod.Active() && !pod.Started {
+			beyondSize, revision.Surplus = beyondSize-1, append(revision.Surplus, pod)
+		} else {
+			revision.Pods = append(revision.Pods, pod)
+		}
+	}
+	return revision
 }
 
 // roomForUpdated is the most replicas that can be updated while an old one stays. A Deployment of one needs its surge for that.

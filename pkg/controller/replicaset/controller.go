@@ -14,12 +14,14 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/spares"
 )
 
 // New returns the ReplicaSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Optional().Nodes()
 	selectors := informer.IndexBySelector(sets, func(set *slim.ReplicaSet) *metav1.LabelSelector { return set.Spec.Selector })
+	drains := newDrains(env)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.ReplicaSet, rules.Cooldown]{
 		Queue: "replicaset", Owners: sets,
 		Plan: func(pass reconcile.Pass, record *slim.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
@@ -33,6 +35,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 			if parent := object.OwnerOf(set).UID; parent != "" {
 				o.siblings = sets.Children(pass.View, parent)
 			}
+			o.drain = drains.observe(pass, set, o.pods)
 			if o.mayShrink() {
 				for _, sibling := range o.siblings {
 					o.relatedPods = append(o.relatedPods, pods.Children(pass.View, sibling.UID)...)
@@ -42,7 +45,12 @@ func New(env reconcile.Env) []*reconcile.Loop {
 			p.Notices = append(p.Notices, optin.Mistakes(set)...)
 			return p, cooldown
 		},
+		Report: func(set *slim.ReplicaSet, _ rules.Cooldown, report reconcile.Report) {
+			drains.count(object.KeyOf(set), spares.In(report.Plan))
+		},
+		Forget: drains.forget,
 	})
+	drains.wakeOnChange(loop, sets)
 	wake(loop, selectors, pods)
 	return []*reconcile.Loop{loop}
 }

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-base/metrics"
 	testingclock "k8s.io/utils/clock/testing"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/reconcile"
@@ -40,7 +41,7 @@ func settledSet(caches *informer.Caches, name string) (pod *corev1.Pod) {
 // podEvent returns a function that takes a pod's restart through the cache and the wake-up to the end of its owner's pass.
 func podEvent(tb testing.TB, otherOwners int) func() {
 	caches := &informer.Caches{}
-	loop := New(reconcile.Env{Caches: caches})[0]
+	loop := New(reconcile.Env{Caches: caches, Register: func(...metrics.Registerable) {}})[0]
 	var pod *corev1.Pod
 	for i := range otherOwners + 1 {
 		pod = settledSet(caches, fmt.Sprintf("web-%05d", i))

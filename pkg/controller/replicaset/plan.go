@@ -30,8 +30,10 @@ type observed struct {
 	nodes func() []*slim.Node
 	// labelUnused, if set, reports whether it is known that no node has a label.
 	labelUnused func(label string) bool
-	feedback    plan.Feedback
-	cooldown    rules.Cooldown
+	// drain is nil unless the set's Deployment has the annotation surge-on-drain.
+	drain    *drainFacts
+	feedback plan.Feedback
+	cooldown rules.Cooldown
 }
 
 func (o observed) size() int { return int(ptr.Deref(o.set.Spec.Replicas, 1)) }
@@ -84,7 +86,8 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 		checkBalanceLabel(&p, o, balanceLabel)
 	}
 	cooldown := o.cooldown.After(slices.Concat(pods.active, pods.terminal), now)
-	switch missing := o.size() - len(pods.active); {
+	spare := planSpares(&p, o, pods.active, now)
+	switch missing := o.size() + spare.Wanted - len(pods.active); {
 	case o.set.DeletionTimestamp != nil, len(adoption.Adopt) > 0:
 		// A set that is being deleted keeps its pods as they are, and one that is adopting does not know its count yet.
 	case missing > 0:
@@ -93,11 +96,11 @@ func decide(o observed, now time.Time) (plan.Plan, rules.Cooldown) {
 		}
 		p.Add(creates(o, max(0, missing-len(cooldown.Delayed)))...)
 	case missing < 0:
-		for _, victim := range victims(o, pods.active, -missing, balanceLabel, now) {
+		for _, victim := range victims(o, pods.active, spare.Leaving, -missing, balanceLabel, now) {
 			p.Add(rules.DeletePod(victim.pod).Because(shrinkReason(o), victim.why))
 		}
 	}
-	planStatus(&p, o, pods, conditions(p.Writes, o, now), now)
+	planStatus(&p, o, pods, spare, conditions(p.Writes, o, now), now)
 	return p, cooldown
 }
 

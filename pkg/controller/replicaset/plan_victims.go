@@ -44,8 +44,8 @@ func (r ranking) compare(a, b *slim.Pod) int {
 }
 
 // victims returns the n active pods that will be missed least.
-func victims(o observed, active []*slim.Pod, n int, balanceLabel string, now time.Time) []victim {
-	worth := byWorth(o.set.Spec.MinReadySeconds, now)
+func victims(o observed, active, leaving []*slim.Pod, n int, balanceLabel string, now time.Time) []victim {
+	worth := byWorth(o.set.Spec.MinReadySeconds, leaving, now)
 	all := slices.Concat(worth, tieBreakers(o.relatedPods, now))
 	ranked := slices.SortedFunc(slices.Values(active), all.compare)
 	chosen, kept := ranked[:n], ranked[n:]
@@ -69,13 +69,14 @@ func victims(o observed, active []*slim.Pod, n int, balanceLabel string, now tim
 }
 
 // byWorth has the criteria that count for more than an even spread.
-func byWorth(minReadySeconds int32, now time.Time) ranking {
+func byWorth(minReadySeconds int32, leaving []*slim.Pod, now time.Time) ranking {
 	return ranking{
 		{"it is not scheduled, not running or not ready", rules.LeastUsefulFirst},
 		// A Deployment that takes away unavailable replicas counts on those being the ones to go.
 		{"it is not available yet", func(a, b *slim.Pod) int {
 			return rules.FalseFirst(a.Available(minReadySeconds, now), b.Available(minReadySeconds, now))
 		}},
+		leavingFirst(leaving),
 		{"it has a lower deletion cost", func(a, b *slim.Pod) int { return cmp.Compare(a.DeletionCost, b.DeletionCost) }},
 	}
 }

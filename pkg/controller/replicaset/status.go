@@ -15,10 +15,11 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/spares"
 )
 
 // planStatus plans the status, and a pass for when the next pod becomes available.
-func planStatus(p *plan.Plan, o observed, pods podGroups, conditions []appsv1.ReplicaSetCondition, now time.Time) {
+func planStatus(p *plan.Plan, o observed, pods podGroups, spare spares.Report, conditions []appsv1.ReplicaSetCondition, now time.Time) {
 	stored := o.set.Status
 	status := appsv1.ReplicaSetStatus{
 		Replicas:            rules.Int32(len(pods.active)),
@@ -28,7 +29,7 @@ func planStatus(p *plan.Plan, o observed, pods podGroups, conditions []appsv1.Re
 	}
 	// Once observedGeneration acknowledges a smaller size, a Deployment gives the room to another ReplicaSet.
 	// So observedGeneration stays behind while a create with an unknown outcome could still add a pod beyond this size.
-	if unknown := len(o.feedback.Reserved); unknown > 0 && len(pods.active)+unknown > o.size() {
+	if unknown := len(o.feedback.Reserved); unknown > 0 && len(pods.active)+unknown > o.size()+spare.Wanted {
 		status.ObservedGeneration = stored.ObservedGeneration
 	}
 	templateLabels := labels.ValidatedSetSelector(o.set.Spec.Template.Labels)
@@ -47,6 +48,7 @@ func planStatus(p *plan.Plan, o observed, pods podGroups, conditions []appsv1.Re
 			p.Wake(pod.AvailableAt(o.set.Spec.MinReadySeconds))
 		}
 	}
+	status = withoutSpares(status, spare.Present)
 	if len(unavailable) > 0 {
 		p.Await(plan.Wait{What: "pods to become available", Pods: plan.FirstNames(unavailable)})
 	}

@@ -71,12 +71,13 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		return p, next
 	}
 
-	deleting, replacesStuck := o.set.DeletionTimestamp != nil, false
+	deleting, replacesStuck, sizes := o.set.DeletionTimestamp != nil, false, claimSizes(nil)
 	if !deleting {
 		next.cooldown = o.cooldown.After(adoption.Owned, now)
-		replacesStuck = optin.Switch(&p, o.set, optin.ReplaceStuckPods)
+		replacesStuck, sizes = optin.Switch(&p, o.set, optin.ReplaceStuckPods), readClaimSizes(&p, o.set)
 	}
 	s := newSnapshot(o, adoption.Owned, &history, replacesStuck, now)
+	s.sizes = sizes
 	var verdict rollout.Verdict
 	if !deleting {
 		verdict = s.askRollout(&p)
@@ -92,6 +93,7 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 	if unavailable := s.unavailable(); len(unavailable) > 0 && len(p.WaitingFor) == 0 {
 		p.Await(plan.Wait{What: "pods to become available", Pods: plan.FirstNames(unavailable)})
 	}
+	s.growClaims(&p)
 	p.Wake(s.nextAvailableAt())
 	if status := s.status(verdict.Condition); !equality.Semantic.DeepEqual(o.set.Status, status) {
 		p.SetStatus(withStatus(o.set, status), plan.UrgentIf(urgent(o.set.Status, status) || s.rolloutComplete()))

@@ -34,6 +34,8 @@ type snapshot struct {
 	members, wanted, surplus []member
 	// updateIsFailing is true if a wanted pod has updateRevision, and is not serving.
 	updateIsFailing bool
+	// sizes is nil unless claims are to grow.
+	sizes claimSizes
 }
 
 // member is one of the set's ordinals and its pod. Pod is nil if the pod is missing.
