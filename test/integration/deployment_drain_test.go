@@ -83,6 +83,19 @@ func TestDrainAtAHeldStepKeepsTheSplit(t *testing.T) {
 	w.run("explain "+w.name(), 0, "held at step 1")
 }
 
+func TestDrainWhoseSpareHasNoRoomHoldsNoStep(t *testing.T) {
+	if harness.NotForStock(t, ourAnnotations) {
+		return
+	}
+	w := newDrainedWorkload(t, harness.New(t), 3, map[string]string{"surge-on-drain": "true", "steps": "1:1h"})
+	w.setImage("v2")
+	w.awaitHold("step 1")
+	w.Kubectl("cordon", w.node)
+	w.AwaitPods("a spare of the canary", func(pods harness.Pods) bool { return len(pods.WithImage("v2")) == 2 })
+	w.annotate("steps", "1:0s")
+	w.AwaitEvent(w.object, "RolloutStepPassed", "step 1")
+}
+
 func TestDrainUnderAnAutoscalerChangesNoSize(t *testing.T) {
 	if harness.NotForStock(t, ourAnnotations) {
 		return
