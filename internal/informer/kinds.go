@@ -47,10 +47,10 @@ func (c *Caches) NodeHealths() *Store[*slim.NodeHealth] {
 	return StoreOf(c, Shape[*slim.NodeHealth]{Kind: object.Node, Convert: convert, Same: (*slim.NodeHealth).Same})
 }
 
-// DrainingNodes returns the store of the nodes that are draining.
-func (c *Caches) DrainingNodes() *Store[*slim.DrainingNode] {
-	convert := func(node object.API) *slim.DrainingNode { return slim.NewDrainingNode(node.(*corev1.Node)) }
-	return StoreOf(c, Shape[*slim.DrainingNode]{Kind: object.Node, Convert: convert, Same: func(_, _ *slim.DrainingNode) bool { return true }})
+// NodeDrains returns the store that says which nodes are draining.
+func (c *Caches) NodeDrains() *Store[*slim.NodeDrain] {
+	convert := func(node object.API) *slim.NodeDrain { return slim.NewNodeDrain(node.(*corev1.Node)) }
+	return StoreOf(c, Shape[*slim.NodeDrain]{Kind: object.Node, Convert: convert, Same: (*slim.NodeDrain).Same})
 }
 
 // NodeTopologies returns the store of the nodes' zones.

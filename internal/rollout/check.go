@@ -26,8 +26,9 @@ type stepCheck struct {
 	UndecidedSince time.Time `json:"undecidedSince,omitzero"`
 	// Voided counts the runs at this step that were thrown away, because the pods under test were disturbed.
 	Voided int `json:"voided,omitempty"`
-	// SawOutage is true if the base has been down during this run.
-	SawOutage bool `json:"sawOutage,omitempty"`
+	// Disturbed is true if during this run the base has been down, or the updated pods have become fewer. Pods is their latest count.
+	Disturbed bool  `json:"disturbed,omitempty"`
+	Pods      int64 `json:"pods,omitempty"`
 }
 
 // needsCheck reports whether the step is to be judged by a check. A step that never had room for an updated pod has nothing to check.
@@ -74,9 +75,11 @@ func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
 	}
 	steady := !r.Wait.Interrupted && slices.ContainsFunc(m.Current.Pods, m.available)
 	if c.Job != "" {
-		c.SawOutage = c.SawOutage || m.baseIsDown
+		// The wait loses nothing if a spare stands in for an evicted pod, but the check may have been talking to that one.
+		pods := count(m.Current.Pods, Pod.Active)
+		c.Disturbed, c.Pods = c.Disturbed || m.baseIsDown || pods < c.Pods, pods
 		c = m.judged(c)
-		if isVoid := lostPods || !steady || (c.Verdict == check.Failed && c.SawOutage); !isVoid {
+		if isVoid := lostPods || !steady || (c.Verdict == check.Failed && c.Disturbed); !isVoid {
 			return c
 		}
 		c = stepCheck{Voided: c.Voided + 1}
@@ -99,7 +102,7 @@ func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
 func (m *machine) nextRun(r record, voided int) stepCheck {
 	for ; ; voided++ {
 		if _, taken := m.Checks.Job(m.checkJobName(r, voided)); !taken {
-			return stepCheck{Wish: m.wish(r, voided), Voided: voided, SawOutage: m.baseIsDown}
+			return stepCheck{Wish: m.wish(r, voided), Voided: voided, Disturbed: m.baseIsDown, Pods: count(m.Current.Pods, Pod.Active)}
 		}
 	}
 }

@@ -138,7 +138,7 @@ func (m *machine) countAgainst(r record) int64 {
 		return m.endedOnReadyNode(pod) && (m.blamesUnstarted(r) || (pod.Started && m.wasEvicted(pod)))
 	}
 	switch {
-	case m.Refusal != "" && m.blamesUnstarted(r):
+	case m.Refusal != "" && m.blamesUnstarted(r) && !m.Crowded:
 		against += max(0, size-active)
 	case slices.ContainsFunc(m.Current.Pods, endedByOwnFault):
 		against += max(0, min(size, m.Current.Size)-active)

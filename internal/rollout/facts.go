@@ -57,6 +57,8 @@ type Facts struct {
 	Old     []Revision
 	// Refusal is the server's reason if it does not let a pod be created.
 	Refusal string
+	// Crowded is true while old revisions have spare pods, which may have used up the quota that the rollout needs.
+	Crowded bool
 	Nodes   Nodes
 	// Checks is nil in a preview that has not listed Jobs, which then trusts the record.
 	Checks *check.Observed
@@ -85,7 +87,7 @@ type Revision struct {
 	Size int64
 	// Pods include those that are terminating or have ended.
 	Pods []Pod
-	// Surplus are further pods of the current revision, which are about to be deleted or are spares that have not started.
+	// Surplus are further pods of the current revision, which are about to be deleted or are spares that are not ready.
 	// They do not count, unless they are wanted again.
 	Surplus []Pod
 	// Template returns nil if no pod can be made from the revision.

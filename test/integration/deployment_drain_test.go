@@ -3,12 +3,14 @@ package integration
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
@@ -83,17 +85,79 @@ func TestDrainAtAHeldStepKeepsTheSplit(t *testing.T) {
 	w.run("explain "+w.name(), 0, "held at step 1")
 }
 
-func TestDrainWhoseSpareHasNoRoomHoldsNoStep(t *testing.T) {
+func TestDrainWhoseSpareIsNotReadyHoldsNoStep(t *testing.T) {
 	if harness.NotForStock(t, ourAnnotations) {
 		return
 	}
-	w := newDrainedWorkload(t, harness.New(t), 3, map[string]string{"surge-on-drain": "true", "steps": "1:1h"})
-	w.setImage("v2")
-	w.awaitHold("step 1")
+	t.Parallel()
+	for name, fate := range map[string]simnode.Fate{"no room": simnode.Unschedulable(), "never ready": simnode.NeverReady()} {
+		t.Run(name, func(t *testing.T) {
+			w := newDrainedWorkload(t, harness.New(t), 3, map[string]string{"surge-on-drain": "true", "steps": "1:1h"})
+			w.setImage("v2")
+			w.awaitHold("step 1")
+			w.SetFate(fate)
+			w.AddNode(nil)
+			w.Kubectl("cordon", w.node)
+			w.AwaitPods("a spare of the canary", func(pods harness.Pods) bool {
+				return len(pods.WithImage("v2").Where(func(pod *corev1.Pod) bool { return name == "no room" || pod.Status.Phase == corev1.PodRunning })) == 2
+			})
+			w.annotate("steps", "1:0s")
+			w.AwaitEvent(w.object, "RolloutStepPassed", "step 1")
+		})
+	}
+}
+
+func TestDrainWhoseSpareFillsTheQuotaAbortsNoRelease(t *testing.T) {
+	if harness.NotForStock(t, ourAnnotations) {
+		return
+	}
+	w := newDrainedWorkload(t, harness.New(t), 2, map[string]string{"surge-on-drain": "true", "steps": "1:1h", "abort-on-failure": "true"})
+	w.Tolerate(func(r controlplane.Request) bool { return r.Resource == "pods" && r.Code == http.StatusForbidden })
+	w.AddNode(nil)
 	w.Kubectl("cordon", w.node)
-	w.AwaitPods("a spare of the canary", func(pods harness.Pods) bool { return len(pods.WithImage("v2")) == 2 })
-	w.annotate("steps", "1:0s")
-	w.AwaitEvent(w.object, "RolloutStepPassed", "step 1")
+	w.awaitImages("v1:3")
+	w.SetPodQuota(3)
+	w.setDeadline(2)
+	w.setImage("v2")
+	w.AwaitEvent(w.object, "RolloutBlocked", "exceeded quota")
+	harness.Equal(t, "aborted", hasEvent(w.Scenario, w.object, "RolloutAborted"), false)
+}
+
+func TestDrainOfTheCanaryDuringItsCheckAbortsNoRelease(t *testing.T) {
+	if harness.NotForStock(t, ourAnnotations) {
+		return
+	}
+	drained := newDrainedWorkload(t, harness.New(t), 2, map[string]string{"surge-on-drain": "true", "steps": "1:0s", "abort-on-failure": "true", "check": checkName})
+	w := withCheck(drained.steppedWorkload)
+	w.Create(w.cronJob)
+	w.setImage("v2")
+	first, _ := w.awaitCheck()
+	canary := w.awaitWeb("v1:1 v2:1").WithImage("v2")[0]
+	w.AddNode(nil)
+	w.Kubectl("cordon", drained.node)
+	w.awaitWeb("v1:2 v2:2")
+	w.Settle(w.object)
+	w.Delete(canary)
+	w.awaitWeb("v1:2 v2:1")
+	w.SetPodFate(simnode.Exit(1), first)
+	w.awaitCheck(first)
+	w.holds("v1:2 v2:1")
+}
+
+func TestDrainWhoseNodeIsDeletedKeepsTheSpare(t *testing.T) {
+	if harness.NotForStock(t, ourAnnotations) {
+		return
+	}
+	w := newDrainedWorkload(t, harness.New(t), 1, surging())
+	elsewhere := w.AddNode(nil).Name
+	w.Kubectl("cordon", w.node)
+	w.awaitImages("v1:2")
+	w.Always("the spare stays", func(pods harness.Pods) bool {
+		return len(pods.Active().Where(func(pod *corev1.Pod) bool { return pod.Spec.NodeName == elsewhere })) == 1
+	})
+	w.Kubectl("delete", "node", w.node)
+	w.Settle(w.object)
+	w.run("explain "+w.name(), 0, "1 of 1 spare ready")
 }
 
 func TestDrainUnderAnAutoscalerChangesNoSize(t *testing.T) {
@@ -119,6 +183,13 @@ func TestDrainThatABudgetBlocksIsExplainedAndItsSpareEndsWithTheCordon(t *testin
 	for _, about := range []string{"pdb/web", "node/" + w.node} {
 		w.run("explain "+about, 0, "deployment/web "+ourPrefix+"surge-on-drain=true")
 	}
+
+	// No spare would open a budget that needs more than the replicas.
+	w.Kubectl("patch", "pdb/web", "--type=merge", "--patch", `{"spec":{"maxUnavailable":null,"minAvailable":2}}`)
+	if printed, _ := w.Subcommand("explain", "pdb/web"); strings.Contains(printed, "surge-on-drain") {
+		t.Errorf("explain suggests spares:\n%s", printed)
+	}
+	w.Kubectl("patch", "pdb/web", "--type=merge", "--patch", `{"spec":{"minAvailable":1}}`)
 
 	// There is no other node yet.
 	w.annotate("surge-on-drain", "true")

@@ -64,7 +64,7 @@ func (d *drainWorld) setCordon(node *corev1.Node, cordoned bool) {
 
 func (d *drainWorld) isLeaving(pod *corev1.Pod) bool {
 	node, found := d.server.Get(object.Node, "", pod.Spec.NodeName).(*corev1.Node)
-	return active(pod) && found && node.Spec.Unschedulable
+	return active(pod) && pod.Spec.NodeName != "" && (!found || node.Spec.Unschedulable)
 }
 
 // checkWrite bounds a create by the largest size, and the most leaving pods, that its pass can have seen.
@@ -76,7 +76,11 @@ func (d *drainWorld) checkWrite(l landed) {
 	cordoned := anyStateSince(d.world, object.Node, l.seen[object.Node], func(node *corev1.Node) bool { return node.Spec.Unschedulable })
 	leaving := anyStateSince(d.world, object.Pod, l.seen[object.Pod], func(pod *corev1.Pod) bool {
 		isItsNode := func(node *corev1.Node) bool { return node.Name == pod.Spec.NodeName }
-		return object.OwnerOf(pod).UID == l.from.UID && active(pod) && slices.ContainsFunc(cordoned, isItsNode)
+		wasListed := slices.ContainsFunc(d.server.Log[object.Node], func(e apimodel.Event) bool {
+			return e.Version <= l.seen[object.Node] && e.Object.GetName() == pod.Spec.NodeName
+		})
+		mayLookGone := pod.Spec.NodeName != "" && (!wasListed || !slices.ContainsFunc(d.nodes(), isItsNode))
+		return object.OwnerOf(pod).UID == l.from.UID && active(pod) && (mayLookGone || slices.ContainsFunc(cordoned, isItsNode))
 	})
 	if pods := len(d.members(l.from.UID)); pods > size+min(len(leaving), d.surge, size) {
 		d.fail("ReplicaSet %s has %d pods, with a size of %d, %d leaving and a surge of %d", l.from.Name, pods, size, len(leaving), d.surge)

@@ -43,7 +43,7 @@ type Wait struct {
 	What string
 	// Pods and Nodes name the first few objects that the owner is waiting for.
 	Pods, Nodes []string
-	// Claim is set if the owner waits for that claim to grow.
+	// Claim is the next one that the owner has to raise, if it waits for claims to grow.
 	Claim string
 	// Until is set if the wait ends by itself.
 	Until time.Time

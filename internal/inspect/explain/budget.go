@@ -58,7 +58,8 @@ func underBudget(pod podstate.Pod, status policyv1.PodDisruptionBudgetStatus) po
 
 func budgetCause(b snapshot.Budget, status policyv1.PodDisruptionBudgetStatus, pods int) findings {
 	budget := b.Object.(*policyv1.PodDisruptionBudget)
-	sparesOpenIt := len(b.Guarded) > 0 && !slices.ContainsFunc(b.Guarded, func(g snapshot.Guarded) bool { return !getsSpares(g) })
+	sparesOpenIt := len(b.Guarded) > 0 && !needsMoreThanReplicas(budget, b.Guarded) &&
+		!slices.ContainsFunc(b.Guarded, func(g snapshot.Guarded) bool { return !getsSpares(g) })
 	cause := Cause{Object: words.NameOf(budget), rank: underlying}
 	switch condition, expected := meta.FindStatusCondition(status.Conditions, policyv1.DisruptionAllowedCondition), words.Counted(status.ExpectedPods, "pod"); {
 	case condition != nil && condition.Reason == policyv1.SyncFailedReason:

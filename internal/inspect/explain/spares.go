@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/inspect/podstate"
@@ -35,11 +36,22 @@ func getsSpares(g snapshot.Guarded) bool {
 	return spares.IsOn(g.Object.GetAnnotations()) && spares.Limit(g.Object.(*appsv1.Deployment)) > 0 && !g.RunBy.IsStock()
 }
 
+// needsMoreThanReplicas reports whether a budget would stay closed although its Deployments had a spare.
+func needsMoreThanReplicas(budget *policyv1.PodDisruptionBudget, all []snapshot.Guarded) bool {
+	var replicas int64
+	for _, g := range all {
+		if g.Budget == budget {
+			replicas += int64(ptr.Deref(g.Object.(*appsv1.Deployment).Spec.Replicas, 1))
+		}
+	}
+	return rules.Budget(budget.Spec.MinAvailable, replicas, rules.RoundUp) > replicas
+}
+
 // ofGuarded says, for each Deployment that a budget holds back, why its spares are not ready. If it has none, it suggests them where they would help.
 func ofGuarded(all []snapshot.Guarded, shell words.Shell) (f findings) {
 	for _, g := range all {
 		d, shell := g.Object.(*appsv1.Deployment), shell.In(g.Object.GetNamespace())
-		blocksForGood := spares.AllowsNoLoss(g.Budget, ptr.Deref(d.Spec.Replicas, 1))
+		spareWouldHelp := spares.AllowsNoLoss(g.Budget, ptr.Deref(d.Spec.Replicas, 1)) && !needsMoreThanReplicas(g.Budget, all)
 		switch {
 		case spares.IsOn(d.Annotations):
 			f = together(f, ignoredAnnotations(g.Workload))
@@ -47,7 +59,7 @@ func ofGuarded(all []snapshot.Guarded, shell words.Shell) (f findings) {
 				f = together(f, findings{causes: together(leavingPods(set), fromPlan(set), ofPods(set.Pods, false, shell)).causes})
 			}
 			f = together(f, claims(g.Claims, shell))
-		case blocksForGood && spares.Limit(d) > 0 && !g.RunBy.IsStock():
+		case spareWouldHelp && spares.Limit(d) > 0 && !g.RunBy.IsStock():
 			f.try = append(f.try, shell.Kubectl("run a spare pod during a drain, so that the budget lets it through",
 				"annotate", "--overwrite", words.KubectlName(d), optin.SurgeOnDrain+"=true"))
 		}

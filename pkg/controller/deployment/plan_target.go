@@ -1,6 +1,7 @@
 package deployment
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -46,7 +47,7 @@ func (r *snapshot) facts() rollout.Facts {
 		f.Current, f.Refusal = r.asRevision(r.current), r.current.refusal()
 		f.Current.Untried = r.renumbering()
 		if spares.IsOn(d.Annotations) {
-			f.Current = withoutUnstartedSpares(f.Current)
+			f.Current, f.Crowded = withoutUnreadySpares(f.Current), slices.ContainsFunc(f.Old, func(old rollout.Revision) bool { return len(beyondSize(old)) > 0 })
 		}
 		progress := conditions(d.Status.Conditions).get(appsv1.DeploymentProgressing)
 		f.TimedOut = progress != nil && progress.Reason == reasonTimedOut && r.messageNamesRollout(progress)
@@ -56,23 +57,20 @@ func (r *snapshot) facts() rollout.Facts {
 	return f
 }
 
-// withoutUnstartedSpares keeps a spare that finds no room, as is likely during a drain, from holding a step or failing the rollout.
-func withoutUnstartedSpares(revision rollout.Revision) rollout.Revision {
-	beyondSize := -revision.Size
-	for _, pod := range revision.Pods {
-		if pod.Active() {
-			beyondSize++
-		}
-	}
-	all := revision.Pods
-	revision.Pods = nil
-	for _, pod := range all {
-		if beyondSize > 0 && pod.Active() && !pod.Started {
-			beyondSize, revision.Surplus = beyondSize-1, append(revision.Surplus, pod)
-		} else {
-			revision.Pods = append(revision.Pods, pod)
-		}
-	}
+// beyondSize returns the pods of a revision that are taken for its spares: those that have not started, and then the youngest.
+func beyondSize(revision rollout.Revision) []rollout.Pod {
+	active := slices.DeleteFunc(slices.Clone(revision.Pods), func(pod rollout.Pod) bool { return !pod.Active() })
+	slices.SortStableFunc(active, func(a, b rollout.Pod) int {
+		return cmp.Or(rules.FalseFirst(a.Started, b.Started), cmp.Compare(b.Created, a.Created), rules.FalseFirst(a.Ready, b.Ready))
+	})
+	return active[:max(0, len(active)-int(revision.Size))]
+}
+
+// withoutUnreadySpares keeps a spare that finds no room or no good node, as is likely during a drain, from holding a step or failing the rollout.
+// One that crashes still counts against its revision.
+func withoutUnreadySpares(revision rollout.Revision) rollout.Revision {
+	revision.Surplus = slices.DeleteFunc(beyondSize(revision), func(pod rollout.Pod) bool { return pod.Ready || pod.TotalRestarts > 0 })
+	revision.Pods = slices.DeleteFunc(slices.Clone(revision.Pods), func(pod rollout.Pod) bool { return slices.Contains(revision.Surplus, pod) })
 	return revision
 }
 

@@ -23,7 +23,7 @@ import (
 // drains observes what the sets with spares need, and wakes them. No other set ever waits for these stores.
 type drains struct {
 	deployments *informer.Store[*appsv1.Deployment]
-	nodes       *informer.Store[*slim.DrainingNode]
+	nodes       *informer.Store[*slim.NodeDrain]
 	budgets     *informer.Store[*policyv1.PodDisruptionBudget]
 	bySelector  *informer.BySelector[*policyv1.PodDisruptionBudget]
 	gauge       *metrics.Gauge
@@ -40,7 +40,7 @@ type drains struct {
 func newDrains(env reconcile.Env) *drains {
 	caches := env.Caches.Optional()
 	d := &drains{
-		deployments: caches.Deployments(), nodes: caches.DrainingNodes(), budgets: informer.Whole[*policyv1.PodDisruptionBudget](caches),
+		deployments: caches.Deployments(), nodes: caches.NodeDrains(), budgets: informer.Whole[*policyv1.PodDisruptionBudget](caches),
 		setsOn: map[string]sets.Set[object.Key]{}, nodesOf: map[object.Key][]string{}, counted: map[object.Key]int{},
 		gauge: metrics.NewGauge(&metrics.GaugeOpts{
 			Subsystem: object.MetricsPrefix, Name: "spare_pods", Help: "Pods that ReplicaSets have beyond their size, because others are on draining nodes.",
@@ -68,8 +68,9 @@ func (d *drains) observe(pass reconcile.Pass, set *appsv1.ReplicaSet, pods []*sl
 	facts := &drainFacts{deployment: deployment}
 	if !d.nodes.Stale() {
 		facts.isDraining = func(node string) bool {
-			_, draining := d.nodes.Lookup("", node)
-			return draining
+			// A node may be deleted before its pods are. They still look ready, and must not be kept in place of their spares.
+			state, exists := d.nodes.Lookup("", node)
+			return !exists || state.Draining
 		}
 	}
 	if !d.budgets.In(set.Namespace).Stale() {
@@ -117,7 +118,7 @@ func (d *drains) forget(set object.Key) {
 
 // wakeOnChange wakes a set when one of its nodes begins or ceases to drain, and when its Deployment changes what spares it may have.
 func (d *drains) wakeOnChange(loop *reconcile.Loop, replicaSets *informer.Store[*slim.ReplicaSet]) {
-	d.nodes.OnChange(func(change informer.Change[*slim.DrainingNode]) {
+	d.nodes.OnChange(func(change informer.Change[*slim.NodeDrain]) {
 		d.mu.Lock()
 		concerned := d.setsOn[change.States()[0].Name].UnsortedList()
 		d.mu.Unlock()

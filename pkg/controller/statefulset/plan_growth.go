@@ -55,19 +55,29 @@ func (s *snapshot) growClaims(p *plan.Plan) {
 		}
 	}
 
-	if at := slices.IndexFunc(claims, sizedClaim.isGrowing); at >= 0 {
-		claim := claims[at]
-		p.Await(plan.Wait{What: fmt.Sprintf("claim %s to grow to %s", claim.Name, claim.Spec.Resources.Requests.Storage()), Claim: claim.Name})
-		if failure := claim.resizeFailure(); failure != "" {
-			p.Notice(plan.Warning(notGrown, "The resize of claim %s has failed, so no other grows: %s", claim.Name, failure).As(plan.Blocking))
-		}
-		return
+	// A volume may be larger than its claim has asked for.
+	tooSmall := slices.DeleteFunc(slices.Clone(claims), func(claim sizedClaim) bool {
+		size := s.sizes[claim.template]
+		return size.Cmp(*claim.Spec.Resources.Requests.Storage()) <= 0 || size.Cmp(*claim.Status.Capacity.Storage()) <= 0
+	})
+	switch growing := slices.IndexFunc(claims, sizedClaim.isGrowing); {
+	case growing >= 0:
+		awaitGrowth(p, claims[growing], tooSmall)
+	case len(tooSmall) > 0:
+		resources, _ := s.sizes.raised(tooSmall[0].template, tooSmall[0].Spec.Resources)
+		grow(p, tooSmall[0], resources)
 	}
-	for _, claim := range claims {
-		if resources, tooSmall := s.sizes.raised(claim.template, claim.Spec.Resources); tooSmall {
-			grow(p, claim, resources)
-			return
-		}
+}
+
+func awaitGrowth(p *plan.Plan, claim sizedClaim, tooSmall []sizedClaim) {
+	wait := plan.Wait{What: fmt.Sprintf("claim %s to grow to %s", claim.Name, claim.Spec.Resources.Requests.Storage())}
+	if len(tooSmall) > 0 {
+		wait.Claim = tooSmall[0].Name
+	}
+	p.Await(wait)
+	if failure := claim.resizeFailure(); failure != "" {
+		p.Notice(plan.Warning(notGrown, "The resize of claim %s has failed, so no other grows. If it asks for too much, lower the annotation and then the claim: %s",
+			claim.Name, failure).As(plan.Blocking))
 	}
 }
 

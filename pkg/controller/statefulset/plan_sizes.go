@@ -67,7 +67,7 @@ func parseSize(text string) (resource.Quantity, error) {
 	if unit == "m" {
 		return resource.Quantity{}, errors.New("is in thousandths of a byte; write M or Mi")
 	} else if at < 0 {
-		return resource.Quantity{}, errors.New("needs a unit such as Mi, Gi or G")
+		return resource.Quantity{}, errors.New("must end in a unit such as Mi, Gi or G, with no B")
 	}
 	size, err := resource.ParseQuantity(strings.TrimSpace(strings.TrimSuffix(text, unit)) + units[at])
 	if err != nil || size.Sign() <= 0 || size.CmpInt64(math.MaxInt64) >= 0 {

@@ -24,7 +24,7 @@ func TestWhichNodesAreDraining(t *testing.T) {
 		"with the condition":    {inProgress(corev1.ConditionTrue), true},
 		"once that has ended":   {inProgress(corev1.ConditionFalse), false},
 	} {
-		if got := NewDrainingNode(&test.node) != nil; got != test.want {
+		if got := NewNodeDrain(&test.node).Draining; got != test.want {
 			t.Errorf("%s: draining is %t", name, got)
 		}
 	}
