@@ -95,6 +95,9 @@ func TestDrainWhoseSpareIsNotReadyHoldsNoStep(t *testing.T) {
 			w := newDrainedWorkload(t, harness.New(t), 3, map[string]string{"surge-on-drain": "true", "steps": "1:1h"})
 			w.setImage("v2")
 			w.awaitHold("step 1")
+			for _, pod := range w.awaitImages("v1:2 v2:1") {
+				w.SetPodFate(simnode.Ready(), pod)
+			}
 			w.SetFate(fate)
 			w.AddNode(nil)
 			w.Kubectl("cordon", w.node)

@@ -110,8 +110,11 @@ func (d *drainWorld) calmDown() {
 	d.unblock()
 	d.budget.unblock()
 	change(d.world, d.budget.get(), func(obj *policyv1.PodDisruptionBudget) {
-		obj.Spec.Selector, obj.Spec.MinAvailable, obj.Spec.MaxUnavailable = selector(d.name), nil, new(intstr.FromInt(0))
+		obj.Spec.MinAvailable, obj.Spec.MaxUnavailable = nil, new(intstr.FromInt(0))
 	})
+	for _, pod := range d.labelled() {
+		change(d.world, pod, func(pod *corev1.Pod) { delete(pod.Labels, excusedLabel) })
+	}
 	d.runToRest(everywhere)
 	for _, set := range apimodel.List[*appsv1.ReplicaSet](d.server, object.ReplicaSet) {
 		pods := d.members(set.UID)
@@ -124,7 +127,10 @@ func (d *drainWorld) calmDown() {
 	for _, node := range d.nodes() {
 		d.setCordon(node, false)
 	}
-	change(d.world, d.get(), func(obj *appsv1.Deployment) { delete(obj.Annotations, optin.Steps) })
+	change(d.world, d.get(), func(obj *appsv1.Deployment) {
+		delete(obj.Annotations, optin.Steps)
+		obj.Spec.Replicas = new(max(1, *obj.Spec.Replicas)) // A rollout that has failed stays so until a pod proves otherwise.
+	})
 	d.world.calmDown()
 }
 
