@@ -60,7 +60,7 @@ func (s *snapshot) missingClaims(m member) (creates []plan.Write, notices []plan
 		}
 		claim := *template
 		claim.Namespace, claim.Name = s.set.Namespace, name
-		claim.Spec.Resources, _ = s.sizes.raised(template.Name, template.Spec.Resources)
+		claim.Spec.Resources = s.sizes.raised(template.Name, template.Spec.Resources)
 		claim.Labels = rules.Merged(template.Labels, s.set.Spec.Selector.MatchLabels)
 		create := plan.CreateObject(&claim)
 		wanted := s.ownershipOf(&claim, m)

@@ -64,7 +64,7 @@ func (s *snapshot) growClaims(p *plan.Plan) {
 	case growing >= 0:
 		awaitGrowth(p, claims[growing], tooSmall)
 	case len(tooSmall) > 0:
-		resources, _ := s.sizes.raised(tooSmall[0].template, tooSmall[0].Spec.Resources)
+		resources := s.sizes.raised(tooSmall[0].template, tooSmall[0].Spec.Resources)
 		grow(p, tooSmall[0], resources)
 	}
 }

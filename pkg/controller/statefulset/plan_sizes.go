@@ -77,15 +77,15 @@ func parseSize(text string) (resource.Quantity, error) {
 }
 
 // raised returns a claim's resources with the storage raised to the size of its template, or as they are if that is no more.
-func (sizes claimSizes) raised(template string, resources corev1.VolumeResourceRequirements) (_ corev1.VolumeResourceRequirements, changed bool) {
+func (sizes claimSizes) raised(template string, resources corev1.VolumeResourceRequirements) corev1.VolumeResourceRequirements {
 	size, named := sizes[template]
 	if !named || size.Cmp(*resources.Requests.Storage()) <= 0 {
-		return resources, false
+		return resources
 	}
 	resources = *resources.DeepCopy()
 	if resources.Requests == nil {
 		resources.Requests = corev1.ResourceList{}
 	}
 	resources.Requests[corev1.ResourceStorage] = size
-	return resources, true
+	return resources
 }
