@@ -64,10 +64,10 @@ soak: ## Run 100,000 seeds of the fault simulation
 test-integration: build ## Run the scenarios against our binary on a real API server
 	$(SCENARIOS)
 
-test-helm: build ## Run real Helm 3 and Helm 4, or HELM=<programs>, through stepped rollouts
+test-helm: build ## Run real Helm 3 and Helm 4, or HELM=<programs>, through stepped rollouts and helm test
 	@programs=$${HELM:-$$(hack/helm.sh)} && for program in $$programs; do \
 		"$$program" version --short && \
-		HELM=$$program go test -C test/integration -count=1 -tags helm -run TestHelm $(TESTFLAGS) || exit; \
+		HELM=$$program go test -count=1 -tags helm -run TestHelm $(TESTFLAGS) ./test/integration ./cmd/testcluster || exit; \
 	done
 
 test-example: ## Run the envtest suite of examples/operator

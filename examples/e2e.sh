@@ -52,7 +52,7 @@ echo "{\"apiVersion\": \"policy/v1\", \"kind\": \"Eviction\", \"metadata\": {\"n
 step "Drain $node under a budget with one pod to spare"
 kubectl patch pdb web --type=merge --patch='{"spec": {"minAvailable": 2}}'
 await pdb/web --for=jsonpath='{.status.disruptionsAllowed}'=1
-kubectl drain "$node" --timeout=2m
+kubectl drain "$node" --ignore-daemonsets --timeout=2m
 await pdb/web --for=jsonpath='{.status.currentHealthy}'=3
 left=$(kubectl get pods --field-selector="spec.nodeName=$node" --output=name)
 [ -z "$left" ] || fail "$node still has $left"

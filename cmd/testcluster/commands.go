@@ -31,7 +31,7 @@ Its own failures exit with 125, a CMD that cannot run with 126, and one that is 
 	}
 	command.Flags().SetInterspersed(false)
 	addClusterFlags(command.Flags(), &flags)
-	addDownloadFlags(command.Flags(), &download)
+	addServerFlags(command.Flags(), &flags, &download)
 	return command
 }
 
@@ -50,7 +50,7 @@ func newUpCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&kubeconfigOut, "kubeconfig-out", "", "Write an administrator's kubeconfig to `FILE`, and take it out again at the end.")
 	addClusterFlags(command.Flags(), &flags)
-	addDownloadFlags(command.Flags(), &download)
+	addServerFlags(command.Flags(), &flags, &download)
 	return command
 }
 
@@ -79,14 +79,16 @@ of kube-controller-manager, or has a Node that attach did not make.`,
 func addClusterFlags(flags *pflag.FlagSet, f *cluster.Flags) {
 	flags.IntVar(&f.Nodes, "nodes", 3, "Register `N` simulated nodes, from node-1 on.")
 	flags.StringSliceVar(&f.Controllers, "controllers", []string{"all"}, "Run these `CONTROLLERS`: names, all or none. \"all,-job\" leaves one out.")
-	flags.StringSliceVar(&f.Without, "without", nil, "Turn off these simulated `PARTS`: kubelets, scheduler, volumes, metrics.")
+	flags.StringSliceVar(&f.Without, "without", nil, "Turn off these simulated `PARTS`: "+cluster.Parts()+".")
 	flags.StringArrayVar(&f.CRDs, "crds", nil, "Install the CustomResourceDefinitions in `DIR`, or in a file. May be repeated.")
 	flags.StringArrayVar(&f.Webhooks, "webhooks", nil, "Install the webhook configurations in `FILE`, or in a folder, pointed at a loopback port. May be repeated.")
 	flags.StringVar(&f.Fates, "fates", "", "Decide what becomes of pods by the rules in `FILE`, such as: label app=web -> exit=1, after=2s")
 	flags.BoolVarP(&f.Verbose, "verbose", "v", false, "Print the logs of the controllers and the nodes.")
 }
 
-func addDownloadFlags(flags *pflag.FlagSet, f *assets.Download) {
+// addServerFlags is for the subcommands that start their own API server.
+func addServerFlags(flags *pflag.FlagSet, shape *cluster.Flags, f *assets.Download) {
+	flags.StringArrayVar(&shape.APIServerArgs, "apiserver-arg", nil, "Pass `FLAG` to the API server, such as --feature-gates=Name=true. May be repeated.")
 	index, isSet := os.LookupEnv("TESTCLUSTER_DOWNLOAD_INDEX")
 	if !isSet {
 		index = envtest.DefaultBinaryAssetsIndexURL

@@ -69,6 +69,11 @@ type running struct {
 
 func launch(t *testing.T, args ...string) *running {
 	t.Helper()
+	return launchWith(t, nil, args...)
+}
+
+func launchWith(t *testing.T, env []string, args ...string) *running {
+	t.Helper()
 	programs, err := controlplane.FindPrograms(t.Context())
 	must(t, err)
 	p := &running{Cmd: exec.CommandContext(t.Context(), os.Args[0], args...), t: t, home: t.TempDir(), errPath: filepath.Join(t.TempDir(), "stderr")}
@@ -78,6 +83,7 @@ func launch(t *testing.T, args ...string) *running {
 		// These are what a pod has, as in many a CI system. Nothing listens on that port.
 		"POD_NAMESPACE=ci", "KUBERNETES_SERVICE_HOST=" + loopback, "KUBERNETES_SERVICE_PORT=0",
 	}
+	p.Env = append(p.Env, env...)
 	stderr, err := os.Create(p.errPath)
 	must(t, err)
 	defer stderr.Close()
@@ -151,6 +157,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		"up --webhooks=missing":                 "--webhooks: stat missing",
 		"up --kubeconfig-out=" + precious:       "testcluster did not write it",
 		"run --download-version=1.3 true":       "--download-version is 1.3, but",
+		"up --apiserver-arg=--bind-address=::":  "sets --bind-address itself",
+		"up --apiserver-arg=--typo":             "unknown flag: --typo",
 		"attach":                                "attach needs --kubeconfig",
 		"attach --kubeconfig=" + os.DevNull:     "has no current context",
 	} {

@@ -83,8 +83,6 @@ func whyLeaveOut(m manifests.Manifest, served []schema.GroupKind) string {
 	switch kind := m.GroupVersionKind().GroupKind(); {
 	case strings.HasSuffix(kind.Kind, "WebhookConfiguration"), kind.Kind == "APIService":
 		return "no container runs here to answer it"
-	case kind.Kind == "ResourceQuota":
-		return "no controller here counts its usage"
 	// A group without a dot is a built-in one, where an unknown kind is a mistake for kubectl to name.
 	case strings.Contains(kind.Group, ".") && !slices.Contains(served, kind):
 		return "nothing here defines that kind"

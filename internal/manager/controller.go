@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -69,6 +70,16 @@ func (c *Controller) Problem() *Problem {
 		}
 	}
 	return nil
+}
+
+// HasWrites reports whether a pass over any owner would write now, going by the caches. The controller must ask no questions.
+func (c *Controller) HasWrites() bool {
+	return slices.ContainsFunc(c.loops, func(loop *reconcile.Loop) bool {
+		return slices.ContainsFunc(loop.Keys(), func(key object.Key) bool {
+			p, _ := loop.Preview(key, time.Now(), c.manager.server.Minor(), nil)
+			return len(p.Writes) > 0
+		})
+	})
 }
 
 // UserAgent names us to the server.

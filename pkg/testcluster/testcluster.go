@@ -23,6 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/rest"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/parts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
@@ -47,6 +48,9 @@ type Options struct {
 	// Metrics registers an APIService for metrics.k8s.io, which serves what Fate.WithUsage sets. It is implied
 	// by the controller horizontalpodautoscaling. The API server must run on this machine.
 	Metrics bool
+	// Parts adds what every real cluster has: roles, quotas, root-ca, tokens, storage-class, persistent-volumes, taint-eviction,
+	// system-pods, api-endpoints and host-network. "all" stands for those, and "-name" leaves one out. Empty means none.
+	Parts []string
 	// NoKubelets leaves it to the test to write the status of pods, and to finish deleting those that have a node.
 	NoKubelets bool
 	// NoScheduler gives no pod a node.
@@ -72,13 +76,17 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Cluster,
 	if err != nil {
 		return nil, fmt.Errorf("testcluster: %w", err)
 	}
+	chosen, err := parts.Select(options.Parts)
+	if err != nil {
+		return nil, fmt.Errorf("testcluster: %w", err)
+	}
 	if err := simcluster.CheckNotReal(ctx, config); err != nil {
 		return nil, fmt.Errorf("testcluster: not starting on %s: %w", config.Host, err)
 	}
 	c := &Cluster{}
 	c.fate.Store(&options.Fate)
 	c.cluster, err = simcluster.Start(ctx, config, simcluster.Options{
-		ID: rand.String(10), Controllers: controllers, Logger: options.Logger,
+		ID: rand.String(10), Controllers: controllers, Parts: chosen, Logger: options.Logger,
 		Metrics: options.Metrics || simcluster.Includes(controllers, simcluster.Autoscaler),
 		Nodes: simnode.Options{
 			Nodes: simulatedNodes(options.Nodes), Fate: c.fateOf,
@@ -110,7 +118,7 @@ func (c *Cluster) Explain(ctx context.Context, namespace string) string {
 	return c.cluster.Explain(ctx, namespace)
 }
 
-// Stop ends the cluster's goroutines and connections, and removes the nodes and the APIService that Start registered.
+// Stop ends the cluster's goroutines and connections, and removes the nodes, the system pods and the APIService that Start registered.
 // All other objects stay, and another cluster may then start on that server. Further calls do nothing.
 //
 // Call it before the server is stopped, as open watches hold that up. It does not wait for a server that is gone.

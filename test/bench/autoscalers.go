@@ -26,7 +26,7 @@ const (
 // autoscalers measures the syncs of many autoscalers whose metric is on its target.
 func autoscalers(ctx context.Context, t *trial) (_ sample, err error) {
 	count, adapter := t.scaled(600), &countingAdapter{reads: map[string][]time.Time{}}
-	server, err := apiservice.Start(ctx, t.Config, "adapter", adapter, apiservice.API{GroupVersion: external.SchemeGroupVersion})
+	server, err := apiservice.Start(ctx, t.Config, apiservice.Options{Name: "adapter"}, adapter, apiservice.API{GroupVersion: external.SchemeGroupVersion})
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ func (c *cluster) populate(ctx context.Context) error {
 		return err
 	}
 	c.version = strings.TrimPrefix(info.GitVersion, "v")
-	if c.etcd, err = clientv3.New(clientv3.Config{Endpoints: []string{c.EtcdURL()}}); err != nil {
+	if c.etcd, err = clientv3.New(clientv3.Config{Endpoints: []string{c.Etcd.URL()}}); err != nil {
 		return err
 	}
 	err = errors.Join(c.EnsureNamespace(ctx, workSpace), c.EnsureNamespace(ctx, canarySpace), c.EnsureNamespace(ctx, fleetSpace))

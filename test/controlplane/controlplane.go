@@ -17,7 +17,6 @@ import (
 	"sync"
 
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/process"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/server"
@@ -76,7 +75,11 @@ func (c *ControlPlane) start(ctx context.Context, opts Options) (err error) {
 		flags["audit-log-maxsize"] = "1000000" // Megabytes: never rotate under the reader.
 	}
 	maps.Copy(flags, opts.APIServerFlags)
-	if c.Server, err = server.Start(ctx, c.reaper, server.Options{Programs: string(opts.Programs), APIServerFlags: flags, ReservePorts: true}); err != nil {
+	options := server.Options{Programs: string(opts.Programs), APIServerFlags: map[string][]string{}, ReservePort: true}
+	for name, value := range flags {
+		options.APIServerFlags[name] = []string{value}
+	}
+	if c.Server, err = server.Start(ctx, c.reaper, options); err != nil {
 		return err
 	}
 	if _, c.Kubeconfig, err = c.AddUser("admin", "system:masters"); err != nil {
@@ -88,7 +91,7 @@ func (c *ControlPlane) start(ctx context.Context, opts Options) (err error) {
 
 // AddUser returns a client configuration and the path of a kubeconfig for a user.
 func (c *ControlPlane) AddUser(name string, groups ...string) (*rest.Config, string, error) {
-	user, err := c.Processes.AddUser(envtest.User{Name: name, Groups: groups}, &rest.Config{QPS: -1})
+	user, err := c.Authenticate(name, groups...)
 	if err != nil {
 		return nil, "", fmt.Errorf("adding user %s: %w", name, err)
 	}
@@ -112,12 +115,12 @@ func (c *ControlPlane) RestartAPIServer(ctx context.Context) error {
 }
 
 // StopAPIServer stops the API server and leaves etcd running.
-func (c *ControlPlane) StopAPIServer() error { return c.Processes.APIServer.Stop() }
+func (c *ControlPlane) StopAPIServer() error { return c.APIServer.Stop() }
 
 // StartAPIServer undoes StopAPIServer.
 func (c *ControlPlane) StartAPIServer(ctx context.Context) error {
 	return c.audit.excuseRestart(func() error {
-		if err := c.Processes.APIServer.Start(); err != nil {
+		if err := c.APIServer.Start(); err != nil {
 			return err
 		}
 		return c.AwaitReady(ctx)
@@ -140,7 +143,7 @@ func (c *ControlPlane) Stop() error {
 		manager.Kill()
 	}
 	defer c.reaper.Reap()
-	return c.Processes.Stop()
+	return c.Server.Stop()
 }
 
 func (c *ControlPlane) path(name string) string { return filepath.Join(c.reaper.Dir, name) }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(c.reaper.Dir, c.Processes.Etcd.URL.Host, c.Processes.APIServer.HostPort())
+	fmt.Println(c.reaper.Dir, c.Etcd.Socket(), c.APIServer.HostPort())
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	runtime.KeepAlive(c)
 }
@@ -73,7 +74,7 @@ func TestChildrenDieWithTheirParent(t *testing.T) {
 	must(t, err)
 	dir, servers := strings.Fields(line)[0], strings.Fields(line)[1:]
 	listening := func(address string) bool {
-		conn, err := net.Dial("tcp", address)
+		conn, err := net.Dial(map[bool]string{true: "unix", false: "tcp"}[filepath.IsAbs(address)], address)
 		return err == nil && conn.Close() == nil
 	}
 	if !listening(servers[0]) || !listening(servers[1]) {

@@ -85,7 +85,7 @@ func (s *Scenario) ServeMetric(api schema.GroupVersion, path string, handler htt
 		apis = append(apis, apiservice.API{GroupVersion: served, Resources: []metav1.APIResource{{Name: "samples", Kind: "Sample", Verbs: []string{"get"}}}})
 	}
 	var err error
-	a.server, err = apiservice.Start(s.Context(), s.cluster.Config, "adapter", a, apis...)
+	a.server, err = apiservice.Start(s.Context(), s.cluster.Config, apiservice.Options{Name: "adapter"}, a, apis...)
 	s.Must(err)
 	return requests
 }

@@ -107,7 +107,7 @@ func TestAutoscalerPassesOverADeadVersionOfCustomMetrics(t *testing.T) {
 				Items:    []customv1beta1.MetricValue{{Timestamp: metav1.Now(), Value: resource.MustParse("40")}},
 			})
 		}
-		server, err := apiservice.Start(s.Context(), s.ControlPlane.Config, name, http.HandlerFunc(answer),
+		server, err := apiservice.Start(s.Context(), s.ControlPlane.Config, apiservice.Options{Name: name}, http.HandlerFunc(answer),
 			apiservice.API{GroupVersion: api, Resources: []metav1.APIResource{{Name: "samples", Kind: "Sample", Verbs: []string{"get"}}}})
 		s.Must(err)
 		t.Cleanup(server.Close)

@@ -49,7 +49,7 @@ func TestFaultRestoredEtcdCostsNoPod(t *testing.T) {
 }
 
 func raiseVersions(s *harness.Private, writes int) {
-	etcd, err := clientv3.New(clientv3.Config{Endpoints: []string{s.ControlPlane.EtcdURL()}})
+	etcd, err := clientv3.New(clientv3.Config{Endpoints: []string{s.ControlPlane.Etcd.URL()}})
 	s.Must(err)
 	defer etcd.Close()
 	for range writes {

@@ -12,7 +12,9 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -57,6 +59,15 @@ const (
 	RuntimeClass   Kind = "RuntimeClass"
 )
 
+// The kinds that only a test cluster looks after.
+const (
+	ConfigMap        Kind = "ConfigMap"
+	Secret           Kind = "Secret"
+	PersistentVolume Kind = "PersistentVolume"
+	StorageClass     Kind = "StorageClass"
+	ClusterRole      Kind = "ClusterRole"
+)
+
 type scope bool
 
 const (
@@ -98,6 +109,11 @@ func table() []row {
 		{ServiceAccount, core, "serviceaccounts", "sa", namespaced, &corev1.ServiceAccount{}},
 		{PriorityClass, schedulingv1.SchemeGroupVersion, "priorityclasses", "pc", clusterScoped, &schedulingv1.PriorityClass{}},
 		{RuntimeClass, nodev1.SchemeGroupVersion, "runtimeclasses", "", clusterScoped, &nodev1.RuntimeClass{}},
+		{ConfigMap, core, "configmaps", "cm", namespaced, &corev1.ConfigMap{}},
+		{Secret, core, "secrets", "", namespaced, &corev1.Secret{}},
+		{PersistentVolume, core, "persistentvolumes", "pv", clusterScoped, &corev1.PersistentVolume{}},
+		{StorageClass, storagev1.SchemeGroupVersion, "storageclasses", "sc", clusterScoped, &storagev1.StorageClass{}},
+		{ClusterRole, rbacv1.SchemeGroupVersion, "clusterroles", "", clusterScoped, &rbacv1.ClusterRole{}},
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package apiservice puts an HTTP handler behind an API server, as a metrics adapter is. It needs no proxy
-// and no pod network, only that the API server runs on this machine and without --enable-aggregator-routing.
+// Package apiservice puts an HTTP handler behind an API server, as a metrics adapter is. It needs no pod
+// network, only that the API server runs on this machine and without --enable-aggregator-routing.
 package apiservice
 
 import (
@@ -38,7 +38,7 @@ type API struct {
 
 func (a API) path() string { return "/apis/" + a.GroupVersion.String() }
 
-// Server serves some APIs on loopback.
+// Server serves some APIs.
 type Server struct {
 	listener *httptest.Server
 	client   kubernetes.Interface
@@ -46,9 +46,36 @@ type Server struct {
 	created []string
 }
 
-// Start registers apis with the API server, by way of a Service of that name in kube-system, and returns once the API server
-// forwards requests. handler gets all requests but those for discovery. The caller must Stop the server.
-func Start(ctx context.Context, config *rest.Config, name string, handler http.Handler, apis ...API) (*Server, error) {
+// A Place is where a Server listens, and how the API server finds it.
+type Place struct {
+	Listener net.Listener
+	Host     string
+	Port     int
+}
+
+// OnLoopback returns a place on a new port.
+func OnLoopback() (Place, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return Place{}, err
+	}
+	address := listener.Addr().(*net.TCPAddr)
+	return Place{Listener: listener, Host: address.IP.String(), Port: address.Port}, nil
+}
+
+// Options configure a Server.
+type Options struct {
+	// Name is that of a Service in kube-system, by way of which the API server comes.
+	Name string
+	// Listen is OnLoopback if it is nil.
+	Listen func() (Place, error)
+	// Annotations are those of the APIServices.
+	Annotations map[string]string
+}
+
+// Start registers apis with the API server, and returns once the API server forwards requests.
+// handler gets all requests but those for discovery. The caller must Stop the server.
+func Start(ctx context.Context, config *rest.Config, options Options, handler http.Handler, apis ...API) (*Server, error) {
 	clientset, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return nil, err
@@ -62,21 +89,33 @@ func Start(ctx context.Context, config *rest.Config, name string, handler http.H
 			})
 		})
 	}
-	s := &Server{listener: httptest.NewUnstartedServer(routes), client: clientset}
-	s.listener.EnableHTTP2 = true
-	s.listener.Config.ErrorLog = log.New(io.Discard, "", 0) // The API server drops connections as it pleases.
-	s.listener.StartTLS()
-	if err := s.register(ctx, name, apis); err != nil {
+	if options.Listen == nil {
+		options.Listen = OnLoopback
+	}
+	place, err := options.Listen()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{listener: ServeTLS(place.Listener, routes, true), client: clientset}
+	if err := s.register(ctx, options, place, apis); err != nil {
 		return nil, errors.Join(err, s.Stop(context.WithoutCancel(ctx)))
 	}
 	return s, nil
 }
 
-func (s *Server) register(ctx context.Context, name string, apis []API) error {
-	address := s.listener.Listener.Addr().(*net.TCPAddr)
+// ServeTLS serves with a certificate that nobody trusts, which does for a client that checks none.
+func ServeTLS(listener net.Listener, handler http.Handler, http2 bool) *httptest.Server {
+	// The API server drops connections as it pleases, so errors are not logged.
+	server := &httptest.Server{Listener: listener, EnableHTTP2: http2, Config: &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}}
+	server.StartTLS()
+	return server
+}
+
+func (s *Server) register(ctx context.Context, options Options, place Place, apis []API) error {
+	name := options.Name
 	service := &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeExternalName, ExternalName: address.IP.String()},
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeExternalName, ExternalName: place.Host},
 	}
 	// A server that was killed leaves its Service behind, and that one will do.
 	_, err := s.client.CoreV1().Services(metav1.NamespaceSystem).Create(ctx, service, metav1.CreateOptions{})
@@ -85,7 +124,7 @@ func (s *Server) register(ctx context.Context, name string, apis []API) error {
 	}
 	s.created = append(s.created, "/api/v1/namespaces/kube-system/services/"+name)
 	for _, api := range apis {
-		if err := s.applyAPIService(ctx, api.GroupVersion, name, address.Port); err != nil {
+		if err := s.applyAPIService(ctx, api.GroupVersion, options, place.Port); err != nil {
 			return fmt.Errorf("registering %s: %w", api.GroupVersion, err)
 		}
 	}
@@ -96,18 +135,19 @@ func (s *Server) register(ctx context.Context, name string, apis []API) error {
 			return last == nil, nil
 		})
 		if err != nil {
-			return fmt.Errorf("waiting for the API server to reach %s on %s: %w", api.GroupVersion, address, errors.Join(err, last))
+			return fmt.Errorf("waiting for the API server to reach %s on %s:%d: %w", api.GroupVersion, place.Host, place.Port, errors.Join(err, last))
 		}
 	}
 	return nil
 }
 
-func (s *Server) applyAPIService(ctx context.Context, api schema.GroupVersion, service string, port int) error {
-	name := api.Version + "." + api.Group
+func (s *Server) applyAPIService(ctx context.Context, api schema.GroupVersion, options Options, port int) error {
+	name, service := api.Version+"."+api.Group, options.Name
+	annotations, _ := json.Marshal(options.Annotations) // A map of strings cannot fail.
 	path := "/apis/apiregistration.k8s.io/v1/apiservices/" + name
-	manifest := fmt.Sprintf(`{"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "metadata": {"name": %q}, "spec": {
+	manifest := fmt.Sprintf(`{"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "metadata": {"name": %q, "annotations": %s}, "spec": {
 		"group": %q, "version": %q, "groupPriorityMinimum": 100, "versionPriority": 100, "insecureSkipTLSVerify": true,
-		"service": {"namespace": "kube-system", "name": %q, "port": %d}}}`, name, api.Group, api.Version, service, port)
+		"service": {"namespace": "kube-system", "name": %q, "port": %d}}}`, name, annotations, api.Group, api.Version, service, port)
 	// Without force, this replaces what an earlier Start left behind, and fails on somebody else's adapter.
 	err := s.client.Discovery().RESTClient().Patch(types.ApplyPatchType).AbsPath(path).Param("fieldManager", service).Body([]byte(manifest)).Do(ctx).Error()
 	if err == nil {

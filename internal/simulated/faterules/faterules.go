@@ -10,25 +10,20 @@ package faterules
 import (
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/textfile"
 )
 
 var (
-	lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
 	// A # in double quotes starts no comment.
 	beforeComment = regexp.MustCompile(`^(?:"[^"]*"|[^#])*`)
-	imagePattern  = regexp.MustCompile(`^[a-z0-9*._:/@-]+$`)
 )
 
 // Rules give pods their fates.
@@ -39,23 +34,18 @@ type rule struct {
 	fate       simnode.Fate
 }
 
-type condition func(*corev1.Pod) bool
-
 // mostProblems is how many bad lines an error names. A file with more is probably no fates file at all.
 const mostProblems = 20
 
 // Load reads a fates file. Its error names the bad lines.
 func Load(path string) (Rules, error) {
-	content, err := os.ReadFile(path)
+	content, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	if content, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
 	var rules Rules
 	var problems []error
-	for i, line := range lineEnd.Split(string(content), -1) {
+	for i, line := range strings.Split(content, "\n") {
 		if line = strings.TrimSpace(beforeComment.FindString(line)); line == "" {
 			continue
 		}
@@ -95,39 +85,4 @@ func parseRule(line string) (r rule, err error) {
 	}
 	r.fate, err = simnode.ParseFate(fate)
 	return r, err
-}
-
-func parseCondition(text string) (condition, error) {
-	switch word, value, _ := strings.Cut(text, " "); {
-	case text == "any":
-		return func(*corev1.Pod) bool { return true }, nil
-	case (word == "label" || word == "labels") && value != "":
-		return hasLabels(value)
-	case word == "image" && value != "":
-		return hasImage(value)
-	}
-	return nil, errors.New(`want "label SELECTOR", "image PATTERN" or "any" before the ->`)
-}
-
-func hasLabels(text string) (condition, error) {
-	selector, err := labels.Parse(text)
-	return func(pod *corev1.Pod) bool {
-		lowered := labels.Set{}
-		for key, value := range pod.Labels {
-			lowered[strings.ToLower(key)] = strings.ToLower(value)
-		}
-		return selector.Matches(lowered)
-	}, err
-}
-
-// hasImage lets a pattern leave out the registry and the path, the tag and the digest.
-func hasImage(pattern string) (condition, error) {
-	if !imagePattern.MatchString(pattern) {
-		return nil, errors.New("want one image, in which * stands for anything")
-	}
-	image, err := regexp.Compile(`(?i)^(.*/)?` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, `.*`) + `(:[^/@]*)?(@.*)?$`)
-	matches := func(container corev1.Container) bool { return image.MatchString(container.Image) }
-	return func(pod *corev1.Pod) bool {
-		return slices.ContainsFunc(pod.Spec.Containers, matches) || slices.ContainsFunc(pod.Spec.InitContainers, matches)
-	}, err
 }

@@ -93,3 +93,21 @@ func TestErrorRepeatsLittleOfAHugeFile(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesMatchNamesAndAnnotations(t *testing.T) {
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web-0", Annotations: map[string]string{"example.com/Role": "Front Desk"}}}
+	for condition, matches := range map[string]bool{
+		"name web-0": true, "NAME Web-*": true, "name web": false, "namespace shop and name *-0": true, "namespace s": false,
+		"annotation example.com/role": true, `annotation example.com/role = "front  desk"`: true, "annotation example.com/role=front*": true,
+		"annotation example.com/role=front": false, "annotation example.com/other": false,
+	} {
+		if rules, err := load(t, condition+" -> evicted"); err != nil || (rules.FateOf(pod) == simnode.Evicted()) != matches {
+			t.Errorf("%s: want a match: %t; the error is %v", condition, matches, err)
+		}
+	}
+	for condition, want := range map[string]string{"name a b": "want one name", "annotation a!=b": "want KEY", "annotation a==b": "want KEY"} {
+		if _, err := load(t, condition+" -> ready"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got the error %v, want %q", condition, err, want)
+		}
+	}
+}

@@ -77,7 +77,7 @@ func liveLease(ctx context.Context, client kubernetes.Interface) (sign string, e
 }
 
 // publishedRootCA detects a real cluster that has no node yet, and whose controller manager holds no lease. A test suite
-// may create this ConfigMap itself, but only in its own namespaces.
+// may create this ConfigMap itself, but only in its own namespaces. Our field manager is that of an earlier test cluster.
 func publishedRootCA(ctx context.Context, client kubernetes.Interface) (sign string, err error) {
 	const name = "kube-root-ca.crt"
 	published, err := client.CoreV1().ConfigMaps(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + name})
@@ -85,7 +85,8 @@ func publishedRootCA(ctx context.Context, client kubernetes.Interface) (sign str
 		return "", err
 	}
 	for _, configMap := range published.Items {
-		if strings.HasPrefix(configMap.Namespace, "kube-") || writtenBy(&configMap, object.StockManager) {
+		isOfSystem := strings.HasPrefix(configMap.Namespace, "kube-") && !writtenBy(&configMap, object.OurManager)
+		if isOfSystem || writtenBy(&configMap, object.StockManager) {
 			return fmt.Sprintf("a controller manager has published the ConfigMap %s/%s", configMap.Namespace, name), nil
 		}
 	}

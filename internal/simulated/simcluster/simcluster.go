@@ -13,9 +13,11 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/informer"
@@ -24,6 +26,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/apiservice"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/parts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/usage"
 )
@@ -50,7 +53,10 @@ type Options struct {
 	Nodes       simnode.Options
 	// Metrics serves metrics.k8s.io, unless somebody else does.
 	Metrics bool
-	Logger  logr.Logger
+	// MetricsAt is where they are served. Nil means a port on loopback.
+	MetricsAt func() (apiservice.Place, error)
+	Parts     parts.Set
+	Logger    logr.Logger
 }
 
 // Cluster is what serves one API server. Its methods are safe for concurrent use.
@@ -60,8 +66,10 @@ type Cluster struct {
 	options Options
 	// config is a copy of the caller's. Stop does not close its connections, so Explain works afterwards too.
 	config  *rest.Config
-	core    corev1client.CoreV1Interface
+	client  kubernetes.Interface
 	metrics *apiservice.Server
+	// isInstalled is false if the start failed before that, as when another cluster serves the server.
+	isInstalled bool
 
 	stopWork, disconnect context.CancelFunc
 	controllers          sync.WaitGroup
@@ -90,18 +98,22 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Cluster,
 }
 
 func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
-	config, err := shareTransport(config)
+	added, err := c.controllersOfParts()
 	if err != nil {
+		return err
+	}
+	if config, err = shareTransport(config); err != nil {
 		return err
 	}
 	// The nodes and the controllers share their watches.
 	caches := &informer.Caches{}
+	pods := informer.Whole[*corev1.Pod](caches)
 	c.Nodes = simnode.New(c.options.Logger, caches, c.nodeOptions())
-	controllers, err := manager.New(manager.Options{Config: config, Caches: caches, Controllers: c.options.Controllers})
+	controllers, err := manager.New(manager.Options{Config: config, Caches: caches, Controllers: slices.Concat(c.options.Controllers, added)})
 	if err != nil {
 		return err
 	}
-	if c.core, err = corev1client.NewForConfig(config); err != nil {
+	if c.client, err = kubernetes.NewForConfig(config); err != nil {
 		return err
 	}
 	since := time.Now()
@@ -110,20 +122,27 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 	if err := c.Nodes.Start(ctx, config); err != nil {
 		return err
 	}
-	// Registering the APIService is quicker before the garbage collector opens a watch of every resource.
-	if err := c.serveMetrics(ctx, config); err != nil {
+	// This is quicker before the garbage collector opens a watch of every resource.
+	c.isInstalled = true
+	var installing errgroup.Group
+	installing.Go(func() error { return c.serveMetrics(ctx, config) })
+	installing.Go(func() error { return parts.Install(ctx, c.client, c.options.Parts) })
+	if err := installing.Wait(); err != nil {
 		return err
 	}
 	c.controllers.Go(func() { controllers.Work(ctx, since) })
 	if controllers.WaitSynced(ctx) != nil {
 		return fmt.Errorf("could not list %s", strings.Join(controllers.Unsynced(), ", "))
 	}
+	c.awaitParts(ctx, pods, controllers)
 	return nil
 }
 
 func (c *Cluster) nodeOptions() simnode.Options {
 	options := c.options.Nodes
 	options.Detailed, options.Nodes = true, slices.Clone(options.Nodes)
+	options.EvictForTaints, options.HostNetwork = c.options.Parts.Has(parts.TaintEviction), c.options.Parts.Has(parts.HostNetwork)
+	options.NoVolumes = options.NoVolumes || c.options.Parts.Has(parts.PersistentVolumes) // That part binds claims itself.
 	for i, node := range options.Nodes {
 		options.Nodes[i].Labels = map[string]string{NodeLabel: c.options.ID}
 		maps.Copy(options.Nodes[i].Labels, node.Labels)
@@ -137,7 +156,11 @@ func (c *Cluster) serveMetrics(ctx context.Context, config *rest.Config) (err er
 	}
 	ctx, cancel := context.WithTimeout(ctx, metricsTimeout)
 	defer cancel()
-	c.metrics, err = apiservice.Start(ctx, config, "testcluster-metrics", usage.Handler(c.Nodes), usage.API())
+	c.metrics, err = apiservice.Start(ctx, config, apiservice.Options{
+		Name: "testcluster-metrics", Listen: c.options.MetricsAt,
+		// Helm quotes this value when it refuses a chart that has the same APIService.
+		Annotations: map[string]string{"meta.helm.sh/release-name": "none: testcluster serves this API, unless it is given --without=metrics"},
+	}, usage.Handler(c.Nodes), usage.API())
 	if apierrors.IsConflict(err) {
 		c.options.Logger.Info("Leaving metrics.k8s.io to the APIService that is there")
 		return nil
@@ -160,12 +183,12 @@ func shareTransport(config *rest.Config) (*rest.Config, error) {
 	return &rest.Config{Host: server.String(), Transport: transport, QPS: -1, WarningHandlerWithContext: rest.NoWarnings{}}, nil
 }
 
-// Stop ends the cluster's goroutines and connections, and removes its nodes and its APIService. Further calls do nothing.
+// Stop ends the cluster's goroutines and connections, and removes its nodes, their system pods and its APIService. Further calls do nothing.
 func (c *Cluster) Stop() {
 	c.stopped.Do(func() {
 		defer c.disconnect()
 		c.stopWork()
-		serverIsUp := c.core != nil && c.serverAnswers()
+		serverIsUp := c.client != nil && c.serverAnswers()
 		if !serverIsUp {
 			c.disconnect() // The controllers would wait for the replies to their last writes.
 		}
@@ -185,7 +208,7 @@ func (c *Cluster) serverAnswers() bool {
 	ctx, cancel := context.WithTimeout(logr.NewContext(context.Background(), c.options.Logger), probeTimeout)
 	defer cancel()
 	// Unlike /version, this needs etcd too.
-	err := c.core.RESTClient().Get().Resource("nodes").Param("limit", "1").MaxRetries(0).Do(ctx).Error()
+	err := c.client.CoreV1().RESTClient().Get().Resource("nodes").Param("limit", "1").MaxRetries(0).Do(ctx).Error()
 	if err != nil && !apierrors.IsTooManyRequests(err) {
 		c.options.Logger.Info("Leaving the simulated nodes registered, as the API server does not answer", "cause", err)
 		return false
@@ -196,7 +219,10 @@ func (c *Cluster) serverAnswers() bool {
 func (c *Cluster) unregister() {
 	ctx, cancel := context.WithTimeout(logr.NewContext(context.Background(), c.options.Logger), stopTimeout)
 	defer cancel()
-	err := c.core.Nodes().DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: NodeLabel + "=" + c.options.ID})
+	err := c.client.CoreV1().Nodes().DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: NodeLabel + "=" + c.options.ID})
+	if c.options.Parts.Has(parts.SystemPods) && c.isInstalled {
+		err = errors.Join(err, parts.RemoveSystemPods(ctx, c.client))
+	}
 	if c.metrics != nil {
 		err = errors.Join(err, c.metrics.Stop(ctx))
 	}

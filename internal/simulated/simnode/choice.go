@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
@@ -36,19 +37,26 @@ func (s *Simulator) fateOf(pod *corev1.Pod) (Fate, error) {
 			problems = append(problems, fmt.Errorf("ignoring the fate of container %q: the pod has none of that name", name))
 		}
 	}
+	isMeantToEnd := isOfJob(pod)
 	if s.options.ActOutCommands {
-		fate = layered(pod, fate, withTiming(pod, fateOfCommands(pod), fate))
+		isMeantToEnd = isMeantToEnd || isHelmHook(pod)
+		fate = layered(pod, fate, withTiming(pod, fateOfCommands(pod), fate.resolve(isMeantToEnd)))
 	}
-	return fate.resolve(pod), errors.Join(problems...)
+	return fate.resolve(isMeantToEnd), errors.Join(problems...)
+}
+
+func isOfJob(pod *corev1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	return owner != nil && owner.Kind == "Job"
 }
 
 // layered is Fate.over, except that an outcome in upper replaces only the outcomes of the main containers.
-// What lower says of init containers, and of any container's usage, stays.
+// What lower says of init containers, and of any container's usage and log, stays.
 func layered(pod *corev1.Pod, upper, lower Fate) Fate {
 	fate := upper.over(lower)
 	for name, below := range lower.containers.all() {
 		if !isInitContainer(pod, name) {
-			below = Fate{milliCPU: below.milliCPU, memoryBytes: below.memoryBytes}
+			below = Fate{milliCPU: below.milliCPU, memoryBytes: below.memoryBytes, log: below.log}
 		}
 		if kept := fate.containers.get(name).over(below); kept != (Fate{}) {
 			fate = fate.WithContainer(name, kept)
@@ -60,7 +68,7 @@ func layered(pod *corev1.Pod, upper, lower Fate) Fate {
 // withTiming applies to a pod whose fate is to exit. Each main container whose command exits gets the fate's message
 // and, unless the command sleeps, the fate's delay.
 func withTiming(pod *corev1.Pod, commands, fate Fate) Fate {
-	if fate.resolve(pod).outcome != exit {
+	if fate.outcome != exit {
 		return commands // The delay comes before any container starts.
 	}
 	for name, own := range commands.containers.all() {

@@ -24,7 +24,8 @@ func TestTheSourcesOfAFateAreLayered(t *testing.T) {
 		pod.Annotations, pod.OwnerReferences = map[string]string{FateAnnotation: c.annotation}, []metav1.OwnerReference{{Kind: "Job", Controller: new(true)}}
 		pod.Spec.InitContainers[0].Command, pod.Spec.Containers[0].Command = []string{"false"}, []string{"sh", "-c", "exit 3"}
 		s := &Simulator{options: Options{ActOutCommands: true, Fate: func(*corev1.Pod) Fate { return parse(c.rule) }}}
-		if got, err := s.fateOf(pod); err != nil || got != parse(c.want) {
+		got, err := s.fateOf(pod)
+		if got.isAssumed = false; got != parse(c.want) || err != nil {
 			t.Errorf("%q over %q is not %q: %+v, %v", c.annotation, c.rule, c.want, got, err)
 		}
 	}

@@ -2,7 +2,6 @@ package simnode
 
 import (
 	"context"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,8 +28,12 @@ func (s *Simulator) syncClaim(ctx context.Context, name types.NamespacedName) er
 	return err
 }
 
-// needsVolume is false for the resize of a claim with the fate "manual", whose status the test writes.
 func needsVolume(claim *corev1.PersistentVolumeClaim) bool {
 	grows := claim.Status.Phase == corev1.ClaimBound && claim.Spec.VolumeName != "" && claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0
-	return claim.Status.Phase == corev1.ClaimPending || (grows && !strings.EqualFold(strings.TrimSpace(claim.Annotations[FateAnnotation]), "manual"))
+	return claim.Status.Phase == corev1.ClaimPending || (grows && !IsManual(claim))
+}
+
+// IsManual tells whether a claim has the fate "manual". The test then writes the status of its resize.
+func IsManual(claim *corev1.PersistentVolumeClaim) bool {
+	return normalize(claim.Annotations[FateAnnotation]) == "manual"
 }

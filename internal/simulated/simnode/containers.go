@@ -8,10 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
+// ExitBySIGKILL is the exit code of a container that was killed.
+const ExitBySIGKILL = 137
+
 const (
 	firstRestartDelay   = 250 * time.Millisecond
 	longestRestartDelay = 5 * time.Minute
-	exitBySIGKILL       = 137
 	exitBySIGTERM       = 143
 
 	reasonCreating     = "ContainerCreating"
@@ -199,7 +201,7 @@ func (r *report) stopContainers(states containerStates, exitCode int32) containe
 	}
 	for i, container := range r.pod.Spec.Containers {
 		if initializing {
-			states.main[i] = exited(Exit(exitBySIGKILL).WithReason("ContainerStatusUnknown"))
+			states.main[i] = exited(Exit(ExitBySIGKILL).WithReason("ContainerStatusUnknown"))
 		}
 		stop(&states.main[i], container, exitCode)
 	}

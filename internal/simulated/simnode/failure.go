@@ -3,9 +3,7 @@ package simnode
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,8 +15,6 @@ const (
 	nodeFailed = "failed"
 	// failureMessage tells our failures from a Ready condition that a test wrote, which is left alone.
 	failureMessage = "Simulated kubelet stopped posting node status."
-	// Admission lets every pod tolerate an unreachable node this long. No test would wait for that.
-	defaultTolerationSeconds = 300
 )
 
 // SetNodeFailed cuts a node off, or brings it back, and returns once its conditions and taints show that.
@@ -81,52 +77,21 @@ func (s *Simulator) followAnnotation(ctx context.Context, node *corev1.Node) (_ 
 	return node, err
 }
 
-// evictFromFailedNode does what the node lifecycle and taint eviction controllers would.
-// No kubelet confirms the deletion, so the pod then stays Terminating.
-func (s *Simulator) evictFromFailedNode(ctx context.Context, pod *corev1.Pod, node *corev1.Node) error {
+// loseContact does what the node lifecycle controller would to a pod on a failed node.
+// No kubelet confirms its eviction, so the pod then stays Terminating.
+func (s *Simulator) loseContact(ctx context.Context, pod *corev1.Pod, node *corev1.Node) error {
 	if isTerminal(pod.Status.Phase) {
 		return nil
 	}
 	r := newReport(pod, Fate{}, podClock{})
-	i := r.conditionIndex(corev1.PodReady)
-	wasReady := i >= 0 && r.status.Conditions[i].Status == corev1.ConditionTrue
-	if wasReady {
-		r.setCondition(corev1.PodReady, false, "", "")
+	if i := r.conditionIndex(corev1.PodReady); i < 0 || r.status.Conditions[i].Status != corev1.ConditionTrue {
+		_, err := s.evictIfDue(ctx, pod, node)
+		return err
 	}
-	evict := pod.DeletionTimestamp == nil && s.tolerationIsOver(r, node)
-	if evict {
-		r.setCondition(corev1.DisruptionTarget, true, "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint")
-	}
+	r.setCondition(corev1.PodReady, false, "", "")
 	sent, err := s.send(ctx, r)
-	if sent && wasReady {
+	if sent {
 		s.events.fromNodeController(pod, corev1.EventTypeWarning, "NodeNotReady", "Node is not ready")
 	}
-	if sent || err != nil || !evict {
-		return err // After a status write, the next sync deletes the pod.
-	}
-	err = s.client.Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(pod.UID))})
-	if err == nil {
-		s.events.fromNodeController(pod, corev1.EventTypeNormal, "TaintManagerEviction", "Marking for deletion Pod "+pod.Namespace+"/"+pod.Name)
-	}
 	return err
-}
-
-func (s *Simulator) tolerationIsOver(r *report, node *corev1.Node) bool {
-	i := slices.IndexFunc(node.Spec.Taints, func(t corev1.Taint) bool { return isUnreachableTaint(t) && t.Effect == corev1.TaintEffectNoExecute })
-	if i < 0 {
-		return false
-	}
-	taint := node.Spec.Taints[i]
-	for _, toleration := range r.pod.Spec.Tolerations {
-		if !toleration.ToleratesTaint(s.scheduler.logger, &taint, true) {
-			continue
-		}
-		seconds := toleration.TolerationSeconds
-		if seconds == nil {
-			return false
-		}
-		return *seconds == defaultTolerationSeconds || taint.TimeAdded == nil ||
-			r.hasPassed(time.Duration(min(*seconds, math.MaxInt32))*time.Second, time.Since(taint.TimeAdded.Time))
-	}
-	return true
 }

@@ -9,7 +9,6 @@ import (
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 type outcome int
@@ -35,6 +34,9 @@ type Fate struct {
 	delay           time.Duration
 	restarts        int32
 	held            bool
+	log             string
+	// isAssumed is set if the outcome is a success that nobody has asked for.
+	isAssumed bool
 
 	stopDelay             optional[time.Duration]
 	milliCPU, memoryBytes optional[int64]
@@ -175,11 +177,11 @@ func (f Fate) HoldTermination() Fate {
 	return f
 }
 
-// over fills in from base what f leaves open. If f has an outcome, it takes from base only the usage and how the pod stops.
+// over fills in from base what f leaves open. If f has an outcome, it takes from base only the usage, the log and how the pod stops.
 func (f Fate) over(base Fate) Fate {
 	f.stopDelay, f.held = cmp.Or(f.stopDelay, base.stopDelay), f.held || base.held
 	f.milliCPU, f.memoryBytes = cmp.Or(f.milliCPU, base.milliCPU), cmp.Or(f.memoryBytes, base.memoryBytes)
-	if f.outcome != byDefault {
+	if f.log = cmp.Or(f.log, base.log); f.outcome != byDefault {
 		return f
 	}
 	f.outcome, f.exitCode, f.restarts = base.outcome, base.exitCode, cmp.Or(f.restarts, base.restarts)
@@ -190,15 +192,12 @@ func (f Fate) over(base Fate) Fate {
 	return f
 }
 
-// resolve replaces the default outcome with the one that suits the pod.
-func (f Fate) resolve(pod *corev1.Pod) Fate {
-	if f.outcome != byDefault {
-		return f
+// resolve replaces the default outcome: a pod that is meant to end succeeds, and any other turns ready.
+func (f Fate) resolve(isMeantToEnd bool) Fate {
+	if f.outcome == byDefault && isMeantToEnd {
+		f.outcome, f.isAssumed = exit, true
 	}
-	f.outcome = ready
-	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind == "Job" {
-		f.outcome = exit
-	}
+	f.outcome = cmp.Or(f.outcome, ready)
 	return f
 }
 

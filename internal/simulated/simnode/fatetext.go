@@ -14,7 +14,7 @@ import (
 )
 
 const fateWords = "ready, never-ready, exit=CODE, crash-loop, oom-killed, image-pull-failure, unschedulable, evicted, manual, " +
-	"after=DURATION, stop=DURATION, reason=WORD, message=TEXT, cpu=QUANTITY, memory=QUANTITY and container=NAME"
+	"after=DURATION, stop=DURATION, reason=WORD, message=TEXT, log=TEXT, cpu=QUANTITY, memory=QUANTITY and container=NAME"
 
 var (
 	// A semicolon or a comma in double quotes separates nothing.
@@ -24,7 +24,7 @@ var (
 )
 
 // ParseFate reads a fate such as "exit=1,after=2s". Semicolons divide it into parts, and one that
-// has container=NAME is about that container. Letter case and spacing matter only in a reason or a message.
+// has container=NAME is about that container. Letter case and spacing matter only in a reason, a message or a log.
 func ParseFate(text string) (Fate, error) {
 	if strings.Count(text, `"`)%2 != 0 {
 		return Fate{}, errors.New("a quotation mark is not closed")
@@ -122,6 +122,10 @@ func (r *fateReader) readItem(item string) (err error) {
 		if r.fate.message = value; value == "" {
 			err = errors.New("want message=TEXT")
 		}
+	case "log":
+		if r.fate.log = strings.ReplaceAll(value, `\n`, "\n"); value == "" {
+			err = errors.New("want log=TEXT")
+		}
 	case "container":
 		if r.container = strings.ToLower(value); len(validation.IsDNS1123Label(r.container)) > 0 {
 			err = errors.New("want container=NAME, with the name of a container")
@@ -134,7 +138,7 @@ func (r *fateReader) readItem(item string) (err error) {
 
 func outcomeCalled(word string) (Fate, bool) {
 	fate, found := map[string]Fate{
-		"ready": Ready(), "neverready": NeverReady(), "crashloop": CrashLoop(), "oomkilled": Exit(exitBySIGKILL).WithReason("OOMKilled"),
+		"ready": Ready(), "neverready": NeverReady(), "crashloop": CrashLoop(), "oomkilled": Exit(ExitBySIGKILL).WithReason("OOMKilled"),
 		"imagepullfailure": ImagePullFailure(), "unschedulable": Unschedulable(), "evicted": Evicted(), "manual": LeaveAlone(),
 	}[word]
 	return fate, found

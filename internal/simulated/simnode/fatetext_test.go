@@ -30,6 +30,7 @@ func TestParseFate(t *testing.T) {
 		"oom-killed":                           oomKilled,
 		"reason=oomkilled,exit=137":            oomKilled,
 		`exit=2,message="No, a=b; sorry"`:      Exit(2).WithMessage("No, a=b; sorry"),
+		`LOG = "One, two\nthree"`:              {log: "One, two\nthree"},
 		"cpu=250m,memory=64Mi":                 Fate{}.WithUsage(uses("250m", "64Mi")),
 		"CPU=250M,MEMORY=64MI":                 Fate{}.WithUsage(uses("250m", "64Mi")),
 		"cpu=1.5,memory=64m":                   Fate{}.WithUsage(uses("1500m", "64M")),
@@ -69,35 +70,6 @@ func TestParseFateNamesWhatIsWrong(t *testing.T) {
 	} {
 		if _, err := ParseFate(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got the error %v, want %q", text, err, want)
-		}
-	}
-}
-
-func TestFateOfCommand(t *testing.T) {
-	for command, want := range map[string]Fate{
-		"true":                    Exit(0),
-		"/bin/false":              Exit(1),
-		"exit|3":                  Exit(3),
-		"sleep|5":                 Exit(0).After(5 * time.Second),
-		"sleep|0.5m":              Exit(0).After(30 * time.Second),
-		"sleep|infinity":          Ready(),
-		"sleep|99999999999999":    Ready(),
-		"sh|-c|exit 257":          Exit(1),
-		"/bin/bash|-c| sleep 1\n": Exit(0).After(time.Second),
-		// These are not acted out.
-		"":                      {},
-		"sh|-c|":                {},
-		"sleep|soon":            {},
-		"sleep|-1":              {},
-		"sh|-c|sleep 1; exit 1": {},
-		"sh|-c|sleep\n1":        {},
-		"sh|-c|x;/bin/false":    {},
-		"sh|-c|exit $CODE":      {},
-		"python|-c|exit 1":      {},
-	} {
-		got, known := fateOfCommand(strings.Split(command, "|"))
-		if known != (want != Fate{}) || (known && got != want) {
-			t.Errorf("%q: got %+v (known: %t), want %+v", command, got, known, want)
 		}
 	}
 }

@@ -88,8 +88,9 @@ func (s *Simulator) syncNode(ctx context.Context, name types.NamespacedName) (er
 		return err
 	}
 	s.scheduler.setNode(node)
-	if isNew || hasFailed(known) || hasFailed(node) {
-		s.requeue(s.podsByNode.Lookup(node.Name)) // Pods may have been bound to the node before it existed.
+	// Pods may have been bound to a node before it existed.
+	if isNew || hasFailed(known) || hasFailed(node) || len(s.evictingTaints(known))+len(s.evictingTaints(node)) > 0 {
+		s.requeue(s.podsByNode.Lookup(node.Name))
 	}
 	s.requeue(s.podsByNode.Lookup("")) // An unscheduled pod may fit now.
 	return nil

@@ -14,6 +14,8 @@ type placement struct {
 	// since is zero until a kubelet has taken the pod.
 	since         time.Time
 	stoppingSince time.Time
+	// taintedSince is zero unless the node has a taint that the pod tolerates only for a time, or not at all.
+	taintedSince time.Time
 
 	outcomes      Fate
 	outcomesSince time.Time

@@ -39,9 +39,11 @@ func (s *Simulator) syncPod(ctx context.Context, name types.NamespacedName) erro
 	case pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil:
 		return s.schedule(ctx, pod, fate)
 	case node != nil && hasFailed(node):
-		return s.evictFromFailedNode(ctx, pod, node)
-	case s.options.NoKubelets:
-		return nil
+		return s.loseContact(ctx, pod, node)
+	}
+	switch evicted, err := s.evictIfDue(ctx, pod, node); {
+	case evicted || s.options.NoKubelets:
+		return err
 	case pod.DeletionTimestamp != nil:
 		return s.terminate(ctx, pod, fate, node)
 	default:
@@ -100,10 +102,17 @@ func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate, node *c
 	initializing := slices.ContainsFunc(r.status.InitContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
 	hasSandbox := r.status.Phase == corev1.PodRunning || initializing
 	if hasSandbox && r.status.PodIP == "" && fate.outcome != leaveAlone {
-		r.status.PodIP, r.status.PodIPs = placed.ip.String(), []corev1.PodIP{{IP: placed.ip.String()}}
+		ip := placed.ip.String()
+		if pod.Spec.HostNetwork && s.options.HostNetwork {
+			ip = cmp.Or(internalIP(node), ip)
+		}
+		r.status.PodIP, r.status.PodIPs = ip, []corev1.PodIP{{IP: ip}}
 	}
 	if s.options.Detailed {
 		r.addRuntimeDetails(node)
+	}
+	if r.status.Phase == corev1.PodSucceeded {
+		s.assumed.note(pod, fate) // Before the write, since a suite may end as soon as it sees that.
 	}
 	sent, err := s.send(ctx, r)
 	if sent {
@@ -144,7 +153,7 @@ func (s *Simulator) stopContainers(ctx context.Context, pod *corev1.Pod, fate Fa
 	if r.hasPassed(min(fate.stopDelay.value, grace), time.Since(placed.stoppingSince)) {
 		exitCode := int32(exitBySIGTERM)
 		if fate.stopDelay.value > grace {
-			exitCode = exitBySIGKILL
+			exitCode = ExitBySIGKILL
 		}
 		r.deleted(exitCode)
 	}

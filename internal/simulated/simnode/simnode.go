@@ -4,8 +4,7 @@
 //
 // Every Node object is served, whoever created it. Scheduling honours node
 // selectors, required node affinity, taints, cordons and scheduling gates, and
-// ignores resources, ports, volumes and affinity between pods. Pods are evicted
-// only from a node that was made to fail, and not from one that is tainted or deleted later.
+// ignores resources, ports, volumes and affinity between pods.
 package simnode
 
 import (
@@ -20,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -49,8 +49,12 @@ type Options struct {
 	// called concurrently, at every change of a pod, and must not modify it.
 	// A pod's FateAnnotation is laid over its answer.
 	Fate func(*corev1.Pod) Fate
-	// ActOutCommands lets a command such as "sleep 5" decide about a container whose fate names no outcome.
+	// ActOutCommands lets a command such as "sleep 5" decide about a container whose fate names no outcome, and a Helm hook succeed.
 	ActOutCommands bool
+	// EvictForTaints evicts pods for any NoExecute taint. Otherwise only a node that was made to fail evicts.
+	EvictForTaints bool
+	// HostNetwork gives a pod with hostNetwork its node's address.
+	HostNetwork bool
 	// OnInvalidFate, if set, is told once of each pod or node with a fate that is ignored. It is called concurrently.
 	OnInvalidFate func(about object.API, problem error)
 	// Detailed adds what no controller reads, and what would only load the server in a scenario or a benchmark:
@@ -73,6 +77,7 @@ type Simulator struct {
 	scheduler *scheduler
 	events    events
 	nodeIPs   addressPool
+	assumed   assumptions
 	// serverVersion is known only with Options.Detailed.
 	serverVersion string
 	registered    sync.Map // The names of the nodes from AddNodes.
@@ -109,6 +114,7 @@ func New(logger klog.Logger, caches *informer.Caches, opts Options) *Simulator {
 	caches = caches.ForController()
 	s := &Simulator{
 		options: opts, scheduler: newScheduler(logger), cancel: func() {}, caches: caches,
+		assumed: assumptions{byImage: map[string]sets.Set[types.UID]{}},
 		// The range is set aside for tests, so no real host has such an address.
 		nodeIPs: addressPool{network: netip.MustParsePrefix("198.18.0.0/15")},
 		pods:    informer.Whole[*corev1.Pod](caches), nodes: informer.Whole[*corev1.Node](caches), claims: caches.Claims(),

@@ -86,7 +86,7 @@ func (r *report) run() {
 
 // fail reports on a pod that its kubelet kills.
 func (r *report) fail(reason, message string) {
-	r.setStates(corev1.PodFailed, r.stopContainers(r.allIn(running(false)), exitBySIGKILL))
+	r.setStates(corev1.PodFailed, r.stopContainers(r.allIn(running(false)), ExitBySIGKILL))
 	r.status.Reason, r.status.Message = reason, message
 }
 

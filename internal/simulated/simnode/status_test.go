@@ -50,7 +50,7 @@ func describe(status corev1.PodStatus) string {
 func story(t *testing.T, pod *corev1.Pod, fate Fate, steps int) (lines []string) {
 	for age := time.Duration(0); len(lines) < steps; {
 		report := func() *report {
-			r := newReport(pod, fate.resolve(pod), podClock{onNode: age, inFate: age})
+			r := newReport(pod, fate.resolve(isOfJob(pod)), podClock{onNode: age, inFate: age})
 			r.now = metav1.Unix(int64(1000+len(lines)), 0)
 			r.live()
 			r.addRuntimeDetails(&corev1.Node{})

@@ -57,7 +57,7 @@ func Attach(ctx context.Context, flags Flags, kubeconfig string) error {
 		return err
 	}
 	defer reaper.Reap()
-	env, err := b.prepare(reaper.Dir)
+	env, err := b.Prepare(reaper.Dir)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func Attach(ctx context.Context, flags Flags, kubeconfig string) error {
 	<-ctx.Done()
 
 	limited.Timeout = leaveTimeout
-	if err := b.removeWebhooks(context.WithoutCancel(ctx), limited); err != nil {
+	if err := b.RemoveWebhooks(context.WithoutCancel(ctx), limited); err != nil {
 		fmt.Fprintln(os.Stderr, "testcluster: Warning: cannot remove the webhook configurations:", err)
 	}
 	return nil

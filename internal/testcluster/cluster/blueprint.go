@@ -15,26 +15,31 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/faterules"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/parts"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/extensions"
 )
 
 // mostNodes is the size of the largest cluster that Kubernetes supports.
 const mostNodes = 5000
 
-// Flags are those that every subcommand has, as the user gave them.
+// Flags are those that shape a cluster, as the user gave them.
 type Flags struct {
 	Nodes                int
 	Controllers, Without []string
 	CRDs, Webhooks       []string
 	Fates                string
 	Verbose              bool
+	// APIServerArgs are not for attach.
+	APIServerArgs []string
 }
 
 // A blueprint is what the flags ask for, with their files read, so that a mistake shows before any server starts.
 type blueprint struct {
 	simcluster.Options
-	extensions
+	*extensions.Extensions
+	apiServerArgs map[string][]string
 }
 
 func (f Flags) read() (b blueprint, err error) {
@@ -42,10 +47,15 @@ func (f Flags) read() (b blueprint, err error) {
 		return b, fmt.Errorf("--nodes must be from 0 to %d, not %d", mostNodes, f.Nodes)
 	}
 	without := normalized(f.Without)
+	b.Parts = parts.All()
 	for _, part := range without {
-		if !slices.Contains([]string{"kubelets", "scheduler", "volumes", "metrics"}, part) {
-			return b, fmt.Errorf("--without: unknown part %q: the parts are kubelets, scheduler, volumes and metrics", part)
+		if !slices.Contains(strings.Split(Parts(), ", "), part) {
+			return b, fmt.Errorf("--without: unknown part %q: the parts are %s", part, Parts())
 		}
+		b.Parts.Delete(parts.Part(part))
+	}
+	if b.apiServerArgs, err = parseAPIServerArgs(f.APIServerArgs); err != nil {
+		return b, err
 	}
 	b.Metrics, b.Logger = !slices.Contains(without, "metrics"), f.setUpLogs()
 	b.Nodes = simnode.Options{
@@ -70,9 +80,17 @@ func (f Flags) read() (b blueprint, err error) {
 		}
 		b.Nodes.Fate = rules.FateOf
 	}
-	b.extensions, err = readExtensions(f.CRDs, f.Webhooks)
-	return b, err
+	if b.Extensions, err = extensions.Read(f.CRDs, f.Webhooks); err != nil {
+		return b, err
+	}
+	for _, warning := range b.Warnings {
+		fmt.Fprintln(os.Stderr, "testcluster: Warning:", warning)
+	}
+	return b, nil
 }
+
+// Parts lists what --without can turn off.
+func Parts() string { return "kubelets, scheduler, volumes, metrics, " + parts.Names() }
 
 func normalized(list []string) (words []string) {
 	for _, word := range list {

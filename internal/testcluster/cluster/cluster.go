@@ -37,43 +37,41 @@ func supplyPrograms(ctx context.Context, reaper *process.Reaper, download assets
 }
 
 func startOwnCluster(ctx context.Context, reaper *process.Reaper, bin string, b blueprint) (c ownCluster, err error) {
+	reachable := network{reaper.SocketDir}
+	egressConfig, err := reachable.writeServerConfig()
+	if err != nil {
+		return c, err
+	}
 	var starting errgroup.Group
 	starting.Go(func() (err error) {
-		c.server, err = server.Start(ctx, reaper, server.Options{Programs: bin, APIServerFlags: apiServerFlags(b)})
+		c.server, err = server.Start(ctx, reaper, server.Options{Programs: bin, APIServerFlags: b.apiServerFlags(egressConfig)})
 		return err
 	})
 	starting.Go(func() (err error) {
-		c.env, err = b.prepare(reaper.Dir)
+		c.env, err = b.Prepare(reaper.Dir)
 		return err
 	})
 	if err := starting.Wait(); err != nil {
 		return c, err
 	}
-	b.ID = "own"
+	if err := reachable.serveGateway(c.server.Client.CoreV1()); err != nil {
+		return c, err
+	}
+	b.ID, b.MetricsAt = "own", reachable.listenForMetrics
 	if c.Cluster, err = b.build(ctx, c.server.Config); err != nil {
+		return c, err
+	}
+	if err := reachable.serveKubelets(c.server.Client.CoreV1(), c.Nodes); err != nil {
 		return c, err
 	}
 	c.kubeconfig = reaper.Kubeconfig()
 	return c, addToKubeconfig(c.kubeconfig, c.server.Config)
 }
 
-func apiServerFlags(b blueprint) map[string]string {
-	flags := map[string]string{
-		// kubeadm, and so kind, enable only this plugin beyond the defaults.
-		"enable-admission-plugins": "NodeRestriction",
-		// No node has such an address, so kubectl logs and exec fail at once, and nothing is dialed.
-		"kubelet-preferred-address-types": "ExternalDNS",
-	}
-	if !simcluster.Includes(b.Controllers, "serviceaccount") {
-		flags["disable-admission-plugins"] = "ServiceAccount" // It would refuse every pod of a new namespace.
-	}
-	return flags
-}
-
 // build makes a cluster of a bare server.
 func (b blueprint) build(ctx context.Context, config *rest.Config) (cluster *simcluster.Cluster, err error) {
 	var starting errgroup.Group
-	starting.Go(func() error { return b.installCRDs(config) })
+	starting.Go(func() error { return b.InstallCRDs(ctx, config) })
 	starting.Go(func() (err error) {
 		if cluster, err = simcluster.Start(ctx, config, b.Options); errors.Is(err, simcluster.ErrMetrics) {
 			return fmt.Errorf("%w\nTo go on without them, pass --without=metrics", err)
@@ -82,9 +80,9 @@ func (b blueprint) build(ctx context.Context, config *rest.Config) (cluster *sim
 	})
 	// Nobody serves the webhooks yet, so they are installed after every write that they might refuse.
 	if err = starting.Wait(); err == nil {
-		if err = b.installWebhooks(ctx, config); err != nil {
+		if err = b.InstallWebhooks(ctx, config); err != nil {
 			// The webhooks that were installed would refuse writes for good on a server that lives on.
-			err = errors.Join(err, b.removeWebhooks(context.WithoutCancel(ctx), config))
+			err = errors.Join(err, b.RemoveWebhooks(context.WithoutCancel(ctx), config))
 		}
 	}
 	if err != nil && cluster != nil {

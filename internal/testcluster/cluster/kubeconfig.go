@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	loopback    = "127.0.0.1"
 	contextName = "testcluster"
 	// userName marks a kubeconfig as ours. A real cluster may well be called testcluster too.
 	userName = "workload-controller-manager-testcluster"

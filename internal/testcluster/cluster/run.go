@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/assets"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/process"
 )
@@ -50,7 +52,9 @@ func Run(ctx context.Context, flags Flags, download assets.Download, args []stri
 	code, err := reaper.Supervise(suite, signals)
 	if err != nil {
 		return process.ExitError{Code: process.ExitCannotRun, Cause: err}
-	} else if code == 0 {
+	}
+	fmt.Fprint(os.Stderr, describeAssumptions(cluster.Nodes.AssumedSuccesses()))
+	if code == 0 {
 		return nil
 	}
 	// A signal cuts the explanation short, and the exit code stays the suite's.
@@ -59,6 +63,18 @@ func Run(ctx context.Context, flags Flags, download assets.Download, args []stri
 		return nil
 	})
 	return process.ExitError{Code: code}
+}
+
+// describeAssumptions returns "" if there are none.
+func describeAssumptions(podsByImage map[string]int) string {
+	if len(podsByImage) == 0 {
+		return ""
+	}
+	text := "testcluster: nothing ran in these pods, and their success was assumed. A fate would say what becomes of them.\n"
+	for _, image := range slices.Sorted(maps.Keys(podsByImage)) {
+		text += fmt.Sprintf("  %d with the image %q\n", podsByImage[image], excerpt.Of(image))
+	}
+	return text
 }
 
 // findSuite puts bin first on PATH, and looks for the command there.

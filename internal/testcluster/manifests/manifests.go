@@ -2,21 +2,24 @@
 package manifests
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/cli-runtime/pkg/resource"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/excerpt"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/textfile"
 )
 
-// Manifest is an object and where it was read.
+// ErrEmpty is in the error of a Load that found nothing.
+var ErrEmpty = errors.New("holds no manifests")
+
+// Manifest is an object and the file that it was read from.
 type Manifest struct {
 	*unstructured.Unstructured
 
@@ -27,7 +30,7 @@ func (m Manifest) String() string {
 	return m.GetKind() + " " + m.GetName() + m.GetGenerateName()
 }
 
-// Load reads a file, or the manifests directly inside a folder, as kubectl apply -f does.
+// Load reads a file, or the manifests directly inside a folder, with kubectl's library.
 // It drops each resourceVersion and UID, so that the output of kubectl get can be created anew.
 func Load(path string) ([]Manifest, error) {
 	files, err := manifestFiles(path)
@@ -38,12 +41,12 @@ func Load(path string) ([]Manifest, error) {
 	for _, file := range files {
 		more, err := loadFile(file)
 		if err != nil {
-			return nil, err
+			return nil, excerpt.OfError(err)
 		}
 		manifests = append(manifests, more...)
 	}
 	if len(manifests) == 0 {
-		return nil, fmt.Errorf("%s holds no manifests", path)
+		return nil, fmt.Errorf("%s %w", path, ErrEmpty)
 	}
 	return manifests, nil
 }
@@ -55,70 +58,35 @@ func manifestFiles(path string) ([]string, error) {
 	entries, err := os.ReadDir(path)
 	var files []string
 	for _, entry := range entries {
-		// kubebuilder keeps kustomize's own files beside the manifests.
-		ofKustomize := slices.Contains([]string{"kustomization.yaml", "kustomization.yml", "kustomizeconfig.yaml"}, entry.Name())
-		isManifest := !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name()))
-		if isManifest && !ofKustomize {
+		name := strings.ToLower(entry.Name())
+		// kubebuilder keeps kustomize's own files beside the manifests. Emacs and macOS keep theirs, under the manifest's extension.
+		ofKustomize := slices.Contains([]string{"kustomization.yaml", "kustomization.yml", "kustomizeconfig.yaml"}, name)
+		ofEditor := strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._")
+		isManifest := !entry.IsDir() && slices.Contains(resource.FileExtensions, filepath.Ext(name))
+		if isManifest && !ofKustomize && !ofEditor {
 			files = append(files, filepath.Join(path, entry.Name()))
 		}
 	}
 	return files, err
 }
 
-func loadFile(path string) ([]Manifest, error) {
-	file, err := os.Open(path)
+func loadFile(path string) (manifests []Manifest, err error) {
+	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	var manifests []Manifest
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(file))
-	for number := 1; ; number++ {
-		source := fmt.Sprintf("%s, document %d", path, number)
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			return manifests, nil
-		}
-		var objects []*unstructured.Unstructured
-		if err == nil {
-			objects, err = decode(document)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source, err)
-		}
-		for _, object := range objects {
-			object.SetResourceVersion("")
-			object.SetUID("")
-			manifests = append(manifests, Manifest{object, source})
-		}
+	found, err := resource.NewLocalBuilder().Unstructured().Stream(strings.NewReader(text), path).Flatten().Do().Infos()
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a list of Kubernetes objects, each with its apiVersion and kind: %w", path, err)
 	}
-}
-
-// decode returns a document's objects: none for a blank one, and the items of a List.
-func decode(document []byte) ([]*unstructured.Unstructured, error) {
-	var content any
-	if err := utilyaml.Unmarshal(document, &content); err != nil || content == nil {
-		return nil, err
-	}
-	fields, ok := content.(map[string]any)
-	if !ok {
-		return nil, errors.New("not a Kubernetes object: it is no mapping")
-	}
-	var objects []*unstructured.Unstructured
-	add := func(item runtime.Object) error {
-		object := item.(*unstructured.Unstructured)
-		if object.GetAPIVersion() == "" || object.GetKind() == "" {
-			return errors.New("not a Kubernetes object: it lacks apiVersion or kind")
+	for _, info := range found {
+		manifest := Manifest{info.Object.(*unstructured.Unstructured), path}
+		if manifest.GetAPIVersion() == "" {
+			return nil, fmt.Errorf("%s: %s lacks apiVersion", path, manifest)
 		}
-		objects = append(objects, object)
-		return nil
+		manifest.SetResourceVersion("")
+		manifest.SetUID("")
+		manifests = append(manifests, manifest)
 	}
-	object := &unstructured.Unstructured{Object: fields}
-	var err error
-	if object.IsList() && strings.HasSuffix(object.GetKind(), "List") {
-		err = object.EachListItem(add)
-	} else {
-		err = add(object)
-	}
-	return objects, err
+	return manifests, nil
 }

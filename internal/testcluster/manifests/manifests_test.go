@@ -44,10 +44,10 @@ func TestLoadReadsAFolderLikeKubectl(t *testing.T) {
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	for content, want := range map[string]string{
 		"":                "holds no manifests",
-		"just some words": "document 1: not a Kubernetes object",
-		"kind: Job":       "document 1: not a Kubernetes object: it lacks apiVersion or kind",
-		"{apiVersion: v1, kind: Service}\n---\nkind: [": "bad.yaml, document 2: ",
-		"{apiVersion: v1, kind: List, items: [7]}":      "document 1: items member is not an object",
+		"just some words": "bad.yaml is not a list of Kubernetes objects",
+		"kind: Job":       "bad.yaml: Job  lacks apiVersion",
+		"{apiVersion: v1, kind: Service}\n---\nkind: [": "bad.yaml: error converting YAML to JSON: yaml: line 1",
+		"{apiVersion: v1, kind: List, items: [7]}":      "bad.yaml is not a list of Kubernetes objects",
 	} {
 		_, err := Load(writeFile(t, filepath.Join(t.TempDir(), "bad.yaml"), content))
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -51,11 +52,16 @@ export %s
 exec %s "$@"
 `
 
+// The path of a socket may have about 100 bytes, and becomes part of a URL in a list of URLs.
+var fitForSockets = regexp.MustCompile(`^[\w/.-]{1,80}$`)
+
 // A Reaper is a process that kills the processes that we start and removes our files, even if we end by SIGKILL.
 // A parent-death signal would not do: envtest offers no way to set one, and macOS has none.
 type Reaper struct {
 	// Dir is for temporary files.
 	Dir string
+	// SocketDir is for Unix sockets, and as private as Dir. It is Dir unless that path cannot lead to a socket.
+	SocketDir string
 
 	// mark is a variable of the environment, which the children of a marked process inherit.
 	mark   string
@@ -81,7 +87,13 @@ func StartReaper() (*Reaper, error) {
 	if err := r.script.Start(); err != nil {
 		return nil, fmt.Errorf("starting the process that cleans up: %w", err)
 	}
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	err = os.Mkdir(dir, 0o700)
+	if r.SocketDir = dir; err == nil && !fitForSockets.MatchString(dir) {
+		r.SocketDir = filepath.Join("/tmp", filepath.Base(dir))
+		r.AlsoRemove(r.SocketDir)
+		err = os.Mkdir(r.SocketDir, 0o700)
+	}
+	if err != nil {
 		r.Reap()
 		return nil, err
 	}

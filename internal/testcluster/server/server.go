@@ -1,4 +1,4 @@
-// Package server runs a real etcd and kube-apiserver on loopback.
+// Package server runs a real etcd on a Unix socket, and a real kube-apiserver on loopback.
 package server
 
 import (
@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,9 +39,9 @@ type Options struct {
 	// Programs is a folder with etcd and kube-apiserver.
 	Programs string
 	// APIServerFlags are set over the defaults. Keys have no leading dashes.
-	APIServerFlags map[string]string
-	// ReservePorts keeps the ports from other users of envtest while a server restarts. It leaves files in envtest's cache.
-	ReservePorts bool
+	APIServerFlags map[string][]string
+	// ReservePort keeps the API server's port from other users of envtest while it restarts. It leaves a file in envtest's cache.
+	ReservePort bool
 }
 
 // Server is a running etcd and API server. It enforces RBAC and ServiceAccounts, and has no controller, scheduler or kubelet.
@@ -49,8 +50,9 @@ type Server struct {
 	Config *rest.Config
 	// Client is made from Config.
 	Client kubernetes.Interface
-	// Processes can stop and start etcd and the API server separately.
-	Processes envtest.ControlPlane
+	// Etcd and APIServer can be stopped and started separately.
+	Etcd      *Etcd
+	APIServer *envtest.APIServer
 
 	logPath string
 }
@@ -63,7 +65,7 @@ func Start(ctx context.Context, reaper *process.Reaper, options Options) (*Serve
 		if err == nil {
 			return s, nil
 		}
-		err = errors.Join(fmt.Errorf("starting the control plane: %w\n%s", err, s.lastOutput()), s.Processes.Stop())
+		err = errors.Join(fmt.Errorf("starting the control plane: %w\n%s", err, s.lastOutput()), s.Stop())
 		// Another process can take a port between envtest's choice of it and the server's bind.
 		if try == startTries || !strings.Contains(err.Error(), "address already in use") {
 			return nil, err
@@ -75,10 +77,13 @@ func (s *Server) start(ctx context.Context, reaper *process.Reaper, options Opti
 	if err := s.configure(reaper, options); err != nil {
 		return err
 	}
-	if err := s.Processes.Start(); err != nil {
+	if err := s.Etcd.Start(); err != nil {
 		return err
 	}
-	admin, err := s.Processes.AddUser(envtest.User{Name: "admin", Groups: []string{"system:masters"}}, &rest.Config{QPS: -1})
+	if err := s.APIServer.Start(); err != nil {
+		return err
+	}
+	admin, err := s.Authenticate("admin", "system:masters")
 	if err != nil {
 		return err
 	}
@@ -103,17 +108,18 @@ func (s *Server) configure(reaper *process.Reaper, options Options) error {
 	s.logPath = filepath.Join(dir, "servers.log")
 	log, logErr := os.Create(s.logPath)
 	etcd, etcdErr := reaper.Launcher(filepath.Join(options.Programs, "etcd"), serverGC)
-	apiServer, apiServerErr := reaper.Launcher(filepath.Join(options.Programs, "kube-apiserver"), serverGC)
+	apiServer, apiServerErr := reaper.Launcher(filepath.Join(options.Programs, "kube-apiserver"), serverGC,
+		// The server would send its calls to webhooks through a proxy that the environment names, and so off this machine.
+		"HTTP_PROXY=", "HTTPS_PROXY=", "http_proxy=", "https_proxy=")
 	if err := errors.Join(logErr, etcdErr, apiServerErr); err != nil {
 		return err
 	}
-	s.Processes.Etcd = &envtest.Etcd{Path: etcd, DataDir: filepath.Join(dir, "etcd"), Out: log, Err: log, StartTimeout: startTimeout, StopTimeout: stopTimeout}
-	s.Processes.APIServer = &envtest.APIServer{Path: apiServer, CertDir: dir, Out: log, Err: log, StartTimeout: startTimeout, StopTimeout: stopTimeout}
-	etcdFlags := s.Processes.Etcd.Configure().
-		Set("unsafe-no-fsync", "true").
-		Set("log-level", "error").
-		Set("quota-backend-bytes", "8589934592")
-	flags := s.Processes.APIServer.Configure().
+	s.Etcd = &Etcd{DataDir: filepath.Join(dir, "etcd"), program: etcd, socketDir: reaper.SocketDir, log: log}
+	s.APIServer = &envtest.APIServer{
+		Path: apiServer, CertDir: dir, EtcdURL: &url.URL{Scheme: "unix", Path: s.Etcd.Socket()},
+		Out: log, Err: log, StartTimeout: startTimeout, StopTimeout: stopTimeout,
+	}
+	flags := s.APIServer.Configure().
 		Disable("disable-admission-plugins"). // envtest would turn ServiceAccount off.
 		Set("service-cluster-ip-range", "10.96.0.0/16").
 		// Without these two the server wants a default route.
@@ -121,14 +127,26 @@ func (s *Server) configure(reaper *process.Reaper, options Options) error {
 		Set("endpoint-reconciler-type", "none").
 		// Without this one, open watches hold up a stop for a minute.
 		Set("shutdown-send-retry-after", "true")
-	for name, value := range options.APIServerFlags {
-		flags.Set(name, value)
+	for name, values := range options.APIServerFlags {
+		flags.Set(name, values...)
 	}
-	if !options.ReservePorts {
-		etcdFlags.SetRaw("listen-client-urls", unreservedPort{}).SetRaw("listen-peer-urls", unreservedPort{})
+	if !options.ReservePort {
 		flags.SetRaw("secure-port", unreservedPort{})
 	}
 	return nil
+}
+
+// Authenticate returns the credentials of a new user, whose client has no rate limit.
+func (s *Server) Authenticate(name string, groups ...string) (*envtest.AuthenticatedUser, error) {
+	return (&envtest.ControlPlane{APIServer: s.APIServer}).AddUser(envtest.User{Name: name, Groups: groups}, &rest.Config{QPS: -1})
+}
+
+// Stop stops both servers. The reaper is quicker, where the data do not matter.
+func (s *Server) Stop() error {
+	if s.APIServer == nil {
+		return nil
+	}
+	return errors.Join(s.APIServer.Stop(), s.Etcd.Stop())
 }
 
 // AwaitReady waits until the API server passes its readiness checks.
@@ -159,20 +177,22 @@ func (s *Server) EnsureNamespace(ctx context.Context, name string) error {
 	return nil
 }
 
-// EtcdURL is where etcd serves its clients.
-func (s *Server) EtcdURL() string { return s.Processes.Etcd.URL.String() }
-
-// AwaitEnd waits until etcd or the API server has closed its port, and returns an error that says which.
+// AwaitEnd waits until etcd has ended or the API server has closed its port, and returns an error that says which.
 func (s *Server) AwaitEnd(ctx context.Context) error {
-	addresses := map[string]string{"etcd": s.Processes.Etcd.URL.Host, "kube-apiserver": s.Processes.APIServer.HostPort()}
+	ended := func(name string) error {
+		return fmt.Errorf("%s has ended. The servers' last output:\n%s", name, s.lastOutput())
+	}
 	return wait.PollUntilContextCancel(ctx, portCheckInterval, false, func(ctx context.Context) (bool, error) {
-		for name, address := range addresses {
-			connection, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-			if errors.Is(err, syscall.ECONNREFUSED) {
-				return false, fmt.Errorf("%s has ended. The servers' last output:\n%s", name, s.lastOutput())
-			} else if err == nil {
-				connection.Close()
-			}
+		select {
+		case <-s.Etcd.ended:
+			return false, ended("etcd")
+		default:
+		}
+		connection, err := new(net.Dialer).DialContext(ctx, "tcp", s.APIServer.HostPort())
+		if errors.Is(err, syscall.ECONNREFUSED) {
+			return false, ended("kube-apiserver")
+		} else if err == nil {
+			connection.Close()
 		}
 		return false, nil
 	})

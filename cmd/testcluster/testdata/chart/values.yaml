@@ -1,0 +1,2 @@
+exitCode: 0
+metrics: false

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: Service
+metadata: {namespace: system, name: webhook-service}
+spec: {ports: [{port: 443}]}

@@ -1,0 +1,70 @@
+package simnode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/script"
+)
+
+// A LogLine is a line that a container has printed. Text has its line end, unless the container has printed none.
+type LogLine struct {
+	Time time.Time
+	Text string
+}
+
+// A Run is one run of a container, which is running or has ended.
+type Run struct {
+	Container, ID string
+	State         corev1.ContainerState
+}
+
+// Log returns what a run has printed, from the line with the index from on. next is the index to go on with.
+func (s *Simulator) Log(pod *corev1.Pod, run Run, from int) (lines []LogLine, next int, err error) {
+	if node := s.scheduler.node(pod.Spec.NodeName); node != nil && hasFailed(node) {
+		return nil, from, fmt.Errorf("the node %s has failed", node.Name)
+	}
+	fate, _ := s.fateOf(pod) // syncPod reports the problem.
+	lines = printedIn(run.State, s.outputOf(pod, run.Container, fate), time.Now())
+	return lines[min(from, len(lines)):], len(lines), nil
+}
+
+func (s *Simulator) outputOf(pod *corev1.Pod, name string, fate Fate) []script.Output {
+	log := fate.containers.get(name).log
+	if !isInitContainer(pod, name) {
+		log = cmp.Or(log, fate.log)
+	}
+	if log != "" {
+		return []script.Output{{Text: strings.TrimSuffix(log, "\n") + "\n"}}
+	}
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		if container.Name == name && s.options.ActOutCommands {
+			return actOut(container).Output
+		}
+	}
+	return nil
+}
+
+func printedIn(run corev1.ContainerState, output []script.Output, now time.Time) (lines []LogLine) {
+	began, until := ptr.Deref(run.Running, corev1.ContainerStateRunning{}).StartedAt.Time, now
+	if end := run.Terminated; end != nil {
+		// The status has whole seconds, which is too coarse to cut off the last words of a container that ended by itself.
+		if began, until = end.StartedAt.Time, end.FinishedAt.Time; end.ExitCode != exitBySIGTERM && end.ExitCode != ExitBySIGKILL {
+			until = began.Add(script.Forever)
+		}
+	}
+	for _, printed := range output {
+		if at := began.Add(printed.After); !at.After(until) {
+			for text := range strings.Lines(printed.Text) {
+				lines = append(lines, LogLine{Time: at, Text: text})
+			}
+		}
+	}
+	return lines
+}
