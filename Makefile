@@ -26,7 +26,7 @@ DEMO = go build -o bin/demo ./hack/demo && PATH=$$PWD/bin:$$PATH && $(TESTCLUSTE
 	bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-opt-in test-versions bench demo cluster
-.PHONY: test-alerts test-checks dist programs image push e2e test-example test-kubectl test-helm
+.PHONY: test-alerts test-checks dist programs image push e2e test-example test-operator test-kubectl test-helm
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -48,11 +48,11 @@ lint: ## Check formatting and run the linters
 	cd hack/image && "$$(go -C ../tools tool -n golangci-lint)" run ./...
 	cd examples/operator && "$$(go -C ../../hack/tools tool -n golangci-lint)" run ./...
 
-test: test-unit test-simulation test-integration test-example test-kubectl ## Run the unit tests, the simulation, the scenarios and the examples
+test: test-unit test-simulation test-integration test-example test-kubectl $(if $(filter Linux,$(shell uname -s)),test-operator) ## Run the unit tests, the simulation, the scenarios and the examples
 
 test-unit: ## Run the unit tests with the race detector
 	@hack/control-plane.sh >/dev/null
-	CGO_ENABLED=1 go test -race -run '$(value RUN)' $(TESTFLAGS) $$(go list ./... | grep -v -e /test/integration -e /test/simulation)
+	bwrap=$$(hack/bubblewrap.sh) && PATH=$$PATH:$$bwrap CGO_ENABLED=1 go test -race -run '$(value RUN)' $(TESTFLAGS) $$(go list ./... | grep -v -e /test/integration -e /test/simulation)
 	go -C hack/image test -run '$(value RUN)' $(TESTFLAGS) .
 
 test-simulation: ## Run 2,000 seeds of the fault simulation, or replay SEED=<n>
@@ -72,6 +72,9 @@ test-helm: build ## Run real Helm 3 and Helm 4, or HELM=<programs>, through step
 
 test-example: ## Run the envtest suite of examples/operator
 	assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets go -C examples/operator test -count=1 -run '$(value RUN)' $(TESTFLAGS) .
+
+test-operator: build ## Run the end-to-end suite of examples/operator, as a user other than root
+	hack/operator-e2e.sh
 
 test-alerts: ## Test deploy/alerts.yaml with promtool
 	promtool=$$(hack/prometheus.sh promtool) && "$$promtool" test rules test/alerts/*.yaml

@@ -20,4 +20,6 @@ jobs:
           cache-dependency-path: "**/go.sum"
       # The takeover scenarios need kube-controller-manager, which only conda-forge supplies.
       - uses: mamba-org/setup-micromamba@v2
+      # Ubuntu keeps user namespaces, which pods that run need, from programs that it has no profile for.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -82,7 +82,7 @@ func addClusterFlags(flags *pflag.FlagSet, f *cluster.Flags) {
 	flags.StringSliceVar(&f.Without, "without", nil, "Turn off these simulated `PARTS`: "+cluster.Parts()+".")
 	flags.StringArrayVar(&f.CRDs, "crds", nil, "Install the CustomResourceDefinitions in `DIR`, or in a file. May be repeated.")
 	flags.StringArrayVar(&f.Webhooks, "webhooks", nil, "Install the webhook configurations in `FILE`, or in a folder, pointed at a loopback port. May be repeated.")
-	flags.StringVar(&f.Fates, "fates", "", "Decide what becomes of pods by the rules in `FILE`, such as: label app=web -> exit=1, after=2s")
+	flags.StringVar(&f.Fates, "fates", "", "Decide what becomes of pods by the rules in `FILE`, such as: label app=web -> exit=1, after=2s; or: image */operator -> run=bin/manager")
 	flags.BoolVarP(&f.Verbose, "verbose", "v", false, "Print the logs of the controllers and the nodes.")
 }
 

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/version"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/sandbox"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/cluster"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/process"
 )
 
@@ -30,7 +32,8 @@ func newCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "testcluster",
 		Long: `testcluster gives a test suite a Kubernetes cluster, in seconds and without containers: a real etcd and
-API server, the workload controllers, and simulated nodes on which pods get a status and nothing runs.`,
+API server, the workload controllers, and simulated nodes on which pods get a status. Nothing runs in them,
+unless a rule of --fates names a program.`,
 		Example: `  testcluster run -- go test ./test/e2e
   testcluster run --crds config/crd/bases --fates fates.txt -- ./e2e.sh
   testcluster up --kubeconfig-out kubeconfig`,
@@ -39,6 +42,8 @@ API server, the workload controllers, and simulated nodes on which pods get a st
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
-	command.AddCommand(newRunCommand(), newUpCommand(), newAttachCommand())
+	command.AddCommand(newRunCommand(), newUpCommand(), newAttachCommand(), &cobra.Command{
+		Use: cluster.SocketsCommand, Hidden: true, RunE: func(*cobra.Command, []string) error { return sandbox.ServeSockets() },
+	})
 	return command
 }

@@ -44,14 +44,14 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	if wait.PollUntilContextTimeout(context.Background(), 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) { return holds(), nil }) != nil {
 		t.Fatalf("timed out waiting until %s", what)
@@ -61,18 +61,18 @@ func eventually(t *testing.T, what string, holds func() bool) {
 // running is the command, with a home and a temporary folder of its own.
 type running struct {
 	*exec.Cmd
-	t       *testing.T
+	t       testing.TB
 	home    string
 	stdout  *bufio.Reader
 	errPath string
 }
 
-func launch(t *testing.T, args ...string) *running {
+func launch(t testing.TB, args ...string) *running {
 	t.Helper()
 	return launchWith(t, nil, args...)
 }
 
-func launchWith(t *testing.T, env []string, args ...string) *running {
+func launchWith(t testing.TB, env []string, args ...string) *running {
 	t.Helper()
 	programs, err := controlplane.FindPrograms(t.Context())
 	must(t, err)
@@ -148,19 +148,20 @@ func TestBadInputIsNamed(t *testing.T) {
 	precious := filepath.Join(t.TempDir(), "config")
 	must(t, os.WriteFile(precious, []byte("clusters: [{name: production}]"), 0o600))
 	for args, want := range map[string]string{
-		"run":                                   "run needs a command",
-		"run --nodes=-1 true":                   "--nodes must be from 0",
-		"run --controllers=all,typo true":       `unknown controller "typo"`,
-		"run --without=dns true":                `unknown part "dns"`,
-		"run --fates=testdata/crd.yaml true":    "testdata/crd.yaml:1: ",
-		"run --crds=testdata/webhook.yaml true": "holds no CustomResourceDefinition",
-		"up --webhooks=missing":                 "--webhooks: stat missing",
-		"up --kubeconfig-out=" + precious:       "testcluster did not write it",
-		"run --download-version=1.3 true":       "--download-version is 1.3, but",
-		"up --apiserver-arg=--bind-address=::":  "sets --bind-address itself",
-		"up --apiserver-arg=--typo":             "unknown flag: --typo",
-		"attach":                                "attach needs --kubeconfig",
-		"attach --kubeconfig=" + os.DevNull:     "has no current context",
+		"run":                                                 "run needs a command",
+		"run --nodes=-1 true":                                 "--nodes must be from 0",
+		"run --controllers=all,typo true":                     `unknown controller "typo"`,
+		"run --without=dns true":                              `unknown part "dns"`,
+		"run --fates=testdata/crd.yaml true":                  "testdata/crd.yaml:1: ",
+		"run --crds=testdata/webhook.yaml true":               "holds no CustomResourceDefinition",
+		"up --webhooks=missing":                               "--webhooks: stat missing",
+		"up --kubeconfig-out=" + precious:                     "testcluster did not write it",
+		"run --download-version=1.3 true":                     "--download-version is 1.3, but",
+		"up --apiserver-arg=--bind-address=::":                "sets --bind-address itself",
+		"up --apiserver-arg=--authorization-mode=AlwaysAllow": "Use RBAC",
+		"up --apiserver-arg=--typo":                           "unknown flag: --typo",
+		"attach":                                              "attach needs --kubeconfig",
+		"attach --kubeconfig=" + os.DevNull:                   "has no current context",
 	} {
 		launch(t, strings.Fields(args)...).endsWith(process.ExitOwnFailure, want)
 	}

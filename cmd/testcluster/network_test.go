@@ -12,6 +12,7 @@ func TestTheAPIServerReachesOnlyLoopback(t *testing.T) {
 	_, s := up(t, "--nodes=1", "--apiserver-arg=--runtime-config=batch/v1=true", "--apiserver-arg", "service-node-port-range=31000-31000")
 	s.expect(`kubectl create service nodeport hook --tcp=443 --output=jsonpath='{.spec.ports[0].nodePort}'`, "^31000$")
 	s.expect(`kubectl top nodes`, "node-1")
+	s.expect(`kubectl get --raw /api/v1/nodes/node-1/proxy/healthz`, "^ok$")
 	for clientConfig, want := range map[string]string{
 		"service: {namespace: default, name: hook}": "no process runs behind the Service default/hook",
 		"url: 'https://hook.invalid/'":              "not dialing hook.invalid",

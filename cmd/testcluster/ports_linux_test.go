@@ -23,17 +23,15 @@ func TestOnlyTheAPIServerListensOnTCP(t *testing.T) {
 }
 
 // listenersOf returns the TCP addresses on which a process and its children listen.
-func listenersOf(t *testing.T, pid int) (addresses []string) {
+func listenersOf(t testing.TB, pid int) (addresses []string) {
 	system, err := procfs.NewDefaultFS()
 	must(t, err)
-	processes, err := system.AllProcs()
+	self, err := system.Proc(pid)
 	must(t, err)
 	var open []string
-	for _, process := range processes {
-		if stat, err := process.Stat(); err == nil && (stat.PID == pid || stat.PPID == pid) {
-			files, _ := process.FileDescriptorTargets() // A child may have ended.
-			open = append(open, files...)
-		}
+	for _, process := range append(descendantsOf(t, pid), self) {
+		files, _ := process.FileDescriptorTargets() // A child may have ended.
+		open = append(open, files...)
 	}
 	sockets, err := system.NetTCP()
 	must(t, err)

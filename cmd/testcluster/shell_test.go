@@ -58,7 +58,7 @@ func (s shell) must(script string) string {
 // apply takes YAML.
 func (s shell) apply(manifests string) {
 	s.t.Helper()
-	s.must("kubectl apply -f - <<'END'\n" + manifests + "\nEND")
+	s.must("kubectl apply -f - <<'END'\n---\n" + strings.ReplaceAll(manifests, "\t", " ") + "\nEND")
 }
 
 // expect runs a script once, which may fail. What it prints must match a regular expression.

@@ -7,7 +7,7 @@ import (
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 )
 
-// App is a Deployment and a Job that checks it. crd.yaml defines it.
+// App is a Deployment and a Job that checks it. config/crd defines it.
 type App struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`

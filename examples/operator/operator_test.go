@@ -56,7 +56,7 @@ func setUp(t *testing.T) client.Client {
 	t.Cleanup(cluster.Stop)
 
 	stopped := make(chan error)
-	go func() { stopped <- run(t.Context(), config) }()
+	go func() { stopped <- run(t.Context(), config, deployment{}) }()
 	t.Cleanup(func() { must(t, <-stopped) })
 
 	scheme, err := newScheme()
@@ -68,7 +68,7 @@ func setUp(t *testing.T) client.Client {
 
 func newEnvironment() *envtest.Environment {
 	env := &envtest.Environment{
-		CRDDirectoryPaths: []string{"crd.yaml"}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false),
+		CRDDirectoryPaths: []string{"config/crd/bases"}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false),
 		ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: time.Minute,
 	}
 	// This lets the server start on a machine with no default route.

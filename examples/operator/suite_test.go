@@ -48,7 +48,7 @@ var _ = BeforeSuite(func() {
 
 	go func() {
 		defer GinkgoRecover()
-		Expect(run(ctx, cfg)).To(Succeed())
+		Expect(run(ctx, cfg, deployment{})).To(Succeed())
 	}()
 })
 

@@ -79,7 +79,7 @@ func TestPlanListsWhatATakeoverWouldDo(t *testing.T) {
 	createSettledWorkloads(s)
 	s.Settle(&appsv1.Deployment{}, &appsv1.DaemonSet{}, &appsv1.StatefulSet{}, &batchv1.Job{})
 	s.Must(stock.Stop())
-	if text, code := run("plan", "-n", s.Namespace); code != 0 || !strings.HasSuffix(text, ": nothing would change.\n") {
+	if text, code := run("plan", "-n", s.Namespace); code != 0 || !strings.Contains(text, ": nothing would change.\n") {
 		t.Errorf("on a settled cluster, %d:\n%s", code, text)
 	}
 

@@ -49,7 +49,7 @@ func Load(path string) (Rules, error) {
 		if line = strings.TrimSpace(beforeComment.FindString(line)); line == "" {
 			continue
 		}
-		if rule, err := parseRule(line); err != nil {
+		if rule, err := parseRule(line, fmt.Sprintf("%s:%d", path, i+1)); err != nil {
 			problems = append(problems, fmt.Errorf("%s:%d: %w", path, i+1, excerpt.OfError(err)))
 		} else {
 			rules = append(rules, rule)
@@ -61,17 +61,39 @@ func Load(path string) (Rules, error) {
 	return rules, errors.Join(problems...)
 }
 
-// FateOf returns the fate of the first rule that matches the pod, or the zero Fate.
-func (r Rules) FateOf(pod *corev1.Pod) simnode.Fate {
+// FateOf returns the fate of the first rule that matches the pod, or the zero Fate. A rule that says "run" decides only about its own
+// containers, so the others go on to later rules.
+func (r Rules) FateOf(pod *corev1.Pod) (fate simnode.Fate) {
+	isDecided := false
 	for _, rule := range r {
-		if !slices.ContainsFunc(rule.conditions, func(matches condition) bool { return !matches(pod) }) {
-			return rule.fate
+		switch {
+		case !rule.matches(pod):
+		case rule.fate.Runs():
+			fate = fate.Over(rule.fate.RunIn(rule.containersOf(pod)))
+		case !isDecided && !fate.RunsAll(pod.Spec.Containers):
+			fate, isDecided = fate.Over(rule.fate), true
 		}
 	}
-	return simnode.Fate{}
+	return fate
 }
 
-func parseRule(line string) (r rule, err error) {
+// Run tells whether any rule says "run".
+func (r Rules) Run() bool {
+	return slices.ContainsFunc(r, func(rule rule) bool { return rule.fate.Runs() })
+}
+
+func (r rule) matches(pod *corev1.Pod) bool {
+	return !slices.ContainsFunc(r.conditions, func(matches condition) bool { return !matches(pod) })
+}
+
+// containersOf returns the containers with which alone the pod would match.
+func (r rule) containersOf(pod *corev1.Pod) []corev1.Container {
+	return slices.DeleteFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(container corev1.Container) bool {
+		return !r.matches(&corev1.Pod{ObjectMeta: pod.ObjectMeta, Spec: corev1.PodSpec{Containers: []corev1.Container{container}}})
+	})
+}
+
+func parseRule(line, place string) (r rule, err error) {
 	conditions, fate, found := strings.Cut(line, "->")
 	if !found {
 		return rule{}, fmt.Errorf("%q has no ->; a rule is such as: label app=web -> exit=1, after=2s", line)
@@ -83,6 +105,6 @@ func parseRule(line string) (r rule, err error) {
 		}
 		r.conditions = append(r.conditions, condition)
 	}
-	r.fate, err = simnode.ParseFate(fate)
+	r.fate, err = simnode.ParseRuleFate(fate, excerpt.Of(fmt.Sprintf("%s (%s)", place, line)))
 	return r, err
 }

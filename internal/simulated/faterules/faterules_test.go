@@ -3,6 +3,7 @@ package faterules
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -96,6 +97,7 @@ func TestErrorRepeatsLittleOfAHugeFile(t *testing.T) {
 
 func TestRulesMatchNamesAndAnnotations(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web-0", Annotations: map[string]string{"example.com/Role": "Front Desk"}}}
+	pod.Spec.Containers = []corev1.Container{{Name: "web"}}
 	for condition, matches := range map[string]bool{
 		"name web-0": true, "NAME Web-*": true, "name web": false, "namespace shop and name *-0": true, "namespace s": false,
 		"annotation example.com/role": true, `annotation example.com/role = "front  desk"`: true, "annotation example.com/role=front*": true,
@@ -109,5 +111,39 @@ func TestRulesMatchNamesAndAnnotations(t *testing.T) {
 		if _, err := load(t, condition+" -> ready"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got the error %v, want %q", condition, err, want)
 		}
+	}
+}
+
+func TestRunRulesDecideAboutTheirOwnContainers(t *testing.T) {
+	pod := &corev1.Pod{Spec: corev1.PodSpec{
+		InitContainers: []corev1.Container{{Name: "i", Image: "init"}}, Containers: []corev1.Container{{Name: "a", Image: "app"}, {Name: "p", Image: "proxy"}},
+	}}
+	for content, want := range map[string]string{
+		"IMAGE App -> RUN = Bin/App":                         "a",
+		"any -> run":                                         "iap",
+		"any -> container=p, run":                            "p",
+		"image app -> run=app\nimage proxy -> run":           "ap",
+		"image app -> run\nany -> never-ready":               "a",
+		"any -> cpu=1\nimage app -> run":                     "a",
+		"any -> crash-loop\nimage app -> run":                "",
+		"any -> container=p, ready\nany -> run":              "ia",
+		"image app -> run\nany -> ready\nimage proxy -> run": "a",
+	} {
+		rules, err := load(t, content)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+			if rules.FateOf(pod).RunsAll([]corev1.Container{container}) {
+				got += container.Name
+			}
+		}
+		if got != want {
+			t.Errorf("%q runs %q, want %q", content, got, want)
+		}
+	}
+	if _, err := load(t, "any -> run, after=1s"); err == nil || !strings.Contains(err.Error(), "run takes no after") {
+		t.Errorf("got the error %v", err)
 	}
 }

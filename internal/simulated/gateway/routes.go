@@ -1,35 +1,47 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/klog/v2"
 )
 
-const usualKubeletPort = 10250
+const kubeletPort = 10250
 
-// Routes decides where a connection leads: to a server in this process, or to loopback. It never looks up a name.
+// Processes are the pods that really run.
+type Processes interface {
+	Runs(pod types.UID) bool
+	Dial(pod types.UID, port int) (net.Conn, error)
+}
+
+// Routes decides where a connection leads: to a server in this process, to a pod's process, or to loopback. It never looks up a name.
+// It reads from the API server, so that a pod takes connections as soon as a client sees it ready.
 type Routes struct {
 	Core corev1client.CoreV1Interface
 	// Sockets has the Unix socket for each made-up host name.
 	Sockets map[string]string
 	// KubeletSocket stands in for the kubelet of every node.
 	KubeletSocket string
+	Processes     Processes
+
+	// turn spreads a Service's connections over its pods.
+	turn atomic.Uint32
 }
 
-// Dial implements Dial.
-func (r Routes) Dial(ctx context.Context, address string) (net.Conn, error) {
-	host, port, err := net.SplitHostPort(address)
+// FromAPIServer is the Dial for the API server.
+func (r *Routes) FromAPIServer(ctx context.Context, address string) (net.Conn, error) {
+	host, port, err := split(address)
 	if err != nil {
 		return nil, err
 	}
@@ -37,41 +49,46 @@ func (r Routes) Dial(ctx context.Context, address string) (net.Conn, error) {
 	if socket, found := r.Sockets[host]; found {
 		return dialer.DialContext(ctx, "unix", socket)
 	}
-	if ip, err := netip.ParseAddr(host); err == nil && ip.IsLoopback() {
-		return dialer.DialContext(ctx, "tcp", address)
-	}
-	if strings.EqualFold(strings.TrimSuffix(host, "."), "localhost") {
-		return dialer.DialContext(ctx, "tcp", net.JoinHostPort("localhost", port))
-	}
-	if isKubelet, err := r.isKubelet(ctx, host, port); err != nil {
-		return nil, err
-	} else if isKubelet {
+	ip, err := netip.ParseAddr(host)
+	switch {
+	case host == "localhost" || ip.IsLoopback():
+		return dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	case port == kubeletPort && r.isNode(ctx, host):
 		return dialer.DialContext(ctx, "unix", r.KubeletSocket)
 	}
-	return nil, r.whyNot(ctx, host)
+	connection, err := r.intoCluster(ctx, "", host, port)
+	if errors.Is(err, errUnknownHost) {
+		err = fmt.Errorf("not dialing %s: the API server may reach only Services, pods, localhost and loopback addresses", host)
+	}
+	return connection, err
 }
 
-func (r Routes) isKubelet(ctx context.Context, host, port string) (bool, error) {
-	serves := func(node corev1.Node) bool {
-		hasAddress := slices.ContainsFunc(node.Status.Addresses, func(address corev1.NodeAddress) bool { return address.Address == host })
-		return hasAddress && port == fmt.Sprint(cmp.Or(node.Status.DaemonEndpoints.KubeletEndpoint.Port, usualKubeletPort))
+// FromPod returns the Dial for the pods of a namespace.
+func (r *Routes) FromPod(namespace string) Dial {
+	return func(ctx context.Context, address string) (net.Conn, error) {
+		host, port, err := split(address)
+		if err != nil {
+			return nil, err
+		}
+		connection, err := r.intoCluster(ctx, namespace, host, port)
+		if errors.Is(err, errUnknownHost) {
+			err = fmt.Errorf("not dialing %s: there is no such Service or pod, and a pod may reach nothing else", host)
+		}
+		return connection, err
 	}
-	// Our own nodes have their name as an address, which spares a list of all.
-	if node, err := r.Core.Nodes().Get(ctx, host, metav1.GetOptions{}); err == nil && serves(*node) {
-		return true, nil
+}
+
+func split(address string) (host string, port int, err error) {
+	host, number, err := net.SplitHostPort(address)
+	if err == nil {
+		port, err = strconv.Atoi(number)
 	}
+	return strings.ToLower(strings.TrimSuffix(host, ".")), port, err
+}
+
+func (r *Routes) isNode(ctx context.Context, host string) bool {
 	nodes, err := r.Core.Nodes().List(ctx, metav1.ListOptions{})
-	return err == nil && slices.ContainsFunc(nodes.Items, serves), err
-}
-
-func (r Routes) whyNot(ctx context.Context, host string) error {
-	services, err := r.Core.Services(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("spec.clusterIP", host).String()})
-	if err == nil && len(services.Items) > 0 {
-		return fmt.Errorf("no process runs behind the Service %s, as its pods are simulated. Serve a webhook beside the suite, with --webhooks", klog.KObj(&services.Items[0]))
-	}
-	pods, err := r.Core.Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("status.podIP", host).String()})
-	if err == nil && len(pods.Items) > 0 {
-		return fmt.Errorf("no process runs in the pod %s, which is simulated", klog.KObj(&pods.Items[0]))
-	}
-	return fmt.Errorf("not dialing %s: the API server may reach only localhost and loopback addresses", host)
+	return err == nil && slices.ContainsFunc(nodes.Items, func(node corev1.Node) bool {
+		return slices.ContainsFunc(node.Status.Addresses, func(address corev1.NodeAddress) bool { return address.Address == host })
+	})
 }

@@ -9,22 +9,31 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/processes"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
 type server struct {
-	core  corev1client.CoreV1Interface
-	nodes *simnode.Simulator
+	core      corev1client.CoreV1Interface
+	nodes     *simnode.Simulator
+	processes *processes.Runtime
 }
 
-// Handler serves logs. It reads pods from the API server, since a client may know of a change before any cache does.
-func Handler(core corev1client.CoreV1Interface, nodes *simnode.Simulator) http.Handler {
-	s, routes := server{core, nodes}, http.NewServeMux()
+// Handler serves logs, exec and port forwarding. It reads pods from the API server, since a client may know of a change before any cache does.
+func Handler(core corev1client.CoreV1Interface, nodes *simnode.Simulator, running *processes.Runtime) http.Handler {
+	s, routes := server{core, nodes, running}, http.NewServeMux()
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") })
-	routes.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", s.serveLog)
-	for _, path := range []string{"/exec/{namespace}/{pod}/{container}", "/attach/{namespace}/{pod}/{container}", "/portForward/{namespace}/{pod}"} {
+	// Each of these fails only before it has written anything.
+	for path, serve := range map[string]func(http.ResponseWriter, *http.Request) error{
+		"/containerLogs/{namespace}/{pod}/{container}": s.serveLog,
+		"/exec/{namespace}/{pod}/{container}":          s.serveExec,
+		"/attach/{namespace}/{pod}/{container}":        s.serveAttach,
+		"/portForward/{namespace}/{pod}":               s.servePortForward,
+	} {
 		routes.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
-			http.Error(w, fmt.Sprintf(`the pod %s is simulated, and has no process. To give it one, use the fate "run" in the file of --fates`, r.PathValue("pod")), http.StatusBadRequest)
+			if err := serve(w, r); err != nil {
+				http.Error(w, err.Error(), http.StatusBadRequest)
+			}
 		})
 	}
 	return routes

@@ -48,14 +48,8 @@ func logOptionsOf(query url.Values) logOptions {
 	return options
 }
 
-func (s server) serveLog(w http.ResponseWriter, r *http.Request) {
-	if err := s.writeLog(&logWriter{w, logOptionsOf(r.URL.Query())}, r); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-	}
-}
-
-// writeLog fails only before it has written anything.
-func (s server) writeLog(out *logWriter, r *http.Request) error {
+func (s server) serveLog(w http.ResponseWriter, r *http.Request) error {
+	out := &logWriter{w, logOptionsOf(r.URL.Query())}
 	pod, err := s.podOf(r)
 	if err != nil {
 		return err
@@ -87,7 +81,7 @@ func (s server) writeLog(out *logWriter, r *http.Request) error {
 func (s server) follow(r *http.Request, pod *corev1.Pod, run simnode.Run) simnode.Run {
 	if latest, err := s.podOf(r); err == nil && latest.UID == pod.UID {
 		for _, previous := range []bool{false, true} {
-			if same, err := chooseRun(latest, run.Container, previous); err == nil && same.ID == run.ID {
+			if same, err := chooseRun(latest, run.Container, previous); err == nil && same.Number == run.Number {
 				return same
 			}
 		}
@@ -106,9 +100,9 @@ func chooseRun(pod *corev1.Pod, container string, previous bool) (simnode.Run, e
 	}
 	switch last := status.LastTerminationState; {
 	case !previous && (status.State.Running != nil || status.State.Terminated != nil):
-		return simnode.Run{Container: container, ID: status.ContainerID, State: status.State}, nil
+		return simnode.Run{Container: container, Number: status.RestartCount, State: status.State}, nil
 	case last.Terminated != nil:
-		return simnode.Run{Container: container, ID: last.Terminated.ContainerID, State: last}, nil
+		return simnode.Run{Container: container, Number: status.RestartCount - 1, State: last}, nil
 	case previous:
 		return simnode.Run{}, fmt.Errorf("previous terminated container %q in pod %q not found", container, pod.Name)
 	}

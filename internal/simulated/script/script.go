@@ -19,7 +19,13 @@ const Forever = 365 * 24 * time.Hour
 // longestScript keeps the parser, which recurses, from a script that is no trivial one anyway.
 const longestScript = 4096
 
-var sleepTime = regexp.MustCompile(`^([0-9]*\.?[0-9]+)([smhd]?)$`)
+var (
+	sleepTime = regexp.MustCompile(`^([0-9]*\.?[0-9]+)([smhd]?)$`)
+	echoFlags = regexp.MustCompile(`^-[neE]+$`)
+	// These are the escapes outside quotes, and inside double ones.
+	bareEscape   = regexp.MustCompile(`\\(.)`)
+	quotedEscape = regexp.MustCompile("\\\\([$`\"\\\\])")
+)
 
 // Result is what a command does.
 type Result struct {
@@ -39,12 +45,17 @@ type Output struct {
 // Act returns what a program with these arguments would do.
 func Act(words []string) Result {
 	s := shell{Result: Result{Known: true}}
-	if len(words) > 0 && slices.Contains([]string{"sh", "bash", "ash", "dash"}, path.Base(words[0])) {
+	if len(words) > 0 && IsShell(words[0]) {
 		s.start(words[1:])
 	} else {
 		s.call(words)
 	}
 	return s.Result
+}
+
+// IsShell tells whether a program is a Bourne shell, by its name.
+func IsShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "ash", "dash"}, path.Base(program))
 }
 
 type shell struct {
@@ -75,7 +86,7 @@ func (s *shell) start(args []string) {
 
 // readFlags takes in the flags of the shell, or of "set". It returns their letters, and the arguments behind them.
 func (s *shell) readFlags(args []string) (letters string, rest []string) {
-	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+	for len(args) > 0 && strings.IndexAny(args[0], "-+") == 0 {
 		flag := args[0]
 		if args = args[1:]; flag == "--" {
 			break
@@ -83,11 +94,16 @@ func (s *shell) readFlags(args []string) (letters string, rest []string) {
 			continue
 		}
 		letters += flag[1:]
-		if strings.Contains(flag, "o") && len(args) > 0 {
-			s.exitsOnError, args = s.exitsOnError || args[0] == "errexit", args[1:]
+		namesErrexit := strings.Contains(flag, "e")
+		if strings.ContainsAny(flag, "oO") && len(args) > 0 {
+			namesErrexit, args = namesErrexit || args[0] == "errexit", args[1:]
+		}
+		if namesErrexit {
+			s.exitsOnError = flag[0] == '-'
 		}
 	}
-	if s.exitsOnError = s.exitsOnError || strings.Contains(letters, "e"); strings.Trim(letters, "ceuxvlio") != "" {
+	// With one of these, a shell runs less than its script.
+	if strings.ContainsAny(letters, "ntD") {
 		s.giveUp()
 	}
 	return letters, args
@@ -124,20 +140,22 @@ func divertsOutput(redirect *syntax.Redirect) bool {
 
 func wordsOf(call *syntax.CallExpr) (words []string) {
 	for _, word := range call.Args {
-		words = append(words, unquoted(word.Parts))
+		words = append(words, unquoted(word.Parts, bareEscape))
 	}
 	return words
 }
 
 // unquoted drops the quotes of a word. What a shell would expand, such as $NAME, stays as it is written.
-func unquoted(parts []syntax.WordPart) string {
+func unquoted(parts []syntax.WordPart, escape *regexp.Regexp) string {
 	var text strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			text.WriteString(strings.ReplaceAll(unquoted(part.Parts), `\"`, `"`))
+			text.WriteString(unquoted(part.Parts, quotedEscape))
+		case *syntax.Lit:
+			text.WriteString(escape.ReplaceAllString(part.Value, "$1"))
 		default:
 			_ = syntax.NewPrinter().Print(&text, part) // It prints any part of a word, and a Builder never fails.
 		}
@@ -178,11 +196,18 @@ func (s *shell) call(words []string) {
 }
 
 func (s *shell) echo(args []string) {
-	end := "\n"
-	if len(args) > 0 && args[0] == "-n" {
-		args, end = args[1:], ""
+	var flags string
+	for len(args) > 0 && echoFlags.MatchString(args[0]) {
+		flags, args = flags+args[0], args[1:]
 	}
-	s.Output = append(s.Output, Output{After: s.Took, Text: strings.Join(args, " ") + end})
+	text := strings.Join(args, " ")
+	if strings.Contains(flags, "e") {
+		text = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t").Replace(text)
+	}
+	if !strings.Contains(flags, "n") {
+		text += "\n"
+	}
+	s.Output = append(s.Output, Output{After: s.Took, Text: text})
 }
 
 func (s *shell) sleep(argument string) {

@@ -50,15 +50,15 @@ func isOfJob(pod *corev1.Pod) bool {
 	return owner != nil && owner.Kind == "Job"
 }
 
-// layered is Fate.over, except that an outcome in upper replaces only the outcomes of the main containers.
+// layered is Fate.Over, except that an outcome in upper replaces only the outcomes of the main containers.
 // What lower says of init containers, and of any container's usage and log, stays.
 func layered(pod *corev1.Pod, upper, lower Fate) Fate {
-	fate := upper.over(lower)
+	fate := upper.Over(lower)
 	for name, below := range lower.containers.all() {
 		if !isInitContainer(pod, name) {
 			below = Fate{milliCPU: below.milliCPU, memoryBytes: below.memoryBytes, log: below.log}
 		}
-		if kept := fate.containers.get(name).over(below); kept != (Fate{}) {
+		if kept := fate.containers.get(name).Over(below); kept != (Fate{}) {
 			fate = fate.WithContainer(name, kept)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
 // ExitBySIGKILL is the exit code of a container that was killed.
@@ -21,11 +23,13 @@ const (
 	reasonCrashLoop    = "CrashLoopBackOff"
 )
 
-// A containerState is what a container is doing. It has no times: report.containerStatus adds those.
+// A containerState is what a container is doing. Only that of a process has times: report.containerStatus adds the others.
 type containerState struct {
 	corev1.ContainerState
-	ready    bool
-	restarts int32
+	ready bool
+	// isStarting is set while a startup probe has not passed.
+	isStarting bool
+	restarts   int32
 	// lastExit ended the run before the latest restart.
 	lastExit *corev1.ContainerStateTerminated
 }
@@ -60,7 +64,8 @@ func (s containerState) failed() bool     { return s.Terminated != nil && s.Term
 
 // letsNextStart tells whether an init container in this state lets the next container start.
 func (s containerState) letsNextStart(container corev1.Container) bool {
-	return s.succeeded() || (isSidecar(container) && s.hasStarted())
+	awaitsFirstStart := s.isStarting && s.restarts == 0
+	return s.succeeded() || (isSidecar(container) && s.hasStarted() && !awaitsFirstStart)
 }
 
 func isSidecar(initContainer corev1.Container) bool {
@@ -98,20 +103,22 @@ func (r *report) playContainers(age time.Duration) containerStates {
 		fate, policy := r.fate.containers.get(container.Name), corev1.RestartPolicyOnFailure
 		switch {
 		case isSidecar(container):
-			fate, policy = fate.over(Ready()), corev1.RestartPolicyAlways
+			fate, policy = fate.Over(Ready()), corev1.RestartPolicyAlways
 		case r.clock.wasRunning:
 			fate = Exit(0)
 		case r.pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
-			fate, policy = fate.over(Exit(0)), corev1.RestartPolicyNever
+			fate, policy = fate.Over(Exit(0)), corev1.RestartPolicyNever
 		default:
-			fate = fate.over(Exit(0))
+			fate = fate.Over(Exit(0))
 		}
 		states.init[i] = r.play(container, fate, policy, age)
 		if !states.init[i].letsNextStart(container) && !r.clock.wasRunning {
 			return states
 		}
-		if isSidecar(container) {
+		if end := r.processes[container.Name].Exit; isSidecar(container) {
 			age = max(0, age-fate.startDelay())
+		} else if end != nil {
+			age = min(age, time.Since(end.At))
 		} else {
 			age = max(0, age-fate.delay)
 		}
@@ -124,7 +131,7 @@ func (r *report) playContainers(age time.Duration) containerStates {
 		shared = NeverReady()
 	}
 	for i, container := range r.pod.Spec.Containers {
-		states.main[i] = r.play(container, r.fate.containers.get(container.Name).over(shared), r.pod.Spec.RestartPolicy, age)
+		states.main[i] = r.play(container, r.fate.containers.get(container.Name).Over(shared), r.pod.Spec.RestartPolicy, age)
 		states.main[i].restarts = max(states.main[i].restarts, r.fate.restarts)
 	}
 	return states
@@ -132,21 +139,21 @@ func (r *report) playContainers(age time.Duration) containerStates {
 
 // play returns the state of a container whose turn came age ago.
 func (r *report) play(container corev1.Container, fate Fate, policy corev1.RestartPolicy, age time.Duration) containerState {
-	restarts := policy == corev1.RestartPolicyAlways || (policy == corev1.RestartPolicyOnFailure && fate.exitCode != 0)
 	before := r.statusBefore(container.Name)
 	if ended := before.State.Terminated; ended != nil && policy != corev1.RestartPolicyAlways {
 		if ended.ExitCode == 0 || policy == corev1.RestartPolicyNever {
 			return terminated(ended) // The restart policy forbids a restart, even if the fate has changed.
 		}
 	}
+	if fate.outcome == runs {
+		return r.playProcess(container, fate.program, policy)
+	}
 	due := r.hasPassed(fate.delay, age)
 	switch {
 	case fate.outcome == exit && !due:
 		return running(true)
-	case fate.outcome == exit && restarts:
-		return r.restarting(fate, age-fate.delay)
 	case fate.outcome == exit:
-		return exited(fate)
+		return r.playExits(fate, policy, age-fate.delay)
 	case !due && before.State.Running != nil:
 		return running(before.Ready)
 	case !due:
@@ -157,19 +164,33 @@ func (r *report) play(container corev1.Container, fate Fate, policy corev1.Resta
 	return running(fate.outcome == ready)
 }
 
-// restarting is the state of a container that first exited elapsed ago. It backs off, runs as long again, and so on.
-func (r *report) restarting(fate Fate, elapsed time.Duration) containerState {
-	state, restarts := waiting(reasonCrashLoop, "back-off restarting failed container"), int32(1)
-	for backoff := firstRestartDelay; r.fate.restarts == 0 && r.hasPassed(backoff, elapsed); backoff = min(2*backoff, longestRestartDelay) {
-		if !r.hasPassed(backoff+fate.delay, elapsed) {
-			state = running(true)
-			break
-		}
-		elapsed -= backoff + fate.delay
-		restarts++
+// afterExit returns the state of a container, simulated or real, that exited for the nth time elapsed ago, and whether its restart is due.
+func (r *report) afterExit(end *corev1.ContainerStateTerminated, nth int32, policy corev1.RestartPolicy, elapsed time.Duration) (_ containerState, restartIsDue bool) {
+	if policy == corev1.RestartPolicyNever || (policy == corev1.RestartPolicyOnFailure && end.ExitCode == 0) {
+		return terminated(end), false
 	}
-	state.restarts, state.lastExit = restarts, exited(fate).Terminated
-	return state
+	state := waiting(reasonCrashLoop, "back-off restarting failed container")
+	state.restarts, state.lastExit = nth, end
+	return state, r.hasPassed(restartDelay(nth), elapsed)
+}
+
+func restartDelay(nth int32) time.Duration {
+	return plan.Doubling(firstRestartDelay, longestRestartDelay, int(nth))
+}
+
+// playExits returns the state of a simulated container that first exited elapsed ago. It backs off, runs as long again, and so on.
+func (r *report) playExits(fate Fate, policy corev1.RestartPolicy, elapsed time.Duration) containerState {
+	for nth := int32(1); ; nth++ {
+		state, restartIsDue := r.afterExit(exited(fate).Terminated, nth, policy, elapsed)
+		if !restartIsDue || r.fate.restarts != 0 {
+			return state
+		}
+		if elapsed -= restartDelay(nth); !r.hasPassed(fate.delay, elapsed) {
+			state.ContainerState, state.ready = running(true).ContainerState, true
+			return state
+		}
+		elapsed -= fate.delay
+	}
 }
 
 // stopContainers ends the containers that have not ended. One that waits for a restart keeps its last exit.
@@ -178,6 +199,8 @@ func (r *report) stopContainers(states containerStates, exitCode int32) containe
 		switch before := r.statusBefore(container.Name).State.Terminated; {
 		case before != nil:
 			*state = terminated(before)
+		case r.processes[container.Name].Exit != nil && r.fate.runsContainer(container.Name):
+			*state = terminated(r.processes[container.Name].Exit.terminated())
 		case state.Waiting != nil && state.lastExit != nil:
 			*state = terminated(state.lastExit)
 		case state.Terminated == nil:
@@ -192,7 +215,7 @@ func (r *report) stopContainers(states containerStates, exitCode int32) containe
 			states.init[i], initializing = waiting(before.State.Waiting.Reason, before.State.Waiting.Message), true
 		case isSidecar(container):
 			states.init[i] = exited(Exit(0))
-		case before.State.Running != nil || before.RestartCount > 0:
+		case before.State.Running != nil || before.RestartCount > 0 || r.fate.runsContainer(container.Name):
 			stop(&states.init[i], container, exitCode)
 			initializing = initializing || !states.init[i].succeeded()
 		default:

@@ -72,7 +72,8 @@ func (e events) reported(r *report) {
 	for _, status := range r.status.ContainerStatuses {
 		before := r.statusBefore(status.Name)
 		e.containerChanged(r.pod, before, status)
-		if failsReadiness(status) && !failsReadiness(before) {
+		// The probes of a process send their own events.
+		if failsReadiness(status) && !failsReadiness(before) && !r.fate.runsContainer(status.Name) {
 			e.fromKubelet(r.pod, status.Name, corev1.EventTypeWarning, "Unhealthy", "Readiness probe failed")
 		}
 	}
@@ -96,6 +97,6 @@ func (e events) containerChanged(pod *corev1.Pod, before, now corev1.ContainerSt
 		e.fromKubelet(pod, now.Name, corev1.EventTypeWarning, "BackOff",
 			fmt.Sprintf("Back-off restarting failed container %s in pod %s_%s(%s)", now.Name, pod.Name, pod.Namespace, pod.UID))
 	} else if wait.Reason != reasonCrashLoop && (before.State.Waiting == nil || before.State.Waiting.Reason != wait.Reason) {
-		e.fromKubelet(pod, now.Name, corev1.EventTypeWarning, "Failed", fmt.Sprintf("Error: %s (image %q)", wait.Reason, now.Image))
+		e.fromKubelet(pod, now.Name, corev1.EventTypeWarning, "Failed", fmt.Sprintf("Error: %s (image %q): %s", wait.Reason, now.Image, wait.Message))
 	}
 }

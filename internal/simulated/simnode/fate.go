@@ -23,6 +23,7 @@ const (
 	evicted
 	rejected
 	leaveAlone
+	runs
 )
 
 // Fate is what becomes of a pod. With the zero Fate, a Job's pod succeeds and
@@ -35,6 +36,7 @@ type Fate struct {
 	restarts        int32
 	held            bool
 	log             string
+	program         Program
 	// isAssumed is set if the outcome is a success that nobody has asked for.
 	isAssumed bool
 
@@ -177,17 +179,17 @@ func (f Fate) HoldTermination() Fate {
 	return f
 }
 
-// over fills in from base what f leaves open. If f has an outcome, it takes from base only the usage, the log and how the pod stops.
-func (f Fate) over(base Fate) Fate {
+// Over fills in from base what f leaves open. If f has an outcome, it takes from base only the usage, the log and how the pod stops.
+func (f Fate) Over(base Fate) Fate {
 	f.stopDelay, f.held = cmp.Or(f.stopDelay, base.stopDelay), f.held || base.held
 	f.milliCPU, f.memoryBytes = cmp.Or(f.milliCPU, base.milliCPU), cmp.Or(f.memoryBytes, base.memoryBytes)
 	if f.log = cmp.Or(f.log, base.log); f.outcome != byDefault {
 		return f
 	}
-	f.outcome, f.exitCode, f.restarts = base.outcome, base.exitCode, cmp.Or(f.restarts, base.restarts)
+	f.outcome, f.exitCode, f.program, f.restarts = base.outcome, base.exitCode, base.program, cmp.Or(f.restarts, base.restarts)
 	f.delay, f.reason, f.message = cmp.Or(f.delay, base.delay), cmp.Or(f.reason, base.reason), cmp.Or(f.message, base.message)
 	for name, fate := range base.containers.all() {
-		f = f.WithContainer(name, f.containers.get(name).over(fate))
+		f = f.WithContainer(name, f.containers.get(name).Over(fate))
 	}
 	return f
 }

@@ -1,8 +1,10 @@
 package simnode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-const fateWords = "ready, never-ready, exit=CODE, crash-loop, oom-killed, image-pull-failure, unschedulable, evicted, manual, " +
+const fateWords = "ready, never-ready, exit=CODE, crash-loop, oom-killed, image-pull-failure, unschedulable, evicted, manual, run, run=PROGRAM, " +
 	"after=DURATION, stop=DURATION, reason=WORD, message=TEXT, log=TEXT, cpu=QUANTITY, memory=QUANTITY and container=NAME"
 
 var (
@@ -25,13 +27,17 @@ var (
 
 // ParseFate reads a fate such as "exit=1,after=2s". Semicolons divide it into parts, and one that
 // has container=NAME is about that container. Letter case and spacing matter only in a reason, a message or a log.
-func ParseFate(text string) (Fate, error) {
+func ParseFate(text string) (Fate, error) { return ParseRuleFate(text, "") }
+
+// ParseRuleFate also takes the word "run", unless rule, which says where the text stands, is empty.
+// An annotation must never say it: whoever can create a pod could then run anything on this machine.
+func ParseRuleFate(text, rule string) (Fate, error) {
 	if strings.Count(text, `"`)%2 != 0 {
 		return Fate{}, errors.New("a quotation mark is not closed")
 	}
 	parts := map[string]*fateReader{}
 	for _, part := range fatePart.FindAllString(text, -1) {
-		reader := &fateReader{}
+		reader := &fateReader{rule: rule}
 		if err := reader.read(part); err != nil {
 			return Fate{}, err
 		}
@@ -60,6 +66,7 @@ func ParseFate(text string) (Fate, error) {
 
 // A fateReader reads one part of a fate.
 type fateReader struct {
+	rule      string
 	fate      Fate
 	container string
 	given     []string
@@ -79,6 +86,8 @@ func (r *fateReader) read(part string) error {
 		return fmt.Errorf("reason=%s needs exit=CODE or image-pull-failure beside it", f.reason)
 	case f.message != "" && (f.outcome == ready || f.outcome == neverReady || f.outcome == leaveAlone):
 		return fmt.Errorf("message=%q needs an exit or a failure beside it", f.message)
+	case f.outcome == runs && (f.delay > 0 || f.stopDelay.isSet || f.message != "" || f.log != ""):
+		return errors.New("run takes no after, stop, message or log: the program decides those")
 	case r.container != "" && len(r.given) == 1:
 		return fmt.Errorf("container=%s has no fate: join one to it with a comma", r.container)
 	}
@@ -107,6 +116,8 @@ func (r *fateReader) readItem(item string) (err error) {
 			return errors.New("want exit=CODE, with a whole number from 0 to 255")
 		}
 		return r.setOutcome(Exit(int32(code)))
+	case "run":
+		err = r.readRun(value)
 	case "after":
 		r.fate.delay, err = parseDelay(value)
 	case "stop":
@@ -136,6 +147,16 @@ func (r *fateReader) readItem(item string) (err error) {
 	return err
 }
 
+func (r *fateReader) readRun(path string) (err error) {
+	if r.rule == "" {
+		return errors.New("only the file of --fates can say run")
+	}
+	if path != "" {
+		path, err = filepath.Abs(path)
+	}
+	return cmp.Or(err, r.setOutcome(Fate{outcome: runs, program: Program{Path: path, Rule: r.rule}}))
+}
+
 func outcomeCalled(word string) (Fate, bool) {
 	fate, found := map[string]Fate{
 		"ready": Ready(), "neverready": NeverReady(), "crashloop": CrashLoop(), "oomkilled": Exit(ExitBySIGKILL).WithReason("OOMKilled"),
@@ -148,7 +169,7 @@ func (r *fateReader) setOutcome(fate Fate) error {
 	if r.fate.outcome != byDefault {
 		return errors.New("the outcome is given already")
 	}
-	r.fate = r.fate.over(fate)
+	r.fate = r.fate.Over(fate)
 	return nil
 }
 

@@ -21,14 +21,19 @@ type LogLine struct {
 
 // A Run is one run of a container, which is running or has ended.
 type Run struct {
-	Container, ID string
-	State         corev1.ContainerState
+	Container string
+	// Number counts the runs before it.
+	Number int32
+	State  corev1.ContainerState
 }
 
-// Log returns what a run has printed, from the line with the index from on. next is the index to go on with.
+// Log returns what a run has printed, from a position on. That is 0, or the next of an earlier call.
 func (s *Simulator) Log(pod *corev1.Pod, run Run, from int) (lines []LogLine, next int, err error) {
 	if node := s.scheduler.node(pod.Spec.NodeName); node != nil && hasFailed(node) {
 		return nil, from, fmt.Errorf("the node %s has failed", node.Name)
+	}
+	if lines, next, isReal := s.runtime.Log(pod.UID, run, from); isReal {
+		return lines, next, nil
 	}
 	fate, _ := s.fateOf(pod) // syncPod reports the problem.
 	lines = printedIn(run.State, s.outputOf(pod, run.Container, fate), time.Now())
@@ -56,13 +61,18 @@ func printedIn(run corev1.ContainerState, output []script.Output, now time.Time)
 	if end := run.Terminated; end != nil {
 		// The status has whole seconds, which is too coarse to cut off the last words of a container that ended by itself.
 		if began, until = end.StartedAt.Time, end.FinishedAt.Time; end.ExitCode != exitBySIGTERM && end.ExitCode != ExitBySIGKILL {
-			until = began.Add(script.Forever)
+			until = until.Add(2 * time.Second)
 		}
 	}
-	for _, printed := range output {
-		if at := began.Add(printed.After); !at.After(until) {
-			for text := range strings.Lines(printed.Text) {
-				lines = append(lines, LogLine{Time: at, Text: text})
+	var line string
+	for i, printed := range output {
+		at := began.Add(printed.After)
+		if at.After(until) {
+			break
+		}
+		for text := range strings.Lines(printed.Text) {
+			if line += text; strings.HasSuffix(line, "\n") || i == len(output)-1 {
+				lines, line = append(lines, LogLine{Time: at, Text: line}), ""
 			}
 		}
 	}

@@ -123,14 +123,19 @@ func readiness(node *corev1.Node) corev1.ConditionStatus {
 	return ""
 }
 
+// Capacity is that of a simulated node.
+func Capacity() corev1.ResourceList {
+	return corev1.ResourceList{
+		corev1.ResourceCPU:    resource.MustParse("32"),
+		corev1.ResourceMemory: resource.MustParse("128Gi"),
+		corev1.ResourcePods:   resource.MustParse("110"),
+	}
+}
+
 func (s *Simulator) markReady(node *corev1.Node) {
 	setReadiness(node, corev1.ConditionTrue, reasonKubeletReady, readyMessage)
 	if node.Status.Capacity == nil {
-		node.Status.Capacity = corev1.ResourceList{
-			corev1.ResourceCPU:    resource.MustParse("32"),
-			corev1.ResourceMemory: resource.MustParse("128Gi"),
-			corev1.ResourcePods:   resource.MustParse("110"),
-		}
+		node.Status.Capacity = Capacity()
 	}
 	if !s.options.Detailed {
 		return

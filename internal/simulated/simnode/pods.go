@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -25,8 +26,11 @@ func (s *Simulator) syncPod(ctx context.Context, name types.NamespacedName) erro
 	// If the pod is deleted during this sync, the handler in New may run before we place the pod, and so release nothing.
 	defer func() {
 		latest, found := s.pods.Lookup(name.Namespace, name.Name)
-		if gone := !found || latest.UID != pod.UID; gone || isTerminal(latest.Status.Phase) {
+		if !found || latest.UID != pod.UID {
+			s.forget(pod.UID)
+		} else if isTerminal(latest.Status.Phase) {
 			s.scheduler.release(pod.UID)
+			s.runtime.Finish(pod.UID)
 		}
 	}()
 	if isTerminal(pod.Status.Phase) && pod.DeletionTimestamp == nil {
@@ -49,6 +53,13 @@ func (s *Simulator) syncPod(ctx context.Context, name types.NamespacedName) erro
 	default:
 		return s.run(ctx, pod, fate, node)
 	}
+}
+
+// forget is for a pod that is gone.
+func (s *Simulator) forget(pod types.UID) {
+	s.scheduler.release(pod)
+	s.warned.Delete(pod)
+	s.runtime.Remove(pod)
 }
 
 // warnOnce reports a problem with an object's fate, unless it is the one that was reported last.
@@ -98,9 +109,10 @@ func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate, node *c
 	}
 	placed := s.scheduler.track(pod, func(p *placement) { p.follow(pod, fate) })
 	r := newReport(pod, fate, placed.clock())
+	r.processes = s.runtime.Observe(pod.UID)
 	r.live()
 	initializing := slices.ContainsFunc(r.status.InitContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
-	hasSandbox := r.status.Phase == corev1.PodRunning || initializing
+	hasSandbox := r.status.Phase == corev1.PodRunning || initializing || len(r.orders.Start)+len(r.processes) > 0
 	if hasSandbox && r.status.PodIP == "" && fate.outcome != leaveAlone {
 		ip := placed.ip.String()
 		if pod.Spec.HostNetwork && s.options.HostNetwork {
@@ -111,6 +123,7 @@ func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate, node *c
 	if s.options.Detailed {
 		r.addRuntimeDetails(node)
 	}
+	s.carry(r, GracePeriod(pod))
 	if r.status.Phase == corev1.PodSucceeded {
 		s.assumed.note(pod, fate) // Before the write, since a suite may end as soon as it sees that.
 	}
@@ -121,9 +134,15 @@ func (s *Simulator) run(ctx context.Context, pod *corev1.Pod, fate Fate, node *c
 	return err
 }
 
+// GracePeriod is how long a pod's containers get to stop.
+func GracePeriod(pod *corev1.Pod) time.Duration {
+	seconds := ptr.Deref(cmp.Or(pod.DeletionGracePeriodSeconds, pod.Spec.TerminationGracePeriodSeconds), corev1.DefaultTerminationGracePeriodSeconds)
+	return time.Duration(min(seconds, math.MaxInt32)) * time.Second
+}
+
 // terminate ends a deleted pod as a kubelet does: first a terminal phase, then the final delete. node is nil if there is none.
 func (s *Simulator) terminate(ctx context.Context, pod *corev1.Pod, fate Fate, node *corev1.Node) error {
-	grace := time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)) * time.Second
+	grace := GracePeriod(pod)
 	switch {
 	case fate.held:
 		return nil
@@ -150,13 +169,15 @@ func (s *Simulator) stopContainers(ctx context.Context, pod *corev1.Pod, fate Fa
 		s.events.stopping(pod)
 	}
 	r := newReport(pod, fate, placed.clock())
-	if r.hasPassed(min(fate.stopDelay.value, grace), time.Since(placed.stoppingSince)) {
+	r.processes = s.runtime.Observe(pod.UID)
+	if r.haveProcessesEnded() && r.hasPassed(min(fate.stopDelay.value, grace), time.Since(placed.stoppingSince)) {
 		exitCode := int32(exitBySIGTERM)
 		if fate.stopDelay.value > grace {
 			exitCode = ExitBySIGKILL
 		}
 		r.deleted(exitCode)
 	}
+	s.carry(r, grace-time.Since(placed.stoppingSince))
 	if s.options.Detailed && node != nil {
 		r.addRuntimeDetails(node)
 	}

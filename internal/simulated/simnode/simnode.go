@@ -1,6 +1,6 @@
 // Package simnode stands in for the scheduler, the kubelets and a volume
-// provisioner on an API server that has none. No container runs: each pod is
-// bound to a node and given the status that its Fate calls for.
+// provisioner on an API server that has none. Each pod is bound to a node, and
+// given the status that its Fate calls for. No container runs, unless there is a Runtime.
 //
 // Every Node object is served, whoever created it. Scheduling honours node
 // selectors, required node affinity, taints, cordons and scheduling gates, and
@@ -55,6 +55,8 @@ type Options struct {
 	EvictForTaints bool
 	// HostNetwork gives a pod with hostNetwork its node's address.
 	HostNetwork bool
+	// NewRuntime must be set if a fate is to run. It may ask the caches for stores.
+	NewRuntime func(*Simulator, *informer.Caches) Runtime
 	// OnInvalidFate, if set, is told once of each pod or node with a fate that is ignored. It is called concurrently.
 	OnInvalidFate func(about object.API, problem error)
 	// Detailed adds what no controller reads, and what would only load the server in a scenario or a benchmark:
@@ -75,6 +77,7 @@ type Simulator struct {
 	options   Options
 	client    corev1client.CoreV1Interface
 	scheduler *scheduler
+	runtime   Runtime
 	events    events
 	nodeIPs   addressPool
 	assumed   assumptions
@@ -119,11 +122,13 @@ func New(logger klog.Logger, caches *informer.Caches, opts Options) *Simulator {
 		nodeIPs: addressPool{network: netip.MustParsePrefix("198.18.0.0/15")},
 		pods:    informer.Whole[*corev1.Pod](caches), nodes: informer.Whole[*corev1.Node](caches), claims: caches.Claims(),
 	}
+	if s.runtime = (noRuntime{}); opts.NewRuntime != nil {
+		s.runtime = opts.NewRuntime(s, caches)
+	}
 	s.podsByNode = informer.IndexOf(s.pods, "node", func(pod *corev1.Pod) []string { return []string{pod.Spec.NodeName} })
 	s.pods.OnChange(func(change informer.Change[*corev1.Pod]) {
 		if change.New == nil {
-			s.scheduler.release(change.Old.UID)
-			s.warned.Delete(change.Old.UID)
+			s.forget(change.Old.UID)
 		}
 	})
 	s.nodes.OnChange(func(change informer.Change[*corev1.Node]) {

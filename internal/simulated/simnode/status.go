@@ -28,6 +28,9 @@ type report struct {
 	status *corev1.PodStatus
 	// changesIn is how soon time alone changes the status; 0 is never.
 	changesIn time.Duration
+	// processes are the containers that really run, and orders what is to become of them.
+	processes map[string]Process
+	orders    Orders
 }
 
 func newReport(pod *corev1.Pod, fate Fate, clock podClock) *report {
@@ -66,8 +69,9 @@ func (r *report) live() {
 		r.status.Phase, r.status.StartTime = corev1.PodFailed, &r.now
 		r.status.Reason, r.status.Message = r.fate.reason, "Pod was rejected: the node cannot admit it ("+r.fate.reason+")"
 	case r.fate.outcome == evicted && r.hasPassed(r.fate.delay, r.clock.inFate):
-		r.fail("Evicted", cmp.Or(r.fate.message, "The node was low on resource: memory."))
-		r.setCondition(corev1.DisruptionTarget, true, corev1.PodReasonTerminationByKubelet, r.status.Message)
+		message := cmp.Or(r.fate.message, "The node was low on resource: memory.")
+		r.fail("Evicted", message)
+		r.setCondition(corev1.DisruptionTarget, true, corev1.PodReasonTerminationByKubelet, message)
 	default:
 		r.run()
 	}
@@ -76,6 +80,9 @@ func (r *report) live() {
 func (r *report) run() {
 	states := r.playContainers(r.clock.inFate - r.fate.startDelay())
 	phase := states.phase()
+	if isTerminal(phase) && !r.haveProcessesEnded() {
+		phase = r.status.Phase
+	}
 	for i, container := range r.pod.Spec.InitContainers {
 		if isTerminal(phase) && isSidecar(container) && states.init[i].hasStarted() {
 			states.init[i] = exited(Exit(0))
@@ -86,6 +93,9 @@ func (r *report) run() {
 
 // fail reports on a pod that its kubelet kills.
 func (r *report) fail(reason, message string) {
+	if !r.haveProcessesEnded() {
+		return
+	}
 	r.setStates(corev1.PodFailed, r.stopContainers(r.allIn(running(false)), ExitBySIGKILL))
 	r.status.Reason, r.status.Message = reason, message
 }
@@ -102,7 +112,7 @@ func (r *report) deleted(exitCode int32) {
 	}
 	states = r.stopContainers(states, exitCode)
 	r.setStates(states.phase(), states)
-	r.changesIn = 0
+	r.changesIn, r.orders = 0, Orders{}
 }
 
 // setStates writes the containers' states, and derives the pod's conditions from them.
@@ -119,6 +129,10 @@ func (r *report) setStates(phase corev1.PodPhase, states containerStates) {
 			state.ready = state.succeeded()
 		} else if !state.ready {
 			unready = append(unready, container.Name)
+		}
+		// A sidecar's real exit code comes in only here, since it has no say in the pod's phase.
+		if end := r.processes[container.Name].Exit; end != nil && isSidecar(container) && isTerminal(phase) {
+			state = terminated(end.terminated())
 		}
 		r.status.InitContainerStatuses = append(r.status.InitContainerStatuses, r.containerStatus(container, state))
 	}
@@ -169,14 +183,14 @@ func (r *report) statusBefore(container string) corev1.ContainerStatus {
 func (r *report) containerStatus(container corev1.Container, state containerState) corev1.ContainerStatus {
 	before := r.statusBefore(container.Name)
 	status := corev1.ContainerStatus{
-		Name: container.Name, Image: container.Image, State: *state.DeepCopy(), Ready: state.ready, Started: new(state.Running != nil),
+		Name: container.Name, Image: container.Image, State: *state.DeepCopy(), Ready: state.ready, Started: new(state.Running != nil && !state.isStarting),
 		RestartCount: max(before.RestartCount, state.restarts), LastTerminationState: *before.LastTerminationState.DeepCopy(),
 	}
 	startedAt, restarted := r.now, status.RestartCount != before.RestartCount
 	if before.State.Running != nil {
 		startedAt = before.State.Running.StartedAt
 	}
-	if run := status.State.Running; run != nil {
+	if run := status.State.Running; run != nil && run.StartedAt.IsZero() {
 		run.StartedAt = startedAt
 		if restarted {
 			run.StartedAt = r.now
@@ -190,7 +204,9 @@ func (r *report) containerStatus(container corev1.Container, state containerStat
 	}
 	if state.lastExit != nil && (restarted || !sameExit(state.lastExit, before.LastTerminationState.Terminated)) {
 		end := *state.lastExit
-		end.StartedAt, end.FinishedAt = startedAt, r.now
+		if end.FinishedAt.IsZero() {
+			end.StartedAt, end.FinishedAt = startedAt, r.now
+		}
 		status.LastTerminationState = corev1.ContainerState{Terminated: &end}
 	}
 	return status

@@ -37,7 +37,7 @@ func containerUsage(pod *corev1.Pod, fate Fate) (usage []ContainerUsage) {
 	for i, container := range slices.Concat(pod.Spec.Containers, sidecars) {
 		own := fate.containers.get(container.Name)
 		if i == 0 {
-			own = own.over(fate)
+			own = own.Over(fate)
 		}
 		usage = append(usage, ContainerUsage{Name: container.Name, Usage: corev1.ResourceList{
 			corev1.ResourceCPU:    *resource.NewMilliQuantity(own.milliCPU.value, resource.DecimalSI),

@@ -15,6 +15,8 @@ func (b blueprint) apiServerFlags(egressConfig string) map[string][]string {
 		// kubeadm, and so kind, enable only this plugin beyond the defaults.
 		"enable-admission-plugins":    {"NodeRestriction"},
 		"egress-selector-config-file": {egressConfig},
+		// The server would look a node's name up itself, before it comes to the gateway.
+		"kubelet-preferred-address-types": {"InternalIP,ExternalIP"},
 	}
 	maps.Copy(flags, b.apiServerArgs)
 	if !simcluster.Includes(b.Controllers, "serviceaccount") {
@@ -26,7 +28,10 @@ func (b blueprint) apiServerFlags(egressConfig string) map[string][]string {
 // parseAPIServerArgs takes flags with or without their dashes.
 func parseAPIServerArgs(args []string) (map[string][]string, error) {
 	// With another value for one of these, we could not reach the server, or it would not keep to this machine.
-	reserved := []string{"bind-address", "secure-port", "cert-dir", "tls-cert-file", "tls-private-key-file", "client-ca-file", "etcd-servers", "egress-selector-config-file"}
+	reserved := []string{
+		"bind-address", "secure-port", "cert-dir", "tls-cert-file", "tls-private-key-file", "client-ca-file", "anonymous-auth",
+		"etcd-servers", "etcd-servers-overrides", "egress-selector-config-file", "kubelet-preferred-address-types",
+	}
 	flags := map[string][]string{}
 	for _, arg := range args {
 		name, value, hasValue := strings.Cut(arg, "=")
@@ -36,6 +41,8 @@ func parseAPIServerArgs(args []string) (map[string][]string, error) {
 			return nil, fmt.Errorf("--apiserver-arg: %q is not one flag, such as --feature-gates=Name=true", arg)
 		case slices.Contains(reserved, name):
 			return nil, fmt.Errorf("--apiserver-arg: testcluster sets --%s itself", name)
+		case name == "authorization-mode" && (!strings.Contains(value, "RBAC") || strings.Contains(value, "Always")):
+			return nil, fmt.Errorf("--apiserver-arg: with --authorization-mode=%s, the server would refuse the anonymous check of its health. Use RBAC or Node,RBAC", value)
 		case !hasValue:
 			value = "true"
 		}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -44,6 +45,8 @@ func Attach(ctx context.Context, flags Flags, kubeconfig string) error {
 	b, err := flags.read()
 	if err != nil {
 		return err
+	} else if b.runsPods {
+		return errors.New(`--fates has a rule with "run", and that needs the API server of testcluster run or up`)
 	}
 	config, err := loadKubeconfig(kubeconfig)
 	if err != nil {

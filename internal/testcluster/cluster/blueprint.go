@@ -40,6 +40,7 @@ type blueprint struct {
 	simcluster.Options
 	*extensions.Extensions
 	apiServerArgs map[string][]string
+	runsPods      bool
 }
 
 func (f Flags) read() (b blueprint, err error) {
@@ -78,7 +79,7 @@ func (f Flags) read() (b blueprint, err error) {
 		if err != nil {
 			return b, fmt.Errorf("--fates: %w", err)
 		}
-		b.Nodes.Fate = rules.FateOf
+		b.Nodes.Fate, b.runsPods = rules.FateOf, rules.Run()
 	}
 	if b.Extensions, err = extensions.Read(f.CRDs, f.Webhooks); err != nil {
 		return b, err

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/processes"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simcluster"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/assets"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/testcluster/process"
@@ -21,6 +22,7 @@ import (
 type ownCluster struct {
 	*simcluster.Cluster
 	server     *server.Server
+	processes  *processes.Runtime
 	kubeconfig string
 	// env has the variables that tell a suite where to serve its webhooks.
 	env []string
@@ -37,7 +39,11 @@ func supplyPrograms(ctx context.Context, reaper *process.Reaper, download assets
 }
 
 func startOwnCluster(ctx context.Context, reaper *process.Reaper, bin string, b blueprint) (c ownCluster, err error) {
-	reachable := network{reaper.SocketDir}
+	host, err := b.startSandboxes(reaper)
+	if err != nil {
+		return c, err
+	}
+	reachable := &network{dir: reaper.SocketDir}
 	egressConfig, err := reachable.writeServerConfig()
 	if err != nil {
 		return c, err
@@ -54,8 +60,11 @@ func startOwnCluster(ctx context.Context, reaper *process.Reaper, bin string, b 
 	if err := starting.Wait(); err != nil {
 		return c, err
 	}
-	if err := reachable.serveGateway(c.server.Client.CoreV1()); err != nil {
+	if err := reachable.serveGateway(c.server, host, filepath.Join(reaper.Dir, "pods")); err != nil {
 		return c, err
+	}
+	if c.processes = reachable.processes; host != nil {
+		b.Nodes.NewRuntime = c.processes.Attach
 	}
 	b.ID, b.MetricsAt = "own", reachable.listenForMetrics
 	if c.Cluster, err = b.build(ctx, c.server.Config); err != nil {

@@ -59,7 +59,7 @@ func Run(ctx context.Context, flags Flags, download assets.Download, args []stri
 	}
 	// A signal cuts the explanation short, and the exit code stays the suite's.
 	_ = process.UnlessSignaled(ctx, signals, func(ctx context.Context) error {
-		fmt.Fprintf(os.Stderr, "\ntestcluster: %s exited with %d\n%s", args[0], code, cluster.Explain(ctx, metav1.NamespaceAll))
+		fmt.Fprintf(os.Stderr, "\ntestcluster: %s exited with %d\n%s%s", args[0], code, cluster.Explain(ctx, metav1.NamespaceAll), cluster.processes.Troubles())
 		return nil
 	})
 	return process.ExitError{Code: code}

@@ -77,7 +77,7 @@ func loadFile(path string) (manifests []Manifest, err error) {
 	}
 	found, err := resource.NewLocalBuilder().Unstructured().Stream(strings.NewReader(text), path).Flatten().Do().Infos()
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a list of Kubernetes objects, each with its apiVersion and kind: %w", path, err)
+		return nil, fmt.Errorf("%s is not a list of Kubernetes objects, each with its apiVersion and kind (is it a patch?): %w", path, err)
 	}
 	for _, info := range found {
 		manifest := Manifest{info.Object.(*unstructured.Unstructured), path}

@@ -114,6 +114,9 @@ func (r *Reaper) Launcher(program string, env ...string) (string, error) {
 	return script.Name(), errors.Join(err, script.Chmod(0o700), script.Close())
 }
 
+// MarkedEnvironment is our environment, with the mark for which the reaper kills a process.
+func (r *Reaper) MarkedEnvironment() []string { return append(os.Environ(), r.mark) }
+
 // Kubeconfig is where in Dir the cluster's kubeconfig belongs.
 func (r *Reaper) Kubeconfig() string { return filepath.Join(r.Dir, "kubeconfig") }
 

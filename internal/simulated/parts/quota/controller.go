@@ -24,11 +24,15 @@ import (
 func New(env reconcile.Env) []*reconcile.Loop {
 	quotas := informer.Whole[*corev1.ResourceQuota](env.Caches)
 	pods, services, claims := informer.Whole[*corev1.Pod](env.Caches), informer.Whole[*corev1.Service](env.Caches), env.Caches.Claims()
+	configMaps, secrets := env.Caches.Stubs(object.ConfigMap), env.Caches.Stubs(object.Secret)
 	loop := reconcile.NewLoop(env, reconcile.Spec[*corev1.ResourceQuota, memory]{
 		Owners: quotas,
 		Plan: func(pass reconcile.Pass, quota *corev1.ResourceQuota, before memory) (plan.Plan, memory) {
 			return decide(input{
 				quota: quota, pods: pods.InNamespace(quota.Namespace), services: services.InNamespace(quota.Namespace), claims: claims.InNamespace(quota.Namespace),
+				numbers: map[corev1.ResourceName]int{
+					corev1.ResourceConfigMaps: len(configMaps.InNamespace(quota.Namespace)), corev1.ResourceSecrets: len(secrets.InNamespace(quota.Namespace)),
+				},
 				feedback: pass.Feedback, now: pass.Now,
 			}, before)
 		},
@@ -36,6 +40,8 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	wakeOn(loop, quotas, pods)
 	wakeOn(loop, quotas, services)
 	wakeOn(loop, quotas, claims)
+	wakeOn(loop, quotas, configMaps)
+	wakeOn(loop, quotas, secrets)
 	return []*reconcile.Loop{loop}
 }
 

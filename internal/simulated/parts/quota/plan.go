@@ -27,6 +27,8 @@ type input struct {
 	pods     []*corev1.Pod
 	services []*corev1.Service
 	claims   []*corev1.PersistentVolumeClaim
+	// numbers has the ConfigMaps and the Secrets.
+	numbers  map[corev1.ResourceName]int
 	feedback plan.Feedback
 	now      time.Time
 }
@@ -34,28 +36,37 @@ type input struct {
 type memory struct {
 	// counted is what the previous pass found in use.
 	counted corev1.ResourceList
-	// booked is the quota's status.used, which has stood since bookedAt.
+	// booked is the status.used that it saw, and bookings are the rises of that which have not settled.
 	booked   corev1.ResourceList
-	bookedAt time.Time
+	bookings []booking
 	// round counts the rounds of lists. nextRoundAt is zero until each list of this one is answered.
 	round       int
 	nextRoundAt time.Time
 }
 
+type booking struct {
+	name      corev1.ResourceName
+	amount    resource.Quantity
+	settlesAt time.Time
+}
+
 // A listQuestion asks for the objects of a resource.
 type listQuestion struct {
 	resource schema.GroupResource
-	round int
+	round    int
 }
 
 func (q listQuestion) String() string { return "a list of " + q.resource.String() }
 
 // decide writes the status. Admission books each new object there before it is stored, so for a moment the status is rightly
-// above what we count. Lowering it then would admit too much. So it falls at once only by what we saw go, and otherwise once it has settled.
+// above what we count. Lowering it then would admit too much. So it falls by what we saw go, and by each booking that has had its time.
 func decide(in input, before memory) (p plan.Plan, next memory) {
 	next, status := before, in.quota.Status
-	if before.bookedAt.IsZero() || !same(before.booked, status.Used) {
-		next.booked, next.bookedAt = status.Used, in.now
+	next.booked, next.bookings = status.Used, slices.DeleteFunc(slices.Clone(before.bookings), func(b booking) bool { return !in.now.Before(b.settlesAt) })
+	for name, booked := range status.Used {
+		if rise := minus(booked, before.booked[name]); rise.Sign() > 0 {
+			next.bookings = append(next.bookings, booking{name, rise, in.now.Add(settleTime)})
+		}
 	}
 	if !next.nextRoundAt.IsZero() && !in.now.Before(next.nextRoundAt) {
 		next.round, next.nextRoundAt = next.round+1, time.Time{}
@@ -68,12 +79,9 @@ func decide(in input, before memory) (p plan.Plan, next memory) {
 		next.nextRoundAt = cmp.Or(next.nextRoundAt, in.now.Add(listInterval))
 		p.Wake(next.nextRoundAt)
 	}
-	used, settledAt := maps.Clone(next.counted), next.bookedAt.Add(settleTime)
+	used := corev1.ResourceList{}
 	for name, counted := range next.counted {
-		if booked := lessWhatWent(status.Used[name], before.counted[name], counted); booked.Cmp(counted) > 0 && in.now.Before(settledAt) {
-			used[name] = booked
-			p.Wake(settledAt)
-		}
+		used[name] = figure(&p, name, status.Used[name], before.counted[name], counted, next.bookings)
 	}
 	if !same(used, status.Used) || !same(in.quota.Spec.Hard, status.Hard) {
 		updated := *in.quota
@@ -83,12 +91,31 @@ func decide(in input, before memory) (p plan.Plan, next memory) {
 	return p, next
 }
 
-func lessWhatWent(booked, countedBefore, counted resource.Quantity) resource.Quantity {
-	if booked = booked.DeepCopy(); counted.Cmp(countedBefore) < 0 {
-		booked.Add(counted)
-		booked.Sub(countedBefore)
+// figure returns what the status is to say of one thing.
+func figure(p *plan.Plan, name corev1.ResourceName, booked, countedBefore, counted resource.Quantity, bookings []booking) resource.Quantity {
+	if went := minus(countedBefore, counted); went.Sign() > 0 {
+		booked = minus(booked, went)
+	}
+	if booked.Cmp(counted) <= 0 {
+		return counted
+	}
+	most := counted.DeepCopy()
+	for _, b := range bookings {
+		if b.name == name {
+			most.Add(b.amount)
+			p.Wake(b.settlesAt)
+		}
+	}
+	if most.Cmp(booked) < 0 {
+		return most
 	}
 	return booked
+}
+
+func minus(a, b resource.Quantity) resource.Quantity {
+	a = a.DeepCopy()
+	a.Sub(b)
+	return a
 }
 
 func same(a, b corev1.ResourceList) bool { return maps.EqualFunc(a, b, resource.Quantity.Equal) }
@@ -114,9 +141,9 @@ func count(p *plan.Plan, in input, before corev1.ResourceList, round int) corev1
 // resourceToList returns the resource whose objects a quota's entry counts, unless a store has them.
 func resourceToList(name corev1.ResourceName) (_ schema.GroupResource, mustList bool) {
 	switch name {
-	case "count/pods", "count/services", "count/persistentvolumeclaims":
+	case "count/pods", "count/services", "count/persistentvolumeclaims", "count/configmaps", "count/secrets":
 		return schema.GroupResource{}, false
-	case corev1.ResourceConfigMaps, corev1.ResourceSecrets, corev1.ResourceReplicationControllers, corev1.ResourceQuotas:
+	case corev1.ResourceReplicationControllers, corev1.ResourceQuotas:
 		return schema.GroupResource{Resource: string(name)}, true
 	}
 	counted, isCount := strings.CutPrefix(string(name), "count/")

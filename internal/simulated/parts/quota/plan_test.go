@@ -48,7 +48,7 @@ func expectUsed(t *testing.T, what string, in input, p plan.Plan, want string) {
 
 func TestUsage(t *testing.T) {
 	in := input{
-		now: plantest.Now(),
+		now: plantest.Now(), numbers: map[corev1.ResourceName]int{corev1.ResourceSecrets: 3},
 		pods: []*corev1.Pod{
 			pod(), pod(func(p *corev1.Pod) { p.Spec.PriorityClassName, p.Spec.ActiveDeadlineSeconds = "high", new(int64(1)) }),
 			pod(func(p *corev1.Pod) { p.Status.Phase = corev1.PodSucceeded }), pod(func(p *corev1.Pod) { p.DeletionTimestamp = new(plantest.Ago(time.Second)) }),
@@ -65,7 +65,7 @@ func TestUsage(t *testing.T) {
 	}
 	for want, spec := range map[string]corev1.ResourceQuotaSpec{
 		"pods=2 count/pods=4 cpu=200m requests.cpu=200m limits.cpu=0 limits.memory=2Gi requests.example.com/gpu=2": {},
-		"services=2 services.loadbalancers=1 services.nodeports=1":                                                 {},
+		"secrets=3 count/secrets=3 services=2 services.loadbalancers=1 services.nodeports=1":                       {},
 		"persistentvolumeclaims=1 requests.storage=2Gi fast.storageclass.storage.k8s.io/requests.storage=2Gi":      {},
 		"pods=1":       {Scopes: []corev1.ResourceQuotaScope{corev1.ResourceQuotaScopeTerminating}},
 		"pods=0":       {Scopes: []corev1.ResourceQuotaScope{corev1.ResourceQuotaScopeBestEffort}},
@@ -90,13 +90,19 @@ func TestWhatAdmissionHasBookedStaysUntilItHasSettled(t *testing.T) {
 		{"at rest", 0, 2, "pods=2", "pods=2"},
 		{"a third is admitted, and not stored yet", time.Minute, 2, "pods=3", "pods=3"},
 		{"one is deleted meanwhile", time.Minute + time.Second, 1, "pods=3", "pods=2"},
-		{"that is stored", time.Minute + time.Second, 1, "pods=2", "pods=2"},
-		{"the third has never come", time.Minute + time.Second + settleTime, 1, "pods=2", "pods=1"},
+		{"another is admitted and stored", time.Minute + settleTime - 1, 2, "pods=3", "pods=3"},
+		{"and deleted, and the third has never come", time.Minute + settleTime, 1, "pods=3", "pods=2"},
+		{"nor does any other", time.Minute + 2*settleTime, 1, "pods=2", "pods=1"},
+		{"one is admitted that never comes", 2 * time.Minute, 1, "pods=2", "pods=2"},
+		{"and a second", 2*time.Minute + time.Second, 1, "pods=3", "pods=3"},
+		{"the first has had its time", 2*time.Minute + settleTime, 1, "pods=3", "pods=2"},
 	} {
 		in := input{quota: quotaOf("pods=3", step.booked), pods: slices.Repeat([]*corev1.Pod{pod()}, step.pods), now: plantest.Now().Add(step.at)}
 		var p plan.Plan
 		p, remembered = decide(in, remembered)
 		expectUsed(t, step.what, in, p, step.want)
+		in.quota = quotaOf("pods=3", step.want) // The engine plans again on the reply to the write.
+		p, remembered = decide(in, remembered)
 		if isAbove := step.want != fmt.Sprint("pods=", step.pods); isAbove == p.WakeAt.IsZero() {
 			t.Errorf("%s: it wakes at %v", step.what, p.WakeAt)
 		}
@@ -104,10 +110,10 @@ func TestWhatAdmissionHasBookedStaysUntilItHasSettled(t *testing.T) {
 }
 
 func TestOtherObjectsAreListed(t *testing.T) {
-	in := input{quota: quotaOf("pods=1 secrets=5 count/shelves.example.com=5", ""), now: plantest.Now()}
+	in := input{quota: quotaOf("pods=1 resourcequotas=5 count/shelves.example.com=5", ""), now: plantest.Now()}
 	in.quota.Status.Hard = nil
 	p, remembered := decide(in, memory{})
-	if p.Status != nil || fmt.Sprint(p.Questions) != "[a list of shelves.example.com a list of secrets]" {
+	if p.Status != nil || fmt.Sprint(p.Questions) != "[a list of shelves.example.com a list of resourcequotas]" {
 		t.Fatalf("before any answer it plans %+v", p)
 	}
 	first := p.Questions
@@ -115,11 +121,11 @@ func TestOtherObjectsAreListed(t *testing.T) {
 		first[0]: {Err: errors.New("no such resource")}, first[1]: {Value: &metav1.PartialObjectMetadataList{Items: make([]metav1.PartialObjectMetadata, 2)}},
 	}
 	p, remembered = decide(in, remembered)
-	expectUsed(t, "with the answers", in, p, "pods=0 secrets=2")
+	expectUsed(t, "with the answers", in, p, "pods=0 resourcequotas=2")
 	in.now, in.quota = p.WakeAt, p.Status.Body.(*corev1.ResourceQuota)
 	in.pods = []*corev1.Pod{pod()}
 	p, _ = decide(in, remembered)
-	expectUsed(t, "during the next lists", in, p, "pods=1 secrets=2")
+	expectUsed(t, "during the next lists", in, p, "pods=1 resourcequotas=2")
 	if slices.Equal(p.Questions, first) {
 		t.Error("it does not list again")
 	}

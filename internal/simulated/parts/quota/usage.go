@@ -12,7 +12,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
-// usageOf adds up the pods, Services and claims within the quota's scopes, under every name that a quota may give them.
+// usageOf adds up what the stores have within the quota's scopes, under every name that a quota may give them.
 func usageOf(p *plan.Plan, in input) corev1.ResourceList {
 	usage, scopes := corev1.ResourceList{}, scopesOf(in.quota)
 	add := func(more corev1.ResourceList) {
@@ -35,6 +35,11 @@ func usageOf(p *plan.Plan, in input) corev1.ResourceList {
 	for _, service := range in.services {
 		if len(scopes) == 0 {
 			add(serviceUsage(service))
+		}
+	}
+	for name, n := range in.numbers {
+		if len(scopes) == 0 {
+			usage[name], usage["count/"+name] = number(n), number(n)
 		}
 	}
 	return usage

@@ -50,7 +50,7 @@ func decideOnClaim(in claimInput) (p plan.Plan) {
 		taken := *volume
 		taken.Spec.ClaimRef = referenceTo(claim)
 		p.Add(plan.UpdateObject(&taken))
-	case !isBound:
+	case !isBound || claim.Spec.VolumeName == "":
 		claim.Spec.VolumeName = volume.Name
 		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, binding.AnnBindCompleted, "yes")
 		p.Add(plan.UpdateObject(claim))

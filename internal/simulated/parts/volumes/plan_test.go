@@ -93,6 +93,7 @@ func TestDecideOnClaim(t *testing.T) {
 		"no volume fits":            {claimInput{claim: claim(), volumes: volumes{volume("a", "2Gi", readOnly), volume("b", "2Gi", taken, ofEarlierClaim)}}, provisions},
 		"names a missing volume":    {claimInput{claim: claim(namesA), volumes: volumes{volume("b", "2Gi")}}, ""},
 		"a volume names it":         {claimInput{claim: claim(), volumes: volumes{volume("b", "2Gi"), volume("a", "5Gi", taken)}}, "update PersistentVolumeClaim data"},
+		"is a copy of a bound one":  {claimInput{claim: claim(boundToA, func(c *corev1.PersistentVolumeClaim) { c.Spec.VolumeName = "" }), volumes: volumes{volume("a", "5Gi", taken)}}, "update PersistentVolumeClaim data"},
 		"each names the other":      {claimInput{claim: claim(boundToA), volumes: volumes{volume("a", "5Gi", taken)}}, "Bound 5Gi"},
 		"is bound":                  {claimInput{claim: claim(boundToA, has("5Gi")), volumes: volumes{volume("a", "5Gi", taken)}}, ""},
 		"asks for more":             {claimInput{claim: claim(boundToA, has("1Gi")), volumes: volumes{volume("a", "1Gi", taken)}}, "update PersistentVolume a"},

@@ -1,0 +1,7 @@
+namespace: operator-system
+namePrefix: operator-
+resources:
+  - ../crd
+  - ../rbac
+  - ../manager
+  - ../webhook

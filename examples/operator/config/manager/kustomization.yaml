@@ -1,0 +1,4 @@
+resources:
+  - manager.yaml
+images:
+  - {name: controller, newName: example.com/operator, newTag: v0.0.1}

@@ -1,0 +1,3 @@
+resources:
+  - manifests.yaml
+  - service.yaml
