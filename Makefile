@@ -22,7 +22,7 @@ LDFLAGS := -s -w $(foreach pkg,k8s.io/component-base/version k8s.io/client-go/pk
 # With no package argument, go test also shows what a passing suite prints.
 SCENARIOS = go test -C test/integration -count=1 -timeout=30m -run '$(value RUN)' $(TESTFLAGS)
 TESTCLUSTER = assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets exec bin/testcluster run
-DEMO = go build -o bin/demo ./hack/demo && PATH=$$PWD/bin:$$PATH && $(TESTCLUSTER) --fates hack/demo/fates.txt $(if $(MANAGER),--controllers none) -- \
+DEMO = go build -o bin/demo ./hack/demo && PATH=$$PWD/bin:$$PATH && $(TESTCLUSTER) --fates hack/demo/fates.txt --without system-pods $(if $(MANAGER),--controllers none) -- \
 	bin/demo $(if $(MANIFESTS),--manifests '$(MANIFESTS)') $(if $(MANAGER),--manager '$(MANAGER)')
 
 .PHONY: help build docs transcripts lint test test-unit test-simulation soak test-integration test-stock test-opt-in test-versions bench demo cluster

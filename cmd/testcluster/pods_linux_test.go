@@ -10,7 +10,15 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 )
+
+// The command is left with all orphans below it, and reaps none. So does process 1 of many a CI container.
+func init() {
+	if os.Getenv(beTheCommand) != "" {
+		_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // Without it, the tests only ask less.
+	}
+}
 
 // writeFates returns the flag for a fates file with these rules.
 func writeFates(t testing.TB, rules string) string {
@@ -39,11 +47,13 @@ func TestPodsThatRun(t *testing.T) {
 		t.Fatalf("%v: %s", err, printed)
 	}
 	must(t, os.WriteFile(filepath.Join(programs, "text"), nil, 0o600))
+	must(t, os.WriteFile(filepath.Join(programs, "script"), []byte("#!/no/such/python"), 0o700))
 	_, s := up(t, writeFates(t, strings.ReplaceAll(`image */web -> run=DIR/web
 		image missing -> run=DIR/missing
 		image text -> run=DIR/text
 		image host -> run
 		image curlimages/curl -> run
+		image script -> run=DIR/script
 		image proxy -> container=proxy, never-ready`, "DIR", programs)))
 	s.run("environment", testEnvironment)
 	s.run("files", testFiles)
@@ -52,6 +62,9 @@ func TestPodsThatRun(t *testing.T) {
 	s.run("life", testLife)
 	s.run("stopping", testStopping)
 	s.run("probes", testProbes)
+	s.run("hanging probe", testHangingProbe)
+	s.run("sidecars", testSidecars)
+	s.run("attach", testAttach)
 	s.run("reaching", testReachingAPod)
 	s.run("bad programs", testBadPrograms)
 	s.run("canary", testCanary)
@@ -101,10 +114,11 @@ func testWhatHoldsAPodBack(s shell) {
 		pod("dots", "true", `env: [{name: UP, value: ../..}], volumeMounts: [{name: e, mountPath: /e, subPathExpr: $(UP)}]`, never+"volumes: [{name: e, emptyDir: {}}]"),
 		pod("link", "true", "volumeMounts: [{name: e, mountPath: /e, subPath: out}]",
 			never+`volumes: [{name: e, emptyDir: {}}], initContainers: [{name: i, image: host, command: [ln, -s, ../.., /e/out], volumeMounts: [{name: e, mountPath: /e}]}]`),
+		pod("root", "true", "securityContext: {runAsUser: 0, runAsNonRoot: true}", never),
 	}, "\n---\n"))
 	for name, want := range map[string]string{
 		"volume": `FailedMount.*"late" not found`, "variable": `CreateContainerConfigError.*"late" not found`,
-		"host": "FailedMount.*hostPath is refused", "dots": "FailedMount.*escapes", "link": "FailedMount.*escapes",
+		"host": "FailedMount.*hostPath is refused", "dots": "FailedMount.*escapes", "link": "FailedMount.*escapes", "root": "CreateContainerConfigError.*runAsNonRoot",
 	} {
 		s.await(`kubectl events --for=pod/`+name, want)
 		s.awaitField("pod/"+name, "{.status.phase}", "Pending")
@@ -153,11 +167,43 @@ func testStopping(s shell) {
 		pod("deaf", "echo up; exec sleep 600", "", "terminationGracePeriodSeconds: 1") + "\n---\n" +
 		pod("late", idle, "", "restartPolicy: Never, activeDeadlineSeconds: 1"))
 	s.await(`kubectl logs polite; kubectl logs deaf`, "^up\nup$")
-	s.must(`for name in polite deaf; do kubectl patch pod $name --patch='{"metadata": {"finalizers": ["example.com/keep"]}}'; done`)
-	s.expect(`kubectl logs --follow polite & kubectl delete pods polite deaf --wait=false >/dev/null; wait`, "^up\ntold$")
-	s.awaitField("pod/polite", firstExit+".exitCode}", "5")
+	s.expect(`kubectl logs --follow polite | { read -r line; kubectl delete pod polite >/dev/null; cat; }`, "^told$")
+	s.must(`kubectl patch pod deaf --patch='{"metadata": {"finalizers": ["example.com/keep"]}}'; kubectl delete pod deaf --wait=false`)
 	s.awaitField("pod/deaf", firstExit+".exitCode}", "137")
 	s.awaitField("pod/late", "{.status.phase} {.status.reason}", "Failed DeadlineExceeded")
+}
+
+func testHangingProbe(s shell) {
+	s.apply(pod("hangs", idle, "livenessProbe: {exec: {command: [sleep, '600']}, initialDelaySeconds: 1, failureThreshold: 1}", "restartPolicy: OnFailure"))
+	s.await(`kubectl get pod hangs --output=jsonpath='{.status.containerStatuses[0].restartCount}'`, "^[2-9]")
+	s.must(`kubectl delete pod hangs --timeout=1m`)
+}
+
+func testSidecars(s shell) {
+	sidecar := func(name, script, more string) string {
+		return fmt.Sprintf(`{name: %s, image: host, restartPolicy: Always, command: [sh, -c, %q], volumeMounts: [{name: e, mountPath: /e}], %s}`, name, script, more)
+	}
+	with := func(sidecars ...string) string {
+		return "restartPolicy: Never, volumes: [{name: e, emptyDir: {}}], initContainers: [" + strings.Join(sidecars, ", ") + "]"
+	}
+	const isUp = `env: [{name: UP, value: /tmp/up}], startupProbe: {exec: {command: [cat, $(UP)]}, timeoutSeconds: 30}`
+	s.apply(pod("broken", "true", "", with(sidecar("side", "exit 1", "startupProbe: {tcpSocket: {port: 1}}"))) + "\n---\n" + pod("two", "true", "", with(
+		sidecar("first", `trap 'test -e /e/done; exit $?' TERM; touch /tmp/up; sleep 600 & wait`, isUp),
+		sidecar("second", `trap 'sleep 1; touch /e/done; exit 0' TERM; touch /tmp/up; sleep 600 & wait`, isUp))))
+	s.await(`kubectl get pod broken --output=jsonpath='{.status.phase} {.status.initContainerStatuses[0].restartCount}'`, "^Pending [3-9]")
+	s.awaitField("pod/two", "{.status.phase} {.status.initContainerStatuses[*].restartCount} {.status.initContainerStatuses[*].state.terminated.exitCode}", "Succeeded 0 0 0 0")
+
+	s.apply(`{apiVersion: v1, kind: Pod, metadata: {name: half}, spec: {terminationGracePeriodSeconds: 600, containers: [
+		{name: deaf, image: host, command: [sleep, "600"]}, {name: polite, image: host, command: [sh, -c, "trap 'exit 5' TERM; echo up; sleep 600 & wait"]}]}}`)
+	s.await(`kubectl logs half --container=polite`, "^up$")
+	s.must(`kubectl delete pod half --wait=false`)
+	s.awaitField("pod/half", "{.status.containerStatuses[*].ready} {.status.containerStatuses[1].state.terminated.exitCode}", "true false 5")
+	s.must(`kubectl delete pod half --grace-period=1 --timeout=1m`)
+}
+
+func testAttach(s shell) {
+	s.expect(`echo typed | kubectl run once --image=host --restart=Never --rm --stdin --quiet --command -- sh -c 'echo first; cat; sleep 1; echo last; exit 3' 2>/dev/null || echo $?`,
+		"^first\ntyped\nlast\n3$")
 }
 
 func testProbes(s shell) {
@@ -187,6 +233,7 @@ func testReachingAPod(s shell) {
 	s.apply(webDeployment + "\n---\n" + pod("client", idle, "", ""))
 	s.must(`kubectl rollout status deployment/web --timeout=1m; kubectl wait pod/client --for=condition=Ready --timeout=1m`)
 	s.expect(`kubectl logs --timestamps deployment/web 2>/dev/null`, `^\S+Z serving with \[-a v1\]$`)
+	s.expect(`kubectl exec deployment/web -- ls /in/the/image /run/secrets/kubernetes.io/serviceaccount/token >/dev/null && echo found`, "found")
 	ip := s.must(`kubectl get service/web --output=jsonpath='{.spec.clusterIP}'`)
 	s.expect(`kubectl exec client -- curl -s web:8080 web.$NAMESPACE.svc.cluster.local:8080 | sort -u | wc -l`, "^ *2$")
 	s.expect(`kubectl exec client -- curl -s --proxytunnel `+ip+`:8080`, "^v1 web-")
@@ -218,6 +265,7 @@ func testBadPrograms(s shell) {
 		"missing": {"--image=missing", `fates:2 \(image missing -> run=\S+\).*no such file`},
 		"text":    {"--image=text", `fates:3 .*permission denied`},
 		"command": {"--image=host --command -- no-such-command", `fates:4 .*no-such-command: No such file`},
+		"script":  {"--image=script", `fates:6 .*interpreter`},
 		"nothing": {"--image=host", `fates:4 .*has no command`},
 	} {
 		s.must(`kubectl run ` + name + ` --restart=Never ` + c.arguments)

@@ -33,9 +33,9 @@ func listenersOf(t testing.TB, pid int) (addresses []string) {
 		files, _ := process.FileDescriptorTargets() // A child may have ended.
 		open = append(open, files...)
 	}
-	sockets, err := system.NetTCP()
+	sockets, err := system.NetTCP() //nolint:staticcheck // What replaces it is one more module, and only quicker.
 	must(t, err)
-	sockets6, _ := system.NetTCP6() // A machine may have no IPv6.
+	sockets6, _ := system.NetTCP6() //nolint:staticcheck // As above. A machine may have no IPv6.
 	const listening = 10
 	for _, socket := range append(sockets, sockets6...) {
 		if socket.St == listening && slices.Contains(open, fmt.Sprintf("socket:[%d]", socket.Inode)) {

@@ -49,7 +49,7 @@ func (r *Routes) FromAPIServer(ctx context.Context, address string) (net.Conn, e
 	if socket, found := r.Sockets[host]; found {
 		return dialer.DialContext(ctx, "unix", socket)
 	}
-	ip, err := netip.ParseAddr(host)
+	ip, _ := netip.ParseAddr(host) // A name gives the zero address.
 	switch {
 	case host == "localhost" || ip.IsLoopback():
 		return dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port)))

@@ -19,7 +19,7 @@ type server struct {
 	processes *processes.Runtime
 }
 
-// Handler serves logs, exec and port forwarding. It reads pods from the API server, since a client may know of a change before any cache does.
+// Handler serves logs, attach, exec and port forwarding. It reads pods from the API server, since a client may know of a change before any cache does.
 func Handler(core corev1client.CoreV1Interface, nodes *simnode.Simulator, running *processes.Runtime) http.Handler {
 	s, routes := server{core, nodes, running}, http.NewServeMux()
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") })
@@ -40,5 +40,9 @@ func Handler(core corev1client.CoreV1Interface, nodes *simnode.Simulator, runnin
 }
 
 func (s server) podOf(r *http.Request) (*corev1.Pod, error) {
-	return s.core.Pods(r.PathValue("namespace")).Get(r.Context(), r.PathValue("pod"), metav1.GetOptions{})
+	pod, err := s.core.Pods(r.PathValue("namespace")).Get(r.Context(), r.PathValue("pod"), metav1.GetOptions{})
+	if err == nil && s.nodes.HasFailed(pod.Spec.NodeName) {
+		return nil, fmt.Errorf("the node %s has failed", pod.Spec.NodeName)
+	}
+	return pod, err
 }

@@ -46,15 +46,36 @@ func (s server) serveExec(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// serveAttach only refuses. kubectl run then shows the log instead.
-func (s server) serveAttach(_ http.ResponseWriter, r *http.Request) error {
-	pod, err := s.podOf(r)
+// serveAttach sends the run's output from its beginning, so that "kubectl run --attach" misses nothing.
+func (s server) serveAttach(w http.ResponseWriter, r *http.Request) error {
+	from, err := s.openOutput(r, false)
 	if err != nil {
 		return err
-	} else if !s.processes.Runs(pod.UID) {
-		return simulatedError("the pod " + pod.Name)
 	}
-	return errors.New("attach is not simulated: use logs or exec")
+	defer from.Close()
+	options, err := remotecommand.NewOptions(r)
+	if err == nil {
+		remotecommand.ServeAttach(w, r, attachment{from}, r.PathValue("pod"), "", r.PathValue("container"), options,
+			idleTimeout, remotecommand.DefaultStreamCreationTimeout, remotecommand.SupportedStreamingProtocols)
+	}
+	return err
+}
+
+// An attachment implements remotecommand.Attacher for one run.
+type attachment struct{ output }
+
+func (a attachment) AttachContainer(ctx context.Context, _, _, _ string, in io.Reader, out, errOut io.WriteCloser, _ bool, _ <-chan remotecommand.TerminalSize) error {
+	if in != nil {
+		go a.Feed(in)
+	}
+	for lines := range follow(ctx, a) {
+		for _, line := range lines {
+			if _, err := io.WriteString(cmp.Or[io.Writer](out, errOut, io.Discard), line.Text); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // An execution implements remotecommand.Executor for one command.

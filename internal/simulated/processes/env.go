@@ -30,6 +30,13 @@ func (e environment) expand(text string) string {
 	})
 }
 
+func (e environment) expandAll(words []string) (expanded []string) {
+	for _, word := range words {
+		expanded = append(expanded, e.expand(word))
+	}
+	return expanded
+}
+
 func (e environment) list() (variables []string) {
 	for _, name := range slices.Sorted(maps.Keys(e)) {
 		variables = append(variables, name+"="+e[name])

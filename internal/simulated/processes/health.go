@@ -34,7 +34,9 @@ func (r *run) watchHealth() {
 	if r.stopping.Err() != nil {
 		return
 	}
-	r.change(func(state *simnode.Process) { state.Started, state.Ready = true, c.ReadinessProbe == nil })
+	r.change(func(state *simnode.Process) {
+		state.Started, state.EverStarted, state.Ready = true, true, c.ReadinessProbe == nil
+	})
 	if c.ReadinessProbe != nil {
 		go func() {
 			for passes := range r.verdicts("Readiness", c.ReadinessProbe, since, true) {
@@ -70,13 +72,17 @@ func (r *run) stopAsUnhealthy(what string, graceSeconds *int64) {
 // Those tries do not count if they fail.
 func (r *run) verdicts(name string, probe *corev1.Probe, since time.Time, eager bool) iter.Seq[bool] {
 	seconds := func(n int32) time.Duration { return time.Duration(n) * time.Second }
+	action := probe.ProbeHandler
+	if action.Exec != nil {
+		action.Exec = &corev1.ExecAction{Command: r.env.expandAll(action.Exec.Command)}
+	}
 	return func(yield func(bool) bool) {
 		var successes, failures int32
 		dueAt, gap := since.Add(seconds(probe.InitialDelaySeconds)), firstExtraProbe
 		for pause := time.Until(dueAt); sleep(r.stopping, pause); {
 			counts := !time.Now().Before(dueAt)
 			ctx, cancel := context.WithTimeout(r.stopping, seconds(probe.TimeoutSeconds))
-			err := r.act(ctx, probe.ProbeHandler)
+			err := r.act(ctx, action)
 			if cancel(); r.stopping.Err() != nil {
 				return
 			}

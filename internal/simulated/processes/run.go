@@ -25,6 +25,8 @@ import (
 const (
 	// prepareAgainAfter is how soon a run that is held back looks again for what it lacks.
 	prepareAgainAfter = 500 * time.Millisecond
+	// graceAfterHook is for a process whose preStop hook has used up the grace period.
+	graceAfterHook = 2 * time.Second
 	// A container runtime gives this code to a container that it could not start.
 	exitByStartError = 128
 )
@@ -35,6 +37,8 @@ type run struct {
 	pod *pod
 	dir string
 	log *logFile
+	// env is set before the process starts.
+	env environment
 	// previous is kept for its log. It has no previous of its own.
 	previous atomic.Pointer[run]
 	// stopping ends when the run is told to stop, and killing when its time for that is over.
@@ -44,7 +48,9 @@ type run struct {
 	mu      sync.Mutex
 	state   simnode.Process
 	process *sandbox.Container
-	killAt  time.Time
+	// input is nil unless the container has stdin.
+	input  *os.File
+	killAt time.Time
 	// failedProbe is set if the run was stopped for that.
 	failedProbe bool
 }
@@ -56,7 +62,7 @@ func newRun(p *pod, launch simnode.Launch, previous *run) *run {
 	r.killing, r.kill = context.WithCancel(p.ctx)
 	r.stopping, r.stop = context.WithCancel(r.killing)
 	if previous != nil {
-		r.state.LastExit = previous.observe().Exit
+		r.state.LastExit, r.state.EverStarted = previous.observe().Exit, previous.observe().EverStarted
 		r.previous.Store(previous)
 		if older := previous.previous.Swap(nil); older != nil {
 			_ = os.RemoveAll(older.dir) // It goes with the pod at the latest.
@@ -102,7 +108,7 @@ func (r *run) live() {
 		exit = r.execute(network, spec)
 	}
 	exit.StartedAt, exit.At = began, time.Now()
-	r.change(func(state *simnode.Process) { state.Exit = exit })
+	r.change(func(state *simnode.Process) { state.Exit, exit.WasUnhealthy = exit, r.failedProbe })
 }
 
 // awaitPreparation tries until the container has all that it needs, or is told to stop.
@@ -125,11 +131,10 @@ func (r *run) awaitPreparation() (_ sandbox.Spec, _ *network, isPrepared bool) {
 
 func (r *run) execute(network *network, spec sandbox.Spec) *simnode.ProcessExit {
 	if r.Container.Stdin {
-		// Nobody writes here, but a shell that reads its input must not find the end of it.
 		if input, writer, err := os.Pipe(); err == nil {
 			defer input.Close()
 			defer writer.Close()
-			spec.Input = input
+			r.change(func(*simnode.Process) { spec.Input, r.input = input, writer })
 		}
 	}
 	spec.Output = r.log
@@ -137,7 +142,7 @@ func (r *run) execute(network *network, spec sandbox.Spec) *simnode.ProcessExit 
 	if err != nil {
 		r.log.close()
 		if errors.Is(err, sandbox.ErrNotStarted) {
-			err = errors.New(r.log.tail(1))
+			err = errors.New(strings.Replace(r.log.tail(1), "No such file or directory", "No such file, or no such interpreter, in the pod or in the system folders", 1))
 		}
 		err = fmt.Errorf("cannot run what the rule at %s asks for: %w", r.Rule, err)
 		r.pod.warn(r.Container.Name, "Failed", err)
@@ -145,14 +150,21 @@ func (r *run) execute(network *network, spec sandbox.Spec) *simnode.ProcessExit 
 	}
 	r.change(func(state *simnode.Process) { r.process, state.StartedAt = process, time.Now() })
 	go r.watchHealth()
-	defer context.AfterFunc(r.killing, func() { process.Signal(syscall.SIGKILL) })()
-	defer context.AfterFunc(r.stopping, func() {
-		r.runHook(r.killing, ptr.Deref(r.Container.Lifecycle, corev1.Lifecycle{}).PreStop, "FailedPreStopHook")
-		process.Signal(syscall.SIGTERM)
-	})()
+	defer context.AfterFunc(r.stopping, func() { r.terminate(process) })()
 	code := int32(process.Wait())
 	r.log.close()
 	return &simnode.ProcessExit{Code: code, Message: r.terminationMessage(code)}
+}
+
+// terminate returns once it has sent SIGKILL, which may be after the process has ended.
+func (r *run) terminate(process *sandbox.Container) {
+	preStop := ptr.Deref(r.Container.Lifecycle, corev1.Lifecycle{}).PreStop
+	r.runHook(r.killing, preStop, "FailedPreStopHook")
+	if process.Signal(syscall.SIGTERM); preStop != nil && r.killing.Err() != nil {
+		sleep(r.pod.ctx, graceAfterHook)
+	}
+	<-r.killing.Done()
+	process.Signal(syscall.SIGKILL)
 }
 
 // startProgram checks a rule's program first, as bubblewrap's message would name its path inside the container.

@@ -107,22 +107,6 @@ func (r *Runtime) Carry(spec *corev1.Pod, orders simnode.Orders) {
 	}
 }
 
-// Log implements simnode.Runtime.
-func (r *Runtime) Log(uid types.UID, wanted simnode.Run, from int) (lines []simnode.LogLine, next int, found bool) {
-	run := r.find(uid).latestRuns()[wanted.Container]
-	if run == nil {
-		return nil, from, false
-	}
-	if previous := run.previous.Load(); wanted.Number < run.Number && previous != nil {
-		run = previous
-	}
-	if wanted.Number < run.Number {
-		return nil, from, true // That log has been removed.
-	}
-	lines, next = run.log.read(from)
-	return lines, next, true
-}
-
 // Finish implements simnode.Runtime.
 func (r *Runtime) Finish(uid types.UID) {
 	if p := r.find(uid); p != nil {

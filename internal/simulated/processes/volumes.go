@@ -81,8 +81,12 @@ func mountFailure(volume string, cause error) error {
 
 func (p *pod) filesOf(volume string, projection *corev1.ProjectedVolumeSource) (files, error) {
 	all := files{}
+	var ofGroup fs.FileMode
+	if security := p.spec.Load().Spec.SecurityContext; security != nil && security.FSGroup != nil {
+		ofGroup = 0o440
+	}
 	add := func(path, content string, mode *int32) {
-		all[filepath.Clean(path)] = file{content: content, mode: fs.FileMode(ptr.Deref(cmp.Or(mode, projection.DefaultMode), 0o644)).Perm()}
+		all[filepath.Clean(path)] = file{content: content, mode: fs.FileMode(ptr.Deref(cmp.Or(mode, projection.DefaultMode), 0o644)).Perm() | ofGroup}
 	}
 	for _, source := range projection.Sources {
 		var err error

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"k8s.io/utils/ptr"
 )
 
@@ -154,5 +155,25 @@ func (c *Container) Command(ctx context.Context, argv []string) *exec.Cmd {
 	}, argv)...)
 	// A child that the command leaves running may hold its output open.
 	command.Env, command.WaitDelay = c.env, time.Second
+	command.Cancel = func() error { return killInside(command.Process) }
 	return command
+}
+
+// killInside kills what an nsenter has started, and leaves nsenter to reap it. As an orphan it would go to this machine's process 1.
+// That may reap nothing, as in many a CI container, and our container could then never end.
+func killInside(nsenter *os.Process) error {
+	if err := nsenter.Signal(syscall.SIGSTOP); err != nil {
+		return err
+	}
+	all, err := procfs.AllProcs()
+	hasChild := false
+	for _, process := range all {
+		if stat, err := process.Stat(); err == nil && stat.PID != nsenter.Pid && (stat.PPID == nsenter.Pid || stat.PGRP == nsenter.Pid) {
+			_, hasChild = syscall.Kill(stat.PID, syscall.SIGKILL), true
+		}
+	}
+	if !hasChild {
+		return errors.Join(err, nsenter.Kill())
+	}
+	return nsenter.Signal(syscall.SIGCONT)
 }

@@ -26,7 +26,9 @@ func filesystemOf(spec Spec) []string {
 	if _, err := os.Stat(spec.Dir); err != nil {
 		ownPaths = append(ownPaths, spec.Dir)
 	}
-	flags := slices.Concat(systemFolders(ownPaths), devices(), []string{"--proc", "/proc", "--perms", "1777", "--dir", "/tmp", "--dir", "/home"})
+	flags := slices.Concat(systemFolders(ownPaths), devices(), []string{
+		"--proc", "/proc", "--dir", "/home", "--dir", "/run", "--symlink", "../run", "/var/run", "--perms", "1777", "--dir", "/tmp", "--perms", "1777", "--dir", "/var/tmp",
+	})
 	// Nothing turns read-only before the end, since one mount may lie inside another.
 	var readOnly []string
 	for _, mount := range mounts {

@@ -80,7 +80,6 @@ func (h *Host) try() error {
 func (h *Host) command(ctx context.Context, argv ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	command.Env, command.Dir, command.SysProcAttr = h.env, "/", &syscall.SysProcAttr{Setsid: true}
-	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	return command
 }
 

@@ -27,9 +27,9 @@ const (
 type containerState struct {
 	corev1.ContainerState
 	ready bool
-	// isStarting is set while a startup probe has not passed.
-	isStarting bool
-	restarts   int32
+	// isStarting is set while a startup probe has not passed, and neverStarted until it has in any run.
+	isStarting, neverStarted bool
+	restarts                 int32
 	// lastExit ended the run before the latest restart.
 	lastExit *corev1.ContainerStateTerminated
 }
@@ -64,8 +64,7 @@ func (s containerState) failed() bool     { return s.Terminated != nil && s.Term
 
 // letsNextStart tells whether an init container in this state lets the next container start.
 func (s containerState) letsNextStart(container corev1.Container) bool {
-	awaitsFirstStart := s.isStarting && s.restarts == 0
-	return s.succeeded() || (isSidecar(container) && s.hasStarted() && !awaitsFirstStart)
+	return s.succeeded() || (isSidecar(container) && s.hasStarted() && !s.neverStarted)
 }
 
 func isSidecar(initContainer corev1.Container) bool {
@@ -223,7 +222,7 @@ func (r *report) stopContainers(states containerStates, exitCode int32) containe
 		}
 	}
 	for i, container := range r.pod.Spec.Containers {
-		if initializing {
+		if _, hasRun := r.processes[container.Name]; initializing || (r.fate.runsContainer(container.Name) && !hasRun) {
 			states.main[i] = exited(Exit(ExitBySIGKILL).WithReason("ContainerStatusUnknown"))
 		}
 		stop(&states.main[i], container, exitCode)

@@ -37,6 +37,12 @@ func (s *Simulator) SetNodeFailed(ctx context.Context, name string, failed bool)
 	})
 }
 
+// HasFailed tells whether a node is cut off.
+func (s *Simulator) HasFailed(name string) bool {
+	node := s.scheduler.node(name)
+	return node != nil && hasFailed(node)
+}
+
 func hasFailed(node *corev1.Node) bool {
 	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 		return c.Type == corev1.NodeReady && c.Message == failureMessage

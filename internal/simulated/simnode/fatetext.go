@@ -151,7 +151,9 @@ func (r *fateReader) readRun(path string) (err error) {
 	if r.rule == "" {
 		return errors.New("only the file of --fates can say run")
 	}
-	if path != "" {
+	if strings.Contains(path, " -") {
+		return errors.New("want only a program: its arguments are those of the container")
+	} else if path != "" {
 		path, err = filepath.Abs(path)
 	}
 	return cmp.Or(err, r.setOutcome(Fate{outcome: runs, program: Program{Path: path, Rule: r.rule}}))

@@ -2,7 +2,6 @@ package simnode
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -27,17 +26,10 @@ type Run struct {
 	State  corev1.ContainerState
 }
 
-// Log returns what a run has printed, from a position on. That is 0, or the next of an earlier call.
-func (s *Simulator) Log(pod *corev1.Pod, run Run, from int) (lines []LogLine, next int, err error) {
-	if node := s.scheduler.node(pod.Spec.NodeName); node != nil && hasFailed(node) {
-		return nil, from, fmt.Errorf("the node %s has failed", node.Name)
-	}
-	if lines, next, isReal := s.runtime.Log(pod.UID, run, from); isReal {
-		return lines, next, nil
-	}
+// Log returns what a simulated run has printed so far.
+func (s *Simulator) Log(pod *corev1.Pod, run Run) []LogLine {
 	fate, _ := s.fateOf(pod) // syncPod reports the problem.
-	lines = printedIn(run.State, s.outputOf(pod, run.Container, fate), time.Now())
-	return lines[min(from, len(lines)):], len(lines), nil
+	return printedIn(run.State, s.outputOf(pod, run.Container, fate), time.Now())
 }
 
 func (s *Simulator) outputOf(pod *corev1.Pod, name string, fate Fate) []script.Output {

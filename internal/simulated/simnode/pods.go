@@ -176,6 +176,8 @@ func (s *Simulator) stopContainers(ctx context.Context, pod *corev1.Pod, fate Fa
 			exitCode = ExitBySIGKILL
 		}
 		r.deleted(exitCode)
+	} else {
+		r.noteExits()
 	}
 	s.carry(r, grace-time.Since(placed.stoppingSince))
 	if s.options.Detailed && node != nil {

@@ -20,8 +20,6 @@ type Runtime interface {
 	Observe(pod types.UID) map[string]Process
 	// Carry carries out orders. The pod has its addresses.
 	Carry(pod *corev1.Pod, orders Orders)
-	// Log is as Simulator.Log. found is false for a container that has never run.
-	Log(pod types.UID, run Run, from int) (lines []LogLine, next int, found bool)
 	// Finish frees all that a terminal pod holds but its logs, and Remove all that a deleted one holds. Both may be called for any pod.
 	Finish(pod types.UID)
 	Remove(pod types.UID)
@@ -57,8 +55,8 @@ type Process struct {
 	// StartedAt is zero while it waits. Waiting then says for what, if it is more than a moment.
 	StartedAt time.Time
 	Waiting   corev1.ContainerStateWaiting
-	// Started and Ready are what its probes say.
-	Started, Ready bool
+	// Started and Ready are what its probes say. EverStarted is true too if an earlier run was Started.
+	Started, EverStarted, Ready bool
 	// Exit is nil until it has ended. LastExit is that of the run before.
 	Exit, LastExit *ProcessExit
 }
@@ -68,6 +66,8 @@ type ProcessExit struct {
 	Code            int32
 	Reason, Message string
 	StartedAt, At   time.Time
+	// WasUnhealthy is set if a probe or a hook has ended it. That is a failure, whatever the code.
+	WasUnhealthy bool
 }
 
 func (e *ProcessExit) terminated() *corev1.ContainerStateTerminated {
@@ -82,11 +82,10 @@ func (e *ProcessExit) terminated() *corev1.ContainerStateTerminated {
 // noRuntime is the Runtime of a simulation in which no fate is to run.
 type noRuntime struct{}
 
-func (noRuntime) Observe(types.UID) map[string]Process           { return nil }
-func (noRuntime) Carry(*corev1.Pod, Orders)                      {}
-func (noRuntime) Log(types.UID, Run, int) ([]LogLine, int, bool) { return nil, 0, false }
-func (noRuntime) Finish(types.UID)                               {}
-func (noRuntime) Remove(types.UID)                               {}
+func (noRuntime) Observe(types.UID) map[string]Process { return nil }
+func (noRuntime) Carry(*corev1.Pod, Orders)            {}
+func (noRuntime) Finish(types.UID)                     {}
+func (noRuntime) Remove(types.UID)                     {}
 
 // ProcessChanged is how a Runtime says that Observe has news.
 func (s *Simulator) ProcessChanged(pod *corev1.Pod) { s.podQueue.Add(object.NameOf(pod)) }
@@ -102,7 +101,9 @@ func (r *report) playProcess(container corev1.Container, program Program, policy
 	state, next := waiting(cmp.Or(process.Waiting.Reason, reasonCreating), process.Waiting.Message), int32(0)
 	isDue := !hasRun
 	if process.Exit != nil {
-		next = process.Number + 1
+		if next = process.Number + 1; process.Exit.WasUnhealthy && policy == corev1.RestartPolicyOnFailure {
+			policy = corev1.RestartPolicyAlways
+		}
 		state, isDue = r.afterExit(process.Exit.terminated(), next, policy, time.Since(process.Exit.At))
 	} else if !process.StartedAt.IsZero() {
 		state = running(process.Ready)
@@ -112,27 +113,44 @@ func (r *report) playProcess(container corev1.Container, program Program, policy
 		number := max(next, r.statusBefore(container.Name).RestartCount) // Its earlier runs may have been simulated.
 		r.orders.Start = append(r.orders.Start, Launch{Container: container, Number: number, Program: program})
 	}
+	state.neverStarted = !process.EverStarted
 	state.restarts, state.lastExit = max(state.restarts, process.Number), cmp.Or(state.lastExit, process.LastExit.terminated())
 	return state
 }
 
-// haveProcessesEnded orders those that still run to stop: sidecars last, as the others may need them.
+// haveProcessesEnded orders those that still run to stop: sidecars last and in reverse, as each may need those before it.
 func (r *report) haveProcessesEnded() bool {
-	r.orders.Start = nil
-	var sidecars, others []string
+	r.orders.Start, r.isEnding = nil, true
+	var lastSidecar, others []string
 	for _, container := range slices.Concat(r.pod.Spec.InitContainers, r.pod.Spec.Containers) {
 		if process, hasRun := r.processes[container.Name]; !hasRun || process.Exit != nil {
 			continue
 		} else if isInitContainer(r.pod, container.Name) && isSidecar(container) {
-			sidecars = append(sidecars, container.Name)
+			lastSidecar = []string{container.Name}
 		} else {
 			others = append(others, container.Name)
 		}
 	}
 	if r.orders.Stop = others; len(others) == 0 {
-		r.orders.Stop = sidecars
+		r.orders.Stop = lastSidecar
 	}
 	return len(r.orders.Stop) == 0
+}
+
+// noteExits reports on the processes that have ended in a pod that is still stopping.
+func (r *report) noteExits() {
+	var ended []string
+	for _, statuses := range [][]corev1.ContainerStatus{r.status.InitContainerStatuses, r.status.ContainerStatuses} {
+		for i, status := range statuses {
+			if end := r.processes[status.Name].Exit; end != nil && status.State.Running != nil && r.fate.runsContainer(status.Name) {
+				statuses[i].State, statuses[i].Ready, statuses[i].Started = terminated(end.terminated()).ContainerState, false, new(false)
+				ended = append(ended, status.Name)
+			}
+		}
+	}
+	if len(ended) > 0 {
+		r.setReadiness(ended)
+	}
 }
 
 // carry hands a report's orders to the runtime. A process whose container has been given another fate is stopped too.

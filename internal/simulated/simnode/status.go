@@ -31,6 +31,8 @@ type report struct {
 	// processes are the containers that really run, and orders what is to become of them.
 	processes map[string]Process
 	orders    Orders
+	// isEnding is set once no container is to start any more.
+	isEnding bool
 }
 
 func newReport(pod *corev1.Pod, fate Fate, clock podClock) *report {
@@ -131,7 +133,7 @@ func (r *report) setStates(phase corev1.PodPhase, states containerStates) {
 			unready = append(unready, container.Name)
 		}
 		// A sidecar's real exit code comes in only here, since it has no say in the pod's phase.
-		if end := r.processes[container.Name].Exit; end != nil && isSidecar(container) && isTerminal(phase) {
+		if end := r.processes[container.Name].Exit; end != nil && isSidecar(container) && r.isEnding {
 			state = terminated(end.terminated())
 		}
 		r.status.InitContainerStatuses = append(r.status.InitContainerStatuses, r.containerStatus(container, state))
