@@ -25,8 +25,8 @@ func (c *cluster) startOptIn(ours, stock controlplane.Binary) error {
 	if err != nil {
 		return err
 	}
-	// The scenarios count on there being no garbage collector, and themselves play the part of the other two.
-	stock.Flags = c.WholeStockFlags("garbagecollector", "taint-eviction-controller", "pvc-protection")
+	// The scenarios count on there being no garbage collector, and themselves or the simulated nodes play the part of the others.
+	stock.Flags = c.WholeStockFlags("garbagecollector", "taint-eviction-controller", "pvc-protection", "persistentvolume-binder")
 	if c.stockBeside, err = c.startManager(stock, FastAutoscalers); err != nil {
 		return err
 	}
