@@ -44,10 +44,12 @@ func benchmarks() []benchmark {
 	const slowWrite = 50 * time.Millisecond
 	usual, work := tuning{qps: 1000, workers: 20}.flags(), []figure{elapsed, cpu, writes}
 	manyJobs := jobLoad{jobs: 40, completions: 50, parallelism: 10}
+	longHistories := fleetSize{owners: 400, podsEach: 2, oldSetsEach: 10}
 	unlimited := func(controllers string) []string { return flagsWithQPS(controllers, 1000) }
 	return []benchmark{
 		{name: "rollout", nodes: 50, flags: usual, run: rollout(100), charted: work},
 		{name: "rollout-slow-writes", oursOnly: true, nodes: 50, flags: usual, writeDelay: slowWrite, run: rollout(100)},
+		{name: "rollout-steps", oursOnly: true, nodes: 50, flags: usual, run: steppedRollout},
 		{name: "one-by-one", nodes: 50, flags: usual, run: oneByOne, charted: work},
 		{name: "small-rollouts", nodes: 50, flags: usual, run: smallRollouts, charted: work},
 		{name: "ordered", nodes: 50, flags: unlimited(coreControllers + ",statefulset"), run: ordered, charted: []figure{elapsed, cpu}},
@@ -68,7 +70,8 @@ func benchmarks() []benchmark {
 		{name: "footprint-every-controller", once: true, fleet: twentyThousandPods(), flags: unlimited(everyController()), run: footprint},
 		{name: "pair", fleet: twentyThousandPods(), flags: usual, run: pair, charted: []figure{memory}},
 		{name: "opt-in-footprint", group: "opt-in", optIn: true, oursOnly: true, fleet: twentyThousandPods(), run: optInFootprint},
-		{name: "history", fleet: fleetSize{owners: 400, podsEach: 2, oldSetsEach: 10}, flags: usual, run: pair, charted: []figure{memory}},
+		{name: "history", fleet: longHistories, flags: usual, run: pair, charted: []figure{memory}},
+		{name: "history-update", oursOnly: true, fleet: longHistories, flags: usual, run: updateFleet},
 		{name: "envelope", extra: true, once: true, fleet: fleetSize{owners: 15_000, podsEach: 10}, flags: usual, run: footprint},
 	}
 }

@@ -34,7 +34,9 @@ type fleet struct {
 	*cluster
 	size      fleetSize
 	nodeCount int
-	node      prototype
+	// updates counts the new templates that all its Deployments have got since it was made.
+	updates int
+	node    prototype
 	// family is the first owner, and all that belongs to it.
 	family []prototype
 }
@@ -63,7 +65,7 @@ func (f *fleet) canGrowTo(size fleetSize) bool {
 	if f == nil {
 		return size.owners == 0
 	}
-	return size.owners >= f.size.owners && size.podsEach == f.size.podsEach && size.oldSetsEach == f.size.oldSetsEach
+	return f.updates == 0 && size.owners >= f.size.owners && size.podsEach == f.size.podsEach && size.oldSetsEach == f.size.oldSetsEach
 }
 
 func startFleet(ctx context.Context, c *cluster, stock controlplane.Binary, size fleetSize) (*fleet, error) {

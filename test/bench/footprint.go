@@ -9,7 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/catalog"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
 )
 
 // A manager has finished starting when it uses less than idleShare of a core over idlePeriod.
@@ -68,6 +70,38 @@ func pair(ctx context.Context, t *trial) (sample, error) {
 	}
 	part, err := usage(ours...)
 	return sample{memory: all[memory], ourMemory: part[memory]}, err
+}
+
+// updateFleet gives every Deployment of the fleet a new template at once.
+func updateFleet(ctx context.Context, t *trial) (sample, error) {
+	nodes, err := simnode.Start(ctx, t.Config, simnode.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer nodes.Stop()
+	p, err := t.start(ctx, t.who, "--controllers=*")
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(t.create(ctx, workSpace, newReplicaSet("new", 1)), t.firstPod(ctx)); err != nil {
+		return nil, err
+	}
+	before, err := usageOnceIdle(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	t.fleet.updates++
+	generation, owners := int64(1+t.fleet.size.oldSetsEach+t.fleet.updates), t.fleet.size.owners
+	if err := forEach(owners, func(i int) error {
+		return t.patch(ctx, object.Deployment, fleetSpace, ownerName(i), imagePatch(generation))
+	}); err != nil {
+		return nil, err
+	}
+	if err := await(ctx, t.cluster, goal{namespace: fleetSpace, count: owners}, rolledOut(generation)); err != nil {
+		return nil, err
+	}
+	after, err := usageOnceIdle(ctx, p)
+	return sample{memory: after[memory], memoryAtRest: before[memory], cpu: after[cpu] - before[cpu]}, err
 }
 
 // awaitOtherControllers waits for the disruption controller, which writes nothing until stock has cached every pod.

@@ -52,6 +52,7 @@ func startProfiler(ctx context.Context, root, name string) (*profiler, error) {
 		// Until the manager serves, a fetch fails. If it never does, the last one tells why.
 		for slice := 0; running.Err() == nil; time.Sleep(10 * time.Millisecond) {
 			if p.fetch(ctx, "profile", numbered("cpu", slice)) == nil {
+				_ = p.fetch(ctx, "allocs", numbered("heap", slice)) // It shows the heap as of the last collection, and causes none.
 				slice++
 			}
 		}
@@ -70,7 +71,7 @@ func (p *profiler) fetch(ctx context.Context, profile, file string) error {
 	request := client.RESTClient().Get().AbsPath("/debug/pprof", profile).MaxRetries(0)
 	if profile == "heap" {
 		request.Param("gc", "1")
-	} else {
+	} else if profile == "profile" {
 		request.Param("seconds", sliceSeconds)
 	}
 	data, err := request.DoRaw(ctx)

@@ -19,19 +19,21 @@ import (
 type figure string
 
 const (
-	elapsed     figure = "time"
-	worstWait   figure = "worst wait"
-	medianDelay figure = "median delay"
-	cpu         figure = "CPU"
-	memory      figure = "peak memory"
-	ourMemory   figure = "our part of it"
+	elapsed      figure = "time"
+	worstWait    figure = "worst wait"
+	medianDelay  figure = "median delay"
+	cpu          figure = "CPU"
+	memory       figure = "peak memory"
+	ourMemory    figure = "our part of it"
+	memoryAtRest figure = "memory before"
 	// writes leaves out events, and includes statuses and conflicts.
-	writes    figure = "writes"
-	statuses  figure = "statuses"
-	conflicts figure = "conflicts"
-	events    figure = "events"
-	podsMade  figure = "pods made"
-	podRate   figure = "pods per second"
+	writes     figure = "writes"
+	statuses   figure = "statuses"
+	conflicts  figure = "conflicts"
+	events     figure = "events"
+	heldWrites figure = "writes while held"
+	podsMade   figure = "pods made"
+	podRate    figure = "pods per second"
 
 	requestsPerSync figure = "requests per sync"
 	cpuPerSync      figure = "CPU per sync"
@@ -39,7 +41,7 @@ const (
 )
 
 func figures() []figure {
-	return []figure{elapsed, worstWait, medianDelay, cpu, memory, ourMemory, writes, statuses, conflicts, events, podsMade, podRate, requestsPerSync, cpuPerSync, longestPeriod}
+	return []figure{elapsed, worstWait, medianDelay, cpu, memory, ourMemory, memoryAtRest, writes, statuses, conflicts, events, heldWrites, podsMade, podRate, requestsPerSync, cpuPerSync, longestPeriod}
 }
 
 func (f figure) format(value float64) string {
@@ -52,7 +54,7 @@ func (f figure) format(value float64) string {
 		return fmt.Sprintf("%.2f ms", 1000*value)
 	case requestsPerSync:
 		return fmt.Sprintf("%.2f", value)
-	case memory, ourMemory:
+	case memory, ourMemory, memoryAtRest:
 		return fmt.Sprintf("%.0f MiB", value)
 	default:
 		return fmt.Sprintf("%.0f", value)
