@@ -69,9 +69,10 @@ func (p *profiler) fetch(ctx context.Context, profile, file string) error {
 		return err
 	}
 	request := client.RESTClient().Get().AbsPath("/debug/pprof", profile).MaxRetries(0)
-	if profile == "heap" {
+	switch profile {
+	case "heap":
 		request.Param("gc", "1")
-	} else if profile == "profile" {
+	case "profile":
 		request.Param("seconds", sliceSeconds)
 	}
 	data, err := request.DoRaw(ctx)
