@@ -23,12 +23,6 @@ const (
 func steppedRollout(ctx context.Context, t *trial) (sample, error) {
 	const replicas = 10
 	count := t.scaled(100)
-	step := func(change func(name string) error, done func(*appsv1.Deployment) bool) error {
-		if err := forEach(count, func(i int) error { return change(numbered("web", i)) }); err != nil {
-			return err
-		}
-		return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, done)
-	}
 	create := func(name string) error {
 		d := newDeployment(name, replicas)
 		d.Annotations = map[string]string{optin.Steps: "1:0s,50%:manual"}
@@ -42,16 +36,16 @@ func steppedRollout(ctx context.Context, t *trial) (sample, error) {
 	}
 	var whileHeld float64
 	figures, err := t.measure(ctx, func() (err error) {
-		if err := step(create, rolledOut(1)); err != nil {
+		if err := t.changeDeployments(ctx, count, create, rolledOut(1)); err != nil {
 			return err
 		}
-		if err := step(patch(imagePatch(2)), isHeld); err != nil {
+		if err := t.changeDeployments(ctx, count, patch(imagePatch(2)), isHeld); err != nil {
 			return err
 		}
 		if whileHeld, err = t.writesDuringHold(ctx); err != nil {
 			return err
 		}
-		return step(patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:"revision=2,attempt=1,step=2"}}}`, optin.Promote)), rolledOut(3))
+		return t.changeDeployments(ctx, count, patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:"revision=2,attempt=1,step=2"}}}`, optin.Promote)), rolledOut(3))
 	})
 	if err == nil {
 		figures[heldWrites] = whileHeld

@@ -24,19 +24,23 @@ func rollout(deployments int) runFunc {
 	const replicas = 10
 	return func(ctx context.Context, t *trial) (sample, error) {
 		count := t.scaled(deployments)
-		step := func(generation int64, change func(name string) error) error {
-			if err := forEach(count, func(i int) error { return change(numbered("web", i)) }); err != nil {
-				return err
-			}
-			return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, rolledOut(generation))
-		}
+		create := func(name string) error { return t.create(ctx, workSpace, newDeployment(name, replicas)) }
+		update := func(name string) error { return t.patch(ctx, object.Deployment, workSpace, name, imagePatch(2)) }
 		return t.measure(ctx, func() error {
-			if err := step(1, func(name string) error { return t.create(ctx, workSpace, newDeployment(name, replicas)) }); err != nil {
+			if err := t.changeDeployments(ctx, count, create, rolledOut(1)); err != nil {
 				return err
 			}
-			return step(2, func(name string) error { return t.patch(ctx, object.Deployment, workSpace, name, imagePatch(2)) })
+			return t.changeDeployments(ctx, count, update, rolledOut(2))
 		})
 	}
+}
+
+// changeDeployments makes a change to each of count Deployments, and waits until all are done.
+func (t *trial) changeDeployments(ctx context.Context, count int, change func(name string) error, done func(*appsv1.Deployment) bool) error {
+	if err := forEach(count, func(i int) error { return change(numbered("web", i)) }); err != nil {
+		return err
+	}
+	return await(ctx, t.cluster, goal{namespace: workSpace, count: count}, done)
 }
 
 // rolledOut tells whether a Deployment has all its pods available, and no others, at that generation.

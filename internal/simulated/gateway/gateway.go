@@ -70,7 +70,7 @@ func tunnel(w http.ResponseWriter, r *http.Request, dial Dial) {
 // readerFirst is a connection of which a part has been read into a buffer.
 type readerFirst struct {
 	io.Reader
-	io.WriteCloser
+	io.Writer
 }
 
 // Join copies both ways until far ends. When near ends first, far may still send its reply.

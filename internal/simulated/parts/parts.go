@@ -42,12 +42,11 @@ func All() Set {
 }
 
 // Names lists every part, for help and errors.
-func Names() string {
-	var names []string
+func Names() (names []string) {
 	for _, part := range sets.List(All()) {
 		names = append(names, string(part))
 	}
-	return strings.Join(names, ", ")
+	return names
 }
 
 // Select reads a list in which a name turns a part on, "-name" turns it off, and "all" stands for the rest.
@@ -58,7 +57,7 @@ func Select(list []string) (Set, error) {
 		case entry == "all":
 			on = All()
 		case !All().Has(Part(name)):
-			return nil, fmt.Errorf("unknown part %q: the parts are %s", entry, Names())
+			return nil, fmt.Errorf("unknown part %q: the parts are %s", entry, strings.Join(Names(), ", "))
 		case isOff:
 			off.Insert(Part(name))
 		default:

@@ -62,7 +62,8 @@ func newRun(p *pod, launch simnode.Launch, previous *run) *run {
 	r.killing, r.kill = context.WithCancel(p.ctx)
 	r.stopping, r.stop = context.WithCancel(r.killing)
 	if previous != nil {
-		r.state.LastExit, r.state.EverStarted = previous.observe().Exit, previous.observe().EverStarted
+		last := previous.observe()
+		r.state.LastExit, r.state.EverStarted = last.Exit, last.EverStarted
 		r.previous.Store(previous)
 		if older := previous.previous.Swap(nil); older != nil {
 			_ = os.RemoveAll(older.dir) // It goes with the pod at the latest.

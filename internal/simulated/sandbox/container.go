@@ -133,9 +133,6 @@ func flagsOf(spec Spec) []string {
 	return append(flags, filesystemOf(spec)...)
 }
 
-// Ended is closed once the program has ended, and all its output is written.
-func (c *Container) Ended() <-chan struct{} { return c.ended }
-
 // Wait returns the exit code, or 128 plus the signal that killed the program.
 func (c *Container) Wait() int {
 	<-c.ended

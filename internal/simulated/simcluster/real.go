@@ -18,6 +18,7 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/apiclient"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/manager/stock"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/parts/credentials"
 )
 
 const (
@@ -79,15 +80,14 @@ func liveLease(ctx context.Context, client kubernetes.Interface) (sign string, e
 // publishedRootCA detects a real cluster that has no node yet, and whose controller manager holds no lease. A test suite
 // may create this ConfigMap itself, but only in its own namespaces. Our field manager is that of an earlier test cluster.
 func publishedRootCA(ctx context.Context, client kubernetes.Interface) (sign string, err error) {
-	const name = "kube-root-ca.crt"
-	published, err := client.CoreV1().ConfigMaps(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + name})
+	published, err := client.CoreV1().ConfigMaps(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + credentials.RootCAName})
 	if err != nil {
 		return "", err
 	}
 	for _, configMap := range published.Items {
 		isOfSystem := strings.HasPrefix(configMap.Namespace, "kube-") && !writtenBy(&configMap, object.OurManager)
 		if isOfSystem || writtenBy(&configMap, object.StockManager) {
-			return fmt.Sprintf("a controller manager has published the ConfigMap %s/%s", configMap.Namespace, name), nil
+			return fmt.Sprintf("a controller manager has published the ConfigMap %s/%s", configMap.Namespace, credentials.RootCAName), nil
 		}
 	}
 	return "", nil

@@ -122,8 +122,8 @@ func (c *Cluster) start(ctx context.Context, config *rest.Config) error {
 	if err := c.Nodes.Start(ctx, config); err != nil {
 		return err
 	}
-	// This is quicker before the garbage collector opens a watch of every resource.
 	c.isInstalled = true
+	// This is quicker before the garbage collector opens a watch of every resource.
 	var installing errgroup.Group
 	installing.Go(func() error { return c.serveMetrics(ctx, config) })
 	installing.Go(func() error { return parts.Install(ctx, c.client, c.options.Parts) })

@@ -50,7 +50,7 @@ func (f Flags) read() (b blueprint, err error) {
 	without := normalized(f.Without)
 	b.Parts = parts.All()
 	for _, part := range without {
-		if !slices.Contains(strings.Split(Parts(), ", "), part) {
+		if !slices.Contains(partNames(), part) {
 			return b, fmt.Errorf("--without: unknown part %q: the parts are %s", part, Parts())
 		}
 		b.Parts.Delete(parts.Part(part))
@@ -91,7 +91,11 @@ func (f Flags) read() (b blueprint, err error) {
 }
 
 // Parts lists what --without can turn off.
-func Parts() string { return "kubelets, scheduler, volumes, metrics, " + parts.Names() }
+func Parts() string { return strings.Join(partNames(), ", ") }
+
+func partNames() []string {
+	return append([]string{"kubelets", "scheduler", "volumes", "metrics"}, parts.Names()...)
+}
 
 func normalized(list []string) (words []string) {
 	for _, word := range list {
