@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -53,7 +52,7 @@ func run(ctx context.Context, o *options, flags *pflag.FlagSet) error {
 		return err
 	}
 	ctx = klog.NewContext(ctx, floodgate.Around(excerpt.Logger(klog.Background())))
-	defer runtime.KeepAlive(tuneCollector(o.optInNamespaces))
+	tuneCollector(o.optInNamespaces)
 	p, err := newProcess(o, controllers, catalog.GivenIn(flags))
 	if err != nil {
 		return err
