@@ -59,11 +59,17 @@ type Loop struct {
 // planner is a Spec bound to one owner and its memory.
 type planner interface {
 	// plan reports false if the owner is gone.
-	plan(pass Pass) (plan.Plan, bool)
-	report(report Report)
+	plan(pass Pass) (planned, bool)
 	forget()
-	// generation is the owner's metadata.generation as plan last saw it, or 0.
-	generation() int64
+}
+
+// planned is a plan, and what the rest of its pass needs of the owner as it was observed.
+// No state keeps that owner beyond the pass, as it would then be in memory beside the cache's newer copy.
+type planned struct {
+	plan.Plan
+	// generation is the owner's metadata.generation, or 0 if the store does not keep it.
+	generation int64
+	report     func(Report)
 }
 
 // NewLoop returns the loop for spec. An owner is woken by its own changes; the caller adds what else wakes it.
@@ -101,43 +107,38 @@ type boundSpec[O informer.Item, M any] struct {
 	spec   *Spec[O, M]
 	wants  func(O) bool
 	key    object.Key
-	owner  O
 	memory M
 }
 
-func (b *boundSpec[O, M]) plan(pass Pass) (p plan.Plan, exists bool) {
-	b.owner, exists = b.spec.Owners.Get(pass.View, b.key.Name)
-	if !exists || b.owner.GetUID() != b.key.UID || !b.wants(b.owner) {
-		return plan.Plan{}, false
+func (b *boundSpec[O, M]) plan(pass Pass) (p planned, exists bool) {
+	owner, exists := b.spec.Owners.Get(pass.View, b.key.Name)
+	if !exists || owner.GetUID() != b.key.UID || !b.wants(owner) {
+		return planned{}, false
 	}
-	p, memory := b.spec.Plan(pass, b.owner, b.memory)
+	var memory M
+	p.Plan, memory = b.spec.Plan(pass, owner, b.memory)
 	if b.spec.Check != nil {
-		p.Notices = append(p.Notices, b.spec.Check(b.owner)...)
+		p.Notices = append(p.Notices, b.spec.Check(owner)...)
 	}
 	// A plan that is dropped for a stale store must leave nothing behind, such as the start of a timer.
 	if pass.staleStores == nil || len(*pass.staleStores) == 0 {
 		b.memory = memory
 	}
-	return p, true
-}
-
-func (b *boundSpec[O, M]) report(report Report) {
-	if b.spec.Report != nil {
-		b.spec.Report(b.owner, b.memory, report)
+	if meta, ok := object.Object(owner).(metav1.Object); ok {
+		p.generation = meta.GetGeneration()
 	}
+	p.report = func(report Report) {
+		if b.spec.Report != nil {
+			b.spec.Report(owner, b.memory, report)
+		}
+	}
+	return p, true
 }
 
 func (b *boundSpec[O, M]) forget() {
 	if b.spec.Forget != nil {
 		b.spec.Forget(b.key)
 	}
-}
-
-func (b *boundSpec[O, M]) generation() int64 {
-	if meta, ok := object.Object(b.owner).(metav1.Object); ok {
-		return meta.GetGeneration()
-	}
-	return 0
 }
 
 // Keys returns every owner that needs a pass at the start.
@@ -240,7 +241,7 @@ func (l *Loop) Preview(key object.Key, now time.Time, serverMinor int, answer fu
 		}
 		p, exists = bound.plan(pass)
 	}
-	return p, exists
+	return p.Plan, exists
 }
 
 // WritesMayLand reports whether a write of unknown outcome may yet land. Call it once no pass is running.

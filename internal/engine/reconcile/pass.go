@@ -74,7 +74,7 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, passEnd)
 		return Next{AtOnce: true}, postponed
 	}
 	if runtime.Screen != nil {
-		if p, err = runtime.Screen(ctx, Owner{o.loop.Kind, o.key, o.planner.generation()}, p); err != nil {
+		if p.Plan, err = runtime.Screen(ctx, Owner{o.loop.Kind, o.key, p.generation}, p.Plan); err != nil {
 			return Next{At: now.Add(screenRetry), Err: err}, postponed
 		}
 	}
@@ -82,7 +82,7 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, passEnd)
 	o.questions.Want(ctx, runtime.Questions, runtime.Clock, p.Questions)
 	o.sendNotices(ctx, runtime, p.Notices)
 	results, next := o.carryOut(ctx, runtime, p, now)
-	o.planner.report(Report{Plan: p, Results: results, Began: began, Ended: runtime.Clock.Now()})
+	p.report(Report{Plan: p.Plan, Results: results, Began: began, Ended: runtime.Clock.Now()})
 
 	next.At = plan.Earliest(next.At, plan.Earliest(p.WakeAt, o.unknown.nextExpiry()))
 	if o.view.Ahead() {
@@ -92,12 +92,12 @@ func (o *ownerState) pass(ctx context.Context, runtime *Runtime) (Next, passEnd)
 }
 
 // carryOut sends those of a plan's writes whose time has come, and says when the others need a pass.
-func (o *ownerState) carryOut(ctx context.Context, runtime *Runtime, p plan.Plan, now time.Time) ([]Result, Next) {
+func (o *ownerState) carryOut(ctx context.Context, runtime *Runtime, p planned, now time.Time) ([]Result, Next) {
 	if len(p.Writes) == 0 && p.Status == nil {
 		o.seats.ForgetSpeed()
 	}
-	due := o.retries.Begin(p, o.planner.generation(), now)
-	writes, statusAt := due.Writes, o.statusTimer.schedule(p, len(due.Writes) > 0, now)
+	due := o.retries.Begin(p.Plan, p.generation, now)
+	writes, statusAt := due.Writes, o.statusTimer.schedule(p.Plan, len(due.Writes) > 0, now)
 	if statusIsDue := p.Status != nil && !now.Before(statusAt); statusIsDue {
 		if statusAt = due.StatusRetryAt; statusAt.IsZero() {
 			writes = append([]plan.Write{*p.Status}, writes...)
