@@ -43,7 +43,7 @@ func TestWritesOfARollout(t *testing.T) {
 			d := apimodel.List[*appsv1.Deployment](s.server, object.Deployment)[0]
 			return d.Status.ObservedGeneration == d.Generation && d.Status.Replicas == 10 && d.Status.UpdatedReplicas == 10 && d.Status.AvailableReplicas == 10
 		},
-		limits: map[time.Duration]int{0: 80, 200 * time.Millisecond: 87},
+		limits: map[time.Duration]int{0: 81, 200 * time.Millisecond: 87},
 	}.run(t)
 }
 

@@ -74,7 +74,7 @@ func urgency(o observed, old, next appsv1.ReplicaSetStatus) plan.Urgency {
 		return plan.Urgent
 	case acknowledges && !growsForDeployment, len(next.Conditions) != len(old.Conditions):
 		return plan.Urgent
-	case (acknowledges || advancesRollout) && o.sharesReplicas():
+	case reaches(old.Replicas, next.Replicas), (acknowledges || advancesRollout) && o.sharesReplicas():
 		return plan.Awaited
 	default:
 		return plan.Routine

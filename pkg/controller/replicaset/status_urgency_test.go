@@ -54,3 +54,14 @@ func TestUrgency(t *testing.T) {
 		})
 	}
 }
+
+func TestTheOnlySetOfADeploymentReportsItsLastPodSoon(t *testing.T) {
+	o := seeing(web(5))
+	o.set.OwnerReferences = []metav1.OwnerReference{object.ControllerRef(&appsv1.Deployment{ObjectMeta: pt.Meta("d")})}
+	o.siblings = []*slim.ReplicaSet{slim.NewReplicaSet(o.set)}
+	for pods, want := range map[int32]plan.Urgency{4: plan.Routine, 5: plan.Awaited} {
+		if got := urgency(o, appsv1.ReplicaSetStatus{}, appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: pods}); got != want {
+			t.Errorf("with %d pods of 5 the urgency is %d, want %d", pods, got, want)
+		}
+	}
+}
