@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
@@ -161,6 +162,23 @@ func TestEvidenceIsStoredOnceInAWhile(t *testing.T) {
 	if writes := s.Stored.newest.Sequence - before; writes < 3 || writes > 4 {
 		t.Errorf("a pod a second for a minute took %d writes, want one every %v", writes, evidenceDelay)
 	}
+}
+
+// A step is held as soon as its updated pods are available, and the base may shrink only after that.
+func TestNothingIsStoredOnceThePodsOfAHoldAreAtRest(t *testing.T) {
+	s := newInstall(t, "1:manual").updated(9).after(minute).updated(10).settle().apply("v2").held()
+	before := s.has("v1", 9).settle().Stored.newest.Sequence
+	s.later(minute).wants("Held: 1 beside v1")
+	if writes := s.Stored.newest.Sequence - before; writes > 0 {
+		t.Errorf("the hold took %d writes: %s", writes, s.current().Annotations[optin.Progress])
+	}
+}
+
+func TestARemovedPodWithAFastClockHidesNoOutageOfTheBase(t *testing.T) {
+	aheadOfTime := func(pod *slim.Pod, now slim.Time) { pod.ReadyChanged = now + 600 }
+	s := newInstall(t, "1:manual").aborting().updated(9).updated(10, aheadOfTime).settle().apply("v2").held()
+	s.has("v1", 9).settle().after(minute)
+	s.withNewManager().base(restarts, ready).canary(restarts, ready).wants("Held: 1 beside v1")
 }
 
 // FuzzRecord stores anything on the revision, as a user can.
