@@ -81,7 +81,7 @@ func (c *Caches) ReplicaSets() *Store[*slim.ReplicaSet] {
 }
 
 // Deployments returns the store of Deployments.
-func (c *Caches) Deployments() *Store[*appsv1.Deployment] { return Whole[*appsv1.Deployment](c) }
+func (c *Caches) Deployments() *Store[*slim.Deployment] { return trimmed(c, slim.NewDeployment) }
 
 // DaemonSets returns the store of DaemonSets.
 func (c *Caches) DaemonSets() *Store[*appsv1.DaemonSet] { return Whole[*appsv1.DaemonSet](c) }

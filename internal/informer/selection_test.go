@@ -49,7 +49,7 @@ func expectSame[T object.Object](t *rapid.T, what string, got, all []T, wanted f
 func TestIndexesFindWhatAScanFinds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var caches informer.Caches
-		pods, owners := caches.Pods(), caches.Deployments()
+		pods, owners := caches.Pods(), informer.Whole[*appsv1.Deployment](&caches)
 		byLabel, byNode, bySelector := informer.IndexByLabel(pods), informer.IndexByNode(pods), informer.IndexBySelector(owners, selectorOf)
 		anyOwner := func(t *rapid.T) *appsv1.Deployment {
 			return &appsv1.Deployment{ObjectMeta: anyPod(t).ObjectMeta, Spec: appsv1.DeploymentSpec{Selector: anySelector(t)}}
@@ -85,13 +85,13 @@ func TestIndexesFindWhatAScanFinds(t *testing.T) {
 func TestFindingAPodsOwnersLooksAtFewAmongThousands(t *testing.T) {
 	var caches informer.Caches
 	looks := 0
-	owners := informer.IndexBySelector(caches.Deployments(), func(d *appsv1.Deployment) *metav1.LabelSelector {
+	owners := informer.IndexBySelector(informer.Whole[*appsv1.Deployment](&caches), func(d *appsv1.Deployment) *metav1.LabelSelector {
 		looks++
 		return d.Spec.Selector
 	})
 	labelsOf := func(i int) labels.Set { return labels.Set{"tier": "web", "team": "a", "app": fmt.Sprint(i)} }
 	for i := range 10000 {
-		caches.Deployments().Put(&appsv1.Deployment{
+		informer.Whole[*appsv1.Deployment](&caches).Put(&appsv1.Deployment{
 			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("%05d", i)}, Spec: appsv1.DeploymentSpec{Selector: metav1.SetAsLabelSelector(labelsOf(i))},
 		})
 	}
@@ -106,7 +106,7 @@ func TestFindingAPodsOwnersLooksAtFewAmongThousands(t *testing.T) {
 
 func TestSelectorIsConvertedOnceForAllVersionsThatHaveIt(t *testing.T) {
 	var caches informer.Caches
-	owners := informer.IndexBySelector(caches.Deployments(), selectorOf)
+	owners := informer.IndexBySelector(informer.Whole[*appsv1.Deployment](&caches), selectorOf)
 	notIn := func(values ...string) *appsv1.Deployment {
 		return &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{
 			MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "tier", Operator: metav1.LabelSelectorOpNotIn, Values: values}},
@@ -117,10 +117,10 @@ func TestSelectorIsConvertedOnceForAllVersionsThatHaveIt(t *testing.T) {
 		requirements, _ := selector.Requirements()
 		return &requirements[0]
 	}
-	caches.Deployments().Put(notIn("a"))
+	informer.Whole[*appsv1.Deployment](&caches).Put(notIn("a"))
 	first := requirementOf(notIn("a"))
 
-	caches.Deployments().Put(notIn("a"))
+	informer.Whole[*appsv1.Deployment](&caches).Put(notIn("a"))
 
 	if requirementOf(notIn("a")) != first {
 		t.Error("a new version had its selector converted again")

@@ -33,7 +33,13 @@ func leavingPods(owner snapshot.Owner) findings {
 
 // getsSpares reports whether a drain makes spares for the Deployment.
 func getsSpares(g snapshot.Guarded) bool {
-	return spares.IsOn(g.Object.GetAnnotations()) && spares.Limit(g.Object.(*appsv1.Deployment)) > 0 && !g.RunBy.IsStock()
+	return spares.IsOn(g.Object.GetAnnotations()) && couldGetSpares(g)
+}
+
+// couldGetSpares reports whether the Deployment would get spares if it had the annotation.
+func couldGetSpares(g snapshot.Guarded) bool {
+	spec := &g.Object.(*appsv1.Deployment).Spec
+	return spares.Limit(spec.Strategy, spec.Replicas) > 0 && !g.RunBy.IsStock()
 }
 
 // needsMoreThanReplicas reports whether a budget would stay closed although its Deployments had a spare.
@@ -59,7 +65,7 @@ func ofGuarded(all []snapshot.Guarded, shell words.Shell) (f findings) {
 				f = together(f, findings{causes: together(leavingPods(set), fromPlan(set), ofPods(set.Pods, false, shell)).causes})
 			}
 			f = together(f, claims(g.Claims, shell))
-		case spareWouldHelp && spares.Limit(d) > 0 && !g.RunBy.IsStock():
+		case spareWouldHelp && couldGetSpares(g):
 			f.try = append(f.try, shell.Kubectl("run a spare pod during a drain, so that the budget lets it through",
 				"annotate", "--overwrite", words.KubectlName(d), optin.SurgeOnDrain+"=true"))
 		}

@@ -23,19 +23,19 @@ type Bytes struct {
 // NewBytes copies data.
 func NewBytes(data []byte) Bytes {
 	var chunks []unique.Handle[string]
-	for rest := string(data); rest != ""; {
+	for rest := data; len(rest) > 0; {
 		length := chunkLength(rest)
-		chunks, rest = append(chunks, unique.Make(rest[:length])), rest[length:]
+		chunks, rest = append(chunks, unique.Make(string(rest[:length]))), rest[length:]
 	}
-	return Bytes{chunks: chunks}
+	return Bytes{chunks: slices.Clone(chunks)} // Without the room that append has left.
 }
 
-func chunkLength(data string) int {
+func chunkLength(data []byte) int {
 	data = data[:min(len(data), longestChunk)]
 	var hash uint32
-	for i := range len(data) {
+	for i, b := range data {
 		// The shift makes the hash forget all but the last 32 bytes.
-		hash = hash<<1 + uint32(data[i])*hashFactor
+		hash = hash<<1 + uint32(b)*hashFactor
 		if i >= shortestChunk && hash>>hashShift == 0 {
 			return i + 1
 		}

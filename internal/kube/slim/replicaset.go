@@ -3,7 +3,6 @@ package slim
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
@@ -13,9 +12,6 @@ type ReplicaSet struct {
 	metav1.ObjectMeta
 	Spec   ReplicaSetSpec
 	Status appsv1.ReplicaSetStatus
-
-	// whole is kept while the set's pods come and go, as each of its many passes would decode the template again.
-	whole *appsv1.ReplicaSet
 }
 
 // ReplicaSetSpec has every field of a ReplicaSet's spec.
@@ -29,25 +25,17 @@ type ReplicaSetSpec struct {
 // NewReplicaSet returns the record of set, which nobody may change afterwards.
 func NewReplicaSet(set *appsv1.ReplicaSet) *ReplicaSet {
 	spec := &set.Spec
-	record := &ReplicaSet{ObjectMeta: set.ObjectMeta, Status: set.Status, Spec: ReplicaSetSpec{
+	return &ReplicaSet{ObjectMeta: set.ObjectMeta, Status: set.Status, Spec: ReplicaSetSpec{
 		Replicas: spec.Replicas, MinReadySeconds: spec.MinReadySeconds, Selector: spec.Selector, Template: NewTemplate(&spec.Template),
 	}}
-	size, status := ptr.Deref(spec.Replicas, 1), &set.Status
-	if status.ObservedGeneration < set.Generation || status.Replicas != size || status.AvailableReplicas != size {
-		record.whole = set
-	}
-	return record
 }
 
 // Kind lets object.KindOf recognise this type.
 func (*ReplicaSet) Kind() object.Kind { return object.ReplicaSet }
 
-// Whole returns the API object, which nobody may change.
-func (s *ReplicaSet) Whole() *appsv1.ReplicaSet {
-	if s.whole != nil {
-		return s.whole
-	}
+// Whole returns the API object, which nobody may change. The template is decoded only if cache lacks it.
+func (s *ReplicaSet) Whole(cache *TemplateCache) *appsv1.ReplicaSet {
 	return &appsv1.ReplicaSet{ObjectMeta: s.ObjectMeta, Status: s.Status, Spec: appsv1.ReplicaSetSpec{
-		Replicas: s.Spec.Replicas, MinReadySeconds: s.Spec.MinReadySeconds, Selector: s.Spec.Selector, Template: *s.Spec.Template.Decode(),
+		Replicas: s.Spec.Replicas, MinReadySeconds: s.Spec.MinReadySeconds, Selector: s.Spec.Selector, Template: *cache.decode(s.Spec.Template),
 	}}
 }

@@ -3,9 +3,11 @@ package slim
 import (
 	"fmt"
 	"maps"
+	"weak"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
 // Template is a pod template that is kept encoded. Decoded, it would take several times the memory, and share none.
@@ -46,3 +48,19 @@ func (t Template) Decode() *corev1.PodTemplateSpec {
 // IdenticalButForHash reports whether the two are the same, byte for byte, without their pod-template-hash.
 // Templates that differ may still mean the same, as 1Gi and 1073741824 do.
 func (t Template) IdenticalButForHash(other Template) bool { return t.encoded.Equal(other.encoded) }
+
+// TemplateCache keeps one decoded template until the next garbage collection. That spares a burst of passes the decoding,
+// and takes no lasting memory however many sets are busy at once. The zero TemplateCache is empty.
+type TemplateCache struct {
+	of      Template
+	decoded weak.Pointer[corev1.PodTemplateSpec]
+}
+
+func (c *TemplateCache) decode(t Template) *corev1.PodTemplateSpec {
+	decoded := c.decoded.Value()
+	if decoded == nil || !c.of.IdenticalButForHash(t) || !ptr.Equal(c.of.hash, t.hash) {
+		decoded = t.Decode()
+		c.of, c.decoded = t, weak.Make(decoded)
+	}
+	return decoded
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"runtime"
 	"testing"
 	"unique"
 
@@ -48,30 +49,65 @@ func TestRevisionsOfOneTemplateShareMostOfTheirMemory(t *testing.T) {
 	}
 }
 
-func TestReplicaSetAtRestComesBackWhole(t *testing.T) {
-	if have, want := reflect.TypeFor[ReplicaSetSpec]().NumField(), reflect.TypeFor[appsv1.ReplicaSetSpec]().NumField(); have != want {
+func TestAReplicaSetComesBackWhole(t *testing.T) {
+	expectSameFields[ReplicaSetSpec, appsv1.ReplicaSetSpec](t)
+	expectRoundTrip(t, func(set *appsv1.ReplicaSet, cache *TemplateCache) *appsv1.ReplicaSet {
+		return NewReplicaSet(set).Whole(cache)
+	})
+}
+
+func TestADeploymentComesBackWhole(t *testing.T) {
+	expectSameFields[DeploymentSpec, appsv1.DeploymentSpec](t)
+	expectRoundTrip(t, func(d *appsv1.Deployment, cache *TemplateCache) *appsv1.Deployment {
+		return NewDeployment(d).Whole(cache)
+	})
+}
+
+func expectSameFields[Record, API any](t *testing.T) {
+	t.Helper()
+	if have, want := reflect.TypeFor[Record]().NumField(), reflect.TypeFor[API]().NumField(); have != want {
 		t.Fatalf("the record's spec has %d fields, and the API's %d", have, want)
 	}
+}
+
+// expectRoundTrip passes random objects through one cache, which must never answer with an earlier one's template.
+func expectRoundTrip[T any, P interface {
+	*T
+	Marshal() ([]byte, error)
+	Unmarshal(data []byte) error
+}](t *testing.T, throughRecord func(P, *TemplateCache) P) {
+	t.Helper()
+	var cache TemplateCache
 	for seed := range int64(50) {
-		var set appsv1.ReplicaSet
-		randfill.NewWithSeed(seed).NumElements(0, 2).Fill(&set)
-		set.TypeMeta, set.Generation, set.Spec.Replicas, set.Status = metav1.TypeMeta{}, 0, new(int32(0)), appsv1.ReplicaSetStatus{}
-		if seed%2 == 0 {
-			set.Spec.Template.Labels = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: fmt.Sprint(seed)}
-		}
+		random, stored := P(new(T)), P(new(T))
+		randfill.NewWithSeed(seed).NumElements(0, 2).Fill(random)
 		// Only what the wire can carry ever reaches a store.
-		wire, err := set.Marshal()
-		var stored appsv1.ReplicaSet
+		wire, err := random.Marshal()
 		if err != nil || stored.Unmarshal(wire) != nil {
 			t.Fatalf("seed %d cannot be encoded: %v", seed, err)
 		}
-		record := NewReplicaSet(stored.DeepCopy())
-		if record.whole != nil {
-			t.Fatal("a set at rest is kept decoded")
+		whole := throughRecord(stored, &cache)
+		if again, _ := whole.Marshal(); !bytes.Equal(again, wire) {
+			t.Fatalf("seed %d (-stored +whole):\n%s", seed, cmp.Diff(stored, whole, cmpopts.EquateEmpty()))
 		}
-		if again, _ := record.Whole().Marshal(); !bytes.Equal(again, wire) {
-			t.Fatalf("seed %d (-stored +whole):\n%s", seed, cmp.Diff(&stored, record.Whole(), cmpopts.EquateEmpty()))
-		}
+	}
+}
+
+func TestATemplateCacheLastsOnlyUntilACollection(t *testing.T) {
+	withHash := func(hash string) Template {
+		return NewTemplate(&corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: hash}}})
+	}
+	var cache TemplateCache
+	first := cache.decode(withHash("a"))
+	if cache.decode(withHash("a")) != first {
+		t.Error("an equal template was decoded again")
+	}
+	if hash := cache.decode(withHash("b")).Labels[appsv1.DefaultDeploymentUniqueLabelKey]; hash != "b" {
+		t.Errorf("a template that differs only in its hash came back with %q", hash)
+	}
+	runtime.KeepAlive(first)
+	if runtime.GC(); cache.decoded.Value() != nil {
+		t.Error("the cache keeps a template alive")
 	}
 }
 

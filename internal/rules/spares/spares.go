@@ -41,12 +41,12 @@ func IsOn(annotations map[string]string) bool {
 }
 
 // Limit is the most spares that a Deployment's strategy allows each of its ReplicaSets.
-func Limit(d *appsv1.Deployment) int {
-	rolling := d.Spec.Strategy.RollingUpdate
-	if rolling == nil || d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
+func Limit(strategy appsv1.DeploymentStrategy, replicas *int32) int {
+	rolling := strategy.RollingUpdate
+	if rolling == nil || strategy.Type == appsv1.RecreateDeploymentStrategyType {
 		return 0
 	}
-	return int(rules.Budget(rolling.MaxSurge, max(1, int64(ptr.Deref(d.Spec.Replicas, 1))), rules.RoundUp))
+	return int(rules.Budget(rolling.MaxSurge, max(1, int64(ptr.Deref(replicas, 1))), rules.RoundUp))
 }
 
 // For returns the spares of a set. isDraining is nil while the nodes are not known: the set then

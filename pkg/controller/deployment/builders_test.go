@@ -79,7 +79,7 @@ func sizedFor(s stamp) func(*slim.ReplicaSet) {
 
 func seeing(d *appsv1.Deployment, sets ...*slim.ReplicaSet) observed {
 	selector := rules.OrNothing(metav1.LabelSelectorAsSelector(d.Spec.Selector))
-	return observed{deployment: d, selector: selector, sets: sets}
+	return observed{deployment: d, template: slim.NewTemplate(&d.Spec.Template), selector: selector, sets: sets}
 }
 
 func (o observed) withPod(options ...pt.PodOption) observed {

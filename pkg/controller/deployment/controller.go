@@ -24,8 +24,8 @@ import (
 )
 
 type controller struct {
-	deployments *informer.Store[*appsv1.Deployment]
-	selectors   *informer.BySelector[*appsv1.Deployment]
+	deployments *informer.Store[*slim.Deployment]
+	selectors   *informer.BySelector[*slim.Deployment]
 	sets        *informer.Store[*slim.ReplicaSet]
 	pods        *informer.Store[*slim.Pod]
 	nodes       rolloutnodes.Nodes
@@ -36,18 +36,22 @@ type controller struct {
 // New returns the Deployment controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods(), nodes: rolloutnodes.New(env)}
-	c.selectors = informer.IndexBySelector(c.deployments, func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector })
+	c.selectors = informer.IndexBySelector(c.deployments, func(d *slim.Deployment) *metav1.LabelSelector { return d.Spec.Selector })
 	c.checks = rolloutchecks.New(env)
 	meters := rolloutmetrics.New(env, object.Deployment)
-	c.loop = reconcile.NewLoop(env, reconcile.Spec[*appsv1.Deployment, memory]{
-		Queue: "deployment", Owners: c.deployments, Check: optin.Mistakes[*appsv1.Deployment],
+	c.loop = reconcile.NewLoop(env, reconcile.Spec[*slim.Deployment, memory]{
+		Queue: "deployment", Owners: c.deployments,
 		// No planner waits for a Deployment's counts, and a rollout changes them all the time. They are
 		// sums of the ReplicaSets' counts, which may be a second old already.
 		StatusWindow: 2 * time.Second,
-		Plan: func(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) (plan.Plan, memory) {
-			return decide(c.observe(pass, d, remembered), pass.Now)
+		Plan: func(pass reconcile.Pass, record *slim.Deployment, remembered memory) (plan.Plan, memory) {
+			o := c.observe(pass, record, remembered)
+			p, next := decide(o, pass.Now)
+			p.Notices = append(p.Notices, optin.Mistakes(o.deployment)...)
+			next.template = o.memory.template
+			return p, next
 		},
-		Report: func(owner *appsv1.Deployment, _ memory, report reconcile.Report) {
+		Report: func(owner *slim.Deployment, _ memory, report reconcile.Report) {
 			meters.Show(object.KeyOf(owner), progress.In(report.Plan))
 		},
 		Forget: meters.Forget,
@@ -61,10 +65,10 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	return []*reconcile.Loop{c.loop}
 }
 
-func (c *controller) observe(pass reconcile.Pass, d *appsv1.Deployment, remembered memory) observed {
-	selector := rules.OrNothing(c.selectors.Of(d))
+func (c *controller) observe(pass reconcile.Pass, record *slim.Deployment, remembered memory) observed {
+	d, selector := record.Whole(&remembered.template), rules.OrNothing(c.selectors.Of(record))
 	o := observed{
-		deployment: d, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector),
+		deployment: d, template: record.Spec.Template, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector),
 		nodes: c.nodes.Readiness(pass), checks: c.checks.Observe(pass), feedback: pass.Feedback, preview: pass.Preview, memory: remembered,
 	}
 	needsPods := recreates(d) || overdue(d, pass.Now) || pass.Preview || mayHaveOurRollout(d, o.sets...)
@@ -89,12 +93,12 @@ func (c *controller) wakeOnPod(change informer.Change[*slim.Pod]) {
 		return
 	}
 	d, found := c.deployments.Lookup(pod.Namespace, object.OwnerOf(set).Name)
-	if found && ((left && recreates(d)) || mayHaveOurRollout(d, set)) {
+	if found && ((left && d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType) || mayHaveOurRollout(d, set)) {
 		c.loop.Wake(object.KeyOf(d))
 	}
 }
 
 // mayHaveOurRollout reports whether package rollout may have a say in the Deployment's pods.
-func mayHaveOurRollout(d *appsv1.Deployment, sets ...*slim.ReplicaSet) bool {
-	return rollout.MayConcern(d.Annotations) || slices.ContainsFunc(sets, func(set *slim.ReplicaSet) bool { return rollout.MayConcern(set.Annotations) })
+func mayHaveOurRollout(d metav1.Object, sets ...*slim.ReplicaSet) bool {
+	return rollout.MayConcern(d.GetAnnotations()) || slices.ContainsFunc(sets, func(set *slim.ReplicaSet) bool { return rollout.MayConcern(set.Annotations) })
 }

@@ -18,7 +18,9 @@ import (
 // observed is all that the planner knows.
 type observed struct {
 	deployment *appsv1.Deployment
-	selector   labels.Selector
+	// template is the Deployment's, encoded.
+	template slim.Template
+	selector labels.Selector
 	// sets are the Deployment's, and the orphans that match.
 	sets []*slim.ReplicaSet
 	// pods are those of the sets. Only Recreate, package rollout and a rollout that is overdue need them.
@@ -41,6 +43,7 @@ type memory struct {
 	// offeredAt is the Deployment's resourceVersion when we last tried to add terminatingReplicas to its status.
 	offeredAt string
 	rollout   rollout.Memory
+	template  slim.TemplateCache
 }
 
 // setPlan is what a pass has decided about the ReplicaSets. The writes and the status both follow from it.
@@ -49,6 +52,8 @@ type setPlan struct {
 	// rollingOut is true if the strategy chose the sizes, and false if the Deployment is paused, scaled or deleted.
 	rollingOut bool
 	verdict    rollout.Verdict
+	// unselectable is true if no ReplicaSet can be made for the template, because the selector would not match it.
+	unselectable bool
 	// collided is true if another ReplicaSet has the name of the one to create.
 	collided bool
 	// alteredFrom is the value of alteredKey that the current ReplicaSet should have, or "".
@@ -91,6 +96,10 @@ func decide(o observed, now time.Time) (plan.Plan, memory) {
 		p.Notice(plan.Warning("TemplateAltered",
 			"An admission webhook or policy changes the template of replica set %q but not that of the deployment. It is used as stored.", r.current.Name))
 	}
+	if s.unselectable {
+		p.Notice(plan.Warning("SelectingHash", "No replica set is created, as the selector would not match its label %s. Create the deployment again without that label in its selector.",
+			appsv1.DefaultDeploymentUniqueLabelKey).As(plan.Blocking))
+	}
 	status.addTo(&p)
 	return p, memory{
 		last: last, currentSeen: r.currentSeen(), overdueSince: status.deadline.overdueSince, offeredAt: status.offeredAt, rollout: verdict.Memory,
@@ -108,6 +117,10 @@ func (r *snapshot) planSets(verdict rollout.Verdict) setPlan {
 	case r.deployment.Spec.Paused:
 		s.sizing = r.scale(t)
 		s.waits = append(s.waits, plan.Wait{What: "the rollout to be resumed"})
+	case r.current == nil && !r.selector.Matches(labels.Set(r.newReplicaSet().Labels)):
+		// Each new set would be released at once and made again, so the pods stay as they are.
+		s.sizing, s.unselectable = r.scale(t), true
+		return s
 	case t.split != nil:
 		s.sizing, s.rollingOut = r.rollToSplit(t), true
 	case r.replicasChanged():

@@ -21,8 +21,7 @@ type snapshot struct {
 
 	replicas, maxSurge, maxUnavailable int64
 
-	// template is the Deployment's. templateInUse is true if a ReplicaSet with replicas has it, byte for byte.
-	template      slim.Template
+	// templateInUse is true if a ReplicaSet with replicas has the Deployment's template, byte for byte.
 	templateInUse bool
 
 	// all lists the Deployment's ReplicaSets, oldest first. old is all without current.
@@ -50,7 +49,6 @@ func newSnapshot(o observed, owned []*slim.ReplicaSet, now time.Time) *snapshot 
 		}
 		r.maxUnavailable = min(r.maxUnavailable, r.replicas)
 	}
-	r.template = slim.NewTemplate(&d.Spec.Template)
 	r.templateInUse = slices.ContainsFunc(owned, func(set *slim.ReplicaSet) bool {
 		return ptr.Deref(set.Spec.Replicas, 1) > 0 && set.Spec.Template.IdenticalButForHash(r.template)
 	})

@@ -2,12 +2,14 @@ package deployment
 
 import (
 	"math"
+	"strings"
 	"testing"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
@@ -201,5 +203,33 @@ func TestSetWithAnEqualQuantityInOtherUnitsIsCurrent(t *testing.T) {
 		if r := newSnapshot(o, o.sets, pt.Now()); r.current == nil || r.current.Name != set.Name {
 			t.Errorf("at size %d the current set is %v, want %s", size, r.current, set.Name)
 		}
+	}
+	// Stock rolls toward the older of two such sets, and a takeover must not turn that rollout round.
+	d, older, identical := web(2), rs("v2", replicas(1)), rs("v3", replicas(1))
+	d.Spec.Template, older.Spec.Template = requesting("1Gi"), slim.NewTemplate(new(requesting("1073741824")))
+	identical.Spec.Template = slim.NewTemplate(&d.Spec.Template)
+	o := seeing(d, older, identical)
+	if r := newSnapshot(o, o.sets, pt.Now()); r.current.Name != older.Name {
+		t.Errorf("of two live sets the current one is %s, want %s", r.current.Name, older.Name)
+	}
+}
+
+func TestNoSetIsMadeThatTheSelectorWouldLose(t *testing.T) {
+	const key = appsv1.DefaultDeploymentUniqueLabelKey
+	selecting := func(operator metav1.LabelSelectorOperator, values ...string) func(*appsv1.Deployment) {
+		return func(d *appsv1.Deployment) {
+			d.Spec.Selector.MatchExpressions = []metav1.LabelSelectorRequirement{{Key: key, Operator: operator, Values: values}}
+		}
+	}
+	noHash := selecting(metav1.LabelSelectorOpDoesNotExist)
+	writeCases{
+		"a selector with a hash of its own": {seeing(web(2, selecting(metav1.LabelSelectorOpIn, "mine"))), nil},
+		"one that excludes every hash":      {seeing(web(2, noHash)), nil},
+		"Recreate keeps the old pods":       {seeing(web(2, noHash, recreate), rs("v1", replicas(2))), nil},
+		"the old set is still scaled":       {seeing(web(3, noHash), rs("v1", replicas(2))), []string{"v1 replicas=3 (ScaleUp)"}},
+		"one that admits every hash":        {seeing(web(2, selecting(metav1.LabelSelectorOpExists))), []string{"create 2 (Rollout)"}},
+	}.run(t)
+	if notices := planFor(seeing(web(2, noHash))).Notices; len(notices) != 1 || !strings.Contains(notices[0].Message, key) {
+		t.Errorf("got the notices %v, want one that names the label", notices)
 	}
 }

@@ -83,11 +83,11 @@ func (r *snapshot) nameTaken(name string) bool {
 }
 
 func (r *snapshot) createSet(s setPlan) plan.Write {
-	body := *s.create.Whole()
+	body := r.newReplicaSet()
 	note := s.verdict.Notes[body.Name]
 	body.Annotations = rules.Merged(r.currentAnnotations(s.create), r.replicaAnnotations(), note.Annotations)
 	body.Spec.Replicas = new(rules.Int32(s.wanted(s.create)))
-	create := plan.CreateObject(&body).Expecting(rules.Adoptable, rules.SelectedBy(r.selector)).Announce(note.Events...)
+	create := plan.CreateObject(body).Expecting(rules.Adoptable, rules.SelectedBy(r.selector)).Announce(note.Events...)
 	create.HashedName = true
 	return asResize(create, s.create, s.sizing).OrWarn(reasonCreateError, createErrorPrefix(body.Name))
 }

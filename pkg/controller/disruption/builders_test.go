@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -53,8 +52,8 @@ func evicting(pod string, ago time.Duration) budgetOption {
 	}
 }
 
-func deployment(name string, replicas int32) *appsv1.Deployment {
-	return &appsv1.Deployment{ObjectMeta: pt.Meta(name), Spec: appsv1.DeploymentSpec{Replicas: &replicas}}
+func deployment(name string, replicas int32) *slim.Deployment {
+	return &slim.Deployment{ObjectMeta: pt.Meta(name), Spec: slim.DeploymentSpec{Replicas: &replicas}}
 }
 
 func replicaSet(name string, replicas int32, owners ...metav1.OwnerReference) *slim.ReplicaSet {

@@ -26,7 +26,7 @@ type controller struct {
 	pods        *informer.Store[*slim.Pod]
 	podsByLabel informer.ByLabel[*slim.Pod]
 
-	deployments            *informer.Store[*appsv1.Deployment]
+	deployments            *informer.Store[*slim.Deployment]
 	replicaSets            *informer.Store[*slim.ReplicaSet]
 	statefulSets           *informer.Store[*appsv1.StatefulSet]
 	replicationControllers *informer.Store[*corev1.ReplicationController]

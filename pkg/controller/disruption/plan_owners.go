@@ -36,7 +36,7 @@ type workload struct {
 func workloadOf(obj metav1.Object) workload {
 	var replicas *int32
 	switch obj := obj.(type) {
-	case *appsv1.Deployment:
+	case *slim.Deployment:
 		replicas = obj.Spec.Replicas
 	case *slim.ReplicaSet:
 		replicas = obj.Spec.Replicas

@@ -17,16 +17,22 @@ import (
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/spares"
 )
 
+// memory is what one pass leaves for the next.
+type memory struct {
+	cooldown rules.Cooldown
+	template slim.TemplateCache
+}
+
 // New returns the ReplicaSet controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	sets, pods, nodes := env.Caches.ReplicaSets(), env.Caches.Pods(), env.Caches.Optional().Nodes()
 	selectors := informer.IndexBySelector(sets, func(set *slim.ReplicaSet) *metav1.LabelSelector { return set.Spec.Selector })
 	drains := newDrains(env)
-	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.ReplicaSet, rules.Cooldown]{
+	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.ReplicaSet, memory]{
 		Queue: "replicaset", Owners: sets,
-		Plan: func(pass reconcile.Pass, record *slim.ReplicaSet, cooldown rules.Cooldown) (plan.Plan, rules.Cooldown) {
-			set := record.Whole()
-			o := observe(pass, pods, set, set, rules.OrNothing(selectors.Of(record)), cooldown)
+		Plan: func(pass reconcile.Pass, record *slim.ReplicaSet, last memory) (plan.Plan, memory) {
+			set := record.Whole(&last.template)
+			o := observe(pass, pods, set, set, rules.OrNothing(selectors.Of(record)), last.cooldown)
 			o.nodes = func() []*slim.Node {
 				pass.Needs(nodes.Sink)
 				return nodes.All()
@@ -43,9 +49,9 @@ func New(env reconcile.Env) []*reconcile.Loop {
 			}
 			p, cooldown := decide(o, pass.Now)
 			p.Notices = append(p.Notices, optin.Mistakes(set)...)
-			return p, cooldown
+			return p, memory{cooldown: cooldown, template: last.template}
 		},
-		Report: func(set *slim.ReplicaSet, _ rules.Cooldown, report reconcile.Report) {
+		Report: func(set *slim.ReplicaSet, _ memory, report reconcile.Report) {
 			drains.count(object.KeyOf(set), spares.In(report.Plan))
 		},
 		Forget: drains.forget,

@@ -22,7 +22,7 @@ import (
 
 // drains observes what the sets with spares need, and wakes them. No other set ever waits for these stores.
 type drains struct {
-	deployments *informer.Store[*appsv1.Deployment]
+	deployments *informer.Store[*slim.Deployment]
 	nodes       *informer.Store[*slim.NodeDrain]
 	budgets     *informer.Store[*policyv1.PodDisruptionBudget]
 	bySelector  *informer.BySelector[*policyv1.PodDisruptionBudget]
@@ -127,7 +127,7 @@ func (d *drains) wakeOnChange(loop *reconcile.Loop, replicaSets *informer.Store[
 			loop.Wake(set)
 		}
 	})
-	d.deployments.OnListAndChange(func(change informer.Change[*appsv1.Deployment]) {
+	d.deployments.OnListAndChange(func(change informer.Change[*slim.Deployment]) {
 		if settingsOf(change.Old) == settingsOf(change.New) {
 			return
 		}
@@ -145,9 +145,9 @@ type drainSettings struct {
 	limit     int
 }
 
-func settingsOf(d *appsv1.Deployment) drainSettings {
+func settingsOf(d *slim.Deployment) drainSettings {
 	if d == nil || !metav1.HasAnnotation(d.ObjectMeta, optin.SurgeOnDrain) {
 		return drainSettings{}
 	}
-	return drainSettings{annotated: true, value: d.Annotations[optin.SurgeOnDrain], limit: spares.Limit(d)}
+	return drainSettings{annotated: true, value: d.Annotations[optin.SurgeOnDrain], limit: spares.Limit(d.Spec.Strategy, d.Spec.Replicas)}
 }

@@ -23,7 +23,7 @@ const nodesRecheck = 2 * time.Second
 // drainFacts is what a set knows of drains, if its Deployment has the annotation surge-on-drain.
 type drainFacts struct {
 	// deployment is what counts. An old set's copy of the annotation may be stale, and it has none of maxSurge.
-	deployment *appsv1.Deployment
+	deployment *slim.Deployment
 	// isDraining is nil while the nodes are not known, and budgetsOf while the budgets are not.
 	isDraining func(node string) bool
 	budgetsOf  func(pod *slim.Pod) []*policyv1.PodDisruptionBudget
@@ -36,7 +36,7 @@ func planSpares(p *plan.Plan, o observed, active []*slim.Pod, now time.Time) (r 
 	}
 	d := o.drain.deployment
 	var about plan.Plan
-	switch limit := spares.Limit(d); {
+	switch limit := spares.Limit(d.Spec.Strategy, d.Spec.Replicas); {
 	case !optin.Switch(&about, d, optin.SurgeOnDrain):
 	case limit == 0:
 		about.Notice(plan.Warning("SurgeIgnored", "%s has no effect, as the strategy allows no pod beyond the replicas. It needs RollingUpdate with a maxSurge above 0", optin.SurgeOnDrain))

@@ -28,7 +28,7 @@ func duringDrain(size int32, maxSurge, pods string) observed {
 		}
 		all = append(all, pod(fmt.Sprint(i), options...))
 	}
-	d := &appsv1.Deployment{ObjectMeta: pt.Meta("web"), Spec: appsv1.DeploymentSpec{Replicas: &size}}
+	d := &slim.Deployment{ObjectMeta: pt.Meta("web"), Spec: slim.DeploymentSpec{Replicas: &size}}
 	d.Annotations, d.Spec.Strategy.RollingUpdate = map[string]string{optin.SurgeOnDrain: "true"}, &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.Parse(maxSurge))}
 	o := seeing(web(size), all...)
 	o.drain = &drainFacts{deployment: d, isDraining: func(node string) bool { return node == "drained" }}
