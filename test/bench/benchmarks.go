@@ -30,7 +30,8 @@ type benchmark struct {
 	optIn bool
 	// flags are the same for both binaries.
 	flags []string
-	// writeDelay is added to each of the manager's writes.
+	// proxied is set if the manager reaches the server through a proxy, which adds writeDelay to each write.
+	proxied    bool
 	writeDelay time.Duration
 	run        runFunc
 
@@ -48,13 +49,13 @@ func benchmarks() []benchmark {
 	unlimited := func(controllers string) []string { return flagsWithQPS(controllers, 1000) }
 	return []benchmark{
 		{name: "rollout", nodes: 50, flags: usual, run: rollout(100), charted: work},
-		{name: "rollout-slow-writes", oursOnly: true, nodes: 50, flags: usual, writeDelay: slowWrite, run: rollout(100)},
+		{name: "rollout-slow-writes", oursOnly: true, nodes: 50, flags: usual, proxied: true, writeDelay: slowWrite, run: rollout(100)},
 		{name: "rollout-steps", oursOnly: true, nodes: 50, flags: usual, run: steppedRollout},
 		{name: "one-by-one", nodes: 50, flags: usual, run: oneByOne, charted: work},
 		{name: "small-rollouts", nodes: 50, flags: usual, run: smallRollouts, charted: work},
 		{name: "ordered", nodes: 50, flags: unlimited(coreControllers + ",statefulset"), run: ordered, charted: []figure{elapsed, cpu}},
 		{name: "jobs", nodes: 50, flags: usual, run: manyJobs.run, charted: work},
-		{name: "jobs-slow-writes", oursOnly: true, nodes: 50, flags: usual, writeDelay: slowWrite, run: manyJobs.run},
+		{name: "jobs-slow-writes", oursOnly: true, nodes: 50, flags: usual, proxied: true, writeDelay: slowWrite, run: manyJobs.run},
 		{name: "chain", nodes: 50, flags: usual, run: jobLoad{jobs: 1, completions: 30, parallelism: 1}.run, charted: []figure{elapsed}},
 		sweep(tuning{qps: 1000, workers: 1}), sweep(tuning{qps: 1000, workers: 5}), sweep(tuning{qps: 1000, workers: 20}),
 		sweep(tuning{qps: 100, workers: 5}), sweep(tuning{qps: 20, workers: 5}),
@@ -63,6 +64,7 @@ func benchmarks() []benchmark {
 		{name: "handover", flags: append(slices.Clone(usual), "--leader-elect=true"), run: handover, charted: []figure{elapsed}},
 		{name: "endpoints", flags: unlimited("endpointslice"), run: endpoints, charted: []figure{medianDelay, cpu}},
 		{name: "autoscalers", flags: unlimited(autoscalerController), run: autoscalers, charted: []figure{requestsPerSync, cpuPerSync}},
+		{name: "autoscalers-proxied", flags: unlimited(autoscalerController), proxied: true, run: autoscalers},
 		{name: "autoscalers-default-flags", extra: true, once: true, flags: []string{"--controllers=" + autoscalerController}, run: autoscalers},
 		{name: "opt-in-neighbours", group: "opt-in", optIn: true, nodes: 50, run: optInNeighbours, charted: []figure{worstWait}},
 		{name: "opt-in-idle", group: "opt-in", optIn: true, oursOnly: true, run: optInIdle},

@@ -32,6 +32,7 @@ const (
 	conflicts  figure = "conflicts"
 	events     figure = "events"
 	heldWrites figure = "writes while held"
+	heldEvents figure = "events while held"
 	podsMade   figure = "pods made"
 	podRate    figure = "pods per second"
 
@@ -41,7 +42,7 @@ const (
 )
 
 func figures() []figure {
-	return []figure{elapsed, worstWait, medianDelay, cpu, memory, ourMemory, memoryAtRest, writes, statuses, conflicts, events, heldWrites, podsMade, podRate, requestsPerSync, cpuPerSync, longestPeriod}
+	return []figure{elapsed, worstWait, medianDelay, cpu, memory, ourMemory, memoryAtRest, writes, statuses, conflicts, events, heldWrites, heldEvents, podsMade, podRate, requestsPerSync, cpuPerSync, longestPeriod}
 }
 
 func (f figure) format(value float64) string {

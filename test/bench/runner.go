@@ -121,8 +121,8 @@ func (r *runner) try(ctx context.Context, b benchmark, who contender) (sample, e
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	t := &trial{cluster: r.cluster, runner: r, name: b.name, who: who, flags: b.flags, abort: abort}
-	if b.writeDelay > 0 {
-		if err := t.delayWrites(b.writeDelay); err != nil {
+	if b.proxied {
+		if err := t.startProxy(b.writeDelay); err != nil {
 			return nil, err
 		}
 	}

@@ -34,7 +34,7 @@ func steppedRollout(ctx context.Context, t *trial) (sample, error) {
 	isHeld := func(d *appsv1.Deployment) bool {
 		return d.Status.UpdatedReplicas == replicas/2 && slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Reason == "Held" })
 	}
-	var whileHeld float64
+	var whileHeld sample
 	figures, err := t.measure(ctx, func() (err error) {
 		if err := t.changeDeployments(ctx, count, create, rolledOut(1)); err != nil {
 			return err
@@ -48,18 +48,17 @@ func steppedRollout(ctx context.Context, t *trial) (sample, error) {
 		return t.changeDeployments(ctx, count, patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:"revision=2,attempt=1,step=2"}}}`, optin.Promote)), rolledOut(3))
 	})
 	if err == nil {
-		figures[heldWrites] = whileHeld
+		figures[heldWrites], figures[heldEvents] = whileHeld[writes], whileHeld[events]
 		delete(figures, elapsed) // Most of it is the hold.
 	}
 	return figures, err
 }
 
-func (t *trial) writesDuringHold(ctx context.Context) (float64, error) {
+func (t *trial) writesDuringHold(ctx context.Context) (sample, error) {
 	since := time.Now().Add(statusLag)
 	if err := pause(ctx, statusLag+holdFor); err != nil {
-		return 0, err
+		return nil, err
 	}
 	requests, err := t.Requests()
-	counted := countWrites(requests, since)
-	return counted[writes] + counted[events], err
+	return countWrites(requests, since), err
 }

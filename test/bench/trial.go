@@ -46,13 +46,13 @@ type process struct {
 
 func (t *trial) scaled(count int) int { return scaled(count, t.runner.scale) }
 
-// delayWrites makes each write of the managers that start from now on take that much longer.
-func (t *trial) delayWrites(delay time.Duration) (err error) {
-	kubeconfig := t.ManagerKubeconfig + ".slow"
+// startProxy puts a proxy before the server for the managers that start from now on.
+func (t *trial) startProxy(writeDelay time.Duration) (err error) {
+	kubeconfig := t.ManagerKubeconfig + ".proxied"
 	if t.proxy, err = faultproxy.Start(t.ManagerKubeconfig, kubeconfig); err != nil {
 		return err
 	}
-	t.proxy.DelayWrites(delay)
+	t.proxy.DelayWrites(writeDelay)
 	t.flags = append(slices.Clone(t.flags), "--kubeconfig="+kubeconfig)
 	return nil
 }
