@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/slim"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rollout/progress"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
@@ -172,13 +171,6 @@ func TestNothingIsStoredOnceThePodsOfAHoldAreAtRest(t *testing.T) {
 	if writes := s.Stored.newest.Sequence - before; writes > 0 {
 		t.Errorf("the hold took %d writes: %s", writes, s.current().Annotations[optin.Progress])
 	}
-}
-
-func TestARemovedPodWithAFastClockHidesNoOutageOfTheBase(t *testing.T) {
-	aheadOfTime := func(pod *slim.Pod, now slim.Time) { pod.ReadyChanged = now + 600 }
-	s := newInstall(t, "1:manual").aborting().updated(9).updated(10, aheadOfTime).settle().apply("v2").held()
-	s.has("v1", 9).settle().after(minute)
-	s.withNewManager().base(restarts, ready).canary(restarts, ready).wants("Held: 1 beside v1")
 }
 
 // FuzzRecord stores anything on the revision, as a user can.

@@ -157,7 +157,7 @@ func (m *machine) expiry(r record) time.Time {
 	if !against.running() {
 		return time.Time{}
 	}
-	baseUpSince, _ := m.baseReadyTimes()
+	baseUpSince := m.baseReadySince()
 	couldAct, blamed := m.Memory.watchedSince, m.blameTest(r)
 	for _, pod := range m.Current.Pods {
 		if blamed(pod) {

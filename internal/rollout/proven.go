@@ -43,8 +43,7 @@ func (p proven) restartsOf(pod Pod) int32 {
 
 // validProofs returns a function like p.restartsOf, which also gives unproven for a pod that the cluster has disturbed since p was noted.
 func (m *machine) validProofs(p proven) func(Pod) int32 {
-	earliest, _ := m.baseReadyTimes()
-	baseWasDown := m.baseIsDown || earliest > p.BaseReadyBy
+	baseWasDown := m.baseIsDown || m.baseReadySince() > p.BaseReadyBy
 	return func(pod Pod) int32 {
 		restarts := p.restartsOf(pod)
 		nodeIsReady, nodeChanged := m.node(pod)
@@ -57,14 +56,33 @@ func (m *machine) validProofs(p proven) func(Pod) int32 {
 	}
 }
 
-// baseReadyTimes returns when the first and the last of the base's available pods turned ready, or zeros.
-func (m *machine) baseReadyTimes() (earliest, latest slim.Time) {
+// baseReadySince returns when the first of the base's available pods turned ready, or zero.
+func (m *machine) baseReadySince() (earliest slim.Time) {
 	for _, pod := range cmp.Or(m.base, &Revision{}).Pods {
 		if m.available(pod) {
-			earliest, latest = min(cmp.Or(earliest, pod.ReadyChanged), pod.ReadyChanged), max(latest, pod.ReadyChanged)
+			earliest = min(cmp.Or(earliest, pod.ReadyChanged), pod.ReadyChanged)
 		}
 	}
-	return earliest, latest
+	return earliest
+}
+
+// baseReadyBy returns the next value of proven.BaseReadyBy. It stays as it is when the base shrinks, which spares a write.
+// A time in the future is from a node whose clock is fast, and would hide every outage until then. So it is left out,
+// unless it is the earliest: the base would otherwise seem to have been down in every pass.
+func (m *machine) baseReadyBy(before slim.Time) slim.Time {
+	latest := m.baseReadySince()
+	raiseTo := func(t slim.Time) {
+		if t <= slim.TimeOf(m.now) {
+			latest = max(latest, t)
+		}
+	}
+	raiseTo(before)
+	for _, pod := range cmp.Or(m.base, &Revision{}).Pods {
+		if m.available(pod) {
+			raiseTo(pod.ReadyChanged)
+		}
+	}
+	return latest
 }
 
 // observeProven returns which pods are proven now, and how many.
@@ -75,7 +93,7 @@ func (m *machine) observeProven(before proven) (after proven, provenPods int64) 
 	}
 	var proofs []proof
 	validProofs := m.validProofs(before)
-	_, after.BaseReadyBy = m.baseReadyTimes()
+	after.BaseReadyBy = m.baseReadyBy(before.BaseReadyBy)
 	for i, pod := range slices.Concat(m.Current.Pods, m.Current.Surplus) {
 		if !pod.Active() {
 			continue

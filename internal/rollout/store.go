@@ -138,9 +138,7 @@ func (m *machine) store(next record, events []plan.Event) (notes map[string]Note
 	notes = m.dropOldFormats()
 	stored, holder := cmp.Or(m.Stored.newest, &record{}), m.holder()
 	next.Sequence = stored.Sequence
-	// The base often gives up its youngest pod just after a hold has begun. That is stored at once, so that the hold is quiet from then on.
-	baseShrankInHold := next.Phase == waiting && next.Proven.BaseReadyBy < stored.Proven.BaseReadyBy
-	due := stored.Of != holder || baseShrankInHold || !next.withoutEvidence().same(stored.withoutEvidence())
+	due := stored.Of != holder || !next.withoutEvidence().same(stored.withoutEvidence())
 	if !due && !next.same(*stored) {
 		if unstoredSince = m.now; m.recall() == m.Memory.observed {
 			unstoredSince = plan.Earliest(m.Memory.unstoredSince, m.now)
