@@ -84,14 +84,14 @@ func TestIndexesFindWhatAScanFinds(t *testing.T) {
 
 func TestFindingAPodsOwnersLooksAtFewAmongThousands(t *testing.T) {
 	var caches informer.Caches
-	looks := 0
-	owners := informer.IndexBySelector(informer.Whole[*appsv1.Deployment](&caches), func(d *appsv1.Deployment) *metav1.LabelSelector {
+	deployments, looks := informer.Whole[*appsv1.Deployment](&caches), 0
+	owners := informer.IndexBySelector(deployments, func(d *appsv1.Deployment) *metav1.LabelSelector {
 		looks++
 		return d.Spec.Selector
 	})
 	labelsOf := func(i int) labels.Set { return labels.Set{"tier": "web", "team": "a", "app": fmt.Sprint(i)} }
 	for i := range 10000 {
-		informer.Whole[*appsv1.Deployment](&caches).Put(&appsv1.Deployment{
+		deployments.Put(&appsv1.Deployment{
 			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("%05d", i)}, Spec: appsv1.DeploymentSpec{Selector: metav1.SetAsLabelSelector(labelsOf(i))},
 		})
 	}
@@ -106,7 +106,8 @@ func TestFindingAPodsOwnersLooksAtFewAmongThousands(t *testing.T) {
 
 func TestSelectorIsConvertedOnceForAllVersionsThatHaveIt(t *testing.T) {
 	var caches informer.Caches
-	owners := informer.IndexBySelector(informer.Whole[*appsv1.Deployment](&caches), selectorOf)
+	deployments := informer.Whole[*appsv1.Deployment](&caches)
+	owners := informer.IndexBySelector(deployments, selectorOf)
 	notIn := func(values ...string) *appsv1.Deployment {
 		return &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{
 			MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "tier", Operator: metav1.LabelSelectorOpNotIn, Values: values}},
@@ -117,10 +118,10 @@ func TestSelectorIsConvertedOnceForAllVersionsThatHaveIt(t *testing.T) {
 		requirements, _ := selector.Requirements()
 		return &requirements[0]
 	}
-	informer.Whole[*appsv1.Deployment](&caches).Put(notIn("a"))
+	deployments.Put(notIn("a"))
 	first := requirementOf(notIn("a"))
 
-	informer.Whole[*appsv1.Deployment](&caches).Put(notIn("a"))
+	deployments.Put(notIn("a"))
 
 	if requirementOf(notIn("a")) != first {
 		t.Error("a new version had its selector converted again")

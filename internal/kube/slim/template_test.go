@@ -80,7 +80,12 @@ func expectRoundTrip[T any, P interface {
 	var cache TemplateCache
 	for seed := range int64(50) {
 		random, stored := P(new(T)), P(new(T))
-		randfill.NewWithSeed(seed).NumElements(0, 2).Fill(random)
+		withHash := func(template *corev1.PodTemplateSpec, filler randfill.Continue) {
+			if filler.FillNoCustom(template); seed%2 == 0 {
+				template.Labels = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: fmt.Sprint(seed)}
+			}
+		}
+		randfill.NewWithSeed(seed).NumElements(0, 2).Funcs(withHash).Fill(random)
 		// Only what the wire can carry ever reaches a store.
 		wire, err := random.Marshal()
 		if err != nil || stored.Unmarshal(wire) != nil {

@@ -33,25 +33,30 @@ type controller struct {
 	loop        *reconcile.Loop
 }
 
+// kept is what the controller keeps of a Deployment between passes.
+type kept struct {
+	memory memory
+	cache  slim.TemplateCache
+}
+
 // New returns the Deployment controller.
 func New(env reconcile.Env) []*reconcile.Loop {
 	c := &controller{deployments: env.Caches.Deployments(), sets: env.Caches.ReplicaSets(), pods: env.Caches.Pods(), nodes: rolloutnodes.New(env)}
 	c.selectors = informer.IndexBySelector(c.deployments, func(d *slim.Deployment) *metav1.LabelSelector { return d.Spec.Selector })
 	c.checks = rolloutchecks.New(env)
 	meters := rolloutmetrics.New(env, object.Deployment)
-	c.loop = reconcile.NewLoop(env, reconcile.Spec[*slim.Deployment, memory]{
+	c.loop = reconcile.NewLoop(env, reconcile.Spec[*slim.Deployment, kept]{
 		Queue: "deployment", Owners: c.deployments,
 		// No planner waits for a Deployment's counts, and a rollout changes them all the time. They are
 		// sums of the ReplicaSets' counts, which may be a second old already.
 		StatusWindow: 2 * time.Second,
-		Plan: func(pass reconcile.Pass, record *slim.Deployment, remembered memory) (plan.Plan, memory) {
-			o := c.observe(pass, record, remembered)
+		Plan: func(pass reconcile.Pass, record *slim.Deployment, last kept) (plan.Plan, kept) {
+			o := c.observe(pass, record, &last)
 			p, next := decide(o, pass.Now)
 			p.Notices = append(p.Notices, optin.Mistakes(o.deployment)...)
-			next.template = o.memory.template
-			return p, next
+			return p, kept{memory: next, cache: last.cache}
 		},
-		Report: func(owner *slim.Deployment, _ memory, report reconcile.Report) {
+		Report: func(owner *slim.Deployment, _ kept, report reconcile.Report) {
 			meters.Show(object.KeyOf(owner), progress.In(report.Plan))
 		},
 		Forget: meters.Forget,
@@ -65,11 +70,11 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	return []*reconcile.Loop{c.loop}
 }
 
-func (c *controller) observe(pass reconcile.Pass, record *slim.Deployment, remembered memory) observed {
-	d, selector := record.Whole(&remembered.template), rules.OrNothing(c.selectors.Of(record))
+func (c *controller) observe(pass reconcile.Pass, record *slim.Deployment, last *kept) observed {
+	d, selector := record.Whole(&last.cache), rules.OrNothing(c.selectors.Of(record))
 	o := observed{
 		deployment: d, template: record.Spec.Template, selector: selector, sets: c.sets.ChildrenAndOrphans(pass.View, d.UID, selector),
-		nodes: c.nodes.Readiness(pass), checks: c.checks.Observe(pass), feedback: pass.Feedback, preview: pass.Preview, memory: remembered,
+		nodes: c.nodes.Readiness(pass), checks: c.checks.Observe(pass), feedback: pass.Feedback, preview: pass.Preview, memory: last.memory,
 	}
 	needsPods := recreates(d) || overdue(d, pass.Now) || pass.Preview || mayHaveOurRollout(d, o.sets...)
 	if needsPods {

@@ -43,7 +43,6 @@ type memory struct {
 	// offeredAt is the Deployment's resourceVersion when we last tried to add terminatingReplicas to its status.
 	offeredAt string
 	rollout   rollout.Memory
-	template  slim.TemplateCache
 }
 
 // setPlan is what a pass has decided about the ReplicaSets. The writes and the status both follow from it.

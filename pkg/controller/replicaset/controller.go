@@ -20,7 +20,7 @@ import (
 // memory is what one pass leaves for the next.
 type memory struct {
 	cooldown rules.Cooldown
-	template slim.TemplateCache
+	cache    slim.TemplateCache
 }
 
 // New returns the ReplicaSet controller.
@@ -31,7 +31,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 	loop := reconcile.NewLoop(env, reconcile.Spec[*slim.ReplicaSet, memory]{
 		Queue: "replicaset", Owners: sets,
 		Plan: func(pass reconcile.Pass, record *slim.ReplicaSet, last memory) (plan.Plan, memory) {
-			set := record.Whole(&last.template)
+			set := record.Whole(&last.cache)
 			o := observe(pass, pods, set, set, rules.OrNothing(selectors.Of(record)), last.cooldown)
 			o.nodes = func() []*slim.Node {
 				pass.Needs(nodes.Sink)
@@ -49,7 +49,7 @@ func New(env reconcile.Env) []*reconcile.Loop {
 			}
 			p, cooldown := decide(o, pass.Now)
 			p.Notices = append(p.Notices, optin.Mistakes(set)...)
-			return p, memory{cooldown: cooldown, template: last.template}
+			return p, memory{cooldown: cooldown, cache: last.cache}
 		},
 		Report: func(set *slim.ReplicaSet, _ memory, report reconcile.Report) {
 			drains.count(object.KeyOf(set), spares.In(report.Plan))
