@@ -122,8 +122,17 @@ func TestDeploymentRecreateIgnoresFailedOldPods(t *testing.T) {
 	s.start()
 	s.SetPodFate(simnode.Evicted(), s.Pods()[0])
 	s.AwaitPods("a replacement", func(pods harness.Pods) bool { return len(pods) == 2 && len(pods.Ready()) == 1 })
+	running := s.Pods().Ready()[0]
+	s.SetPodFate(simnode.Ready().HoldTermination(), running)
+	s.setImage("v2")
+	s.awaitRestAt(sizeByImage{"v1": 0})
 
-	s.rollOut("v2")
+	s.SetPodFate(simnode.Ready(), running)
+	s.AwaitPods("the running pod to be gone", func(pods harness.Pods) bool { return len(pods.WithImage("v1")) == 1 })
+	if harness.Differs(t, "while a failed pod is left, stock does not notice that the last running one has gone", false, true) {
+		s.Edit(s.d, func() { s.d.Labels = map[string]string{"woken": "true"} })
+	}
+	s.awaitComplete()
 	harness.Equal(t, "old pods left", len(s.Pods().WithImage("v1").Unfinished()), 0)
 }
 
