@@ -40,7 +40,7 @@ type memory struct {
 	starting time.Time
 	// unrecorded is a run that has started, and that the stored status does not show yet.
 	unrecorded time.Time
-	// missing and replaced are Jobs in the stored active list: missing ones are gone from the server, and we delete replaced ones.
+	// missing and replaced are Jobs in the stored active list: missing ones are gone or have another owner, and we delete replaced ones.
 	missing, replaced []types.UID
 }
 

@@ -66,7 +66,8 @@ type activeList struct {
 	active []corev1.ObjectReference
 	// toRead names the active Jobs that the cache does not show. The server must say whether they exist.
 	toRead []string
-	// missing and replaced leave the list because their Jobs are gone: someone else deleted them, or we did.
+	// missing and replaced leave the list, and no longer count for Forbid or Replace. Someone else has deleted
+	// the missing ones, or taken them from the CronJob. We delete the replaced ones.
 	missing, replaced []types.UID
 	events            []plan.Event
 }
