@@ -157,11 +157,14 @@ func (m *machine) expiry(r record) time.Time {
 	if !against.running() {
 		return time.Time{}
 	}
-	baseUpSince := m.baseReadySince()
+	var baseUpSince time.Time
+	for _, ready := range m.baseReadyTimes() {
+		baseUpSince = plan.Earliest(baseUpSince, ready.Time())
+	}
 	couldAct, blamed := m.Memory.watchedSince, m.blameTest(r)
 	for _, pod := range m.Current.Pods {
 		if blamed(pod) {
-			couldAct = plan.Earliest(couldAct, later(m.inTroubleSince(pod), baseUpSince.Time()))
+			couldAct = plan.Earliest(couldAct, later(m.inTroubleSince(pod), baseUpSince))
 		}
 	}
 	against.Since = later(against.Since, couldAct)

@@ -21,10 +21,10 @@ type proven struct {
 	// with no restarts if it was created before CreatedBefore, and is otherwise unproven.
 	CreatedBefore slim.Time        `json:"createdBefore,omitempty"`
 	Except        map[string]int32 `json:"except,omitempty"`
-	// NodesReadyBy is when the last of the updated pods' nodes turned ready, and BaseReadyBy when the last pod of the base did.
-	// Later times show a disturbance that came and went while no manager was looking.
-	NodesReadyBy slim.Time `json:"nodesReadyBy,omitempty"`
-	BaseReadyBy  slim.Time `json:"baseReadyBy,omitempty"`
+	// NodesReady has the times at which the proven pods' nodes turned ready, and BaseReady those at which the base's pods did.
+	// Other times show a disturbance that came and went while no manager was looking.
+	NodesReady seenTimes `json:"nodesReady,omitempty"`
+	BaseReady  seenTimes `json:"baseReady,omitempty"`
 }
 
 // podKey is the end of a pod's UID. It is short, and unlike the name it tells a StatefulSet's pod from its successor.
@@ -43,12 +43,13 @@ func (p proven) restartsOf(pod Pod) int32 {
 
 // validProofs returns a function like p.restartsOf, which also gives unproven for a pod that the cluster has disturbed since p was noted.
 func (m *machine) validProofs(p proven) func(Pod) int32 {
-	baseWasDown := m.baseIsDown || m.baseReadySince() > p.BaseReadyBy
+	baseReady := m.baseReadyTimes()
+	baseWasDown := m.baseIsDown || (len(baseReady) > 0 && !slices.ContainsFunc(baseReady, p.BaseReady.has))
 	return func(pod Pod) int32 {
 		restarts := p.restartsOf(pod)
 		nodeIsReady, nodeChanged := m.node(pod)
 		rebooted := pod.RestartedWithNode && pod.TotalRestarts > restarts
-		disturbed := baseWasDown || !nodeIsReady || nodeChanged > p.NodesReadyBy || rebooted
+		disturbed := baseWasDown || !nodeIsReady || !p.NodesReady.has(nodeChanged) || rebooted
 		if !pod.Active() || disturbed {
 			return unproven
 		}
@@ -56,33 +57,14 @@ func (m *machine) validProofs(p proven) func(Pod) int32 {
 	}
 }
 
-// baseReadySince returns when the first of the base's available pods turned ready, or zero.
-func (m *machine) baseReadySince() (earliest slim.Time) {
+// baseReadyTimes returns when each of the base's available pods turned ready.
+func (m *machine) baseReadyTimes() (times []slim.Time) {
 	for _, pod := range cmp.Or(m.base, &Revision{}).Pods {
 		if m.available(pod) {
-			earliest = min(cmp.Or(earliest, pod.ReadyChanged), pod.ReadyChanged)
+			times = append(times, pod.ReadyChanged)
 		}
 	}
-	return earliest
-}
-
-// baseReadyBy returns the next value of proven.BaseReadyBy. It stays as it is when the base shrinks, which spares a write.
-// A time in the future is from a node whose clock is fast, and would hide every outage until then. So it is left out,
-// unless it is the earliest: the base would otherwise seem to have been down in every pass.
-func (m *machine) baseReadyBy(before slim.Time) slim.Time {
-	latest := m.baseReadySince()
-	raiseTo := func(t slim.Time) {
-		if t <= slim.TimeOf(m.now) {
-			latest = max(latest, t)
-		}
-	}
-	raiseTo(before)
-	for _, pod := range cmp.Or(m.base, &Revision{}).Pods {
-		if m.available(pod) {
-			raiseTo(pod.ReadyChanged)
-		}
-	}
-	return latest
+	return times
 }
 
 // observeProven returns which pods are proven now, and how many.
@@ -92,8 +74,8 @@ func (m *machine) observeProven(before proven) (after proven, provenPods int64) 
 		restarts int32
 	}
 	var proofs []proof
+	var nodesReady []slim.Time
 	validProofs := m.validProofs(before)
-	after.BaseReadyBy = m.baseReadyBy(before.BaseReadyBy)
 	for i, pod := range slices.Concat(m.Current.Pods, m.Current.Surplus) {
 		if !pod.Active() {
 			continue
@@ -104,13 +86,14 @@ func (m *machine) observeProven(before proven) (after proven, provenPods int64) 
 		}
 		if restarts != unproven {
 			_, nodeChanged := m.node(pod)
-			after.CreatedBefore, after.NodesReadyBy = max(after.CreatedBefore, pod.Created), max(after.NodesReadyBy, nodeChanged)
+			after.CreatedBefore, nodesReady = max(after.CreatedBefore, pod.Created), append(nodesReady, nodeChanged)
 			if i < len(m.Current.Pods) {
 				provenPods++
 			}
 		}
 		proofs = append(proofs, proof{pod, restarts})
 	}
+	after.NodesReady, after.BaseReady = before.NodesReady.updated(nodesReady), before.BaseReady.updated(m.baseReadyTimes())
 	exceptions := slices.DeleteFunc(proofs, func(p proof) bool { return after.restartsOf(p.Pod) == p.restarts })
 	if len(exceptions) > mostExceptions {
 		slices.SortFunc(exceptions, func(a, b proof) int { return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.UID, b.UID)) })
