@@ -153,6 +153,9 @@ func TestSeedsOfRareRollouts(t *testing.T) {
 			t.Errorf("seed %d, %s: %s", seed, corner, w.broken)
 		}
 	}
+	if w := checkScriptFor(5165).run(false); w.broken != "" {
+		t.Errorf("an undo while all pods wait for their check: %s", w.broken)
+	}
 }
 
 func runSeeds(t *testing.T, scriptFor func(seed uint64) script) {

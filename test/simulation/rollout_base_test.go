@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
 // followTemplate begins a release. r.now is still the census from before the edit.
@@ -62,7 +63,9 @@ func (r *rolloutWorld) basesAfter(last release) []revision {
 	certain := last.tracked && last.seen && r.keepingUp()
 	tookOver := now.countOthers(last.revision, isLive) == 0 && 2*now.count(last.revision, isAvailable) > max(now.wanted, len(now.pods))
 	// The gate is also open where it has merely lost track, so explain must agree that no step limits the rollout.
-	pastItsSteps := !last.gate.closed && !r.shown.Limited
+	// A step that gives all pods the template limits nothing, but its check must still pass.
+	mayLackCheck := now.annotations[optin.Check] != "" && r.shown.Step <= r.shown.Steps
+	pastItsSteps := !last.gate.closed && !r.shown.Limited && !mayLackCheck
 	switch {
 	case last.complete && (last.recorded || now.countOthers(last.revision, anyPod) == 0):
 		return []revision{last.revision}
