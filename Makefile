@@ -50,9 +50,13 @@ lint: ## Check formatting and run the linters
 
 test: test-unit test-simulation test-integration test-example test-kubectl $(if $(filter Linux,$(shell uname -s)),test-operator) ## Run the unit tests, the simulation, the scenarios and the examples
 
+# The packages that start a cluster mostly wait, so more run at once than there are cores.
+# test/growth has one goroutine, and would only be slower under the race detector.
 test-unit: ## Run the unit tests with the race detector
 	@hack/control-plane.sh >/dev/null
-	bwrap=$$(hack/bubblewrap.sh) && PATH=$$PATH:$$bwrap CGO_ENABLED=1 go test -race -run '$(value RUN)' $(TESTFLAGS) $$(go list ./... | grep -v -e /test/integration -e /test/simulation)
+	bwrap=$$(hack/bubblewrap.sh) && PATH=$$PATH:$$bwrap CGO_ENABLED=1 go test -race -p $$(($$(getconf _NPROCESSORS_ONLN) + 2)) -run '$(value RUN)' $(TESTFLAGS) \
+		$$(go list ./... | grep -v -e /test/integration -e /test/simulation -e /test/growth)
+	go test -run '$(value RUN)' $(TESTFLAGS) ./test/growth
 	go -C hack/image test -run '$(value RUN)' $(TESTFLAGS) .
 
 test-simulation: ## Run 2,000 seeds of the fault simulation, or replay SEED=<n>
