@@ -49,9 +49,9 @@ func TestWrongClocksNeitherHideNorInventAnOutage(t *testing.T) {
 
 func TestAFastClockHidesNoOutageOfAnotherNode(t *testing.T) {
 	s := newStory(t, "2:manual").aborting()
-	s.nodeChanges["v2-1"] = slim.TimeOf(s.now) + 600
+	s.nodeChanges["v2-0"] = slim.TimeOf(s.now) + 600
 	s.settle().updated(2).later(minute).wants("Held: 2 beside v1")
-	s.withNewManager().nodeUp("v2-0").canary(restarts, ready).wants("Held: 2 beside v1")
+	s.withNewManager().nodeUp("v2-1").change(s.current().pods[1:], restarts, ready).wants("Held: 2 beside v1")
 }
 
 func TestSeenTimesHaveEveryTimeInFewSpans(t *testing.T) {
