@@ -40,7 +40,7 @@ func (m *machine) tookOver(last record) bool {
 		return false
 	case last.Base == "":
 		return last.Served || slices.ContainsFunc(revision.Pods, m.available)
-	case m.Current.is(last.Base), m.isUnchecked(last):
+	case m.Current.is(last.Base), last.Unchecked:
 		return false
 	case base != nil && slices.ContainsFunc(base.Pods, m.activeOnReadyNode):
 		return false

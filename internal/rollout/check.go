@@ -45,11 +45,13 @@ func (m *machine) awaitsCheck(r record) bool {
 	return m.needsCheck(r) && r.Check.Verdict != check.Passed
 }
 
-// isUnchecked reports whether a rollout has ended short of its last check. Its pods being available proves nothing then.
-func (m *machine) isUnchecked(last record) bool {
-	at := last.Position
-	withinSteps := at.Steps != "" && at.Steps != fullPromoted && at.Step <= len(m.schedule) && at.Skip != skipBaseDown
-	return last.Check.Verdict != check.Passed && (last.Check.Job != "" || (m.hasCheck && withinSteps))
+// isUnchecked returns the value for record.Unchecked.
+func (m *machine) isUnchecked(r record) bool {
+	if m.edited(r) {
+		return r.Unchecked // A failed rollout keeps its place in the earlier steps.
+	}
+	checkIsAhead := m.hasCheck && !m.isPastSteps(r) && r.Position.Skip != skipBaseDown
+	return r.Check.Verdict != check.Passed && (r.Check.Job != "" || checkIsAhead)
 }
 
 func (m *machine) checkHasFailed(r record) bool { return r.Check.Verdict == check.Failed }

@@ -165,6 +165,22 @@ func TestChecks(t *testing.T) {
 			c.settle().finish()
 			c.ends(c.started(), passes).settle().apply("v3").settle().give(Abort).wants("Aborted: back to v2")
 		}},
+		"so is one that was promoted past its steps, though the next release has more": {"", func(c checkedStory) {
+			c.settle().updated(9).has("v1", 1).give(Promote).settle().has("v1", 0).updated(10, unready).settle()
+			c.annotate(optin.Steps, "1:1h,2:1h").apply("v3").wants("Progressing: 1 beside v2")
+		}},
+		"and one that had no check, though the next release has": {"all:manual", func(c checkedStory) {
+			c.remove(optin.Check).settle().finish()
+			c.annotate(optin.Check, "smoke").annotate(optin.Steps, "1:1h").apply("v3").wants("Progressing: 1 beside v2")
+		}},
+		"one that never began its check is not, though the next release has fewer steps": {"0:0s,all:0s", func(c checkedStory) {
+			c.settle().has("v1", 0).updated(9).updated(10, unready).settle()
+			c.annotate(optin.Steps, "1:1h").apply("v3").wants("Progressing: 1 beside v1")
+		}},
+		"nor though the next release has no check": {"all:0s", func(c checkedStory) {
+			c.settle().has("v1", 0).updated(9).updated(10, unready).settle()
+			c.remove(optin.Check).annotate(optin.Steps, "1:1h").apply("v3").wants("Progressing: 1 beside v1")
+		}},
 		"two restarts do not pass it": {"", func(c checkedStory) {
 			c.settle().finish()
 			c.ends(c.started(), fails).settle().apply("v2@noon").settle().apply("v2@night").settle().finish()

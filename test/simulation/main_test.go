@@ -153,8 +153,13 @@ func TestSeedsOfRareRollouts(t *testing.T) {
 			t.Errorf("seed %d, %s: %s", seed, corner, w.broken)
 		}
 	}
-	if w := checkScriptFor(5165).run(false); w.broken != "" {
-		t.Errorf("an undo while all pods wait for their check: %s", w.broken)
+	for seed, corner := range map[uint64]string{
+		5165: "an undo while all pods wait for their check",
+		9213: "a release with more steps, just after a promotion past the last check",
+	} {
+		if w := checkScriptFor(seed).run(false); w.broken != "" {
+			t.Errorf("seed %d with checks, %s: %s", seed, corner, w.broken)
+		}
 	}
 }
 
