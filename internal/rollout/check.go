@@ -47,11 +47,14 @@ func (m *machine) awaitsCheck(r record) bool {
 
 // isUnchecked returns the value for record.Unchecked.
 func (m *machine) isUnchecked(r record) bool {
-	if m.edited(r) {
-		return r.Unchecked // A failed rollout keeps its place in the earlier steps.
+	switch {
+	case r.Check.Verdict != check.NoVerdict:
+		return r.Check.Verdict != check.Passed
+	case !r.underWay(), m.defersTemplate:
+		return r.Unchecked // The annotations may already be meant for the next template.
+	default:
+		return m.hasCheck && !m.isPastSteps(r) && r.Position.Skip != skipBaseDown
 	}
-	checkIsAhead := m.hasCheck && !m.isPastSteps(r) && r.Position.Skip != skipBaseDown
-	return r.Check.Verdict != check.Passed && (r.Check.Job != "" || checkIsAhead)
 }
 
 func (m *machine) checkHasFailed(r record) bool { return r.Check.Verdict == check.Failed }

@@ -181,6 +181,30 @@ func TestChecks(t *testing.T) {
 			c.settle().has("v1", 0).updated(9).updated(10, unready).settle()
 			c.remove(optin.Check).annotate(optin.Steps, "1:1h").apply("v3").wants("Progressing: 1 beside v1")
 		}},
+		"a pause lets the next release remove no check of this one": {"all:1h", func(c checkedStory) {
+			c.settle().finish()
+			c.started()
+			c.Paused = true
+			c.remove(optin.Check).apply("v3").settle().Paused = false
+			c.settle().give(Abort).wants("Aborted: back to v1")
+		}},
+		"nor add one": {"all:1h", func(c checkedStory) {
+			c.remove(optin.Check).settle().finish().Paused = true
+			c.annotate(optin.Check, "smoke").apply("v3").settle().Paused = false
+			c.settle().give(Abort).wants("Aborted: back to v2")
+		}},
+		"nor take back its pass": {"all:1h", func(c checkedStory) {
+			c.settle().finish()
+			c.ends(c.started(), passes).settle().Paused = true
+			c.annotate(optin.Steps, "1:1h,all:1h").apply("v3").settle().Paused = false
+			c.settle().give(Abort).wants("Aborted: back to v2")
+		}},
+		"one that crashed during its check stays unchecked": {"all:1h", func(c checkedStory) {
+			c.settle().finish()
+			c.started()
+			c.canary(restarts).wants("Failed: 10 beside v1").remove(optin.Check).settle()
+			c.apply("v3").settle().give(Abort).wants("Aborted: back to v1")
+		}},
 		"two restarts do not pass it": {"", func(c checkedStory) {
 			c.settle().finish()
 			c.ends(c.started(), fails).settle().apply("v2@noon").settle().apply("v2@night").settle().finish()

@@ -33,6 +33,8 @@ type machine struct {
 	Facts
 	settings
 	now time.Time
+	// defersTemplate is true in the machine that beforePause returns, where Current is not the workload's template.
+	defersTemplate bool
 
 	// The rest is set by withBase.
 
@@ -159,6 +161,7 @@ func (m *machine) beforePause(last *record) *machine {
 		return nil
 	}
 	before := *m
+	before.defersTemplate = true
 	before.Current = *cmp.Or(m.old(last.Revision), new(Gone(last.Revision, nil)))
 	before.Current.Number = last.Number
 	before.Old = slices.DeleteFunc(slices.Clone(m.Old), func(old Revision) bool { return old.is(last.Revision) })

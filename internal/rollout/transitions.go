@@ -76,7 +76,7 @@ func (m *machine) advance(r record) (next record, events []plan.Event) {
 			events = append(events, event(before, r))
 		}
 	}
-	r.Unchecked = r.Phase != complete && m.isUnchecked(r)
+	r.Unchecked = m.isUnchecked(r)
 	return m.withOrdinals(r), events
 }
 
