@@ -48,10 +48,7 @@ lint: ## Check formatting and run the linters
 	cd hack/image && "$$(go -C ../tools tool -n golangci-lint)" run ./...
 	cd examples/operator && "$$(go -C ../../hack/tools tool -n golangci-lint)" run ./...
 
-# The simulation runs in virtual time, so it can make do with the CPU that the others leave idle. The pipe holds its output until they are done.
-test: OTHERS = test-unit test-integration test-example test-kubectl $(if $(filter Linux,$(shell uname -s)),test-operator)
-test: ## Run the unit tests, the simulation, the scenarios and the examples
-	@bash -o pipefail -c 'nice -n 19 $(MAKE) --no-print-directory test-simulation | { $(MAKE) --no-print-directory $(OTHERS) </dev/null && cat; }'
+test: test-unit test-simulation test-integration test-example test-kubectl $(if $(filter Linux,$(shell uname -s)),test-operator) ## Run the unit tests, the simulation, the scenarios and the examples
 
 # The packages that start a cluster mostly wait, so more run at once than there are cores.
 # test/growth has one goroutine, and would only be slower under the race detector.
@@ -63,7 +60,7 @@ test-unit: ## Run the unit tests with the race detector
 	go -C hack/image test -run '$(value RUN)' $(TESTFLAGS) .
 
 test-simulation: ## Run 2,000 seeds of the fault simulation, or replay SEED=<n>
-	go test -count=1 -timeout=60m -run '$(value RUN)' $(TESTFLAGS) ./test/simulation $(if $(SEED),-first=$(SEED) -seeds=1)
+	go test -count=1 -run '$(value RUN)' $(TESTFLAGS) ./test/simulation $(if $(SEED),-first=$(SEED) -seeds=1)
 
 soak: ## Run 100,000 seeds of the fault simulation
 	go test -count=1 -timeout=0 ./test/simulation -seeds=100000
