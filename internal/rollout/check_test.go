@@ -225,6 +225,13 @@ func TestChecks(t *testing.T) {
 			c.ends(job, fails).after(minute).updated(1).wants(held)
 			c.started()
 		}},
+		"nobody is told to wait for it while a scale-up has yet to bring the canary": {"1:manual", func(c checkedStory) {
+			c.Wanted = 1
+			c.has("v1", 1).wants("Held: 0 beside v1")
+			c.Wanted, c.Strategy = 10, "OnDelete"
+			c.has("v1", 10).later(time.Hour).wants("Progressing: 1 beside v1").updated(1).wants(held)
+			c.started()
+		}},
 		"a release over a broken one has no check": {"1:10m", func(c checkedStory) {
 			c.base(unready).settle().updated(1).wants("Progressing: all")
 		}},

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,6 +101,8 @@ func (m *machine) reportStep(p *plan.Plan, r record) {
 	state, at := progress.In(*p), fmt.Sprintf("%s (%s)", m.stepName(r), m.stepSize(r))
 	state.Phase, state.Summary = progress.Held, fmt.Sprintf("revision %d is held at %s", r.Number, at)
 	state.Promotable = true
+	// A step that had no room for an updated pod gets some through a scale-up, which does not interrupt its wait.
+	isEmpty := state.Size > 0 && !slices.ContainsFunc(m.Current.Pods, m.available)
 	switch current, _ := m.listedStep(r); {
 	case m.Paused:
 		state.Summary, state.Promotable = state.Summary+" while it is paused", false
@@ -108,7 +111,7 @@ func (m *machine) reportStep(p *plan.Plan, r record) {
 	case m.isAtPartition(r):
 		state.Summary += " by the partition"
 		p.Await(plan.Wait{What: "the partition to be lowered, so that " + at + " can be filled"})
-	case !r.Wait.Waited.running():
+	case !r.Wait.Waited.running(), isEmpty:
 		state.Phase, state.Summary = progress.Progressing, fmt.Sprintf("revision %d is on its way to %s", r.Number, at)
 	case current.manual:
 		state.Summary += " until it is promoted"
