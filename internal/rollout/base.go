@@ -40,14 +40,16 @@ func (m *machine) tookOver(last record) bool {
 		return false
 	case last.Base == "":
 		return last.Served || slices.ContainsFunc(revision.Pods, m.available)
-	case m.Current.is(last.Base), last.Unchecked:
+	case m.Current.is(last.Base), last.ChecksLeft > 0:
 		return false
+	case m.abort.names(last):
+		return false // The abort came too shortly before the template to be obeyed.
+	case !last.Position.Open:
+		return false // The loss of the base's pods must not promote a canary, even if no others are wanted any more.
 	case base != nil && slices.ContainsFunc(base.Pods, m.activeOnReadyNode):
 		return false
 	}
-	// The loss of the base's pods must not promote a canary.
-	reachedAll := last.Position.Open || last.Position.Granted >= m.Wanted
-	return reachedAll && 2*count(revision.Pods, m.available) > count(revision.Pods, Pod.Active)
+	return 2*count(revision.Pods, m.available) > count(revision.Pods, Pod.Active)
 }
 
 // canBeBase is false for a revision that is gone, and for one that completed without a pod of its own. The latter happens

@@ -19,6 +19,23 @@ func TestBase(t *testing.T) {
 			s.settle().updated(9).has("v1", 1).apply("v3").wants("Progressing: 9 beside v1")
 		}},
 		"not a canary that has only lost the old pods": {one, func(s *story) { s.held().has("v1", 0).apply("v3").wants("Progressing: 1 beside v1") }},
+		"nor one whose pods are all that are wanted, since the other nodes died": {"5:manual", func(s *story) {
+			s.settle().updated(5).has("v1", 0).settle().Wanted = 5
+			s.settle().apply("v3").settle().give(Abort).wants("Aborted: back to v1")
+		}},
+		"and a restart then passes no step": {"5:manual", func(s *story) {
+			s.settle().updated(5).has("v1", 0).settle().Wanted = 5
+			s.settle().apply("v2@noon").settle().Wanted = 10
+			s.wants("Progressing: 5 beside v1")
+		}},
+		"not one whose abort comes together with the next template": {"all:manual", func(s *story) {
+			s.settle().finish().give(Abort).apply("v3").annotate(optin.Steps, one).wants("Progressing: 1 beside v1")
+		}},
+		"not a canary whose steps the next template removes during a pause": {"all:manual", func(s *story) {
+			s.settle().finish().Paused = true
+			s.give(Abort).remove(optin.Steps).apply("v3").settle().Paused = false
+			s.annotate(optin.Steps, one).wants("Progressing: 1 beside v1")
+		}},
 		"a revision that serves everywhere but on a dead node": {one, func(s *story) {
 			s.give(PromoteFull).settle().updated(9).has("v1", 1, unready).nodeDown("v1-0").apply("v3").wants("Progressing: 1 beside v2")
 		}},

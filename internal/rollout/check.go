@@ -45,16 +45,19 @@ func (m *machine) awaitsCheck(r record) bool {
 	return m.needsCheck(r) && r.Check.Verdict != check.Passed
 }
 
-// isUnchecked returns the value for record.Unchecked.
-func (m *machine) isUnchecked(r record) bool {
+// checksLeft returns the value for record.ChecksLeft.
+func (m *machine) checksLeft(r record) int {
+	var left int
 	switch {
-	case r.Check.Verdict != check.NoVerdict:
-		return r.Check.Verdict != check.Passed
 	case !r.underWay(), m.defersTemplate:
-		return r.Unchecked // The annotations may already be meant for the next template.
-	default:
-		return m.hasCheck && !m.isPastSteps(r) && r.Position.Skip != skipBaseDown
+		left = r.ChecksLeft // The annotations may already be meant for the next template.
+	case m.hasCheck && !m.isPastSteps(r) && r.Position.Skip != skipBaseDown:
+		left = max(1, len(m.schedule)-r.Position.Step+1)
 	}
+	if left == 1 && r.Check.Verdict == check.Passed {
+		return 0
+	}
+	return left
 }
 
 func (m *machine) checkHasFailed(r record) bool { return r.Check.Verdict == check.Failed }
@@ -66,15 +69,7 @@ func whyCheckFailed(r record) string { return r.Check.Cause }
 // A check fails if a drain takes the canary from under it, or an outage takes all pods down. Neither is the revision's
 // doing, so such a run is void, and another begins once the pods are back. Nor has a run passed a canary that was not there.
 func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
-	c := r.Check
-	switch {
-	case c.Job != "" && c.Verdict == check.NoVerdict && !m.needsCheck(r):
-		return stepCheck{Voided: c.Voided + 1} // A scale-down may have taken the canary from under it.
-	case !m.needsCheck(r):
-		return stepCheck{Voided: c.Voided}
-	case c.Job != "" && c.Job != m.checkJobName(r, c.Voided):
-		c = stepCheck{Voided: c.Voided}
-	}
+	c := m.checkAfterEdits(r)
 	if c.Verdict != check.NoVerdict || m.Checks == nil {
 		return c
 	}
@@ -90,6 +85,8 @@ func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
 		c = stepCheck{Voided: c.Voided + 1}
 	}
 	switch size, _ := m.unpaused().size(r); {
+	case !m.needsCheck(r), m.defersTemplate:
+		return stepCheck{Voided: c.Voided}
 	case !steady && size == 0:
 		return m.undecided(c, "no updated pod is left after a scale-down; scale up again, or promote it unchecked")
 	case !steady:
@@ -100,6 +97,20 @@ func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
 		return m.judged(c)
 	default:
 		return m.judged(m.nextRun(r, c.Voided))
+	}
+}
+
+// checkAfterEdits forgets a run that an edit of the workload has made meaningless.
+func (m *machine) checkAfterEdits(r record) stepCheck {
+	switch c := r.Check; {
+	case c.Job == "", m.defersTemplate:
+		return c
+	case c.Verdict == check.NoVerdict && !m.needsCheck(r):
+		return stepCheck{Voided: c.Voided + 1} // A scale-down may have taken the canary from under it.
+	case c.Job != m.checkJobName(r, c.Voided):
+		return stepCheck{Voided: c.Voided}
+	default:
+		return c
 	}
 }
 

@@ -96,6 +96,13 @@ func TestChecks(t *testing.T) {
 			c.startsNone()
 			c.later(10 * minute).wants("Progressing: all")
 		}},
+		"and a scale-down to zero": {"1:manual", func(c checkedStory) {
+			c.held()
+			c.ends(c.started(), passes).settle().Wanted = 0
+			c.updated(0).settle().Wanted = 10
+			c.after(minute).updated(1).wants(held)
+			c.startsNone()
+		}},
 		"an edit of the step needs another check": {"1:10m", func(c checkedStory) {
 			c.held()
 			c.ends(c.started(), passes).settle().annotate(optin.Steps, "2:0s").settle().updated(2).wants("Held: 2 beside v1")
@@ -198,6 +205,34 @@ func TestChecks(t *testing.T) {
 			c.ends(c.started(), passes).settle().Paused = true
 			c.annotate(optin.Steps, "1:1h,all:1h").apply("v3").settle().Paused = false
 			c.settle().give(Abort).wants("Aborted: back to v2")
+		}},
+		"nor complete it, by removing the steps too": {"", func(c checkedStory) {
+			c.aborting().settle().finish()
+			job := c.started()
+			c.Paused = true
+			c.ends(job, fails).settle().remove(optin.Check).apply("v3").settle().Paused = false
+			c.settle().give(Abort).wants("Aborted: back to v1")
+		}},
+		"nor run its own check on it": {"all:1h", func(c checkedStory) {
+			c.settle().finish()
+			c.ends(c.started(), passes).settle().Paused = true
+			c.annotate(optin.Check, "other").apply("v3")
+			c.startsNone()
+			c.Paused = false
+			c.settle().give(Abort).wants("Aborted: back to v2")
+		}},
+		"a check that was running still passes it in such a pause": {"all:1h", func(c checkedStory) {
+			c.settle().finish()
+			job := c.started()
+			c.Paused = true
+			c.annotate(optin.Check, "other").annotate(optin.Steps, "1:1h,2:1h").apply("v3").settle()
+			c.ends(job, passes).settle().Paused = false
+			c.settle().give(Abort).wants("Aborted: back to v2")
+		}},
+		"a pass at the first step of a retry does not make up for the last one": {"1:manual,all:0s", func(c checkedStory) {
+			c.held().give(Promote).settle().finish()
+			c.ends(c.started(), fails).settle().give(Retry)
+			c.ends(c.started(), passes).settle().apply("v3").settle().give(Abort).wants("Aborted: back to v1")
 		}},
 		"one that crashed during its check stays unchecked": {"all:1h", func(c checkedStory) {
 			c.settle().finish()

@@ -34,6 +34,7 @@ type machine struct {
 	settings
 	now time.Time
 	// defersTemplate is true in the machine that beforePause returns, where Current is not the workload's template.
+	// The steps and the check may then be meant for that template, so they neither move this rollout nor start a Job for it.
 	defersTemplate bool
 
 	// The rest is set by withBase.
@@ -106,10 +107,11 @@ func (m *machine) run(p *plan.Plan, last *record) Verdict {
 		v.Memory.observed, v.Memory.unstoredSince = &present, unstoredSince
 	}
 	v.Keep = slices.AppendSeq(append(m.neededRevisions(present), m.holder(), cmp.Or(m.Stored.newest, &record{}).Of), maps.Keys(notes))
+	shown := present
 	if present.underWay() && m.edited(present) {
-		present = m.observe(m.placedAnew(present))
+		shown = m.observe(m.placedAnew(present))
 	}
-	v.Condition, v.DecidesFailure, v.Failure = m.report(p, present), m.decidesFailure(present), m.failureForStatus(present)
+	v.Condition, v.DecidesFailure, v.Failure = m.report(p, shown), m.decidesFailure(shown), m.failureForStatus(shown)
 	report := progress.In(*p)
 	report.Unrecorded, report.Condition = isNew, v.Condition.Type
 	p.Wake(m.nextCheck(next, m.storeBy(unstoredSince)))

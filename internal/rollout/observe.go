@@ -27,7 +27,7 @@ func (m *machine) observe(r record) record {
 			r.Check = m.observeCheck(r, lostPods)
 		}
 		var provenPods int64
-		r.Proven, provenPods = m.observeProven(r.Proven)
+		r.Proven, provenPods = m.observeProven(r)
 		r.Served = r.Served || provenPods > 0
 		return m.withClock(r, provenPods)
 	}

@@ -69,7 +69,7 @@ func TestWaits(t *testing.T) {
 		"all completes after its wait": {"all:10m", func(s *story) { s.settle().finish().later(10 * minute).wants("Complete: all") }},
 		"the loss of all old pods passes no step": {two, func(s *story) {
 			s.held().has("v1", 0).Wanted = 1
-			s.wants("Held: 1 beside v1").apply("v3").wants("Held: 0 beside v2")
+			s.wants("Held: 1 beside v1").apply("v3").wants("Held: 0 beside v1")
 		}},
 		"a partition stops the wait and the deadline": {"50%:1m", func(s *story) {
 			s.Partitioned = 8

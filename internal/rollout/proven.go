@@ -41,10 +41,9 @@ func (p proven) restartsOf(pod Pod) int32 {
 	return unproven
 }
 
-// validProofs returns a function like p.restartsOf, which also gives unproven for a pod that the cluster has disturbed since p was noted.
-func (m *machine) validProofs(p proven) func(Pod) int32 {
-	baseReady := m.baseReadyTimes()
-	baseWasDown := m.baseIsDown || (len(baseReady) > 0 && !slices.ContainsFunc(baseReady, p.BaseReady.has))
+// validProofs returns a function like r.Proven.restartsOf, which also gives unproven for a pod that the cluster has disturbed since that was noted.
+func (m *machine) validProofs(r record) func(Pod) int32 {
+	p, baseWasDown := r.Proven, m.baseWasDown(r)
 	return func(pod Pod) int32 {
 		restarts := p.restartsOf(pod)
 		nodeIsReady, nodeChanged := m.node(pod)
@@ -55,6 +54,16 @@ func (m *machine) validProofs(p proven) func(Pod) int32 {
 		}
 		return restarts
 	}
+}
+
+// baseWasDown reports whether the base has been without an available pod since the proofs were noted, through no doing of the rollout.
+func (m *machine) baseWasDown(r record) bool {
+	if baseReady := m.baseReadyTimes(); len(baseReady) > 0 {
+		return !slices.ContainsFunc(baseReady, r.Proven.BaseReady.has)
+	}
+	// The rollout leaves the base a pod until all are due, so the cluster has taken them.
+	lostItsPods := len(r.Proven.BaseReady) > 0 && !r.Position.Open
+	return m.baseIsDown || lostItsPods
 }
 
 // baseReadyTimes returns when each of the base's available pods turned ready.
@@ -68,14 +77,14 @@ func (m *machine) baseReadyTimes() (times []slim.Time) {
 }
 
 // observeProven returns which pods are proven now, and how many.
-func (m *machine) observeProven(before proven) (after proven, provenPods int64) {
+func (m *machine) observeProven(r record) (after proven, provenPods int64) {
 	type proof struct {
 		Pod
 		restarts int32
 	}
 	var proofs []proof
 	var nodesReady []slim.Time
-	validProofs := m.validProofs(before)
+	validProofs := m.validProofs(r)
 	for i, pod := range slices.Concat(m.Current.Pods, m.Current.Surplus) {
 		if !pod.Active() {
 			continue
@@ -93,7 +102,7 @@ func (m *machine) observeProven(before proven) (after proven, provenPods int64) 
 		}
 		proofs = append(proofs, proof{pod, restarts})
 	}
-	after.NodesReady, after.BaseReady = before.NodesReady.updated(nodesReady), before.BaseReady.updated(m.baseReadyTimes())
+	after.NodesReady, after.BaseReady = r.Proven.NodesReady.updated(nodesReady), r.Proven.BaseReady.updated(m.baseReadyTimes())
 	exceptions := slices.DeleteFunc(proofs, func(p proof) bool { return after.restartsOf(p.Pod) == p.restarts })
 	if len(exceptions) > mostExceptions {
 		slices.SortFunc(exceptions, func(a, b proof) int { return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.UID, b.UID)) })
@@ -110,7 +119,7 @@ func (m *machine) observeProven(before proven) (after proven, provenPods int64) 
 
 // crashTest returns the test for a pod that has restarted since it was proven.
 func (m *machine) crashTest(r record) func(Pod) bool {
-	validProofs := m.validProofs(r.Proven)
+	validProofs := m.validProofs(r)
 	return func(pod Pod) bool {
 		restarts := validProofs(pod)
 		return restarts != unproven && pod.TotalRestarts > restarts

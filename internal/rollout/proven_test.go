@@ -47,6 +47,25 @@ func TestWrongClocksNeitherHideNorInventAnOutage(t *testing.T) {
 	}
 }
 
+func TestAnOutageThatLeavesNoOldPod(t *testing.T) {
+	const held, one = "Held: 1 beside v1", "1:manual"
+	stories{
+		"excuses a crash, if they were evicted": {one, func(s *story) {
+			s.aborting().held().later(minute).withNewManager().base(evictedByKubelet).canary(restarts, ready).wants(held)
+		}},
+		"or are gone": {one, func(s *story) {
+			s.aborting().held().later(minute).withNewManager().has("v1", 0).canary(restarts, ready).wants(held)
+		}},
+		"but excuses no later one": {one, func(s *story) {
+			s.aborting().held().base(evictedByKubelet).later(minute).withNewManager().canary(restarts, ready).wants("Aborted: back to v1")
+		}},
+		"and it is none if the rollout took them": {"all:manual", func(s *story) {
+			s.aborting().settle().updated(9).has("v1", 1).later(minute)
+			s.withNewManager().has("v1", 0).updated(10).canary(restarts, ready).wants("Aborted: back to v1")
+		}},
+	}.run(t)
+}
+
 func TestAFastClockHidesNoOutageOfAnotherNode(t *testing.T) {
 	s := newStory(t, "2:manual").aborting()
 	s.nodeChanges["v2-0"] = slim.TimeOf(s.now) + 600

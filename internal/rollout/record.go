@@ -55,9 +55,9 @@ type record struct {
 	Failure failure `json:"failure,omitzero"`
 	// Check is set in the phase Waiting, and after a failure that it has caused.
 	Check stepCheck `json:"check,omitzero"`
-	// Unchecked is true while the rollout is short of a check, so that its pods being available proves nothing.
+	// ChecksLeft counts the steps with a check, from the present one on, and is 0 once the last has passed. Until then, available pods prove nothing.
 	// It is stored because the next template, which must choose its base, may come with other steps and another check.
-	Unchecked bool `json:"unchecked,omitempty"`
+	ChecksLeft int `json:"checksLeft,omitempty"`
 	// Served is true once an updated pod has been available.
 	Served bool `json:"served,omitempty"`
 	// Blocked is why the rollout cannot move, once that has lasted for a deadline's length.

@@ -22,9 +22,9 @@ func (s seenTimes) has(t slim.Time) bool {
 	return t == 0 || slices.ContainsFunc(s, func(within span) bool { return within[0] <= t && t <= within[1] })
 }
 
-// updated returns a seenTimes that has all the times. That is s if it does, so that removing a pod costs no write.
+// updated returns a seenTimes that has all the times, and is empty if there are none. Otherwise it is s if that will do, so that removing a pod costs no write.
 func (s seenTimes) updated(times []slim.Time) seenTimes {
-	if len(s) <= mostSpans && !slices.ContainsFunc(times, func(t slim.Time) bool { return !s.has(t) }) {
+	if len(times) > 0 && len(s) <= mostSpans && !slices.ContainsFunc(times, func(t slim.Time) bool { return !s.has(t) }) {
 		return s
 	}
 	times = slices.Compact(slices.Sorted(slices.Values(times)))

@@ -40,7 +40,7 @@ func (m *machine) transitions() []transition {
 
 		// To Filling, as the user has asked for something else.
 		{from: from(failed, aborted), due: m.retryIsGiven, take: m.retried, event: retriedEvent},
-		{from: from(filling, waiting), due: m.edited, take: m.placedAnew, evenIfPaused: true},
+		{from: from(filling, waiting), due: m.edited, take: m.placedAnew, evenIfPaused: !m.defersTemplate},
 		{from: from(failed), due: m.stepsCameOrWent, take: m.placedAnew},
 
 		// To Failed.
@@ -76,7 +76,7 @@ func (m *machine) advance(r record) (next record, events []plan.Event) {
 			events = append(events, event(before, r))
 		}
 	}
-	r.Unchecked = m.isUnchecked(r)
+	r.ChecksLeft = m.checksLeft(r)
 	return m.withOrdinals(r), events
 }
 

@@ -54,10 +54,10 @@ func (m *machine) observeWait(r record) (w wait, lostPods bool) {
 	if w.Pods = min(w.Pods, size); m.Wanted < w.Wanted {
 		w.Pods = min(w.Pods, count(m.Current.Pods, Pod.Active))
 	}
-	if lostPods = !w.Interrupted && m.hasLostPods(r.Proven, w); lostPods {
-		w = wait{Interrupted: true, Lapses: w.Lapses, Lapse: m.lapse(r.Proven, w)}
+	if lostPods = !w.Interrupted && m.hasLostPods(r, w); lostPods {
+		w = wait{Interrupted: true, Lapses: w.Lapses, Lapse: m.lapse(r, w)}
 	}
-	if w.Interrupted && m.wasDisturbed(r.Proven) {
+	if w.Interrupted && m.wasDisturbed(r) {
 		w.Lapse = "" // We may learn that a node or the base is down only after the pod has turned unready.
 	}
 	if m.stepIsFull(r) {
@@ -84,19 +84,19 @@ func (m *machine) isSteady(pod Pod, w wait) bool {
 }
 
 // lapseTest returns the test for a proven pod that has lost its readiness since the wait last saw it.
-func (m *machine) lapseTest(p proven, w wait) func(Pod) bool {
-	validProofs := m.validProofs(p)
+func (m *machine) lapseTest(r record, w wait) func(Pod) bool {
+	validProofs := m.validProofs(r)
 	return func(pod Pod) bool { return validProofs(pod) != unproven && !m.isSteady(pod, w) }
 }
 
-func (m *machine) hasLostPods(p proven, w wait) bool {
+func (m *machine) hasLostPods(r record, w wait) bool {
 	missing := w.Pods - count(m.Current.Pods, func(pod Pod) bool { return m.isSteady(pod, w) })
-	return max(missing, count(m.Current.Pods, m.lapseTest(p, w))) > m.tolerated()
+	return max(missing, count(m.Current.Pods, m.lapseTest(r, w))) > m.tolerated()
 }
 
 // lapse returns the cause of an interruption if the revision is to blame, and else "".
-func (m *machine) lapse(p proven, w wait) string {
-	if pod, found := firstByName(m.Current.Pods, m.lapseTest(p, w)); found {
+func (m *machine) lapse(r record, w wait) string {
+	if pod, found := firstByName(m.Current.Pods, m.lapseTest(r, w)); found {
 		return "pod " + pod.Name + ": lost its readiness"
 	}
 	pod, found := firstByName(m.Current.Pods, func(pod Pod) bool { return m.wasEvicted(pod) && pod.End.At >= w.ReadyBy && !m.baseIsDown })
@@ -107,10 +107,10 @@ func (m *machine) lapse(p proven, w wait) string {
 }
 
 // wasDisturbed reports whether the cluster has just cost a pod its proof.
-func (m *machine) wasDisturbed(p proven) bool {
-	validProofs := m.validProofs(p)
+func (m *machine) wasDisturbed(r record) bool {
+	validProofs := m.validProofs(r)
 	return slices.ContainsFunc(m.Current.Pods, func(pod Pod) bool {
-		return pod.Active() && p.restartsOf(pod) != unproven && validProofs(pod) == unproven
+		return pod.Active() && r.Proven.restartsOf(pod) != unproven && validProofs(pod) == unproven
 	})
 }
 
