@@ -39,6 +39,27 @@ func TestFootprintDeadNodeDoesNotBringBackAnOlderRevision(t *testing.T) {
 	}
 }
 
+func TestFootprintDeathOfTheOtherNodesMakesNoCanaryTheBase(t *testing.T) {
+	forKinds(t, []string{kindDaemonSet}, withSteps("2:manual"), func(w *steppedWorkload) {
+		w.onOwnNodes().create().holdAt("v1:2 v2:2")
+		old := w.Pods().WithImage("v1")
+		for _, pod := range old {
+			w.SetNodeFailed(pod.Spec.NodeName, true)
+		}
+		w.AwaitPods("only the canaries ready", func(pods harness.Pods) bool { return countImages(pods.Ready()) == "v2:2" })
+		w.Settle(w.object)
+		w.setImage("v3")
+		w.Settle(w.object)
+
+		w.annotate("abort", "revision=3")
+		w.AwaitEvent(w.object, "RolloutAborted", old[0].Labels[appsv1.ControllerRevisionHashLabelKey])
+		for _, pod := range old {
+			w.SetNodeFailed(pod.Spec.NodeName, false)
+		}
+		w.awaitImages("v1:4")
+	})
+}
+
 func TestFootprintRevisionWithATwinIsOneRevision(t *testing.T) {
 	forKinds(t, []string{kindStatefulSet, kindDaemonSet}, withSteps("1:manual"), func(w *steppedWorkload) {
 		// The workload adopts the first revision, and its pods get that one's hash.
