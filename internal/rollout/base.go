@@ -40,13 +40,11 @@ func (m *machine) tookOver(last record) bool {
 		return false
 	case last.Base == "":
 		return last.Served || slices.ContainsFunc(revision.Pods, m.available)
-	case m.Current.is(last.Base), last.ChecksLeft > 0:
+	case m.Current.is(last.Base), last.Unchecked:
 		return false
-	case m.abort.names(last):
-		return false // The abort came too shortly before the template to be obeyed.
 	case !last.Position.Open:
 		return false // The loss of the base's pods must not promote a canary, even if no others are wanted any more.
-	case base != nil && slices.ContainsFunc(base.Pods, m.activeOnReadyNode):
+	case m.hasLivePod(base):
 		return false
 	}
 	return 2*count(revision.Pods, m.available) > count(revision.Pods, Pod.Active)

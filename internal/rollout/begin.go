@@ -11,11 +11,15 @@ func (m *machine) resume(last *record) (r record, isNew bool, events []plan.Even
 	if last != nil && m.isOutOfDate(*last) {
 		last = nil
 	}
-	if last == nil || !m.Current.is(last.Revision) {
-		r, events = m.begin(last)
-		return r, true, events
+	switch {
+	case last == nil:
+	case m.Current.is(last.Revision):
+		return m.addressed(*last), false, nil
+	default:
+		last = new(m.withDueAbort(*last))
 	}
-	return m.addressed(*last), false, nil
+	r, events = m.begin(last)
+	return r, true, events
 }
 
 // addressed gives r the name and number by which commands address the current revision. Both can change when a twin appears.

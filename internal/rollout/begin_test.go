@@ -36,6 +36,15 @@ func TestBase(t *testing.T) {
 			s.give(Abort).remove(optin.Steps).apply("v3").settle().Paused = false
 			s.annotate(optin.Steps, one).wants("Progressing: 1 beside v1")
 		}},
+		"not one that crashed in a pause, and would have been aborted": {"all:1h", func(s *story) {
+			s.aborting().settle().finish().settle().Paused = true
+			s.canary(restarts).settle().apply("v3").settle().Paused = false
+			s.annotate(optin.Steps, one).wants("Progressing: 1 beside v1")
+		}},
+		"not a canary that was due for all pods before an edit": {"all:1h", func(s *story) {
+			s.settle().updated(1).settle().annotate(optin.Steps, "5:manual").settle().updated(5).has("v1", 0).settle()
+			s.apply("v3").wants("Progressing: 5 beside v1")
+		}},
 		"a revision that serves everywhere but on a dead node": {one, func(s *story) {
 			s.give(PromoteFull).settle().updated(9).has("v1", 1, unready).nodeDown("v1-0").apply("v3").wants("Progressing: 1 beside v2")
 		}},
@@ -64,6 +73,31 @@ func TestBase(t *testing.T) {
 		}},
 		"a base that is deleted passes no step": {one, func(s *story) {
 			s.held().deleteRevision("v1").wants("Held: 1 beside nothing").said("RolloutNoWayBack")
+		}},
+	}.run(t)
+}
+
+func TestPauses(t *testing.T) {
+	const one = "1:manual"
+	stories{
+		"steps that come with the next template move no pod": {"all:1h", func(s *story) {
+			s.settle().finish().settle().Paused = true
+			s.annotate(optin.Steps, one).apply("v3").settle().Wanted = 20
+			s.wants("Held: all")
+		}},
+		"nor does their removal show yet": {one, func(s *story) {
+			s.held().Paused = true
+			s.remove(optin.Steps).apply("v3").wants("Held: 1 beside v1")
+		}},
+		"a restart keeps an abort that waits for the resume": {one, func(s *story) {
+			s.held().Paused = true
+			s.give(Abort).settle().apply("v2@noon").settle().Paused = false
+			s.wants("Aborted: back to v1")
+		}},
+		"a crash is not forgotten when the old pods are replaced": {one, func(s *story) {
+			s.aborting().held().Paused = true
+			s.canary(restarts, ready).later(minute).has("v1", 0).has("v1", 9).later(minute).Paused = false
+			s.wants("Aborted: back to v1").give(Retry).settle().updated(0).updated(1).wants("Held: 1 beside v1")
 		}},
 	}.run(t)
 }

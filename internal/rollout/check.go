@@ -45,19 +45,13 @@ func (m *machine) awaitsCheck(r record) bool {
 	return m.needsCheck(r) && r.Check.Verdict != check.Passed
 }
 
-// checksLeft returns the value for record.ChecksLeft.
-func (m *machine) checksLeft(r record) int {
-	var left int
-	switch {
-	case !r.underWay(), m.defersTemplate:
-		left = r.ChecksLeft // The annotations may already be meant for the next template.
-	case m.hasCheck && !m.isPastSteps(r) && r.Position.Skip != skipBaseDown:
-		left = max(1, len(m.schedule)-r.Position.Step+1)
+// isUnchecked returns the value for record.Unchecked.
+func (m *machine) isUnchecked(r record) bool {
+	if !r.underWay() {
+		return r.Unchecked
 	}
-	if left == 1 && r.Check.Verdict == check.Passed {
-		return 0
-	}
-	return left
+	passedTheLast := r.Position.Step == len(m.schedule) && r.Check.Verdict == check.Passed
+	return m.hasCheck && !m.isPastSteps(r) && r.Position.Skip != skipBaseDown && !passedTheLast
 }
 
 func (m *machine) checkHasFailed(r record) bool { return r.Check.Verdict == check.Failed }
@@ -85,7 +79,7 @@ func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
 		c = stepCheck{Voided: c.Voided + 1}
 	}
 	switch size, _ := m.unpaused().size(r); {
-	case !m.needsCheck(r), m.defersTemplate:
+	case !m.needsCheck(r):
 		return stepCheck{Voided: c.Voided}
 	case !steady && size == 0:
 		return m.undecided(c, "no updated pod is left after a scale-down; scale up again, or promote it unchecked")
@@ -103,7 +97,7 @@ func (m *machine) observeCheck(r record, lostPods bool) stepCheck {
 // checkAfterEdits forgets a run that an edit of the workload has made meaningless.
 func (m *machine) checkAfterEdits(r record) stepCheck {
 	switch c := r.Check; {
-	case c.Job == "", m.defersTemplate:
+	case c.Job == "":
 		return c
 	case c.Verdict == check.NoVerdict && !m.needsCheck(r):
 		return stepCheck{Voided: c.Voided + 1} // A scale-down may have taken the canary from under it.

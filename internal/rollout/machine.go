@@ -33,9 +33,6 @@ type machine struct {
 	Facts
 	settings
 	now time.Time
-	// defersTemplate is true in the machine that beforePause returns, where Current is not the workload's template.
-	// The steps and the check may then be meant for that template, so they neither move this rollout nor start a Job for it.
-	defersTemplate bool
 
 	// The rest is set by withBase.
 
@@ -154,29 +151,6 @@ func (m *machine) neededRevisions(r record) []string {
 		names = append(names, m.base.Name)
 	}
 	return names
-}
-
-// beforePause returns the machine for the recorded rollout, if the template has changed during a pause, and else nil.
-// No rollout begins until the workload is resumed, so the one before still decides the pods.
-func (m *machine) beforePause(last *record) *machine {
-	if !m.Paused || last == nil || m.Current.is(last.Revision) || !m.follows(last) {
-		return nil
-	}
-	before := *m
-	before.defersTemplate = true
-	before.Current = *cmp.Or(m.old(last.Revision), new(Gone(last.Revision, nil)))
-	before.Current.Number = last.Number
-	before.Old = slices.DeleteFunc(slices.Clone(m.Old), func(old Revision) bool { return old.is(last.Revision) })
-	if deferred := m.Current; deferred.Exists {
-		if deferred.Untried {
-			deferred.Number = 0 // The revision gets its new number once its rollout begins.
-		}
-		before.Old = append(before.Old, deferred)
-	}
-	if before.isOutOfDate(*last) {
-		return nil
-	}
-	return &before
 }
 
 // standAside leaves the rollout to the strategy. A record stays for as long as it is true, in case the workload opts in again.

@@ -11,8 +11,7 @@ func (m *machine) observe(r record) record {
 	if !m.stillSkips(r.Position.Skip) {
 		r.Position.Skip = ""
 	}
-	_, all := m.size(r)
-	r.Position.Granted, r.Position.Open = m.granted(r), r.Position.Open || all
+	r.Position.Granted, r.Position.Open = m.granted(r), m.isOpen(r)
 	switch r.Phase {
 	case aborted:
 		return m.observeAbort(r)
@@ -26,11 +25,22 @@ func (m *machine) observe(r record) record {
 			r.Wait, lostPods = m.observeWait(r)
 			r.Check = m.observeCheck(r, lostPods)
 		}
+		if m.Paused && m.hasCrashed(r) {
+			r.Crash = m.whyCrashed(r)
+		}
 		var provenPods int64
 		r.Proven, provenPods = m.observeProven(r)
 		r.Served = r.Served || provenPods > 0
 		return m.withClock(r, provenPods)
 	}
+}
+
+// isOpen returns the value for Position.Open.
+func (m *machine) isOpen(r record) bool {
+	_, all := m.size(r)
+	_, listed := m.listedStep(r)
+	isCanaryAgain := r.underWay() && listed && m.hasLivePod(m.base)
+	return all || (r.Position.Open && !isCanaryAgain)
 }
 
 // granted returns the value for Position.Granted, which rises before the revision is given more pods, and falls only once they are gone.

@@ -42,6 +42,11 @@ func (m *machine) onReadyNode(pod Pod) bool {
 
 func (m *machine) activeOnReadyNode(pod Pod) bool { return pod.Active() && m.onReadyNode(pod) }
 
+// hasLivePod reports whether a revision, which may be nil, has an active pod on a ready node.
+func (m *machine) hasLivePod(revision *Revision) bool {
+	return revision != nil && slices.ContainsFunc(revision.Pods, m.activeOnReadyNode)
+}
+
 // isDown reports whether a revision has pods, and none is available.
 func (m *machine) isDown(revision *Revision) bool {
 	return slices.ContainsFunc(revision.Pods, Pod.Active) && !slices.ContainsFunc(revision.Pods, m.available)

@@ -15,7 +15,7 @@ type position struct {
 	Away int64 `json:"away,omitempty"`
 	// Granted is how many of the wanted pods this rollout has allowed to be updated. Any more were updated by somebody else.
 	Granted int64 `json:"granted,omitempty"`
-	// Open is true once all pods were due for the revision. An abort ends that.
+	// Open is true once all pods were due for the revision. An abort ends that, as does an edit or a retry that spares a pod of the base.
 	Open bool `json:"open,omitempty"`
 }
 

@@ -116,6 +116,10 @@ func TestEdits(t *testing.T) {
 			s.held().Wanted, s.Interchangeable = 20, true
 			s.updated(2, unscheduled).settle().annotate(optin.Steps, "2:manual").later(time.Hour).wants("Blocked: 2 beside v1")
 		}},
+		"a scale-up makes a hold wait for its pods": {"50%:manual", func(s *story) {
+			s.settle().updated(5).wants("Held: 5 beside v1").Wanted = 20
+			s.wants("Progressing: 10 beside v1").updated(10).wants("Held: 10 beside v1")
+		}},
 		"OnDelete passes no step": {"1:manual", func(s *story) {
 			s.held().Strategy = "OnDelete"
 			s.wants("Held: 1 beside v1")

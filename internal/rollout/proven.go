@@ -128,10 +128,13 @@ func (m *machine) crashTest(r record) func(Pod) bool {
 
 // hasCrashed reports whether more pods have crashed than are tolerated. Only a rollout with steps fails by a crash.
 func (m *machine) hasCrashed(r record) bool {
-	return m.takesSteps(r) && m.replacesPods() && count(m.Current.Pods, m.crashTest(r)) > m.tolerated()
+	return m.takesSteps(r) && m.replacesPods() && (r.Crash != "" || count(m.Current.Pods, m.crashTest(r)) > m.tolerated())
 }
 
 func (m *machine) whyCrashed(r record) string {
+	if r.Crash != "" {
+		return r.Crash
+	}
 	pod, _ := firstByName(m.Current.Pods, m.crashTest(r))
 	return "pod " + pod.Name + ": " + cmp.Or(pod.Trouble(), "restarted")
 }

@@ -46,6 +46,7 @@ type record struct {
 	// Completed names the revisions that completed and were not undone since, oldest first. Going back to one is a return.
 	Completed []string `json:"completed,omitempty"`
 
+	Terms    *terms     `json:"terms,omitempty"`
 	Position position   `json:"position,omitzero"`
 	Ordinals assignment `json:"ordinals,omitzero"`
 	Commands spent      `json:"commands,omitzero"`
@@ -55,9 +56,11 @@ type record struct {
 	Failure failure `json:"failure,omitzero"`
 	// Check is set in the phase Waiting, and after a failure that it has caused.
 	Check stepCheck `json:"check,omitzero"`
-	// ChecksLeft counts the steps with a check, from the present one on, and is 0 once the last has passed. Until then, available pods prove nothing.
-	// It is stored because the next template, which must choose its base, may come with other steps and another check.
-	ChecksLeft int `json:"checksLeft,omitempty"`
+	// Unchecked is true until the rollout is past its last check, so that its pods being available proves nothing.
+	// It is stored because a later failure or edit clears Check.
+	Unchecked bool `json:"unchecked,omitempty"`
+	// Crash is the cause of a crash during a pause. The proof of it may be lost before the resume, at which it fails the rollout.
+	Crash string `json:"crash,omitempty"`
 	// Served is true once an updated pod has been available.
 	Served bool `json:"served,omitempty"`
 	// Blocked is why the rollout cannot move, once that has lasted for a deadline's length.

@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -101,8 +100,6 @@ func (m *machine) reportStep(p *plan.Plan, r record) {
 	state, at := progress.In(*p), fmt.Sprintf("%s (%s)", m.stepName(r), m.stepSize(r))
 	state.Phase, state.Summary = progress.Held, fmt.Sprintf("revision %d is held at %s", r.Number, at)
 	state.Promotable = true
-	// A step that had no room for an updated pod gets some through a scale-up, which does not interrupt its wait.
-	isEmpty := state.Size > 0 && !slices.ContainsFunc(m.Current.Pods, m.available)
 	switch current, _ := m.listedStep(r); {
 	case m.Paused:
 		state.Summary, state.Promotable = state.Summary+" while it is paused", false
@@ -111,7 +108,7 @@ func (m *machine) reportStep(p *plan.Plan, r record) {
 	case m.isAtPartition(r):
 		state.Summary += " by the partition"
 		p.Await(plan.Wait{What: "the partition to be lowered, so that " + at + " can be filled"})
-	case !r.Wait.Waited.running(), isEmpty:
+	case !r.Wait.Waited.running(), current.manual && !m.isFull(r): // A scale-up asks for more pods without interrupting the wait.
 		state.Phase, state.Summary = progress.Progressing, fmt.Sprintf("revision %d is on its way to %s", r.Number, at)
 	case current.manual:
 		state.Summary += " until it is promoted"

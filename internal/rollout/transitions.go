@@ -17,6 +17,8 @@ type transition struct {
 	event func(before, after record) plan.Event
 	// evenIfPaused is true for a transition that only takes note of something. A pause holds up all the others.
 	evenIfPaused bool
+	// evenIfOutgoing is true for a transition toward an abort whose cause is certain, which a new template does not undo.
+	evenIfOutgoing bool
 }
 
 // transitions is the whole machine. The first one that is due is taken.
@@ -35,18 +37,18 @@ func (m *machine) transitions() []transition {
 		{from: from(filling, waiting, failed, aborted), due: m.finishedByOthers, take: m.toComplete, evenIfPaused: true},
 
 		// To Aborted.
-		{from: from(filling, waiting, failed), due: m.abortIsGiven, take: m.abortedByCommand},
-		{from: from(failed), due: m.abortsOnFailure, take: m.toAborted},
+		{from: from(filling, waiting, failed), due: m.abortIsGiven, take: m.abortedByCommand, evenIfOutgoing: true},
+		{from: from(failed), due: m.abortsOnFailure, take: m.toAborted, evenIfOutgoing: true},
 
 		// To Filling, as the user has asked for something else.
 		{from: from(failed, aborted), due: m.retryIsGiven, take: m.retried, event: retriedEvent},
-		{from: from(filling, waiting), due: m.edited, take: m.placedAnew, evenIfPaused: !m.defersTemplate},
+		{from: from(filling, waiting), due: m.edited, take: m.placedAnew, evenIfPaused: true},
 		{from: from(failed), due: m.stepsCameOrWent, take: m.placedAnew},
 
 		// To Failed.
-		{from: from(filling, waiting), due: m.hasCrashed, take: m.failing(crashed, m.whyCrashed)},
+		{from: from(filling, waiting), due: m.hasCrashed, take: m.failing(crashed, m.whyCrashed), evenIfOutgoing: true},
 		{from: from(waiting), due: m.isUnsteady, take: m.failing(unsteady, whyUnsteady)},
-		{from: from(waiting), due: m.checkHasFailed, take: m.failing(checkFailed, whyCheckFailed)},
+		{from: from(waiting), due: m.checkHasFailed, take: m.failing(checkFailed, whyCheckFailed), evenIfOutgoing: true},
 		{from: from(filling, waiting), due: m.isOverdue, take: m.failing(timedOut, m.whyUnavailable)},
 
 		// Onward.
@@ -59,13 +61,22 @@ func (m *machine) transitions() []transition {
 	}
 }
 
-// advance takes transitions until none is due. It returns the record after them, and their events.
+// advance returns the record after this pass, and the events of its transitions.
 func (m *machine) advance(r record) (next record, events []plan.Event) {
+	r, events = m.takeDue(r, func(t transition) bool { return t.evenIfPaused || !m.Paused })
+	if r.Phase != complete {
+		r.Terms, r.Unchecked = termsOf(m.settings), m.isUnchecked(r)
+	}
+	return m.withOrdinals(r), events
+}
+
+// takeDue takes allowed transitions until none is due.
+func (m *machine) takeDue(r record, allowed func(transition) bool) (next record, events []plan.Event) {
 	transitions := m.transitions()
 	// No step needs more than three transitions. The bound keeps a forged record from looping for ever.
 	for range 3 * (mostSteps + 3) {
 		at := slices.IndexFunc(transitions, func(t transition) bool {
-			return slices.Contains(t.from, r.Phase) && (t.evenIfPaused || !m.Paused) && t.due(r)
+			return slices.Contains(t.from, r.Phase) && allowed(t) && t.due(r)
 		})
 		if at < 0 {
 			break
@@ -76,8 +87,7 @@ func (m *machine) advance(r record) (next record, events []plan.Event) {
 			events = append(events, event(before, r))
 		}
 	}
-	r.ChecksLeft = m.checksLeft(r)
-	return m.withOrdinals(r), events
+	return r, events
 }
 
 // finishedByOthers reports whether all pods are updated although this rollout was never allowed that many.
@@ -105,7 +115,7 @@ func (m *machine) toComplete(r record) record {
 // failing returns the transition to Failed for one reason.
 func (m *machine) failing(reason failureReason, cause func(record) string) func(record) record {
 	return func(r record) record {
-		r.Failure = failure{Reason: reason, Cause: cause(r)}
+		r.Failure, r.Crash = failure{Reason: reason, Cause: cause(r)}, ""
 		if reason != checkFailed {
 			r.Check = stepCheck{}
 		}

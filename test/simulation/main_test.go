@@ -158,6 +158,7 @@ func TestSeedsOfRareRollouts(t *testing.T) {
 		9213:  "a release with more steps, just after a promotion past the last check",
 		40162: "a scale-up under OnDelete, at a step that had no room for a canary",
 		58862: "a scale-down to zero after a check has passed, and the deletion of its Job",
+		72273: "a scale-up during a pause, while the step for all pods is filling",
 	} {
 		if w := checkScriptFor(seed).run(false); w.broken != "" {
 			t.Errorf("seed %d with checks, %s: %s", seed, corner, w.broken)

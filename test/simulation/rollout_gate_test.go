@@ -63,7 +63,8 @@ func (r *rolloutWorld) checkGate(created *corev1.Pod) {
 		return
 	}
 	updated := r.now.count(h.revision, isActive)
-	if updated > h.gate.allowance() {
+	// A step for all pods has no limit of its own. Scaling a paused Deployment may give it surge pods too.
+	if updated > h.gate.allowance() && !h.gate.steps[h.gate.at].all {
 		r.fail("Gate: %s has %d pods, but nothing has passed step %d, which allows %d", h.revision, updated, h.gate.at+1, h.gate.allowance())
 	}
 	h.gate.kept = max(h.gate.kept, updated-h.gate.spare, 1)
