@@ -16,10 +16,11 @@ func (m *machine) resume(last *record) (r record, isNew bool, events []plan.Even
 	case m.Current.is(last.Revision):
 		return m.addressed(*last), false, nil
 	default:
-		last = new(m.withDueAbort(*last))
+		r, events = m.withDueAbort(*last)
+		last = new(r)
 	}
-	r, events = m.begin(last)
-	return r, true, events
+	r, more := m.begin(last)
+	return r, true, append(events, more...)
 }
 
 // addressed gives r the name and number by which commands address the current revision. Both can change when a twin appears.

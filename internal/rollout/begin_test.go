@@ -39,7 +39,11 @@ func TestBase(t *testing.T) {
 		"not one that crashed in a pause, and would have been aborted": {"all:1h", func(s *story) {
 			s.aborting().settle().finish().settle().Paused = true
 			s.canary(restarts).settle().apply("v3").settle().Paused = false
-			s.annotate(optin.Steps, one).wants("Progressing: 1 beside v1")
+			s.annotate(optin.Steps, one).wants("Progressing: 1 beside v1").said("RolloutAborted")
+		}},
+		"one whose crash was tolerated, though the next template tolerates none": {"all:1h", func(s *story) {
+			s.aborting().annotate(optin.Tolerance, "1").settle().finish().settle().canary(restarts, ready).wants("Held: all")
+			s.remove(optin.Tolerance).annotate(optin.Steps, one).apply("v3").wants("Progressing: 1 beside v2")
 		}},
 		"not a canary that was due for all pods before an edit": {"all:1h", func(s *story) {
 			s.settle().updated(1).settle().annotate(optin.Steps, "5:manual").settle().updated(5).has("v1", 0).settle()
@@ -88,6 +92,11 @@ func TestPauses(t *testing.T) {
 		"nor does their removal show yet": {one, func(s *story) {
 			s.held().Paused = true
 			s.remove(optin.Steps).apply("v3").wants("Held: 1 beside v1")
+		}},
+		"nor does the next template's tolerance judge the pods": {"all:1h", func(s *story) {
+			s.aborting().annotate(optin.Tolerance, "10%").settle().finish().settle().canary(restarts, ready).settle().Paused = true
+			s.remove(optin.Tolerance).annotate(optin.Steps, one).apply("v3").settle().Paused = false
+			s.wants("Progressing: 1 beside v2")
 		}},
 		"a restart keeps an abort that waits for the resume": {one, func(s *story) {
 			s.held().Paused = true

@@ -39,7 +39,7 @@ func (m *machine) observe(r record) record {
 func (m *machine) isOpen(r record) bool {
 	_, all := m.size(r)
 	_, listed := m.listedStep(r)
-	isCanaryAgain := r.underWay() && listed && m.hasLivePod(m.base)
+	isCanaryAgain := r.underWay() && listed && m.baseHasPods() && m.hasLivePod(m.base)
 	return all || (r.Position.Open && !isCanaryAgain)
 }
 

@@ -3,6 +3,8 @@ package rollout
 import (
 	"cmp"
 	"slices"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 )
 
 // outgoing returns the machine for the recorded rollout, after the template has changed.
@@ -33,16 +35,28 @@ func (m *machine) beforePause(last *record) *machine {
 	return nil
 }
 
-// withDueAbort returns the record of the outgoing rollout, after any abort that a pause or the lack of a manager has held up.
+// withDueAbort returns the record of the outgoing rollout, after any abort that was due when the template changed, as in a pause.
 // Otherwise the rejected revision could become the base, or be rolled out by a restart.
-func (m *machine) withDueAbort(last record) record {
-	if !last.underWay() && last.Phase != failed {
-		return last
+// Only a command or a recorded failure counts. The pods are not judged anew, since the spec that they ran under is gone.
+func (m *machine) withDueAbort(r record) (record, []plan.Event) {
+	if !r.underWay() && r.Phase != failed {
+		return r, nil
 	}
-	before := m.outgoing(last).withBase(last.Base)
-	next, _ := before.takeDue(last, func(t transition) bool { return t.evenIfOutgoing })
-	if next.Phase != aborted {
-		return last
+	before := m.outgoing(r).withBase(r.Base)
+	switch {
+	case before.abortIsGiven(r):
+		r = before.abortedByCommand(r)
+	case !before.abortsOnFailure(r):
+		return r, nil
+	case r.Phase == failed:
+		r = before.toAborted(r)
+	case r.Crash != "":
+		r = before.toAborted(before.failing(crashed, before.whyCrashed)(r))
+	case before.checkHasFailed(r):
+		r = before.toAborted(before.failing(checkFailed, whyCheckFailed)(r))
+	default:
+		return r, nil
 	}
-	return next
+	event := plan.Warning("RolloutAborted", "%s %s, so %q stays the last good revision%s", before.subject(), before.failureClause(r), r.Base, bracketed(r.Failure.Cause))
+	return before.observeAbort(r), []plan.Event{event}
 }

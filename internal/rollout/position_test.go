@@ -120,6 +120,11 @@ func TestEdits(t *testing.T) {
 			s.settle().updated(5).wants("Held: 5 beside v1").Wanted = 20
 			s.wants("Progressing: 10 beside v1").updated(10).wants("Held: 10 beside v1")
 		}},
+		"an old pod that is about to go is not kept": {"all:1h", func(s *story) {
+			s.Interchangeable = true
+			s.settle().updated(10).has("v1", 1).settle().revision("v1").scaledToZero = true
+			s.annotate(optin.Steps, "100%:manual").wants("Held: 10 beside v1")
+		}},
 		"OnDelete passes no step": {"1:manual", func(s *story) {
 			s.held().Strategy = "OnDelete"
 			s.wants("Held: 1 beside v1")

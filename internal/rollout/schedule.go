@@ -29,6 +29,14 @@ func parseAmount(text string) (parsed amount, valid bool) {
 	return amount{number: int64(number), percent: percent}, err == nil && (!percent || number <= 100)
 }
 
+func (a amount) String() string {
+	text := strconv.FormatInt(a.number, 10)
+	if a.percent {
+		return text + "%"
+	}
+	return text
+}
+
 // of returns the amount as a count, with a percentage of pods rounded down.
 func (a amount) of(pods int64) int64 {
 	if a.percent {
@@ -108,11 +116,9 @@ func parseStep(text string) (step, error) {
 }
 
 func (s step) String() string {
-	size, wait := strconv.FormatInt(s.size.number, 10), s.wait.String()
+	size, wait := s.size.String(), s.wait.String()
 	if s.all {
 		size = allPods
-	} else if s.size.percent {
-		size += "%"
 	}
 	if s.manual {
 		wait = manual

@@ -58,6 +58,8 @@ type storedRevision struct {
 	number   int64
 	template corev1.PodTemplateSpec
 	pods     []*slim.Pod
+	// scaledToZero is true for a ReplicaSet whose pods are yet to be deleted.
+	scaledToZero bool
 }
 
 // newInstall is a story in which v1 has yet to get a pod.
@@ -221,6 +223,9 @@ func (s *story) decide() {
 		r := Revision{
 			Name: stored.Name, UID: types.UID(stored.Name), Number: stored.number, Exists: true, Untried: true, Size: int64(len(stored.pods)),
 			Template: func() *corev1.PodTemplateSpec { return &stored.template },
+		}
+		if stored.scaledToZero {
+			r.Size = 0
 		}
 		for _, pod := range stored.pods {
 			r.Pods = append(r.Pods, Pod{Pod: pod})

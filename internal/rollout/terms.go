@@ -2,7 +2,7 @@ package rollout
 
 import "k8s.io/utils/ptr"
 
-// terms are the annotations that decide how far a rollout may go. A new template often comes with new ones,
+// terms are the annotations that decide how far a rollout may go, and when it fails. A new template often comes with new ones,
 // so the record keeps those of its own rollout, by which that is judged once the template has changed.
 type terms struct {
 	// Steps is the schedule, or unreadable. It is empty if there are no steps.
@@ -10,6 +10,8 @@ type terms struct {
 	// Check is nil if there is no check.
 	Check          *string `json:"check,omitempty"`
 	AbortOnFailure bool    `json:"abortOnFailure,omitempty"`
+	// Tolerance is empty if it is 0.
+	Tolerance string `json:"tolerance,omitempty"`
 }
 
 func termsOf(s settings) *terms {
@@ -20,6 +22,9 @@ func termsOf(s settings) *terms {
 	if s.hasCheck {
 		t.Check = new(s.checkCronJob)
 	}
+	if s.tolerance.number > 0 {
+		t.Tolerance = s.tolerance.String()
+	}
 	return t
 }
 
@@ -29,6 +34,7 @@ func (s settings) under(t *terms) settings {
 		return s
 	}
 	s.abortOnFailure = t.AbortOnFailure
+	s.tolerance, _ = parseAmount(t.Tolerance) // The empty text gives 0.
 	s.hasSteps, s.hasCheck, s.checkCronJob = t.Steps != "", t.Check != nil, ptr.Deref(t.Check, "")
 	s.schedule, _ = parseSchedule(t.Steps) // It is nil after an error, which is how the settings say that steps are unreadable.
 	return s

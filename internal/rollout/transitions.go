@@ -17,8 +17,6 @@ type transition struct {
 	event func(before, after record) plan.Event
 	// evenIfPaused is true for a transition that only takes note of something. A pause holds up all the others.
 	evenIfPaused bool
-	// evenIfOutgoing is true for a transition toward an abort whose cause is certain, which a new template does not undo.
-	evenIfOutgoing bool
 }
 
 // transitions is the whole machine. The first one that is due is taken.
@@ -37,8 +35,8 @@ func (m *machine) transitions() []transition {
 		{from: from(filling, waiting, failed, aborted), due: m.finishedByOthers, take: m.toComplete, evenIfPaused: true},
 
 		// To Aborted.
-		{from: from(filling, waiting, failed), due: m.abortIsGiven, take: m.abortedByCommand, evenIfOutgoing: true},
-		{from: from(failed), due: m.abortsOnFailure, take: m.toAborted, evenIfOutgoing: true},
+		{from: from(filling, waiting, failed), due: m.abortIsGiven, take: m.abortedByCommand},
+		{from: from(failed), due: m.abortsOnFailure, take: m.toAborted},
 
 		// To Filling, as the user has asked for something else.
 		{from: from(failed, aborted), due: m.retryIsGiven, take: m.retried, event: retriedEvent},
@@ -46,9 +44,9 @@ func (m *machine) transitions() []transition {
 		{from: from(failed), due: m.stepsCameOrWent, take: m.placedAnew},
 
 		// To Failed.
-		{from: from(filling, waiting), due: m.hasCrashed, take: m.failing(crashed, m.whyCrashed), evenIfOutgoing: true},
+		{from: from(filling, waiting), due: m.hasCrashed, take: m.failing(crashed, m.whyCrashed)},
 		{from: from(waiting), due: m.isUnsteady, take: m.failing(unsteady, whyUnsteady)},
-		{from: from(waiting), due: m.checkHasFailed, take: m.failing(checkFailed, whyCheckFailed), evenIfOutgoing: true},
+		{from: from(waiting), due: m.checkHasFailed, take: m.failing(checkFailed, whyCheckFailed)},
 		{from: from(filling, waiting), due: m.isOverdue, take: m.failing(timedOut, m.whyUnavailable)},
 
 		// Onward.
@@ -61,22 +59,13 @@ func (m *machine) transitions() []transition {
 	}
 }
 
-// advance returns the record after this pass, and the events of its transitions.
+// advance takes transitions until none is due. It returns the record after them, and their events.
 func (m *machine) advance(r record) (next record, events []plan.Event) {
-	r, events = m.takeDue(r, func(t transition) bool { return t.evenIfPaused || !m.Paused })
-	if r.Phase != complete {
-		r.Terms, r.Unchecked = termsOf(m.settings), m.isUnchecked(r)
-	}
-	return m.withOrdinals(r), events
-}
-
-// takeDue takes allowed transitions until none is due.
-func (m *machine) takeDue(r record, allowed func(transition) bool) (next record, events []plan.Event) {
 	transitions := m.transitions()
 	// No step needs more than three transitions. The bound keeps a forged record from looping for ever.
 	for range 3 * (mostSteps + 3) {
 		at := slices.IndexFunc(transitions, func(t transition) bool {
-			return slices.Contains(t.from, r.Phase) && allowed(t) && t.due(r)
+			return slices.Contains(t.from, r.Phase) && (t.evenIfPaused || !m.Paused) && t.due(r)
 		})
 		if at < 0 {
 			break
@@ -87,7 +76,10 @@ func (m *machine) takeDue(r record, allowed func(transition) bool) (next record,
 			events = append(events, event(before, r))
 		}
 	}
-	return r, events
+	if r.Phase != complete {
+		r.Terms, r.Unchecked = termsOf(m.settings), m.isUnchecked(r)
+	}
+	return m.withOrdinals(r), events
 }
 
 // finishedByOthers reports whether all pods are updated although this rollout was never allowed that many.
