@@ -31,6 +31,17 @@ func (m *machine) completedBefore(last *record) []string {
 	return nil
 }
 
+// withTwinsOfBase lists the base under all its names, so that a return to it is recognised whichever twin a history limit deletes.
+func (m *machine) withTwinsOfBase(r record) []string {
+	completed := r.Completed
+	if m.base != nil {
+		for _, name := range append(slices.Clip(m.base.Twins), m.base.Name, r.Base) {
+			completed = withCompleted(completed, name)
+		}
+	}
+	return completed
+}
+
 // tookOver reports whether a rollout that did not complete has replaced its base all the same, as when one node is dead.
 // To keep that base would bring back a version that is long gone.
 func (m *machine) tookOver(last record) bool {

@@ -65,6 +65,7 @@ func (m *machine) begin(last *record) (record, []plan.Event) {
 		r.Base = r.Completed[len(r.Completed)-1]
 	}
 	m = m.withBase(r.Base)
+	r.Completed = m.withTwinsOfBase(r)
 	switch at := slices.IndexFunc(r.Completed, func(name string) bool { return m.onlyRestarts(m.old(name)) }); {
 	case at < 0, m.restartsUnproven(last):
 		r.Position.Skip = m.skipAtBegin(r)

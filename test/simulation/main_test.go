@@ -159,6 +159,7 @@ func TestSeedsOfRareRollouts(t *testing.T) {
 		40162: "a scale-up under OnDelete, at a step that had no room for a canary",
 		58862: "a scale-down to zero after a check has passed, and the deletion of its Job",
 		72273: "a scale-up during a pause, while the step for all pods is filling",
+		89123: "a return to a revision whose twin was the base, and has been deleted",
 	} {
 		if w := checkScriptFor(seed).run(false); w.broken != "" {
 			t.Errorf("seed %d with checks, %s: %s", seed, corner, w.broken)
