@@ -39,7 +39,7 @@ func TestBase(t *testing.T) {
 		"not one that crashed in a pause, and would have been aborted": {"all:1h", func(s *story) {
 			s.aborting().settle().finish().settle().Paused = true
 			s.canary(restarts).settle().apply("v3").settle().Paused = false
-			s.annotate(optin.Steps, one).wants("Progressing: 1 beside v1").said("RolloutAborted")
+			s.annotate(optin.Steps, one).wants("Progressing: 1 beside v1").said("EarlierRolloutAborted")
 		}},
 		"one whose crash was tolerated, though the next template tolerates none": {"all:1h", func(s *story) {
 			s.aborting().annotate(optin.Tolerance, "1").settle().finish().settle().canary(restarts, ready).wants("Held: all")

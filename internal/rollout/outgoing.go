@@ -57,6 +57,8 @@ func (m *machine) withDueAbort(r record) (record, []plan.Event) {
 	default:
 		return r, nil
 	}
-	event := plan.Warning("RolloutAborted", "%s %s, so %q stays the last good revision%s", before.subject(), before.failureClause(r), r.Base, bracketed(r.Failure.Cause))
+	// RolloutAborted would be taken for the end of the rollout that is beginning.
+	event := plan.Warning("EarlierRolloutAborted", "%s %s, so %q stays the last good revision%s",
+		before.subject(), before.failureClause(r), r.Base, bracketed(r.Failure.Cause))
 	return before.observeAbort(r), []plan.Event{event}
 }
