@@ -41,6 +41,15 @@ func TestBase(t *testing.T) {
 			s.canary(restarts).settle().apply("v3").settle().Paused = false
 			s.annotate(optin.Steps, one).wants("Progressing: 1 beside v1").said("EarlierRolloutAborted")
 		}},
+		"one that crashed in a pause, and was then told to finish without steps": {"all:1h", func(s *story) {
+			s.aborting().settle().finish().settle().Paused = true
+			s.canary(restarts, unready).settle().remove(optin.Steps).settle().Paused = false
+			s.settle().annotate(optin.Steps, one).apply("v3").wants("Progressing: 1 beside v2")
+		}},
+		"not one that crashed, though the write of its abort was lost": {"all:1h", func(s *story) {
+			s.aborting().settle().finish().settle().canary(restarts).decide()
+			s.annotate(optin.Steps, one).apply("v3").wants("Progressing: 1 beside v1").said("EarlierRolloutAborted")
+		}},
 		"one whose crash was tolerated, though the next template tolerates none": {"all:1h", func(s *story) {
 			s.aborting().annotate(optin.Tolerance, "1").settle().finish().settle().canary(restarts, ready).wants("Held: all")
 			s.remove(optin.Tolerance).annotate(optin.Steps, one).apply("v3").wants("Progressing: 1 beside v2")

@@ -25,12 +25,9 @@ func (m *machine) observe(r record) record {
 			r.Wait, lostPods = m.observeWait(r)
 			r.Check = m.observeCheck(r, lostPods)
 		}
-		if m.Paused && m.hasCrashed(r) {
-			r.Crash = m.whyCrashed(r)
-		}
 		var provenPods int64
 		r.Proven, provenPods = m.observeProven(r)
-		r.Served = r.Served || provenPods > 0
+		r.Served, r.Crash = r.Served || provenPods > 0, m.observeCrash(r)
 		return m.withClock(r, provenPods)
 	}
 }

@@ -58,7 +58,7 @@ func (m *machine) withDueAbort(r record) (record, []plan.Event) {
 		return r, nil
 	}
 	// RolloutAborted would be taken for the end of the rollout that is beginning.
-	event := plan.Warning("EarlierRolloutAborted", "%s %s, so %q stays the last good revision%s",
-		before.subject(), before.failureClause(r), r.Base, bracketed(r.Failure.Cause))
+	event := plan.Warning("EarlierRolloutAborted", "%s %s, so it does not become the last good revision%s",
+		before.subject(), before.failureClause(r), bracketed(r.Failure.Cause))
 	return before.observeAbort(r), []plan.Event{event}
 }

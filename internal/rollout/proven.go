@@ -131,6 +131,14 @@ func (m *machine) hasCrashed(r record) bool {
 	return m.takesSteps(r) && m.replacesPods() && (r.Crash != "" || count(m.Current.Pods, m.crashTest(r)) > m.tolerated())
 }
 
+// observeCrash returns the value for record.Crash, which is empty again if a crash no longer counts, as when the steps are removed.
+func (m *machine) observeCrash(r record) string {
+	if !m.hasCrashed(r) {
+		return ""
+	}
+	return m.whyCrashed(r)
+}
+
 func (m *machine) whyCrashed(r record) string {
 	if r.Crash != "" {
 		return r.Crash

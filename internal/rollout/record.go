@@ -59,7 +59,7 @@ type record struct {
 	// Unchecked is true until the rollout is past its last check, so that its pods being available proves nothing.
 	// It is stored because a later failure or edit clears Check.
 	Unchecked bool `json:"unchecked,omitempty"`
-	// Crash is the cause of a crash during a pause. The proof of it may be lost before the resume, at which it fails the rollout.
+	// Crash is the cause of a crash that has yet to fail the rollout. A pause or a lost write can put that off until the proof is gone.
 	Crash string `json:"crash,omitempty"`
 	// Served is true once an updated pod has been available.
 	Served bool `json:"served,omitempty"`
