@@ -10,6 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -84,6 +86,17 @@ func (s *Scenario) Delete(object client.Object, opts ...client.DeleteOption) {
 	s.t.Helper()
 	opts = append([]client.DeleteOption{client.PropagationPolicy(metav1.DeletePropagationBackground)}, opts...)
 	s.Must(s.cluster.client.Delete(s.Context(), s.inNamespace(object), opts...))
+}
+
+// deleteAll deletes the matching objects without a grace period. The server deletes them one by one and ends any request after a minute,
+// which on a busy machine is too short for some hundred pods. What it deleted stays deleted, so another request gets further.
+func (s *Scenario) deleteAll(kind client.Object, opts ...client.DeleteAllOfOption) {
+	s.t.Helper()
+	const tries = 20
+	opts = append(opts, client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground))
+	// A request that was ended can fail as a broken stream, with no status that tells why.
+	anyError := func(error) bool { return true }
+	s.Must(retry.OnError(wait.Backoff{Steps: tries}, anyError, func() error { return s.cluster.client.DeleteAllOf(s.Context(), kind, opts...) }))
 }
 
 // List fills list with the namespace's objects, ordered by name.

@@ -16,7 +16,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -192,15 +191,14 @@ func (s *Scenario) clear() {
 	s.cluster.scenarios.Delete(s.Namespace)
 	others := []client.Object{&autoscalingv2.HorizontalPodAutoscaler{}, &policyv1.PodDisruptionBudget{}, &corev1.Service{}, &discoveryv1.EndpointSlice{}, &corev1.Pod{}}
 	for _, kind := range append(workloadKinds(), others...) {
-		s.Must(s.cluster.client.DeleteAllOf(s.Context(), kind, client.InNamespace(s.Namespace),
-			client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground)))
+		s.deleteAll(kind, client.InNamespace(s.Namespace))
 	}
 	for _, pod := range s.Pods() {
 		release := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))
 		s.Must(client.IgnoreNotFound(s.cluster.client.Patch(s.Context(), pod, release)))
 	}
 	if s.ownNodes > 0 {
-		s.Must(s.cluster.client.DeleteAllOf(s.Context(), &corev1.Node{}, client.MatchingLabels{ownNodeKey: s.Namespace}))
+		s.deleteAll(&corev1.Node{}, client.MatchingLabels{ownNodeKey: s.Namespace})
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -125,8 +124,7 @@ func (s *Scenario) sendCanary(kind client.Object) {
 	}
 	s.Delete(canary)
 	for _, kind := range leftovers {
-		s.Must(s.cluster.client.DeleteAllOf(s.Context(), kind, client.InNamespace(ownNamespace), client.MatchingLabels{appLabel: name},
-			client.GracePeriodSeconds(0), client.PropagationPolicy(metav1.DeletePropagationBackground)))
+		s.deleteAll(kind, client.InNamespace(ownNamespace), client.MatchingLabels{appLabel: name})
 	}
 }
 
