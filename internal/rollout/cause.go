@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -37,7 +38,7 @@ func (m *machine) whyBlocked(r record) string {
 		return m.describeWithNode(pod)
 	}
 	if m.Refusal != "" {
-		return fmt.Sprintf("%.*s", longestCause, m.Refusal)
+		return refusalToReport(r.Blocked, fmt.Sprintf("%.*s", longestCause, m.Refusal))
 	}
 	if pod, found := m.unlabelledCanary(r); found {
 		return "pod " + pod.Name + " cannot be given the label " + CanaryLabel
@@ -54,6 +55,24 @@ func (m *machine) whyBlocked(r record) string {
 		return m.describe(pod)
 	}
 	return "the strategy has not been able to update the next pod"
+}
+
+// refusalToReport keeps the cause that was reported if the refusal only repeats it. Each try names another pod,
+// and perhaps another use of a quota, which is not worth a write and an event.
+func refusalToReport(reported, refusal string) string {
+	if reported != "" && gist(reported) == gist(refusal) {
+		return reported
+	}
+	return refusal
+}
+
+// refusedObject matches how the API server begins a refusal, as in: pods "web-bx7k2" is forbidden.
+var refusedObject = regexp.MustCompile(`^\S+ "[^"]*" is (forbidden|invalid): `)
+
+// gist returns the part of a refusal that says who refuses, such as "exceeded quota" or the clause that names a webhook.
+func gist(refusal string) string {
+	first, _, _ := strings.Cut(refusedObject.ReplaceAllString(refusal, ""), ": ")
+	return first
 }
 
 // firstByName returns the pod with the lowest name of those that pass the test, so that the same pods always give the same cause.
@@ -74,6 +93,8 @@ func (m *machine) describe(pod Pod) string {
 		state = "its node " + pod.Node + " is not ready"
 	case pod.Terminal() && pod.End.Reason != "":
 		state = pod.End.Reason + " on node " + pod.Node
+	case pod.Deleting() && pod.Node == "":
+		state = "Terminating"
 	case pod.Deleting():
 		state = "Terminating on node " + pod.Node
 	case pod.Trouble() != "":

@@ -68,8 +68,6 @@ func (m *machine) blockedCause(r record) string {
 		return ""
 	case m.now.Before(at) && notYetReported:
 		return ""
-	case r.Blocked != "" && m.Refusal != "":
-		return r.Blocked // Each refusal names another pod, which is no news.
 	default:
 		return strings.ToValidUTF8(m.whyBlocked(r), "?") // Invalid UTF-8 would read back from JSON as another string.
 	}

@@ -3,7 +3,6 @@ package integration
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
@@ -121,12 +120,8 @@ func TestDrainWhoseSpareFillsTheQuotaAbortsNoRelease(t *testing.T) {
 	w.Kubectl("cordon", w.node)
 	w.awaitImages("v1:3")
 	w.SetPodQuota(3)
-	w.setImage("v2")
-	// The event names the cause that is known at the deadline, so the deadline must not pass before the refusal is stored.
-	w.Eventually("the refusal to be stored", func() bool {
-		return slices.ContainsFunc(w.ReplicaSets(), func(rs *appsv1.ReplicaSet) bool { return len(rs.Status.Conditions) > 0 })
-	})
 	w.setDeadline(2)
+	w.setImage("v2")
 	w.AwaitEvent(w.object, "RolloutBlocked", "exceeded quota")
 	harness.Equal(t, "aborted", hasEvent(w.Scenario, w.object, "RolloutAborted"), false)
 }

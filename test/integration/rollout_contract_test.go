@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"net/http"
 	"regexp"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
+	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -81,6 +83,21 @@ func TestRolloutIsBlockedByADrainUntilThatEnds(t *testing.T) {
 
 		w.SetFate(simnode.Ready())
 		w.awaitComplete("v2")
+	})
+}
+
+func TestBlockedRolloutNamesTheCauseThatFollowsAnother(t *testing.T) {
+	// A Deployment's rollout would fail by the refusal, as an old pod can take the canary's place.
+	forKinds(t, []string{kindStatefulSet, kindDaemonSet}, withStepsAndAbort("1:1h"), func(w *steppedWorkload) {
+		w.Tolerate(func(r controlplane.Request) bool { return r.Resource == "pods" && r.Code == http.StatusForbidden })
+		successor := w.drain(w.create().holdAt("v1:3 v2:1")[0])
+		w.setDeadline(shortDeadline)
+		w.awaitCondition("Reconciling Blocked", successor.Name)
+
+		w.SetPodQuota(3)
+		w.Delete(successor)
+		w.awaitCondition("Reconciling Blocked", "exceeded quota")
+		w.AwaitEvent(w.object, "RolloutBlocked", "exceeded quota")
 	})
 }
 
