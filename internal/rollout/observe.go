@@ -2,12 +2,13 @@ package rollout
 
 import "github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/intervals"
 
-// observe brings a record up to date with the pods and the time. It never changes the phase,
+// observe brings a record up to date with the pods, the time and the terms. It never changes the phase,
 // and doing it twice changes no more than doing it once.
 func (m *machine) observe(r record) record {
 	if r.Phase == complete {
 		return r
 	}
+	r.Terms = termsOf(m.settings)
 	if !m.stillSkips(r.Position.Skip) {
 		r.Position.Skip = ""
 	}

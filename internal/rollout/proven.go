@@ -128,15 +128,23 @@ func (m *machine) crashTest(r record) func(Pod) bool {
 
 // hasCrashed reports whether more pods have crashed than are tolerated. Only a rollout with steps fails by a crash.
 func (m *machine) hasCrashed(r record) bool {
-	return m.takesSteps(r) && m.replacesPods() && (r.Crash != "" || count(m.Current.Pods, m.crashTest(r)) > m.tolerated())
+	if !m.takesSteps(r) || !m.replacesPods() {
+		return false
+	}
+	hadSteps := r.Position.Steps != ""
+	return r.Crash != "" || (hadSteps && count(m.Current.Pods, m.crashTest(r)) > m.tolerated())
 }
 
-// observeCrash returns the value for record.Crash, which is empty again if a crash no longer counts, as when the steps are removed.
+// observeCrash returns the value for record.Crash, which is empty again once the rollout goes on without steps.
 func (m *machine) observeCrash(r record) string {
-	if !m.hasCrashed(r) {
+	switch {
+	case m.hasCrashed(r):
+		return m.whyCrashed(r)
+	case m.Paused:
+		return r.Crash // The steps may be back by the resume.
+	default:
 		return ""
 	}
-	return m.whyCrashed(r)
 }
 
 func (m *machine) whyCrashed(r record) string {

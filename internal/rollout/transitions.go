@@ -77,7 +77,7 @@ func (m *machine) advance(r record) (next record, events []plan.Event) {
 		}
 	}
 	if r.Phase != complete {
-		r.Terms, r.Unchecked = termsOf(m.settings), m.isUnchecked(r)
+		r.Unchecked = m.isUnchecked(r)
 	}
 	return m.withOrdinals(r), events
 }

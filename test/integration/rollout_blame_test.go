@@ -114,3 +114,21 @@ func TestBlameScaleDownThatIsTakenBackIsNoCrash(t *testing.T) {
 		w.awaitStanding(heldAt(1))
 	})
 }
+
+func TestBlameRestartBeforeStepsWereAddedIsNoCrash(t *testing.T) {
+	forEachKind(t, withAbort(), func(w *steppedWorkload) {
+		w.limitReady("v2", 2, simnode.NeverReady())
+		w.setImage("v2")
+		pod := w.AwaitPods("two updated and ready", func(pods harness.Pods) bool { return len(pods.WithImage("v2").Ready()) == 2 }).WithImage("v2").Ready()[0]
+		w.Settle(w.object)
+		w.restart(pod, simnode.CrashLoop(), 1)
+		w.Settle(w.object)
+
+		w.annotate("steps", "3:manual")
+		w.Settle(w.object)
+		harness.Equal(w.t, "aborted", hasEvent(w.Scenario, w.object, "RolloutAborted"), false)
+
+		w.SetPodFate(simnode.CrashLoop().WithRestarts(2), pod)
+		w.awaitWarning("RolloutAborted", pod.Name)
+	})
+}
