@@ -2,10 +2,11 @@ package rollout
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/kube/object"
 )
 
 // longestCause keeps a webhook's message from filling the record.
@@ -38,7 +39,7 @@ func (m *machine) whyBlocked(r record) string {
 		return m.describeWithNode(pod)
 	}
 	if m.Refusal != "" {
-		return refusalToReport(r.Blocked, fmt.Sprintf("%.*s", longestCause, m.Refusal))
+		return m.whyRefused(r)
 	}
 	if pod, found := m.unlabelledCanary(r); found {
 		return "pod " + pod.Name + " cannot be given the label " + CanaryLabel
@@ -57,22 +58,15 @@ func (m *machine) whyBlocked(r record) string {
 	return "the strategy has not been able to update the next pod"
 }
 
-// refusalToReport keeps the cause that was reported if the refusal only repeats it. Each try names another pod,
-// and perhaps another use of a quota, which is not worth a write and an event.
-func refusalToReport(reported, refusal string) string {
-	if reported != "" && gist(reported) == gist(refusal) {
-		return reported
+// whyRefused returns the cause for a refused create. The text of a refusal changes from try to try, with the pod's name or the order
+// of a list, which is not worth a write and an event. So one that is reported already stands for later ones of its kind.
+func (m *machine) whyRefused(r record) string {
+	const prefix = "a create was refused: "
+	cause := fmt.Sprintf("%s%.*s", prefix, longestCause, m.Refusal)
+	if strings.HasPrefix(r.Blocked, prefix) && object.CauseOfRefusal(r.Blocked) == object.CauseOfRefusal(cause) {
+		return r.Blocked
 	}
-	return refusal
-}
-
-// refusedObject matches how the API server begins a refusal, as in: pods "web-bx7k2" is forbidden.
-var refusedObject = regexp.MustCompile(`^\S+ "[^"]*" is (forbidden|invalid): `)
-
-// gist returns the part of a refusal that says who refuses, such as "exceeded quota" or the clause that names a webhook.
-func gist(refusal string) string {
-	first, _, _ := strings.Cut(refusedObject.ReplaceAllString(refusal, ""), ": ")
-	return first
+	return cause
 }
 
 // firstByName returns the pod with the lowest name of those that pass the test, so that the same pods always give the same cause.

@@ -13,11 +13,12 @@ func TestABlockedRolloutNamesTodaysCause(t *testing.T) {
 	const (
 		quota   = `pods "web-bx7k2" is forbidden: exceeded quota: pods, requested: pods=1, used: pods=9, limited: pods=9`
 		webhook = `admission webhook "images.example.com" denied the request: web-bx7k2 is not signed`
+		limits  = `pods "web-bx7k2" is forbidden: [maximum cpu usage per Container is 1, maximum memory usage per Container is 1Gi]`
 		invalid = `Pod "web-bx7k2" is invalid: spec.containers[0].image: Required value`
 		anyway  = "the strategy has not been able to update the next pod"
 	)
 	refused := func(message string) func(*story) { return func(s *story) { s.Refusal = message } }
-	again := strings.NewReplacer("bx7k2", "q4wzd", "used: pods=9", "used: pods=10").Replace
+	again := strings.NewReplacer("bx7k2", "q4wzd", "used: pods=9", "used: pods=10", "cpu", "memory", "memory", "cpu", "images", "labels").Replace
 	for name, tc := range map[string]struct {
 		first, then func(*story)
 		want        string
@@ -37,12 +38,10 @@ func TestABlockedRolloutNamesTodaysCause(t *testing.T) {
 		"the deletion of a pod that has no node": {func(s *story) { s.updated(2, unscheduled) }, func(s *story) {
 			s.current().pods[1].DeleteAsked = slim.TimeOf(s.now)
 		}, "pod v2-1: Terminating"},
-		"a quota after a webhook": {refused(webhook), refused(quota), quota},
-		"one webhook after another": {
-			refused(strings.Replace(webhook, "images", "labels", 1)), refused(webhook), webhook,
-		},
+		"a quota after a webhook":          {refused(webhook), refused(quota), quota},
+		"the same limits in another order": {refused(limits), refused(again(limits)), limits},
 		"the same quota for another pod":   {refused(quota), refused(again(quota)), quota},
-		"the same webhook for another pod": {refused(webhook), refused(again(webhook)), webhook},
+		"two webhooks that take turns":     {refused(webhook), refused(again(webhook)), webhook},
 		"another pod that is invalid too":  {refused(invalid), refused(again(invalid)), invalid},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -51,8 +50,8 @@ func TestABlockedRolloutNamesTodaysCause(t *testing.T) {
 			s.later(time.Hour).wants("Blocked: 2 beside v1")
 			tc.then(s)
 			s.later(minute).wants("Blocked: 2 beside v1").said(tc.want)
-			if got := progress.In(s.plan).Cause; got != tc.want {
-				t.Errorf("the cause is %q, want %q", got, tc.want)
+			if got := progress.In(s.plan).Cause; !strings.HasSuffix(got, tc.want) {
+				t.Errorf("the cause is %q, want it to end in %q", got, tc.want)
 			}
 		})
 	}

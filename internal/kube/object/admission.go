@@ -13,7 +13,7 @@ func AdmissionKinds() []Kind {
 func (k Kind) MayEndAnyRefusal() bool { return k == Namespace || k == LimitRange }
 
 // CauseOfRefusal returns the admission kind that a refusal's message blames, and "" for a webhook, a policy or anything else.
-// It goes by the wording, as the server gives nothing else. A wrong guess changes only when the create is retried.
+// It goes by the wording, as the server gives nothing else. A wrong guess changes only when the create is retried, or reported again.
 func CauseOfRefusal(message string) Kind {
 	for _, sign := range []struct {
 		words string
