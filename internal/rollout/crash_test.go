@@ -69,6 +69,23 @@ func TestARestartBeforeStepsApplyIsNoCrash(t *testing.T) {
 			halfDone(s.aborting()).canary(restarts, ready).later(minute).Strategy = RollingUpdate
 			s.wants("Held: 5 beside v1")
 		}},
+		"under OnDelete in the middle of the steps": {five, func(s *story) {
+			halfDone(s.aborting()).Strategy = "OnDelete"
+			s.settle().canary(restarts, ready).later(minute).Strategy = RollingUpdate
+			s.wants("Held: 5 beside v1")
+		}},
+		"though the write of their removal was lost": {five, func(s *story) {
+			halfDone(s.aborting()).remove(optin.Steps).decide()
+			s.canary(restarts, ready).annotate(optin.Steps, five).wants("Held: 5 beside v1")
+		}},
+		"but one after them is, though their write was lost": {"", func(s *story) {
+			halfDone(s.aborting()).annotate(optin.Steps, five).decide()
+			s.canary(restarts, ready).wants("Aborted: back to v1")
+		}},
+		"and so is one of a pod that was unready when they came": {"", func(s *story) {
+			halfDone(s.aborting()).canary(unready).settle().annotate(optin.Steps, five).settle()
+			s.canary(restarts, ready).wants("Aborted: back to v1")
+		}},
 		"but an edit of the steps excuses none": {five, func(s *story) {
 			halfDone(s.aborting()).canary(restarts, ready).annotate(optin.Steps, "5:1h").wants("Aborted: back to v1")
 		}},

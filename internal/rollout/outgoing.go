@@ -50,7 +50,7 @@ func (m *machine) withDueAbort(r record) (record, []plan.Event) {
 		return r, nil
 	case r.Phase == failed:
 		r = before.toAborted(r)
-	case r.Crash != "" && before.takesSteps(r):
+	case r.Crash != "" && before.failsByCrash(r):
 		r = before.toAborted(before.failing(crashed, before.whyCrashed)(r))
 	case before.checkHasFailed(r):
 		r = before.toAborted(before.failing(checkFailed, whyCheckFailed)(r))

@@ -175,9 +175,6 @@ func (m *machine) placedAnew(r record) record {
 	if m.schedule == nil {
 		step = r.Position.Step // The step number is kept, to bound the placement once the steps can be read.
 	}
-	if r.Position.Steps == "" {
-		r.Proven = proven{} // A restart while no steps applied was no crash, and must not become one now.
-	}
 	r.Commands = m.withoutLatePromotion(r)
 	next := m.placed(r, step, updated)
 	if _, listed := m.listedStep(next); listed && r.Phase == waiting && m.plannedSize(step) <= max(updated, r.Position.Granted) {

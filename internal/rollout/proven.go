@@ -25,6 +25,8 @@ type proven struct {
 	// Other times show a disturbance that came and went while no manager was looking.
 	NodesReady seenTimes `json:"nodesReady,omitempty"`
 	BaseReady  seenTimes `json:"baseReady,omitempty"`
+	// RestartsExcused is true if no crash could fail the rollout when this was noted. Once one can, only later restarts count.
+	RestartsExcused bool `json:"restartsExcused,omitempty"`
 }
 
 // podKey is the end of a pod's UID. It is short, and unlike the name it tells a StatefulSet's pod from its successor.
@@ -85,12 +87,14 @@ func (m *machine) observeProven(r record) (after proven, provenPods int64) {
 	var proofs []proof
 	var nodesReady []slim.Time
 	validProofs := m.validProofs(r)
+	after.RestartsExcused = !m.failsByCrash(r)
+	countsAnew := r.Proven.RestartsExcused && !after.RestartsExcused
 	for i, pod := range slices.Concat(m.Current.Pods, m.Current.Surplus) {
 		if !pod.Active() {
 			continue
 		}
 		restarts := validProofs(pod)
-		if restarts == unproven && m.available(pod) {
+		if (restarts == unproven && m.available(pod)) || (restarts != unproven && countsAnew) {
 			restarts = pod.TotalRestarts
 		}
 		if restarts != unproven {
@@ -126,13 +130,12 @@ func (m *machine) crashTest(r record) func(Pod) bool {
 	}
 }
 
-// hasCrashed reports whether more pods have crashed than are tolerated. Only a rollout with steps fails by a crash.
+// failsByCrash reports whether a crash would fail the rollout. Only one with steps fails that way.
+func (m *machine) failsByCrash(r record) bool { return m.takesSteps(r) && m.replacesPods() }
+
+// hasCrashed reports whether more pods have crashed than are tolerated.
 func (m *machine) hasCrashed(r record) bool {
-	if !m.takesSteps(r) || !m.replacesPods() {
-		return false
-	}
-	hadSteps := r.Position.Steps != ""
-	return r.Crash != "" || (hadSteps && count(m.Current.Pods, m.crashTest(r)) > m.tolerated())
+	return m.failsByCrash(r) && (r.Crash != "" || count(m.Current.Pods, m.crashTest(r)) > m.tolerated())
 }
 
 // observeCrash returns the value for record.Crash, which is empty again once the rollout goes on without steps.
