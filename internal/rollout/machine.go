@@ -100,7 +100,7 @@ func (m *machine) run(p *plan.Plan, last *record) Verdict {
 	v.Writes = slices.Concat(m.checkWrites(next), m.canaryWrites(m.labelsCanary(present)))
 	// The old pods may be the only sign of which revision is the base, so they stay until the record is stored.
 	v.Target.Provisional = isNew && next.Phase != complete && len(m.Old) > 0 && m.holder() != ""
-	// Until a new rollout is stored, each pass begins it again, and needs all that was seen of the one before.
+	// A rollout enters the memory only once it is stored. Until then each pass begins it again, from what was seen of the one before.
 	if !isNew {
 		v.Memory.observed, v.Memory.unstoredSince = &present, unstoredSince
 	}

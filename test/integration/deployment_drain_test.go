@@ -115,7 +115,7 @@ func TestDrainWhoseSpareFillsTheQuotaAbortsNoRelease(t *testing.T) {
 		return
 	}
 	w := newDrainedWorkload(t, harness.New(t), 2, map[string]string{"surge-on-drain": "true", "steps": "1:1h", "abort-on-failure": "true"})
-	w.Tolerate(func(r controlplane.Request) bool { return r.Resource == "pods" && r.Code == http.StatusForbidden })
+	w.Tolerate(isRefusedPod)
 	w.AddNode(nil)
 	w.Kubectl("cordon", w.node)
 	w.awaitImages("v1:3")

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -23,6 +24,10 @@ func hasEvent(s *harness.Scenario, about client.Object, reason string) bool {
 
 func countWrites(s *harness.Scenario, matches func(controlplane.Request) bool) int {
 	return len(slices.DeleteFunc(s.Writes(), func(r controlplane.Request) bool { return !matches(r) }))
+}
+
+func isRefusedPod(r controlplane.Request) bool {
+	return r.Resource == "pods" && r.Code == http.StatusForbidden
 }
 
 func dryRun() metav1.CreateOptions { return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}} }

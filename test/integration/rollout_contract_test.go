@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"net/http"
 	"regexp"
 	"testing"
 
@@ -9,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/simulated/simnode"
-	"github.com/workloadcontrollermanager/workload-controller-manager/test/controlplane"
 	"github.com/workloadcontrollermanager/workload-controller-manager/test/harness"
 )
 
@@ -89,7 +87,7 @@ func TestRolloutIsBlockedByADrainUntilThatEnds(t *testing.T) {
 func TestBlockedRolloutNamesTheCauseThatFollowsAnother(t *testing.T) {
 	// A Deployment's rollout would fail by the refusal, as an old pod can take the canary's place.
 	forKinds(t, []string{kindStatefulSet, kindDaemonSet}, withStepsAndAbort("1:1h"), func(w *steppedWorkload) {
-		w.Tolerate(func(r controlplane.Request) bool { return r.Resource == "pods" && r.Code == http.StatusForbidden })
+		w.Tolerate(isRefusedPod)
 		successor := w.drain(w.create().holdAt("v1:3 v2:1")[0])
 		w.setDeadline(shortDeadline)
 		w.awaitCondition("Reconciling Blocked", successor.Name)
