@@ -102,7 +102,7 @@ func (m *machine) run(p *plan.Plan, last *record) Verdict {
 	v.Target.Provisional = isNew && next.Phase != complete && len(m.Old) > 0 && m.holder() != ""
 	// A rollout enters the memory only once it is stored. Until then each pass begins it again, from what was seen of the one before.
 	if !isNew {
-		v.Memory.observed, v.Memory.unstoredSince = &present, unstoredSince
+		v.Memory.stored, v.Memory.observed, v.Memory.unstoredSince = *cmp.Or(m.Stored.newest, &record{}), &present, unstoredSince
 	}
 	v.Keep = slices.AppendSeq(append(m.neededRevisions(present), m.holder(), cmp.Or(m.Stored.newest, &record{}).Of), maps.Keys(notes))
 	shown := present

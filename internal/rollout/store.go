@@ -104,16 +104,18 @@ func noteOf(r record, holder string, events ...plan.Event) Note {
 type Memory struct {
 	// watchedSince is when this manager first decided for the workload.
 	watchedSince time.Time
-	// observed is the stored record, plus what the pods have shown since it was stored.
+	// stored is the record that the last pass found stored, and observed is that record plus what the pods have shown since.
+	stored   record
 	observed *record
 	// unstoredSince is when observed began to differ from the stored record, or zero.
 	unstoredSince time.Time
 }
 
 // recall returns the stored record, or the remembered one if that only adds observations to the same stored record.
+// It compares whole records, since after a restore from a backup one Sequence can stand for two.
 func (m *machine) recall() *record {
 	stored, observed := m.Stored.newest, m.Memory.observed
-	if stored != nil && observed != nil && observed.Sequence == stored.Sequence && observed.Revision == stored.Revision {
+	if stored != nil && observed != nil && observed.Revision == stored.Revision && stored.same(m.Memory.stored) {
 		return observed
 	}
 	return stored

@@ -165,6 +165,9 @@ func TestSeedsOfRareRollouts(t *testing.T) {
 			t.Errorf("seed %d with checks, %s: %s", seed, corner, w.broken)
 		}
 	}
+	if w := drainScriptFor(64633).run(false); w.broken != "" {
+		t.Errorf("seed 64633 with drains, a restore after which another record gets the same sequence number: %s", w.broken)
+	}
 }
 
 func runSeeds(t *testing.T, scriptFor func(seed uint64) script) {
