@@ -56,9 +56,14 @@ func storesRollout(annotations map[string]string) bool {
 }
 
 // newer reports whether copy a counts over b. A write with an unknown outcome can leave two copies with one Sequence.
-// The higher revision number then wins, and after that the copy on the record's own revision.
+// The higher revision number then wins, after that an abort, which must last, and then the copy on the record's own revision.
 func newer(a, b record) bool {
-	return cmp.Or(cmp.Compare(a.Sequence, b.Sequence), cmp.Compare(a.Number, b.Number), rules.FalseFirst(a.Of == a.Revision, b.Of == b.Revision)) > 0
+	return cmp.Or(
+		cmp.Compare(a.Sequence, b.Sequence),
+		cmp.Compare(a.Number, b.Number),
+		rules.FalseFirst(a.Phase == aborted, b.Phase == aborted),
+		rules.FalseFirst(a.Of == a.Revision, b.Of == b.Revision),
+	) > 0
 }
 
 // Empty reports whether no revision holds anything.

@@ -3,7 +3,9 @@ package rollout
 import (
 	"maps"
 	"testing"
+	"time"
 
+	"github.com/workloadcontrollermanager/workload-controller-manager/internal/engine/plan"
 	"github.com/workloadcontrollermanager/workload-controller-manager/internal/rules/optin"
 )
 
@@ -19,4 +21,25 @@ func TestARecordThatARestoreUndidIsForgotten(t *testing.T) {
 		r.Annotations = backup[r.Name]
 	}
 	s.annotate(optin.Steps, "1:manual").wants("Progressing: 1 beside v1")
+}
+
+// The canary's ReplicaSet was deleted. The create that replaces it is slow, and carries a record from before the abort.
+func TestALateCreateUndoesNoAbort(t *testing.T) {
+	s := newStory(t, "1:manual").held().settle()
+	base, canary := s.revision("v1"), s.revision("v2")
+	canary.pods, canary.Annotations = nil, map[string]string{}
+	lateCreate := s.decideBeforeCreate()["v2"] // That pass's write to the base is lost.
+	s.after(time.Second).annotate(Abort.Key(), "revision=2")
+	maps.Copy(base.Annotations, s.decideBeforeCreate()["v1"].Annotations)
+	maps.Copy(canary.Annotations, lateCreate.Annotations)
+	s.remove(Abort.Key()).wants("Aborted: back to v1")
+}
+
+// decideBeforeCreate returns the notes of a pass that finds the current revision missing.
+func (s *story) decideBeforeCreate() map[string]Note {
+	s.gather()
+	s.Current.Exists = false
+	verdict := Decide(&plan.Plan{}, s.Facts, s.now)
+	s.Memory = verdict.Memory
+	return verdict.Notes
 }

@@ -36,7 +36,7 @@ func (all stories) run(t *testing.T) {
 	}
 }
 
-// story drives Decide and stores its notes. Pods change only when the test says so. decide fills in the Facts about revisions.
+// story drives Decide and stores its notes. Pods change only when the test says so.
 type story struct {
 	Facts
 	t   *testing.T
@@ -217,7 +217,8 @@ func (s *story) withNewManager() *story {
 	return s
 }
 
-func (s *story) decide() {
+// gather fills in the Facts about revisions.
+func (s *story) gather() {
 	s.Old, s.Stored = nil, Load(s.revisions)
 	for _, stored := range s.revisions {
 		r := Revision{
@@ -234,6 +235,10 @@ func (s *story) decide() {
 			s.Old = append(s.Old, r)
 		}
 	}
+}
+
+func (s *story) decide() {
+	s.gather()
 	s.plan = plan.Plan{}
 	s.verdict = Decide(&s.plan, s.Facts, s.now)
 	s.Memory = s.verdict.Memory
