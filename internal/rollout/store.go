@@ -58,10 +58,12 @@ func storesRollout(annotations map[string]string) bool {
 // newer reports whether copy a counts over b. A write with an unknown outcome can leave two copies with one Sequence.
 // The higher revision number then wins, after that an abort, which must last, and then the copy on the record's own revision.
 func newer(a, b record) bool {
+	// Once Sequence cannot rise, every later record ties with the abort, and must be able to end it.
+	lastingAbort := func(r record) bool { return r.Phase == aborted && r.Sequence < math.MaxInt64 }
 	return cmp.Or(
 		cmp.Compare(a.Sequence, b.Sequence),
 		cmp.Compare(a.Number, b.Number),
-		rules.FalseFirst(a.Phase == aborted, b.Phase == aborted),
+		rules.FalseFirst(lastingAbort(a), lastingAbort(b)),
 		rules.FalseFirst(a.Of == a.Revision, b.Of == b.Revision),
 	) > 0
 }

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"maps"
+	"math"
 	"testing"
 	"time"
 
@@ -33,6 +34,16 @@ func TestALateCreateUndoesNoAbort(t *testing.T) {
 	maps.Copy(base.Annotations, s.decideBeforeCreate()["v1"].Annotations)
 	maps.Copy(canary.Annotations, lateCreate.Annotations)
 	s.remove(Abort.Key()).wants("Aborted: back to v1")
+}
+
+// Only an edit of the annotation can bring the sequence number this far.
+func TestARetryEndsAnAbortAtTheHighestSequence(t *testing.T) {
+	s := newStory(t, "1:manual").held().give(Abort).settle().updated(0).wants("Aborted: back to v1")
+	for name, stored := range Load(s.revisions).copies {
+		stored.Sequence = math.MaxInt64
+		s.revision(name).Annotations[optin.Progress] = stored.encode(name)
+	}
+	s.give(Retry).wants("Progressing: 1 beside v1")
 }
 
 // decideBeforeCreate returns the notes of a pass that finds the current revision missing.
