@@ -102,9 +102,9 @@ func (m *machine) run(p *plan.Plan, last *record) Verdict {
 	v.Target.Provisional = isNew && next.Phase != complete && len(m.Old) > 0 && m.holder() != ""
 	// A rollout enters the memory only once it is stored. Until then each pass begins it again, from what was seen of the one before.
 	if !isNew {
-		v.Memory.stored, v.Memory.observed, v.Memory.unstoredSince = *cmp.Or(m.Stored.newest, &record{}), &present, unstoredSince
+		v.Memory.stored, v.Memory.observed, v.Memory.unstoredSince = m.Stored.newestOrZero(), &present, unstoredSince
 	}
-	v.Keep = slices.AppendSeq(append(m.neededRevisions(present), m.holder(), cmp.Or(m.Stored.newest, &record{}).Of), maps.Keys(notes))
+	v.Keep = slices.AppendSeq(append(m.neededRevisions(present), m.holder(), m.Stored.newestOrZero().Of), maps.Keys(notes))
 	shown := present
 	if present.underWay() && m.edited(present) {
 		shown = m.observe(m.placedAnew(present))

@@ -68,6 +68,9 @@ func newer(a, b record) bool {
 	) > 0
 }
 
+// newestOrZero is the copy that counts, or the zero record if there is none.
+func (s Stored) newestOrZero() record { return *cmp.Or(s.newest, &record{}) }
+
 // Empty reports whether no revision holds anything.
 func (s Stored) Empty() bool { return len(s.revisions) == 0 }
 
@@ -145,10 +148,10 @@ func (m *machine) holder() string {
 // store returns the notes that store next. If only the evidence has changed, the write may wait, and unstoredSince is when it first differed.
 func (m *machine) store(next record, events []plan.Event) (notes map[string]Note, unstoredSince time.Time) {
 	notes = m.dropOldFormats()
-	stored, holder := cmp.Or(m.Stored.newest, &record{}), m.holder()
+	stored, holder := m.Stored.newestOrZero(), m.holder()
 	next.Sequence = stored.Sequence
 	due := stored.Of != holder || !next.withoutEvidence().same(stored.withoutEvidence())
-	if !due && !next.same(*stored) {
+	if !due && !next.same(stored) {
 		if unstoredSince = m.now; m.recall() == m.Memory.observed {
 			unstoredSince = plan.Earliest(m.Memory.unstoredSince, m.now)
 		}
@@ -162,8 +165,8 @@ func (m *machine) store(next record, events []plan.Event) (notes map[string]Note
 		notes[m.Current.Name] = noteOf(next, m.Current.Name)
 	}
 	baseHoldsCopy := m.base != nil && m.base.Exists && m.base.Name != holder
-	if baseHoldsCopy && sameOutcome(*stored, next) && !sameOutcome(m.Stored.copies[m.base.Name], next) {
-		notes[m.base.Name] = noteOf(*stored, m.base.Name)
+	if baseHoldsCopy && sameOutcome(stored, next) && !sameOutcome(m.Stored.copies[m.base.Name], next) {
+		notes[m.base.Name] = noteOf(stored, m.base.Name)
 	}
 	return notes, unstoredSince
 }
